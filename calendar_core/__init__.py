@@ -1,0 +1,1 @@
+"""Scheduling rules, availability and guarded writes. Knows nothing of phones or customers."""

@@ -1,0 +1,1 @@
+"""A phone receptionist that a small business runs itself."""

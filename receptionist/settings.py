@@ -1,0 +1,95 @@
+"""Settings, from the environment or `.env`."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+from urllib.parse import urlsplit
+
+from pydantic import AfterValidator, AwareDatetime, Field, ValidationError, field_validator, model_validator
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+
+class SettingsError(Exception):
+    """A setting is wrong; the message names it."""
+
+
+def _web_address(url: str) -> str:
+    parts = urlsplit(url)
+    if parts.scheme not in ("http", "https") or not parts.hostname:
+        raise ValueError("must be a whole address, such as https://desk.example.com")
+    return url
+
+
+WebAddress = Annotated[str, AfterValidator(_web_address)]
+BaseAddress = Annotated[WebAddress, AfterValidator(lambda url: url.rstrip("/"))]
+
+
+class Settings(BaseSettings):
+    """A field is read from `RECEPTIONIST_<NAME>` unless it has an alias."""
+
+    model_config = SettingsConfigDict(
+        env_prefix="RECEPTIONIST_",
+        env_file=".env",
+        env_file_encoding="utf-8-sig",
+        env_ignore_empty=True,
+        extra="ignore",
+        frozen=True,
+        populate_by_name=True,
+        str_strip_whitespace=True,
+    )
+
+    business: Path = Path("business.toml")
+    database_url: str = Field("sqlite:///data/receptionist.db", validation_alias="DATABASE_URL", repr=False)
+    public_url: BaseAddress | None = None
+    api_token: str | None = Field(None, repr=False)
+    voice_mode: Literal["stream", "gather"] = "stream"
+    start_time: AwareDatetime | None = None
+
+    twilio_account_sid: str | None = Field(None, validation_alias="TWILIO_ACCOUNT_SID")
+    twilio_auth_token: str | None = Field(None, validation_alias="TWILIO_AUTH_TOKEN", repr=False)
+    twilio_phone_number: str | None = Field(None, validation_alias="TWILIO_PHONE_NUMBER")
+    twilio_api_base_url: BaseAddress | None = Field(None, validation_alias="TWILIO_API_BASE_URL")
+
+    whisper_model: str = "openai/whisper-base"
+    voice: str = "en_US-ljspeech-medium"
+
+    @field_validator("voice_mode", mode="before")
+    @classmethod
+    def _any_letter_case(cls, mode: Any) -> Any:
+        return mode.strip().lower() if isinstance(mode, str) else mode
+
+    @field_validator("twilio_phone_number")
+    @classmethod
+    def _e164(cls, number: str | None) -> str | None:
+        if number is None:
+            return None
+        compact = "".join(character for character in number if character not in " -.()")
+        if not (compact.startswith("+") and compact[1:].isdigit()):
+            raise ValueError("must start with + and the country code, such as +12025550123")
+        return compact
+
+    @model_validator(mode="after")
+    def _no_underscore_in_host(self) -> Self:
+        if self.public_url and "_" in (urlsplit(self.public_url).hostname or ""):
+            raise ValueError("RECEPTIONIST_PUBLIC_URL: Twilio does not call hosts whose name has an underscore")
+        return self
+
+    @property
+    def has_twilio(self) -> bool:
+        return bool(self.twilio_account_sid and self.twilio_auth_token and self.twilio_phone_number)
+
+
+def load_settings() -> Settings:
+    try:
+        return Settings()
+    except ValidationError as error:
+        raise SettingsError("\n".join(_explain(problem["loc"], problem["msg"]) for problem in error.errors())) from None
+    except UnicodeDecodeError:
+        raise SettingsError(".env is not UTF-8 text. Save it again with the encoding UTF-8.") from None
+
+
+def _explain(location: tuple[int | str, ...], message: str) -> str:
+    message = message.removeprefix("Value error, ")
+    if not location:
+        return message
+    name = str(location[0])
+    return f"{name if name.isupper() else 'RECEPTIONIST_' + name.upper()}: {message}"
