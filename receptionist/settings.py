@@ -51,6 +51,8 @@ class Settings(BaseSettings):
 
     whisper_model: str = "openai/whisper-base"
     voice: str = "en_US-ljspeech-medium"
+    cache_folder: Path | None = None  # converted models and fixed phrases; by default ~/.cache/receptionist
+    speech_workers: int | None = Field(None, ge=1, le=32)  # by default one for every two cores, up to four
 
     @field_validator("voice_mode", mode="before")
     @classmethod

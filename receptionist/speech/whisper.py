@@ -1,0 +1,105 @@
+"""Speech to text on this machine, with Whisper."""
+
+import math
+import re
+from functools import lru_cache
+from pathlib import Path
+
+import ctranslate2
+import numpy as np
+import soxr
+from tokenizers import Tokenizer
+
+from receptionist.speech.codec import SAMPLE_RATE, Samples
+from receptionist.speech.engines import Hint
+from receptionist.speech.whisper_files import converted_whisper
+
+_MODEL_RATE = 16000
+_FFT_SAMPLES = 400
+_HOP_SAMPLES = 160
+# Whisper was trained on 30 s windows. Ten are as accurate at a fifth of the cost; fewer make it repeat itself.
+_SHORTEST_WINDOW_SECONDS = 10
+_LONGEST_WINDOW_SECONDS = 30
+_MOST_PROMPT_TOKENS = 60  # each one costs time on every turn
+_PRINTABLE_BYTES = [byte for byte in range(256) if chr(byte).isprintable() and byte != 32]
+# Tokens spell bytes: a printable one as itself, the others with the characters from U+0100 on.
+_BYTE_OF_CHARACTER = dict(enumerate(sorted(set(range(256)).difference(_PRINTABLE_BYTES)), start=256))
+
+
+class Whisper:
+    def __init__(self, model: str, cache_folder: Path, *, workers: int = 1, threads: int = 2) -> None:
+        folder = converted_whisper(model, cache_folder)
+        self._model = ctranslate2.models.Whisper(
+            str(folder), compute_type="int8", inter_threads=workers, intra_threads=threads
+        )
+        self._tokenizer_file = folder / "tokenizer.json"
+        self._filters = _mel_filters(self._model.n_mels)
+        language = ["<|en|>", "<|transcribe|>"] if self._model.is_multilingual else []
+        self._task = ["<|startoftranscript|>", *language, "<|notimestamps|>"]
+
+    def transcribe(self, samples: Samples, hint: Hint) -> str:
+        if not samples.any():
+            return ""
+        seconds = len(samples) / SAMPLE_RATE
+        prompt = [*_prompt(self._tokenizer_file, hint.vocabulary), *self._task]
+        most_tokens = 12 + math.ceil(8 * seconds)
+        (result,) = self._model.generate(
+            ctranslate2.StorageView.from_array(self._features(samples)),
+            [prompt],
+            beam_size=1,
+            max_length=min(448, 2 * max(most_tokens, len(prompt))),  # CTranslate2 generates half of this at most
+            return_scores=True,
+            return_no_speech_prob=True,
+        )
+        # Noise yields invented sentences, but real digits also score high as "no speech": both signs must agree.
+        if result.no_speech_prob > 0.6 and result.scores[0] < -1.0:
+            return ""
+        return tidy(_text(result.sequences[0]))
+
+    def _features(self, samples: Samples) -> Samples:
+        """The log-mel spectrogram. The padding is silent, so it is filled in and not computed."""
+        audio = soxr.resample(samples[: _LONGEST_WINDOW_SECONDS * SAMPLE_RATE], SAMPLE_RATE, _MODEL_RATE)
+        seconds = min(max(math.ceil(len(audio) / _MODEL_RATE) + 1, _SHORTEST_WINDOW_SECONDS), _LONGEST_WINDOW_SECONDS)
+        columns = seconds * _MODEL_RATE // _HOP_SAMPLES
+        padded = np.pad(audio, (_FFT_SAMPLES // 2, _FFT_SAMPLES))
+        frames = np.lib.stride_tricks.sliding_window_view(padded, _FFT_SAMPLES)[::_HOP_SAMPLES][:columns]
+        power = np.abs(np.fft.rfft(frames * np.hanning(_FFT_SAMPLES + 1)[:-1])).astype(np.float32) ** 2
+        # einsum keeps clear of BLAS, whose threads would go on spinning while the model needs the cores.
+        levels = np.log10(np.einsum("mf,tf->mt", self._filters, power).clip(min=1e-10))
+        floor = levels.max() - 8
+        features = np.full((1, len(levels), columns), floor, np.float32)
+        features[0, :, : len(frames)] = levels.clip(min=floor)
+        return features / np.float32(4) + np.float32(1)
+
+
+def tidy(text: str) -> str:
+    """Without Whisper's notes on sounds, and without the loops that it can fall into."""
+    text = re.sub(r"\[[^\]]*\]|\([^)]*\)|\*[^*]*\*|♪", " ", text)
+    text = " ".join(text.split())
+    # Only runs with letters, and long ones: "five, five, five" belongs to a phone number.
+    text = re.sub(r"\b([^\W\d_].{1,60}?[ ,.!?]+)\1{7,}.*", r"\1", text + " ", flags=re.IGNORECASE).strip(" ,")
+    return text if any(character.isalnum() for character in text) else ""
+
+
+def _text(tokens: list[str]) -> str:
+    spelled = "".join(token for token in tokens if not token.startswith("<|"))
+    return spelled.translate(_BYTE_OF_CHARACTER).encode("latin-1").decode(errors="ignore")
+
+
+@lru_cache(maxsize=8)
+def _prompt(tokenizer_file: Path, vocabulary: tuple[str, ...]) -> tuple[str, ...]:
+    """Names only: an example of a day or a time would leak into transcripts."""
+    if not vocabulary:
+        return ()
+    tokens = Tokenizer.from_file(str(tokenizer_file)).encode(f" {', '.join(vocabulary)}.", add_special_tokens=False)
+    return ("<|startofprev|>", *tokens.tokens[:_MOST_PROMPT_TOKENS])
+
+
+def _mel_filters(bands: int) -> Samples:
+    """Triangles of equal area on Slaney's scale: linear up to 1 kHz (15 mel), then 27 mel for each factor of 6.4."""
+    mels = np.linspace(0, 15 + 27 * math.log(_MODEL_RATE / 2000, 6.4), bands + 2)
+    corners = np.where(mels < 15, mels * 1000 / 15, 1000 * 6.4 ** ((mels - 15) / 27))[:, None]
+    low, peak, high = corners[:-2], corners[1:-1], corners[2:]
+    hertz = np.fft.rfftfreq(_FFT_SAMPLES, 1 / _MODEL_RATE)
+    triangles = np.minimum((hertz - low) / (peak - low), (high - hertz) / (high - peak)).clip(min=0)
+    return np.asarray(triangles * 2 / (high - low), np.float32)

@@ -1,0 +1,67 @@
+"""Finds a Whisper model, and converts it the first time."""
+
+import hashlib
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from receptionist.speech import whisper_conversion
+from receptionist.speech.model_files import SpeechError, hub_file
+
+
+def converted_whisper(model: str, cache_folder: Path) -> Path:
+    """A folder that CTranslate2 can load, for a name on the hub or a folder, in either format."""
+    folder = Path(model).expanduser()
+    if (folder / "model.bin").is_file():
+        _require(folder, ("config.json", "tokenizer.json"))
+        return folder
+    version = model
+    if folder.is_dir():
+        _require(folder, whisper_conversion.SOURCE_FILES)
+        version = f"{folder.resolve()} {(folder / 'model.safetensors').stat().st_mtime_ns}"
+    elif folder.is_absolute() or model.startswith("."):
+        raise SpeechError(f"RECEPTIONIST_WHISPER_MODEL: there is no folder {folder}.")
+    target = cache_folder / "whisper" / f"{folder.name}-{hashlib.sha256(version.encode()).hexdigest()[:12]}"
+    if target.is_dir():
+        return target
+    source = folder if folder.is_dir() else _download(model)
+    if (source / "model.bin").is_file():
+        return source
+    _convert(source, target)
+    return target
+
+
+def _require(folder: Path, names: tuple[str, ...]) -> None:
+    if missing := [name for name in names if not (folder / name).is_file()]:
+        raise SpeechError(f"RECEPTIONIST_WHISPER_MODEL: {folder} lacks {', '.join(missing)}.")
+
+
+def _download(repository: str) -> Path:
+    config = hub_file(repository, "config.json")
+    already_converted = b'"suppress_ids"' in config.read_bytes()
+    names = ("model.bin", "tokenizer.json") if already_converted else whisper_conversion.SOURCE_FILES
+    for name in names:
+        hub_file(repository, name)
+    if already_converted:
+        try:
+            hub_file(repository, "vocabulary.txt")
+        except SpeechError:
+            hub_file(repository, "vocabulary.json")
+    return config.parent
+
+
+def _convert(source: Path, target: Path) -> None:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=target.parent, prefix="converting-") as scratch:
+        draft = Path(scratch) / "model"
+        command = [sys.executable, "-P", whisper_conversion.__file__, str(source), str(draft)]
+        result = subprocess.run(command, capture_output=True, text=True, check=False)  # noqa: S603 - our own program
+        if result.returncode:
+            cause = result.stderr.strip().rpartition("\n")[2] or "the converter was stopped, perhaps short of memory"
+            raise SpeechError(f"Could not convert {source} as a Whisper model: {cause}")
+        try:
+            draft.rename(target)
+        except OSError:
+            if not target.is_dir():  # otherwise another process got there first
+                raise
