@@ -1,0 +1,214 @@
+"""Finding free times. Offering and booking both go through `fit`, so they cannot disagree."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import UTC, date, datetime, timedelta
+from itertools import islice, product
+
+from calendar_core.constraints import ANY_DAY, ANY_TIME, Days, Times
+from calendar_core.rules import LONGEST_CLAIM, Period, Rules, Service, Staff
+from calendar_core.slots import Claim, Reason, Refusal, Slot, Visit, Want
+
+
+@dataclass(frozen=True)
+class Busy:
+    """By resource: what bookings and holds claim, and what is blocked for other reasons."""
+
+    claimed: Mapping[str, Sequence[Period]]
+    blocked: Mapping[str, Sequence[Period]]
+
+
+# When staff members refuse for different reasons, the last of these came closest to a booking.
+_CLOSENESS: tuple[Reason, ...] = ("closed", "outside_hours", "staff_off", "off_grid", "blocked", "taken")
+
+
+class Availability:
+    """A view of the calendar at one moment. It reads each day once, so make a new one after a write."""
+
+    def __init__(self, rules: Rules, now: datetime, read_busy: Callable[[Period], Busy]) -> None:
+        self._rules = rules
+        self._now = now
+        self._read_busy = read_busy
+        self._busy: dict[date, Busy] = {}
+        self._shifts: dict[tuple[str, date], list[Period]] = {}
+
+    def fit(
+        self, wants: Sequence[Want], start: datetime, *, override: bool = False, any_distance: bool = False
+    ) -> Visit | Refusal:
+        """The visit that starts at `start`.
+
+        `override` waives hours, notice, the grid and blocked time, but never another booking or hold.
+        `any_distance` waives only the horizon, for the later dates of a series.
+        """
+        start = start.astimezone(UTC)
+        if refusal := self.check_wants(wants):
+            return refusal
+        if not override and (refusal := self._check_distance(wants, start, any_distance)):
+            return refusal
+        return self._fit_from(wants, start, override, previous=None)
+
+    def on_day(self, wants: Sequence[Want], day: date, times: Times = ANY_TIME) -> Iterator[Visit]:
+        """One visit for each free start time of the day, earliest first."""
+        if self.check_wants(wants):
+            return
+        step = timedelta(minutes=self._rules.slot_minutes)
+        starts = {
+            shift.start + step * index
+            for staff in self._able_staff(wants[0])
+            for shift in self._working(staff, day)
+            for index in range((shift.end - shift.start) // step + 1)
+        }
+        for start in sorted(starts):
+            wall = start.astimezone(self._rules.zone)
+            if wall.date() == day and wall.time() in times and not isinstance(visit := self.fit(wants, start), Refusal):
+                yield visit
+
+    def bookable_days(self, wants: Sequence[Want], days: Days = ANY_DAY) -> Iterator[date]:
+        """The wanted days from today to the horizon, whether or not they have room."""
+        if self.check_wants(wants):
+            return
+        day = self._rules.local_date(self._now)
+        last = min(self._rules.last_day_for(self._service(want), self._now) for want in wants)
+        while day <= last:
+            if day in days:
+                yield day
+            day += timedelta(days=1)
+
+    def earliest(
+        self, wants: Sequence[Want], days: Days = ANY_DAY, times: Times = ANY_TIME, limit: int = 3
+    ) -> list[Visit]:
+        visits = (visit for day in self.bookable_days(wants, days) for visit in self.on_day(wants, day, times))
+        return list(islice(visits, limit))
+
+    def nearest(
+        self, wants: Sequence[Want], target: datetime, days: Days = ANY_DAY, times: Times = ANY_TIME, limit: int = 3
+    ) -> list[Visit]:
+        """Nearest day first (the later of two equally near), and within a day the nearest time of day."""
+        wall = target.astimezone(self._rules.zone)
+        found: list[Visit] = []
+        for day in sorted(self.bookable_days(wants, days), key=lambda day: (abs(day - wall.date()), day < wall.date())):
+            same_time = self._rules.at(day, wall.time())
+            found += sorted(self.on_day(wants, day, times), key=lambda visit: abs(visit[0].start - same_time))
+            if len(found) >= limit:
+                break
+        return found[:limit]
+
+    def check_wants(self, wants: Sequence[Want]) -> Refusal | None:
+        for want in wants:
+            if want.service not in self._rules.services and want.shape is None:
+                return Refusal("unknown_service")
+            if any(staff not in self._rules.staff for staff in want.staff):
+                return Refusal("unknown_staff")
+            if not self._able_staff(want):
+                return Refusal("not_offered")
+        return None
+
+    def why_empty(self, wants: Sequence[Want], day: date) -> Reason:
+        """The reason to give for a day on which `on_day` finds nothing."""
+        if refusal := self.check_wants(wants):
+            return refusal.reason
+        if day < self._rules.local_date(self._now):
+            return "past"
+        if day not in self.bookable_days(wants, Days.on(day)):
+            return "too_far"
+        shifts = [shift for staff in self._able_staff(wants[0]) for shift in self._working(staff, day)]
+        if not shifts:
+            return "staff_off" if self._rules.open_shifts(day) else "closed"
+        soonest = self._now + max(self._rules.notice_for(self._service(want)) for want in wants)
+        return "too_soon" if all(shift.end <= soonest for shift in shifts) else "taken"
+
+    def _check_distance(self, wants: Sequence[Want], start: datetime, any_distance: bool) -> Refusal | None:
+        if start < self._now:
+            return Refusal("past")
+        for service in map(self._service, wants):
+            if start < self._now + self._rules.notice_for(service):
+                return Refusal("too_soon")
+            if not any_distance and self._rules.local_date(start) > self._rules.last_day_for(service, self._now):
+                return Refusal("too_far")
+        return None
+
+    def _fit_from(
+        self, wants: Sequence[Want], start: datetime, override: bool, previous: Slot | None
+    ) -> Visit | Refusal:
+        want, rest = wants[0], wants[1:]
+        reasons: list[Reason] = []
+        dead_ends: set[datetime] = set()
+        # One person for the whole visit, where they can do it.
+        for staff in sorted(self._able_staff(want), key=lambda staff: previous is None or staff.id != previous.staff):
+            slot = self._place(want, staff, start, override, on_grid=previous is None)
+            if isinstance(slot, Refusal):
+                reasons.append(slot.reason)
+            elif not rest:
+                return (slot,)
+            elif slot.free_again not in dead_ends:
+                following = self._fit_from(rest, slot.free_again, override, previous=slot)
+                if not isinstance(following, Refusal):
+                    return (slot, *following)
+                reasons.append(following.reason)
+                dead_ends.add(slot.free_again)
+        return Refusal(max(reasons, key=_CLOSENESS.index))
+
+    def _place(self, want: Want, staff: Staff, start: datetime, override: bool, on_grid: bool) -> Slot | Refusal:
+        service = self._service(want)
+        shape = want.shape or service.shape
+        if want.shape is None and service.id in staff.minutes:
+            shape = replace(shape, minutes=staff.minutes[service.id])
+        slot = Slot(service.id, staff.id, start, shape)
+        if not override and (reason := self._check_hours(slot, staff, on_grid)):
+            return Refusal(reason)
+        busy = self._busy_on(self._rules.local_date(start))
+        if _overlaps(slot.claims(), busy.claimed):
+            return Refusal("taken")
+        if not override and _overlaps(slot.claims(), busy.blocked):
+            return Refusal("blocked")
+
+        def is_free(room: str) -> bool:
+            claim = [Claim(room, start, slot.free_again)]
+            return not _overlaps(claim, busy.claimed) and (override or not _overlaps(claim, busy.blocked))
+
+        for rooms in product(*(filter(is_free, group) for group in service.needs)):
+            if len(set(rooms)) == len(rooms):
+                return replace(slot, rooms=rooms)
+        return Refusal("taken")
+
+    def _check_hours(self, slot: Slot, staff: Staff, on_grid: bool) -> Reason | None:
+        """The appointment must lie in one shift, whose start anchors the grid. Its buffer may run past the end."""
+        day, end = self._rules.local_date(slot.start), slot.end
+        for shift in self._working(staff, day):
+            if shift.start <= slot.start and end <= shift.end:
+                off_grid = (slot.start - shift.start) % timedelta(minutes=self._rules.slot_minutes)
+                return "off_grid" if on_grid and off_grid else None
+        open_periods = self._rules.periods(day, self._rules.open_shifts(day))
+        if not open_periods:
+            return "closed"
+        is_open = any(period.start <= slot.start and end <= period.end for period in open_periods)
+        return "staff_off" if is_open else "outside_hours"
+
+    def _service(self, want: Want) -> Service:
+        if want.shape and want.service not in self._rules.services:
+            return Service(want.service, want.shape)  # a booking outlives its service
+        return self._rules.services[want.service]
+
+    def _able_staff(self, want: Want) -> list[Staff]:
+        retired = want.service not in self._rules.services
+        people = (self._rules.staff[name] for name in want.staff or self._rules.staff)
+        return [staff for staff in people if retired or staff.does(want.service)]
+
+    def _working(self, staff: Staff, day: date) -> list[Period]:
+        if (staff.id, day) not in self._shifts:
+            self._shifts[staff.id, day] = self._rules.periods(day, self._rules.working_shifts(staff, day))
+        return self._shifts[staff.id, day]
+
+    def _busy_on(self, day: date) -> Busy:
+        if day not in self._busy:
+            start, end = self._rules.whole_days(day, day)
+            self._busy[day] = self._read_busy(Period(start, end + LONGEST_CLAIM))
+        return self._busy[day]
+
+
+def _overlaps(claims: Sequence[Claim], busy: Mapping[str, Sequence[Period]]) -> bool:
+    return any(
+        period.start < claim.end and claim.start < period.end
+        for claim in claims
+        for period in busy.get(claim.resource, ())
+    )

@@ -1,0 +1,237 @@
+"""Guarded writes. They work inside the caller's transaction and never commit."""
+
+import secrets
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from functools import partial
+
+from sqlalchemy import ColumnElement, delete, func, or_
+from sqlalchemy.exc import IntegrityError
+from sqlmodel import Session, col, select
+
+from calendar_core.availability import Availability, Busy
+from calendar_core.rules import LONGEST_CLAIM, Period, Rules
+from calendar_core.slots import Claim, Refusal, Slot, Visit, Want
+from calendar_core.tables import Block, Booking, Span, new_id
+
+_WRITE_LOCK = 0x43414C  # any number that no other user of the database takes as an advisory lock
+_REFERENCE_REUSED_AFTER = timedelta(days=365)
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One appointment of a visit, and whose it is."""
+
+    want: Want
+    name: str
+    customer_id: str | None = None
+    status: str = "confirmed"
+
+
+class Diary:
+    """`holder` names whoever is asking: their own hold never blocks them."""
+
+    def __init__(self, session: Session, rules: Rules, now: datetime, holder: str | None = None) -> None:
+        self._session = session
+        self._rules = rules
+        self._now = now
+        self._holder = holder
+        self._locked = False
+
+    def availability(self, moving: Collection[Booking] = ()) -> Availability:
+        """What is free, counting the time of the `moving` bookings as free."""
+        return Availability(self._rules, self._now, partial(self._read_busy, {booking.id for booking in moving}))
+
+    def begin_write(self) -> None:
+        """Wait for other writers, so that what is read next stays true until the commit, and expire stale holds.
+
+        On SQLite the caller's transaction must have started with BEGIN IMMEDIATE.
+        """
+        if self._locked:
+            return
+        if self._session.get_bind().dialect.name == "postgresql":
+            self._session.exec(select(func.pg_advisory_xact_lock(_WRITE_LOCK)))
+            self._session.flush()
+            self._session.expire_all()
+        self._locked = True
+        self._delete_spans(col(Span.expires_at) <= self._now)
+
+    def hold(
+        self, wants: Sequence[Want], start: datetime, until: datetime, moving: Collection[Booking] = ()
+    ) -> Visit | Refusal:
+        """Replace the holder's one hold. A move holds only what its bookings do not already cover."""
+        if self._holder is None:
+            raise ValueError("only a Diary with a holder can hold")
+        self.begin_write()
+        self.release()
+        visit = self.availability(moving).fit(wants, start)
+        if isinstance(visit, Refusal):
+            return visit
+        own = self._session.exec(select(Span).where(col(Span.booking_id).in_([b.id for b in moving]))).all()
+        claims = (part for slot in visit for claim in slot.claims() for part in _uncovered(claim, own))
+        try:
+            with self._session.begin_nested():
+                self._session.add_all(_span(claim, holder=self._holder, expires_at=until) for claim in claims)
+        except IntegrityError as error:
+            return _refusal_for(error)
+        return visit
+
+    def release(self) -> None:
+        if self._holder is not None:
+            self._delete_spans(col(Span.holder) == self._holder)
+
+    def holders(self) -> set[str]:
+        return {h for h in self._session.exec(select(Span.holder).where(col(Span.expires_at) > self._now)) if h}
+
+    def book(
+        self,
+        entries: Sequence[Entry],
+        start: datetime,
+        *,
+        source: str = "",
+        override: bool = False,
+        any_distance: bool = False,
+    ) -> list[Booking] | Refusal:
+        """Book a whole visit, or none of it."""
+        if not all(entry.name.strip() for entry in entries):
+            return Refusal("name_required")
+        self.begin_write()
+        wants = [entry.want for entry in entries]
+        visit = self.availability().fit(wants, start, override=override, any_distance=any_distance)
+        if isinstance(visit, Refusal):
+            return visit
+        visit_id = new_id() if len(visit) > 1 else None
+        bookings = []
+        try:
+            with self._session.begin_nested():
+                self.release()
+                for entry, slot in zip(entries, visit, strict=True):
+                    booking = self._new_booking(entry, slot, source, visit_id)
+                    self._claim(booking, slot)
+                    bookings.append(booking)
+        except IntegrityError as error:
+            return _refusal_for(error)
+        return bookings
+
+    def move(
+        self,
+        bookings: Sequence[Booking],
+        start: datetime,
+        staff: Sequence[str] = (),
+        *,
+        override: bool = False,
+        any_distance: bool = False,
+    ) -> Refusal | None:
+        """Move a visit, to `staff` (one for each booking) or with its own. A refusal leaves it where it was."""
+        self.begin_write()
+        if not all(booking.is_live for booking in bookings):
+            return Refusal("not_live")
+        people = staff or [booking.staff for booking in bookings]
+        wants = [Want(b.service, (person,), b.shape) for b, person in zip(bookings, people, strict=True)]
+        visit = self.availability(bookings).fit(wants, start, override=override, any_distance=any_distance)
+        if isinstance(visit, Refusal):
+            return visit
+        try:
+            with self._session.begin_nested():
+                self.release()
+                self._delete_spans(col(Span.booking_id).in_([booking.id for booking in bookings]))
+                for booking, slot in zip(bookings, visit, strict=True):
+                    booking.staff, booking.start_at, booking.end_at = slot.staff, slot.start, slot.end
+                    booking.acknowledged_at = None
+                    booking.revision += 1
+                    self._claim(booking, slot)
+        except IntegrityError as error:
+            return _refusal_for(error)
+        return None
+
+    def cancel(self, booking: Booking) -> Refusal | None:
+        self.begin_write()
+        if not booking.is_live:
+            return Refusal("not_live")
+        booking.status = "cancelled"
+        booking.revision += 1
+        self._delete_spans(col(Span.booking_id) == booking.id)
+        return None
+
+    def _new_booking(self, entry: Entry, slot: Slot, source: str, visit_id: str | None) -> Booking:
+        return Booking(
+            reference=self._new_reference(),
+            status=entry.status,
+            service=slot.service,
+            staff=slot.staff,
+            start_at=slot.start,
+            end_at=slot.end,
+            buffer_minutes=slot.shape.buffer_minutes,
+            gap_after_minutes=slot.shape.gap_after_minutes,
+            gap_minutes=slot.shape.gap_minutes,
+            name=entry.name.strip(),
+            customer_id=entry.customer_id,
+            source=source,
+            visit_id=visit_id,
+            created_at=self._now,
+        )
+
+    def _new_reference(self) -> str:
+        """Six digits that a caller can say or key in, shared with no recent or coming booking."""
+        while True:
+            reference = str(100_000 + secrets.randbelow(900_000))
+            ends = self._session.exec(select(Booking.end_at).where(Booking.reference == reference))
+            if all(end < self._now - _REFERENCE_REUSED_AFTER for end in ends):
+                return reference
+
+    def _claim(self, booking: Booking, slot: Slot) -> None:
+        self._session.add(booking)
+        self._session.flush()
+        self._session.add_all(_span(claim, booking_id=booking.id) for claim in slot.claims())
+
+    def _delete_spans(self, which: ColumnElement[bool]) -> None:
+        self._session.exec(delete(Span).where(which).execution_options(synchronize_session="fetch"))
+
+    def _read_busy(self, moving: set[str], period: Period) -> Busy:
+        spans = select(Span.resource, Span.start_at, Span.end_at).where(
+            Span.end_at > period.start,
+            Span.end_at < period.end + LONGEST_CLAIM,
+            Span.start_at < period.end,
+            or_(col(Span.expires_at).is_(None), col(Span.expires_at) > self._now),
+        )
+        if self._holder is not None:
+            spans = spans.where(col(Span.holder).is_distinct_from(self._holder))
+        if moving:
+            spans = spans.where(or_(col(Span.booking_id).is_(None), col(Span.booking_id).not_in(moving)))
+        blocks = select(Block.resource, Block.start_at, Block.end_at).where(
+            Block.end_at > period.start, Block.start_at < period.end
+        )
+        claimed: dict[str, list[Period]] = defaultdict(list)
+        blocked: dict[str, list[Period]] = defaultdict(list)
+        for query, periods in ((spans, claimed), (blocks, blocked)):
+            for resource, start, end in self._session.exec(query):
+                periods[resource].append(Period(start, end))
+        return Busy(claimed, blocked)
+
+
+def _span(
+    claim: Claim, booking_id: str | None = None, holder: str | None = None, expires_at: datetime | None = None
+) -> Span:
+    resource, start, end = claim
+    return Span(
+        resource=resource, start_at=start, end_at=end, booking_id=booking_id, holder=holder, expires_at=expires_at
+    )
+
+
+def _uncovered(claim: Claim, own: Sequence[Span]) -> Iterator[Claim]:
+    start = claim.start
+    for span in sorted(own, key=lambda span: span.start_at):
+        if span.resource == claim.resource and span.start_at < claim.end and start < span.end_at:
+            if start < span.start_at:
+                yield Claim(claim.resource, start, span.start_at)
+            start = span.end_at
+    if start < claim.end:
+        yield Claim(claim.resource, start, claim.end)
+
+
+def _refusal_for(error: IntegrityError) -> Refusal:
+    if "span_no_overlap" not in str(error.orig):
+        raise error
+    return Refusal("taken")

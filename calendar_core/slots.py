@@ -1,0 +1,71 @@
+"""What is asked of the calendar, and its two kinds of answer: slots or a refusal."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Literal, NamedTuple
+
+from calendar_core.rules import Shape
+
+Reason = Literal[
+    "unknown_service",
+    "unknown_staff",
+    "not_offered",  # nobody who was asked for does this service
+    "past",
+    "too_soon",
+    "too_far",
+    "closed",
+    "outside_hours",
+    "staff_off",
+    "off_grid",
+    "blocked",  # time off, a meeting or an outside calendar
+    "taken",
+    "not_live",
+    "name_required",
+]
+
+
+@dataclass(frozen=True)
+class Refusal:
+    reason: Reason
+
+
+@dataclass(frozen=True)
+class Want:
+    service: str
+    staff: tuple[str, ...] = ()  # those who would do, best first; empty means anyone
+    shape: Shape | None = None  # a booking that moves keeps its own
+
+
+class Claim(NamedTuple):
+    resource: str
+    start: datetime
+    end: datetime
+
+
+@dataclass(frozen=True)
+class Slot:
+    service: str
+    staff: str
+    start: datetime
+    shape: Shape
+    rooms: tuple[str, ...] = ()
+
+    @property
+    def end(self) -> datetime:
+        return self.start + timedelta(minutes=self.shape.minutes)
+
+    @property
+    def free_again(self) -> datetime:
+        return self.end + timedelta(minutes=self.shape.buffer_minutes)
+
+    def claims(self) -> list[Claim]:
+        rooms = [Claim(room, self.start, self.free_again) for room in self.rooms]
+        if not self.shape.gap_minutes:
+            return [Claim(self.staff, self.start, self.free_again), *rooms]
+        gap_start = self.start + timedelta(minutes=self.shape.gap_after_minutes)
+        gap_end = gap_start + timedelta(minutes=self.shape.gap_minutes)
+        return [Claim(self.staff, self.start, gap_start), Claim(self.staff, gap_end, self.free_again), *rooms]
+
+
+# One or more slots, each starting when the one before it and its buffer are over.
+Visit = tuple[Slot, ...]

@@ -1,0 +1,88 @@
+"""The calendar's tables. The guard against overlapping spans is in `guard.py`."""
+
+import uuid
+from datetime import datetime
+
+from sqlalchemy import JSON, CheckConstraint, Index
+from sqlmodel import Field, SQLModel
+
+from calendar_core.rules import Shape
+
+LIVE_STATUSES = ("requested", "confirmed")
+
+
+def new_id() -> str:
+    return uuid.uuid4().hex
+
+
+class Booking(SQLModel, table=True):
+    __table_args__ = (
+        CheckConstraint("end_at > start_at", name="booking_runs_forward"),
+        CheckConstraint("length(trim(name)) > 0", name="booking_has_a_name"),
+        CheckConstraint(
+            "status IN ('requested', 'confirmed', 'cancelled', 'completed', 'no_show')", name="booking_status_is_known"
+        ),
+        Index("ix_booking_start", "start_at", "id"),
+    )
+
+    id: str = Field(default_factory=new_id, primary_key=True)
+    reference: str = Field(index=True)
+    status: str = "confirmed"
+    service: str
+    staff: str
+    start_at: datetime
+    end_at: datetime
+    buffer_minutes: int = 0
+    gap_after_minutes: int = 0
+    gap_minutes: int = 0
+    name: str
+    customer_id: str | None = Field(default=None, index=True)
+    source: str = ""
+    revision: int = 1
+    visit_id: str | None = Field(default=None, index=True)
+    series_id: str | None = Field(default=None, index=True)
+    notes: str = ""
+    answers: dict[str, str] = Field(default_factory=dict, sa_type=JSON)
+    acknowledged_at: datetime | None = None
+    created_at: datetime = Field(index=True)
+
+    @property
+    def is_live(self) -> bool:
+        return self.status in LIVE_STATUSES
+
+    @property
+    def shape(self) -> Shape:
+        minutes = int((self.end_at - self.start_at).total_seconds()) // 60
+        return Shape(minutes, self.buffer_minutes, self.gap_after_minutes, self.gap_minutes)
+
+
+class Span(SQLModel, table=True):
+    """Time on one resource, claimed by a booking or, until it expires, by a holder."""
+
+    __table_args__ = (
+        CheckConstraint("end_at > start_at", name="span_runs_forward"),
+        CheckConstraint("(booking_id IS NULL) <> (holder IS NULL)", name="span_has_one_owner"),
+        Index("ix_span_resource_end", "resource", "end_at"),
+    )
+
+    id: int | None = Field(default=None, primary_key=True)
+    resource: str
+    start_at: datetime
+    end_at: datetime = Field(index=True)
+    booking_id: str | None = Field(default=None, foreign_key="booking.id", index=True)
+    holder: str | None = Field(default=None, index=True)
+    expires_at: datetime | None = Field(default=None, index=True)
+
+
+class Block(SQLModel, table=True):
+    """Time off, a meeting or an outside event. It stops new bookings, but may cover existing ones."""
+
+    __table_args__ = (CheckConstraint("end_at > start_at", name="block_runs_forward"),)
+
+    id: str = Field(default_factory=new_id, primary_key=True)
+    resource: str
+    start_at: datetime
+    end_at: datetime = Field(index=True)
+    title: str = ""
+    source: str = Field(default="staff", index=True)  # "staff", or the outside calendar that it came from
+    series_id: str | None = Field(default=None, index=True)

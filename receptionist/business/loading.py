@@ -1,0 +1,85 @@
+"""Reading the business file, with messages that name the key and the cure."""
+
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from receptionist.business.document import Business
+
+MAX_FILE_BYTES = 1_000_000
+
+_CURES = {
+    "missing": "this key is missing; add it",
+    "int_parsing": "write a whole number, with no unit",
+    "int_from_float": "write a whole number",
+    "int_type": "write a whole number",
+    "string_type": "write text in quotes",
+    "string_too_short": "this is empty; fill it in or remove the line",
+    "bool_parsing": "write true or false",
+    "tuple_type": "write a list in [brackets], or start each entry with a [[double-bracket]] heading",
+    "model_type": "write a table: a [heading] with keys under it",
+    "dict_type": "write a table: a [heading] with keys under it",
+}
+
+
+class BusinessError(Exception):
+    """One line for each mistake."""
+
+
+def load_business(path: Path) -> Business:
+    try:
+        if path.stat().st_size > MAX_FILE_BYTES:
+            raise BusinessError("the file is over 1 MB")
+        return parse_business(path.read_text(encoding="utf-8-sig"))
+    except FileNotFoundError:
+        raise BusinessError(f"{path} does not exist. Run `receptionist init`, or set RECEPTIONIST_BUSINESS.") from None
+    except UnicodeDecodeError:
+        raise BusinessError(f"{path} is not UTF-8 text. Save it again with the encoding UTF-8.") from None
+    except OSError as error:
+        raise BusinessError(f"{path} cannot be read: {error.strerror}") from None
+    except BusinessError as error:
+        raise BusinessError("\n".join(f"{path}: {line}" for line in str(error).splitlines())) from None
+
+
+def parse_business(text: str) -> Business:
+    try:
+        return validate_business(tomllib.loads(text))
+    except tomllib.TOMLDecodeError as error:
+        curly = "\u201c" in text or "\u201d" in text
+        cure = 'replace curly quotes with straight ones (")' if curly else 'text goes in "quotes", dates like 2027-07-05'
+        raise BusinessError(f"not valid TOML: {error}; {cure}") from None
+    except RecursionError:
+        raise BusinessError("not valid TOML: lists or tables are nested too deeply") from None
+
+
+def validate_business(document: Mapping[str, Any]) -> Business:
+    country = next((str(value) for key, value in document.items() if key.lower() == "country"), "US")
+    try:
+        return Business.model_validate(document, context={"country": country.strip().upper()})
+    except ValidationError as error:
+        problems = error.errors()
+        # A list whose only entry is wrong is also reported as too short.
+        real = [problem for problem in problems if problem["type"] != "too_short"] or problems
+        raise BusinessError("\n".join(_explain(problem, document) for problem in real)) from None
+
+
+def _explain(problem: Mapping[str, Any], document: Any) -> str:
+    place = ""
+    for step in problem["loc"]:
+        document = _child(document, step)
+        if isinstance(step, int):
+            label = document.get("id") if isinstance(document, dict) else None
+            place += f' "{label}"' if label else f" (entry {step + 1})"
+        else:
+            place += f".{step}" if place else step
+    cure = _CURES.get(problem["type"]) or problem["msg"].removeprefix("Value error, ").replace("Input should", "must")
+    return f"{place}: {cure}" if place else str(cure)
+
+
+def _child(node: Any, step: int | str) -> Any:
+    if isinstance(node, list) and isinstance(step, int):
+        return node[step]
+    return node.get(step) if isinstance(node, dict) else None

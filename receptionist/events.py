@@ -1,0 +1,36 @@
+"""What tools record. Events are the audit trail, and subscribers turn them into outbox rows."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+
+@dataclass(frozen=True, kw_only=True)
+class BookingEvent:
+    booking_id: str
+    revision: int
+    notify: bool = True  # whether the customer is told
+
+
+@dataclass(frozen=True, kw_only=True)
+class Booked(BookingEvent):
+    pass
+
+
+@dataclass(frozen=True, kw_only=True)
+class Moved(BookingEvent):
+    old_start: datetime
+    old_staff: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Cancelled(BookingEvent):
+    pass
+
+
+@dataclass(frozen=True, kw_only=True)
+class InboxItemAdded:
+    item_id: str
+    kind: str
+
+
+Event = BookingEvent | InboxItemAdded

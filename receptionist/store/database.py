@@ -1,0 +1,134 @@
+"""Connecting to SQLite or PostgreSQL, and the unit of work."""
+
+import sqlite3
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from pydantic_core import to_jsonable_python
+from sqlalchemy import URL, Connection, Engine, create_engine, event, func, make_url
+from sqlalchemy.exc import ArgumentError
+from sqlmodel import Session, select
+
+from receptionist.clock import Clock
+from receptionist.events import Event
+from receptionist.store.tables import EventRecord
+
+
+class DatabaseError(Exception):
+    """The database cannot be used as it is set up; the message gives the cure."""
+
+
+Subscriber = Callable[["UnitOfWork", Event], None]
+
+
+class UnitOfWork:
+    """One transaction. It rolls back unless `commit` is called."""
+
+    def __init__(self, session: Session, database: "Database") -> None:
+        self.session = session
+        self.now: datetime = database.clock()
+        self.events: list[Event] = []
+        self._database = database
+
+    def record(self, happened: Event, actor: str, conversation_id: str | None = None) -> None:
+        self.events.append(happened)
+        data = to_jsonable_python(happened)
+        self.session.add(
+            EventRecord(
+                kind=type(happened).__name__,
+                actor=actor,
+                booking_id=data.pop("booking_id", None),
+                conversation_id=conversation_id,
+                data=data,
+                created_at=self.now,
+            )
+        )
+
+    def lock(self, name: str) -> None:
+        """Wait for others who hold `name`, until the commit. SQLite has one writer at a time already."""
+        if self._database.is_postgres:
+            self.session.exec(select(func.pg_advisory_xact_lock(func.hashtextextended(name, 0))))
+
+    def commit(self) -> None:
+        for happened in self.events:  # a subscriber may add to the list
+            for subscriber in self._database.subscribers:
+                subscriber(self, happened)
+        self.session.commit()
+        if self.events:
+            for listener in self._database.commit_listeners:
+                listener()
+
+
+class Database:
+    def __init__(self, url: str, clock: Clock) -> None:
+        self.clock = clock
+        self.subscribers: list[Subscriber] = []
+        self.commit_listeners: list[Callable[[], None]] = []  # called after a commit that recorded events
+        self.url = _parse_url(url)
+        self.is_postgres = self.url.get_backend_name() == "postgresql"
+        self.engine = _postgres_engine(self.url) if self.is_postgres else _sqlite_engine(self.url)
+        self.write_engine = self.engine.execution_options(writes=True)
+        # SQLite's own wait polls with growing sleeps, so this process's writers queue here instead.
+        self._one_writer: AbstractContextManager[Any] = nullcontext() if self.is_postgres else threading.Lock()
+
+    @contextmanager
+    def write(self) -> Iterator[UnitOfWork]:
+        """Never keep it open across a network or model call."""
+        with self._one_writer, Session(self.write_engine, expire_on_commit=False) as session:
+            session.connection()
+            yield UnitOfWork(session, self)
+
+    @contextmanager
+    def read(self) -> Iterator[UnitOfWork]:
+        with Session(self.engine, expire_on_commit=False) as session:
+            yield UnitOfWork(session, self)
+
+    def close(self) -> None:
+        self.engine.dispose()
+
+
+def sqlite_wal_is_safe(version: tuple[int, int, int] = sqlite3.sqlite_version_info) -> bool:
+    """Older versions have a race that can corrupt a WAL database with several writing connections."""
+    return version >= (3, 51, 3) or (3, 50, 7) <= version < (3, 51, 0) or (3, 44, 6) <= version < (3, 45, 0)
+
+
+def _parse_url(text: str) -> URL:
+    cure = "DATABASE_URL must look like sqlite:///data/receptionist.db or postgresql://user:password@host/name"
+    try:
+        url = make_url(text)
+    except (ArgumentError, ValueError):
+        raise DatabaseError(cure) from None
+    if url.get_backend_name() in ("postgres", "postgresql"):
+        return url.set(drivername="postgresql+psycopg")
+    if url.get_backend_name() != "sqlite" or url.database in (None, "", ":memory:"):
+        raise DatabaseError(cure)
+    return url
+
+
+def _postgres_engine(url: URL) -> Engine:
+    return create_engine(
+        url, pool_pre_ping=True, pool_size=10, max_overflow=10, hide_parameters=True, connect_args={"connect_timeout": 3}
+    )
+
+
+def _sqlite_engine(url: URL) -> Engine:
+    Path(str(url.database)).parent.mkdir(parents=True, exist_ok=True)
+    engine = create_engine(url, pool_size=10, max_overflow=40, hide_parameters=True, connect_args={"timeout": 30})
+
+    @event.listens_for(engine, "connect")
+    def configure(connection: sqlite3.Connection, _record: object) -> None:
+        connection.isolation_level = None  # the driver would not begin before a SELECT
+        connection.execute("PRAGMA foreign_keys = ON")
+        connection.execute("PRAGMA synchronous = FULL")
+        connection.execute(f"PRAGMA journal_mode = {'WAL' if sqlite_wal_is_safe() else 'TRUNCATE'}")
+
+    @event.listens_for(engine, "begin")
+    def begin(connection: Connection) -> None:
+        # A writer that starts as a reader fails at once when it meets another, whatever the time-out.
+        connection.exec_driver_sql("BEGIN IMMEDIATE" if connection.get_execution_options().get("writes") else "BEGIN")
+
+    return engine

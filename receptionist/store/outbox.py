@@ -1,0 +1,50 @@
+"""The outbox's queue: enqueue inside the business transaction, then claim under a lease."""
+
+from datetime import datetime, timedelta
+from typing import Any
+
+from sqlalchemy import exists, or_
+from sqlalchemy.orm import aliased
+from sqlmodel import col, select
+from sqlmodel.sql.expression import SelectOfScalar
+
+from receptionist.store.database import UnitOfWork
+from receptionist.store.tables import OutboxRow
+
+
+def enqueue(
+    work: UnitOfWork, kind: str, key: str, payload: dict[str, Any], lane: str | None = None, due: datetime | None = None
+) -> None:
+    if work.session.exec(select(OutboxRow.id).where(OutboxRow.key == key)).first() is None:
+        work.session.add(
+            OutboxRow(kind=kind, key=key, lane=lane, payload=payload, due_at=due or work.now, created_at=work.now)
+        )
+
+
+def has_due(work: UnitOfWork) -> bool:
+    """A look that takes no write lock."""
+    return work.session.exec(_next_due(work.now)).first() is not None
+
+
+def claim(work: UnitOfWork, lease: timedelta) -> OutboxRow | None:
+    """The next due row. If its worker dies, the lease runs out and another takes it."""
+    row = work.session.exec(_next_due(work.now).with_for_update(skip_locked=True)).first()
+    if row:
+        row.lease_until = work.now + lease
+        row.first_tried_at = row.first_tried_at or work.now
+        row.attempts += 1
+    return row
+
+
+def _next_due(now: datetime) -> SelectOfScalar[OutboxRow]:
+    earlier = aliased(OutboxRow)
+    waits_its_turn = exists().where(
+        col(earlier.lane) == OutboxRow.lane, col(earlier.id) < OutboxRow.id, col(earlier.state) == "pending"
+    )
+    return (
+        select(OutboxRow)
+        .where(OutboxRow.state == "pending", OutboxRow.due_at <= now, ~waits_its_turn)
+        .where(or_(col(OutboxRow.lease_until).is_(None), col(OutboxRow.lease_until) <= now))
+        .order_by(col(OutboxRow.due_at), col(OutboxRow.id))
+        .limit(1)
+    )

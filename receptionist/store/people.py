@@ -1,0 +1,35 @@
+"""Queries about customers and their phone lines."""
+
+from collections.abc import Sequence
+
+from sqlmodel import col, select
+
+from calendar_core.tables import Booking
+from receptionist.store.database import UnitOfWork
+from receptionist.store.tables import Customer, PhoneLine
+
+
+def customers_on(work: UnitOfWork, phone: str) -> Sequence[Customer]:
+    return work.session.exec(select(Customer).where(Customer.phone == phone).order_by(col(Customer.created_at))).all()
+
+
+def owner_of(work: UnitOfWork, phone: str) -> Customer | None:
+    return next((customer for customer in customers_on(work, phone) if customer.owns_phone), None)
+
+
+def customer_of(work: UnitOfWork, booking: Booking) -> Customer | None:
+    return work.session.get(Customer, booking.customer_id) if booking.customer_id else None
+
+
+def line_for_update(work: UnitOfWork, number: str) -> PhoneLine:
+    work.lock(f"line:{number}")
+    line = work.session.get(PhoneLine, number) or PhoneLine(number=number)
+    work.session.add(line)
+    return line
+
+
+def why_not_textable(work: UnitOfWork, number: str) -> str | None:
+    line = work.session.get(PhoneLine, number)
+    if line is None:
+        return None
+    return "they opted out of texts" if line.opted_out_at else line.unreachable
