@@ -2,7 +2,6 @@
 
 import math
 import re
-from functools import lru_cache
 from pathlib import Path
 
 import ctranslate2
@@ -21,9 +20,6 @@ _HOP_SAMPLES = 160
 _SHORTEST_WINDOW_SECONDS = 10
 _LONGEST_WINDOW_SECONDS = 30
 _MOST_PROMPT_TOKENS = 60  # each one costs time on every turn
-_PRINTABLE_BYTES = [byte for byte in range(256) if chr(byte).isprintable() and byte != 32]
-# Tokens spell bytes: a printable one as itself, the others with the characters from U+0100 on.
-_BYTE_OF_CHARACTER = dict(enumerate(sorted(set(range(256)).difference(_PRINTABLE_BYTES)), start=256))
 
 
 class Whisper:
@@ -32,16 +28,16 @@ class Whisper:
         self._model = ctranslate2.models.Whisper(
             str(folder), compute_type="int8", inter_threads=workers, intra_threads=threads
         )
-        self._tokenizer_file = folder / "tokenizer.json"
+        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json")).compile()
         self._filters = _mel_filters(self._model.n_mels)
         language = ["<|en|>", "<|transcribe|>"] if self._model.is_multilingual else []
-        self._task = ["<|startoftranscript|>", *language, "<|notimestamps|>"]
+        self._task = self._tokens("".join(["<|startoftranscript|>", *language, "<|notimestamps|>"]))
 
     def transcribe(self, samples: Samples, hint: Hint) -> str:
         if not samples.any():
             return ""
         seconds = len(samples) / SAMPLE_RATE
-        prompt = [*_prompt(self._tokenizer_file, hint.vocabulary), *self._task]
+        prompt = [*self._prompt(hint), *self._task]
         most_tokens = 12 + math.ceil(8 * seconds)
         (result,) = self._model.generate(
             ctranslate2.StorageView.from_array(self._features(samples)),
@@ -54,7 +50,16 @@ class Whisper:
         # Noise yields invented sentences, but real digits also score high as "no speech": both signs must agree.
         if result.no_speech_prob > 0.6 and result.scores[0] < -1.0:
             return ""
-        return tidy(_text(result.sequences[0]))
+        return tidy(self._tokenizer.decode(result.sequences_ids[0], skip_special_tokens=True))
+
+    def _prompt(self, hint: Hint) -> list[int]:
+        """Names only: an example of a day or a time would leak into transcripts."""
+        if not hint.vocabulary:
+            return []
+        return self._tokens(f"<|startofprev|> {', '.join(hint.vocabulary)}.")[:_MOST_PROMPT_TOKENS]
+
+    def _tokens(self, text: str) -> list[int]:
+        return [int(token) for token in self._tokenizer.encode(text, add_special_tokens=False).ids]
 
     def _features(self, samples: Samples) -> Samples:
         """The log-mel spectrogram. The padding is silent, so it is filled in and not computed."""
@@ -79,20 +84,6 @@ def tidy(text: str) -> str:
     # Only runs with letters, and long ones: "five, five, five" belongs to a phone number.
     text = re.sub(r"\b([^\W\d_].{1,60}?[ ,.!?]+)\1{7,}.*", r"\1", text + " ", flags=re.IGNORECASE).strip(" ,")
     return text if any(character.isalnum() for character in text) else ""
-
-
-def _text(tokens: list[str]) -> str:
-    spelled = "".join(token for token in tokens if not token.startswith("<|"))
-    return spelled.translate(_BYTE_OF_CHARACTER).encode("latin-1").decode(errors="ignore")
-
-
-@lru_cache(maxsize=8)
-def _prompt(tokenizer_file: Path, vocabulary: tuple[str, ...]) -> tuple[str, ...]:
-    """Names only: an example of a day or a time would leak into transcripts."""
-    if not vocabulary:
-        return ()
-    tokens = Tokenizer.from_file(str(tokenizer_file)).encode(f" {', '.join(vocabulary)}.", add_special_tokens=False)
-    return ("<|startofprev|>", *tokens.tokens[:_MOST_PROMPT_TOKENS])
 
 
 def _mel_filters(bands: int) -> Samples:
