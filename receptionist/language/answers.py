@@ -1,0 +1,141 @@
+"""Yes, no and maybe.
+
+Consent is read by allowing, not by forbidding: where a yes can write to the calendar, every word beside it must be
+known to be harmless. A yes that is missed costs one more question; a yes that is imagined books the wrong thing.
+"""
+
+import re
+
+from receptionist.language.meaning import Answer, Context, When
+from receptionist.language.text import MONTHS, NUMBERS, TIME_WORDS, WEEKDAYS, phrases, vocabulary
+
+YES_OR_NO_QUESTIONS = frozenset({"confirm", "offer_alternative", "confirm_phone", "yes_no"})
+BACKCHANNEL = re.compile(r"(?:(?:mhm+|mm+|mmhm+|uhuh|uhhuh|aha|i see) ?)+")
+
+_YES_WORD = (
+    r"y+e+s+|ye+a+h*|ye+h|ya+h|yay|ye+p+|yu+p+|yas|yess?ir|aye|sure|surely|okay|okey|okie|kk|all right|alrighty"
+    r"|absolutely|definitely|certainly|of course|indeed|affirmative|exactly|precisely|agreed|correct|confirm(?:ed)?"
+)
+_GOOD = (
+    "good|great|fine|perfect|perfectly|right|true|accurate|excellent|wonderful|awesome|lovely|brilliant|fantastic|super"
+    "|cool|ideal|nice|terrific|splendid|acceptable|suitable|convenient|grand|amazing|positive|valid|better|best"
+)
+_YES = phrases(
+    _YES_WORD,
+    _GOOD,
+    r"works?|suits?|(?:that|it|this) (?:will|would|should) do|will do|go ahead|go for it|do (?:it|that|so)|please do",
+    r"(?:book|reserve|schedule|take|lock) (?:it|that)|sign me up|put me down|count me in|you bet|you (?:have )?got it",
+    r"that is (?:it|the one|a fact|the case|what i (?:want|wanted|need|said|meant|asked for|would like))|spot on",
+    r"i (?:do )?(?:agree|accept|approve)|(?:i would|i) (?:like|love) (?:that|it)|i can (?:do|make) (?:that|it)",
+    r"it is a (?:deal|date)|sounds like a plan|by all means|proceed|roger|^deal|^y$|^k$|^si$|^i do$|^it is$|^please$",
+    r"^i would$|^i am$|^it does$|i will be there|totally|for sure",
+)
+_LEADING_YES = re.compile(rf"(?:(?:oh|well|hi|hello|why) )*(?:{_YES_WORD})\b")
+# These hold a negative word and still agree.
+_AGREEING_NEGATIVES = phrases(
+    r"(?:no|not a) (?:problems?|worries|doubt|objections?)(?: at all)?|(?:i do not see )?why not|can not wait",
+    r"without a doubt|no changes?(?: needed)?$",
+)
+_CLOSING_NEGATIVES = phrases(r"nothing (?:else|more)|no (?:more|other) questions")
+_NO = phrases(
+    r"^(?:(?:oh|well|actually|sorry|please|wait|hell|heck|yeah|yes|okay|so|but|thanks|thank you) )*(?:no+|not)(?! one)",
+    r"nope|nah+|naw|nay|negative|negatory|no way|no thanks?|no good|no$|^n$|^never$|(?:say|is|a|be|vote) no",
+    r"incorrect|wrong|false|untrue|inaccurate|invalid|erroneous|mistaken|disagree|decline|i will pass|a lie",
+    rf"not (?:\w+ ){{0,2}}(?:{_GOOD}|correct|okay|work|suit|it|so|the case|what i|agree|possible|necessary|factual)",
+    r"not (?:really|quite|at all|exactly|now|right now|yet|today|this time|at (?:this|the) (?:time|moment)|interested)",
+    r"(?:absolutely|definitely|certainly|course|think|rather|afraid|guess|better|prefer|it is|that is|lets) not$",
+    r"do not (?:do|book|want|think|believe|need)|(?:i|please) do not$|^do not$|can not (?:do|make) (?:it|that|then)",
+    r"^neither|^none|^nothing",
+)
+_MAYBE = phrases(
+    r"maybe|perhaps|possibly|probably|might|unsure|uncertain|undecided|depends|(?:no|not a|not have a) (?:idea|clue)",
+    r"not (?:\w+ ){0,2}(?:sure|certain|positive|know|decide|decided)|can not (?:\w+ )?(?:say|tell|remember)",
+    r"(?:if i|who) knows?|beats me|(?:could|may|can) be (?:either|both|one|true|right)|^could be$|hard to say",
+    r"i (?:guess|suppose|think so|believe so)|one or the other|either way|^(?:either|both)$|on the fence|think about it",
+)
+_RESERVATION = phrases(
+    r"but|though|although|however|except|unless|only|provided|providing|assuming|as long as|so long as|instead|rather",
+    r"actually|wait|hold|hang on|sorry|oops|mean|meant|prefer|change|changed|switch|swap|different|never|scratch",
+    r"before (?:you|we|that|i)|first$|not|no|nope|wrong|make (?:it|that)|earlier|sooner|until|depending",
+    r"(?<!know )(?<!me )(?<!ask )(?<!wondering )(?<!wonder )(?<!out )(?<!check )if"
+    r"(?! i (?:want|need|have) to (?:call|contact|reach))",
+)
+# "Is that right?" asks; it does not agree. Our own read-backs are questions of this shape too.
+_ASKS = re.compile(r"(?<!that )(?<!it )(?<!this )\b(?:is|does|would|will|was) (?:that|it|this) (?!is\b)|\bare you\b")
+_ECHO = phrases(r"(?:if )?(?:so|not) press(?: \w+)?|press (?:one|two|1|2)|^if (?:so|not)$|^not$")
+_COURTESY = phrases(
+    r"(?:cancel|move|reschedule) (?:it|that|(?:the|my|that|this) (?:appointment|booking|reservation|one))",
+    r"(?:see|talk to) you(?: then| there| soon| later)?|looking? forward to (?:it|that)|as you said|that one|this one",
+    r"have a (?:good|great|nice|lovely) (?:day|one|evening)|good (?:morning|afternoon|evening|night|bye)",
+    r"(?:make|set up) (?:the|that|this) (?:appointment|booking|reservation)|(?:please )?cancel(?: please)?$",
+    r"you have been (?:very |so |a )?(?:great|helpful|help)(?: help)?|(?:right|for) now|i (?:think|believe) that",
+)
+_HARMLESS = vocabulary(
+    """a absolutely ahead all also am an and appears appointment appreciate appreciated are arrangement as at awesome be
+    believe book booked booking by bye can cheers complete completely confirming continue date day dear definite details
+    do does dokey dokie done everything far fit fits for from get go goodbye got happy has have hello help helping hi i
+    in indeed info information is it just kindly know lets like ll look looks lot love maam madam many me mhm much my
+    need needed now number oh on overall please pretty quite really reservation reserve said say schedule seem seems set
+    should sir slot so sound sounded sounds statement sure take thank thanks that the then thing think this time to told
+    us very vote want wanted was way we well what will with would wow you your answer fact most answered enough plan
+    those these both of too ahead glad sweet man mate"""
+)
+_WHEN_WORDS = WEEKDAYS | MONTHS | NUMBERS | TIME_WORDS | {"next", "past", "o", "clock", "coming"}
+
+
+def read_answer(words: str, statement: str, when: When, context: Context, *, corrects: bool) -> Answer | None:
+    """`statement` is `words` less any harmless side question; `corrects` says that other rules found new details."""
+    guarded = context.asked in YES_OR_NO_QUESTIONS
+    if BACKCHANNEL.fullmatch(words):
+        return "yes" if guarded and "i see" not in words else None
+    if _ECHO.search(words):
+        return None
+    words, statement = (_AGREEING_NEGATIVES.sub("okay", part) for part in (words, statement))
+    doubtful = _MAYBE.search(words)
+    if doubtful and not re.match(r"no(?:pe)? (?!idea|clue)", words):
+        return "maybe" if when == When() else None
+    if _LEADING_YES.match(words):
+        words, statement = (_CLOSING_NEGATIVES.sub("", part) for part in (words, statement))
+    if _NO.search(words) and (guarded or _opens_with_refusal(words)):
+        return "no"
+    if corrects or _RESERVATION.search(words):
+        return None
+    if _only_agrees(statement, when, context):
+        return "yes"
+    nothing_to_correct = context.pending_date is None and context.pending_time is None
+    if not guarded and _LEADING_YES.match(words) and (nothing_to_correct or _restates(when, context)):
+        return "yes"
+    return None
+
+
+def _opens_with_refusal(words: str) -> bool:
+    """With no yes-or-no question open, a negative deep in a long sentence answers nothing."""
+    return bool(re.match(r"(?:no+|nope|nah)\b", words)) or (
+        len(words.split()) < 18 and not re.match(r"(?:what|why|how|where|who|when|is|are|can|does)\b", words)
+    )
+
+
+def _only_agrees(statement: str, when: When, context: Context) -> bool:
+    statement = " ".join(_COURTESY.sub(" ", statement).split())
+    if not _YES.search(statement) or _ASKS.search(statement) or not _restates(when, context):
+        return False
+    if re.search(r"\b(?:can|do|should|will) (?:you|we|i)\b(?! (?:please )?(?:book|confirm|go ahead))", statement):
+        return False
+    rest = _YES.sub(" ", statement).split()
+    if rest and rest[-1] in ("and", "with", "at", "the", "on", "my", "a", "also", "just", "i", "what", "for", "to"):
+        return not statement.endswith(f" {rest[-1]}") and _are_harmless(rest, when)
+    return _are_harmless(rest, when)
+
+
+def _are_harmless(words: list[str], when: When) -> bool:
+    restated = when != When()
+    return all(word in _HARMLESS or (restated and (word in _WHEN_WORDS or word[0].isdigit())) for word in words)
+
+
+def _restates(when: When, context: Context) -> bool:
+    """Whether any day and time said are the ones already on the table."""
+    day, moment = context.pending_date, context.pending_time
+    if when.unclear:
+        return False
+    same_day = when.days is None or (day is not None and day in when.days)
+    return same_day and (when.times is None or (moment is not None and moment in when.times))

@@ -1,0 +1,196 @@
+"""What the caller wants done."""
+
+import re
+
+from receptionist.language.meaning import Intent
+from receptionist.language.text import phrases
+
+BOOKING = r"(?:app?oi?n?t\w*|bookings?|reservations?|visit|session|slot|spot|consultation|service)"
+_PERSON = (
+    r"(?:person|human|someone|anyone|operator|receptionist|manager|owner|agent|representative|staff|front desk"
+    r"|reception|supervisor|employee|people)"
+)
+_MACHINE = r"(?:bot|robot|chatbot|ai|a i|machine|computer|recording|automated|artificial|program|android|virtual)"
+_ALIVE = r"(?:real|human|person|alive|live|living|fake)"
+_MINE = r"(?:my|our|the|that|this|an?|his|her|\w+s)"
+
+_EMERGENCY = phrases(
+    r"chest (?:pains?|hurts|is (?:\w+ )?(?:tight|hurting))|pains? in (?:my|his|her|the) chest|heart attack",
+    r"(?:can not|not|trouble|difficulty|stopped|struggling to|hard to|barely|hardly|unable to) breath(?:e|ing)?",
+    r"overdos\w+|suicid\w+|(?:kill|hurt|harm)(?:ing)? (?:my|him|her)self|end (?:my life|it all)|want to die",
+    r"(?:having|had|has) a (?:stroke|seizure)(?! last| of| \w+ years)|unconscious|unresponsive|(?:is|am) choking",
+    r"(?:just|has|he|she|someone) (?:collapsed|passed out)|anaphyla\w+|throat is (?:closing|swelling)|ambulance",
+    r"bleeding (?:\w+ )?(?:badly|heavily|a lot|out)|(?:not stop|severe|heavy) bleeding|bleeding ~ not stop",
+    r"(?:is|are|caught) on fire|there is a fire|^fire(?: fire| help)*$|gas leak|smell gas|been (?:shot|stabbed|poisoned)",
+    r"(?:medical|life threatening) emergency|(?:this|it) is an emergency$|^emergency$|call 911|took too many pills",
+    r"(?:severe|serious) allergic reaction|someone is dying",
+)
+_DENIED = re.compile(r"\b(?:not|no|never|without) (?:(?:a|an|any|having|have|need|really|feeling) )*$")
+_BOT = phrases(
+    rf"(?:are you|you are|is (?:this|that|it)|this is|you sound|you a) (?:\w+ ){{0,3}}?{_MACHINE}",
+    rf"(?:are your?|you are|is this|you a|^you) (?:(?:a|an|actually|really|even|actual|not|truly|like|just) )*{_ALIVE}"
+    r"(?! busy| help)",
+    rf"(?:am i|i am|if i) ~ (?:talking|speaking|chatting|dealing|texting) (?:to|with) ~ (?:{_MACHINE}|{_ALIVE})",
+    rf"{_ALIVE} or ~ {_MACHINE}|{_MACHINE} or ~ {_ALIVE}|{_MACHINE} are you|is (?:that|there) a real person$",
+    r"(?:who|what) am i (?:talking|speaking) (?:to|with)|^(?:who|what) are you$",
+)
+_HUMAN = phrases(
+    rf"(?:speak|talk|chat|speaking|talking) (?:\w+ )?(?:to|with) (?:\w+ ){{0,3}}?{_PERSON}|transfer (?:me|my call)",
+    r"put me through|connect me|^transfer$|(?:real|live|actual) (?:person|human|agent)|human being",
+    r"(?:get|give|want|need|like) (?:me )?(?:a|an|the|your) (?:person|human|operator|manager|representative|agent)",
+    rf"^(?:(?:a|an|the|just|no|please) )*(?!someone|anyone)(?:{_PERSON} ?|customer service ?)+(?: ?please| ?now)?$",
+    r"someone (?:i can|to) (?:talk|speak)",
+)
+_STAFF_ON_PHONE = phrases(
+    r"(?:speak|talk|word) (?:to|with) (?:dr |doctor )?_staff_|is _staff_ (?:there|around|in$)|put _staff_ on",
+    r"(?:through|me) to _staff_|_staff_ (?:on|to) the phone",
+)
+_MESSAGE = phrases(
+    r"(?:leave|take|pass|give|send|leaving) (?:\w+ ){0,3}(?:message|note|voicemail)|(?:call|ring|phone) me back",
+    r"^(?:a )?(?:message|voicemail)(?: please)?$|callback|a call back|(?:have|ask|get) \w+ (?:to )?(?:call|ring) me",
+    r"(?:tell|let) _staff_|pass (?:something|this|it) (?:on|along)|message for",
+)
+_REPEAT = phrases(
+    r"repeat(?:ed|ing)?(?! (?:appointment|booking|customer|client|prescription|every))|restate|reiterate|rephrase",
+    r"(?:say|tell|hear|read|go over|run|said|state|play) ~ (?:again|once more|(?:one more|another|a second) time)",
+    r"^(?:\w+ )?(?:one more|another) time(?: for me)? please$|^(?:just )?one more time|^once (?:more|again)",
+    r"(?:not|never) (?:\w+ )?(?:hear|catch|understand|get that|get what|make out)|^come again|pardon$|pardon me$",
+    r"what (?:did|were) you (?:just )?(?:say|said|saying|tell|ask)|what you (?:just )?(?:said|say)$|say what",
+    r"what was (?:that|it|the (?:question|last))|^(?:(?:i am )?sorry|excuse me|huh|eh|what|again|wait what)$",
+    r"^(?:i am )?sorry what$|^again please|i missed (?:that|what|it$)|(?:broke|breaking|cut) (?:up|out)$|speak up",
+    r"what were (?:the|those) (?:times|options|choices)|read (?:it|that) back|louder|what (?:time|day) was that",
+)
+_ABANDON = phrases(
+    r"never mind|forget (?:it|that|about|the whole|this|i)|(?:scratch|strike|scrap|skip|drop|disregard|ignore) (?:that|it)",
+    r"cancel (?:that|this)(?: please)?$|cancel ~ (?:command|request|action|task|process|thing|what you|operation)",
+    r"abort|discontinue|(?:be|keep) quiet|shut up|sh+|hush|^silence|that is enough|changed my mind$|do not bother",
+    r"^(?:\w+ ){0,2}(?:stop|quit|halt|cease|terminate)(?: it| that| now| please| right now)*$",
+    r"(?:stop|quit|end|halt|terminate) (?:talking|speaking|working|doing|what|the (?:current|process|task|action))",
+    r"(?:do not|no longer) (?:want|need) to (?:book|schedule|make)",
+)
+_CANCEL = phrases(
+    rf"(?:cancel\w*|cancle|remove|delete|call off|get rid of|scrap|drop|erase|undo|void|nix|kill) ~ {BOOKING}",
+    rf"{BOOKING} ~ (?:cancel\w*|removed|deleted|no longer needed|not needed)|call it off|unbook|unreserve",
+    rf"(?:not|no longer) (?:be )?(?:need|want|needing) (?:my|our|the|that) (?:\w+ )?{BOOKING}",
+    r"cancell?(?:ing)?(?! (?:my|the|a|an|our) (?:\w+ )?(?:subscription|order|account|card|flight|membership|plan))",
+    r"(?:make|have|it is|about) a cancell?ation$|^cancell?ation$|(?:it|that) cancell?ed",
+)
+_CANNOT_COME = phrases(
+    rf"(?:can not|not be able to|not going to(?: be able to)?|unable to|will not|not able to|no longer) (?:be )?"
+    rf"(?:make it|making it|come|coming|attend|(?:make|keep) (?:it to )?{_MINE} ~ {BOOKING})",
+)
+_RESCHEDULE = phrases(
+    r"re ?sc?h?edul\w+|re ?book|rearrange|postpone",
+    rf"(?:move|moving|push|change|changing|switch|shift|bump|modify|bring|swap|delay|amend) {_MINE} ~ {BOOKING}",
+    rf"{BOOKING} ~ (?:moved|changed|pushed)|{BOOKING} (?:\w+ ){{0,10}}?(?:move|change|push|switch) it|(?:move|change) {BOOKING}",
+    r"(?:move|push|bump|shift) (?:it|me|that|things)|(?:move|push|change|switch) my (?:\d\w*|\w+days?|tomorrows?)",
+    r"^(?:move|change)(?: one| please)?$",
+)
+_LOOKUP = phrases(
+    rf"(?:when|what time|what day|what date) (?:is|was|are) (?:my|our|\w+s) ~ {BOOKING}|when am i (?:due|coming|in)",
+    rf"(?:check|confirm|verify|look up|checking|confirming|find|remind me of) (?:on )?(?:my|our|an existing) ~ {BOOKING}",
+    rf"(?:do|if|whether) (?:i|we) (?:still )?have (?:an?|any) ~ {BOOKING}|(?:am i|if i am) (?:still )?(?:booked|scheduled|down|on for)",
+    rf"(?:when|what time|what day) (?:my|our) ~ {BOOKING} (?:is|was)|what {BOOKING} do i have|is my ~ {BOOKING} (?:still|today|tomorrow|confirmed|at|on)",
+    rf"do i have anything|^my {BOOKING}$|(?:what are|list|tell me) my ~ {BOOKING}|when i am (?:booked|due|scheduled|coming)",
+)  # fmt: skip
+_HAS_BOOKING = phrases(rf"(?:my|our|i have an?|i had an?|i have got an?) (?:\w+ ){{0,2}}{BOOKING}")
+_BOOK = phrases(
+    r"(?<!a )(?<!the )(?<!this )(?<!my )(?<!good )(?<!which )(?<!what )(?<!that )(?:book|reserve)"
+    r"(?! (?:me )?(?:a |an |my )?(?:flight|hotel|car|uber|taxi|cab|ticket)| (?:of|about|club|store|report|is|by)\b)",
+    r"(?:to|you|please|i|we|and|lets|yes|^) ?schedule(?! (?:is|of|look))|(?:fit|squeeze|get|pencil|put) (?:me|us|him|her) (?:in|down)",
+    r"(?:make|making|need|want|like|get|have|set|fix|arrange|for|take|schedule|scheduling|booking|request|find|do|give)"
+    r" (?:\w+ ){0,3}(?:app?oi?n?t\w*|booking|reservation|consultation)",
+    r"(?:an|new|another) app?oi?n?t\w*|^(?:a )?(?:app?oi?n?tment|booking|reservation)|sign me up|set (?:it|one|that) up",
+    r"(?:like|want|need|love|hoping|can i|could i) (?:to )?(?:come (?:in|by)|be seen|get in|visit (?:the|them|her|him))",
+    r"(?:like|want|need) to see (?:_staff_|the doctor|a doctor|the dentist|someone)|(?:get|be) booked",
+)  # fmt: skip
+_NEGATED = re.compile(
+    r"\b(?:not|never|no need to|rather than|instead of|without)"
+    r"(?: (?:want|wanna|need|to|you|like|trying|calling|looking|mean|going|have|wish|make|actually|really|an?))* $"
+)
+_GOODBYE = phrases(
+    r"(?:good ?)?bye+|byebye|buh bye|good ?night|farewell|adios|ciao|cheerio|s[ay]+onara|au revoir|cya|toodles|so long",
+    r"(?<!to )(?<!i )(?:see|catch) you|(?:talk|speak|chat) (?:(?:to|with) you )?(?:later|soon|again|next time)|ttyl",
+    r"take (?:care|it easy)$|take care (?:now|then)|have a (?:good|great|nice|lovely|wonderful) (?:day|one|night|evening|weekend)",
+    r"(?:that|this|it) (?:is|was|will be|would be|should be) (?:\w+ )?(?:all|everything)(?! right| good| correct| fine| set| wrong| day)",
+    r"that is it for|nothing (?:else|more|further)|(?:i am|we are) (?:all )?(?:done|finished|leaving|off$|out$|out of here)",
+    r"(?:got|have|need|must|time|going)(?: to)? (?:go|run|leave|get going|head out)(?: now)?$|hang up|end (?:the )?call",
+    r"(?:nice|good|great|pleasure|fun|lovely|enjoyed|glad|pleasant) ~ (?:talk|talking|chat|chatting|speak|speaking|conversation)",
+    r"until next time|peace out|^peace$|signing off|not need anything (?:else|more)|all i (?:need|want)(?:ed)?$",
+    r"^later (?:thanks|gator|alligator|dude|friend)|(?:chatting|talking) later$|i will be (?:going|leaving)",
+)  # fmt: skip
+_NOTHING_MORE = phrases(
+    r"that is it|(?:i am|we are) (?:all )?(?:good|set|fine|okay)|all (?:set|good|done)|that will do"
+)
+_THANKS = phrases(
+    r"thanks?|thankful|appreciated?|appreciation|grateful|gratitude|obliged|gracias|merci|cheers|i owe you",
+    r"(?:big|great|huge) help|(?:been|very|so) helpful|(?:good|great|nice) (?:job|work)",
+)
+_GREETING = phrases(
+    r"^(?:hi+|hello+|hey+|hiya|heya|howdy|yo|hola|aloha|ahoy|bonjour|sup|greetings|salutations)|hello$",
+    r"good (?:morning|afternoon|evening|day)|(?:nice|good|pleased) to (?:meet|see) you|what is (?:up|new|happening|going on)",
+    r"how (?:are|have|is|has|was) (?:you|things|it going|it been|everything|life|your day)|how (?:do you do|you doing|goes it)",
+    r"are you (?:doing |feeling )?(?:okay|well|all right|good)",
+)  # fmt: skip
+
+
+def is_emergency(words: str) -> bool:
+    return any(
+        not _DENIED.search(words[: found.start()]) and not re.search(r"scalp (?:\w+ )?$", words[: found.start()])
+        for found in _EMERGENCY.finditer(words)
+    )
+
+
+def about_the_call(words: str) -> Intent | None:
+    """Requests that come before any task. In `words`, a staff member's name stands as `_staff_`."""
+    asks_for_person = _affirmed(_HUMAN, words) or _STAFF_ON_PHONE.search(words)
+    if _BOT.search(words) and not re.search(r"\b(?:want|need|like|can i|let me) (?:to )?(?:speak|talk)\b", words):
+        return "are_you_a_bot"
+    if _affirmed(_MESSAGE, words):
+        return "message"
+    return "human" if asks_for_person else None
+
+
+def read_task(words: str, asked: str) -> Intent | None:
+    """In `words`, a service's name stands as `service`."""
+    if _affirmed(_RESCHEDULE, words):
+        return "reschedule"
+    if _ABANDON.search(words) and not re.search(rf"\b(?:cancel|scrap|drop) (?:\w+ ){{1,3}}{BOOKING}", words):
+        if re.search(r"\b(?:yes|yeah|yep|sure|please) (?:please )?cancel th", words) and asked == "confirm":
+            return "cancel"
+        return "book" if _affirmed(_BOOK, words) and "not" not in words.split() else "abandon"
+    if _affirmed(_CANCEL, words):
+        return "cancel"
+    # In mid-booking, "I can't make it then" turns down a time.
+    if asked in ("open", "anything_else") and _CANNOT_COME.search(words):
+        wants_another = re.search(r"\b(?:instead|another|different|(?:can|could) (?:i|we) (?:do|come))\b", words)
+        return "reschedule" if wants_another else "cancel"
+    if _LOOKUP.search(words):
+        return "lookup"
+    if _affirmed(
+        _BOOK, _HAS_BOOKING.sub("it", words) if not re.search(r"\b(?:can|could|may) i have\b", words) else words
+    ):
+        return "book"
+    return None
+
+
+def mentions_own_booking(words: str) -> bool:
+    return bool(_HAS_BOOKING.search(words)) and not re.search(r"\b(?:can|could|may) i have\b", words)
+
+
+def asks_to_repeat(words: str) -> bool:
+    return bool(_REPEAT.search(words))
+
+
+def read_pleasantry(words: str, asked: str) -> Intent | None:
+    if _GOODBYE.search(words) or (asked == "anything_else" and _NOTHING_MORE.search(words)):
+        return "goodbye"
+    if _THANKS.search(words):
+        return "thank_you"
+    return "greeting" if _GREETING.search(words) else None
+
+
+def _affirmed(pattern: re.Pattern[str], words: str) -> bool:
+    return any(
+        not _NEGATED.search(words[max(0, found.start() - 60) : found.start()]) for found in pattern.finditer(words)
+    )

@@ -1,0 +1,106 @@
+"""Questions about the business, on their own or beside something else."""
+
+import re
+from dataclasses import dataclass
+
+from receptionist.language.meaning import Topic
+from receptionist.language.text import WEEKDAYS, clauses, phrases, plain
+
+_DAY = "|".join(sorted(WEEKDAYS)) + "|weekend|today|tomorrow"
+_TOPICS: tuple[tuple[Topic, re.Pattern[str]], ...] = (
+    ("abilities", phrases(
+        r"what (?:else )?can (?:you (?:do|help)|i (?:say|ask|do here))(?! on| at| in| tomorrow| today| next)(?! \w+day)",
+        r"how (?:can you help|does this work)|what are my options$|^help(?: me)?(?: please)?$|^(?:main )?menu$",
+    )),
+    ("other", phrases(
+        r"park|parking|insurance|policy|cancell?ation fee|deposit|wheelchair|walk ins?|gift (?:cards?|certificates?)",
+        r"e ?mail address|website|credit cards?|(?:late|no show) fee|(?:fee|charge) (?:for|to|if i) cancel\w*",
+    )),
+    ("price", phrases(
+        r"how much(?! time| notice| earlier| later| longer)|prices?|priced|pricing|costs?|charges?|rates|fees?",
+        r"expensive",
+    )),
+    ("duration", phrases(r"how long(?! have| has| ago| until| are you open)|how much time|how many minutes|duration")),
+    ("hours", phrases(
+        r"(?:your|their|the|opening|business|office|store|what) hours|^hours|(?:opening|closing) times?|how late",
+        r"(?:you|they|salon|shop|office|store|clinic|place|it) (?:guys |all |still |be |stay )?(?:open|closed?|shut)",
+    )),
+    ("address", phrases(
+        r"add?ress?(?:es)?|located|locations?|situated|directions|whereabouts|(?:what|which) (?:street|city|town)",
+        r"where (?:\w+ )?(?:are|is) (?:you|they|it|that|this|he|she|your|their|the (?:salon|shop|office|store|place))",
+        r"where (?:you|they|it) (?:are|is)|how (?:do|can) i (?:get (?:there|to you)|find you)|where ~ (?:find|go|come)",
+    )),
+    ("phone", phrases(
+        r"(?:your|their|his|her|the|a|what|which|office|s) (?:\w+ )?(?:number|phone|telephone)|phone (?:number|no)",
+        r"contact (?:number|details|info|information)|how ~ (?:contact|reach|call) (?:you|them|him|her)",
+    )),
+    ("staff", phrases(
+        r"who (?:\w+ )?(?:works?|working|does|do you have|cuts|can do|are your|is on)",
+        r"(?:which|what|your|many) (?:stylists|barbers|doctors|dentists|therapists|staff)|(?:still )?work (?:there|here)",
+    )),
+    ("services", phrases(
+        r"services|treatments|procedures|what (?:else )?do you (?:guys )?(?:offer|do|provide)",
+        r"(?:do|does) (?:you|they|he|she|it) (?:guys |also )?(?:do|offer|provide|perform)",
+    )),
+)  # fmt: skip
+_SUBJECT = "you|they|i|we|he|she|there|it|that|this|the|your|their|his|her|my"
+_OPENER = phrases(
+    r"(?<!is )(?<!exactly )(?<!just )(?:what|which|where|when|who|why(?! not| thank)|how)",
+    rf"(?<!that )(?<!it )(?<!this )(?<!i )(?<!you )(?:is|are|does|can|could|will|would|may|should) (?:{_SUBJECT})",
+    r"do (?:you|they|i|we)|(?:tell|give|send|get|text) me|let me know|(?:like|want|need) to (?:know|ask|find out)",
+    r"i (?:was |am )?(?:just )?wonder(?:ing)?|^(?:is|are|does)(?= \w)|(?:a|quick|one) question",
+    r"(?:i (?:\w+ ){0,2}(?:need|want|like)|provide|find|share|check|get) (?:me )?(?:with )?(?:the|their|your|his|her)"
+    r"(?= (?:\w+ )?(?:address|phone|number|location|contact|price|hours))",
+)
+# Asking for something to be done or to be different, which is not asking about the business.
+_REQUEST = phrases(
+    r"(?:how|what) about|anything|something|someone|anyone|availab\w+|openings?|slots?|else|another|other|later|also be",
+    r"(?:can|could|may|would|will|should) (?:you|we|i|it|that|he|she|they)(?! (?:please |also |just )?"
+    r"(?:tell|give|let|pay|park|bring|text|send|remind|provide|find|get (?:me|a text|a reminder|the|their|your)|know"
+    r"|have (?:the|their|your)|need|ask|accept|check (?:if|whether)|use|buy))",
+    r"(?:is|was) (?:that|it|this) (?:with|at|on|for|under|the|a|in|am|pm|right|correct|okay|what|going)|possible",
+    r"(?:how|what) (?:does|was|did) (?:that|you)|what (?:you|time|day|date|name)|^(?:what|how|why|when|who|which)$",
+    r"are you (?:sure|there|still there|kidding)|does that|what is that$|add|put|move|book|spell|spelled|name",
+)
+_OWN_DETAILS = phrases(r"my (?:\w+ )?(?:number|phone|address|email)|(?:wrong|different|new|other) (?:phone )?number")
+
+
+@dataclass(frozen=True)
+class Question:
+    topic: Topic | None
+    words: str | None
+    statement: str  # the plain form of everything else that was said
+
+
+def read_question(text: str) -> Question:
+    found: list[tuple[Topic, str]] = []
+    statement = []
+    for clause in clauses(text):
+        words = plain(clause)
+        opener = _OPENER.search(words)
+        start = opener.start() if opener else 0
+        topic = _topic(words[start:], marked=bool(opener), rising=clause.endswith("?"), follows=bool(found))
+        if topic:
+            found.append((topic, clause))
+        statement.append(words[:start] if topic else words)
+    rest = " ".join(" ".join(statement).split())
+    if not found:
+        return Question(None, None, rest)
+    rest = re.sub(r"(?: (?:and|also|just|i|would|please|so|now|can you|could you))+$", "", rest)
+    known = [topic for topic, _ in found if topic != "other"]
+    return Question(known[0] if known else "other", " ".join(clause for _, clause in found), rest)
+
+
+def _topic(words: str, *, marked: bool, rising: bool, follows: bool) -> Topic | None:
+    if _OWN_DETAILS.search(words):
+        return None
+    # "Address?" or "prices please" asks without the form of a question.
+    terse = len(words.split()) <= 4 and not re.search(r"\b(?:is|was|wrong|right|correct|yes|no)\b|\d", words)
+    for topic, pattern in _TOPICS:
+        if (marked or rising or follows or terse) and pattern.search(words):
+            return topic
+    if marked and len(words.split()) > 2 and not _REQUEST.search(words):
+        return "other"
+    if marked and re.search(rf"\bwork (?:on )?(?:{_DAY})s\b", words):
+        return "hours"
+    return None

@@ -1,0 +1,206 @@
+"""One utterance in, one `Understanding` out.
+
+Values are lifted out of the text one kind at a time (e-mail, numbers, names, a choice), so that what is left can be
+read for days and times without "April Smith" or a phone number getting in the way.
+"""
+
+import re
+from dataclasses import replace
+
+from receptionist.language import intents
+from receptionist.language.answers import YES_OR_NO_QUESTIONS, read_answer
+from receptionist.language.choices import points_at_an_option, read_choice
+from receptionist.language.cues import read_change, read_cues, read_minutes_late
+from receptionist.language.digits import read_numbers
+from receptionist.language.emails import read_email
+from receptionist.language.meaning import Context, Cue, Intent, Understanding, When
+from receptionist.language.names import read_name, read_other_person, read_unknown_staff
+from receptionist.language.questions import read_question
+from receptionist.language.terms import find_terms
+from receptionist.language.text import plain, tidy
+from receptionist.language.unfinished import trails_off
+from receptionist.language.when import read_when
+
+_ASKS_FOR_TIMES: frozenset[Cue] = frozenset({"availability", "earliest", "latest", "usual"})
+_OPEN_QUESTIONS = ("open", "anything_else")
+
+
+def understand(text: str, context: Context) -> Understanding:
+    text = tidy(text)
+    email, rest = read_email(text, context.asked)
+    numbers = read_numbers(rest, context)
+    other = read_other_person(numbers.rest, context)
+    caller = read_name(other.rest, context)
+    rest = _without_business_name(caller.rest, context)
+    words = plain(rest)
+
+    services = find_terms(words, context.services, "service", asked=context.asked == "service", people=False)
+    staff = find_terms(services.masked, context.staff, "_staff_", asked=context.asked == "staff", people=True)
+    cues = read_cues(staff.masked, text, context.asked)
+    choice, when = _read_choice_and_when(rest, words, cues, context)
+    if choice is not None:
+        cues -= {"earlier", "later", "earliest", "latest"}
+    question = read_question(rest)
+    heard = Understanding(
+        when=when,
+        cues=frozenset(cues),
+        services=services.wanted,
+        staff=staff.wanted[-1] if staff.wanted else None,
+        not_staff=staff.refused,
+        unknown_staff=None
+        if staff.wanted or staff.refused or services.masked == "service"
+        else read_unknown_staff(rest, context),
+        name=caller.name,
+        name_spelled=caller.spelled,
+        name_unsure=caller.unsure,
+        for_name=other.name,
+        for_relation=other.relation,
+        phone=numbers.phone,
+        email=email,
+        digits=numbers.digits,
+        reference=numbers.reference,
+        choice=choice,
+        change=read_change(words, context.asked),
+        topic=question.topic,
+        question=question.words,
+        minutes_late=read_minutes_late(words) if "running_late" in cues else None,
+        unfinished=numbers.partial
+        or (not (numbers.phone or numbers.reference or caller.spelled) and trails_off(text, context.asked))
+        or (caller.spelled and len(caller.name or "") < 3),
+    )
+    intent = "emergency" if intents.is_emergency(plain(text)) else _read_intent(staff.masked, heard, context)
+    heard = replace(heard, intent=intent)
+    if not _keeps_question(heard):
+        heard = replace(heard, topic=None, question=None)
+    statement = question.statement if heard.topic else words
+    corrects = _corrects(heard, context) or bool(services.refused)
+    heard = replace(heard, answer=read_answer(words, statement, when, context, corrects=corrects))
+    return replace(heard, unsure=_is_unsure(heard, words))
+
+
+def _without_business_name(text: str, context: Context) -> str:
+    """So that "is this Maria's Cuts?" asks neither for Maria nor for a cut."""
+    parts = re.findall(r"[^\W_]+", context.business_name.replace("&", " and "))
+    if len(parts) < 2 or any(
+        plain(context.business_name) == plain(name) for term in context.staff for name in term.names
+    ):
+        return text
+    name = r"\W*".join("(?:and|&)" if part.lower() == "and" else re.escape(part) for part in parts)
+    return re.sub(rf"(?i)(?:\bis (?:this|that) )?\b{name}\b", " ", text)
+
+
+def _read_choice_and_when(text: str, words: str, cues: set[Cue], context: Context) -> tuple[int | None, When]:
+    if chosen := read_choice(words, context):
+        # What remains may still name a day: "the second one, but on Friday".
+        return chosen[0], read_when(chosen[1], context) if chosen[1] else When()
+    if points_at_an_option(words, context):
+        return None, When()
+    if "running_late" in cues or "hold_on" in cues:
+        text = re.sub(r"(?i)\b\w+[- ](?:minutes?|mins?|seconds?|sec|moment)\b", " ", text)
+    return None, read_when(text, context)
+
+
+def _read_intent(words: str, heard: Understanding, context: Context) -> Intent | None:
+    cues, asked = heard.cues, context.asked
+    if intent := intents.about_the_call(words):
+        return intent
+    if cues & {"slower", "faster"}:
+        return "change_speed"
+    has_details = heard.when != When() or bool(heard.services or heard.staff) or heard.choice is not None
+    task = intents.read_task(words, asked)
+    # "Never mind, make it Friday" goes on; "what's your cancellation policy?" only asks.
+    if task == "abandon" and (has_details or "keep" in cues or "start_over" in cues):
+        task = None
+    if task and heard.topic and _only_asks_about(task, words, heard):
+        task = None
+    if task:
+        return task
+    known_topic = heard.topic not in (None, "other")
+    if intents.asks_to_repeat(words) and not known_topic and not has_details:
+        return "repeat"
+    if "running_late" in cues or "keep" in cues or "presence" in cues:
+        return None
+    if known_topic and not ("availability" in cues and heard.topic == "hours" and "anything" in words):
+        wants = re.search(r"\b(?:like|need|want|get)(?: to get)? (?:an? |some |my )?(?:\w+ )?service\b", words)
+        return (
+            "book"
+            if wants and not re.search(r"\b(?:know|much|long)\b.*\bservice", words[: wants.end()])
+            else "question"
+        )
+    if cues & _ASKS_FOR_TIMES and ("availability" in cues or has_details or not heard.topic or "you" in words.split()):
+        return "book" if asked in _OPEN_QUESTIONS or "availability" in cues else None
+    pleasantry = intents.read_pleasantry(words, asked)
+    if heard.topic and not (
+        pleasantry == "greeting"
+        and intents.read_pleasantry(plain(heard.question or "").removeprefix("hi ").removeprefix("hello "), asked)
+    ):
+        return "question"
+    if (heard.services or heard.staff) and asked in _OPEN_QUESTIONS and not intents.mentions_own_booking(words):
+        return "book"
+    if pleasantry == "greeting" and (has_details or len(words.split()) > 9):
+        return None
+    return pleasantry
+
+
+def _only_asks_about(task: Intent, words: str, heard: Understanding) -> bool:
+    """Whether the task's verb stands inside a question on terms: "do I need an appointment?"."""
+    on_terms = re.search(
+        r"\b(?:do i (?:need|have to)|how (?:much|far|long)|what (?:happens|if)|policy|fee|charge|if i (?:need to |have to )?cancel)\b",
+        plain(heard.question or ""),
+    )
+    return (
+        bool(on_terms)
+        and task != "lookup"
+        and intents.read_task(read_question(words).statement, "open") is None
+        and (task != "book" or not heard.services or "book" not in words.split())
+    )
+
+
+def _keeps_question(heard: Understanding) -> bool:
+    """A request in the form of a question ("when is my appointment?") has no topic."""
+    if heard.topic != "other" or heard.intent == "question":
+        return heard.intent not in ("are_you_a_bot", "emergency")
+    asked = plain(heard.question or "")
+    is_request = intents.read_task(asked, "open") or read_cues(asked, "", "open") or read_when_free(asked)
+    return (
+        heard.intent in ("book", "cancel", "reschedule", "lookup")
+        and not is_request
+        and "availability" not in heard.cues
+    )
+
+
+def read_when_free(words: str) -> bool:
+    return bool(re.match(r"(?:\w+ ){0,3}when (?:is|can|could|would)\b", words))
+
+
+def _corrects(heard: Understanding, context: Context) -> bool:
+    """Whether anything was said that a yes cannot stand beside."""
+    if heard.cues & {"retraction", "hold_on", "start_over", "keep", "not_me"} or heard.change:
+        return True
+    if heard.intent in ("emergency", "human", "repeat", "abandon", "are_you_a_bot", "change_speed"):
+        return True
+    if context.asked not in YES_OR_NO_QUESTIONS:
+        return False
+    asks_about_it = heard.topic in ("price", "duration", "services")
+    return bool(
+        heard.unfinished
+        or heard.cues
+        or (heard.services and not asks_about_it)
+        or heard.staff
+        or heard.not_staff
+        or heard.unknown_staff
+        or heard.name
+        or heard.for_name
+        or heard.for_relation
+        or heard.phone
+        or heard.digits
+        or heard.email
+        or heard.reference
+        or (heard.choice is not None and len(context.offered) > 1)
+    ) and heard.cues != {"backchannel"}
+
+
+def _is_unsure(heard: Understanding, words: str) -> bool:
+    if heard.intent in ("greeting", "thank_you") and len(words.split()) > 7:
+        heard = replace(heard, intent=None)
+    return replace(heard, unfinished=False) == Understanding() or (heard.intent, heard.topic) == ("question", "other")
