@@ -1,0 +1,182 @@
+"""Makes one answer of all the days and times in an utterance."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+from datetime import date, time
+from typing import TypeVar
+
+from calendar_core.constraints import DayRange, Days, Times, TimeWindow
+from receptionist.language.meaning import Context, Unclear, When
+from receptionist.language.when.day_mentions import DayMention, find_days
+from receptionist.language.when.day_phrase import DAY, DayPhrase
+from receptionist.language.when.roles import Group, assign_roles
+from receptionist.language.when.scanner import Mention, after
+from receptionist.language.when.time_mentions import TimeMention, find_times
+from receptionist.language.when.time_phrase import Half, settle
+from receptionist.language.when.tokens import tokenise
+
+Value = TypeVar("Value")
+
+_CORRECTION = re.compile(r"\b(?:no|nope|sorry|wait|mean|meant|actually|rather|scratch|make (?:it|that)|oops|instead) ")
+_ALTERNATIVE = re.compile(
+    r"\b(?:or|otherwise|else|if not|failing that|also|alternatively) |^(?:(?:and|[,/]|on|the) )*$"
+)
+
+
+def read_when(text: str, context: Context) -> When:
+    """The days and times that `text` asks for, as of `context.now`."""
+    line = tokenise(text, time_was_asked=context.asked in ("time", "date_time", "offer_alternative"))
+    days = find_days(line, context)
+    groups = assign_roles(line, days, find_times(line, days, context))
+    wanted, refused, existing = (
+        [group for group in groups if group.role == role] for role in ("wanted", "refused", "existing")
+    )
+    booking = _read(line, existing, [], context)
+    asked_for = _read(line, wanted, refused, context) if wanted or not existing else booking
+    return replace(asked_for, from_days=booking.days, from_times=booking.times)
+
+
+def _read(line: str, wanted: list[Group], refused: list[Group], context: Context) -> When:
+    wanted_days = [day for group in wanted for day in group.days]
+    wanted_times = [moment for group in wanted for moment in group.times]
+    refused_days: list[DayMention] = []
+    refused_times: list[TimeMention] = []
+    for group in refused:
+        # "Not Monday morning" cannot be held as a pair, so keep the half that the caller is turning down.
+        if not (group.days and group.times):
+            refused_days += group.days
+            refused_times += group.times
+        elif wanted_times and not wanted_days:
+            wanted_days += group.days
+        elif not wanted_days and (group.times[0].value.point or group.days[0].value.single == context.pending_date):
+            refused_times += group.times
+        else:
+            refused_days += group.days
+
+    days, unclear = _days(line, wanted_days, [day.value for day in refused_days], context.now.date())
+    standing = _standing(line, wanted_times, narrowing=True)
+    if days is None and unclear is None:
+        days = next((Days.on(moment.value.day) for moment in standing if moment.value.day), None)
+    if not all(moment.value.possible for moment in standing):
+        return When(days, None, unclear or "impossible_time")
+    return When(days, _times(line, standing, refused_times, days.single if days else None, context), unclear)
+
+
+def _standing(line: str, mentions: list[Mention[Value]], *, narrowing: bool) -> list[Mention[Value]]:
+    """Drops what the caller went on to correct. With `narrowing`, an unmarked later mention adds to the earlier."""
+    standing: list[Mention[Value]] = []
+    for mention in mentions:
+        if standing:
+            gap = line[standing[-1].end : mention.start]
+            if _CORRECTION.search(gap) or after(line, mention.end, "instead (?!of)"):
+                standing = standing[:-1] if narrowing and _is_hint(standing[0], mention) else []
+            elif not narrowing and not _adds_a_choice(line, gap, standing[-1], mention):
+                standing = []
+        standing.append(mention)
+    return standing
+
+
+def _is_hint(first: Mention[Value], correction: Mention[Value]) -> bool:
+    """ "Evening at seven, no, eight" is still in the evening."""
+    return bool(getattr(first.value, "window", None)) and not getattr(correction.value, "window", None)
+
+
+def _adds_a_choice(line: str, gap: str, earlier: Mention[Value], mention: Mention[Value]) -> bool:
+    also = after(line, mention.end, r"(?:\w+ ){0,3}(?:too|as well|also) ")
+    return bool(_ALTERNATIVE.search(gap) or also) or earlier.value == mention.value
+
+
+def _days(
+    line: str, mentions: list[DayMention], refused: list[DayPhrase], today: date
+) -> tuple[Days | None, Unclear | None]:
+    # A past day beside a future one is only background: "I came last week, and I'd like Friday".
+    mentions = [day for day in mentions if not (day.value.last and day.value.last < today)] or mentions
+    edges = [day.value for day in mentions if (day.value.first is None) != (day.value.last is None)]
+    wanted = [day.value for day in _standing(line, mentions, narrowing=False)]
+    if len(mentions) == 2 and len(edges) == 2 and edges[0].first and edges[1].last and edges[0].first <= edges[1].last:
+        wanted = [DayPhrase(edges[0].first, edges[1].last)]
+    for phrase in wanted:
+        if phrase.unclear or (phrase.last and phrase.last < today):
+            return None, phrase.unclear or "past_date"
+
+    not_weekdays = _unique(weekday for phrase in refused for weekday in phrase.weekdays)
+    dated = [phrase for phrase in refused if not phrase.weekdays and (phrase.first or phrase.last)]
+    if not wanted and len(dated) == 1 and dated[0].first is None and dated[0].last:
+        wanted, dated = [DayPhrase(dated[0].last + DAY, None)], []  # "not before Thursday"
+    exclusions = Days(not_ranges=_unique(DayRange(each.first, each.last) for each in dated), not_weekdays=not_weekdays)
+    if wanted and all(phrase.single for phrase in wanted):
+        # A day that is named outranks a refused weekday: "not Tuesday, next Tuesday".
+        kept = [each for each in wanted if each.single and (each.single in exclusions or not each.weekdays)]
+        if kept:
+            return Days(ranges=_unique(DayRange(each.first, each.last) for each in kept)), None
+        wanted = []
+    if not wanted:
+        return (exclusions if exclusions != Days() else None), None
+    if all(phrase.weekdays for phrase in wanted):
+        exclusions = replace(exclusions, weekdays=_unique(day for phrase in wanted for day in phrase.weekdays))
+        if any(phrase.first is None for phrase in wanted):
+            return exclusions, None
+    ranges = _unique(DayRange(phrase.first, phrase.last) for phrase in wanted if phrase.first or phrase.last)
+    return replace(exclusions, ranges=ranges), None
+
+
+def _times(
+    line: str, wanted: list[TimeMention], refused: list[TimeMention], day: date | None, context: Context
+) -> Times | None:
+    windows: list[TimeWindow] = []
+    for choice in _choices(line, wanted):
+        hint: Half | None = next((moment.value.half for moment in choice if moment.value.half), None)
+        windows.append(_narrowed([(settle(each.value, hint, day, context), each) for each in choice]))
+    excluded = _unique(settle(each.value, None, day, context) for each in refused if each.value.possible)
+    if windows and all(window.first == window.last for window in windows):
+        kept = [window for window in windows if window not in excluded]
+        if kept:
+            return Times(windows=_unique(kept))
+        windows = []
+    # Refusing "before three" asks for "from three", which leaves three itself free.
+    for window in excluded:
+        if (window.first is None) != (window.last is None):
+            rest = TimeWindow(window.last, window.first)
+            windows = [_overlap(each, rest) or rest for each in windows] or [rest]
+    closed = tuple(window for window in excluded if window.first is not None and window.last is not None)
+    return Times(_unique(windows), closed) if windows or closed else None
+
+
+def _choices(line: str, mentions: list[TimeMention]) -> list[list[TimeMention]]:
+    """Splits alternatives. The mentions within one choice narrow each other: "in the morning, after ten"."""
+    choices: list[list[TimeMention]] = []
+    for mention in mentions:
+        previous = choices[-1][-1] if choices else None
+        gap = line[previous.end : mention.start] if previous else ""
+        alike = previous and (
+            (previous.value.point and mention.value.point) or (previous.value.window and mention.value.window)
+        )
+        if previous is None or re.search(r"\b(?:or|otherwise|if not) ", gap) or (alike and gap in (", ", "and ", "/ ")):
+            choices.append([mention])
+        else:
+            choices[-1].append(mention)
+    return choices
+
+
+def _narrowed(settled: list[tuple[TimeWindow, TimeMention]]) -> TimeWindow:
+    points = [window for window, mention in settled if mention.value.point]
+    if points:
+        return points[-1]
+    explicit = [window for window, mention in settled if mention.value.first and mention.value.last]
+    if explicit:
+        return explicit[-1]
+    narrowed = settled[0][0]
+    for window, mention in settled[1:]:
+        narrowed = _overlap(narrowed, window) or (narrowed if mention.value.window else window)
+    return narrowed
+
+
+def _overlap(one: TimeWindow, other: TimeWindow) -> TimeWindow | None:
+    first: time | None = max((edge for edge in (one.first, other.first) if edge is not None), default=None)
+    last: time | None = min((edge for edge in (one.last, other.last) if edge is not None), default=None)
+    return None if first is not None and last is not None and first > last else TimeWindow(first, last)
+
+
+def _unique(values: Iterable[Value]) -> tuple[Value, ...]:
+    return tuple(dict.fromkeys(values))

@@ -1,0 +1,123 @@
+"""Rewrites an utterance as one line of plain tokens, with a space before and after each.
+
+"Tues. at Two-thirty P.M.?" becomes " tuesday at 2 30 pm . ", so a rule has one spelling of each thing to match.
+"""
+
+import re
+import unicodedata
+
+from receptionist.language.when.number_words import join_compounds, restore_misheard, to_digits
+
+WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+MONTHS = (
+    *("january", "february", "march", "april", "may", "june"),
+    *("july", "august", "september", "october", "november", "december"),
+)
+WEEKDAY = f"(?:{'|'.join(WEEKDAYS)})"
+MONTH = f"(?:{'|'.join(MONTHS)})"
+
+_VARIANTS = {
+    "tuesday": "tues tusday teusday tuseday",
+    "wednesday": "weds wensday wendsday wednsday wedensday",
+    "thursday": "thur thurs thrusday thurday",
+    "saturday": "saterday",
+    "february": "febuary",
+    "september": "sept",
+    "tomorrow": "tmrw tmr tmw tomorow tommorow tommorrow tomoz tomorrows 2morrow 2moro",
+    "today": "todays 2day",
+    "this night": "tonight tonite tonights",
+    "afternoon": "arvo afternoons",
+    "morning": "mornings forenoon",
+    "evening": "evenings",
+    "noon": "midday noontime",
+    "noon ish": "noonish",
+    "lunch time": "lunchtime lunchtimes",
+    "mid week": "midweek",
+    "mid morning": "midmorning",
+    "mid afternoon": "midafternoon",
+    "any time": "anytime",
+    "some time": "sometime",
+    "quarter": "quater qtr",
+    "until": "till til untill",
+    "through": "thru",
+    "minutes": "minute min mins",
+    "hours": "hour hr hrs",
+    "week": "wk",
+    "weeks": "wks",
+    "forty": "fourty",
+    "ninth": "nineth",
+    "twelfth": "twelth",
+    "christmas": "xmas",
+    "cant": "cannot",
+    "coming": "upcoming",
+    "next": "nxt",
+    "at": "@",
+    "and": "&",
+    ".": "? ! ;",
+    "": "um umm uh uhh er erm hmm ah",
+}
+_SPELLINGS = {variant: word for word, variants in _VARIANTS.items() for variant in variants.split()}
+# These abbreviations are also words or names, and count only beside a number or a word of time.
+_WORDS_TOO = {"sat": "saturday", "sun": "sunday", "wed": "wednesday", "mar": "march", "jan": "january"}
+_SPELLINGS |= {name[:3]: name for name in WEEKDAYS + MONTHS if name[:3] not in _WORDS_TOO}
+
+_TOKEN = re.compile(
+    r"[0-9]{1,4}([-/.])[0-9]{1,2}\1[0-9]{1,4}(?![0-9])"
+    r"|[0-9]{1,2}:[0-9]{2}(?::[0-9]{2})?|[0-9]{1,2}[./][0-9]{1,2}(?![0-9])"
+    r"|[0-9]+(?:st|nd|rd|th)\b|2(?:day|morrow|moro)\b|[0-9]+|[^\W0-9_]+|[-,.?!;@&$£€%/]"
+)
+_BEFORE_SPLITTING = (
+    (re.compile(r"\bwe['\u2019]d\b"), "we would"),
+    (re.compile(r"['\u2019`\"]"), ""),
+    (re.compile(r"[\u2010-\u2015~]"), "-"),
+    (re.compile(r"(?<![a-z])([ap]) ?\.? ?m\b(?: ?\.(?! ?$))?"), r" \1m "),
+    (re.compile(r"(?<=[0-9])([ap])\b"), r" \1m"),
+    (re.compile(r"(?<![a-z])o[ -]?clock"), " oclock"),
+    (re.compile(r"(?<=[0-9]) ?: ?(?=[0-9]{2})|(?<=[0-9])h(?=[0-9]{2}\b)"), ":"),
+    (re.compile(r"\b(three|four|five|six|seven|eight|nine|ten|eleven|twelve|one|two|thirty)ish\b"), r"\1 ish"),
+    (re.compile(r"(?<=[a-z])(?<![ap]m)(?<!day)-(?=[a-z])|(?<=[0-9])-(?=ish|min|hour)|(?<=mid)-"), " "),
+)
+_SHORT = "|".join(_WORDS_TOO)
+_AFTER_SPLITTING = (
+    (re.compile(r" ,(?: ,)+ "), " , "),
+    (re.compile(r" (next|this|at|on|the|around|about|after|before|past|of|like) [,.] (?!no )"), r" \1 "),
+    (re.compile(r" (at|on|around|about|after|before|for) (?:like|maybe|say) (?:, )?"), r" \1 "),
+    (re.compile(rf"({MONTH}) [-.,/] (?=\d{{1,2}}(?:th)? (?!am|pm|oclock))"), r"\1 "),
+    (re.compile(rf"(?<=[\dh]) [-/] (?={MONTH} )"), " "),
+    (re.compile(r"(?<=\d) \. (?=[ap]m )"), " "),
+    (re.compile(r" (mid|after) (night|day|noon) "), lambda match: _JOINED.get(match[0], match[0])),
+    (re.compile(r" week end "), " weekend "),
+    (re.compile(r" (quarter|half|5|10|20|25) (?:pass|passed) "), r" \1 past "),
+    (re.compile(r" (a|1|per) 2th (?!of )"), r" \1 moment "),
+    (re.compile(r" (?:a )?couple (?:of )?(?=days|weeks|months|hours)"), " 2 "),
+    (re.compile(r" (\d\d?) [-,] (15|30|45) (?![-\d])"), r" \1 \2 "),
+)
+_JOINED = {" mid night ": " midnight ", " mid day ": " noon "}
+_ABBREVIATION = re.compile(rf"(?<= )({_SHORT}) (?:\. )?")
+_CUE_BEFORE = re.compile(r"(?:^| (?:on|next|this|of|or|not|for|about|until|to|mid|early|late|\d+(?:th)?|[ap]m|-)) $")
+_CUE_AFTER = re.compile(rf"(?:, )?(?:\d|the \d|at \d|morning|afternoon|evening|or |next |{MONTH})")
+
+
+def tokenise(text: str, *, time_was_asked: bool = False) -> str:
+    text = " ".join(unicodedata.normalize("NFKC", text).lower().split())
+    for pattern, plain in _BEFORE_SPLITTING:
+        text = pattern.sub(plain, text)
+    words = [_spelling(match[0]) for match in _TOKEN.finditer(text)]
+    line = join_compounds(f" {' '.join(to_digits([word for word in words if word]))} ")
+    line = _ABBREVIATION.sub(_expand, line)
+    for pattern, replacement in _AFTER_SPLITTING:
+        line = pattern.sub(replacement, line)
+    return restore_misheard(line, time_was_asked=time_was_asked)
+
+
+def _spelling(word: str) -> str:
+    if word[0].isdigit() and word.endswith(("st", "nd", "rd")):
+        return f"{word[:-2]}th"
+    return _SPELLINGS.get(word, word)
+
+
+def _expand(match: re.Match[str]) -> str:
+    line, start = match.string, match.start()
+    if _CUE_BEFORE.search(line, max(0, start - 12), start) or _CUE_AFTER.match(line, match.end()):
+        return f"{_WORDS_TOO[match[1]]} "
+    return match[0]

@@ -1,0 +1,28 @@
+"""Patterns that the day rules and the time rules share."""
+
+# While one of these is open, a bare number is neither a day nor a time.
+ASKING_FOR_OTHER_WORDS = frozenset({"phone", "reference", "name", "spell_name", "email"})
+ASKING_FOR_A_TIME = frozenset({"time", "date_time", "offer_alternative", "confirm", "which_booking"})
+
+PART_OF_DAY = "(?:morning|afternoon|evening|night)"
+UP_TO = "(?:to|until|through|-)"
+MOVE_VERB = (
+    r"(?:mov(?:e|ed|ing)|re ?schedul\w+|chang(?:e|ed|ing)|switch\w*|push\w*|shift|swap|re ?book|postpone|"
+    r"rearrange|bump|amend)"
+)
+# What a number counts, when it is not a day or a time.
+COUNTED = (
+    r"(?:(?:more |other |extra )?(?:people|persons?|adults?|kids?|children|child|guests?|others|friends?|"
+    r"of (?:us|them|my|your|our|those|these)|minutes|seconds?|sec|moment|hours|days?|nights|weeks?|months?|years?|"
+    r"times|dollars?|bucks|pounds?|quid|euros?|percent|%|stars?|things?|questions?|hundred|thousand|miles?|point|"
+    r"(?:\w+ )?(?:street|st|road|rd|avenue|ave|lane|drive|boulevard))) "
+)
+# Words that may come next when a number stands for a day or a time; a noun or an adjective would be counted by it.
+PHRASE_END = (
+    r"(?:$|[-.,/@]|(?:please|thanks?|then|or|and|but|if|is|isnt|would|wouldnt|will|wont|works?|sounds?|seems|suits|"
+    r"should|could|can|does|doesnt|might|on|at|in|for|with|to|until|through|this|next|instead|rather|not|no|sorry|"
+    r"actually|wait|i|im|id|ill|ive|we|it|its|that|thats|so|as|because|though|ok|okay|maybe|ish|sharp|around|about|"
+    r"after|before|between|from|any|some|either|available|free|open|fine|good|great|perfect|better|be|work|"
+    r"onwards?|possible|preferably|yes|yeah|what|how|when|where|under|the|morning|afternoon|evening|night|noon|"
+    r"appointment|booking|reservation|slot) )"
+)
