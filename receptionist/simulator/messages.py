@@ -1,0 +1,201 @@
+"""Twilio's Messages API on loopback: create, fetch and list, with status callbacks and faults to order."""
+
+import base64
+import json
+import re
+import threading
+import time
+from collections import deque
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from email.utils import format_datetime
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from typing import Any
+from urllib.parse import parse_qsl, urlsplit
+
+import httpx
+import phonenumbers
+
+from receptionist.simulator.tunnel import CarrierError, Tunnel, new_sid
+
+_CREATE_FIELDS = {"To", "From", "Body", "StatusCallback", "SmartEncoded", "ValidityPeriod"}
+_ROUTE = re.compile(r"/2010-04-01/Accounts/(\w+)/Messages(?:/(\w+))?\.json")
+
+Answer = tuple[int, dict[str, Any]]
+
+
+@dataclass
+class Message:
+    to: str
+    body: str
+    status: str = "queued"
+    error_code: int | None = None
+    sid: str = field(default_factory=lambda: new_sid("SM"))
+    created: datetime = field(default_factory=lambda: datetime.now(UTC))
+
+
+@dataclass(frozen=True)
+class Fault:
+    """What goes wrong with one attempt to send."""
+
+    status: int | None = 500  # None drops the connection with no answer
+    code: int = 20500
+    sent_anyway: bool = False  # the text goes out, though the sender is not told so
+    delay_seconds: float = 0
+
+
+class MessagesApi:
+    def __init__(self, tunnel: Tunnel) -> None:
+        self.messages: list[Message] = []
+        self.attempts = 0
+        self.faults: deque[Fault] = deque()  # each spoils one attempt, in order
+        self.undeliverable: dict[str, int] = {}  # number: the error code of its status callback
+        self.opted_out: set[str] = set()
+        self._tunnel = tunnel
+        self._account = tunnel.account
+        self._changed = threading.Condition()
+        self._server = _Server(("127.0.0.1", 0), _Handler)
+        self._server.api = self
+        self.url = f"http://127.0.0.1:{self._server.server_port}"
+        threading.Thread(target=self._server.serve_forever, args=(0.05,), daemon=True).start()
+
+    def close(self) -> None:
+        self._server.shutdown()
+        self._server.server_close()
+
+    def sent_to(self, number: str) -> list[Message]:
+        return [message for message in self.messages if message.to == number]
+
+    def wait_for(self, number: str, count: int = 1, timeout_seconds: float = 20) -> list[Message]:
+        """The texts to a number, once there are `count` of them or the time is up."""
+        with self._changed:
+            self._changed.wait_for(lambda: len(self.sent_to(number)) >= count, timeout_seconds)
+        return self.sent_to(number)
+
+    def answer(self, method: str, target: str, authorization: str, form: dict[str, str]) -> Answer | None:
+        url = urlsplit(target)
+        route = _ROUTE.fullmatch(url.path)
+        credentials = base64.b64encode(f"{self._account.sid}:{self._account.auth_token}".encode()).decode()
+        if authorization != f"Basic {credentials}":
+            return _error(401, 20003, "Authentication failed")
+        if route and route[1] == self._account.sid:
+            if not route[2]:
+                return self._create(form) if method == "POST" else self._list(url.path, dict(parse_qsl(url.query)))
+            for message in self.messages:
+                if method == "GET" and message.sid == route[2]:
+                    return 200, self._resource(message)
+        return _error(404, 20404, "No such resource")
+
+    def _create(self, form: dict[str, str]) -> Answer | None:
+        with self._changed:
+            self.attempts += 1
+            if refusal := self._refusal(form):
+                return refusal
+            fault = self.faults.popleft() if self.faults else None
+            message = Message(form["To"], form["Body"])
+            resource = self._resource(message)
+            if fault is None or fault.sent_anyway:
+                self.messages.append(message)
+                self._changed.notify_all()
+                threading.Thread(target=self._deliver, args=(message, form.get("StatusCallback")), daemon=True).start()
+        if fault is None:
+            return 201, resource
+        time.sleep(fault.delay_seconds)
+        return None if fault.status is None else _error(fault.status, fault.code, "A simulated fault")
+
+    def _refusal(self, form: dict[str, str]) -> Answer | None:
+        rules = [
+            (form.keys() <= _CREATE_FIELDS, 20001, "Unknown parameter"),
+            ("To" in form, 21604, "To is missing"),
+            (_is_number(form.get("To", "")), 21211, "To is not a valid number"),
+            ("From" in form, 21603, "From is missing"),
+            (form.get("From") == self._account.phone_number, 21606, "From is not a number of this account"),
+            (bool(form.get("Body")), 21602, "Body is missing"),
+            (len(form.get("Body", "")) <= 1600, 21617, "Body is over 1600 characters"),
+            (form.get("StatusCallback", "https://").startswith(("https://", "http://")), 21609, "Bad StatusCallback"),
+            (form.get("To") not in self.opted_out, 21610, "The recipient has opted out"),
+        ]
+        return next((_error(400, code, message) for holds, code, message in rules if not holds), None)
+
+    def _list(self, path: str, query: dict[str, str]) -> Answer:
+        ours = query.get("From", self._account.phone_number) == self._account.phone_number
+        found = [message for message in reversed(self.messages) if ours and query.get("To", message.to) == message.to]
+        page, size = int(query.get("Page", 0)), int(query.get("PageSize", 50))
+        more = len(found) > (page + 1) * size
+        return 200, {
+            "messages": [self._resource(message) for message in found[page * size : (page + 1) * size]],
+            "page": page,
+            "page_size": size,
+            "uri": path,
+            "next_page_uri": str(httpx.URL(path, params=query | {"Page": str(page + 1)})) if more else None,
+        }
+
+    def _deliver(self, message: Message, callback: str | None) -> None:
+        message.error_code = self.undeliverable.get(message.to)
+        message.status = "undelivered" if message.error_code else "delivered"
+        if not callback:
+            return
+        fields = {"MessageSid": message.sid, "To": message.to, "From": self._account.phone_number}
+        failure = {"ErrorCode": str(message.error_code)} if message.error_code else {}
+        # Twilio promises no order, so use the awkward one. A callback that fails is not tried again.
+        for report in ({"MessageStatus": message.status} | failure, {"MessageStatus": "sent"}):
+            with suppress(httpx.TransportError, CarrierError, RuntimeError):
+                self._tunnel.post(callback, fields | report)
+
+    def _resource(self, message: Message) -> dict[str, Any]:
+        created = format_datetime(message.created)
+        return {
+            "sid": message.sid,
+            "account_sid": self._account.sid,
+            "to": message.to,
+            "from": self._account.phone_number,
+            "body": message.body,
+            "status": message.status,
+            "error_code": message.error_code,
+            "direction": "outbound-api",
+            "date_created": created,
+            "date_sent": None if message.status == "queued" else created,
+        }
+
+
+def _is_number(text: str) -> bool:
+    return bool(re.fullmatch(r"\+[1-9]\d{6,14}", text)) and phonenumbers.is_possible_number_string(text, "US")
+
+
+def _error(status: int, code: int, message: str) -> Answer:
+    more_info = f"https://www.twilio.com/docs/errors/{code}"
+    return status, {"code": code, "message": message, "more_info": more_info, "status": status}
+
+
+class _Server(ThreadingHTTPServer):
+    api: MessagesApi
+
+
+class _Handler(BaseHTTPRequestHandler):
+    server: _Server
+
+    def do_GET(self) -> None:
+        self._serve({})
+
+    def do_POST(self) -> None:
+        length = int(self.headers.get("Content-Length", 0))
+        body = self.rfile.read(length)
+        if len(body) == length:  # otherwise the sender died in mid-request
+            is_form = self.headers.get_content_type() == "application/x-www-form-urlencoded"
+            self._serve(dict(parse_qsl(body.decode(), keep_blank_values=True)) if is_form else {})
+
+    def _serve(self, form: dict[str, str]) -> None:
+        answer = self.server.api.answer(self.command, self.path, self.headers.get("Authorization", ""), form)
+        if answer is None:
+            return
+        body = json.dumps(answer[1]).encode()
+        with suppress(ConnectionError):  # the sender gave up waiting
+            self.send_response(answer[0])
+            self.send_header("Content-Type", "application/json")
+            self.send_header("Content-Length", str(len(body)))
+            self.end_headers()
+            self.wfile.write(body)
+
+    def log_message(self, format: str, *args: Any) -> None:
+        """Stay quiet: request lines hold phone numbers."""
