@@ -1,1 +1,5 @@
 """Who speaks when on a call."""
+
+from receptionist.call.loop import run_call
+
+__all__ = ["run_call"]

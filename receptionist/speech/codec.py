@@ -14,7 +14,7 @@ _LOUDEST = 32635
 def _levels() -> Samples:
     bits = 255 - np.arange(256)  # codes travel inverted
     magnitude = (((bits & 15) * 8 + _BIAS) << (bits >> 4 & 7)) - _BIAS
-    return (np.where(bits & 128, -magnitude, magnitude) / _FULL_SCALE).astype(np.float32)
+    return np.asarray(np.where(bits & 128, -magnitude, magnitude) / _FULL_SCALE, np.float32)
 
 
 _LEVEL_OF_CODE = _levels()

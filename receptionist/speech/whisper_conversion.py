@@ -20,8 +20,8 @@ class _Checkpoint:
     """Copies tensors, by their names in the source, into the parts of a CTranslate2 specification."""
 
     def __init__(self, path: Path) -> None:
-        self._file: Any = safe_open(path, "numpy")
-        self._names = set(self._file.keys())
+        self._file = safe_open(path, "numpy")
+        self._names = set(self._file.keys())  # type: ignore[no-untyped-call]
 
     def tensor(self, name: str) -> Any:
         return self._file.get_tensor(f"model.{name}").astype(np.float32)

@@ -1,0 +1,135 @@
+"""What the floor is told, and what it asks for."""
+
+from dataclasses import dataclass
+
+from receptionist.agent.inputs import Input
+from receptionist.call.transport import Closed, Key, Played
+from receptionist.conversations.turn import Turn
+from receptionist.language.meaning import Understanding
+from receptionist.speech.detector import Frame
+from receptionist.speech.engines import Pace
+
+
+@dataclass(frozen=True)
+class Tick:
+    """Time that passed without any audio."""
+
+    seconds: float
+
+
+@dataclass(frozen=True)
+class Transcribed:
+    job: int
+    text: str
+
+
+@dataclass(frozen=True)
+class Understood:
+    text: str
+    meaning: Understanding
+
+
+@dataclass(frozen=True)
+class Answered:
+    turn: Turn
+
+
+@dataclass(frozen=True)
+class TurnFailed:
+    pass
+
+
+@dataclass(frozen=True)
+class Synthesised:
+    reply: int
+    clause: int
+    mulaw: bytes
+
+
+@dataclass(frozen=True)
+class SynthesisFailed:
+    reply: int
+
+
+Event = (
+    Frame
+    | Tick
+    | Key
+    | Played
+    | Closed
+    | Transcribed
+    | Understood
+    | Answered
+    | TurnFailed
+    | Synthesised
+    | SynthesisFailed
+)
+
+
+@dataclass(frozen=True)
+class Recognise:
+    """Starts as a guess that the caller has finished, behind work that someone is waiting for."""
+
+    job: int
+    mulaw: bytes
+    asked: str
+
+
+@dataclass(frozen=True)
+class Hurry:
+    """The caller is now waiting for this transcript."""
+
+    job: int
+
+
+@dataclass(frozen=True)
+class Abandon:
+    job: int
+
+
+@dataclass(frozen=True)
+class Understand:
+    text: str
+
+
+@dataclass(frozen=True)
+class TakeTurn:
+    input: Input
+    waited_seconds: float | None = None  # since the end of the caller's speech
+
+
+@dataclass(frozen=True)
+class Synthesise:
+    """Replaces any synthesis still under way."""
+
+    reply: int
+    clauses: tuple[str, ...]
+    pace: Pace
+
+
+@dataclass(frozen=True)
+class Play:
+    mulaw: bytes
+
+
+@dataclass(frozen=True)
+class Mark:
+    name: str
+
+
+@dataclass(frozen=True)
+class Clear:
+    pass
+
+
+@dataclass(frozen=True)
+class ReplyBegan:
+    turn_number: int
+
+
+@dataclass(frozen=True)
+class Finish:
+    pass
+
+
+Action = Recognise | Hurry | Abandon | Understand | TakeTurn | Synthesise | Play | Mark | Clear | ReplyBegan | Finish

@@ -1,0 +1,68 @@
+"""Which sounds are the caller taking the floor, and which leave the reply standing."""
+
+from rapidfuzz import fuzz, utils
+
+from receptionist.call.tuning import Tuning
+from receptionist.call.utterance import Utterance
+from receptionist.conversations.turn import Turn
+from receptionist.language.meaning import Understanding
+
+
+class Line:
+    """What this call has taught us about how loud the caller is, and how loud our own echo."""
+
+    def __init__(self, tuning: Tuning) -> None:
+        self._tuning = tuning
+        self._caller_level: float | None = None
+        self.echo_ceiling = 0.0  # while we speak, quieter frames are not the caller
+
+    def learn_caller(self, utterance: Utterance) -> None:
+        self._caller_level = (utterance.level + (self._caller_level or utterance.level)) / 2
+
+    def learn_echo(self, utterance: Utterance) -> None:
+        self.echo_ceiling = max(self.echo_ceiling, min(1.5 * utterance.level, self._loudest_echo))
+
+    def is_background(self, utterance: Utterance) -> bool:
+        """A television, or someone across the room."""
+        return utterance.level < (self._caller_level or 0) * self._tuning.background_level_ratio
+
+    def is_worth_stopping_for(self, utterance: Utterance, false_stops: int) -> bool:
+        """On a noisy line each false stop raises the bar, so that the reply gets to its end."""
+        excess_stops = max(false_stops + 1 - self._tuning.easy_stops, 0)
+        is_long_enough = utterance.voiced_seconds >= excess_stops * self._tuning.seconds_for_each_further_stop
+        return is_long_enough and not self.is_background(utterance)
+
+    def is_echo(self, utterance: Utterance) -> bool:
+        """The words alone cannot tell: a caller picks an offered time by repeating it."""
+        theirs = utils.default_process(utterance.text or "")
+        ours = utils.default_process(" ".join(utterance.our_words))
+        if not theirs or utterance.level >= self._loudest_echo or len(theirs) > len(ours) + 5:
+            return False
+        return fuzz.partial_ratio(f" {theirs} ", f" {ours} ") >= 80
+
+    @property
+    def _loudest_echo(self) -> float:
+        return (self._caller_level or self._tuning.usual_level) * self._tuning.echo_level_ratio
+
+
+def only_acknowledges(utterance: Utterance, meaning: Understanding, turn: Turn, *, news_unheard: bool) -> bool:
+    """Words that ask for nothing but the rest of the reply."""
+    onset = utterance.onset
+    if not onset.during_reply or "retraction" in meaning.cues or _has_content(meaning):
+        return False
+    if news_unheard and (meaning.intent == "thank_you" or meaning.answer == "yes"):
+        return True
+    if meaning.intent not in (None, "greeting") or meaning.answer == "no":
+        return False
+    if "presence" in meaning.cues or meaning.intent == "greeting":
+        return not onset.after_question
+    if turn.asked == "confirm" and meaning.answer == "yes":
+        return onset.heard < turn.facts_parts  # too early to count; the rest of the read-back asks again
+    is_nod = "backchannel" in meaning.cues or (meaning.answer == "yes" and " " not in (utterance.text or ""))
+    return is_nod and not onset.after_question
+
+
+def _has_content(meaning: Understanding) -> bool:
+    when = meaning.when
+    details = (when.days, when.times, meaning.services, meaning.staff, meaning.name, meaning.topic, meaning.change)
+    return any(details) or meaning.choice is not None or bool(meaning.cues - {"backchannel", "presence"})

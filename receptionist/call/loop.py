@@ -1,0 +1,222 @@
+"""Carries out what the floor asks for, and tells it what happens. No decision about turn-taking is made here."""
+
+import asyncio
+import logging
+import time
+import traceback
+import uuid
+from collections.abc import Coroutine
+from typing import Any, Protocol
+
+from receptionist.agent.inputs import Input
+from receptionist.agent.wording import HOLDING_PHRASE, TOO_LONG_PHRASE, TROUBLE_PHRASE
+from receptionist.call import events
+from receptionist.call.floor import Floor, Phrases
+from receptionist.call.transport import Audio, Closed, Transport
+from receptionist.call.tuning import Tuning
+from receptionist.conversations.turn import Turn
+from receptionist.language.meaning import Understanding
+from receptionist.speech import Speech
+from receptionist.speech.engines import Hint
+from receptionist.speech.pool import Job, Priority
+
+log = logging.getLogger(__name__)
+
+_TICK_SECONDS = 0.05
+_JITTER_SECONDS = 0.2  # a shorter gap between frames is the network, not silence
+_SEND_DEADLINE_SECONDS = 10
+# Elsewhere the names would only bend what is heard: a caller's own name, digits, and above all consent.
+_ASKS_FOR_NAMES = ("open", "service", "staff", "anything_else")
+
+
+class Dialogue(Protocol):
+    """What a call needs of `Conversations`. Every method may block."""
+
+    def take_turn(self, conversation_id: str, input: Input, request_key: str, /) -> Turn: ...
+
+    def understand(self, conversation_id: str, text: str, /) -> Understanding: ...
+
+    def record_timing(self, conversation_id: str, turn_number: int, stages: dict[str, float], /) -> None: ...
+
+    def vocabulary(self) -> tuple[str, ...]: ...
+
+
+async def run_call(
+    transport: Transport, first_turn: Turn, conversations: Dialogue, speech: Speech, tuning: Tuning | None = None
+) -> None:
+    """Talk until our last words have been played or the line closes. A turn under way is committed first."""
+    await _Call(transport, first_turn, conversations, speech, tuning or Tuning()).run()
+
+
+class _Call:
+    def __init__(
+        self, transport: Transport, first_turn: Turn, conversations: Dialogue, speech: Speech, tuning: Tuning
+    ) -> None:
+        self._transport = transport
+        self._conversations = conversations
+        self._speech = speech
+        self._id = first_turn.conversation_id
+        self._floor = Floor(first_turn, Phrases(HOLDING_PHRASE, TROUBLE_PHRASE, TOO_LONG_PHRASE), tuning)
+        self._commit_deadline_seconds = tuning.turn_deadline_seconds
+        self._events: asyncio.Queue[events.Event] = asyncio.Queue()
+        self._tasks: set[asyncio.Task[None]] = set()  # cancelled when the call ends
+        self._writes: set[asyncio.Task[None]] = set()  # waited for
+        self._synthesis: asyncio.Task[None] | None = None
+        self._recognitions: dict[int, Job[str]] = {}
+        self._vocabulary: tuple[str, ...] = ()
+        self._time_counted_until = time.monotonic()
+        self._recognition_seconds = 0.0
+        self._stages: dict[str, float] = {}
+        self._answered_at = 0.0
+
+    async def run(self) -> None:
+        for work in (self._receive(), self._tick(), self._load_vocabulary()):
+            _spawn(work, self._tasks)
+        try:
+            actions = self._floor.start()
+            while await self._perform_all(actions):
+                actions = self._floor.handle(await self._events.get())
+        finally:
+            for task in self._tasks:
+                task.cancel()
+            await asyncio.gather(*self._tasks, return_exceptions=True)
+            if self._writes:
+                await asyncio.wait(self._writes, timeout=self._commit_deadline_seconds)
+
+    async def _perform_all(self, actions: list[events.Action]) -> bool:
+        """Whether the call goes on."""
+        try:
+            for action in actions:
+                async with asyncio.timeout(_SEND_DEADLINE_SECONDS):
+                    await self._perform(action)
+        except TimeoutError:
+            log.warning("The line stopped taking audio")
+            return False
+        return events.Finish() not in actions
+
+    async def _perform(self, action: events.Action) -> None:
+        match action:
+            case events.Play(mulaw):
+                await self._transport.play(mulaw)
+            case events.Mark(name):
+                await self._transport.mark(name)
+            case events.Clear():
+                await self._transport.clear()
+            case events.Recognise(number, mulaw, asked):
+                hint = Hint(self._vocabulary if asked in _ASKS_FOR_NAMES else ())
+                self._recognitions[number] = self._speech.recognise(mulaw, hint, self._id, Priority.AHEAD)
+                _spawn(self._await_transcript(number), self._tasks)
+            case events.Hurry(number) if number in self._recognitions:
+                self._recognitions[number].priority = Priority.WAITED_FOR
+            case events.Abandon(number) if number in self._recognitions:
+                self._recognitions[number].future.cancel()
+            case events.Understand(text):
+                _spawn(self._understand(text), self._tasks)
+            case events.TakeTurn():
+                _spawn(self._take_turn(action), self._writes)
+            case events.Synthesise():
+                if self._synthesis:
+                    self._synthesis.cancel()
+                self._synthesis = _spawn(self._synthesise(action), self._tasks)
+            case events.ReplyBegan(turn_number) if self._stages:
+                stages, self._stages = self._stages | {"voice": time.monotonic() - self._answered_at}, {}
+                stages["reply"] = stages["end_of_turn"] + stages["agent"] + stages["voice"]
+                _spawn(self._record_timing(turn_number, stages), self._writes)
+
+    async def _receive(self) -> None:
+        detector = self._speech.new_detector()
+        try:
+            while not isinstance(received := await self._transport.receive(), Closed):
+                if not isinstance(received, Audio):
+                    self._events.put_nowait(received)
+                    continue
+                self._time_counted_until = time.monotonic()
+                for frame in detector.feed(received.mulaw):
+                    self._events.put_nowait(frame)
+                    await asyncio.sleep(0)  # a flood of audio must not starve other calls
+        except Exception as error:
+            _log_failure("Receiving", error)
+            received = Closed()
+        self._events.put_nowait(received)
+
+    async def _tick(self) -> None:
+        ticked_until = None
+        while True:
+            await asyncio.sleep(_TICK_SECONDS)
+            gap = time.monotonic() - self._time_counted_until
+            if gap >= _JITTER_SECONDS or ticked_until == self._time_counted_until:
+                ticked_until = self._time_counted_until = self._time_counted_until + gap
+                self._events.put_nowait(events.Tick(gap))
+
+    async def _load_vocabulary(self) -> None:
+        try:
+            self._vocabulary = await asyncio.to_thread(self._conversations.vocabulary)
+        except Exception as error:
+            _log_failure("Loading the vocabulary", error)
+
+    async def _await_transcript(self, number: int) -> None:
+        started = time.monotonic()
+        try:
+            text = await asyncio.wrap_future(self._recognitions[number].future)
+        except Exception as error:
+            _log_failure("Recognition", error)
+            text = ""
+        finally:
+            del self._recognitions[number]
+        self._recognition_seconds = time.monotonic() - started
+        self._events.put_nowait(events.Transcribed(number, text))
+
+    async def _understand(self, text: str) -> None:
+        try:
+            meaning = await asyncio.to_thread(self._conversations.understand, self._id, text)
+        except Exception as error:
+            _log_failure("Understanding", error)
+            meaning = Understanding()
+        self._events.put_nowait(events.Understood(text, meaning))
+
+    async def _take_turn(self, action: events.TakeTurn) -> None:
+        started, self._stages = time.monotonic(), {}
+        try:
+            turn = await asyncio.to_thread(self._conversations.take_turn, self._id, action.input, uuid.uuid4().hex)
+        except Exception as error:
+            _log_failure("A turn", error)
+            self._events.put_nowait(events.TurnFailed())
+            return
+        self._answered_at = time.monotonic()
+        if action.waited_seconds is not None:
+            self._stages = {
+                "end_of_turn": action.waited_seconds,
+                "recognition": self._recognition_seconds,  # runs within end_of_turn
+                "agent": self._answered_at - started,
+            }
+        self._events.put_nowait(events.Answered(turn))
+
+    async def _synthesise(self, action: events.Synthesise) -> None:
+        """One clause at a time, so that calls take turns and an interrupted reply wastes little."""
+        try:
+            for index, clause in enumerate(action.clauses):
+                priority = Priority.AHEAD if index else Priority.WAITED_FOR
+                audio = self._speech.synthesise(clause, action.pace, self._id, priority)
+                mulaw = audio.result() if audio.done() else await asyncio.wrap_future(audio)
+                self._events.put_nowait(events.Synthesised(action.reply, index, mulaw))
+        except Exception as error:
+            _log_failure("Synthesis", error)
+            self._events.put_nowait(events.SynthesisFailed(action.reply))
+
+    async def _record_timing(self, turn_number: int, stages: dict[str, float]) -> None:
+        try:
+            await asyncio.to_thread(self._conversations.record_timing, self._id, turn_number, stages)
+        except Exception as error:
+            _log_failure("Recording a reply's timing", error)
+
+
+def _spawn(work: Coroutine[Any, Any, None], tasks: set[asyncio.Task[None]]) -> asyncio.Task[None]:
+    task = asyncio.create_task(work)
+    tasks.add(task)
+    task.add_done_callback(tasks.discard)
+    return task
+
+
+def _log_failure(what: str, error: Exception) -> None:
+    """Without the error's message, which may quote the caller."""
+    log.error("%s failed with %s\n%s", what, type(error).__name__, "".join(traceback.format_tb(error.__traceback__)))

@@ -1,0 +1,52 @@
+"""Every threshold of turn-taking. Silences are as the detector reports them, about 0.1 s after they begin."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Tuning:
+    # Hearing. Speech must be likelier to begin than to go on.
+    speech_begins_probability: float = 0.5
+    speech_lasts_probability: float = 0.35
+    lead_in_seconds: float = 0.35  # kept from before the detector fired
+    shortest_speech_seconds: float = 0.06
+    shortest_wordless_seconds: float = 0.3  # a briefer sound without words gets no answer
+    recognise_after_seconds: float = 0.09
+    split_after_seconds: float = 7.0  # longer speech is recognised in pieces, cut at a pause
+    split_pause_seconds: float = 0.25
+    longest_piece_seconds: float = 20.0
+    longest_utterance_seconds: float = 45.0
+    longest_patient_utterance_seconds: float = 120.0
+
+    # The silence that ends a turn.
+    complete_seconds: float = 0.19
+    open_ended_seconds: float = 0.45
+    consent_seconds: float = 1.0
+    unfinished_seconds: float = 1.5
+    cut_off_extra_seconds: float = 0.3
+    continuation_seconds: float = 1.5  # speech that resumes this soon belongs to the turn before
+
+    # Interruptions.
+    barge_in_seconds: float = 0.15
+    easy_stops: int = 2  # in one reply; after these it takes words, or ever longer sound
+    seconds_for_each_further_stop: float = 0.8
+    echo_delay_seconds: float = 0.4
+    echo_level_ratio: float = 0.5  # of the caller's level
+    background_level_ratio: float = 0.15
+    usual_level: float = 0.15  # assumed until the caller has spoken
+
+    # The keypad.
+    key_pause_seconds: float = 3.0
+    key_tone_seconds: float = 0.3
+
+    # Nobody is left waiting.
+    no_input_seconds: float = 7.0
+    patient_no_input_seconds: float = 30.0
+    holding_after_seconds: float = 1.5
+    holding_again_seconds: float = 6.0
+    turn_deadline_seconds: float = 20.0
+    recognition_deadline_seconds: float = 8.0
+    synthesis_deadline_seconds: float = 10.0
+    mark_grace_seconds: float = 3.0
+    longest_call_seconds: float = 15 * 60
+    overtime_seconds: float = 60.0  # allowed past that, to end between turns
