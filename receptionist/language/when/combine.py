@@ -34,6 +34,9 @@ def read_when(text: str, context: Context) -> When:
     )
     booking = _read(line, existing, [], context)
     asked_for = _read(line, wanted, refused, context) if wanted or not existing else booking
+    if wanted and existing and existing[0].start > wanted[-1].start and not (asked_for.times or booking.days):
+        # "On Friday my booking is at three" is all about that booking.
+        asked_for = booking = replace(asked_for, times=booking.times)
     return replace(asked_for, from_days=booking.days, from_times=booking.times)
 
 

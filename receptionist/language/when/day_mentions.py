@@ -23,7 +23,7 @@ from receptionist.language.when.day_phrase import (
 )
 from receptionist.language.when.day_rules import AMOUNT, amount
 from receptionist.language.when.scanner import Mention, after, before
-from receptionist.language.when.tokens import WEEKDAY, WEEKDAYS
+from receptionist.language.when.tokens import MONTH, WEEKDAY, WEEKDAYS
 from receptionist.language.when.vocabulary import MOVE_VERB, PART_OF_DAY, UP_TO
 
 DayMention = Mention[DayPhrase]
@@ -48,7 +48,8 @@ def _with_prefixes(line: str, mentions: list[DayMention], context: Context) -> l
     """Reads what counts from another day, such as "two days after ..." and "the week of ..."."""
     extended: list[DayMention] = []
     for mention in _joined(line, mentions, _weekday_and_date, context):
-        mention = _prefixed(line, mention, context)
+        for _ in range(2):  # "a week from the day after tomorrow" counts twice
+            mention = _prefixed(line, mention, context)
         while extended and extended[-1].end > mention.start:
             mention = replace(mention, start=min(mention.start, extended.pop().start))
         extended.append(mention)
@@ -126,10 +127,17 @@ def _agreeing(weekday: int, dated: DayPhrase) -> DayPhrase:
 def _same_day(line: str, left: DayMention, right: DayMention, context: Context) -> DayPhrase | None:
     if not _SAME_DAY_GAP.fullmatch(line, left.end, right.start):
         return None
+    if line[left.start : right.start] in ("today , ", "tomorrow , ") and re.search(
+        MONTH, line[right.start : right.end]
+    ):
+        return left.value if left.value == right.value else DayPhrase(unclear="ambiguous_date")
     for narrow, wide in ((left.value, right.value), (right.value, left.value)):
         if narrow.day_of_month and wide.unit == "month" and wide.first:
             day = real_date(wide.first.year, wide.first.month, narrow.day_of_month)
             return on(day) if day else IMPOSSIBLE
+        if narrow.day_of_month and wide.unit == "week" and wide.first and wide.last:
+            day = next_day_of_month(wide.first, narrow.day_of_month).single
+            return on(day) if day and day <= wide.last else DayPhrase(unclear="ambiguous_date")
     return None
 
 
@@ -159,7 +167,7 @@ def _range(line: str, left: DayMention, right: DayMention, context: Context) -> 
     elif start.day_of_month:
         first = min(first, last) if start.day_of_month > last.day else last.replace(day=start.day_of_month)
     if last < first:  # it has begun already, so its start was read a year ahead
-        first = min(context.now.date(), last)
+        first = min(shifted(first, -1, "year"), last)
     return span(first, last)
 
 
@@ -220,7 +228,9 @@ def _with_open_end(line: str, mention: DayMention, context: Context) -> DayMenti
     if first is None or last is None:
         return mention
     edge = r"(on or after|on or before|no later than|no earlier than|no sooner than|after|later than|before|by|until) "
-    if found := before(line, mention.start, edge):
+    if found := before(line, mention.start, rf"{edge}(?:the )?"):
+        if found[1] == "until" and before(line, found.start(), rf"{MOVE_VERB} .*"):
+            return mention  # "postpone it until Friday"
         if found[1] == "by" and before(line, found.start(), r"(?:come|coming|stop|drop|swing|pop) "):
             return mention
         phrase = {

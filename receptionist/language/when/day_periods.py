@@ -29,9 +29,10 @@ __all__ = ["DAY_RULES"]
 
 _PART = (
     r"(?:(?:the )?(?P<part>early|earlier|beginning|start|mid|middle|late|later|end|rest|remaining|remainder|"
-    r"1th half|2th half) (?:on )?(?:part )?(?:of |in )?)?"
+    r"1th half|2th half) (?:on )?(?:part )?(?:of |in |- )?)?"
 )
 _WHICH = r"(?P<which>(?:this |the )?(?:coming|next|following|last|current|same)|this|that|the|my)"
+_OF_ANOTHER_DAY = r"(?:of|beginning|starting|commencing|after|before|following) "
 # The first and last day of each part, counted from the start of a week and of a month.
 _THIRDS = {"early": ((0, 2), (0, 9)), "mid": ((1, 3), (9, 19)), "late": ((3, 6), (19, 30))}
 _THIRDS |= {"1th half": ((0, 2), (0, 14)), "2th half": ((3, 6), (15, 30))}
@@ -45,6 +46,9 @@ def _part_of(period: DayPhrase, part: str | None, today: date) -> DayPhrase:
     if part.startswith(("rest", "rem")) or (part == "later" and first <= today <= last):
         return span(max(first, min(today + DAY, last) if part == "later" else today), last)
     in_week, in_month = _THIRDS["late" if part == "later" else _PART_NAMES.get(part, part)]
+    if (last - first).days > 31 and part.endswith("half"):
+        middle = first + relativedelta(months=6)
+        return span(first, middle - DAY) if part == "1th half" else span(middle, last)
     if (last - first).days > 31:
         months = relativedelta(months=4 * (in_month[0] // 9))
         return span(first + months, min(last, first + months + relativedelta(months=4, days=-1)))
@@ -72,9 +76,9 @@ def _named_period(match: Match, context: Context) -> DayPhrase | None:
     if is_a_wish(match) or precedes(match, r"(?:of|beginning|starting|commencing|after|before) (?:on )?(?:the )?\d+th"):
         return None
     if which in ("", "the", "my") and not (part or then or unit == "weekend"):
-        if which != "the" or not follows(match, "for "):
+        if which != "the" or not follows(match, "for |during |in |over |within ") or precedes(match, _OF_ANOTHER_DAY):
             return None
-    elif unit == "year" and not part and which != "next":
+    elif unit == "year" and not part and follows(match, r"(?:\d+(?:th)?|times|once|twice) "):
         return None
     step = unit if unit in ("month", "year", "fortnight") else "week"
     in_talk = day_in_talk(context) or today
@@ -99,6 +103,8 @@ def _kind_of_day(match: Match, _context: Context) -> DayPhrase:
 
 def _month_start(match: Match, context: Context) -> date:
     today, name = context.now.date(), match["month"]
+    if name.endswith("year"):
+        return date(today.year + ("next" in name), 12 if match["nth"] == "last" else 1, 1)
     if name not in MONTHS:
         return today.replace(day=1) + relativedelta(months="next" in name)
     month = MONTHS.index(name) + 1
@@ -109,7 +115,7 @@ def _month_start(match: Match, context: Context) -> date:
 @DAY_RULES.reads(rf"{_PART}(?P<month>{MONTH}) {YEAR}")
 def _month(match: Match, context: Context) -> DayPhrase | None:
     # April, May and June are also people, and "may" is mostly a verb.
-    cue = rf"(?:in|during|until|through|next|this|before|after|between|by|month of|{MONTH} (?:or|and|{UP_TO})) "
+    cue = rf"(?:in|during|until|through|next|this|before|after|between|by|month of|starting|start from|{MONTH} (?:or|and|{UP_TO})) "
     if not (match["part"] or match["year"] or follows(match, cue)):
         if context.asked in ASKING_FOR_OTHER_WORDS or follows(match, r"(?:with|is|im|its|see|names?|i|you|we) "):
             return None
@@ -123,12 +129,12 @@ def _month(match: Match, context: Context) -> DayPhrase | None:
 
 @DAY_RULES.reads(
     rf"(?:the )?(?P<nth>[1-5]th|last) (?P<unit>{WEEKDAY}|week|weekend|day) (?:of |in )?"
-    rf"(?P<month>{MONTH}|(?:this|next|the) month) (?!\d\d?(?:th)? ){YEAR}"
+    rf"(?P<month>{MONTH}|(?:this|next|the) (?:month|year)) (?!\d\d?(?:th)? ){YEAR}"
 )
 def _nth_in_month(match: Match, context: Context) -> DayPhrase:
     start = _month_start(match, context)
     found = _nth(match, start)
-    if found.last and found.last < context.now.date() and not match["year"] and match["month"] != "this month":
+    if found.last and found.last < context.now.date() and not match["year"] and not match["month"].startswith("this"):
         return _nth(match, start + relativedelta(months=1 if match["month"] == "the month" else 12))
     return found
 
@@ -166,3 +172,37 @@ def _within_a_few(match: Match, context: Context) -> DayPhrase:
 def _roughly_ahead(match: Match, context: Context) -> DayPhrase:
     low, high = sorted(shifted(context.now.date(), int(match[end]), match["unit"]) for end in ("low", "high"))
     return span(low, high)
+
+
+@DAY_RULES.reads(r"week (?:number )?(?P<number>[1-4]?\d|5[0-2]) (?![ap]m |oclock |in the |\d\d )")
+def _numbered_week(match: Match, context: Context) -> DayPhrase | None:
+    if int(match["number"]) == 0 or not follows(match, r"^ |(?:in|on|for|of|during|about|calendar) "):
+        return None
+    year, this_week, _ = context.now.isocalendar()
+    return week_of(date.fromisocalendar(year + (int(match["number"]) < this_week), int(match["number"]), 1))
+
+
+@DAY_RULES.reads(
+    rf"(?:q (?P<number>[1-4])|(?:the )?(?P<nth>[1-4])th quarter(?! past| to| after)) (?:of the year )?{YEAR}"
+)
+@DAY_RULES.reads(r"(?P<which>this|next) quarter (?!past |to )")
+def _quarter_of_year(match: Match, context: Context) -> DayPhrase:
+    today = context.now.date()
+    current = (today.month - 1) // 3
+    if which := match.groupdict().get("which"):
+        year, quarter = today.year, current + (which == "next")
+    else:
+        quarter = int(match["number"] or match["nth"]) - 1
+        year = year_of(match, context) or today.year + (quarter < current)
+    first = date(year, 1, 1) + relativedelta(months=3 * quarter)
+    return span(first, first + relativedelta(months=3, days=-1))
+
+
+@DAY_RULES.reads(r"(?:this|next|in the|over the|during the) (?P<season>spring|summer|fall|autumn|winter) ")
+def _season(match: Match, context: Context) -> DayPhrase:
+    today = context.now.date()
+    month = {"spring": 3, "summer": 6, "winter": 12}.get(match["season"], 9)
+    first = date(today.year - 2, month, 1) + relativedelta(months=6 * (context.country in ("AU", "NZ", "ZA")))
+    while first + relativedelta(months=0 if match[0].startswith("next") else 3) <= today:
+        first += relativedelta(years=1)
+    return span(first, first + relativedelta(months=3, days=-1))

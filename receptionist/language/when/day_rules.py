@@ -56,10 +56,14 @@ def is_a_wish(match: Match) -> bool:
     return follows(match, _WISH) and not follows(match, r"(?:appointment|booking|slot|opening|for|on|at) (?:\w+ ){0,2}")
 
 
-@DAY_RULES.reads(rf"(?:today|this (?={PART_OF_DAY} |lunch |noon |pm )|(?<=of )the day (?=$|\.))(?: |(?<= ))")
+@DAY_RULES.reads(rf"today |this (?=(?:early |late )?{PART_OF_DAY} |lunch |noon |[ap]m )|(?:this|the current) day ")
 def _today(match: Match, context: Context) -> DayPhrase | None:
-    small_talk = r"(?:how are (?:you|u|things)|hows it going|help(?: me| you)?|all|thats it|calling) (?:doing |for )?"
-    if follows(match, small_talk) or match[0] == "the day ":
+    small_talk = r"(?:how are (?:you|u|things)|hows it going|help(?: me| you)?|calling) (?:doing )?"
+    signing_off = (
+        r"(?:(?:thats|that is|that was|thatll be|will be|would be) (?:it|everything)|all|nothing else|"
+        r"(?:im|i am) (?:ok|okay|set|done)) (?:(?:that )?i \w+ )?(?:for )?"
+    )
+    if follows(match, small_talk) or follows(match, signing_off):
         return None
     return on(context.now.date())
 
@@ -122,9 +126,9 @@ def _month_and_day(match: Match, context: Context) -> DayPhrase | None:
 
 
 @DAY_RULES.reads(
-    r"(?:the )?(?P<day>\d\d?)(?:th (?:day )?(?:of |in )?| of )(?P<which>this|next|the|the next|the current) month "
+    r"(?:the )?(?P<day>\d\d?)(?:th (?:day )?(?:of |in )?| of | (?=next ))(?P<which>this|next|the|the next|the current) month "
 )
-@DAY_RULES.reads(r"(?P<which>this|next) month (?:, )?(?:on )?the (?P<day>\d\d?)th ")
+@DAY_RULES.reads(r"(?P<which>this|next) month (?:, )?(?:on )?(?:the )?(?P<day>\d\d?)th ")
 def _day_of_a_month(match: Match, context: Context) -> DayPhrase:
     today = context.now.date()
     if match["which"] == "the":
@@ -142,7 +146,7 @@ def _ordinal_month(match: Match, context: Context) -> DayPhrase:
 def _ordinal(match: Match, context: Context) -> DayPhrase | None:
     day = int(match["day"])
     beside_weekday = follows(match, rf"{WEEKDAY} (?:, )?")
-    if not precedes(match, rf"{PHRASE_END}|(?!1 )\d|{WEEKDAY} "):
+    if not precedes(match, rf"{PHRASE_END}|(?!1 )\d|{WEEKDAY} |(?:quarter|half) (?:past|to) "):
         return None
     if not beside_weekday and not follows(match, "on "):
         if context.asked in ASKING_FOR_OTHER_WORDS or follows(match, r"(?:my|your|his|her|their|our|an?) "):
@@ -175,13 +179,14 @@ def _bare_day_number(match: Match, context: Context) -> DayPhrase | None:
     )
     if after_weekday or (as_answer and not (day == 1 and follows(match, "the "))):
         return _offered_or_next(day, context)
-    return _offered_or_next(day, context) if day > 1 and follows(match, rf"(?:on|{WEEKDAY}) the ") else None
+    said_as_date = follows(match, rf"(?:on|{WEEKDAY}) the ") or (day > 12 and follows(match, "on "))
+    return _offered_or_next(day, context) if day > 1 and said_as_date else None
 
 
 @DAY_RULES.reads(r"(?P<a>\d{1,4})(?P<mark>[-/.])(?P<b>\d\d?)(?:(?P=mark)(?P<c>\d{1,4}))? ")
 def _numeric(match: Match, context: Context) -> DayPhrase | None:
     a, b, today = int(match["a"]), int(match["b"]), context.now.date()
-    if context.asked in ("phone", "reference") or match[0] == "24/7 " or precedes(match, COUNTED):
+    if context.asked in ("phone", "reference") or precedes(match, COUNTED):
         return None
     if len(match["a"]) == 4:
         return calendar_date(today, b, int(match["c"]), a) if match["c"] else None
@@ -193,13 +198,10 @@ def _numeric(match: Match, context: Context) -> DayPhrase | None:
             return None
         if not (said_as_date or (len(match["b"]) == 1 and follows(match, f"{WEEKDAY} "))) or b > 31 or b == 0:
             return None
-    month, day = (a, b) if context.country in _MONTH_FIRST_COUNTRIES else (b, a)
-    if month > 12:
-        month, day = day, month
     year = int(match["c"]) if match["c"] else None
     if year is not None and year < 100:
         year += 2000 if year < 70 else 1900
-    return calendar_date(today, month, day, year)
+    return _in_local_order(a, b, year, context)
 
 
 @DAY_RULES.reads(rf"(?P<name>{'|'.join(HOLIDAYS)}) (?P<weekend>weekend )?{YEAR}")
@@ -219,7 +221,10 @@ def _holiday(match: Match, context: Context) -> DayPhrase | None:
 @DAY_RULES.reads(rf"(?:in|after) (?:about |around |exactly |another )?{AMOUNT}(?:time |from now )?(?!from |after )")
 @DAY_RULES.reads(rf"{AMOUNT}(?:time|from now|away|out|ahead|hence) ")
 def _from_now(match: Match, context: Context) -> DayPhrase:
-    return on(shifted(context.now.date(), amount(match), match["unit"]))
+    day = shifted(context.now.date(), amount(match), match["unit"])
+    if follows(match, "(?:less than|within) "):
+        return span(context.now.date(), day)
+    return span(day, None) if follows(match, "(?:more than|at least) ") else on(day)
 
 
 @DAY_RULES.reads(rf"{AMOUNT}ago ")
@@ -246,15 +251,15 @@ def _neighbouring_day(match: Match, context: Context) -> DayPhrase | None:
     return on((base or context.now.date()) + DAY)
 
 
-@DAY_RULES.reads(rf"(?P<count>\d) (?P<name>{WEEKDAY})s? (?:from now|later) ")
+@DAY_RULES.reads(rf"(?P<count>\d) (?P<name>{WEEKDAY})s? (?:from now|from today|later|time) ")
 def _weekdays_ahead(match: Match, context: Context) -> DayPhrase:
     coming = on_or_after(context.now.date() + DAY, WEEKDAYS.index(match["name"]))
     return on(coming + (int(match["count"]) - 1) * WEEK)
 
 
 @DAY_RULES.reads(
-    rf"(?P<month>{MONTH}) (?:from |between )?(?P<a>\d\d?)(?:th)? {UP_TO} (?:the )?(?P<b>\d\d?)(?:th)? "
-    rf"(?![ap]m |oclock |{MONTH} ){YEAR}"
+    rf"(?P<month>{MONTH}) (?:from |between )?(?P<a>\d\d?)(?:th)? (?:{UP_TO}|(?P<and>and)) (?:the )?(?P<b>\d\d?)(?:th)? "
+    rf"(?![ap]m |oclock |(?:of )?{MONTH} ){YEAR}"
 )
 @DAY_RULES.reads(
     rf"(?:the )?(?P<a>\d\d?)(?:th)? (?:{UP_TO}|(?P<and>and)) (?:the )?(?P<b>\d\d?)(?:th)? (?:of |in )?"
@@ -262,7 +267,7 @@ def _weekdays_ahead(match: Match, context: Context) -> DayPhrase:
 )
 def _days_of_one_month(match: Match, context: Context) -> DayPhrase | None:
     today, year = context.now.date(), year_of(match, context)
-    if match.groupdict().get("and") and not follows(match, "between "):
+    if match.groupdict().get("and") and not follows(match, "between ") and " between " not in match[0]:
         return None
     if int(match["a"]) >= int(match["b"]) or (" to " in match[0] and follows(match, r"(?:move|change|resch)\w* .*")):
         return None
@@ -274,3 +279,18 @@ def _days_of_one_month(match: Match, context: Context) -> DayPhrase | None:
     if last.first is None or int(match["a"]) == 0:
         return IMPOSSIBLE
     return replace(last, first=last.first.replace(day=int(match["a"])), unit="span")
+
+
+@DAY_RULES.reads(r"(?P<a>\d\d?) - (?P<b>\d\d?) (?![ap]m |oclock |- |in the |\d)")
+def _dashed(match: Match, context: Context) -> DayPhrase | None:
+    """Without "on" before it, "4-22" may as well be a span of hours."""
+    if not (follows(match, "on ") or context.asked == "date") or precedes(match, COUNTED):
+        return None
+    return _in_local_order(int(match["a"]), int(match["b"]), None, context)
+
+
+def _in_local_order(a: int, b: int, year: int | None, context: Context) -> DayPhrase:
+    month, day = (a, b) if context.country in _MONTH_FIRST_COUNTRIES else (b, a)
+    if month > 12:
+        month, day = day, month
+    return calendar_date(context.now.date(), month, day, year)

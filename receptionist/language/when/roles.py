@@ -20,7 +20,7 @@ _REFUSAL = (
     r"(?:(?<!why )(?<!if )not|cant|couldnt|wont|dont|never|nothing|neither|except|excluding|besides|avoid|unable|"
     r"(?:other|rather) than|(?:apart|aside) from|instead of|(?:any|every)\w* (?:\w+ ){0,2}but|no good|doesnt work|"
     r"(?:im|i am|were|we are|ill be|i will be) (?:\w+ )?(?:busy|away|working|unavailable|at work|out of town|"
-    rf"on (?:vacation|holiday)|tied up)|i work|i have (?:work|school|class|a meeting)) {_FILLER}"
+    rf"on (?:vacation|holiday)|tied up)|i work|i have (?:work|school|(?:a )?class|a meeting|something(?: else)?|plans)) {_FILLER}"
 )
 _NEGATIVE_QUESTION = rf"(?:(?:do|can|could|would|have) you not|(?:^ |[.,] )(?:you dont|dont you) have) {_FILLER}"
 _REFUSED_AFTER = (

@@ -35,8 +35,8 @@ _ANSWER_CUE = (
 _LINK = re.compile(
     r"(?:(?:[.,/]|or|maybe|even|no|not|sorry|wait|i|mean|meant|actually|make|it|that|rather|instead|of|than|at|oh) )+"
 )
-_FROM = rf"(?:(?:at or )?after|past|(?:no|not) (?:earlier|sooner) than|later than|(?:any time|starting) (?:from|at)) {_ROUGHLY}"
-_TO = rf"(?:(?:at or )?before|by|until|up to|(?:no|not) later than|(?:earlier|sooner) than) {_ROUGHLY}"
+_FROM = rf"(?:(?:at or )?after|past|(?:no|not) (?:earlier|sooner) than|later than|(?:any time|starting) from|since|as early as) {_ROUGHLY}"
+_TO = rf"(?:(?:at or )?before|by|until|up to|(?:no|not) later than|(?:earlier|sooner) than|as late as) {_ROUGHLY}"
 
 
 def find_times(line: str, days: list[DayMention], context: Context) -> list[TimeMention]:
@@ -152,7 +152,9 @@ def _fits_the_talk(line: str, mention: TimeMention, reading: Reading, context: C
     )
     if before(line, start, rf"{counting} (?:\w+ )?(?:for |of |is |to )?"):
         return False
-    if line[start : mention.end] == "1 " and not before(line, start, r"^ |(?:around|about|do|say|make it|no ,|maybe) "):
+    if line[start : mention.end] == "1 " and not before(
+        line, start, r"^ |(?:around|about|do|say|make it|no ,|maybe|afternoon) "
+    ):
         return False  # "the later one", "that one"
     if before(line, start, _LOOSE_CUE) or (is_range and after(line, mention.end, "(?:on )?@")):
         return True
@@ -175,9 +177,7 @@ def _with_open_end(line: str, mention: TimeMention) -> TimeMention:
         return mention
     if found := before(line, mention.start, _FROM):
         return Mention(found.start(), mention.end, replace(mention.value, last=None))
-    if (found := before(line, mention.start, _TO)) and not before(
-        line, found.start(), r"(?:come|stop|drop|swing) (?=$)"
-    ):
+    if (found := before(line, mention.start, _TO)) and not before(line, found.start(), r"(?:come|stop|drop|swing) "):
         return Mention(found.start(), mention.end, replace(mention.value, first=None))
     if found := after(
         line, mention.end, r"(?:onwards?|on(?= $| [.,])|(?:or|and) (?:later|after)|at the earliest) (?!\d)"

@@ -6,7 +6,7 @@ from calendar_core.constraints import TimeWindow
 from receptionist.language.meaning import Context
 from receptionist.language.when.scanner import Match, Rules, follows, precedes
 from receptionist.language.when.time_phrase import Half, Reading, TimePhrase, at, exactly
-from receptionist.language.when.vocabulary import ASKING_FOR_A_TIME, COUNTED, MOVE_VERB, PART_OF_DAY
+from receptionist.language.when.vocabulary import ASKING_FOR_A_TIME, COUNTED, MOVE_VERB, PART_OF_DAY, PHRASE_END
 
 TIME_RULES: Rules[TimePhrase] = Rules()
 
@@ -56,9 +56,11 @@ _ROUTINES: dict[str, tuple[TimeWindow, Half | None]] = {
         _window("11:30", "13:30"),
         None,
     ),
-    r"(?:dinner|supper|tea) ?time": (_window("17:00", "20:00"), "pm"),
+    r"(?:dinner|supper|tea) ?time|(?:at|around) (?:dinner|supper)": (_window("17:00", "20:00"), "pm"),
     r"1th thing(?: in the morning)?|early in the day|(?:start|beginning) of the day": (_window(None, "10:00"), "am"),
     r"(?:late|later) in the day|end of (?:the )?day|last thing in the day": (_window("15:00", None), "pm"),
+    r"(?:business|office|working|work) hours": (_window("09:00", "17:00"), None),
+    r"breakfast time|(?:at|around) breakfast": (_window("07:00", "09:30"), "am"),
     r"during the day|day ?time": (_window("08:00", "17:00"), None),
 }
 
@@ -91,6 +93,8 @@ def _run_together(match: Match, _context: Context) -> TimePhrase | None:
     hour, minute = int(match["hour"]), int(match["minute"])
     if (hour > 24 or minute > 59) and not match["half"]:
         return None
+    if not match["mark"] and minute % 5 and not match["half"] and not precedes(match, PHRASE_END):
+        return None  # a house number
     if match["mark"] == " " and precedes(match, r"(?:past|to) \d") and minute < 30 and minute != 15:
         return None
     sure = bool(match["mark"]) and 0 < hour <= 12 and minute in (15, 30, 45) and not follows(match, r"\d+ |is |costs? ")
@@ -114,7 +118,7 @@ def _military(match: Match, context: Context) -> TimePhrase | None:
     return None
 
 
-@TIME_RULES.reads(r"(?:12(?::00)? (?:oclock )?)?(?P<name>noon|midnight) (?:ish )?")
+@TIME_RULES.reads(r"(?:12(?::00)? (?:oclock )?)?(?P<name>noon|midnight) (?:ish |12 (?:oclock )?(?=$|[.,@]))?")
 def _noon(match: Match, _context: Context) -> TimePhrase:
     return at(Reading(12, 0, "pm" if match["name"] == "noon" else "am"))
 
@@ -185,6 +189,16 @@ def _from_now(match: Match, context: Context) -> TimePhrase | None:
     moment = context.now + _length(match)
     reading = exactly(moment.time())
     return TimePhrase(reading, reading, day=moment.date())
+
+
+@TIME_RULES.reads(rf"(?:within (?:the next )?|(?:in|for|over) the (?:next|coming) ){_LENGTH}")
+@TIME_RULES.reads(r"(?:within the (?:next )?|(?:in|for) the next )(?P<length>hours) ")
+def _within(match: Match, context: Context) -> TimePhrase:
+    end = context.now + (timedelta(hours=1) if match["length"] == "hours" else _length(match))
+    last = end.time() if end.date() == context.now.date() else None
+    return TimePhrase(
+        window=TimeWindow(context.now.time().replace(second=0, microsecond=0), last), day=context.now.date()
+    )
 
 
 @TIME_RULES.reads(rf"{_LENGTH}(?P<way>later|earlier|sooner|after that|before that) ")
