@@ -28,47 +28,64 @@ _YES = phrases(
     r"that is (?:it|the one|a fact|the case|what i (?:want|wanted|need|said|meant|asked for|would like))|spot on",
     r"i (?:do )?(?:agree|accept|approve)|(?:i would|i) (?:like|love) (?:that|it)|i can (?:do|make) (?:that|it)",
     r"it is a (?:deal|date)|sounds like a plan|by all means|proceed|roger|^deal|^y$|^k$|^si$|^i do$|^it is$|^please$",
+    r"try (?:it|that)|give it a (?:go|try|shot)|accepted|approved|(?:i|it) (?:certainly|sure) (?:do|does|is)",
+    r"(?:permission )?granted|that is the (?:ticket|plan|idea)|you (?:have|got) it right|nailed it|bingo|no doubt|you may$",
+    r"make it (?:so|happen)|looks? like it|most (?:certainly|assuredly)|undoubtedly|gladly|ye[ps]+ers|yeppers|okey dokey|okay dokey|righto",
     r"^i would$|^i am$|^it does$|i will be there|totally|for sure",
 )
 _LEADING_YES = re.compile(rf"(?:(?:oh|well|hi|hello|why) )*(?:{_YES_WORD})\b")
 # These hold a negative word and still agree.
 _AGREEING_NEGATIVES = phrases(
-    r"(?:no|not a) (?:problems?|worries|doubt|objections?)(?: at all)?|(?:i do not see )?why not|can not wait",
+    r"you are not wrong|(?:no|not a) (?:problems?|worries|doubt|objections?)(?: at all)?|(?:i do not see )?why not|can not wait",
     r"without a doubt|no changes?(?: needed)?$",
 )
 _CLOSING_NEGATIVES = phrases(r"nothing (?:else|more)|no (?:more|other) questions")
 _NO = phrases(
     r"^(?:(?:oh|well|actually|sorry|please|wait|hell|heck|yeah|yes|okay|so|but|thanks|thank you) )*(?:no+|not)(?! one)",
-    r"nope|nah+|naw|nay|negative|negatory|no way|no thanks?|no good|no$|^n$|^never$|(?:say|is|a|be|vote) no",
+    r"nope|nada|nah+|naw|nay|negative|negatory|no way|no thanks?|no good|no$|^n$|^never$|(?:say|is|a|be|vote) no",
     r"incorrect|wrong|false|untrue|inaccurate|invalid|erroneous|mistaken|disagree|decline|i will pass|a lie",
     rf"not (?:\w+ ){{0,2}}(?:{_GOOD}|correct|okay|work|suit|it|so|the case|what i|agree|possible|necessary|factual)",
     r"not (?:really|quite|at all|exactly|now|right now|yet|today|this time|at (?:this|the) (?:time|moment)|interested)",
-    r"(?:absolutely|definitely|certainly|course|think|rather|afraid|guess|better|prefer|it is|that is|lets) not$",
+    r"(?:absolutely|definitely|certainly|course|think|rather|afraid|guess|better|prefer|seems|appears|suppose|hope|believe|it is|that is|lets) not$",
     r"do not (?:do|book|want|think|believe|need)|(?:i|please) do not$|^do not$|can not (?:do|make) (?:it|that|then)",
     r"^neither|^none|^nothing",
 )
 _MAYBE = phrases(
-    r"maybe|perhaps|possibly|probably|might|unsure|uncertain|undecided|depends|(?:no|not a|not have a) (?:idea|clue)",
+    r"maybe|perhaps|possibly|probably|might|unsure|uncertain|undecided|depends|(?:no|not) ~ (?:idea|clue|knowledge|foggiest|faintest)",
     r"not (?:\w+ ){0,2}(?:sure|certain|positive|know|decide|decided)|can not (?:\w+ )?(?:say|tell|remember)",
+    r"not have ~ (?:answer|information)|can not (?:answer|be sure)|not (?:recall|remember)|unknown|unclear|not aware",
+    r"either (?:could|might|may)|(?:is|be) (?:either|both)|it is possible$|toss up|^(?:kind|sort) of$",
     r"(?:if i|who) knows?|beats me|(?:could|may|can) be (?:either|both|one|true|right)|^could be$|hard to say",
     r"i (?:guess|suppose|think so|believe so)|one or the other|either way|^(?:either|both)$|on the fence|think about it",
 )
 _RESERVATION = phrases(
     r"but|though|although|however|except|unless|only|provided|providing|assuming|as long as|so long as|instead|rather",
     r"actually|wait|hold|hang on|sorry|oops|mean|meant|prefer|change|changed|switch|swap|different|never|scratch",
-    r"before (?:you|we|that|i)|first$|not|no|nope|wrong|make (?:it|that)|earlier|sooner|until|depending",
-    r"(?<!know )(?<!me )(?<!ask )(?<!wondering )(?<!wonder )(?<!out )(?<!check )if"
+    r"before (?:you|we|that|i)|first$|(?<!whether or )not|no|nope|wrong|make (?:it|that)|earlier|sooner|until|depending",
+    r"(?<!know )(?<!me )(?<!ask )(?<!wondering )(?<!wonder )(?<!out )(?<!check )(?<!look )if"
+    r"(?!(?<=and if) (?:they|you) (?:\w+ )?(?:do|offer|provide|perform|take|accept)\b)"
     r"(?! i (?:want|need|have) to (?:call|contact|reach))",
 )
 # "Is that right?" asks; it does not agree. Our own read-backs are questions of this shape too.
 _ASKS = re.compile(r"(?<!that )(?<!it )(?<!this )\b(?:is|does|would|will|was) (?:that|it|this) (?!is\b)|\bare you\b")
+_LEADS_ON = phrases(
+    r"(?:can|do|should|will) (?:you|we|i)(?! (?:please )?(?:book|confirm|go ahead))|let you know|(?:i will|we will|lets|let me) (?:see|look|think)|(?:i|we) will confirm",
+    r"(?:and|with|at|the|on|my|a|also|just|i|what|for|to|(?<!it )(?<!do )so|(?:okay|yes|yeah|right|sure) well)$|for now|^(?:\w+ )?(?:try|say \w+) again|a (?:day|time)",
+)
+_POLITE_REFUSAL = phrases(r"(?:i am|we are) (?:all )?(?:good|fine|okay|all right)(?! with| for| to)")
+_WANTS_MORE = re.compile(r"(?:yes|yeah|yep|yup|sure|i do|there is)\b(?! (?:\w+ )?(?:that is|that will|thank|bye))")
+_AFFIRMS = phrases(
+    r"yes|yeah|yep|yup|true|correct|affirmative|accurate|absolutely|definitely|certainly|indeed|agree|truth|factual",
+    r"(?:is|are|be|sounds|seems) right|a fact|^uh huh|ten four|10 4|concur|confirm|truthful|verified|^i know it is|that is so$|checks out",
+)
 _ECHO = phrases(r"(?:if )?(?:so|not) press(?: \w+)?|press (?:one|two|1|2)|^if (?:so|not)$|^not$")
 _COURTESY = phrases(
     r"(?:cancel|move|reschedule) (?:it|that|(?:the|my|that|this) (?:appointment|booking|reservation|one))",
     r"(?:see|talk to) you(?: then| there| soon| later)?|looking? forward to (?:it|that)|as you said|that one|this one",
     r"have a (?:good|great|nice|lovely) (?:day|one|evening)|good (?:morning|afternoon|evening|night|bye)",
-    r"(?:make|set up) (?:the|that|this) (?:appointment|booking|reservation)|(?:please )?cancel(?: please)?$",
-    r"you have been (?:very |so |a )?(?:great|helpful|help)(?: help)?|(?:right|for) now|i (?:think|believe) that",
+    r"(?:exactly |just )?as i \w+ed|as i said|in case ~ (?:need|call) \w+|for my (?:reference|records)",
+    r"(?:(?<=ahead )and )?(?:make|set up|finalize) (?:the|that|this|my) (?:appointment|booking|reservation)|(?:please )?cancel(?: please)?$",
+    r"you have been (?:very |so |a )?(?:great|helpful|help)(?: help)?|(?<!is )right now|i (?:think|believe) that",
 )
 _HARMLESS = vocabulary(
     """a absolutely ahead all also am an and appears appointment appreciate appreciated are arrangement as at awesome be
@@ -78,53 +95,64 @@ _HARMLESS = vocabulary(
     need needed now number oh on overall please pretty quite really reservation reserve said say schedule seem seems set
     should sir slot so sound sounded sounds statement sure take thank thanks that the then thing think this time to told
     us very vote want wanted was way we well what will with would wow you your answer fact most answered enough plan
-    those these both of too ahead glad sweet man mate"""
+    those these of too glad sweet man mate option choice slot try again certain response indicated stated
+    mentioned requested asked thats info correctly schedule scheduled doing done hoping hoped expected exactly
+    understood gotcha yours there wonderfully nicely beautifully splendidly effort assistance bunch ton million"""
 )
 _WHEN_WORDS = WEEKDAYS | MONTHS | NUMBERS | TIME_WORDS | {"next", "past", "o", "clock", "coming"}
 
 
-def read_answer(words: str, statement: str, when: When, context: Context, *, corrects: bool) -> Answer | None:
-    """`statement` is `words` less any harmless side question; `corrects` says that other rules found new details."""
+def read_answer(
+    words: str, statement: str, when: When, context: Context, *, corrects: bool, alone: bool
+) -> Answer | None:
+    """`statement` is `words` less any harmless side question; `corrects` says that other rules found something
+    that a yes cannot stand beside, and `alone` that they found nothing at all.
+    """
     guarded = context.asked in YES_OR_NO_QUESTIONS
     if BACKCHANNEL.fullmatch(words):
         return "yes" if guarded and "i see" not in words else None
     if _ECHO.search(words):
         return None
     words, statement = (_AGREEING_NEGATIVES.sub("okay", part) for part in (words, statement))
-    doubtful = _MAYBE.search(words)
-    if doubtful and not re.match(r"no(?:pe)? (?!idea|clue)", words):
+    if not guarded and re.fullmatch(r"(?:yes |yeah )?i (?:do )?(?:think|believe) so", words):
+        return "yes"
+    if _MAYBE.search(words) and not re.match(r"no(?:pe)? (?!idea|clue)", words):
         return "maybe" if when == When() else None
     if _LEADING_YES.match(words):
         words, statement = (_CLOSING_NEGATIVES.sub("", part) for part in (words, statement))
-    if _NO.search(words) and (guarded or _opens_with_refusal(words)):
+    if _NO.search(statement if _LEADING_YES.match(words) else words) and (
+        guarded or _is_short_reply(words) or re.match(r"(?:no+|nope|nah)\b", words)
+    ):
         return "no"
-    if corrects or _RESERVATION.search(words):
+    if corrects or _RESERVATION.search(words) or _POLITE_REFUSAL.search(words):
         return None
+    if context.asked == "anything_else":
+        # "Great, thanks" closes the call; it does not ask for more.
+        return "yes" if _WANTS_MORE.match(words) else None
     if _only_agrees(statement, when, context):
         return "yes"
+    # With no yes-or-no question open, a yes can write nothing, so unknown words may stand beside it.
+    affirms = _LEADING_YES.match(words) or (_is_short_reply(words) and _AFFIRMS.search(words))
+    affirms = affirms or (alone and len(words.split()) <= 8 and _is_short_reply(words) and _YES.search(words))
     nothing_to_correct = context.pending_date is None and context.pending_time is None
-    if not guarded and _LEADING_YES.match(words) and (nothing_to_correct or _restates(when, context)):
-        return "yes"
-    return None
-
-
-def _opens_with_refusal(words: str) -> bool:
-    """With no yes-or-no question open, a negative deep in a long sentence answers nothing."""
-    return bool(re.match(r"(?:no+|nope|nah)\b", words)) or (
-        len(words.split()) < 18 and not re.match(r"(?:what|why|how|where|who|when|is|are|can|does)\b", words)
+    return (
+        "yes"
+        if not guarded and affirms and not _ASKS.match(words) and (nothing_to_correct or _restates(when, context))
+        else None
     )
+
+
+def _is_short_reply(words: str) -> bool:
+    return len(words.split()) < 18 and not re.match(r"(?:what(?! you)|why|how|where|who|when|is|are|can|does)\b", words)
 
 
 def _only_agrees(statement: str, when: When, context: Context) -> bool:
     statement = " ".join(_COURTESY.sub(" ", statement).split())
     if not _YES.search(statement) or _ASKS.search(statement) or not _restates(when, context):
         return False
-    if re.search(r"\b(?:can|do|should|will) (?:you|we|i)\b(?! (?:please )?(?:book|confirm|go ahead))", statement):
+    if _LEADS_ON.search(statement):
         return False
-    rest = _YES.sub(" ", statement).split()
-    if rest and rest[-1] in ("and", "with", "at", "the", "on", "my", "a", "also", "just", "i", "what", "for", "to"):
-        return not statement.endswith(f" {rest[-1]}") and _are_harmless(rest, when)
-    return _are_harmless(rest, when)
+    return _are_harmless(_YES.sub(" ", statement).split(), when)
 
 
 def _are_harmless(words: list[str], when: When) -> bool:

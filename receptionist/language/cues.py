@@ -12,10 +12,10 @@ _SLOT = r"(?:openings?|slots?|spots?|times?|space|room|appointments?|cancell?ati
 _STAFF = r"(?:stylist|barber|doctor|dentist|therapist|person|staff)"
 _CUES: dict[Cue, re.Pattern[str]] = {
     "availability": phrases(
-        r"availability|(?:anything|something|what is|you|_staff_|is|are|anyone|they|he|she) (?:\w+ )?av\w+ble",
+        r"availability|(?:any\w*|something|what is|you|_staff_|is|are|they|he|she|(?:slot|spot|time)s?) (?:\w+ )?av[ail]+ble",
         rf"(?:you|they|_staff_|he|she) (?:guys )?(?:have|got|has) (?:any ?thing|something|(?:an?|any|some) (?:\w+ )?{_SLOT}|{_SLOT})",
         rf"(?:any|free|open|available) (?!time\b){_SLOT}|what {_SLOT} (?:do you have|have you|are|can i|is free|does _staff_)",
-        r"what (?:else )?(?:do you have|have you got|does _staff_ have|is (?:free|open|left))|is there (?:anything|room|space)",
+        rf"what (?:else )?(?:do you have|have you got|does _staff_ have|is (?:free|open|left))|(?:is there|there is) (?:anything|room|space|an? (?:\w+ )?{_SLOT})",
         r"(?:are you|is _staff_|is anyone|anything) (?:free|open (?:on|at|for))|when (?:can|could) (?:i|you|_staff_) (?:come|get|fit|see)",
         r"^anything (?:on|at|for|in|this|next|today|tomorrow|\w+day|after|before|around)|(?:next|first) (?:opening|available)",
     ),
@@ -24,7 +24,7 @@ _CUES: dict[Cue, re.Pattern[str]] = {
         rf"(?:first|next) (?:available|free|open|opening|slot)|first (?:one |thing |{_SLOT} )?(?:that )?you (?:have|can)",
         r"first (?:appointment|slot) (?:of|in|on)",
     ),
-    "latest": phrases(rf"latest(?! news)|as late as|last (?:available|appointment (?:of|on|you|in|that)|slot|opening)"),
+    "latest": phrases(rf"latest(?= (?:{_SLOT}|you|i|one|available|possible|on|that)\b|$)|as late as|last (?:available|appointment (?:of|on|you|in|that)|slot|opening)"),
     "earlier": phrases(r"earlier|sooner(?! the)|too late|before (?:that|then)$|not (?:so|that) late"),
     "later": phrases(
         r"(?<!you )(?<!back )(?<!talk )(?<!call )later(?! today| this| on today| in the (?:week|month))",
@@ -63,7 +63,7 @@ _CUES: dict[Cue, re.Pattern[str]] = {
     ),
     "faster": phrases(
         rf"speed (?:\w+ ){{0,2}}up|{_SPEECH} ~ (?:faster|quicker|(?:more|talk|speak) quickly)|^(?:faster|quicker)|(?:too|so) slow(?:ly)?",
-        rf"(?:increase|pick up|raise|quicken) ~ {_SPEECH}|hurry up|(?:talk|speak) (?:fast|quickly)$",
+        rf"(?:increase|pick up|raise|quicken) ~ {_SPEECH}|hurry up|speedier|(?:faster|quicker) ~ {_SPEECH}|(?:talk|speak) (?:fast|quickly)$",
     ),
     "keep": phrases(
         r"(?:not|never|no need to) (?:(?:want|need|to|you|like|mean) )*(?:cancel|move it|reschedule|change (?:it|anything))",

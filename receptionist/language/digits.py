@@ -10,7 +10,7 @@ from receptionist.language.meaning import Context
 REFERENCE_LENGTH = 6
 ASKS_FOR_DIGITS = frozenset({"phone", "reference", "confirm_phone"})
 
-_UNITS = {word: str(value) for value, word in enumerate("zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen".split())} | {"oh": "0", "o": "0", "nought": "0"}  # fmt: skip
+_UNITS = {word: str(value) for value, word in enumerate(["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve", "thirteen", "fourteen", "fifteen", "sixteen", "seventeen", "eighteen", "nineteen"])} | {"oh": "0", "o": "0", "nought": "0"}  # fmt: skip
 _TENS = {
     "twenty": "2",
     "thirty": "3",

@@ -5,13 +5,16 @@ import re
 from receptionist.language.meaning import Intent
 from receptionist.language.text import phrases
 
-BOOKING = r"(?:app?oi?n?t\w*|bookings?|reservations?|visit|session|slot|spot|consultation|service)"
+BOOKING = r"(?:app?oi?n?t\w*|bookings?|reservations?|visit|session|slot|spot|consultation|_service_)"
 _PERSON = (
     r"(?:person|human|someone|anyone|operator|receptionist|manager|owner|agent|representative|staff|front desk"
     r"|reception|supervisor|employee|people)"
 )
 _MACHINE = r"(?:bot|robot|chatbot|ai|a i|machine|computer|recording|automated|artificial|program|android|virtual)"
 _ALIVE = r"(?:real|human|person|alive|live|living|fake)"
+_PROVIDER = (
+    r"(?:doctor|dr|dentist|stylist|barber|hairdresser|therapist|hygienist|vet|specialist|salon|clinic|\w+ologist)"
+)
 _MINE = r"(?:my|our|the|that|this|an?|his|her|\w+s)"
 
 _EMERGENCY = phrases(
@@ -27,7 +30,10 @@ _EMERGENCY = phrases(
 )
 _DENIED = re.compile(r"\b(?:not|no|never|without) (?:(?:a|an|any|having|have|need|really|feeling) )*$")
 _BOT = phrases(
-    rf"(?:are you|you are|is (?:this|that|it)|this is|you sound|you a) (?:\w+ ){{0,3}}?{_MACHINE}",
+    rf"(?<!how )(?:are you|you are|is (?:this|that|it)|this is|you sound|you a|you (?:\w+ )?be) (?:\w+ ){{0,4}}?{_MACHINE}",
+    r"(?:you|yourself) (?:\w+ ){0,5}(?:an?|like an?) (?:\w+ )?(?:bot|robot|chatbot|ai|machine)|life ?form|sentient",
+    rf"(?:{_MACHINE}|{_ALIVE}) (?:that )?(?:i am|am i) (?:talking|speaking|chatting)|(?:like|as) an? (?:real )?(?:person|human)$",
+    r"(?:if|whether|that) you (?:are|were) ~ (?:real|human|person)|is there a (?:\w+ )?(?:person|human) (?:there|on|behind|here)",
     rf"(?:are your?|you are|is this|you a|^you) (?:(?:a|an|actually|really|even|actual|not|truly|like|just) )*{_ALIVE}"
     r"(?! busy| help)",
     rf"(?:am i|i am|if i) ~ (?:talking|speaking|chatting|dealing|texting) (?:to|with) ~ (?:{_MACHINE}|{_ALIVE})",
@@ -52,26 +58,30 @@ _MESSAGE = phrases(
 )
 _REPEAT = phrases(
     r"repeat(?:ed|ing)?(?! (?:appointment|booking|customer|client|prescription|every))|restate|reiterate|rephrase",
-    r"(?:say|tell|hear|read|go over|run|said|state|play) ~ (?:again|once more|(?:one more|another|a second) time)",
+    r"(?:say|saying|tell|ask|hear|read|go over|go through|run|said|state|play|give|explain|what|have that)(?: \w+){0,2} ~ (?:again|once more|(?:one more|another|a second) time)",
     r"^(?:\w+ )?(?:one more|another) time(?: for me)? please$|^(?:just )?one more time|^once (?:more|again)",
     r"(?:not|never) (?:\w+ )?(?:hear|catch|understand|get that|get what|make out)|^come again|pardon$|pardon me$",
     r"what (?:did|were) you (?:just )?(?:say|said|saying|tell|ask)|what you (?:just )?(?:said|say)$|say what",
     r"what was (?:that|it|the (?:question|last))|^(?:(?:i am )?sorry|excuse me|huh|eh|what|again|wait what)$",
+    r"(?:can|could) not (?:\w+ )?hear|(?:trouble|hard time) hearing|replay|recap|^(?:can|could) you come again|not listening",
+    r"(?:what|thing) (?:is it |was it )?(?:that )?you (?:just )?(?:said|asked|told me)$|(?:that|it) (?:again|once more)(?: please)?$(?<!try it again)",
     r"^(?:i am )?sorry what$|^again please|i missed (?:that|what|it$)|(?:broke|breaking|cut) (?:up|out)$|speak up",
     r"what were (?:the|those) (?:times|options|choices)|read (?:it|that) back|louder|what (?:time|day) was that",
 )
 _ABANDON = phrases(
     r"never mind|forget (?:it|that|about|the whole|this|i)|(?:scratch|strike|scrap|skip|drop|disregard|ignore) (?:that|it)",
-    r"cancel (?:that|this)(?: please)?$|cancel ~ (?:command|request|action|task|process|thing|what you|operation)",
+    r"cancel (?:that|this)(?: please)?$|do not (?:continue|proceed|carry on|go on|finish)",
+    r"(?:cancel|undo|negate|refrain from|destroy|quit|halt|delete|abandon|stop|end|kill|scrap|disregard|ignore|not complete) ~ (?:command|request|action|task|process|last thing|what you|what i|operation)",
+    r"(?:no more|refrain from|enough) talking|(?:do not|not want you to) (?:talk|speak)(?: any ?more)?$|^(?:quiet|enough|pause|exit)(?: please)?$",
     r"abort|discontinue|(?:be|keep) quiet|shut up|sh+|hush|^silence|that is enough|changed my mind$|do not bother",
     r"^(?:\w+ ){0,2}(?:stop|quit|halt|cease|terminate)(?: it| that| now| please| right now)*$",
     r"(?:stop|quit|end|halt|terminate) (?:talking|speaking|working|doing|what|the (?:current|process|task|action))",
     r"(?:do not|no longer) (?:want|need) to (?:book|schedule|make)",
 )
 _CANCEL = phrases(
-    rf"(?:cancel\w*|cancle|remove|delete|call off|get rid of|scrap|drop|erase|undo|void|nix|kill) ~ {BOOKING}",
-    rf"{BOOKING} ~ (?:cancel\w*|removed|deleted|no longer needed|not needed)|call it off|unbook|unreserve",
-    rf"(?:not|no longer) (?:be )?(?:need|want|needing) (?:my|our|the|that) (?:\w+ )?{BOOKING}",
+    rf"(?:cancel\w*|cancle|remove|delete|call off|get rid of|scrap|drop|erase|undo|void|nix|kill|release|forget|revoke|rescind|withdraw|terminate|take off|ditch|give up) ~ {BOOKING}",
+    rf"{BOOKING} (?:\w+ ){{0,8}}?(?:cancel\w*|removed|deleted|(?:no longer|not) (?:needed|necessary|required|need (?:it|any ?more)))|call it off|unbook|unreserve",
+    rf"(?:not|no longer) (?:be |going to )?(?:need|want|needing|require) (?:my|our|the|that|his|her) (?:\w+ ){{0,2}}(?!_service_|slot|spot){BOOKING}",
     r"cancell?(?:ing)?(?! (?:my|the|a|an|our) (?:\w+ )?(?:subscription|order|account|card|flight|membership|plan))",
     r"(?:make|have|it is|about) a cancell?ation$|^cancell?ation$|(?:it|that) cancell?ed",
 )
@@ -102,20 +112,26 @@ _BOOK = phrases(
     r" (?:\w+ ){0,3}(?:app?oi?n?t\w*|booking|reservation|consultation)",
     r"(?:an|new|another) app?oi?n?t\w*|^(?:a )?(?:app?oi?n?tment|booking|reservation)|sign me up|set (?:it|one|that) up",
     r"(?:like|want|need|love|hoping|can i|could i) (?:to )?(?:come (?:in|by)|be seen|get in|visit (?:the|them|her|him))",
-    r"(?:like|want|need) to see (?:_staff_|the doctor|a doctor|the dentist|someone)|(?:get|be) booked",
+    rf"(?:like|want|need|have|should|can i|could i|love)(?: to)?(?: go)? (?:see|visit|go to|get to) (?:_staff_|someone|(?:an?|the|this|that|my) (?:\w+ )?{_PROVIDER})",
+    rf"(?:need|want|find me|looking for) an? {_PROVIDER}|(?:get|be) booked|(?:like|want|need) to visit$|book me",
+    r"(?:like|want|need|for) an? (?:\w+ ){1,6}appointment|(?:get|have) my (?:hair|nails|teeth) \w+",
 )  # fmt: skip
 _NEGATED = re.compile(
     r"\b(?:not|never|no need to|rather than|instead of|without)"
     r"(?: (?:want|wanna|need|to|you|like|trying|calling|looking|mean|going|have|wish|make|actually|really|an?))* $"
 )
 _GOODBYE = phrases(
-    r"(?:good ?)?bye+|byebye|buh bye|good ?night|farewell|adios|ciao|cheerio|s[ay]+onara|au revoir|cya|toodles|so long",
+    r"(?:good ?)?bye+|byebye|buh bye|good ?night|farewell|adios|ciao|cheerio|s[ay]+onara|au revoir|cya|toodles",
     r"(?<!to )(?<!i )(?:see|catch) you|(?:talk|speak|chat) (?:(?:to|with) you )?(?:later|soon|again|next time)|ttyl",
     r"take (?:care|it easy)$|take care (?:now|then)|have a (?:good|great|nice|lovely|wonderful) (?:day|one|night|evening|weekend)",
     r"(?:that|this|it) (?:is|was|will be|would be|should be) (?:\w+ )?(?:all|everything)(?! right| good| correct| fine| set| wrong| day)",
     r"that is it for|nothing (?:else|more|further)|(?:i am|we are) (?:all )?(?:done|finished|leaving|off$|out$|out of here)",
     r"(?:got|have|need|must|time|going)(?: to)? (?:go|run|leave|get going|head out)(?: now)?$|hang up|end (?:the )?call",
-    r"(?:nice|good|great|pleasure|fun|lovely|enjoyed|glad|pleasant) ~ (?:talk|talking|chat|chatting|speak|speaking|conversation)",
+    r"(?:nice|good|great|pleasure|fun|lovely|enjoy\w*|glad|pleasant|cool|wonderful|loved|awesome|happy)"
+    r" ~ (?:talk|talked|talking|chat|chatted|chatting|speak|spoke|speaking|convers\w+|catch(?:ing)? up|in touch|seeing you)",
+    r"thank(?:s| you) for (?:the |our )?(?:talk|chat|convers)\w*|fair ?well|(?:be|am) (?:heading|on my way) (?:out|off)|^later$|laters",
+    r"(?:it has been|it was) (?:a |my )?(?:pleasure|fun|real|nice)|(?:until|till) (?:we|later|then$)|(?:done|finished) (?:talking|here|for)",
+    r"end (?:this|our) (?:call|chat|conversation)|(?:sign|log)(?:ging)? (?:off|out)$|take it easy|be well|hasta|so long$|i must be (?:going|off)",
     r"until next time|peace out|^peace$|signing off|not need anything (?:else|more)|all i (?:need|want)(?:ed)?$",
     r"^later (?:thanks|gator|alligator|dude|friend)|(?:chatting|talking) later$|i will be (?:going|leaving)",
 )  # fmt: skip
@@ -124,13 +140,15 @@ _NOTHING_MORE = phrases(
 )
 _THANKS = phrases(
     r"thanks?|thankful|appreciated?|appreciation|grateful|gratitude|obliged|gracias|merci|cheers|i owe you",
-    r"(?:big|great|huge) help|(?:been|very|so) helpful|(?:good|great|nice) (?:job|work)",
+    r"(?:big|great|huge) help|(?:been|very|so) helpful|(?:good|great|nice) (?:job|work)|you are the best|well done",
+    r"(?:so|very|really) kind|(?:kind|nice) of you|(?:glad|happy) (?:that )?you (?:did|could|helped)|you (?:really )?helped|life ?saver",
 )
 _GREETING = phrases(
     r"^(?:hi+|hello+|hey+|hiya|heya|howdy|yo|hola|aloha|ahoy|bonjour|sup|greetings|salutations)|hello$",
     r"good (?:morning|afternoon|evening|day)|(?:nice|good|pleased) to (?:meet|see) you|what is (?:up|new|happening|going on)",
     r"how (?:are|have|is|has|was) (?:you|things|it going|it been|everything|life|your day)|how (?:do you do|you doing|goes it)",
-    r"are you (?:doing |feeling )?(?:okay|well|all right|good)",
+    r"are you (?:doing |feeling )?(?:okay|well|all right|good)|say (?:hi|hello)|how (?:do )?you (?:are|feel|have been)|how is ~ (?:treating you|hanging)",
+    r"is everything (?:\w+ )?(?:okay|well|good|all right)|how is (?:my|the) (?:day|friend)|wh?ass?up",
 )  # fmt: skip
 
 
@@ -144,7 +162,11 @@ def is_emergency(words: str) -> bool:
 def about_the_call(words: str) -> Intent | None:
     """Requests that come before any task. In `words`, a staff member's name stands as `_staff_`."""
     asks_for_person = _affirmed(_HUMAN, words) or _STAFF_ON_PHONE.search(words)
-    if _BOT.search(words) and not re.search(r"\b(?:want|need|like|can i|let me) (?:to )?(?:speak|talk)\b", words):
+    if (
+        _BOT.search(words)
+        and not re.search(r"\bhow are you\b(?! a| an)(?: \w+){1,3}$", words)
+        and not re.search(r"\b(?:want|need|like|can i|let me) (?:to )?(?:speak|talk)\b", words)
+    ):
         return "are_you_a_bot"
     if _affirmed(_MESSAGE, words):
         return "message"
@@ -152,7 +174,7 @@ def about_the_call(words: str) -> Intent | None:
 
 
 def read_task(words: str, asked: str) -> Intent | None:
-    """In `words`, a service's name stands as `service`."""
+    """In `words`, a service's name stands as `_service_`."""
     if _affirmed(_RESCHEDULE, words):
         return "reschedule"
     if _ABANDON.search(words) and not re.search(rf"\b(?:cancel|scrap|drop) (?:\w+ ){{1,3}}{BOOKING}", words):

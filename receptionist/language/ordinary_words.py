@@ -34,6 +34,7 @@ ORDINARY = (
         understand unsure until up upset urgent us use used usual very visit wait waiting want wanted wants was way we
         weekday weekend weeks well went were what whatever when whenever where whether which while who whoever whole
         why wife with within without wondering work working works worried would wrong yeah year years yep yes yesterday
-        yet you your yours yourself yup january february september october november december good"""
+        yet you your yours yourself yup january february september october november december good
+        damn fuck fucking shit cunt idiot hell crap parking price prices address insurance"""
     )
 )

@@ -4,9 +4,8 @@ import re
 from dataclasses import dataclass
 
 from receptionist.language.meaning import Topic
-from receptionist.language.text import WEEKDAYS, clauses, phrases, plain
+from receptionist.language.text import clauses, phrases, plain
 
-_DAY = "|".join(sorted(WEEKDAYS)) + "|weekend|today|tomorrow"
 _TOPICS: tuple[tuple[Topic, re.Pattern[str]], ...] = (
     ("abilities", phrases(
         r"what (?:else )?can (?:you (?:do|help)|i (?:say|ask|do here))(?! on| at| in| tomorrow| today| next)(?! \w+day)",
@@ -23,10 +22,11 @@ _TOPICS: tuple[tuple[Topic, re.Pattern[str]], ...] = (
     ("duration", phrases(r"how long(?! have| has| ago| until| are you open)|how much time|how many minutes|duration")),
     ("hours", phrases(
         r"(?:your|their|the|opening|business|office|store|what) hours|^hours|(?:opening|closing) times?|how late",
+        r"do you work (?:on )?(?:\w+days|weekends|evenings)",
         r"(?:you|they|salon|shop|office|store|clinic|place|it) (?:guys |all |still |be |stay )?(?:open|closed?|shut)",
     )),
     ("address", phrases(
-        r"add?ress?(?:es)?|located|locations?|situated|directions|whereabouts|(?:what|which) (?:street|city|town)",
+        r"add?ress?(?:es)?|the city|located|locations?|situated|directions|whereabouts|(?:what|which) (?:street|city|town)",
         r"where (?:\w+ )?(?:are|is) (?:you|they|it|that|this|he|she|your|their|the (?:salon|shop|office|store|place))",
         r"where (?:you|they|it) (?:are|is)|how (?:do|can) i (?:get (?:there|to you)|find you)|where ~ (?:find|go|come)",
     )),
@@ -40,7 +40,8 @@ _TOPICS: tuple[tuple[Topic, re.Pattern[str]], ...] = (
     )),
     ("services", phrases(
         r"services|treatments|procedures|what (?:else )?do you (?:guys )?(?:offer|do|provide)",
-        r"(?:do|does) (?:you|they|he|she|it) (?:guys |also )?(?:do|offer|provide|perform)",
+        r"(?:do|does) (?:you|they|he|she|it) (?:guys |also )?(?:do|offer|provide|perform)|does ~ (?:offer|provide|perform)",
+        r"(?:if|whether|^) ?(?:you|they) (?:\w+ )?(?:do|offer|provide|perform) (?!it|that|not)\w+",
     )),
 )  # fmt: skip
 _SUBJECT = "you|they|i|we|he|she|there|it|that|this|the|your|their|his|her|my"
@@ -48,9 +49,11 @@ _OPENER = phrases(
     r"(?<!is )(?<!exactly )(?<!just )(?:what|which|where|when|who|why(?! not| thank)|how)",
     rf"(?<!that )(?<!it )(?<!this )(?<!i )(?<!you )(?:is|are|does|can|could|will|would|may|should) (?:{_SUBJECT})",
     r"do (?:you|they|i|we)|(?:tell|give|send|get|text) me|let me know|(?:like|want|need) to (?:know|ask|find out)",
-    r"i (?:was |am )?(?:just )?wonder(?:ing)?|^(?:is|are|does)(?= \w)|(?:a|quick|one) question",
-    r"(?:i (?:\w+ ){0,2}(?:need|want|like)|provide|find|share|check|get) (?:me )?(?:with )?(?:the|their|your|his|her)"
-    r"(?= (?:\w+ )?(?:address|phone|number|location|contact|price|hours))",
+    r"(?:look|check|see|ask|find out) (?:if|whether)|i (?:was |am )?(?:just |also )?wonder(?:ing)?|^(?:is|are)(?= \w)|"
+    r"(?<!that )(?<!it )(?<!this )does(?= \w+ \w)|(?:a|quick|one) question",
+    r"(?:i (?:\w+ ){0,2}(?:need|want|like)(?: is)?|provide|find|share|check|get|confirm|let me (?:have|get))"
+    r" (?:me )?(?:with )?(?:the|their|your|his|her)"
+    r"(?= (?:\w+ )?(?:add?ress?|phone|number|location|contact|price|hours))",
 )
 # Asking for something to be done or to be different, which is not asking about the business.
 _REQUEST = phrases(
@@ -58,9 +61,18 @@ _REQUEST = phrases(
     r"(?:can|could|may|would|will|should) (?:you|we|i|it|that|he|she|they)(?! (?:please |also |just )?"
     r"(?:tell|give|let|pay|park|bring|text|send|remind|provide|find|get (?:me|a text|a reminder|the|their|your)|know"
     r"|have (?:the|their|your)|need|ask|accept|check (?:if|whether)|use|buy))",
-    r"(?:is|was) (?:that|it|this) (?:with|at|on|for|under|the|a|in|am|pm|right|correct|okay|what|going)|possible",
+    r"(?:is|was) (?:that|it|this) (?:with|at|on|for|under|the|in|am|pm|right|correct|okay|what|going)|possible",
     r"(?:how|what) (?:does|was|did) (?:that|you)|what (?:you|time|day|date|name)|^(?:what|how|why|when|who|which)$",
+    r"who said|have to be|^why|(?:okay|all right|fine|good|free|work|doable)(?: for (?:you|them))?$|if i (?:could|can)",
     r"are you (?:sure|there|still there|kidding)|does that|what is that$|add|put|move|book|spell|spelled|name",
+)
+# The tail of a question, after a comma: "..., in case I get lost", "..., and their rating".
+_AFTERTHOUGHT = re.compile(
+    r"(?:just )?in case|so (?:that )?i (?:can|know)|(?:and|or) (?:their|his|her|its|the (?!other|next))|(?:that )?i can (?:use|call|reach)|i (?:need|want) (?:it|this|that) for"
+)
+# These ask for a detail whatever the sentence's form: "I'll be needing their address".
+_BUSINESS_DETAIL = phrases(
+    r"(?:their|your|the|his|her) (?:\w+ )?(?:add?ress?|location|(?:phone|contact) number)(?! is| was)"
 )
 _OWN_DETAILS = phrases(r"my (?:\w+ )?(?:number|phone|address|email)|(?:wrong|different|new|other) (?:phone )?number")
 
@@ -80,15 +92,25 @@ def read_question(text: str) -> Question:
         opener = _OPENER.search(words)
         start = opener.start() if opener else 0
         topic = _topic(words[start:], marked=bool(opener), rising=clause.endswith("?"), follows=bool(found))
+        if not topic and found and _AFTERTHOUGHT.match(words) and not _REQUEST.search(words):
+            topic, start = "other", 0
         if topic:
             found.append((topic, clause))
         statement.append(words[:start] if topic else words)
     rest = " ".join(" ".join(statement).split())
     if not found:
         return Question(None, None, rest)
-    rest = re.sub(r"(?: (?:and|also|just|i|would|please|so|now|can you|could you))+$", "", rest)
+    rest = re.sub(
+        r"(?: (?:and|also|just|i|all|would|will|please|so|now|oh|then|lastly|finally|plus|after that|by the way|one more thing|can you|could you))+$",
+        "",
+        rest,
+    )
     known = [topic for topic, _ in found if topic != "other"]
     return Question(known[0] if known else "other", " ".join(clause for _, clause in found), rest)
+
+
+def names_a_topic(words: str) -> bool:
+    return any(pattern.search(words) for _, pattern in _TOPICS)
 
 
 def _topic(words: str, *, marked: bool, rising: bool, follows: bool) -> Topic | None:
@@ -96,11 +118,10 @@ def _topic(words: str, *, marked: bool, rising: bool, follows: bool) -> Topic | 
         return None
     # "Address?" or "prices please" asks without the form of a question.
     terse = len(words.split()) <= 4 and not re.search(r"\b(?:is|was|wrong|right|correct|yes|no)\b|\d", words)
+    detail = _BUSINESS_DETAIL.search(words) and not re.search(r"\b(?:wrong|change|use|fix|update|correct)\b", words)
     for topic, pattern in _TOPICS:
-        if (marked or rising or follows or terse) and pattern.search(words):
+        if (marked or rising or follows or terse or detail) and pattern.search(words):
             return topic
     if marked and len(words.split()) > 2 and not _REQUEST.search(words):
         return "other"
-    if marked and re.search(rf"\bwork (?:on )?(?:{_DAY})s\b", words):
-        return "hours"
     return None

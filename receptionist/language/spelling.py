@@ -73,7 +73,9 @@ def _letters(token: str, *, expected: bool, started: bool) -> str | None:
         return _MARKS[word]
     if expected and word in _LETTER_NAMES and (started or word not in ORDINARY):
         return _LETTER_NAMES[word]
-    clump = (token.isupper() and len(word) <= 4) or (len(word) <= 3 and token.islower() and word not in ORDINARY)
+    clump = (token.isupper() and len(word) <= 4) or (
+        len(word) <= (4 if started else 3) and token.islower() and word not in ORDINARY
+    )
     if expected and word not in ("um", "uh") and (clump or (len(word) == 2 and (started or word not in ORDINARY))):
         return word
     return None

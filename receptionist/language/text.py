@@ -19,7 +19,8 @@ _WRITTEN_OUT = {
     "lemme": "let me", "gimme": "give me", "nevermind": "never mind", "nvm": "never mind", "u": "you", "ya": "you",
     "ur": "your", "pls": "please", "plz": "please", "thx": "thanks", "thanx": "thanks", "thankyou": "thank you",
     "ty": "thank you", "ok": "okay", "appt": "appointment", "appts": "appointments", "alright": "all right",
-    "anybody": "anyone", "somebody": "someone", "anytime": "any time", "tho": "though",
+    "anybody": "anyone", "somebody": "someone", "anytime": "any time", "tho": "though", "outta": "out of",
+    "doin": "doing", "goin": "going",
 }  # fmt: skip
 _ENDINGS = {"ll": "will", "re": "are", "ve": "have", "d": "would"}
 _FILLERS = re.compile(r"u+[hm]+|e+r+m*|h+m+|a+h+")

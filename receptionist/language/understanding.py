@@ -14,14 +14,17 @@ from receptionist.language.cues import read_change, read_cues, read_minutes_late
 from receptionist.language.digits import read_numbers
 from receptionist.language.emails import read_email
 from receptionist.language.meaning import Context, Cue, Intent, Understanding, When
-from receptionist.language.names import read_name, read_other_person, read_unknown_staff
-from receptionist.language.questions import read_question
+from receptionist.language.names import read_name
+from receptionist.language.other_people import read_other_person, read_unknown_staff
+from receptionist.language.questions import names_a_topic, read_question
 from receptionist.language.terms import find_terms
-from receptionist.language.text import plain, tidy
+from receptionist.language.text import phrases, plain, tidy
 from receptionist.language.unfinished import trails_off
 from receptionist.language.when import read_when
 
 _ASKS_FOR_TIMES: frozenset[Cue] = frozenset({"availability", "earliest", "latest", "usual"})
+_WANTS_SERVICE = phrases(r"(?:like|need|want|get|in for)(?: to (?:get|have))? (?:an? |some |my )?(?:\w+ )?_service_")
+_INQUIRES = phrases(r"know|how|price|cost|if i (?:want|need|get)|do i|where")
 _OPEN_QUESTIONS = ("open", "anything_else")
 
 
@@ -34,7 +37,7 @@ def understand(text: str, context: Context) -> Understanding:
     rest = _without_business_name(caller.rest, context)
     words = plain(rest)
 
-    services = find_terms(words, context.services, "service", asked=context.asked == "service", people=False)
+    services = find_terms(words, context.services, "_service_", asked=context.asked == "service", people=False)
     staff = find_terms(services.masked, context.staff, "_staff_", asked=context.asked == "staff", people=True)
     cues = read_cues(staff.masked, text, context.asked)
     choice, when = _read_choice_and_when(rest, words, cues, context)
@@ -48,7 +51,7 @@ def understand(text: str, context: Context) -> Understanding:
         staff=staff.wanted[-1] if staff.wanted else None,
         not_staff=staff.refused,
         unknown_staff=None
-        if staff.wanted or staff.refused or services.masked == "service"
+        if staff.wanted or staff.refused or services.masked == "_service_"
         else read_unknown_staff(rest, context),
         name=caller.name,
         name_spelled=caller.spelled,
@@ -68,13 +71,17 @@ def understand(text: str, context: Context) -> Understanding:
         or (not (numbers.phone or numbers.reference or caller.spelled) and trails_off(text, context.asked))
         or (caller.spelled and len(caller.name or "") < 3),
     )
+    if _asks_for_a_time(heard, context):
+        heard = replace(heard, topic=None, question=None)
     intent = "emergency" if intents.is_emergency(plain(text)) else _read_intent(staff.masked, heard, context)
     heard = replace(heard, intent=intent)
     if not _keeps_question(heard):
         heard = replace(heard, topic=None, question=None)
     statement = question.statement if heard.topic else words
     corrects = _corrects(heard, context) or bool(services.refused)
-    heard = replace(heard, answer=read_answer(words, statement, when, context, corrects=corrects))
+    heard = replace(
+        heard, answer=read_answer(words, statement, when, context, corrects=corrects, alone=heard == Understanding())
+    )
     return replace(heard, unsure=_is_unsure(heard, words))
 
 
@@ -118,28 +125,33 @@ def _read_intent(words: str, heard: Understanding, context: Context) -> Intent |
     known_topic = heard.topic not in (None, "other")
     if intents.asks_to_repeat(words) and not known_topic and not has_details:
         return "repeat"
-    if "running_late" in cues or "keep" in cues or "presence" in cues:
+    if cues & {"running_late", "keep"} or ("presence" in cues and (heard.topic or asked != "open")):
         return None
-    if known_topic and not ("availability" in cues and heard.topic == "hours" and "anything" in words):
-        wants = re.search(r"\b(?:like|need|want|get)(?: to get)? (?:an? |some |my )?(?:\w+ )?service\b", words)
-        return (
-            "book"
-            if wants and not re.search(r"\b(?:know|much|long)\b.*\bservice", words[: wants.end()])
-            else "question"
-        )
-    if cues & _ASKS_FOR_TIMES and ("availability" in cues or has_details or not heard.topic or "you" in words.split()):
-        return "book" if asked in _OPEN_QUESTIONS or "availability" in cues else None
-    pleasantry = intents.read_pleasantry(words, asked)
-    if heard.topic and not (
-        pleasantry == "greeting"
-        and intents.read_pleasantry(plain(heard.question or "").removeprefix("hi ").removeprefix("hello "), asked)
+    return _implied_intent(words, heard, asked, has_details=has_details)
+
+
+def _implied_intent(words: str, heard: Understanding, asked: str, *, has_details: bool) -> Intent | None:
+    """What is meant when no verb names a task: "a haircut", "anything on Friday?", "how much is it?"."""
+    wish = _WANTS_SERVICE.search(words)
+    if wish and asked in _OPEN_QUESTIONS and not _INQUIRES.search(words[: wish.end()]):
+        return "book"
+    if heard.topic not in (None, "other"):
+        return "question"
+    if "availability" in heard.cues or (
+        heard.cues & _ASKS_FOR_TIMES
+        and asked in _OPEN_QUESTIONS
+        and (has_details or not heard.topic or "you" in words.split())
     ):
+        return "book"
+    is_small_talk = intents.read_pleasantry(re.sub(r"^(?:hi|hello|hey) ", "", plain(heard.question or "")), asked)
+    if heard.topic and (not is_small_talk or names_a_topic(words)):
         return "question"
     if (heard.services or heard.staff) and asked in _OPEN_QUESTIONS and not intents.mentions_own_booking(words):
-        return "book"
-    if pleasantry == "greeting" and (has_details or len(words.split()) > 9):
-        return None
-    return pleasantry
+        thanks_them = re.search(r"\b(?:thanks?|thank you|bye|hi|hello|hey) (?:for the )?(?:_staff_|_service_)$", words)
+        if not thanks_them:
+            return "book"
+    pleasantry = intents.read_pleasantry(words, asked)
+    return None if pleasantry == "greeting" and (has_details or len(words.split()) > 9) else pleasantry
 
 
 def _only_asks_about(task: Intent, words: str, heard: Understanding) -> bool:
@@ -161,7 +173,7 @@ def _keeps_question(heard: Understanding) -> bool:
     if heard.topic != "other" or heard.intent == "question":
         return heard.intent not in ("are_you_a_bot", "emergency")
     asked = plain(heard.question or "")
-    is_request = intents.read_task(asked, "open") or read_cues(asked, "", "open") or read_when_free(asked)
+    is_request = intents.read_task(asked, "open") or read_cues(asked, "", "open")
     return (
         heard.intent in ("book", "cancel", "reschedule", "lookup")
         and not is_request
@@ -169,8 +181,10 @@ def _keeps_question(heard: Understanding) -> bool:
     )
 
 
-def read_when_free(words: str) -> bool:
-    return bool(re.match(r"(?:\w+ ){0,3}when (?:is|can|could|would)\b", words))
+def _asks_for_a_time(heard: Understanding, context: Context) -> bool:
+    """In mid-booking, a question that names a time and no subject of its own puts that time forward."""
+    vague = heard.topic == "other" and not names_a_topic(plain(heard.question or ""))
+    return vague and heard.when != When() and context.asked not in _OPEN_QUESTIONS
 
 
 def _corrects(heard: Understanding, context: Context) -> bool:
