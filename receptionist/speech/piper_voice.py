@@ -22,7 +22,7 @@ _EDGE_SAMPLES = SAMPLE_RATE // 100
 class PiperVoice:
     def __init__(self, name: str) -> None:
         """`name` is a voice of rhasspy/piper-voices, such as en_US-john-medium, or the path of an .onnx file."""
-        model, config = voice_files(name)
+        model, config = _voice_files(name)
         self.identity = f"piper {name} {model.stat().st_size}"
         self._piper = piper.PiperVoice(
             session=open_onnx(model), config=piper.PiperConfig.from_dict(json.loads(config.read_bytes()))
@@ -41,7 +41,7 @@ class PiperVoice:
         return np.concatenate(pieces[1:]) if pieces else np.zeros(0, np.float32)
 
 
-def voice_files(name: str) -> tuple[Path, Path]:
+def _voice_files(name: str) -> tuple[Path, Path]:
     if name.endswith(".onnx"):
         model, config = Path(name).expanduser(), Path(f"{name}.json").expanduser()
         if not (model.is_file() and config.is_file()):

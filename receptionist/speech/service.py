@@ -6,7 +6,6 @@ import threading
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
-from pathlib import Path
 
 from receptionist.settings import Settings
 from receptionist.speech.clauses import split_clauses
@@ -15,10 +14,9 @@ from receptionist.speech.detector import Detector, load_silero
 from receptionist.speech.engines import Hint, Pace, Recogniser, Voice
 from receptionist.speech.model_files import default_cache_folder
 from receptionist.speech.phrase_cache import PhraseCache
-from receptionist.speech.piper_voice import PiperVoice, voice_files
+from receptionist.speech.piper_voice import PiperVoice
 from receptionist.speech.pool import Job, Pool, Priority
 from receptionist.speech.whisper import Whisper
-from receptionist.speech.whisper_files import converted_whisper
 
 log = logging.getLogger(__name__)
 
@@ -83,19 +81,9 @@ class Speech:
                 log.exception("A fixed phrase could not be synthesised")
 
 
-def fetch_models(settings: Settings) -> None:
-    """Download and convert what is missing, without loading anything."""
-    converted_whisper(settings.whisper_model, _cache_folder(settings))
-    voice_files(settings.voice)
-
-
-def _cache_folder(settings: Settings) -> Path:
-    return (settings.cache_folder or default_cache_folder()).expanduser()
-
-
 def load_speech(settings: Settings) -> Speech:
     """Downloads the models on first use, and runs each once so that the first caller does not wait for that."""
-    cache_folder = _cache_folder(settings)
+    cache_folder = (settings.cache_folder or default_cache_folder()).expanduser()
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     workers = settings.speech_workers or min(max(cores // 2, 1), 4)
     # One transcript on two cores comes sooner than two on one core each, even with eight calls.

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from receptionist.settings import Settings
-from receptionist.speech import SpeechError, fetch_models
+from receptionist.speech import SpeechError, load_speech
 from receptionist.speech.codec import decode_mulaw, encode_mulaw, silence
 from receptionist.speech.engines import Hint
 from receptionist.speech.piper_voice import PiperVoice
@@ -48,7 +48,7 @@ class TestRealModels:
         attempts = []
         monkeypatch.setattr(socket.socket, "connect", attempts.append)
         monkeypatch.setattr(socket.socket, "send", attempts.append)
-        fetch_models(Settings(_env_file=None))
+        load_speech(Settings(_env_file=None)).close()
         assert attempts == []
 
 
