@@ -29,6 +29,10 @@ def read_when(text: str, context: Context) -> When:
     line = tokenise(text, time_was_asked=context.asked in ("time", "date_time", "offer_alternative"))
     days = find_days(line, context)
     groups = assign_roles(line, days, find_times(line, days, context))
+    named = _read(line, [group for group in groups if group.role == "existing"], [], context)
+    if named.times and named.times.single:
+        # "Push my three o'clock back an hour" counts from that booking.
+        groups = assign_roles(line, days, find_times(line, days, replace(context, pending_time=named.times.single)))
     wanted, refused, existing = (
         [group for group in groups if group.role == role] for role in ("wanted", "refused", "existing")
     )
@@ -52,6 +56,14 @@ def _read(line: str, wanted: list[Group], refused: list[Group], context: Context
             refused_times += group.times
         elif wanted_times and not wanted_days:
             wanted_days += group.days
+        elif (
+            not wanted_days
+            and group.times[0].value.first
+            and group.times[0].value.last
+            and not group.times[0].value.point
+        ):
+            wanted_days += group.days  # "I'm busy from two to four on Friday" leaves the rest of Friday
+            refused_times += group.times
         elif not wanted_days and (group.times[0].value.point or group.days[0].value.single == context.pending_date):
             refused_times += group.times
         else:

@@ -41,7 +41,24 @@ def find_days(line: str, context: Context) -> list[DayMention]:
     mentions = _with_prefixes(line, list(DAY_RULES.scan(line, context)), context)
     for join in (_same_day, _range):
         mentions = _joined(line, mentions, join, context)
-    return [_with_open_end(line, mention, context) for mention in _share_period(line, mentions)]
+    return [_with_open_end(line, mention, context) for mention in _share_period(line, _share_month(line, mentions))]
+
+
+def _share_month(line: str, mentions: list[DayMention]) -> list[DayMention]:
+    """In "March 3rd or 4th" and "the 3rd or 4th of March", both days are in March."""
+    shared = list(mentions)
+    pairs = [(index, index + 1) for index in range(len(mentions) - 1)]
+    for known, bare in pairs + [(right, left) for left, right in reversed(pairs)]:
+        dated, day_of_month = shared[known].value, shared[bare].value.day_of_month
+        gap = line[shared[min(known, bare)].end : shared[max(known, bare)].start]
+        is_partner = re.fullmatch(r"(?:(?:,|or|and|maybe|no|sorry|wait|i|mean|actually) )+", gap)
+        if day_of_month and dated.single and not dated.day_of_month and is_partner:
+            names_a_month = re.search(f"{MONTH}|month", line[shared[known].start : shared[known].end])
+            day = real_date(dated.single.year, dated.single.month, day_of_month)
+            wraps = gap == "or " and abs(day_of_month - dated.single.day) > 20  # "March 31st or the 1st"
+            if names_a_month and day:
+                shared[bare] = replace(shared[bare], value=on(shifted(day, (bare - known) * wraps, "month")))
+    return shared
 
 
 def _with_prefixes(line: str, mentions: list[DayMention], context: Context) -> list[DayMention]:
@@ -60,10 +77,12 @@ def _prefixed(line: str, mention: DayMention, context: Context) -> DayMention:
     day = mention.value.single
     if day is None:
         return mention
-    if found := before(
-        line, mention.start, rf"(?:for )?{AMOUNT}(?:starting|beginning) (?:from |on )?|for a week from "
+    if (length := after(line, mention.end, f"for {AMOUNT}")) and before(
+        line, mention.start, "(?:from|starting) (?:on )?"
     ):
-        phrase = span(day, shifted(day, amount(found), found["unit"]) - DAY) if found["unit"] else on(day + WEEK)
+        return Mention(mention.start, length.end(), span(day, shifted(day, amount(length), length["unit"]) - DAY))
+    if found := before(line, mention.start, rf"(?:for )?{AMOUNT}(?:starting|beginning) (?:from |on )?"):
+        phrase = span(day, shifted(day, amount(found), found["unit"]) - DAY)
     elif found := before(
         line, mention.start, rf"(?P<bound>(?:less|more) than |within )?{AMOUNT}(?P<way>from |after |before |on |of |)"
     ):
@@ -84,7 +103,7 @@ def _prefixed(line: str, mention: DayMention, context: Context) -> DayMention:
         else:
             phrase = on(day + sign * DAY) if found[1] == "day" else week_of(day + sign * WEEK)
     elif found := before(line, mention.start, r"(?:the )?(week|weekend) (?:of|beginning|starting|commencing) (?:on )?"):
-        phrase = week_of(day) if found[1] == "week" else weekend_of(day)
+        phrase = week_of(day) if found[1] == "week" else weekend_of(day if day.weekday() else day - DAY)
     else:
         return mention
     return Mention(found.start(), mention.end, phrase)
@@ -212,8 +231,7 @@ def _place(named: DayPhrase, period: DayPhrase, period_words: str) -> DayPhrase 
         return None
     if period.single:
         if re.search("week|fortnight|month", period_words):  # "Monday, two weeks from now"
-            period = week_of(period.first)
-            return _place(named, period, "")
+            return _place(named, week_of(period.first), "")
         if len(named.weekdays) == 1 and "th " in period_words:
             return _agreeing(named.weekdays[0], period)
         return period if period.first.weekday() in named.weekdays else None

@@ -8,7 +8,6 @@ from receptionist.language.meaning import Context
 from receptionist.language.when.day_phrase import (
     DAY,
     IMPOSSIBLE,
-    WEEK,
     DayPhrase,
     day_in_talk,
     monday_of,
@@ -103,8 +102,9 @@ def _kind_of_day(match: Match, _context: Context) -> DayPhrase:
 
 def _month_start(match: Match, context: Context) -> date:
     today, name = context.now.date(), match["month"]
-    if name.endswith("year"):
-        return date(today.year + ("next" in name), 12 if match["nth"] == "last" else 1, 1)
+    if name.endswith("year") or name.isdigit():
+        year = int(name) if name.isdigit() else today.year + ("next" in name)
+        return date(year, 12 if match["nth"] == "last" else 1, 1)
     if name not in MONTHS:
         return today.replace(day=1) + relativedelta(months="next" in name)
     month = MONTHS.index(name) + 1
@@ -114,8 +114,11 @@ def _month_start(match: Match, context: Context) -> date:
 
 @DAY_RULES.reads(rf"{_PART}(?P<month>{MONTH}) {YEAR}")
 def _month(match: Match, context: Context) -> DayPhrase | None:
+    if match["part"] and precedes(match, r"(?:the )?\d\d?(?:th)? (?![ap]m |oclock )"):
+        return None  # "the week beginning March 4"
     # April, May and June are also people, and "may" is mostly a verb.
-    cue = rf"(?:in|during|until|through|next|this|before|after|between|by|month of|starting|start from|{MONTH} (?:or|and|{UP_TO})) "
+    cue = r"(?:in|during|until|through|next|this|before|after|between|by|month of|starting) "
+    cue += rf"|{MONTH} (?:or|and|{UP_TO}) "
     if not (match["part"] or match["year"] or follows(match, cue)):
         if context.asked in ASKING_FOR_OTHER_WORDS or follows(match, r"(?:with|is|im|its|see|names?|i|you|we) "):
             return None
@@ -129,12 +132,13 @@ def _month(match: Match, context: Context) -> DayPhrase | None:
 
 @DAY_RULES.reads(
     rf"(?:the )?(?P<nth>[1-5]th|last) (?P<unit>{WEEKDAY}|week|weekend|day) (?:of |in )?"
-    rf"(?P<month>{MONTH}|(?:this|next|the) (?:month|year)) (?!\d\d?(?:th)? ){YEAR}"
+    rf"(?P<month>{MONTH}|(?:this|next|the) (?:month|year)|20\d\d) (?!\d\d?(?:th)? ){YEAR}"
 )
 def _nth_in_month(match: Match, context: Context) -> DayPhrase:
     start = _month_start(match, context)
     found = _nth(match, start)
-    if found.last and found.last < context.now.date() and not match["year"] and not match["month"].startswith("this"):
+    is_fixed = match["year"] or match["month"].startswith(("this", "20"))
+    if found.last and found.last < context.now.date() and not is_fixed:
         return _nth(match, start + relativedelta(months=1 if match["month"] == "the month" else 12))
     return found
 
@@ -206,3 +210,18 @@ def _season(match: Match, context: Context) -> DayPhrase:
     while first + relativedelta(months=0 if match[0].startswith("next") else 3) <= today:
         first += relativedelta(years=1)
     return span(first, first + relativedelta(months=3, days=-1))
+
+
+@DAY_RULES.reads(
+    r"(?:the )?(?P<end>1th|last) (?P<count>[2-9]|1\d) (?P<unit>days|weeks) (?:of |in )"
+    rf"(?P<month>{MONTH}|(?:this|next|the) (?:month|week)) {YEAR}"
+)
+def _end_of_period(match: Match, context: Context) -> DayPhrase:
+    if match["month"].endswith("week"):
+        first = monday_of(shifted(context.now.date(), "next" in match["month"], "week"))
+        last = first + 6 * DAY
+    else:
+        first = _month_start(match, context)
+        last = first + relativedelta(day=31)
+    length = shifted(first, int(match["count"]), match["unit"]) - first - DAY
+    return span(first, first + length) if match["end"] == "1th" else span(last - length, last)

@@ -19,6 +19,7 @@ from receptionist.language.when.day_phrase import (
     on_or_after,
     shifted,
     span,
+    week_of,
 )
 from receptionist.language.when.holidays import HOLIDAYS
 from receptionist.language.when.scanner import Match, Rules, follows, precedes
@@ -68,8 +69,15 @@ def _today(match: Match, context: Context) -> DayPhrase | None:
     return on(context.now.date())
 
 
-@DAY_RULES.reads(r"(?:tomorrow|yesterday|last (?=night))(?: |(?<= ))")
+@DAY_RULES.reads(r"(?:the )?(?:rest|remainder) of (?:the |my )?day ")
+def _rest_of_today(_match: Match, context: Context) -> DayPhrase:
+    return on(day_in_talk(context) or context.now.date())
+
+
+@DAY_RULES.reads(rf"tomorrow |yesterday |last (?=night |evening )|next (?={PART_OF_DAY} (?!slot|appointment|opening))")
 def _tomorrow(match: Match, context: Context) -> DayPhrase:
+    if match[0] == "next ":
+        return on((day_in_talk(context) or context.now.date()) + DAY)
     return on(context.now.date() + (DAY if match[0] == "tomorrow " else -DAY))
 
 
@@ -126,7 +134,8 @@ def _month_and_day(match: Match, context: Context) -> DayPhrase | None:
 
 
 @DAY_RULES.reads(
-    r"(?:the )?(?P<day>\d\d?)(?:th (?:day )?(?:of |in )?| of | (?=next ))(?P<which>this|next|the|the next|the current) month "
+    r"(?:the )?(?P<day>\d\d?)(?:th (?:day )?(?:of |in )?| of | (?=next ))"
+    r"(?P<which>this|next|the|the next|the current) month "
 )
 @DAY_RULES.reads(r"(?P<which>this|next) month (?:, )?(?:on )?(?:the )?(?P<day>\d\d?)th ")
 def _day_of_a_month(match: Match, context: Context) -> DayPhrase:
@@ -148,7 +157,10 @@ def _ordinal(match: Match, context: Context) -> DayPhrase | None:
     beside_weekday = follows(match, rf"{WEEKDAY} (?:, )?")
     if not precedes(match, rf"{PHRASE_END}|(?!1 )\d|{WEEKDAY} |(?:quarter|half) (?:past|to) "):
         return None
-    if not beside_weekday and not follows(match, "on "):
+    in_a_pair = precedes(match, rf"(?:{UP_TO}|or|and) (?:the )?(?:[4-9]|\d\d)th ") or follows(
+        match, rf"{MONTH} (?:the )?\d\d?(?:th)? (?:or|and|,) "
+    )
+    if not beside_weekday and not in_a_pair and not follows(match, "on "):
         if context.asked in ASKING_FOR_OTHER_WORDS or follows(match, r"(?:my|your|his|her|their|our|an?) "):
             return None
         if day <= len(context.offered) or (day <= 3 and not _low_ordinal_is_a_date(match, context)):
@@ -168,19 +180,20 @@ def _offered_or_next(day: int, context: Context) -> DayPhrase:
     return next_day_of_month(offered or context.now.date(), day)
 
 
-@DAY_RULES.reads(rf"(?P<day>\d\d?) {_NOT_A_CLOCK}(?!am |{UP_TO} \d)(?={PHRASE_END})")
+@DAY_RULES.reads(rf"(?:the )?(?P<day>\d\d?) {_NOT_A_CLOCK}(?!am |{UP_TO} \d)(?={PHRASE_END})")
 def _bare_day_number(match: Match, context: Context) -> DayPhrase | None:
     day = int(match["day"])
     if not 1 <= day <= 31:
         return None
-    after_weekday = follows(match, rf"{WEEKDAY} (?:, )?") and (day > 19 or precedes(match, r"(?:at|from) \d"))
+    if day > 1 and match[0].startswith("the ") and follows(match, rf"{WEEKDAY} (?:, )?|on "):
+        return _offered_or_next(day, context)
+    after_weekday = follows(match, rf"{WEEKDAY} (?:, )?") and (day > 18 or precedes(match, r"(?:at|from) \d"))
     as_answer = context.asked == "date" and follows(
         match, r"(?:^ |^ (?:yes|no|ok|okay|maybe) (?:, )?|(?:how|what) about |the |on )"
     )
-    if after_weekday or (as_answer and not (day == 1 and follows(match, "the "))):
+    if after_weekday or (as_answer and not (day == 1 and match[0].startswith("the "))):
         return _offered_or_next(day, context)
-    said_as_date = follows(match, rf"(?:on|{WEEKDAY}) the ") or (day > 12 and follows(match, "on "))
-    return _offered_or_next(day, context) if day > 1 and said_as_date else None
+    return _offered_or_next(day, context) if day > 12 and follows(match, "on ") else None
 
 
 @DAY_RULES.reads(r"(?P<a>\d{1,4})(?P<mark>[-/.])(?P<b>\d\d?)(?:(?P=mark)(?P<c>\d{1,4}))? ")
@@ -204,7 +217,7 @@ def _numeric(match: Match, context: Context) -> DayPhrase | None:
     return _in_local_order(a, b, year, context)
 
 
-@DAY_RULES.reads(rf"(?P<name>{'|'.join(HOLIDAYS)}) (?P<weekend>weekend )?{YEAR}")
+@DAY_RULES.reads(rf"(?P<name>{'|'.join(HOLIDAYS)}) (?P<weekend>weekend )?(?P<week>week )?{YEAR}")
 def _holiday(match: Match, context: Context) -> DayPhrase | None:
     if is_a_wish(match):
         return None
@@ -212,6 +225,8 @@ def _holiday(match: Match, context: Context) -> DayPhrase | None:
     day = date_in(year_of(match, context) or context.now.year, context.country)
     if day < context.now.date() and not match["year"]:
         day = date_in(day.year + 1, context.country)
+    if match["week"]:
+        return week_of(day)
     if match["weekend"]:
         saturday = on_or_after(day - 3 * DAY, 5)
         return span(min(day, saturday), max(day, saturday + DAY))
@@ -283,8 +298,16 @@ def _days_of_one_month(match: Match, context: Context) -> DayPhrase | None:
 
 @DAY_RULES.reads(r"(?P<a>\d\d?) - (?P<b>\d\d?) (?![ap]m |oclock |- |in the |\d)")
 def _dashed(match: Match, context: Context) -> DayPhrase | None:
-    """Without "on" before it, "4-22" may as well be a span of hours."""
-    if not (follows(match, "on ") or context.asked == "date") or precedes(match, COUNTED):
+    """Without "on" before it, "4-6" is more likely a span of hours."""
+    if context.asked in ASKING_FOR_OTHER_WORDS:
+        return None
+    is_no_span = (
+        int(match["a"]) <= 12
+        and int(match["b"]) > 20
+        and int(match["b"]) != 30
+        and not follows(match, r"from |between |- ")
+    )
+    if not (follows(match, "on ") or context.asked == "date" or is_no_span) or precedes(match, COUNTED):
         return None
     return _in_local_order(int(match["a"]), int(match["b"]), None, context)
 

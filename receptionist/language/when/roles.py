@@ -9,9 +9,9 @@ from receptionist.language.when.scanner import after, before
 from receptionist.language.when.time_mentions import TimeMention
 from receptionist.language.when.vocabulary import MOVE_VERB
 
-Role = Literal["wanted", "refused", "existing"]
+Role = Literal["wanted", "refused", "existing", "background"]
 
-_GLUE = re.compile(r"(?:(?:at|on|in|the|of|or|nor|and|around|about|from|between|for|a|/|-) ){0,4}")
+_GLUE = re.compile(r"(?:(?:at|on|in|the|of|or|nor|and|around|from|between|for|a|/|-) |(?<=at )about ){0,4}")
 _FILLER = (
     r"(?:(?:on|at|in|the|for|a|an|any|anything|time|during|from|between|all|do|make|it|come|be|there|get|go|really|"
     r"free|available|able|to|want|like|manage|this|that|day|days|around|of|me|good|one|1|have|work|back|here) ){0,7}"
@@ -20,9 +20,12 @@ _REFUSAL = (
     r"(?:(?<!why )(?<!if )not|cant|couldnt|wont|dont|never|nothing|neither|except|excluding|besides|avoid|unable|"
     r"(?:other|rather) than|(?:apart|aside) from|instead of|(?:any|every)\w* (?:\w+ ){0,2}but|no good|doesnt work|"
     r"(?:im|i am|were|we are|ill be|i will be) (?:\w+ )?(?:busy|away|working|unavailable|at work|out of town|"
-    rf"on (?:vacation|holiday)|tied up)|i work|i have (?:work|school|(?:a )?class|a meeting|something(?: else)?|plans)) {_FILLER}"
+    rf"on (?:vacation|holiday)|tied up)|i work|"
+    rf"i have (?:work|school|(?:a )?class|a meeting|something(?: else)?|plans)) {_FILLER}"
 )
-_NEGATIVE_QUESTION = rf"(?:(?:do|can|could|would|have) you not|(?:^ |[.,] )(?:you dont|dont you) have) {_FILLER}"
+_NEGATIVE_QUESTION = (
+    rf"(?:(?:do|can|could|would|have) you not|is there nothing|(?:^ |[.,] )(?:you dont|dont you) have) {_FILLER}"
+)
 _REFUSED_AFTER = (
     r"(?:(?:1|really|just|also|actually|probably|definitely|though) ){0,2}"
     r"(?:(?:doesnt|dont|wont|wouldnt|(?:does|do|will|would) not|isnt going to|is not going to) (?:really )?"
@@ -32,14 +35,22 @@ _REFUSED_AFTER = (
     r"hard|tough|tricky|wrong)|(?:i cant(?: do| make)?(?: it)?|im (?:busy|away|working)|i work)(?= $| [.,]| but)) "
 )
 _BOOKING = r"(?:appointment|appt|booking|reservation|visit|session|slot|haircut|cut|cleaning|checkup|1)"
-_LINK = r"(?:(?:thats|that is|which is|is|was|its|booked|scheduled|set|currently|i have|i had|i made|for|on|at|in|the|from|,|with \w+) ){0,5}"
+_LINK = (
+    r"(?:(?:thats|that is|which is|is|was|its|booked|scheduled|set|currently|i have|i had|i made|"
+    r"for|on|at|in|the|from|,|with \w+) ){0,5}"
+)
 _HAS_BOOKING = (
-    rf"(?:(?:i|we) (?:\w+ )?(?<!to )(?:have|had|got|booked|made)|ive(?: got)?) (?:an?|my) (?:(?:\w+ ){{0,2}}{_BOOKING} {_LINK})?"
+    rf"(?:(?:i|we) (?:\w+ )?(?<!to )(?:have|had|got|booked|made)|ive(?: got)?) (?:an?|my) "
+    rf"(?:(?:\w+ ){{0,2}}{_BOOKING} {_LINK})?"
     rf"|(?:im|i am|i was|were|its|it is) (?:\w+ )?(?:booked|scheduled|down|due) (?:in )?{_LINK}"
     rf"|(?:my|our|his|her) (?:\w+ ){{0,2}}{_BOOKING} (?:is|was) {_LINK}"
 )
 _ASKS_TO_HAVE = r"(?:can|could|may|should|might) (?:i|we) (?:\w+ ){1,9}"
 _OWNED = rf"(?:my|our|his|her) (?:\w+s )?|(?:my|our|his|her|the|\w+s) (?:\w+ ){{0,2}}{_BOOKING} {_LINK}"
+_BACKGROUND = (
+    r"(?:i|we|you|someone) (?:\w+ )?(?:called|rang|phoned|spoke|texted|emailed|came|woke up) (?:(?:you|me|in|earlier|on) ){0,3}|"
+    r"(?:wedding|party|interview|flight|trip|event|funeral|birthday|graduation|prom|exam) (?:is )?(?:on |at )?"
+)
 _MOVING = re.compile(f" {MOVE_VERB} ")
 _ABOUT_A_BOOKING = re.compile(rf" (?:{MOVE_VERB}|cancel\w*|missed|late for|confirm\w*|cant make|instead) ")
 
@@ -67,6 +78,12 @@ def assign_roles(line: str, days: list[DayMention], times: list[TimeMention]) ->
             group.role = "existing" if moving and before(line, group.start, "instead of (?:on |at )?") else "refused"
         elif previous and previous.role == "existing" and _goes_on(line, previous, group):
             group.role = "existing"
+    # The day of a wedding or of an earlier call is a reason, when some other day or time is asked for.
+    wanted = [group for group in groups if group.role == "wanted"]
+    reasons = [group for group in wanted if before(line, group.start, _BACKGROUND)]
+    if len(reasons) < len(wanted):
+        for group in reasons:
+            group.role = "background"
     return groups
 
 
@@ -86,6 +103,8 @@ def _grouped(line: str, days: list[DayMention], times: list[TimeMention]) -> lis
 
 def _in_one_breath(line: str, group: Group, single: Group) -> bool:
     gap = line[group.end : single.start]
+    if after(line, single.start, "(?:back|forward|up|later|earlier) (?:by )?(?:an?|half|\\d+) "):
+        return False
     if gap == "" and group.days and single.days and not group.times:
         return group.days[-1].value == single.days[0].value  # "not Monday Tuesday", with its comma lost
     return bool(_GLUE.fullmatch(gap))

@@ -26,16 +26,20 @@ _SHORTEST_PHONE_NUMBER = 7
 _ROUGHLY = r"(?:(?:about|around|roughly|approximately) )?"
 _CUE = rf"(?:at|after|before|until|by|(?:later|earlier|sooner) than) {_ROUGHLY}"
 _LOOSE_CUE = (
-    rf"(?:around|about|between|from|past|(?:@+|{PART_OF_DAY}) (?:, )?|make (?:it|that)|instead of|rather than) ?"
+    rf"(?:around|about|between|from|past|except|(?:@+|{PART_OF_DAY}) (?:, )?|make (?:it|that)|instead of|rather than) ?"
 )
 _ANSWER_CUE = (
     r"(?:^ |(?:[.,]|yes|yeah|no|ok|okay|maybe|say|do|try|take|prefer|like|want|the|for|to|not|mean|meant|said|is|"
     r"its|be|actually|sorry|then|probably|perhaps|with|have|got|just|think|guess|either|so|well|but|my|wait|it) )"
 )
+_VERB_OR_PAUSE = r"^ |(?:[.,]|back|come|in|do|say|try|maybe|meet|is|be|prefer|like) "
 _LINK = re.compile(
     r"(?:(?:[.,/]|or|maybe|even|no|not|sorry|wait|i|mean|meant|actually|make|it|that|rather|instead|of|than|at|oh) )+"
 )
-_FROM = rf"(?:(?:at or )?after|past|(?:no|not) (?:earlier|sooner) than|later than|(?:any time|starting) from|since|as early as) {_ROUGHLY}"
+_FROM = (
+    r"(?:(?:at or )?after|past|(?:no|not) (?:earlier|sooner) than|later than|(?:any time|starting) from|since|"
+    rf"as early as) {_ROUGHLY}"
+)
 _TO = rf"(?:(?:at or )?before|by|until|up to|(?:no|not) later than|(?:earlier|sooner) than|as late as) {_ROUGHLY}"
 
 
@@ -74,7 +78,7 @@ def _join_ranges(line: str, mentions: list[TimeMention], context: Context) -> li
 
 
 def _range(line: str, left: TimeMention, right: TimeMention, context: Context) -> TimePhrase | None:
-    gap = re.sub("@+ |about |around ", "", line[left.end : right.start])
+    gap = re.sub("(?:, |on )?@+ |about |around ", "", line[left.end : right.start])
     if gap == "and ":
         if not before(line, left.start, rf"between (?:@+ )?(?:at )?{_ROUGHLY}"):
             return None
@@ -165,8 +169,10 @@ def _fits_the_talk(line: str, mention: TimeMention, reading: Reading, context: C
         return bool(before(line, start, _ANSWER_CUE)) and not before(line, start, "is |its |be ")
     if before(line, start, rf"{MOVE_VERB} (?:my |the |it to |(?:my|the) appointment to |.*@ (?:appointment )?to )"):
         return reading.hour <= 12
-    if before(line, start, r"(?:^ |[.,] |do |have |got )") and after(line, mention.end, r"(?:on )?@"):
+    if before(line, start, r"(?:^ |[.,] |do |have |got )") and after(line, mention.end, r"(?:on |, )?@"):
         return True
+    if after(line, mention.end, rf"(?:, )?@+ {PART_OF_DAY} ") and before(line, start, _VERB_OR_PAUSE):
+        return True  # "ten tonight"
     is_proposed = after(line, mention.end, r"(?:would be|is|sounds) (?:good|fine|great|perfect|best|better)|works ")
     return bool(is_proposed and before(line, start, r"^ |[.,] "))
 
@@ -175,6 +181,11 @@ def _with_open_end(line: str, mention: TimeMention) -> TimeMention:
     reading = mention.value.point
     if reading is None:
         return mention
+    if before(line, mention.start, "from ") and (length := _stated_length(line, mention)):
+        hour = reading.minutes_in(reading.half) // 60 + int(length[1])
+        end = Reading(min(hour, 24), reading.minute, "am" if reading.half and hour < 12 else None)
+        if reading.minute >= 0:
+            return replace(mention, value=TimePhrase(reading, end))
     if found := before(line, mention.start, _FROM):
         return Mention(found.start(), mention.end, replace(mention.value, last=None))
     if (found := before(line, mention.start, _TO)) and not before(line, found.start(), r"(?:come|stop|drop|swing) "):
@@ -189,3 +200,8 @@ def _with_open_end(line: str, mention: TimeMention) -> TimeMention:
     if before(line, mention.start, released):
         return replace(mention, value=replace(mention.value, last=None))
     return mention
+
+
+def _stated_length(line: str, mention: TimeMention) -> re.Match[str] | None:
+    length = r"for ([1-9]) hours "
+    return after(line, mention.end, f"(?:@+ )?{length}") or before(line, mention.start, f"{length}from ")

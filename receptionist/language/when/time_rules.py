@@ -11,9 +11,7 @@ from receptionist.language.when.vocabulary import ASKING_FOR_A_TIME, COUNTED, MO
 TIME_RULES: Rules[TimePhrase] = Rules()
 
 _HALVES: dict[str, Half] = {"am": "am", "morning": "am", "night": "night"}
-_HALF = (
-    rf"(?P<oclock>oclock )?(?P<ish>ish )?(?P<half>am (?!i )|pm |(?:in the |at |in )?(?:early |late )?{PART_OF_DAY} )?"
-)
+_HALF = rf"(?P<oclock>oclock )?(?P<ish>ish )?(?P<half>am |pm |(?:in the |at |in )?(?:early |late )?{PART_OF_DAY} )?"
 _HOUR = r"(?P<hour>\d\d?|noon|midnight)(?::00)? "
 _LENGTH = (
     r"(?P<length>(?:a )?half (?:an? )?hours|(?:a )?quarter (?:of )?an hours|\d{1,3} minutes|"
@@ -28,11 +26,9 @@ def _window(first: str | None, last: str | None) -> TimeWindow:
 _PARTS = {
     "morning": _window("06:00", "11:59"),
     "early morning": _window("06:00", "09:59"),
-    "mid morning": _window("10:00", "11:00"),
     "late morning": _window("10:30", "11:59"),
     "afternoon": _window("12:00", "16:59"),
     "early afternoon": _window("12:00", "14:00"),
-    "mid afternoon": _window("14:00", "15:30"),
     "late afternoon": _window("15:00", "17:59"),
     "evening": _window("17:00", "21:00"),
     "early evening": _window("17:00", "19:00"),
@@ -43,6 +39,8 @@ _PARTS = {
     "mid night": _window("20:00", "23:59"),
     "late night": _window("20:00", "23:59"),
 }
+# Like "around ten", these name a time to be near.
+_MIDDLES = {"morning": time(10), "afternoon": time(14)}
 _ROUTINES: dict[str, tuple[TimeWindow, Half | None]] = {
     r"after (?:i (?:finish|get off|get out of|leave) )?work": (_window("17:00", None), "pm"),
     r"before (?:i (?:start|go to) )?(?:work|school)": (_window(None, "09:00"), "am"),
@@ -57,8 +55,11 @@ _ROUTINES: dict[str, tuple[TimeWindow, Half | None]] = {
         None,
     ),
     r"(?:dinner|supper|tea) ?time|(?:at|around) (?:dinner|supper)": (_window("17:00", "20:00"), "pm"),
-    r"1th thing(?: in the morning)?|early in the day|(?:start|beginning) of the day": (_window(None, "10:00"), "am"),
-    r"(?:late|later) in the day|end of (?:the )?day|last thing in the day": (_window("15:00", None), "pm"),
+    r"1th thing(?: in the morning)?|early in the day|(?<=@ )early(?= $| [.,])|(?:start|beginning) of the day": (
+        _window(None, "10:00"),
+        "am",
+    ),
+    r"(?:late|later) in the day|end of (?:the )?day|(?<=@ )late(?= $| [.,])": (_window("15:00", None), "pm"),
     r"(?:business|office|working|work) hours": (_window("09:00", "17:00"), None),
     r"breakfast time|(?:at|around) breakfast": (_window("07:00", "09:30"), "am"),
     r"during the day|day ?time": (_window("08:00", "17:00"), None),
@@ -107,6 +108,8 @@ def _hour(match: Match, _context: Context) -> TimePhrase | None:
         counts_things = precedes(match, r"(?!appointment |slot |booking )\w+s ") or match["half"] == "night "
         if (counts_things or match["hour"] == "1") and not follows(match, "at |my |after |before "):
             return None
+    if int(match["hour"]) > 24 and not (match["half"] or match["oclock"]):
+        return None
     return _reading(match, match["hour"], 0, sure=False)
 
 
@@ -149,8 +152,8 @@ def _counts_minutes(match: Match, minutes: int) -> bool:
         match, r"(?:from|between|free|available|open|out|work|any time|busy) (?:@+ )?"
     ):
         return False
-    soon_after = match["hour"].isdigit() and int(match["hour"]) - minutes == 1 and match["half"] in ("am ", "pm ")
-    return not soon_after or follows(match, r"(?:at|for|my|around|about|by|before|after|until|than|to) ")
+    soon_after = match["hour"].isdigit() and 0 < int(match["hour"]) - minutes <= 2 and match["half"]
+    return not soon_after or follows(match, r"(?:at|for|my|our|around|about|by|before|after|until|than|to|is|be) ")
 
 
 @TIME_RULES.reads(rf"half (?P<hour>\d\d?) {_HALF}")
@@ -181,6 +184,19 @@ def _length(match: Match) -> timedelta:
     return timedelta(hours=1 if words[0] in ("a", "an") else float(words[0]), minutes=minutes)
 
 
+@TIME_RULES.reads(rf"(?=\S+ (?:\S+ ){{0,3}}hours ){_LENGTH}(?P<way>before|after) {_HOUR}{_HALF}")
+def _hours_from_an_hour(match: Match, _context: Context) -> TimePhrase | None:
+    minutes = _length(match) // timedelta(minutes=1)
+    phrase = _reading(match, match["hour"], 0, sure=True)
+    if phrase is None or phrase.first is None:
+        return None
+    hours, minute = divmod(minutes if match["way"] == "after" else -minutes, 60)
+    if phrase.first.half is None:
+        return at(Reading((phrase.first.hour + hours - 1) % 12 + 1, minute))
+    hour = (phrase.first.minutes_in(phrase.first.half) // 60 + hours) % 24
+    return at(exactly(time(hour, minute)))
+
+
 @TIME_RULES.reads(rf"in (?:about |around |like )?{_LENGTH}(?:time |from now )?")
 @TIME_RULES.reads(rf"{_LENGTH}from now ")
 def _from_now(match: Match, context: Context) -> TimePhrase | None:
@@ -191,8 +207,8 @@ def _from_now(match: Match, context: Context) -> TimePhrase | None:
     return TimePhrase(reading, reading, day=moment.date())
 
 
-@TIME_RULES.reads(rf"(?:within (?:the next )?|(?:in|for|over) the (?:next|coming) ){_LENGTH}")
-@TIME_RULES.reads(r"(?:within the (?:next )?|(?:in|for) the next )(?P<length>hours) ")
+@TIME_RULES.reads(rf"(?:within (?:the next )?|(?:next|coming) ){_LENGTH}")
+@TIME_RULES.reads(r"(?:within the (?:next )?|next )(?P<length>hours) ")
 def _within(match: Match, context: Context) -> TimePhrase:
     end = context.now + (timedelta(hours=1) if match["length"] == "hours" else _length(match))
     last = end.time() if end.date() == context.now.date() else None
@@ -224,6 +240,8 @@ def _part_of_day(match: Match, _context: Context) -> TimePhrase | None:
         return None
     part = {"am": "morning", "pm": "afternoon"}.get(match["part"], match["part"])
     edge = {"earlier": "early", "middle": "mid", "later": "late", "end": "late"}.get(match["edge"], match["edge"])
+    if edge == "mid" and part in _MIDDLES:
+        return at(exactly(_MIDDLES[part]))
     return TimePhrase(window=_PARTS[f"{edge} {part}" if edge else part], half=_HALVES.get(part, "pm"))
 
 

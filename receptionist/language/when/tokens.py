@@ -66,6 +66,7 @@ _SPELLINGS = {variant: word for word, variants in _VARIANTS.items() for variant 
 _WORDS_TOO = {"sat": "saturday", "sun": "sunday", "wed": "wednesday", "mar": "march", "jan": "january"}
 _SPELLINGS |= {name[:3]: name for name in WEEKDAYS + MONTHS if name[:3] not in _WORDS_TOO}
 
+_NAME_START = f"(?:{'|'.join(name[:3] for name in WEEKDAYS + MONTHS)})"
 _TOKEN = re.compile(
     r"[0-9]{1,4}([-/.])[0-9]{1,2}\1[0-9]{1,4}(?![0-9])"
     r"|[0-9]{1,2}:[0-9]{2}(?::[0-9]{2})?|[0-9]{1,2}[./][0-9]{1,2}(?![0-9])"
@@ -81,7 +82,8 @@ _BEFORE_SPLITTING = (
     (re.compile(r"(?<![a-z])o[ -]?clock"), " oclock"),
     (re.compile(r"(?<=[0-9]) ?: ?(?=[0-9]{2})|(?<=[0-9])h(?=[0-9]{2}\b)"), ":"),
     (re.compile(r"\b(three|four|five|six|seven|eight|nine|ten|eleven|twelve|one|two|thirty)ish\b"), r"\1 ish"),
-    (re.compile(r"(?<=[a-z])(?<![ap]m)(?<!day)-(?=[a-z])|(?<=[0-9])-(?=ish|min|hour)|(?<=mid)-"), " "),
+    (re.compile(rf"\b({_NAME_START}[a-z]*)-(?={_NAME_START})"), r"\1 - "),
+    (re.compile(r"(?<=[a-z])(?<![ap]m)(?<!noon)-(?=[a-z])|(?<=[0-9])-(?=ish|min|hour)|(?<=mid)-"), " "),
 )
 _SHORT = "|".join(_WORDS_TOO)
 _AFTER_SPLITTING = (
@@ -89,9 +91,21 @@ _AFTER_SPLITTING = (
     (re.compile(r" (next|this|at|on|the|around|about|after|before|past|of|like) [,.] (?!no )"), r" \1 "),
     (re.compile(r" (at|on|around|about|after|before|for) (?:like|maybe|say) (?:, )?"), r" \1 "),
     (re.compile(rf"({MONTH}) [-.,/] (?=\d{{1,2}}(?:th)? (?!am|pm|oclock))"), r"\1 "),
-    (re.compile(rf"(?<=[\dh]) [-/] (?={MONTH} )"), " "),
+    (re.compile(rf"(?<=[\dh]) [-/] (?={MONTH} (?!\d\d?(?:th)? ))"), " "),
+    (re.compile(r" (\d\d?) / (\d\d?) (?![/\d])"), r" \1/\2 "),
+    (
+        re.compile(r" (20\d\d) [-/] (0[1-9]|1[0-2]) (?![-/\d])"),
+        lambda match: f" {MONTHS[int(match[2]) - 1]} {match[1]} ",
+    ),
+    (re.compile(r" (0?[1-9]|1[0-2]) / (20\d\d) "), lambda match: f" {MONTHS[int(match[1]) - 1]} {match[2]} "),
+    (re.compile(r" and half "), " and a half "),
+    (re.compile(r" 12 (?:at )?lunch time "), " noon "),
     (re.compile(r"(?<=\d) \. (?=[ap]m )"), " "),
-    (re.compile(r" (mid|after) (night|day|noon) "), lambda match: _JOINED.get(match[0], match[0])),
+    (re.compile(r" mid night "), " midnight "),
+    (re.compile(r" mid day "), " noon "),
+    (re.compile(r" this (week|weekend|month) or (?:the )?next (?=$|[.,]|please )"), r" this \1 or next \1 "),
+    (re.compile(rf" this ({WEEKDAY}|week|weekend) ((?:, )?(?:but |or )?)the 1 after "), r" this \1 \2next \1 "),
+    (re.compile(rf" (sounds|thats|is|all|very|looks|be|ok|okay) good (?={WEEKDAY} )"), r" \1 good , "),
     (re.compile(r" week end "), " weekend "),
     (re.compile(r" w / c "), " week commencing "),
     (re.compile(r" prior to "), " before "),
@@ -103,10 +117,9 @@ _AFTER_SPLITTING = (
     (re.compile(r" (?:a )?couple (?:of )?(?=days|weeks|months|hours)"), " 2 "),
     (re.compile(r" (\d\d?) [-,] (15|30|45) (?![-\d])"), r" \1 \2 "),
 )
-_JOINED = {" mid night ": " midnight ", " mid day ": " noon "}
 _ABBREVIATION = re.compile(rf"(?<= )({_SHORT}) (?:\. )?")
 _CUE_BEFORE = re.compile(r"(?:^| (?:on|next|this|of|or|not|for|about|until|to|mid|early|late|\d+(?:th)?|[ap]m|-)) $")
-_CUE_AFTER = re.compile(rf"(?:, )?(?:\d|the \d|at \d|morning|afternoon|evening|or |next |{MONTH})")
+_CUE_AFTER = re.compile(rf"(?:, )?(?:\d|the \d|at \d|morning|afternoon|evening|or |next |- |{MONTH})")
 
 
 def tokenise(text: str, *, time_was_asked: bool = False) -> str:
