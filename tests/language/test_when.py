@@ -131,6 +131,7 @@ def test_a_bare_number_answers_a_question_about_the_time(text, expected):
 
 def test_a_bare_number_answers_a_question_about_the_day():
     assert read("twenty two", asked="date") == When(jan(22))
+    assert read("two weeks", asked="date") == When(jan(27))
 
 
 @pytest.mark.parametrize("asked", ["phone", "reference", "name", "spell_name"])
@@ -242,6 +243,7 @@ def test_what_cannot_be_is_named(text, expected):
         "have a nice weekend",
         "that's all for today",
         "a table for 4",
+        "yes, thanks for today",
         "there are two of us",
         "is it $45?",
         "does it take 30 minutes",

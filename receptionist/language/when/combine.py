@@ -93,7 +93,7 @@ def _standing(line: str, mentions: list[Mention[Value]], *, narrowing: bool) -> 
 
 
 def _is_hint(first: Mention[Value], correction: Mention[Value]) -> bool:
-    """ "Evening at seven, no, eight" is still in the evening."""
+    """In "evening at seven, no, eight", the eight is still in the evening."""
     return bool(getattr(first.value, "window", None)) and not getattr(correction.value, "window", None)
 
 

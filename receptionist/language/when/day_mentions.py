@@ -120,7 +120,7 @@ def _joined(line: str, mentions: list[DayMention], join: _Join, context: Context
 
 
 def _weekday_and_date(line: str, left: DayMention, right: DayMention, context: Context) -> DayPhrase | None:
-    """ "Friday the 15th" names one day twice, and the two must agree."""
+    """A phrase like "Friday the 15th" names one day twice, and the two must agree."""
     if line[left.end : right.start] not in ("", ", ", ". ", "- ", "on ", ", on "):
         return None
     for named, dated in ((left, right), (right, left)):
@@ -162,11 +162,9 @@ def _same_day(line: str, left: DayMention, right: DayMention, context: Context) 
 
 def _range(line: str, left: DayMention, right: DayMention, context: Context) -> DayPhrase | None:
     gap, start, end = line[left.end : right.start], left.value, right.value
-    if gap == "and " and before(line, left.start, "between "):
-        pass
-    elif not re.fullmatch(f"(?:up )?{UP_TO} (?:to )?", gap) or (
-        gap == "to " and before(line, left.start, rf"{MOVE_VERB} .*")
-    ):
+    is_between = gap == "and " and before(line, left.start, "between ")
+    is_move = gap == "to " and before(line, left.start, rf"{MOVE_VERB} .*")
+    if is_move or not (is_between or re.fullmatch(f"(?:up )?{UP_TO} (?:to )?", gap)):
         return None
     if start.unclear or end.unclear:
         return DayPhrase(unclear=start.unclear or end.unclear)

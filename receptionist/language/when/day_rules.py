@@ -62,7 +62,7 @@ def _today(match: Match, context: Context) -> DayPhrase | None:
     small_talk = r"(?:how are (?:you|u|things)|hows it going|help(?: me| you)?|calling) (?:doing )?"
     signing_off = (
         r"(?:(?:thats|that is|that was|thatll be|will be|would be) (?:it|everything)|all|nothing else|"
-        r"(?:im|i am) (?:ok|okay|set|done)) (?:(?:that )?i \w+ )?(?:for )?"
+        r"thanks|thank you|(?:im|i am) (?:ok|okay|set|done)) (?:(?:that )?i \w+ )?(?:for )?"
     )
     if follows(match, small_talk) or follows(match, signing_off):
         return None
@@ -191,7 +191,7 @@ def _bare_day_number(match: Match, context: Context) -> DayPhrase | None:
     as_answer = context.asked == "date" and follows(
         match, r"(?:^ |^ (?:yes|no|ok|okay|maybe) (?:, )?|(?:how|what) about |the |on )"
     )
-    if after_weekday or (as_answer and not (day == 1 and match[0].startswith("the "))):
+    if after_weekday or (as_answer and not (day == 1 and (match[0].startswith("the ") or follows(match, "the ")))):
         return _offered_or_next(day, context)
     return _offered_or_next(day, context) if day > 12 and follows(match, "on ") else None
 
@@ -240,6 +240,12 @@ def _from_now(match: Match, context: Context) -> DayPhrase:
     if follows(match, "(?:less than|within) "):
         return span(context.now.date(), day)
     return span(day, None) if follows(match, "(?:more than|at least) ") else on(day)
+
+
+@DAY_RULES.reads(rf"{AMOUNT}(?=$|[.,]|please )")
+def _wait_as_answer(match: Match, context: Context) -> DayPhrase | None:
+    is_answer = context.asked in ("date", "date_time") and follows(match, r"^ |(?:about|maybe|say) ")
+    return _from_now(match, context) if is_answer else None
 
 
 @DAY_RULES.reads(rf"{AMOUNT}ago ")

@@ -29,7 +29,7 @@ _AFTER_CUE = re.compile(
 )
 _BEFORE_UNIT = re.compile(rf"(?<= ){_ALIKE}(?= (?:oclock|pm) )")
 _AS_ANSWER = re.compile(
-    rf"(^ (?:(?:,|\.|yes|yeah|no|ok|okay|maybe|about|around|after|before|say) ){{0,4}}){_ALIKE}"
+    rf"(^ (?:(?:,|\.|yes|yeah|no|ok|okay|maybe|what|how|about|around|after|before|say) ){{0,4}}){_ALIKE}"
     rf"(?: [.,] \2)?(?= (?:(?:15|30|45) )?(?:[.,] )?(?:please |am |in the (?:morning|afternoon) )?(?:\. )?$)"
 )
 

@@ -48,7 +48,8 @@ _HAS_BOOKING = (
 _ASKS_TO_HAVE = r"(?:can|could|may|should|might) (?:i|we) (?:\w+ ){1,9}"
 _OWNED = rf"(?:my|our|his|her) (?:\w+s )?|(?:my|our|his|her|the|\w+s) (?:\w+ ){{0,2}}{_BOOKING} {_LINK}"
 _BACKGROUND = (
-    r"(?:i|we|you|someone) (?:\w+ )?(?:called|rang|phoned|spoke|texted|emailed|came|woke up) (?:(?:you|me|in|earlier|on) ){0,3}|"
+    r"(?:i|we|you|someone) (?:\w+ )?(?:called|rang|phoned|spoke|texted|emailed|came|woke up) "
+    r"(?:(?:you|me|in|earlier|on) ){0,3}|"
     r"(?:wedding|party|interview|flight|trip|event|funeral|birthday|graduation|prom|exam) (?:is )?(?:on |at )?"
 )
 _MOVING = re.compile(f" {MOVE_VERB} ")

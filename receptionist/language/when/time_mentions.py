@@ -163,7 +163,10 @@ def _fits_the_talk(line: str, mention: TimeMention, reading: Reading, context: C
     if before(line, start, _LOOSE_CUE) or (is_range and after(line, mention.end, "(?:on )?@")):
         return True
     if context.asked in ASKING_FOR_A_TIME and before(line, start, _ANSWER_CUE):
-        is_party = before(line, start, r"(?:book|booking|reservation|it) for ") and context.asked != "time"
+        is_party = (
+            before(line, start, r"(?:book|booking|reservation|yes|yeah|its|just|only) (?:, )?for ")
+            and context.asked != "time"
+        )
         return has_minutes or (not is_party and (reading.hour <= 12 or context.asked == "time"))
     if has_minutes and reading.minute % 5 == 0 and reading.hour < 19:
         return bool(before(line, start, _ANSWER_CUE)) and not before(line, start, "is |its |be ")

@@ -55,7 +55,7 @@ _ROUTINES: dict[str, tuple[TimeWindow, Half | None]] = {
         None,
     ),
     r"(?:dinner|supper|tea) ?time|(?:at|around) (?:dinner|supper)": (_window("17:00", "20:00"), "pm"),
-    r"1th thing(?: in the morning)?|early in the day|(?<=@ )early(?= $| [.,])|(?:start|beginning) of the day": (
+    r"1th thing(?! (?:is|i|to) )(?: in the morning)?|early in the day|(?<=@ )early(?= $| [.,])|(?:start|beginning) of the day": (
         _window(None, "10:00"),
         "am",
     ),
@@ -163,7 +163,7 @@ def _british_half(match: Match, _context: Context) -> TimePhrase | None:
 
 @TIME_RULES.reads(r"(?:(?P<minutes>15|30|45)|(?P<part>half|quarter) past|on the hours) (?=$|[.,]|instead|please|then)")
 def _minutes_alone(match: Match, context: Context) -> TimePhrase | None:
-    """ "Make it thirty" keeps the hour that is under discussion."""
+    """Saying "make it thirty" keeps the hour that is under discussion."""
     base = context.pending_time or (context.offered[0].time() if context.offered else None)
     if base is None or context.asked not in ASKING_FOR_A_TIME:
         return None
