@@ -55,7 +55,8 @@ _ROUTINES: dict[str, tuple[TimeWindow, Half | None]] = {
         None,
     ),
     r"(?:dinner|supper|tea) ?time|(?:at|around) (?:dinner|supper)": (_window("17:00", "20:00"), "pm"),
-    r"1th thing(?! (?:is|i|to) )(?: in the morning)?|early in the day|(?<=@ )early(?= $| [.,])|(?:start|beginning) of the day": (
+    r"1th thing(?! (?:is|i|to) )(?: in the morning)?|early in the day|"
+    r"(?<=@ )early(?= $| [.,])|(?:start|beginning) of the day": (
         _window(None, "10:00"),
         "am",
     ),
