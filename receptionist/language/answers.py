@@ -6,6 +6,8 @@ known to be harmless. A yes that is missed costs one more question; a yes that i
 
 import re
 
+from rapidfuzz.distance import OSA
+
 from receptionist.language.meaning import Answer, Context, When
 from receptionist.language.text import MONTHS, NUMBERS, TIME_WORDS, WEEKDAYS, phrases, vocabulary
 
@@ -13,30 +15,38 @@ YES_OR_NO_QUESTIONS = frozenset({"confirm", "offer_alternative", "confirm_phone"
 BACKCHANNEL = re.compile(r"(?:(?:mhm+|mm+|mmhm+|uhuh|uhhuh|aha|i see) ?)+")
 
 _YES_WORD = (
-    r"y+e+s+|ye+a+h*|ye+h|ya+h|yay|ye+p+|yu+p+|yas|yess?ir|aye|sure|surely|okay|okey|okie|kk|all right|alrighty"
+    r"y+e+s+|yeap|yea+s|ys|yse|ye+a+h*|ye+h|ya+h|yay|ye+p+|yu+p+|yas|yess?ir|aye|sure|surely|okay|okey|okie|kk"
+    r"|all right|alrighty"
     r"|absolutely|definitely|certainly|of course|indeed|affirmative|exactly|precisely|agreed|correct|confirm(?:ed)?"
 )
 _GOOD = (
     "good|great|fine|perfect|perfectly|right|true|accurate|excellent|wonderful|awesome|lovely|brilliant|fantastic|super"
-    "|cool|ideal|nice|terrific|splendid|acceptable|suitable|convenient|grand|amazing|positive|valid|better|best"
+    "|cool|ideal|nice|terrific|splendid|acceptable|suitable|convenient|grand|amazing|positive|valid"
+    "|superb|fabulous|marvell?ous|outstanding|neat|delightful|agreeable|satisfactory|reasonable|dandy|swell"
 )
 _YES = phrases(
     _YES_WORD,
     _GOOD,
-    r"works?|suits?|(?:that|it|this) (?:will|would|should) do|will do|go ahead|go for it|do (?:it|that|so)|please do",
+    r"works|(?:will|would|should|does|can|could|that|it) (?:\w+ )?work|suits?"
+    r"|(?:that is|sounds|even|much) (?:better|best)|makes sense|(?:that|it|this) (?:will|would|should) do|will do"
+    r"|go ahead|go for it|do (?:it|that|so)|please do",
     r"(?:book|reserve|schedule|take|lock) (?:it|that)|sign me up|put me down|count me in|you bet|you (?:have )?got it",
     r"that is (?:it|the one|a fact|the case|what i (?:want|wanted|need|said|meant|asked for|would like))|spot on",
     r"i (?:do )?(?:agree|accept|approve)|(?:i would|i) (?:like|love) (?:that|it)|i can (?:do|make) (?:that|it)",
     r"it is a (?:deal|date)|sounds like a plan|by all means|proceed|roger|^deal|^y$|^k$|^si$|^i do$|^it is$|^please$",
     r"try (?:it|that)|give it a (?:go|try|shot)|accepted|approved|(?:i|it) (?:certainly|sure) (?:do|does|is)",
-    r"(?:permission )?granted|that is the (?:ticket|plan|idea)|you (?:have|got) it right|nailed it|bingo|no doubt|you may$",
-    r"make it (?:so|happen)|looks? like it|most (?:certainly|assuredly)|undoubtedly|gladly|ye[ps]+ers|yeppers|okey dokey|okay dokey|righto",
+    r"(?:permission )?granted|that is the (?:ticket|plan|idea)|you (?:have|got) it right|nailed it|bingo|no doubt"
+    r"|you may$",
+    r"make it (?:so|happen)|looks? like it|most (?:certainly|assuredly)|undoubtedly|gladly|ye[ps]+ers|yeppers"
+    r"|okey dokey|okay dokey|righto",
+    r"(?:that|this|it) is what i (?:was \w+ing for|am \w+ing for|\w+ed)|(?:that|it) (?:will )?fits?",
     r"^i would$|^i am$|^it does$|i will be there|totally|for sure",
 )
 _LEADING_YES = re.compile(rf"(?:(?:oh|well|hi|hello|why) )*(?:{_YES_WORD})\b")
 # These hold a negative word and still agree.
 _AGREEING_NEGATIVES = phrases(
-    r"you are not wrong|(?:no|not a) (?:problems?|worries|doubt|objections?)(?: at all)?|(?:i do not see )?why not|can not wait",
+    r"(?:are|is) not (?:wrong|false|incorrect|untrue)|i do not mind"
+    r"|(?:no|not a) (?:problems?|worries|doubt|objections?)(?: at all)?|(?:i do not see )?why not|can not wait",
     r"without a doubt|no changes?(?: needed)?$",
 )
 _CLOSING_NEGATIVES = phrases(r"nothing (?:else|more)|no (?:more|other) questions")
@@ -44,47 +54,64 @@ _NO = phrases(
     r"^(?:(?:oh|well|actually|sorry|please|wait|hell|heck|yeah|yes|okay|so|but|thanks|thank you) )*(?:no+|not)(?! one)",
     r"nope|nada|nah+|naw|nay|negative|negatory|no way|no thanks?|no good|no$|^n$|^never$|(?:say|is|a|be|vote) no",
     r"incorrect|wrong|false|untrue|inaccurate|invalid|erroneous|mistaken|disagree|decline|i will pass|a lie",
-    rf"not (?:\w+ ){{0,2}}(?:{_GOOD}|correct|okay|work|suit|it|so|the case|what i|agree|possible|necessary|factual)",
+    rf"not (?:\w+ ){{0,2}}(?:{_GOOD}|correct|okay|work|suit|better|it|so|the case|what i|agree|possible|necessary"
+    r"|factual)",
     r"not (?:really|quite|at all|exactly|now|right now|yet|today|this time|at (?:this|the) (?:time|moment)|interested)",
-    r"(?:absolutely|definitely|certainly|course|think|rather|afraid|guess|better|prefer|seems|appears|suppose|hope|believe|it is|that is|lets) not$",
+    r"(?:absolutely|definitely|certainly|course|think|rather|afraid|guess|better|prefer|seems|appears|suppose|hope"
+    r"|believe|it is|that is|lets) not$",
     r"do not (?:do|book|want|think|believe|need)|(?:i|please) do not$|^do not$|can not (?:do|make) (?:it|that|then)",
     r"^neither|^none|^nothing",
 )
 _MAYBE = phrases(
-    r"maybe|perhaps|possibly|probably|might|unsure|uncertain|undecided|depends|(?:no|not) ~ (?:idea|clue|knowledge|foggiest|faintest)",
+    r"maybe|perhaps|possibly|probably|might|unsure|uncertain|undecided|depends"
+    r"|(?:no|not) ~ (?:idea|clue|knowledge|foggiest|faintest)",
     r"not (?:\w+ ){0,2}(?:sure|certain|positive|know|decide|decided)|can not (?:\w+ )?(?:say|tell|remember)",
     r"not have ~ (?:answer|information)|can not (?:answer|be sure)|not (?:recall|remember)|unknown|unclear|not aware",
     r"either (?:could|might|may)|(?:is|be) (?:either|both)|it is possible$|toss up|^(?:kind|sort) of$",
     r"(?:if i|who) knows?|beats me|(?:could|may|can) be (?:either|both|one|true|right)|^could be$|hard to say",
-    r"i (?:guess|suppose|think so|believe so)|one or the other|either way|^(?:either|both)$|on the fence|think about it",
+    r"i (?:guess|suppose|think so|believe so)|one or the other|either way|^(?:either|both)$|on the fence"
+    r"|think about it",
 )
 _RESERVATION = phrases(
     r"but|though|although|however|except|unless|only|provided|providing|assuming|as long as|so long as|instead|rather",
     r"actually|wait|hold|hang on|sorry|oops|mean|meant|prefer|change|changed|switch|swap|different|never|scratch",
-    r"before (?:you|we|that|i)|first$|(?<!whether or )not|no|nope|wrong|make (?:it|that)|earlier|sooner|until|depending",
-    r"(?<!know )(?<!me )(?<!ask )(?<!wondering )(?<!wonder )(?<!out )(?<!check )(?<!look )if"
+    r"before (?:you|we|that|i)|first$|(?<!whether or )not|no|nope|wrong|make (?:it|that)|earlier|sooner|until"
+    r"|depending",
+    r"(?<!know )(?<!me )(?<!ask )(?<!wondering )(?<!wonder )(?<!out )(?<!check )(?<!look )"
+    r"(?<!see )(?<!find )(?<!curious )(?<!inquire )(?<!confirm )(?<!verify )if"
     r"(?!(?<=and if) (?:they|you) (?:\w+ )?(?:do|offer|provide|perform|take|accept)\b)"
     r"(?! i (?:want|need|have) to (?:call|contact|reach))",
 )
 # "Is that right?" asks; it does not agree. Our own read-backs are questions of this shape too.
 _ASKS = re.compile(r"(?<!that )(?<!it )(?<!this )\b(?:is|does|would|will|was) (?:that|it|this) (?!is\b)|\bare you\b")
 _LEADS_ON = phrases(
-    r"(?:can|do|should|will) (?:you|we|i)(?! (?:please )?(?:book|confirm|go ahead))|let you know|(?:i will|we will|lets|let me) (?:see|look|think)|(?:i|we) will confirm",
-    r"(?:and|with|at|the|on|my|a|also|just|i|what|for|to|(?<!it )(?<!do )so|(?:okay|yes|yeah|right|sure) well)$|for now|^(?:\w+ )?(?:try|say \w+) again|a (?:day|time)",
+    r"(?:to|i will|let me) (?:be|make) (?:sure|certain)|(?:need|have|want|got) to confirm$"
+    r"|i (?:need|have|got) to(?! (?:say|book))",
+    r"(?:i|we) (?:have|got) (?:an?|the|my|\w+s)"
+    r"|i am (?!(?:\w+ )?(?:sure|happy|glad|fine|good|okay|all set|confirming))\w+",
+    r"(?:can|do|should|will) (?:you|we|i)(?! (?:please )?(?:book|confirm|go ahead))|let you know"
+    r"|(?:i will|we will|lets|let me) (?:see|look|think)|(?:i|we) will confirm",
+    r"(?:and|with|at|the|on|my|a|also|just|i|what|for|to|(?<!it )(?<!do )so|(?:okay|yes|yeah|right|sure) well)$"
+    r"|for now|^(?:\w+ )?(?:try|say \w+) again|a (?:day|time)",
 )
 _POLITE_REFUSAL = phrases(r"(?:i am|we are) (?:all )?(?:good|fine|okay|all right)(?! with| for| to)")
 _WANTS_MORE = re.compile(r"(?:yes|yeah|yep|yup|sure|i do|there is)\b(?! (?:\w+ )?(?:that is|that will|thank|bye))")
 _AFFIRMS = phrases(
     r"yes|yeah|yep|yup|true|correct|affirmative|accurate|absolutely|definitely|certainly|indeed|agree|truth|factual",
-    r"(?:is|are|be|sounds|seems) right|a fact|^uh huh|ten four|10 4|concur|confirm|truthful|verified|^i know it is|that is so$|checks out",
+    r"(?:is|are|be|sounds|seems) right|a fact|^uh huh|ten four|10 4|concur|facts|i (?:want|need) that$|you know it"
+    r"|truthful|verified|^i know it is|that is so$|checks out",
 )
 _ECHO = phrases(r"(?:if )?(?:so|not) press(?: \w+)?|press (?:one|two|1|2)|^if (?:so|not)$|^not$")
 _COURTESY = phrases(
-    r"(?:cancel|move|reschedule) (?:it|that|(?:the|my|that|this) (?:appointment|booking|reservation|one))",
+    r"(?:(?<=ahead )and |i (?:want|would like) to )?(?:cancel|move|reschedule) (?:it|that"
+    r"|(?:the|my|that|this) (?:appointment|booking|reservation|one))",
+    r"(?:i (?:want|would like) to |(?<=ahead )and )(?:cancel|move|reschedule)(?: it| that)?$|by the way"
+    r"|before i forget",
     r"(?:see|talk to) you(?: then| there| soon| later)?|looking? forward to (?:it|that)|as you said|that one|this one",
     r"have a (?:good|great|nice|lovely) (?:day|one|evening)|good (?:morning|afternoon|evening|night|bye)",
-    r"(?:exactly |just )?as i \w+ed|as i said|in case ~ (?:need|call) \w+|for my (?:reference|records)",
-    r"(?:(?<=ahead )and )?(?:make|set up|finalize) (?:the|that|this|my) (?:appointment|booking|reservation)|(?:please )?cancel(?: please)?$",
+    r"as i \w+ed|as i said|in case ~ (?:need|call) \w+|for my (?:reference|records)",
+    r"(?:(?<=ahead )and )?(?:make|set up|finalize) (?:the|that|this|my) (?:appointment|booking|reservation)"
+    r"|(?:please )?cancel(?: please)?$",
     r"you have been (?:very |so |a )?(?:great|helpful|help)(?: help)?|(?<!is )right now|i (?:think|believe) that",
 )
 _HARMLESS = vocabulary(
@@ -96,9 +123,12 @@ _HARMLESS = vocabulary(
     should sir slot so sound sounded sounds statement sure take thank thanks that the then thing think this time to told
     us very vote want wanted was way we well what will with would wow you your answer fact most answered enough plan
     those these of too glad sweet man mate option choice slot try again certain response indicated stated
+    information everything described listed given mine suited sounding totally entirely truly very such an news stuff
+    about going gonna ready finally sir thank kind good correct booking arranged lock forward timing here then its
     mentioned requested asked thats info correctly schedule scheduled doing done hoping hoped expected exactly
     understood gotcha yours there wonderfully nicely beautifully splendidly effort assistance bunch ton million"""
 )
+_OFTEN_MISTYPED = ("correct", "perfect", "please", "confirm", "appointment", "absolutely", "definitely", "excellent")
 _WHEN_WORDS = WEEKDAYS | MONTHS | NUMBERS | TIME_WORDS | {"next", "past", "o", "clock", "coming"}
 
 
@@ -116,7 +146,11 @@ def read_answer(
     words, statement = (_AGREEING_NEGATIVES.sub("okay", part) for part in (words, statement))
     if not guarded and re.fullmatch(r"(?:yes |yeah )?i (?:do )?(?:think|believe) so", words):
         return "yes"
-    if _MAYBE.search(words) and not re.match(r"no(?:pe)? (?!idea|clue)", words):
+    if (
+        _MAYBE.search(words)
+        and (guarded or _is_short_reply(words) or alone)
+        and not re.match(r"no(?:pe)? (?!idea|clue)", words)
+    ):
         return "maybe" if when == When() else None
     if _LEADING_YES.match(words):
         words, statement = (_CLOSING_NEGATIVES.sub("", part) for part in (words, statement))
@@ -133,7 +167,7 @@ def read_answer(
         return "yes"
     # With no yes-or-no question open, a yes can write nothing, so unknown words may stand beside it.
     affirms = _LEADING_YES.match(words) or (_is_short_reply(words) and _AFFIRMS.search(words))
-    affirms = affirms or (alone and len(words.split()) <= 8 and _is_short_reply(words) and _YES.search(words))
+    affirms = affirms or (alone and len(words.split()) <= 12 and _is_short_reply(words) and _YES.search(words))
     nothing_to_correct = context.pending_date is None and context.pending_time is None
     return (
         "yes"
@@ -147,7 +181,7 @@ def _is_short_reply(words: str) -> bool:
 
 
 def _only_agrees(statement: str, when: When, context: Context) -> bool:
-    statement = " ".join(_COURTESY.sub(" ", statement).split())
+    statement = " ".join(_COURTESY.sub(" ", _without_typos(statement)).split())
     if not _YES.search(statement) or _ASKS.search(statement) or not _restates(when, context):
         return False
     if _LEADS_ON.search(statement):
@@ -158,6 +192,14 @@ def _only_agrees(statement: str, when: When, context: Context) -> bool:
 def _are_harmless(words: list[str], when: When) -> bool:
     restated = when != When()
     return all(word in _HARMLESS or (restated and (word in _WHEN_WORDS or word[0].isdigit())) for word in words)
+
+
+def _without_typos(words: str) -> str:
+    """Only for long words that have no other word one slip away."""
+    return " ".join(
+        next((meant for meant in _OFTEN_MISTYPED if OSA.distance(word, meant, score_cutoff=1) <= 1), word)
+        for word in words.split()
+    )
 
 
 def _restates(when: When, context: Context) -> bool:

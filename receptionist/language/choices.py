@@ -14,7 +14,7 @@ _NOT_A_DATE = "".join(
 )
 _ORDINAL = re.compile(
     rf"\b(?<!a )(?<!one )(?<!my ){_NOT_A_DATE}({'|'.join(_POSITIONS)})\b(?: {_THING}\b)?"
-    rf"(?! (?:of (?!th[eo]se|them)|thing|available|thought|name|week|at \d|{'|'.join(sorted(MONTHS | WEEKDAYS))}))"
+    rf"(?! (?:of (?!th[eo]se|them)|thing|available|thought|name|week|at |{'|'.join(sorted(MONTHS | WEEKDAYS))}))"
 )
 _NUMBERED = re.compile(rf"\b(?:number|option|choice) ({'|'.join(_NUMBERS)})\b")
 _EARLIEST = phrases(

@@ -12,76 +12,108 @@ _SLOT = r"(?:openings?|slots?|spots?|times?|space|room|appointments?|cancell?ati
 _STAFF = r"(?:stylist|barber|doctor|dentist|therapist|person|staff)"
 _CUES: dict[Cue, re.Pattern[str]] = {
     "availability": phrases(
-        r"availability|(?:any\w*|something|what is|you|_staff_|is|are|they|he|she|(?:slot|spot|time)s?) (?:\w+ )?av[ail]+ble",
-        rf"(?:you|they|_staff_|he|she) (?:guys )?(?:have|got|has) (?:any ?thing|something|(?:an?|any|some) (?:\w+ )?{_SLOT}|{_SLOT})",
-        rf"(?:any|free|open|available) (?!time\b){_SLOT}|what {_SLOT} (?:do you have|have you|are|can i|is free|does _staff_)",
-        rf"what (?:else )?(?:do you have|have you got|does _staff_ have|is (?:free|open|left))|(?:is there|there is) (?:anything|room|space|an? (?:\w+ )?{_SLOT})",
-        r"(?:are you|is _staff_|is anyone|anything) (?:free|open (?:on|at|for))|when (?:can|could) (?:i|you|_staff_) (?:come|get|fit|see)",
-        r"^anything (?:on|at|for|in|this|next|today|tomorrow|\w+day|after|before|around)|(?:next|first) (?:opening|available)",
+        r"availability|(?:any\w*|something|what is|you|_staff_|is|are|they|he|she"
+        r"|(?:slot|spot|time)s?) (?:\w+ )?av[ail]+ble",
+        r"(?:you|they|_staff_|he|she) (?:guys )?(?:have|got|has) (?:any ?thing|something"
+        rf"|(?:an?|any|some) (?:\w+ )?{_SLOT}|{_SLOT})",
+        rf"(?:any|free|open|available) (?!time\b){_SLOT}"
+        rf"|what {_SLOT} (?:do you have|have you|are|can i|is free|does _staff_)",
+        r"what (?:else )?(?:do you have|have you got|does _staff_ have|is (?:free|open|left))"
+        rf"|(?:is there|there is) (?:anything|room|space|an? (?:\w+ )?{_SLOT})",
+        r"(?:are you|is _staff_|is anyone|anything) free|anything open"
+        r"|when (?:can|could) (?:i|you|_staff_) (?:come|get|fit|see)",
+        r"^anything (?:on|at|for|in|this|next|today|tomorrow|\w+day|after|before|around)"
+        r"|(?:next|first) (?:opening|available)",
     ),
     "earliest": phrases(
-        r"earliest|soonest|asap|a s a p|as (?:soon|early|quickly) as|right away|straight away|how soon|sooner the better",
-        rf"(?:first|next) (?:available|free|open|opening|slot)|first (?:one |thing |{_SLOT} )?(?:that )?you (?:have|can)",
+        r"earliest|soonest|asap|a s a p|as (?:soon|early|quickly) as|right away|straight away|how soon"
+        r"|sooner the better",
+        r"(?:first|next) (?:available|free|open|opening|slot)"
+        rf"|first (?:one |thing |{_SLOT} )?(?:that )?you (?:have|can)",
         r"first (?:appointment|slot) (?:of|in|on)",
     ),
-    "latest": phrases(rf"latest(?= (?:{_SLOT}|you|i|one|available|possible|on|that)\b|$)|as late as|last (?:available|appointment (?:of|on|you|in|that)|slot|opening)"),
+    "latest": phrases(
+        rf"latest(?= (?:{_SLOT}|you|i|one|available|possible|on|that)\b|$)|as late as"
+        r"|last (?:available|appointment (?:of|on|you|in|that)|slot|opening)"
+    ),
     "earlier": phrases(r"earlier|sooner(?! the)|too late|before (?:that|then)$|not (?:so|that) late"),
     "later": phrases(
         r"(?<!you )(?<!back )(?<!talk )(?<!call )later(?! today| this| on today| in the (?:week|month))",
         r"too (?:early|soon)|after (?:that|then)$|not (?:so|that) early",
     ),
     "other_options": phrases(
-        r"none of|^none|neither|what else|(?:anything|something) (?:else|different)|(?:other|more) (?:options?|times|choices|slots?|openings?)",
+        r"none of|^none|neither|what else|(?:anything|something) (?:else|different)"
+        r"|(?:other|more) (?:options?|times|choices|slots?|openings?)",
         r"(?:another|different|other) (?:time|slot)|any others?|alternatives?|(?:those|these) (?:\w+ )?do not work",
     ),
     "other_day": phrases(r"(?:another|different|other) (?:days?|dates?)|not that day"),
     "any_staff": phrases(
-        rf"(?<!is )(?<!to )(?<!with )anyone(?! there| else| but| except)|with anyone|who ?m?ever|any {_STAFF}|any of them",
+        rf"(?<!is )(?<!to )(?<!with )anyone(?! there| else| but| except)|with anyone|who ?m?ever|any {_STAFF}"
+        r"|any of them",
         r"(?:not (?:mind|care|matter)|no preference (?:on|for)) (?:who|which)",
     ),
-    "any_day": phrases(r"any (?:day|date)|whenever|(?:whatever|whichever) day|not (?:mind|care|matter) (?:when|(?:what|which) day)"),
-    "any_time": phrases(r"any time|whenever|(?:whatever|whichever) time|all day|not (?:mind|care|matter) (?:when|what time)|flexible"),
+    "any_day": phrases(
+        r"any (?:day|date)|whenever|(?:whatever|whichever) day|not (?:mind|care|matter) (?:when|(?:what|which) day)"
+    ),
+    "any_time": phrases(
+        r"any time|whenever|(?:whatever|whichever) time|all day|not (?:mind|care|matter) (?:when|what time)|flexible"
+    ),
     "same_day": phrases(r"same (?:day|date)|keep the (?:day|date)"),
     "same_time": phrases(r"same (?:time|hour|slot)|keep the time"),
-    "usual": phrases(r"(?:my|the|as) usual|my regular|same (?:\w+ )?as (?:last time|before|always)|what i (?:had last|always|usually|normally)"),
+    "usual": phrases(
+        r"(?:my|the|as) usual|my regular|same (?:\w+ )?as (?:last time|before|always)"
+        r"|what i (?:had last|always|usually|normally)"
+    ),
     "another": phrases(
-        rf"(?:another|a second|one more|an additional|an extra) (?:{BOOKING}|one)(?<!slot)|book another|also (?:\w+ ){{0,3}}book",
+        rf"(?:another|a second|one more|an additional|an extra) (?:{BOOKING}|one)(?<!slot)|book another"
+        r"|also (?:\w+ ){0,3}book",
         r"(?:and|also) one for|two (?:appointments|bookings)",
     ),
     "running_late": phrases(
-        r"running (?:\w+ ){0,4}(?:late|behind)|(?:be|am|are) (?:(?!too|free|available|open)\w+ ){0,4}late(?! afternoon| morning)",
+        r"running (?:\w+ ){0,4}(?:late|behind)"
+        r"|(?:be|am|are) (?:(?!too|free|available|open)\w+ ){0,4}late(?! afternoon| morning)",
         r"stuck in traffic|(?:minutes?|mins?) (?:late|behind)",
     ),
     "hold_on": phrases(
-        r"(?:hold|hang) on|(?:one|just a|give me a|wait a|^a) (?:sec|second|moment|minute|min|mo)(?! appointment)|bear with me",
+        r"(?:hold|hang) on|(?:one|just a|give me a|wait a|^a) (?:sec|second|moment|minute|min|mo)(?! appointment)"
+        r"|bear with me",
         r"let me (?:just )?(?:check|see|look|think|grab|find|ask|get my)|^(?:\w+ )?wait(?: wait| please)*$|please hold",
     ),
-    "start_over": phrases(r"(?:start|begin) (?:all )?(?:over|again|afresh)|from (?:the (?:top|beginning|start)|scratch)|restart"),
+    "start_over": phrases(
+        r"(?:start|begin) (?:all )?(?:over|again|afresh)|from (?:the (?:top|beginning|start)|scratch)|restart"
+    ),
     "slower": phrases(
-        rf"slow(?: \w+){{0,3}} down|^slow|{_SPEECH} ~ (?:slower|slowly|slow(?<!too slow))|(?:too|so|less) (?:fast|quick|quickly)",
+        rf"slow(?: \w+){{0,3}} down|^slow|{_SPEECH} ~ (?:slower|slowly|slow(?<!too slow))"
+        r"|(?:too|so|less) (?:fast|quick|quickly)",
         rf"slower|more slowly|(?:decrease|reduce|lower|slow) ~ {_SPEECH}",
     ),
     "faster": phrases(
-        rf"speed (?:\w+ ){{0,2}}up|{_SPEECH} ~ (?:faster|quicker|(?:more|talk|speak) quickly)|^(?:faster|quicker)|(?:too|so) slow(?:ly)?",
-        rf"(?:increase|pick up|raise|quicken) ~ {_SPEECH}|hurry up|speedier|(?:faster|quicker) ~ {_SPEECH}|(?:talk|speak) (?:fast|quickly)$",
+        rf"speed (?:\w+ ){{0,2}}up|{_SPEECH} ~ (?:faster|quicker|(?:more|talk|speak) quickly)|^(?:faster|quicker)"
+        r"|(?:too|so) slow(?:ly)?",
+        rf"(?:increase|pick up|raise|quicken) ~ {_SPEECH}|hurry up|speedier|(?:faster|quicker) ~ {_SPEECH}"
+        r"|(?:talk|speak) (?:fast|quickly)$",
     ),
     "keep": phrases(
-        r"(?:not|never|no need to) (?:(?:want|need|to|you|like|mean) )*(?:cancel|move it|reschedule|change (?:it|anything))",
+        r"(?:not|never|no need to) (?:(?:want|need|to|you|like|mean) )*(?:cancel|move it|reschedule"
+        r"|change (?:it|anything))",
         rf"(?:keep|leave) (?:it|that|things|(?:my|the) (?:\w+ )?(?:{BOOKING}|original))(?<!not keep it)",
     ),
     "not_me": phrases(
-        r"(?:this|that|it) is not (?:me|my name|her|him)|wrong person|(?:this is|i am) (?:someone else|(?:her|his) \w+)",
+        r"(?:this|that|it) is not (?:me|my name|her|him)|wrong person"
+        r"|(?:this is|i am) (?:someone else|(?:her|his) \w+)",
         r"^not me",
     ),
     "retraction": phrases(
-        r"(?:no|oh|actually|sorry|but|yes|yeah|okay) (?:wait|hang on|hold on)|wait (?:no|stop|actually)|actually no|^wait",
-        r"(?:scratch|strike|undo) that|take (?:that|it) back|on second thoughts?|changed my mind|(?:yes|yeah) no$|^undo",
+        r"(?:no|oh|actually|sorry|but|yes|yeah|okay) (?:wait|hang on|hold on)|wait (?:no|stop|actually)"
+        r"|actually no|^wait",
+        r"(?:scratch|strike|undo) that|take (?:that|it) back|on second thoughts?|changed my mind|(?:yes|yeah) no$"
+        r"|^undo",
         r"did not mean|oops|my mistake",
     ),
     "presence": phrases(
         r"(?:are you|you|anyone|someone) (?:still )?there$|can you hear me|still (?:there|with me)|did i lose you",
     ),
-}  # fmt: skip
+}
 _NO_PREFERENCE = phrases(
     r"not (?:really )?(?:matter|mind|care|fussy|picky|bothered)|no preference|^any$|^any (?:is|will|of|one)|whatever",
     r"either|whichever|up to you|you (?:pick|choose)|^anything(?: is| works| will|$)|no one in particular",
@@ -104,12 +136,27 @@ _CHANGES = {
     field: phrases(
         rf"(?:wrong|different|incorrect|another|not (?:the right|my)) (?:phone )?(?:{names})",
         rf"(?:change|fix|correct|update|switch|misspelled|misspelt) (?:the |my |that )(?:\w+ )?(?:{names})",
-        rf"(?:{names}) (?:(?:is|was|spelled|spelt|all) )*(?:wrong|incorrect|off|misspelled|not (?:right|correct)|does not work)",
+        rf"(?:{names}) (?:(?:is|was|spelled|spelt|all) )*(?:wrong|incorrect|off|misspelled|not (?:right|correct)"
+        r"|does not work)",
     )
     for field, names in _FIELD_WORDS.items()
-}  # fmt: skip
-_MINUTES = {"five": 5, "ten": 10, "fifteen": 15, "twenty": 20, "twenty five": 25, "thirty": 30, "forty": 40,
-            "forty five": 45, "two": 2, "three": 3, "seven": 7, "eight": 8, "twelve": 12, "fifty": 50}  # fmt: skip
+}
+_MINUTES = {
+    "five": 5,
+    "ten": 10,
+    "fifteen": 15,
+    "twenty": 20,
+    "twenty five": 25,
+    "thirty": 30,
+    "forty": 40,
+    "forty five": 45,
+    "two": 2,
+    "three": 3,
+    "seven": 7,
+    "eight": 8,
+    "twelve": 12,
+    "fifty": 50,
+}
 _DELAY = re.compile(rf"\b(\d{{1,3}}|{'|'.join(_MINUTES)}) ?(?:or so )?(?:minutes?|mins?|late)\b")
 
 

@@ -10,7 +10,9 @@ from receptionist.language.meaning import Context
 REFERENCE_LENGTH = 6
 ASKS_FOR_DIGITS = frozenset({"phone", "reference", "confirm_phone"})
 
-_UNITS = {word: str(value) for value, word in enumerate(["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve", "thirteen", "fourteen", "fifteen", "sixteen", "seventeen", "eighteen", "nineteen"])} | {"oh": "0", "o": "0", "nought": "0"}  # fmt: skip
+_SMALL_NUMBERS = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen
+    sixteen seventeen eighteen nineteen"""
+_UNITS = {word: str(value) for value, word in enumerate(_SMALL_NUMBERS.split())} | {"oh": "0", "o": "0", "nought": "0"}
 _TENS = {
     "twenty": "2",
     "thirty": "3",
@@ -21,12 +23,15 @@ _TENS = {
     "eighty": "8",
     "ninety": "9",
 }
-_SOUND_ALIKES = {"won": "one", "to": "two", "too": "two", "tree": "three", "free": "three", "for": "four", "fore": "four",
-                 "fife": "five", "sex": "six", "sicks": "six", "ate": "eight", "niner": "nine", "owe": "oh"}  # fmt: skip
+_SOUND_ALIKES = {
+    "won": "one", "to": "two", "too": "two", "tree": "three", "free": "three", "for": "four",
+    "fore": "four", "fife": "five", "sex": "six", "sicks": "six", "ate": "eight", "niner": "nine", "owe": "oh",
+}  # fmt: skip
 _REPEATS = {"double": 2, "triple": 3, "treble": 3}
 _ZEROS = {"hundred": "00", "thousand": "000"}
 _PAUSES = frozenset({"um", "uh", "er", "dash", "hyphen", "then", "and"})
 _TOKEN = re.compile(r"[0-9]+|[^\W\d_]+(?:'\w+)?|[+/]")
+_NAMES_A_DAY = re.compile(r"(?i)day\b|tomorrow")
 _REFERENCE_LEAD = re.compile(r"(?i)(?:\b(?:reference|ref|confirmation|code|booking number)\b[^0-9]{0,16}|#)$")
 
 
@@ -65,13 +70,14 @@ def read_numbers(text: str, context: Context) -> Numbers:
     digits = "".join(run.digits for run in runs)
     if not asked or not digits.strip("+") or (len(digits) < 3 and len(text.split()) > 3):
         return Numbers(text)
-    if context.asked == "confirm_phone" and len(digits) < 3:
+    if (context.asked == "confirm_phone" and len(digits) < 3) or (len(digits) <= 4 and _NAMES_A_DAY.search(text)):
         return Numbers(text)
     rest = f"{text[: runs[0].start]} {text[runs[-1].end :]}"
     if context.asked == "reference":
         whole = digits if len(digits) == REFERENCE_LENGTH else None
         return Numbers(rest, reference=whole, digits=digits.lstrip("+"), partial=len(digits) < REFERENCE_LENGTH)
-    phone = to_phone(digits, context.country)
+    half = digits[: len(digits) // 2]  # a recogniser sometimes writes the whole utterance twice
+    phone = to_phone(half if half * 2 == digits and len(half) > 8 else digits, context.country)
     return Numbers(rest, phone=phone, digits=digits.lstrip("+"), partial=phone is None and len(digits) < 11)
 
 

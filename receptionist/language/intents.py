@@ -24,16 +24,20 @@ _EMERGENCY = phrases(
     r"(?:having|had|has) a (?:stroke|seizure)(?! last| of| \w+ years)|unconscious|unresponsive|(?:is|am) choking",
     r"(?:just|has|he|she|someone) (?:collapsed|passed out)|anaphyla\w+|throat is (?:closing|swelling)|ambulance",
     r"bleeding (?:\w+ )?(?:badly|heavily|a lot|out)|(?:not stop|severe|heavy) bleeding|bleeding ~ not stop",
-    r"(?:is|are|caught) on fire|there is a fire|^fire(?: fire| help)*$|gas leak|smell gas|been (?:shot|stabbed|poisoned)",
+    r"(?:is|are|caught) on fire|there is a fire|^fire(?: fire| help)*$|gas leak|smell gas"
+    r"|been (?:shot|stabbed|poisoned)",
     r"(?:medical|life threatening) emergency|(?:this|it) is an emergency$|^emergency$|call 911|took too many pills",
     r"(?:severe|serious) allergic reaction|someone is dying",
 )
 _DENIED = re.compile(r"\b(?:not|no|never|without) (?:(?:a|an|any|having|have|need|really|feeling) )*$")
 _BOT = phrases(
-    rf"(?<!how )(?:are you|you are|is (?:this|that|it)|this is|you sound|you a|you (?:\w+ )?be) (?:\w+ ){{0,4}}?{_MACHINE}",
+    r"(?<!how )(?:are you|you are|is (?:this|that|it)|this is|you sound|you a"
+    rf"|you (?:\w+ )?be) (?:\w+ ){{0,4}}?{_MACHINE}",
     r"(?:you|yourself) (?:\w+ ){0,5}(?:an?|like an?) (?:\w+ )?(?:bot|robot|chatbot|ai|machine)|life ?form|sentient",
-    rf"(?:{_MACHINE}|{_ALIVE}) (?:that )?(?:i am|am i) (?:talking|speaking|chatting)|(?:like|as) an? (?:real )?(?:person|human)$",
-    r"(?:if|whether|that) you (?:are|were) ~ (?:real|human|person)|is there a (?:\w+ )?(?:person|human) (?:there|on|behind|here)",
+    rf"(?:{_MACHINE}|{_ALIVE}) (?:that )?(?:i am|am i) (?:talking|speaking|chatting)"
+    r"|(?:like|as) an? (?:real )?(?:person|human)$",
+    r"(?:if|whether|that) you (?:are|were) ~ (?:real|human|person)"
+    r"|is there a (?:\w+ )?(?:person|human) (?:there|on|behind|here)",
     rf"(?:are your?|you are|is this|you a|^you) (?:(?:a|an|actually|really|even|actual|not|truly|like|just) )*{_ALIVE}"
     r"(?! busy| help)",
     rf"(?:am i|i am|if i) ~ (?:talking|speaking|chatting|dealing|texting) (?:to|with) ~ (?:{_MACHINE}|{_ALIVE})",
@@ -45,7 +49,9 @@ _HUMAN = phrases(
     r"put me through|connect me|^transfer$|(?:real|live|actual) (?:person|human|agent)|human being",
     r"(?:get|give|want|need|like) (?:me )?(?:a|an|the|your) (?:person|human|operator|manager|representative|agent)",
     rf"^(?:(?:a|an|the|just|no|please) )*(?!someone|anyone)(?:{_PERSON} ?|customer service ?)+(?: ?please| ?now)?$",
-    r"someone (?:i can|to) (?:talk|speak)",
+    r"someone (?:i can|to) (?:talk|speak)"
+    r"|not (?:want|like) (?:to talk|to speak|talking) (?:to|with) (?:a |an )?(?:robot|machine|bot|computer|ai)",
+    r"(?:want|like|need) to (?:complain|make a complaint)",
 )
 _STAFF_ON_PHONE = phrases(
     r"(?:speak|talk|word) (?:to|with) (?:dr |doctor )?_staff_|is _staff_ (?:there|around|in$)|put _staff_ on",
@@ -58,30 +64,39 @@ _MESSAGE = phrases(
 )
 _REPEAT = phrases(
     r"repeat(?:ed|ing)?(?! (?:appointment|booking|customer|client|prescription|every))|restate|reiterate|rephrase",
-    r"(?:say|saying|tell|ask|hear|read|go over|go through|run|said|state|play|give|explain|what|have that)(?: \w+){0,2} ~ (?:again|once more|(?:one more|another|a second) time)",
+    r"(?:say|saying|tell|ask|hear|read|go over|go through|run|said|state|play|give|explain|what"
+    r"|have that)(?: \w+){0,2} ~ (?:again|once more|(?:one more|another|a second) time)",
     r"^(?:\w+ )?(?:one more|another) time(?: for me)? please$|^(?:just )?one more time|^once (?:more|again)",
     r"(?:not|never) (?:\w+ )?(?:hear|catch|understand|get that|get what|make out)|^come again|pardon$|pardon me$",
     r"what (?:did|were) you (?:just )?(?:say|said|saying|tell|ask)|what you (?:just )?(?:said|say)$|say what",
     r"what was (?:that|it|the (?:question|last))|^(?:(?:i am )?sorry|excuse me|huh|eh|what|again|wait what)$",
-    r"(?:can|could) not (?:\w+ )?hear|(?:trouble|hard time) hearing|replay|recap|^(?:can|could) you come again|not listening",
-    r"(?:what|thing) (?:is it |was it )?(?:that )?you (?:just )?(?:said|asked|told me)$|(?:that|it) (?:again|once more)(?: please)?$(?<!try it again)",
+    r"(?:can|could) not (?:\w+ )?hear|(?:trouble|hard time) hearing|replay|recap|^(?:can|could) you come again"
+    r"|not listening",
+    r"(?:what|thing) (?:is it |was it )?(?:that )?you (?:just )?(?:said|asked|told me)$"
+    r"|(?:that|it) (?:again|once more)(?: please)?$(?<!try it again)",
     r"^(?:i am )?sorry what$|^again please|i missed (?:that|what|it$)|(?:broke|breaking|cut) (?:up|out)$|speak up",
     r"what were (?:the|those) (?:times|options|choices)|read (?:it|that) back|louder|what (?:time|day) was that",
 )
 _ABANDON = phrases(
-    r"never mind|forget (?:it|that|about|the whole|this|i)|(?:scratch|strike|scrap|skip|drop|disregard|ignore) (?:that|it)",
+    r"never mind|forget (?:it|that|about|the whole|this|i)"
+    r"|(?:scratch|strike|scrap|skip|drop|disregard|ignore) (?:that|it)",
     r"cancel (?:that|this)(?: please)?$|do not (?:continue|proceed|carry on|go on|finish)",
-    r"(?:cancel|undo|negate|refrain from|destroy|quit|halt|delete|abandon|stop|end|kill|scrap|disregard|ignore|not complete) ~ (?:command|request|action|task|process|last thing|what you|what i|operation)",
-    r"(?:no more|refrain from|enough) talking|(?:do not|not want you to) (?:talk|speak)(?: any ?more)?$|^(?:quiet|enough|pause|exit)(?: please)?$",
+    r"(?:cancel|undo|negate|refrain from|destroy|quit|halt|delete|abandon|stop|end|kill|scrap|disregard|ignore"
+    r"|not complete) ~ (?:command|request|action|task|process|last thing|what you|what i|operation)",
+    r"(?:no more|refrain from|enough) talking|(?:do not|not want you to) (?:talk|speak)(?: any ?more)?$"
+    r"|^(?:quiet|enough|pause|exit)(?: please)?$",
     r"abort|discontinue|(?:be|keep) quiet|shut up|sh+|hush|^silence|that is enough|changed my mind$|do not bother",
     r"^(?:\w+ ){0,2}(?:stop|quit|halt|cease|terminate)(?: it| that| now| please| right now)*$",
     r"(?:stop|quit|end|halt|terminate) (?:talking|speaking|working|doing|what|the (?:current|process|task|action))",
     r"(?:do not|no longer) (?:want|need) to (?:book|schedule|make)",
 )
 _CANCEL = phrases(
-    rf"(?:cancel\w*|cancle|remove|delete|call off|get rid of|scrap|drop|erase|undo|void|nix|kill|release|forget|revoke|rescind|withdraw|terminate|take off|ditch|give up) ~ {BOOKING}",
-    rf"{BOOKING} (?:\w+ ){{0,8}}?(?:cancel\w*|removed|deleted|(?:no longer|not) (?:needed|necessary|required|need (?:it|any ?more)))|call it off|unbook|unreserve",
-    rf"(?:not|no longer) (?:be |going to )?(?:need|want|needing|require) (?:my|our|the|that|his|her) (?:\w+ ){{0,2}}(?!_service_|slot|spot){BOOKING}",
+    r"(?:cancel\w*|cancle|remove|delete|call off|get rid of|scrap|drop|erase|undo|void|nix|kill|release|forget"
+    rf"|revoke|rescind|withdraw|terminate|take off|ditch|give up) ~ {BOOKING}",
+    rf"{BOOKING} (?:\w+ ){{0,8}}?(?:cancel\w*|removed|deleted"
+    r"|(?:no longer|not) (?:needed|necessary|required|need (?:it|any ?more)))|call it off|unbook|unreserve",
+    r"(?:not|no longer) (?:be |going to )?(?:need|want|needing|require) (?:my|our|the|that|his"
+    rf"|her) (?:\w+ ){{0,2}}(?!_service_|slot|spot){BOOKING}",
     r"cancell?(?:ing)?(?! (?:my|the|a|an|our) (?:\w+ )?(?:subscription|order|account|card|flight|membership|plan))",
     r"(?:make|have|it is|about) a cancell?ation$|^cancell?ation$|(?:it|that) cancell?ed",
 )
@@ -92,30 +107,43 @@ _CANNOT_COME = phrases(
 _RESCHEDULE = phrases(
     r"re ?sc?h?edul\w+|re ?book|rearrange|postpone",
     rf"(?:move|moving|push|change|changing|switch|shift|bump|modify|bring|swap|delay|amend) {_MINE} ~ {BOOKING}",
-    rf"{BOOKING} ~ (?:moved|changed|pushed)|{BOOKING} (?:\w+ ){{0,10}}?(?:move|change|push|switch) it|(?:move|change) {BOOKING}",
+    rf"{BOOKING} ~ (?:moved|changed|pushed)|{BOOKING} (?:\w+ ){{0,10}}?(?:move|change|push|switch) it"
+    rf"|(?:move|change) {BOOKING}",
+    rf"i have (?:an?|my) (?:\w+ )?{BOOKING} (?:\w+ ){{0,10}}?(?:make it|instead"
+    r"|(?:a different|another) (?:day|time))(?<!not make it)",
     r"(?:move|push|bump|shift) (?:it|me|that|things)|(?:move|push|change|switch) my (?:\d\w*|\w+days?|tomorrows?)",
     r"^(?:move|change)(?: one| please)?$",
 )
 _LOOKUP = phrases(
     rf"(?:when|what time|what day|what date) (?:is|was|are) (?:my|our|\w+s) ~ {BOOKING}|when am i (?:due|coming|in)",
-    rf"(?:check|confirm|verify|look up|checking|confirming|find|remind me of) (?:on )?(?:my|our|an existing) ~ {BOOKING}",
-    rf"(?:do|if|whether) (?:i|we) (?:still )?have (?:an?|any) ~ {BOOKING}|(?:am i|if i am) (?:still )?(?:booked|scheduled|down|on for)",
-    rf"(?:when|what time|what day) (?:my|our) ~ {BOOKING} (?:is|was)|what {BOOKING} do i have|is my ~ {BOOKING} (?:still|today|tomorrow|confirmed|at|on)",
-    rf"do i have anything|^my {BOOKING}$|(?:what are|list|tell me) my ~ {BOOKING}|when i am (?:booked|due|scheduled|coming)",
-)  # fmt: skip
+    r"(?:check|confirm|verify|look up|checking|confirming|find|remind me of) (?:on )?(?:my|our"
+    rf"|an existing) ~ {BOOKING}",
+    rf"(?:do|if|whether) (?:i|we) (?:still )?have (?:an?|any) ~ {BOOKING}"
+    r"|(?:am i|if i am) (?:still )?(?:booked|scheduled|down|on for)",
+    rf"(?:when|what time|what day) (?:my|our) ~ {BOOKING} (?:is|was)|what {BOOKING} do i have"
+    rf"|is my ~ {BOOKING} (?:still|today|tomorrow|confirmed|at|on)",
+    rf"did i (?:book|make|schedule)|do i have anything|^my {BOOKING}$|(?:what are|list|tell me) my ~ {BOOKING}"
+    r"|when i am (?:booked|due|scheduled|coming)",
+)
 _HAS_BOOKING = phrases(rf"(?:my|our|i have an?|i had an?|i have got an?) (?:\w+ ){{0,2}}{BOOKING}")
+_ASKS_TO_HAVE = phrases(r"(?:can|could|may) i have|(?:do|get|have|need|want) my (?:\w+ )?_service_")
 _BOOK = phrases(
     r"(?<!a )(?<!the )(?<!this )(?<!my )(?<!good )(?<!which )(?<!what )(?<!that )(?:book|reserve)"
     r"(?! (?:me )?(?:a |an |my )?(?:flight|hotel|car|uber|taxi|cab|ticket)| (?:of|about|club|store|report|is|by)\b)",
-    r"(?:to|you|please|i|we|and|lets|yes|^) ?schedule(?! (?:is|of|look))|(?:fit|squeeze|get|pencil|put) (?:me|us|him|her) (?:in|down)",
+    r"(?:to|you|please|i|we|and|lets|yes|^) ?schedule(?! (?:is|of|look))"
+    r"|(?:fit|squeeze|get|pencil|put) (?:me|us|him|her) (?:in|down)",
     r"(?:make|making|need|want|like|get|have|set|fix|arrange|for|take|schedule|scheduling|booking|request|find|do|give)"
     r" (?:\w+ ){0,3}(?:app?oi?n?t\w*|booking|reservation|consultation)",
-    r"(?:an|new|another) app?oi?n?t\w*|^(?:a )?(?:app?oi?n?tment|booking|reservation)|sign me up|set (?:it|one|that) up",
-    r"(?:like|want|need|love|hoping|can i|could i) (?:to )?(?:come (?:in|by)|be seen|get in|visit (?:the|them|her|him))",
-    rf"(?:like|want|need|have|should|can i|could i|love)(?: to)?(?: go)? (?:see|visit|go to|get to) (?:_staff_|someone|(?:an?|the|this|that|my) (?:\w+ )?{_PROVIDER})",
+    r"(?:an|new|another) app?oi?n?t\w*|^(?:a )?(?:app?oi?n?tment|booking|reservation)|sign me up"
+    r"|set (?:it|one|that) up",
+    r"(?:like|want|need|love|hoping|can i|could i|possible) (?:to )?(?:come(?! back)|be seen|get in"
+    r"|visit (?:the|them|her|him))",
+    r"(?:like|want|need|have|should|can i|could i|love)(?: to)?(?: go)? (?:see|visit|go to|get to) (?:_staff_"
+    rf"|someone|(?:an?|the|this|that|my) (?:\w+ )?{_PROVIDER})",
     rf"(?:need|want|find me|looking for) an? {_PROVIDER}|(?:get|be) booked|(?:like|want|need) to visit$|book me",
-    r"(?:like|want|need|for) an? (?:\w+ ){1,6}appointment|(?:get|have) my (?:hair|nails|teeth) \w+",
-)  # fmt: skip
+    r"(?:like|want|need|for) an? (?:\w+ ){1,6}appointment|(?:get|have) my (?:hair|nails|teeth) \w+"
+    r"|(?:need|want|get|like) my \w+ done",
+)
 _NEGATED = re.compile(
     r"\b(?:not|never|no need to|rather than|instead of|without)"
     r"(?: (?:want|wanna|need|to|you|like|trying|calling|looking|mean|going|have|wish|make|actually|really|an?))* $"
@@ -123,33 +151,45 @@ _NEGATED = re.compile(
 _GOODBYE = phrases(
     r"(?:good ?)?bye+|byebye|buh bye|good ?night|farewell|adios|ciao|cheerio|s[ay]+onara|au revoir|cya|toodles",
     r"(?<!to )(?<!i )(?:see|catch) you|(?:talk|speak|chat) (?:(?:to|with) you )?(?:later|soon|again|next time)|ttyl",
-    r"take (?:care|it easy)$|take care (?:now|then)|have a (?:good|great|nice|lovely|wonderful) (?:day|one|night|evening|weekend)",
-    r"(?:that|this|it) (?:is|was|will be|would be|should be) (?:\w+ )?(?:all|everything)(?! right| good| correct| fine| set| wrong| day)",
-    r"that is it for|nothing (?:else|more|further)|(?:i am|we are) (?:all )?(?:done|finished|leaving|off$|out$|out of here)",
-    r"(?:got|have|need|must|time|going)(?: to)? (?:go|run|leave|get going|head out)(?: now)?$|hang up|end (?:the )?call",
+    r"take (?:care|it easy)$|take care (?:now|then)"
+    r"|have a (?:good|great|nice|lovely|wonderful) (?:day|one|night|evening|weekend)",
+    r"(?:that|this|it) (?:is|was|will be|would be|should be) (?:\w+ )?(?:all|everything)(?! right| good| correct"
+    r"| fine| set| wrong| day)",
+    r"that is it for|nothing (?:else|more|further)"
+    r"|(?:i am|we are) (?:all )?(?:done|finished|leaving|off$|out$|out of here)",
+    r"(?:got|have|need|must|time|going)(?: to)? (?:go|run|leave|get going|head out)(?: now)?$|hang up"
+    r"|end (?:the )?call",
     r"(?:nice|good|great|pleasure|fun|lovely|enjoy\w*|glad|pleasant|cool|wonderful|loved|awesome|happy)"
-    r" ~ (?:talk|talked|talking|chat|chatted|chatting|speak|spoke|speaking|convers\w+|catch(?:ing)? up|in touch|seeing you)",
-    r"thank(?:s| you) for (?:the |our )?(?:talk|chat|convers)\w*|fair ?well|(?:be|am) (?:heading|on my way) (?:out|off)|^later$|laters",
-    r"(?:it has been|it was) (?:a |my )?(?:pleasure|fun|real|nice)|(?:until|till) (?:we|later|then$)|(?:done|finished) (?:talking|here|for)",
-    r"end (?:this|our) (?:call|chat|conversation)|(?:sign|log)(?:ging)? (?:off|out)$|take it easy|be well|hasta|so long$|i must be (?:going|off)",
+    r" ~ (?:talk|talked|talking|chat|chatted|chatting|speak|spoke|speaking|convers\w+|catch(?:ing)? up|in touch"
+    r"|seeing you)",
+    r"thank(?:s| you) for (?:the |our )?(?:talk|chat|convers)\w*|fair ?well"
+    r"|(?:be|am) (?:heading|on my way) (?:out|off)|^later$|laters",
+    r"(?:it has been|it was) (?:a |my )?(?:pleasure|fun|real|nice)|(?:until|till) (?:we|later|then$)"
+    r"|(?:done|finished) (?:talking|here|for)",
+    r"end (?:this|our) (?:call|chat|conversation)|(?:sign|log)(?:ging)? (?:off|out)$|take it easy|be well|hasta"
+    r"|so long$|i must be (?:going|off)",
     r"until next time|peace out|^peace$|signing off|not need anything (?:else|more)|all i (?:need|want)(?:ed)?$",
     r"^later (?:thanks|gator|alligator|dude|friend)|(?:chatting|talking) later$|i will be (?:going|leaving)",
-)  # fmt: skip
+)
 _NOTHING_MORE = phrases(
     r"that is it|(?:i am|we are) (?:all )?(?:good|set|fine|okay)|all (?:set|good|done)|that will do"
 )
 _THANKS = phrases(
     r"thanks?|thankful|appreciated?|appreciation|grateful|gratitude|obliged|gracias|merci|cheers|i owe you",
     r"(?:big|great|huge) help|(?:been|very|so) helpful|(?:good|great|nice) (?:job|work)|you are the best|well done",
-    r"(?:so|very|really) kind|(?:kind|nice) of you|(?:glad|happy) (?:that )?you (?:did|could|helped)|you (?:really )?helped|life ?saver",
+    r"(?:so|very|really) kind|(?:kind|nice) of you|(?:glad|happy) (?:that )?you (?:did|could|helped)"
+    r"|you (?:really )?helped|life ?saver",
 )
 _GREETING = phrases(
     r"^(?:hi+|hello+|hey+|hiya|heya|howdy|yo|hola|aloha|ahoy|bonjour|sup|greetings|salutations)|hello$",
-    r"good (?:morning|afternoon|evening|day)|(?:nice|good|pleased) to (?:meet|see) you|what is (?:up|new|happening|going on)",
-    r"how (?:are|have|is|has|was) (?:you|things|it going|it been|everything|life|your day)|how (?:do you do|you doing|goes it)",
-    r"are you (?:doing |feeling )?(?:okay|well|all right|good)|say (?:hi|hello)|how (?:do )?you (?:are|feel|have been)|how is ~ (?:treating you|hanging)",
+    r"good (?:morning|afternoon|evening|day)|(?:nice|good|pleased) to (?:meet|see) you"
+    r"|what is (?:up|new|happening|going on)",
+    r"how (?:are|have|is|has|was) (?:you|things|it going|it been|everything|life|your day)"
+    r"|how (?:do you do|you doing|goes it)",
+    r"are you (?:doing |feeling )?(?:okay|well|all right|good)|say (?:hi|hello)"
+    r"|how (?:do )?you (?:are|feel|have been)|how is ~ (?:treating you|hanging)",
     r"is everything (?:\w+ )?(?:okay|well|good|all right)|how is (?:my|the) (?:day|friend)|wh?ass?up",
-)  # fmt: skip
+)
 
 
 def is_emergency(words: str) -> bool:
@@ -189,15 +229,11 @@ def read_task(words: str, asked: str) -> Intent | None:
         return "reschedule" if wants_another else "cancel"
     if _LOOKUP.search(words):
         return "lookup"
-    if _affirmed(
-        _BOOK, _HAS_BOOKING.sub("it", words) if not re.search(r"\b(?:can|could|may) i have\b", words) else words
-    ):
-        return "book"
-    return None
+    return "book" if _affirmed(_BOOK, _HAS_BOOKING.sub("it", words) if mentions_own_booking(words) else words) else None
 
 
 def mentions_own_booking(words: str) -> bool:
-    return bool(_HAS_BOOKING.search(words)) and not re.search(r"\b(?:can|could|may) i have\b", words)
+    return bool(_HAS_BOOKING.search(words)) and not _ASKS_TO_HAVE.search(words)
 
 
 def asks_to_repeat(words: str) -> bool:

@@ -36,7 +36,12 @@ def take_name(text: str, start: int, context: Context, *, asked: bool = False) -
         if simple in _TITLES and not words:
             position = found.end()
             continue
-        initial = len(word) == 1 and word.isupper() and (word not in "AI" or bool(found[2])) and bool(words)
+        initial = (
+            len(word) == 1
+            and word.isupper()
+            and (word not in "AI" or bool(found[2]))
+            and (bool(words) or bool(found[2]))
+        )
         everyday = (
             not simple or simple.split()[0] in ORDINARY or (simple in services and not (words and word.istitle()))
         )
@@ -45,7 +50,14 @@ def take_name(text: str, start: int, context: Context, *, asked: bool = False) -
         modal = simple in ("will", "may") and re.match(r"(?i) (?:you|i|it|that|be|do)\b", text[found.end(1) :])
         if (everyday and not initial and not surname) or dated or modal or not _is_letters(word):
             break
-        if words and not asked and words[0][0].isupper() and word.islower() and word not in _PARTICLES and not ends_a_name(text, found.end(1)):  # fmt: skip
+        if (
+            words
+            and not asked
+            and words[0][0].isupper()
+            and word.islower()
+            and word not in _PARTICLES
+            and not ends_a_name(text, found.end(1))
+        ):
             break
         words.append(word)
         end = found.end(1)
@@ -54,7 +66,12 @@ def take_name(text: str, start: int, context: Context, *, asked: bool = False) -
 
 
 def ends_a_name(text: str, position: int) -> bool:
-    return bool(re.match(r"(?i)\s*(?:$|[,.!;-]|(?:and|i|i'\w+|im|id|calling|here|speaking|please|from|again|is my)\b)", text[position:]))  # fmt: skip
+    return bool(
+        re.match(
+            r"(?i)\s*(?:$|[,.!;-]|(?:and|i|i'\w+|im|id|calling|here|speaking|please|from|again|is my)\b)",
+            text[position:],
+        )
+    )
 
 
 def _is_letters(word: str) -> bool:
@@ -70,7 +87,9 @@ def named(words: list[str], rest: str, *, doubtful: bool = False) -> Named:
     name = " ".join(word if index and word in _PARTICLES else cased(word) for index, word in enumerate(words))
     mixed_case = words[0].istitle() and any(word.islower() and word not in _PARTICLES for word in words)
     voiceless = any(len(word) > 2 and word.isascii() and not re.search("(?i)[aeiouy]", word) for word in words)
-    return Named(rest, name, unsure=doubtful or mixed_case or voiceless or len(words) > 4)
+    return Named(
+        rest, name, unsure=doubtful or mixed_case or voiceless or sum(word not in _PARTICLES for word in words) > 4
+    )
 
 
 def cased(word: str) -> str:

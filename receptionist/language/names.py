@@ -20,8 +20,10 @@ from receptionist.language.spelling import Spelling, read_spelling
 from receptionist.language.text import MONTHS, plain
 
 _STATED = re.compile(
-    r"\b(?:(?<!his )(?<!her )(?<!your )(?<!'s )(?<!salon )(?:name(?:'s|s| is| would be| will be| should be|:)|surname is)"
-    r"|under(?: the| my)?(?: last)? name(?: of)?|(?:in|by|on) the name(?: of)?|name to|call me|i go by|known as|(?:i'?m|i am) called)[, ]+",
+    r"\b(?:(?<!his )(?<!her )(?<!your )(?<!'s )(?<!salon )(?:name(?:'s|s| is| would be| will be| should be|:)"
+    r"|surname is|(?:(?<=first )|(?<=last ))name(?! is))"
+    r"|under(?: the| my)?(?: last)? name(?: of)?|(?:in|by|on) the name(?: of)?|name to|call me|i go by|known as"
+    r"|(?:i'?m|i am) called)[, ]+",
     re.IGNORECASE,
 )
 _IMPLIED = re.compile(
@@ -31,8 +33,10 @@ _ANNOUNCED = re.compile(
     r"(?:^|[,.!] )(?:(?:hi|hello|hey) )?(?=[^,.!?]{2,40}? (?:here|speaking|calling|is my name)\b)", re.I
 )
 _LEAD_IN = re.compile(
-    r"(?:(?:yes|yeah|yep|no|sure|ok|okay|oh|u+[mh]+|er|well|hi|hello|hey|sorry|so|of course|actually|please|just|use|it|is"
-    r"|that|this|it'?s|that'?s|that'?ll|it'?ll|(?:would|will) be|be|i'?m|i am|for|under|put|down|as|book|make|you can|try"
+    r"(?:(?:yes|yeah|yep|no|sure|ok|okay|oh|u+[mh]+|er|well|hi|hello|hey|sorry|so|of course|actually|please|just"
+    r"|use|it|is"
+    r"|that|this|it'?s|that'?s|that'?ll|it'?ll|(?:would|will) be|be|i'?m|i am|for|under|put|down|as|book|make"
+    r"|you can|try"
     r"|me|my|the|his|her|their|full|first|last|name'?s?|surname|spelled|spelt|i said|thanks)\b[,.!:]? *)*",
     re.IGNORECASE,
 )
@@ -96,8 +100,28 @@ def read_bare_name(text: str, context: Context) -> Named | None:
         if more and not text[further:].strip(" .!"):
             words, end = (more if words[0] in more else words + more), further
     after = plain(text[end:]).split()
-    if after and text[end] == " " and after[0] not in ("and", "please", "thanks", "thank", "here", "is", "speaking",
-                                                      "with", "that", "i", "my", "at", "on", "for", "spelled"):  # fmt: skip
+    if (
+        after
+        and text[end] == " "
+        and after[0]
+        not in (
+            "and",
+            "please",
+            "thanks",
+            "thank",
+            "here",
+            "is",
+            "speaking",
+            "with",
+            "that",
+            "i",
+            "my",
+            "at",
+            "on",
+            "for",
+            "spelled",
+        )
+    ):
         return None
     if after[:1] in (["is"], ["i"]) and len(words) == 1 and not words[0][0].isupper() and "name" not in after:
         return None
@@ -129,7 +153,12 @@ def _looks_introduced(words: list[str], lead: str, text: str, end: int, context:
     if not ends_a_name(text, end) or any(_NOT_NAME_ENDING.match(word.lower()) for word in words):
         return False
     greeted = bool(re.match(r"(?i)(?:hi|hello|hey)\b", text))
-    return lead.startswith("under") or greeted or (len(words) == 2 and context.asked == "open") or (lead.startswith("this") and bool(text[end:].strip(" .!")))  # fmt: skip
+    return (
+        lead.startswith("under")
+        or greeted
+        or (len(words) == 2 and context.asked == "open")
+        or (lead.startswith("this") and bool(text[end:].strip(" .!")))
+    )
 
 
 def _spelled(spelling: Spelling, context: Context) -> Named:
@@ -146,8 +175,12 @@ def _spelled(spelling: Spelling, context: Context) -> Named:
         and len(heard) > 1
         and fuzz.ratio(letters, "".join(heard).lower()) > max(fuzz.ratio(letters, word.lower()) for word in heard)
     ):
-        cut = max(range(1, len(letters) + 1), key=lambda at: fuzz.ratio(letters[:at], heard[0].lower())
-                  + fuzz.ratio(letters[at:], "".join(heard[1:]).lower()))  # fmt: skip
+        cut = max(
+            range(1, len(letters) + 1),
+            key=lambda at: (
+                fuzz.ratio(letters[:at], heard[0].lower()) + fuzz.ratio(letters[at:], "".join(heard[1:]).lower())
+            ),
+        )
         letters = f"{letters[:cut]} {letters[cut:]}"
     for word in letters.split():
         scores = [fuzz.ratio(word, other.lower().replace("'", "")) for other in heard]

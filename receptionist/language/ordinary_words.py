@@ -35,6 +35,6 @@ ORDINARY = (
         weekday weekend weeks well went were what whatever when whenever where whether which while who whoever whole
         why wife with within without wondering work working works worried would wrong yeah year years yep yes yesterday
         yet you your yours yourself yup january february september october november december good
-        damn fuck fucking shit cunt idiot hell crap parking price prices address insurance"""
+        damn fuck fucking shit cunt idiot hell crap parking price prices address insurance preference"""
     )
 )

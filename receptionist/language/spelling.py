@@ -10,6 +10,7 @@ _NATO = vocabulary(
     """alpha alfa bravo charlie delta echo foxtrot golf hotel india juliet juliett kilo lima mike november oscar papa
     quebec romeo sierra tango uniform victor whiskey whisky xray yankee zulu"""
 )
+_ALSO_NAMES = vocabulary("charlie india juliet lima mike oscar romeo sierra victor")
 _LETTER_NAMES = {
     "ay": "a", "bee": "b", "be": "b", "see": "c", "sea": "c", "cee": "c", "dee": "d", "ee": "e", "eff": "f", "gee": "g",
     "aitch": "h", "haitch": "h", "eye": "i", "jay": "j", "kay": "k", "el": "l", "ell": "l", "em": "m", "en": "n",
@@ -54,7 +55,9 @@ def read_spelling(text: str, *, expected: bool) -> Spelling | None:
             else run
         )
     certain = sum(len(token[0]) == 1 or token[0].lower() in _NATO for token, _ in run)
-    if certain < (2 if expected else 3):
+    # Unasked, "Victor Oscar Lima" is somebody's name.
+    only_names = all(token[0].lower() in _ALSO_NAMES for token, _ in run)
+    if certain < (2 if expected else 3) or (only_names and not expected):
         return None
     clean = all(len(letters) == 1 for _, letters in run)
     spelled = "".join(letters for _, letters in run).strip(" '-")

@@ -11,7 +11,7 @@ _WRITTEN_OUT = {
     **{f"{verb}nt": f"{verb} not" for verb in ("do", "does", "did", "is", "was", "are", "were", "has", "have")},
     **{f"{verb}nt": f"{verb} not" for verb in ("could", "would", "should", "need")},
     **{f"{word}s": f"{word} is" for word in ("that", "it", "what", "there", "where", "how", "who", "when", "he")},
-    **{f"{word}s": f"{word} is" for word in ("she", "here")},
+    **{f"{word}s": f"{word} is" for word in ("she", "here", "whoever", "everything")},
     "cant": "can not", "cannot": "can not", "wont": "will not", "aint": "is not", "im": "i am", "ive": "i have",
     "id": "i would", "ill": "i will", "youre": "you are", "theyre": "they are", "thatll": "that will",
     "thatd": "that would", "itll": "it will", "itd": "it would", "youd": "you would", "youve": "you have",
@@ -38,6 +38,7 @@ def plain(text: str) -> str:
     text = re.sub(r"\b(uh|um|mm+)[- ]?(huh|hm+)\b", "mhm", text.lower().replace("&", " and "))
     text = re.sub(r"\b(uh|nuh|mm)-(uh|mm)\b", "nope", text).replace("\U0001f44d", " yes ")
     text = re.sub(r"\bo\.k\b", "okay", re.sub(r"\b([ap])\.m\b", r"\1m", text))
+    text = re.sub(r"^ya\b", "yeah", text)
     return " ".join(_write_out(word) for word in _WORD.findall(text) if not _FILLERS.fullmatch(word))
 
 

@@ -44,6 +44,8 @@ def understand(text: str, context: Context) -> Understanding:
     if choice is not None:
         cues -= {"earlier", "later", "earliest", "latest"}
     question = read_question(rest)
+    if question.topic == "services" and when == When():
+        cues.discard("availability")
     heard = Understanding(
         when=when,
         cues=frozenset(cues),
@@ -82,6 +84,8 @@ def understand(text: str, context: Context) -> Understanding:
     heard = replace(
         heard, answer=read_answer(words, statement, when, context, corrects=corrects, alone=heard == Understanding())
     )
+    if heard.answer and heard.intent in ("lookup", "cancel", "reschedule") and context.asked == "open":
+        heard = replace(heard, answer=None)
     return replace(heard, unsure=_is_unsure(heard, words))
 
 
@@ -157,7 +161,8 @@ def _implied_intent(words: str, heard: Understanding, asked: str, *, has_details
 def _only_asks_about(task: Intent, words: str, heard: Understanding) -> bool:
     """Whether the task's verb stands inside a question on terms: "do I need an appointment?"."""
     on_terms = re.search(
-        r"\b(?:do i (?:need|have to)|how (?:much|far|long)|what (?:happens|if)|policy|fee|charge|if i (?:need to |have to )?cancel)\b",
+        r"\b(?:do i (?:need|have to)|how (?:much|far|long)|what (?:happens|if)|policy|fee|charge"
+        r"|if i (?:need to |have to )?cancel)\b",
         plain(heard.question or ""),
     )
     return (
@@ -197,7 +202,7 @@ def _corrects(heard: Understanding, context: Context) -> bool:
         return False
     asks_about_it = heard.topic in ("price", "duration", "services")
     return bool(
-        heard.unfinished
+        (heard.unfinished and not (heard.question or "").endswith("?"))
         or heard.cues
         or (heard.services and not asks_about_it)
         or heard.staff
@@ -217,4 +222,6 @@ def _corrects(heard: Understanding, context: Context) -> bool:
 def _is_unsure(heard: Understanding, words: str) -> bool:
     if heard.intent in ("greeting", "thank_you") and len(words.split()) > 7:
         heard = replace(heard, intent=None)
-    return replace(heard, unfinished=False) == Understanding() or (heard.intent, heard.topic) == ("question", "other")
+    return replace(heard, unfinished=False) == Understanding() or (
+        (heard.intent, heard.topic) == ("question", "other") and not heard.answer
+    )

@@ -7,23 +7,32 @@ from receptionist.language.text import clauses, phrases, plain
 _HESITATES = re.compile(r"(?i)(?:\.\.\.|[,-]|(?<![\w-])(?:u+m+|u+h+|er+m*|h+m+)[.?!]*)$")
 _DANGLES = phrases(
     r"(?:and|or|but|because|if|the|an|my|our|your|at|for|with|to|of|from|about|around|between|after|before|until|by)$",
-    r"(?:on|next|a|under|than|maybe \w+ or|actually|dot|double|triple|as in|with dr|mister|also|either|like|in|this coming)$",
-    r"(?:half|quarter|twenty|ten|five) (?:past|to|after)$|(?:^|at |a )(?:half|quarter)$|^(?:so|well|i|this|it is just)$",
-    r"(?:name|number|email|address|reference|this|surname) is$|(?:i|we) (?:would|was|just|need|want|have|was wondering)$",
+    r"(?:on|next|a|under|than|maybe \w+ or|actually|dot|double|triple|as in|with dr|mister|also|either|like|in"
+    r"|this coming)$",
+    r"(?:half|quarter|twenty|ten|five) (?:past|to|after)$|(?:^|at |a )(?:half|quarter)$"
+    r"|^(?:so|well|i|this|it is just)$",
+    r"(?:name|number|email|address|reference|this|surname) is$"
+    r"|(?:i|we) (?:would|was|just|need|want|have|was wondering)$",
     r"(?:can|could|may|do|would|are) (?:i|you|we)(?: get| have| do| please)?$|i mean$|(?:yes|yeah|no|hi|and) (?:i|so)$",
-    r"(?:hi|hello|and|so) (?:i am|it is)$|(?:lets|let us) (?:say|do|try|see)$|make (?:that|it a)$|(?:about|for|on) this$",
+    r"(?:hi|hello|and|so) (?:i am|it is)$|(?:lets|let us) (?:say|do|try|see)$|make (?:that|it a)$"
+    r"|(?:about|for|on) this$",
 )
 _COMPLETE = phrases(
     r"(?:hold|hang|go|carry|come|later|moving|put \w+) on$|(?:come|coming|me|us|him|her|get|walk|am|it|be|is \w+) in$",
-    r"(?:day|week|one|as|like) (?:after|before|next)$|(?:love|have|happy|not want|not need) to$|(?:you|would you) like$",
-    r"(?:what|who|where|which) ~ (?:for|with|at|from|about|in|on|to|like|under)$|(?:asked|looking|hoping) for$(?<!am looking for)(?<!was looking for)(?<!was hoping for)",
+    r"(?:day|week|one|as|like) (?:after|before|next)$|(?:love|have|happy|not want|not need) to$"
+    r"|(?:you|would you) like$",
+    r"(?:what|who|where|which) ~ (?:for|with|at|from|about|in|on|to|like|under)$"
+    r"|(?:asked|looking|hoping) for$(?<!am looking for)(?<!was looking for)(?<!was hoping for)",
     r"(?:yes|yeah|sure) i (?:would|have)$|^i would$|(?:what|all|everything|one) i (?:need|want|would like)$|^either$",
-    r"(?:how|who|where|what) (?:are|do) you(?: do| have)?$|what can you do$|(?<!yes )(?<!yeah )(?<!no )(?<!but )(?<!well )(?<=\w )actually$|that it is in$|i (?:also|really) like$",
-)  # fmt: skip
+    r"(?:how|who|where|what) (?:are|do) you(?: do| have)?$|what can you do$"
+    r"|(?<!yes )(?<!yeah )(?<!no )(?<!but )(?<!well )(?<=\w )actually$|that it is in$|i (?:also|really) like$",
+)
 # A question or a relative clause may end on a preposition or a bare verb: "what number can I reach you at?"
 _STRANDED = phrases(
-    r"(?:what|which|who|where) (?!about|time$)(?:\w+ ){3,12}(?:for|with|at|from|about|in|on|to|under)$(?<!you have for)(?<!you have on)(?<!you have at)(?<!you have in)",
-    r"(?:the|all) (?:\w+ ){1,3}i (?:need|want|have|would like)$|not to$|(?:can|could|do) (?:\w+ ){3,12}also$",
+    r"(?:what|which|who|where) (?!about|time$)(?:\w+ ){3,12}(?:until|for|with|at|from|about|in|on|to"
+    r"|under)$(?<!you have for)(?<!you have on)(?<!you have at)(?<!you have in)",
+    r"(?:the|all) (?:\w+ ){1,3}i (?:need|want|have|would like)$|not to$|calling (?:from|on)$"
+    r"|(?:can|could|do) (?:\w+ ){3,12}also$",
 )
 
 

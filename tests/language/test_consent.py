@@ -48,6 +48,8 @@ YES_BUT = lines("""
     Yes, what else do you have? | Yes, I want the same as last time | Yes, 4 | Yes, is Maria doing it?
     Yes I said Monday | Okay, I will let you know | Yes, just not then | Yes, why is it so late? | I am good, thanks
     Yes, who said Tuesday? | Yes, does it have to be then? | Okay, bye, I will see | Yes, I would like the day before
+    I need to confirm | I want to be sure | I'm at work | Yes, I have an appointment then | Right, I am booked that day
+    Yes, I'll take it if they do highlights | Okay, I work then | Yes, if you offer parking | Sure, do I have to?
 """)
 
 
@@ -68,6 +70,7 @@ def test_a_qualified_yes_is_not_consent(text):
     Yes, Tuesday at three | Yes, 3 pm is perfect | Perfect, see you then | Yes. What's the address? | OK | That'll do
     yes is there parking | Yes, how much is the haircut? | Yes, cancel it | yes please move it | Yes, thank you, bye
     Um, yes please | That works for me | Yes, it is. | Yes, that's all | Sure, sounds great to me | Yes I would
+    Yes, go ahead and cancel it | Yes, I want to cancel | That's corect | That's fine, I don't mind
     """),
 )
 def test_plain_agreement_is_consent(text):
