@@ -40,7 +40,9 @@ _YES = phrases(
     r"make it (?:so|happen)|looks? like it|most (?:certainly|assuredly)|undoubtedly|gladly|ye[ps]+ers|yeppers"
     r"|okey dokey|okay dokey|righto",
     r"(?:that|this|it) is what i (?:was \w+ing for|am \w+ing for|\w+ed)|(?:that|it) (?:will )?fits?",
-    r"^i would$|^i am$|^it does$|i will be there|totally|for sure",
+    r"i am (?:free|available)|(?:had|have) in mind|work out|sounds like a winner|go with (?:that|it)"
+    r"|make (?:that|it) work",
+    r"(?:would like|want) to confirm (?:it|that)|^i would$|^i am$|^it does$|i will be there|totally|for sure",
 )
 _LEADING_YES = re.compile(rf"(?:(?:oh|well|hi|hello|why) )*(?:{_YES_WORD})\b")
 # These hold a negative word and still agree.
@@ -67,15 +69,18 @@ _MAYBE = phrases(
     r"|(?:no|not) ~ (?:idea|clue|knowledge|foggiest|faintest)",
     r"not (?:\w+ ){0,2}(?:sure|certain|positive|know|decide|decided)|can not (?:\w+ )?(?:say|tell|remember)",
     r"not have ~ (?:answer|information)|can not (?:answer|be sure)|not (?:recall|remember)|unknown|unclear|not aware",
-    r"either (?:could|might|may)|(?:is|be) (?:either|both)|it is possible$|toss up|^(?:kind|sort) of$",
+    r"either (?:could|might|may)|(?:is|be) (?:either|both)|^it is possible$|toss up|^(?:kind|sort) of$",
     r"(?:if i|who) knows?|beats me|(?:could|may|can) be (?:either|both|one|true|right)|^could be$|hard to say",
     r"i (?:guess|suppose|think so|believe so)|one or the other|either way|^(?:either|both)$|on the fence"
     r"|think about it",
 )
 _RESERVATION = phrases(
     r"but|though|although|however|except|unless|only|provided|providing|assuming|as long as|so long as|instead|rather",
-    r"actually|wait|hold|hang on|sorry|oops|mean|meant|prefer|change|changed|switch|swap|different|never|scratch",
-    r"before (?:you|we|that|i)|first$|(?<!whether or )not|no|nope|wrong|make (?:it|that)|earlier|sooner|until"
+    r"actually(?! works| perfect| great| fine)|wait|hold|hang on|sorry|oops|mean|meant|prefer|change|changed"
+    r"|switch|swap|different|never|scratch",
+    r"before (?:you|we|that|i(?! go| forget))|first$|(?<!whether or )not|no|nope|wrong"
+    r"|make (?:it|that)(?! work| so$| happen)"
+    r"|earlier|sooner|until"
     r"|depending",
     r"(?<!know )(?<!me )(?<!ask )(?<!wondering )(?<!wonder )(?<!out )(?<!check )(?<!look )"
     r"(?<!see )(?<!find )(?<!curious )(?<!inquire )(?<!confirm )(?<!verify )if"
@@ -88,12 +93,15 @@ _LEADS_ON = phrases(
     r"(?:to|i will|let me) (?:be|make) (?:sure|certain)|(?:need|have|want|got) to confirm$"
     r"|i (?:need|have|got) to(?! (?:say|book))",
     r"(?:i|we) (?:have|got) (?:an?|the|my|\w+s)"
-    r"|i am (?!(?:\w+ )?(?:sure|happy|glad|fine|good|okay|all set|confirming))\w+",
+    r"|i am (?!(?:\w+ )?(?:sure|free|available|happy|glad|fine|good|okay|all set|confirming))\w+",
     r"(?:can|do|should|will) (?:you|we|i)(?! (?:please )?(?:book|confirm|go ahead))|let you know"
     r"|(?:i will|we will|lets|let me) (?:see|look|think)|(?:i|we) will confirm",
-    r"(?:and|with|at|the|on|my|a|also|just|i|what|for|to|(?<!it )(?<!do )so|(?:okay|yes|yeah|right|sure) well)$"
+    r"(?:and|with|at|the|(?<!right )(?<!spot )on|my|a|also|just|i|what|(?<!ing )(?<!asked )for|to"
+    r"|(?<!it )(?<!do )so|(?:okay|yes|yeah|right|sure) well)$"
     r"|for now|^(?:\w+ )?(?:try|say \w+) again|a (?:day|time)",
 )
+# These soften a side question, and set no condition on the yes before it.
+_POLITE_IF = phrases(r"if (?:possible|you (?:have|know) (?:it|one|them)|needed|necessary|i need (?:to|it|them))$")
 _POLITE_REFUSAL = phrases(r"(?:i am|we are) (?:all )?(?:good|fine|okay|all right)(?! with| for| to)")
 _WANTS_MORE = re.compile(r"(?:yes|yeah|yep|yup|sure|i do|there is)\b(?! (?:\w+ )?(?:that is|that will|thank|bye))")
 _AFFIRMS = phrases(
@@ -106,7 +114,7 @@ _COURTESY = phrases(
     r"(?:(?<=ahead )and |i (?:want|would like) to )?(?:cancel|move|reschedule) (?:it|that"
     r"|(?:the|my|that|this) (?:appointment|booking|reservation|one))",
     r"(?:i (?:want|would like) to |(?<=ahead )and )(?:cancel|move|reschedule)(?: it| that)?$|by the way"
-    r"|before i forget",
+    r"|before i (?:forget|go)|i forgot to ask|one (?:last|more) (?:thing|question)|(?<=help )today",
     r"(?:see|talk to) you(?: then| there| soon| later)?|looking? forward to (?:it|that)|as you said|that one|this one",
     r"have a (?:good|great|nice|lovely) (?:day|one|evening)|good (?:morning|afternoon|evening|night|bye)",
     r"as i \w+ed|as i said|in case ~ (?:need|call) \w+|for my (?:reference|records)",
@@ -122,7 +130,7 @@ _HARMLESS = vocabulary(
     need needed now number oh on overall please pretty quite really reservation reserve said say schedule seem seems set
     should sir slot so sound sounded sounds statement sure take thank thanks that the then thing think this time to told
     us very vote want wanted was way we well what will with would wow you your answer fact most answered enough plan
-    those these of too glad sweet man mate option choice slot try again certain response indicated stated
+    those these of too glad sweet man mate option choice slot try again certain response indicated stated actually heard request out
     information everything described listed given mine suited sounding totally entirely truly very such an news stuff
     about going gonna ready finally sir thank kind good correct booking arranged lock forward timing here then its
     mentioned requested asked thats info correctly schedule scheduled doing done hoping hoped expected exactly
@@ -158,7 +166,11 @@ def read_answer(
         guarded or _is_short_reply(words) or re.match(r"(?:no+|nope|nah)\b", words)
     ):
         return "no"
-    if corrects or _RESERVATION.search(words) or _POLITE_REFUSAL.search(words):
+    if (
+        corrects
+        or _RESERVATION.search(words if words == statement else _POLITE_IF.sub("", words))
+        or _POLITE_REFUSAL.search(words)
+    ):
         return None
     if context.asked == "anything_else":
         # "Great, thanks" closes the call; it does not ask for more.

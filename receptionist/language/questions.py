@@ -55,7 +55,8 @@ _TOPICS: tuple[tuple[Topic, re.Pattern[str]], ...] = (
         "phone",
         phrases(
             r"(?:your|their|his|her|the|a|what|which|office|s) (?:\w+ )?(?:number|phone|telephone)|phone (?:number|no)",
-            r"contact (?:number|details|info|information)|how ~ (?:contact|reach|call) (?:you|them|him|her)",
+            r"contact (?:number|details|info|information)"
+            r"|how ~ (?:contact|reach|call|in touch with) (?:you|them|him|her)",
         ),
     ),
     (
@@ -76,6 +77,7 @@ _TOPICS: tuple[tuple[Topic, re.Pattern[str]], ...] = (
             r"(?:if|whether|^) ?(?:you|they) (?:\w+ )?(?:do|offer|provide|perform) (?!it|that|not)\w+",
         ),
     ),
+    ("other", phrases(r"ratings?|rated|reviews")),
 )
 _SUBJECT = "you|they|i|we|he|she|there|it|that|this|the|your|their|his|her|my"
 _OPENER = phrases(
@@ -94,10 +96,11 @@ _REQUEST = phrases(
     r"(?:how|what) about|anything|something|someone|anyone|availab\w+|openings?|slots?|else|another|other|later"
     r"|also be",
     r"(?:can|could|may|would|will|should) (?:you|we|i|it|that|he|she|they)(?! (?:please |also |just )?"
-    r"(?:tell|give|let|pay|park|bring|text|send|remind|provide|find|get (?:me|a text|a reminder|the|their|your)|know"
+    r"(?:tell|give|let|pay|park|bring|text|send|remind|provide|find|find out|look up|happen to know"
+    r"|check (?:the|their|his|her)|get (?:me|a text|a reminder|the|their|your)|know"
     r"|have (?:the|their|your)|need|ask|accept|check (?:if|whether)|use|buy))",
     r"(?:is|was) (?:that|it|this) (?:with|at|on|for(?! both| men| women| kids)|under|the|in|am|pm|right|correct"
-    r"|okay|what|going)|possible",
+    r"|okay|what|going)|(?<!if )possible",
     r"(?:how|what) (?:does|was|did) (?:that|you)|what (?:you|time|day|date|name)|^(?:what|how|why|when|who|which)$",
     r"who said|have to be|have to$|^why|(?:okay|all right|fine|good|free|work|doable)(?: for (?:you|them))?$"
     r"|if i (?:could|can)",
@@ -111,7 +114,8 @@ _AFTERTHOUGHT = re.compile(
 # These ask for a detail whatever the sentence's form: "I'll be needing their address".
 _BUSINESS_DETAIL = phrases(
     r"(?:their|your|the|his|her) (?:\w+ )?(?:add?ress?|location|(?:phone|contact) number"
-    r"|contact (?:info|details)\w*)(?! is| was)|\w+ services|(?:their|the) (?:phone|number)(?! is| was)"
+    r"|contact (?:info|details)\w*)(?! is| was)|\w+ services|(?:their|the|his|her|its) (?:\w+ )?(?:rating|reviews)"
+    r"|(?:their|the) (?:phone|number)(?! is| was)"
 )
 _AGREES = phrases(r"yes|yeah|yep|correct|right|good|great|perfect|fine|sure|okay|works")
 _OWN_DETAILS = phrases(r"my (?:\w+ )?(?:number|phone|address|email)|(?:wrong|different|new|other) (?:phone )?number")
@@ -126,7 +130,7 @@ class Question:
 
 def read_question(text: str) -> Question:
     found: list[tuple[Topic, str]] = []
-    statement = []
+    statement: list[str] = []
     for clause in clauses(text):
         words = plain(clause)
         opener = _OPENER.search(words)

@@ -44,7 +44,7 @@ def understand(text: str, context: Context) -> Understanding:
     if choice is not None:
         cues -= {"earlier", "later", "earliest", "latest"}
     question = read_question(rest)
-    if question.topic == "services" and when == When():
+    if question.topic in ("services", "phone", "address") and "anything" not in words and when == When():
         cues.discard("availability")
     heard = Understanding(
         when=when,
