@@ -123,18 +123,18 @@ _COURTESY = phrases(
     r"you have been (?:very |so |a )?(?:great|helpful|help)(?: help)?|(?<!is )right now|i (?:think|believe) that",
 )
 _HARMLESS = vocabulary(
-    """a absolutely ahead all also am an and appears appointment appreciate appreciated are arrangement as at awesome be
-    believe book booked booking by bye can cheers complete completely confirming continue date day dear definite details
-    do does dokey dokie done everything far fit fits for from get go goodbye got happy has have hello help helping hi i
-    in indeed info information is it just kindly know lets like ll look looks lot love maam madam many me mhm much my
-    need needed now number oh on overall please pretty quite really reservation reserve said say schedule seem seems set
-    should sir slot so sound sounded sounds statement sure take thank thanks that the then thing think this time to told
-    us very vote want wanted was way we well what will with would wow you your answer fact most answered enough plan
-    those these of too glad sweet man mate option choice slot try again certain response indicated stated actually heard request out
-    information everything described listed given mine suited sounding totally entirely truly very such an news stuff
-    about going gonna ready finally sir thank kind good correct booking arranged lock forward timing here then its
-    mentioned requested asked thats info correctly schedule scheduled doing done hoping hoped expected exactly
-    understood gotcha yours there wonderfully nicely beautifully splendidly effort assistance bunch ton million"""
+    """a about absolutely actually again ahead all also am an and answer answered appears appointment appreciate
+    appreciated are arranged arrangement as asked assistance at awesome be beautifully believe book booked booking
+    bunch by bye can certain cheers choice complete completely confirming continue correct correctly date day dear
+    definite described details do does doing dokey dokie done effort enough entirely everything exactly expected fact
+    far finally fit fits for forward from get given glad go going good goodbye got gotcha happy has have heard hello
+    help helping here hi hoped hoping i in indeed indicated info information is it just kind kindly know lets like
+    listed lock look looks lot love maam madam man many mate me mentioned mhm million mine most much my need needed
+    news nicely now number of oh on option out overall plan please pretty quite ready really request requested
+    reservation reserve response said say schedule scheduled seem seems set should sir slot so sound sounded sounding
+    sounds splendidly stated statement stuff such suited sure sweet take thank thanks that the then there these thing
+    think this those time timing to told ton too totally truly try understood us very vote want wanted was way we well
+    what will with wonderfully would wow you your yours"""
 )
 _OFTEN_MISTYPED = ("correct", "perfect", "please", "confirm", "appointment", "absolutely", "definitely", "excellent")
 _WHEN_WORDS = WEEKDAYS | MONTHS | NUMBERS | TIME_WORDS | {"next", "past", "o", "clock", "coming"}
