@@ -21,6 +21,7 @@ class Tuning:
     # The silence that ends a turn.
     complete_seconds: float = 0.19
     open_ended_seconds: float = 0.45
+    greeting_seconds: float = 0.9  # a request usually follows a hello
     consent_seconds: float = 1.0
     unfinished_seconds: float = 1.5
     cut_off_extra_seconds: float = 0.3

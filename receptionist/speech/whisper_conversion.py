@@ -24,7 +24,7 @@ class _Checkpoint:
         self._names = set(self._file.keys())  # type: ignore[no-untyped-call]
 
     def tensor(self, name: str) -> Any:
-        return self._file.get_tensor(f"model.{name}").astype(np.float32)
+        return self._file.get_tensor(f"model.{name}").astype(np.float32)  # type: ignore[no-untyped-call]
 
     def dense(self, part: Any, *names: str) -> None:
         """Several names are stacked into one matrix. Key projections come without a bias."""

@@ -48,6 +48,14 @@ class TestEndOfTurn:
         call.wait(1)
         assert call.inputs == [Said("Maybe at three.", heard=1)]
 
+    def test_the_pause_after_a_hello_is_not_the_end_of_the_turn(self):
+        call = after(turn("How can I help?"))
+        call.say("Hello,", intent="greeting")
+        call.wait(0.7)
+        call.say("a haircut please.", intent="book")
+        call.wait(1)
+        assert call.inputs == [Said("Hello, a haircut please.", heard=1)]
+
     def test_a_number_in_three_groups_is_one_number(self):
         call = after(turn("Your number?", asked="phone"))
         for group in ("202", "555"):
