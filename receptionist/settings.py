@@ -48,6 +48,8 @@ class Settings(BaseSettings):
     twilio_auth_token: str | None = Field(None, validation_alias="TWILIO_AUTH_TOKEN", repr=False)
     twilio_phone_number: str | None = Field(None, validation_alias="TWILIO_PHONE_NUMBER")
     twilio_api_base_url: BaseAddress | None = Field(None, validation_alias="TWILIO_API_BASE_URL")
+    twilio_timeout_seconds: float = Field(10, gt=0)
+    outbox_lease_seconds: float = Field(60, gt=0)  # keep it above twice the time-out: a try is a look-up and a send
 
     whisper_model: str = "openai/whisper-base"
     voice: str = "en_US-ljspeech-medium"

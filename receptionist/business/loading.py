@@ -49,7 +49,9 @@ def parse_business(text: str) -> Business:
         return validate_business(tomllib.loads(text))
     except tomllib.TOMLDecodeError as error:
         curly = "\u201c" in text or "\u201d" in text
-        cure = 'replace curly quotes with straight ones (")' if curly else 'text goes in "quotes", dates like 2027-07-05'
+        cure = (
+            'replace curly quotes with straight ones (")' if curly else 'text goes in "quotes", dates like 2027-07-05'
+        )
         raise BusinessError(f"not valid TOML: {error}; {cure}") from None
     except RecursionError:
         raise BusinessError("not valid TOML: lists or tables are nested too deeply") from None

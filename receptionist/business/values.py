@@ -58,7 +58,9 @@ def _zone(name: str) -> str:
         raise ValueError(f'"{name}" never changes its clocks; name a city, such as "America/New_York"')
     if key not in _zones():
         close = difflib.get_close_matches(key, _zones(), n=1, cutoff=0.5)
-        raise ValueError(f'"{name}" is not a time zone; write it like "{_zones()[close[0]] if close else "Europe/London"}"')
+        raise ValueError(
+            f'"{name}" is not a time zone; write it like "{_zones()[close[0]] if close else "Europe/London"}"'
+        )
     return _zones()[key]
 
 

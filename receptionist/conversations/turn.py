@@ -20,7 +20,7 @@ class Turn:
 
     @property
     def text(self) -> str:
-        return " ".join(self.parts)
+        return " ".join(self.parts).replace(" \n", "\n").replace("\n ", "\n")
 
     @property
     def ended(self) -> bool:

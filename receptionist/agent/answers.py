@@ -1,0 +1,132 @@
+"""Answering questions from the business's own facts. What is not there is taken down for staff, never guessed."""
+
+from datetime import time
+from itertools import groupby
+
+from calendar_core.rules import Shift
+from receptionist.agent.reply import Phrase, phrase
+from receptionist.agent.scene import Scene
+from receptionist.agent.state import BookTask, MessageTask
+from receptionist.business.document import Service
+from receptionist.business.hours import WEEKDAYS
+from receptionist.language.meaning import Understanding
+
+MAX_QUESTIONS_TAKEN_DOWN = 5
+LISTED_AT_ONCE = 6
+PRICED_AT_ONCE = 4
+
+
+def answer(scene: Scene, heard: Understanding, words: str, faq: int | None) -> None:
+    """Says the answer. It leaves `state.topic` set when the question needs a service to go with it."""
+    scene.state.topic = None
+    if faq is not None:
+        scene.say("owner_text", text=scene.business.faq[faq].answer)
+    elif not _answer_from_facts(scene, heard):
+        _take_down(scene, heard.question or words)
+        return
+    scene.reach("answered")
+
+
+def _answer_from_facts(scene: Scene, heard: Understanding) -> bool:
+    business = scene.business
+    match heard.topic:
+        case "hours" | "staff" if heard.staff:
+            _about_a_person(scene, heard.staff, heard)
+        case "hours":
+            _hours(scene, heard)
+        case "address" if business.address:
+            scene.say("address", address=business.address.rstrip("."))
+        case "price" | "duration":
+            return _about_services(scene, heard)
+        case "services":
+            offered = heard.services or [service.id for service in business.services[:LISTED_AT_ONCE]]
+            scene.say("services", services=[scene.service_name(service) for service in offered])
+            scene.state.mentioned = list(heard.services)
+        case "staff" if heard.services:
+            names = [member.name for member in business.staff_for(heard.services[0])[:LISTED_AT_ONCE]]
+            scene.say("staff_for", service=business.service_name(heard.services[0]), staff=names)
+        case "staff":
+            scene.say("staff", staff=[member.name for member in business.staff[:LISTED_AT_ONCE]])
+        case "abilities":
+            scene.say("abilities")
+        case _:
+            return False
+    return True
+
+
+def _about_services(scene: Scene, heard: Understanding) -> bool:
+    state, business = scene.state, scene.business
+    in_hand = state.task.services if isinstance(state.task, BookTask) else []
+    meant = heard.services or in_hand or state.mentioned
+    services = [service for service in business.services if not meant or service.id in meant]
+    if heard.topic == "price" and not all(service.price for service in services):
+        return False
+    if len(services) > PRICED_AT_ONCE:
+        state.topic = heard.topic
+        return True
+    for service in services:
+        if heard.topic == "price":
+            scene.say("price", service=service.name, price=service.price or "")
+        else:
+            scene.say("duration", service=service.name, length=_length(service))
+    state.mentioned = list(meant)
+    return True
+
+
+def _length(service: Service) -> str:
+    hours, minutes = divmod(service.minutes, 60)
+    parts = [f"{hours} hour{'s' * (hours > 1)}"] * bool(hours) + [f"{minutes} minutes"] * bool(minutes)
+    return " and ".join(parts)
+
+
+def _hours(scene: Scene, heard: Understanding) -> None:
+    business, days = scene.business, heard.when.days
+    if day := days.single if days else None:
+        closure = next((closure for closure in business.closures if day in closure.days), None)
+        if shifts := business.rules.open_shifts(day):
+            scene.say("open_on", day=day, shifts=_shifts(shifts))
+        else:
+            reason = closure.reason if closure else ""
+            scene.say("closed_for" if reason else "closed", day=day, reason=reason)
+        return
+    spells = []
+    for shifts, run in groupby(WEEKDAYS, key=lambda weekday: business.hours.get(weekday, ())):
+        names = [weekday.title() for weekday in run]
+        if shifts:
+            label = phrase("days_from_to", first=names[0], last=names[-1]) if len(names) > 1 else names[0]
+            spells.append(phrase("spell", days=label, shifts=_shifts(shifts)))
+    scene.say("open_weekly", spells=spells)
+
+
+def _about_a_person(scene: Scene, staff_id: str, heard: Understanding) -> None:
+    business, rules = scene.business, scene.business.rules
+    staff, name = rules.staff[staff_id], business.staff_name(staff_id)
+    if day := heard.when.days.single if heard.when.days else None:
+        shifts = rules.working_shifts(staff, day)
+        scene.say("staff_on" if shifts else "staff_off_day", staff=name, day=day, shifts=_shifts(shifts))
+        return
+    if heard.topic == "staff":
+        does = [scene.service_name(service.id) for service in business.services if staff.does(service.id)]
+        scene.say("staff_does", staff=name, services=does[:LISTED_AT_ONCE])
+    weekly = rules.hours if staff.hours is None else staff.hours
+    if days := [WEEKDAYS[index].title() for index in range(7) if weekly.get(index) and rules.hours.get(index)]:
+        scene.say("staff_days", staff=name, days=days)
+
+
+def _shifts(shifts: tuple[Shift, ...]) -> list[Phrase]:
+    def clock(minute: int) -> time:
+        return time(minute // 60 % 24, minute % 60)
+
+    return [phrase("shift", start=clock(start), end=clock(end)) for start, end in shifts]
+
+
+def _take_down(scene: Scene, question: str) -> None:
+    state = scene.state
+    if state.notes_left >= MAX_QUESTIONS_TAKEN_DOWN:
+        scene.say("cannot_answer")
+        return
+    scene.leave_note("question", question)
+    scene.say("question_noted")
+    scene.reach("message")
+    if state.task is None and scene.phone is None and state.caller.email is None and not state.caller.no_contact:
+        state.task = MessageTask(taken=True, is_question=True)

@@ -1,0 +1,137 @@
+"""The specialists for a booking that exists: moving it, cancelling it, looking it up and running late for it."""
+
+from dataclasses import replace
+
+from calendar_core.constraints import Days, Times
+from receptionist.agent import finding, wishes
+from receptionist.agent.negotiation import Negotiation, parts_for
+from receptionist.agent.people import get_a_person
+from receptionist.agent.read_back import ask_consent
+from receptionist.agent.reply import Reply
+from receptionist.agent.resting import ask_what_next
+from receptionist.agent.scene import Scene
+from receptionist.agent.state import FindTask, MoveTask
+from receptionist.language.meaning import Understanding, When
+from receptionist.tools.access import check_change
+from receptionist.tools.bookings import CancelBooking, ListBookings, RescheduleBooking, list_bookings
+
+TOLD_AT_ONCE = 3
+
+
+def absorb_move(scene: Scene, task: MoveTask, heard: Understanding) -> bool:
+    when, finder, search = heard.when, task.finder, task.search
+    points_back = when.from_days or when.from_times
+    if scene.state.asked in ("which_booking", "reference") and not points_back:
+        return finding.absorb(scene, finder, heard, when.days, when.times)
+    told = False
+    if not finder.booking_ids or heard.for_name:
+        # "Move my haircut to James" names the new staff member; "my haircut with James" may name the old one.
+        told = finding.absorb(scene, finder, replace(heard, staff=None), when.from_days, when.from_times)
+    if points_back and (when.days, when.times) == (when.from_days, when.from_times or when.times):
+        finder.times = finder.times or when.times
+        heard = replace(heard, when=When())
+    task.same_time |= "same_time" in heard.cues
+    if heard.change == "date" and when.days is None:
+        search.days, told = None, True
+    if heard.change == "time" and when.times is None:
+        search.times, task.same_time, told = None, False, True
+    if search.held is None and {"earlier", "later", "same_day"} & heard.cues:
+        task.relative = next(cue for cue in ("earlier", "later", "same_day") if cue in heard.cues)
+    return wishes.absorb(scene, search, heard) or told or bool({"same_time"} & heard.cues or task.relative)
+
+
+def advance_move(scene: Scene, task: MoveTask) -> Reply:
+    newly_found = not task.finder.booking_ids or scene.state.asked == "which_booking"
+    visit = _find_changeable(scene, task)
+    if isinstance(visit, Reply):
+        return visit
+    search, old = task.search, scene.wall(visit[0].start_at)
+    _fill_from_the_booking(scene, task, visit)
+    if newly_found and search.days is None and scene.state.asked != "which_booking":
+        _tell(scene, visit)
+    parts = parts_for(scene, search, [booking.service for booking in visit], [booking.staff for booking in visit])
+    ids = tuple(booking.id for booking in visit)
+    target = Negotiation(scene, search, parts, ids).settle()
+    if isinstance(target, Reply):
+        return target
+    staff = tuple(slot.staff for slot in target)
+    if target[0].start == old and staff == tuple(booking.staff for booking in visit):
+        scene.say("already_then")
+        search.days = search.times = None
+        task.same_time = False
+        return scene.ask("date_time", "ask_new_date_time")
+    start = scene.wall(target[0].start)
+    scene.say("so")
+    scene.say("read_move", what=scene.describe(visit), old=old, start=start, staff=scene.staff_names(staff))
+    return ask_consent(scene, RescheduleBooking(booking_id=ids[0], along_with=ids[1:], start=start, staff=staff), visit)
+
+
+def absorb_find(scene: Scene, task: FindTask, heard: Understanding) -> bool:
+    when = heard.when
+    return finding.absorb(scene, task.finder, heard, when.from_days or when.days, when.from_times or when.times)
+
+
+def advance_cancel(scene: Scene, task: FindTask) -> Reply:
+    visit = _find_changeable(scene, task)
+    if isinstance(visit, Reply):
+        return visit
+    scene.say("read_cancel", what=scene.describe(visit), start=scene.wall(visit[0].start_at))
+    arguments = CancelBooking(booking_id=visit[0].id, along_with=tuple(booking.id for booking in visit[1:]))
+    return ask_consent(scene, arguments, visit, question="ask_confirm_cancel")
+
+
+def advance_lookup(scene: Scene, task: FindTask) -> Reply:
+    visits = finding.candidates(scene, task.finder)
+    if isinstance(visits, Reply):
+        return visits
+    meant = finding.matching(scene, task.finder, visits)
+    if not meant:
+        scene.say("none_matching")
+    told = meant or visits
+    for visit in told[:TOLD_AT_ONCE]:
+        _tell(scene, visit)
+    if len(told) > TOLD_AT_ONCE:
+        scene.say("have_more", count=len(told) - TOLD_AT_ONCE)
+    scene.state.in_mind = [booking.id for booking in told[0]] if len(told) == 1 else []
+    scene.reach("answered")
+    scene.drop_task()
+    return ask_what_next(scene)
+
+
+def advance_late(scene: Scene, task: FindTask) -> Reply:
+    """Someone who is hurrying is asked nothing: the note carries their words, and today's booking if it is known."""
+    today = list_bookings(scene.tools, ListBookings(upcoming=True, last_day=scene.today, limit=1))
+    scene.leave_note("running_late", task.words, booking_id=today[0].id if today else None)
+    scene.say("late_noted")
+    scene.state.in_mind = [booking.id for booking in today]
+    scene.reach("message")
+    scene.drop_task()
+    return ask_what_next(scene)
+
+
+def _find_changeable(scene: Scene, task: MoveTask | FindTask) -> finding.Booked | Reply:
+    visit = finding.find(scene, task.finder)
+    if isinstance(visit, Reply) or not check_change(scene.tools, visit):
+        return visit
+    scene.say("already_started")
+    return get_a_person(scene, about=f"Wanted to {task.kind} a booking that can no longer be changed by phone.")
+
+
+def _fill_from_the_booking(scene: Scene, task: MoveTask, visit: finding.Booked) -> None:
+    """ "Make it four" keeps the day, "the same time on Friday" keeps the time, and "with James" keeps both."""
+    search, start = task.search, scene.wall(visit[0].start_at)
+    untouched = search.days is None and not search.wants_other and scene.state.asked not in ("date", "what_to_change")
+    if task.relative in ("earlier", "later") and search.times is None and search.days is None:
+        wishes.shift(scene, search, [start], earlier=task.relative == "earlier", keep_days=False)
+    elif task.relative == "same_day" or (untouched and search.times and search.times.single and not search.browse):
+        search.days = Days.on(start.date())
+    elif untouched and search.times is None and search.staff not in (None, visit[0].staff) and not search.browse:
+        search.days, search.times = Days.on(start.date()), Times.at(start.time())
+    if task.same_time and search.times is None:
+        search.times = Times.at(start.time())
+    task.relative = None
+
+
+def _tell(scene: Scene, visit: finding.Booked) -> None:
+    staff = scene.staff_names([booking.staff for booking in visit])
+    scene.say("have_booking", what=scene.describe(visit), staff=staff, start=scene.wall(visit[0].start_at))

@@ -1,0 +1,154 @@
+"""Working out which booking a caller means, among those that they may hear of."""
+
+from collections.abc import Sequence
+
+from rapidfuzz import fuzz
+
+from calendar_core.constraints import ANY_DAY, ANY_TIME, Days, Times
+from calendar_core.tables import Booking
+from receptionist.agent.contact import storable_name
+from receptionist.agent.people import get_a_person
+from receptionist.agent.reply import Reply, phrase
+from receptionist.agent.resting import ask_what_next
+from receptionist.agent.scene import Scene
+from receptionist.agent.state import Finder, Option
+from receptionist.language.meaning import Understanding
+from receptionist.tools.access import UnlockBooking, unlock_booking
+from receptionist.tools.bookings import ListBookings, list_bookings
+from receptionist.tools.context import Refused
+
+REFERENCE_DIGITS = 6
+MISSES_IN_A_CALL = 2
+LISTED_AT_ONCE = 3
+
+Booked = list[Booking]  # the bookings of one visit, in order
+
+
+def absorb(scene: Scene, finder: Finder, heard: Understanding, days: Days | None, times: Times | None) -> bool:
+    """`days` and `times` are what the caller said of the existing booking."""
+    asked, before = scene.state.asked, finder.model_copy()
+    digits = heard.reference or (heard.digits if asked == "reference" else None)
+    if digits and len(digits) == REFERENCE_DIGITS:
+        finder.reference = digits
+    elif asked == "reference" and heard.answer in ("no", "maybe"):
+        finder.misses = MISSES_IN_A_CALL
+    finder.name = storable_name(heard.name or heard.for_name) or finder.name
+    if asked == "which_booking":
+        choice = 0 if heard.answer == "yes" and len(finder.listed) == 1 else heard.choice
+        if choice is not None and -len(finder.listed) <= choice < len(finder.listed):
+            finder.booking_ids = finder.listed[choice]
+            return True
+        if heard.answer == "no" or "other_options" in heard.cues:
+            finder.page += 1
+    if days or times or heard.services or heard.staff or heard.for_name or heard.for_relation:
+        finder.booking_ids, finder.page = [], 0
+        finder.days, finder.times, finder.services, finder.staff = days, times, list(heard.services), heard.staff
+        finder.for_name, finder.for_dependant = heard.for_name, bool(heard.for_relation)
+        return True
+    return finder != before
+
+
+def candidates(scene: Scene, finder: Finder) -> list[Booked] | Reply:
+    """The caller's coming visits, after asking for a reference and a name if their number has none."""
+    if finder.reference and (question := _unlock(scene, finder)):
+        return question
+    visits: dict[str, Booked] = {}
+    for booking in list_bookings(scene.tools, ListBookings(upcoming=True, limit=200)):
+        visits.setdefault(booking.visit_id or booking.id, []).append(booking)
+    if visits:
+        return list(visits.values())
+    if finder.booking_ids:
+        return _gone(scene)
+    if finder.misses >= MISSES_IN_A_CALL:
+        if scene.state.asked == "reference" and not scene.phrases:
+            scene.say("cannot_look_up")
+        return get_a_person(scene, about="Asked about a booking that could not be found.")
+    if scene.tools.actor.phone and scene.state.asked not in ("reference", "name"):
+        scene.say("none_on_number")
+    key = "ask_reference_again" if scene.retrying or scene.state.keypad else "ask_reference"
+    return scene.ask("reference", key, keypad_digits=REFERENCE_DIGITS)
+
+
+def find(scene: Scene, finder: Finder) -> Booked | Reply:
+    visits = candidates(scene, finder)
+    if isinstance(visits, Reply):
+        return visits
+    if finder.booking_ids:
+        return [booking for visit in visits for booking in visit if booking.id in finder.booking_ids] or _gone(scene)
+    matches = matching(scene, finder, visits)
+    if len(matches) == 1 and not finder.page:
+        finder.booking_ids = [booking.id for booking in matches[0]]
+        return matches[0]
+    if not matches and not finder.page:
+        scene.say("none_matching")
+    return _ask_which(scene, finder, matches or visits)
+
+
+def matching(scene: Scene, finder: Finder, visits: Sequence[Booked]) -> list[Booked]:
+    """Naming one service or one person of a visit picks out that part alone."""
+    caller = (scene.state.caller.name or "").casefold()
+
+    def is_meant(booking: Booking) -> bool:
+        name = booking.name.casefold()
+        return (
+            (not finder.services or booking.service in finder.services)
+            and (finder.for_name is None or _has_name(name, finder.for_name.casefold()))
+            and (finder.for_name is not None or not finder.for_dependant or name != caller)
+        )
+
+    def is_then(booking: Booking) -> bool:
+        start = scene.wall(booking.start_at)
+        right_staff = finder.staff in (None, booking.staff)
+        return right_staff and start.date() in (finder.days or ANY_DAY) and start.time() in (finder.times or ANY_TIME)
+
+    parts = ([booking for booking in visit if is_meant(booking)] for visit in visits if any(map(is_then, visit)))
+    return [part for part in parts if part]
+
+
+def _has_name(on_file: str, said: str) -> bool:
+    return all(any(fuzz.ratio(word, other) >= 75 for other in on_file.split()) for word in said.split())
+
+
+def _unlock(scene: Scene, finder: Finder) -> Reply | None:
+    own = list_bookings(scene.tools, ListBookings(upcoming=True, limit=200))
+    found: Booked | Refused = [booking for booking in own if booking.reference == finder.reference]
+    if not found:
+        if finder.name is None:
+            return scene.ask("spell_name", "ask_spelling") if scene.retrying else scene.ask("name", "ask_booking_name")
+        found = unlock_booking(scene.tools, UnlockBooking(reference=finder.reference or "", name=finder.name))
+    finder.reference = None
+    if not isinstance(found, Refused):
+        scene.unlock(found)
+        finder.booking_ids = [booking.id for booking in found]
+        return None
+    scene.say("no_such_booking")
+    finder.name = None
+    finder.misses = MISSES_IN_A_CALL if found.reason == "too_many_tries" else finder.misses + 1
+    return None
+
+
+def _ask_which(scene: Scene, finder: Finder, visits: Sequence[Booked]) -> Reply:
+    page = visits[finder.page * LISTED_AT_ONCE :][:LISTED_AT_ONCE]
+    if not page and finder.misses >= MISSES_IN_A_CALL:
+        return get_a_person(scene, about="Asked about a booking that could not be found.")
+    if not page:
+        return scene.ask("reference", "ask_reference", keypad_digits=REFERENCE_DIGITS)
+    finder.listed = [[booking.id for booking in visit] for visit in page]
+    finder.listed_starts = [visit[0].start_at for visit in page]
+    labels = [phrase("booking_option", what=scene.describe(v), start=scene.wall(v[0].start_at)) for v in page]
+    if scene.state.keypad:
+        choices = [(label, Option(choice=index)) for index, label in enumerate(labels)]
+        return scene.ask_menu("which_booking", choices, more=len(visits) > len(page))
+    if len(page) == 1:
+        scene.say("offer_only", slot=labels[0])
+        return scene.ask_yes_no("which_booking", "ask_that_booking")
+    scene.list_options(labels)
+    reply = scene.ask("which_booking", "ask_which_booking")
+    scene.state.menu = {str(index + 1): Option(choice=index) for index in range(len(page))}
+    return reply
+
+
+def _gone(scene: Scene) -> Reply:
+    scene.say("none_left")
+    scene.drop_task()
+    return ask_what_next(scene)

@@ -1,0 +1,44 @@
+"""Making sense of words in the light of where the conversation stands. Nothing here has a side effect."""
+
+from dataclasses import dataclass
+from datetime import datetime, time
+
+from receptionist.agent.state import BookTask, FindTask, MoveTask, State
+from receptionist.business import Business
+from receptionist.language.meaning import Context, Term, Understanding
+
+# What the language rules call the agent's further questions.
+_ASKED_AS = {"way_out": "yes_no", "transfer": "open"}
+
+
+@dataclass(frozen=True)
+class Heard:
+    meaning: Understanding
+    faq: int | None = None  # the entry that answers the question, if one was asked
+
+
+def context_for(business: Business, state: State, now: datetime) -> Context:
+    task = state.task
+    search = task.search if isinstance(task, BookTask | MoveTask) else None
+    starts = [offer.start for offer in search.offered] if search and state.asked != "date" else []
+    if isinstance(task, MoveTask | FindTask) and state.asked == "which_booking":
+        starts = task.finder.listed_starts
+    return Context(
+        now=now.astimezone(business.zone),
+        asked=_ASKED_AS.get(state.asked, state.asked),
+        pending_date=search.days.single if search and search.days else None,
+        pending_time=search.times.single if search and search.times else None,
+        offered=tuple(start.astimezone(business.zone).replace(tzinfo=None) for start in starts),
+        hours={
+            weekday: tuple((_clock(start), _clock(end)) for start, end in shifts)
+            for weekday, shifts in business.rules.hours.items()
+        },
+        country=business.country,
+        services=tuple(Term(service.id, (service.name, *service.aliases)) for service in business.services),
+        staff=tuple(Term(member.id, (member.name, *member.aliases)) for member in business.staff),
+        business_name=business.name,
+    )
+
+
+def _clock(minute: int) -> time:
+    return time(*divmod(min(minute, 24 * 60 - 1), 60))

@@ -1,0 +1,27 @@
+"""The question that comes before every change."""
+
+from collections.abc import Sequence
+
+from calendar_core.tables import Booking
+from receptionist.agent.reply import Reply, phrase
+from receptionist.agent.scene import Scene
+from receptionist.agent.state import Option
+from receptionist.language.meaning import Field
+from receptionist.tools.context import Arguments
+from receptionist.tools.proposals import propose
+
+
+def ask_consent(
+    scene: Scene, arguments: Arguments, changes: Sequence[Booking] = (), question: str = "ask_confirm"
+) -> Reply:
+    """The facts must have been said already: a yes counts only from someone who heard them all."""
+    scene.state.proposal_id = propose(scene.tools, arguments, changes).id
+    facts = len(scene.phrases)
+    return scene.ask_yes_no("confirm", question).model_copy(update={"facts": facts})
+
+
+def ask_what_to_change(scene: Scene, fields: Sequence[Field]) -> Reply:
+    if scene.state.keypad:
+        scene.say("ask_what_to_change")
+        return scene.ask_menu("what_to_change", [(phrase(f"label_{field}"), Option(change=field)) for field in fields])
+    return scene.ask("what_to_change", "ask_what_to_change_again" if scene.retrying else "ask_what_to_change")

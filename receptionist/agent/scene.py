@@ -1,0 +1,139 @@
+"""One turn in the making: what the agent knows, and what it has said so far."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from datetime import date, datetime
+
+from calendar_core.tables import Booking
+from receptionist.agent.reply import Phrase, Plain, Reply, phrase
+from receptionist.agent.state import Option, State
+from receptionist.business import Business
+from receptionist.store import people
+from receptionist.tools import inbox
+from receptionist.tools.availability import release_hold
+from receptionist.tools.context import ToolContext
+
+_YES_NO = {"1": Option(answer="yes"), "2": Option(answer="no")}
+# A later outcome replaces an earlier one only if it stands further along.
+_OUTCOMES = ("gave_up", "answered", "message", "transferred", "cancelled", "moved", "requested", "booked")
+
+
+@dataclass
+class Scene:
+    tools: ToolContext
+    state: State
+    channel: str
+    texts_are_sent: bool
+    phrases: list[Phrase] = field(default_factory=list)
+    wrote: bool = False
+
+    @property
+    def business(self) -> Business:
+        return self.tools.business
+
+    @property
+    def on_call(self) -> bool:
+        return self.channel == "voice"
+
+    @property
+    def today(self) -> date:
+        return self.business.rules.local_date(self.tools.work.now)
+
+    @property
+    def phone(self) -> str | None:
+        """The number to reach the caller on: one that they gave, or else their caller ID."""
+        return self.state.caller.phone or self.tools.actor.phone
+
+    @property
+    def retrying(self) -> bool:
+        return self.state.failures > 0
+
+    def wall(self, instant: datetime) -> datetime:
+        return instant.astimezone(self.business.zone)
+
+    def say(self, key: str, **values: Plain | Phrase | list[str] | list[Phrase]) -> None:
+        self.phrases.append(phrase(key, **values))
+
+    def ask(self, asked: str, key: str | None, *, keypad_digits: int = 1, patient: bool = False) -> Reply:
+        self.state.menu = {}
+        if key:
+            self.say(key)
+        return Reply(phrases=self.phrases, asked=asked, keypad_digits=keypad_digits, patient=patient)
+
+    def ask_yes_no(self, asked: str, key: str) -> Reply:
+        self.say(key)
+        reply = self.ask(asked, "press_yes_no" if self.state.keypad else None)
+        self.state.menu = dict(_YES_NO)
+        return reply
+
+    def ask_menu(self, asked: str, choices: Sequence[tuple[Phrase, Option]], more: bool = False) -> Reply:
+        keyed = {str(index + 1): choice for index, choice in enumerate(choices)}
+        if more:
+            keyed["9"] = (phrase("label_more"), Option(cue="other_options"))
+        if asked in ("open", "anything_else"):
+            keyed["0"] = (phrase("label_person"), Option(intent="human"))
+        for key, (label, _) in keyed.items():
+            self.say("press", label=label, key=key)
+        reply = self.ask(asked, None)
+        self.state.menu = {key: option for key, (_, option) in keyed.items()}
+        return reply
+
+    def list_options(self, labels: Sequence[Phrase]) -> None:
+        """Each is its own phrase, so that it is known which ones a caller heard."""
+        for index, label in enumerate(labels):
+            place = "first" if index == 0 else "last" if index == len(labels) - 1 else "middle"
+            self.say(f"offer_{place}", slot=label, key=index + 1)
+
+    def end(self, key: str) -> Reply:
+        self.drop_task()
+        self.say(key)
+        return Reply(phrases=self.phrases, asked="anything_else", follow="hang_up")
+
+    def drop_task(self) -> None:
+        if self.state.task is not None:
+            release_hold(self.tools)
+        self.state.task, self.state.proposal_id = None, None
+
+    def reach(self, outcome: str) -> None:
+        self.state.outcome = max(outcome, self.state.outcome or outcome, key=_OUTCOMES.index)
+
+    def unlock(self, bookings: Sequence[Booking]) -> None:
+        caller = self.state.caller
+        caller.unlocked = sorted({*caller.unlocked, *(booking.id for booking in bookings)})
+        self.tools.actor = replace(self.tools.actor, unlocked=frozenset(caller.unlocked))
+
+    def leave_note(self, kind: inbox.Kind, text: str, booking_id: str | None = None, urgent: bool = False) -> None:
+        caller = self.state.caller
+        self.state.notes_left += 1
+        note = inbox.LeaveForStaff(
+            kind=kind,
+            text=text,
+            name=caller.name,
+            phone=self.phone,
+            email=caller.email,
+            booking_id=booking_id,
+            urgent=urgent,
+        )
+        inbox.leave_for_staff(self.tools, note)
+
+    def can_text(self, phone: str | None) -> bool:
+        if phone is None or not self.texts_are_sent or self.tools.actor.rehearsal:
+            return False
+        return people.why_not_textable(self.tools.work, phone) is None
+
+    def service_name(self, service_id: str) -> str:
+        """As it reads in mid-sentence: "haircut", but "MOT test"."""
+        name = self.business.service_name(service_id)
+        return " ".join(word.lower() if word[1:].islower() else word for word in name.split())
+
+    def describe(self, visit: Sequence[Booking]) -> Phrase:
+        """ "your haircut", or "Leo's haircut"."""
+        services = list(dict.fromkeys(self.service_name(booking.service) for booking in visit))
+        names = list(dict.fromkeys(booking.name for booking in visit))
+        caller = (self.state.caller.name or "").casefold()
+        if len(names) == 1 and caller and names[0].casefold().split()[0] == caller.split()[0]:
+            return phrase("yours", services=services)
+        return phrase("theirs", name=" and ".join(names), services=services)
+
+    def staff_names(self, staff_ids: Sequence[str]) -> list[str]:
+        return [self.business.staff_name(staff) for staff in dict.fromkeys(staff_ids)]

@@ -1,0 +1,147 @@
+"""Where a conversation stands. It is stored as JSON with every turn."""
+
+from datetime import date, datetime
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, Field
+
+from calendar_core.constraints import Days, Times
+from receptionist.agent.reply import Reply
+from receptionist.language import meaning
+
+
+class Offer(BaseModel):
+    start: datetime
+    staff: str | None = None  # set when it is with someone other than the person asked for
+
+
+class Search(BaseModel):
+    """The time that a caller is looking for, to book or to move to."""
+
+    days: Days | None = None
+    times: Times | None = None
+    staff: str | None = None
+    any_staff: bool = False
+    not_staff: list[str] = []
+    browse: Literal["spread", "earliest", "latest"] | None = None  # offer times, rather than ask for one
+    offered: list[Offer] = []
+    declined: list[datetime] = []
+    rounds: int = 0  # of alternatives that did not suit
+    wants_other: bool = False
+    held: datetime | None = None
+
+
+class Finder(BaseModel):
+    """Which existing booking a caller means."""
+
+    booking_ids: list[str] = []  # one visit, once it is known
+    days: Days | None = None
+    times: Times | None = None
+    services: list[str] = []
+    staff: str | None = None
+    for_name: str | None = None
+    for_dependant: bool = False
+    listed: list[list[str]] = []
+    listed_starts: list[datetime] = []
+    page: int = 0
+    reference: str | None = None
+    name: str | None = None
+    misses: int = 0
+
+
+class BookTask(BaseModel):
+    kind: Literal["book"] = "book"
+    services: list[str] = []
+    search: Search = Search()
+    for_name: str | None = None
+    for_other: bool = False
+    redo: meaning.Field | None = None  # a detail that the caller said was wrong
+    page: int = 0  # of the keypad's list of services
+    then_another: bool = False
+
+
+class MoveTask(BaseModel):
+    kind: Literal["move"] = "move"
+    finder: Finder = Finder()
+    search: Search = Search()
+    same_time: bool = False
+    relative: str | None = None  # "earlier", "later" or "same_day", until the booking that it refers to is known
+
+
+class FindTask(BaseModel):
+    kind: Literal["cancel", "lookup", "late"]
+    finder: Finder = Finder()
+    words: str = ""  # what a late caller said
+
+
+class MessageTask(BaseModel):
+    kind: Literal["message"] = "message"
+    taken: bool = False
+    about: str = ""  # what led to it, for staff
+    is_question: bool = False
+
+
+Task = BookTask | MoveTask | FindTask | MessageTask
+
+
+class Caller(BaseModel):
+    name: str | None = None
+    name_unsure: bool = False
+    phone: str | None = None  # a number that they gave, which proves nothing
+    phone_checked: bool = False
+    email: str | None = None
+    no_contact: bool = False
+    unlocked: list[str] = []
+
+
+class Done(BaseModel):
+    """The last change, which the caller may still want to take back or adjust."""
+
+    kind: Literal["book", "move", "cancel"]
+    booking_ids: list[str]
+    old_start: datetime | None = None
+    old_staff: str | None = None
+    turn: int
+
+
+class Option(BaseModel):
+    """What a key stands for."""
+
+    intent: meaning.Intent | None = None
+    answer: meaning.Answer | None = None
+    cue: meaning.Cue | None = None
+    change: meaning.Field | None = None
+    service: str | None = None
+    staff: str | None = None
+    day: date | None = None
+    choice: int | None = None
+
+
+class State(BaseModel):
+    version: Literal[1] = 1
+    caller: Caller = Caller()
+    task: Annotated[Task, Field(discriminator="kind")] | None = None
+    proposal_id: str | None = None
+    done: Done | None = None
+    last_reply: Reply | None = None
+    menu: dict[str, Option] = {}
+    keypad: bool = False
+    slow: bool = False
+    turns: int = 0
+    failures: int = 0  # at the open question
+    silences: int = 0
+    waiting: bool = False  # the caller asked for a moment
+    said_bye: bool = False
+    thanked: bool = False
+    gave_way: bool = False  # has been handed on once for not being understood
+    notes_left: int = 0
+    transfers: int = 0
+    with_staff: bool = False  # a transfer was accepted
+    topic: meaning.Topic | None = None  # a question that waits for its service
+    mentioned: list[str] = []  # services just asked about, which "book it" refers to
+    in_mind: list[str] = []  # the visit just spoken of, which "move it" refers to
+    outcome: str | None = None
+
+    @property
+    def asked(self) -> str:
+        return self.last_reply.asked if self.last_reply else "open"

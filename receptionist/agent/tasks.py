@@ -1,0 +1,105 @@
+"""Triage: which specialist an utterance is for, and handing it over."""
+
+from dataclasses import replace
+
+from receptionist.agent import booking, changing, contact, people
+from receptionist.agent.reply import Reply
+from receptionist.agent.resting import ask_what_next
+from receptionist.agent.scene import Scene
+from receptionist.agent.state import BookTask, Finder, FindTask, MessageTask, MoveTask, Task
+from receptionist.language.meaning import Understanding
+
+_BOOKING_CUES = frozenset({"availability", "earliest", "usual", "another"})
+
+
+def triage(scene: Scene, heard: Understanding, words: str) -> bool:
+    """Start the task that the words ask for, if it is not the one in hand. True if one was started."""
+    task = _task_for(scene, heard, words)
+    if task is None:
+        return False
+    scene.drop_task()
+    scene.state.task = task
+    return True
+
+
+def absorb(scene: Scene, heard: Understanding, words: str) -> bool:
+    """Whether the words told the task anything."""
+    task = scene.state.task
+    if isinstance(task, BookTask):
+        return booking.absorb(scene, task, heard)
+    if isinstance(task, MessageTask):
+        return people.absorb(scene, task, heard, words)
+    about_a_booking = task is not None and scene.state.asked in ("name", "spell_name", "reference")
+    told = contact.absorb(scene, replace(heard, phone=None) if task else heard, name_is_callers=not about_a_booking)
+    if isinstance(task, MoveTask):
+        return changing.absorb_move(scene, task, heard) or told
+    if isinstance(task, FindTask):
+        return changing.absorb_find(scene, task, heard) or told
+    return told
+
+
+def advance(scene: Scene) -> Reply:
+    """The next question, worked out afresh from the calendar."""
+    state = scene.state
+    state.proposal_id = None
+    match state.task:
+        case BookTask() as task:
+            return booking.advance(scene, task)
+        case MoveTask() as task:
+            return changing.advance_move(scene, task)
+        case MessageTask() as task:
+            return people.advance(scene, task)
+        case FindTask(kind="cancel") as task:
+            return changing.advance_cancel(scene, task)
+        case FindTask(kind="lookup") as task:
+            return changing.advance_lookup(scene, task)
+        case FindTask() as task:
+            return changing.advance_late(scene, task)
+    if state.topic:
+        return scene.ask("service", "ask_which_service")
+    return ask_what_next(scene, "anything_else" if state.outcome else "open")
+
+
+def _task_for(scene: Scene, heard: Understanding, words: str) -> Task | None:
+    state, current = scene.state, scene.state.task
+    kind = current.kind if current else None
+    # "Move it" means the booking under discussion.
+    known = current.finder.booking_ids if isinstance(current, MoveTask | FindTask) else state.in_mind
+    points_elsewhere = heard.when.from_days or heard.when.from_times or heard.for_name
+    finder = Finder(booking_ids=[] if points_elsewhere else list(known))
+    names_a_time = bool(heard.when.days or heard.when.times)
+    if "running_late" in heard.cues and heard.intent not in ("reschedule", "cancel"):
+        return FindTask(kind="late", words=words)
+    match heard.intent:
+        case "reschedule" if kind == "book" and _is_under_way(current) and not points_elsewhere:
+            return None  # "change it to Friday" corrects the booking being made
+        case "reschedule":
+            return None if kind == "move" else MoveTask(finder=finder)
+        case "cancel":
+            return None if kind == "cancel" else FindTask(kind="cancel", finder=finder)
+        case "lookup":
+            return None if kind == "lookup" else FindTask(kind="lookup")
+        case "message":
+            return None if kind == "message" else MessageTask()
+        case "book" if kind == "move" and "another" not in heard.cues:
+            return None  # "do you have Friday?" is about the move
+        case "book" if kind in ("cancel", "lookup") and state.asked == "which_booking":
+            return None
+    just_done = state.done if state.done and state.done.turn == state.turns - 1 else None
+    if current is None and just_done and just_done.kind != "cancel" and _corrects(heard):
+        return MoveTask(finder=finder, same_time=True)
+    wants_a_booking = heard.services or heard.staff or names_a_time or heard.when.unclear or _BOOKING_CUES & heard.cues
+    if (heard.intent == "book" and kind != "book") or (current is None and wants_a_booking):
+        return BookTask(services=list(state.mentioned))
+    return None
+
+
+def _corrects(heard: Understanding) -> bool:
+    """A new day, time or person straight after a change, with nothing that asks for a second booking."""
+    is_new = heard.services or heard.for_name or heard.for_relation or "another" in heard.cues
+    is_second_thought = heard.intent is None or heard.answer == "no" or "retraction" in heard.cues
+    return bool(heard.when.days or heard.when.times or heard.staff) and not is_new and is_second_thought
+
+
+def _is_under_way(task: Task | None) -> bool:
+    return isinstance(task, BookTask) and bool(task.search.days or task.search.times)

@@ -1,0 +1,132 @@
+"""Taking what a caller says about days, times and staff into their search. A correction changes only its field."""
+
+from dataclasses import replace
+from datetime import datetime, timedelta
+
+from calendar_core.constraints import ANY_DAY, ANY_TIME, Days, Times, TimeWindow
+from receptionist.agent.scene import Scene
+from receptionist.agent.state import Offer, Search
+from receptionist.language.meaning import Understanding
+
+_MINUTE = timedelta(minutes=1)
+
+
+def absorb(scene: Scene, search: Search, heard: Understanding) -> bool:
+    """Whether the words had anything to say about the search."""
+    offers = search.offered if scene.state.asked in ("offer_alternative", "time", "way_out") else []
+    named_staff = _absorb_staff(scene, search, heard)
+    if chosen := _chosen(scene, offers, heard):
+        start = scene.wall(chosen.start)
+        search.days, search.times, search.browse = Days.on(start.date()), Times.at(start.time()), None
+        search.staff = chosen.staff or search.staff
+        return True
+    named_when = _absorb_when(scene, search, heard, offers)
+    cued = _absorb_cues(scene, search, heard, offers)
+    if offers and heard.answer == "no" and not (named_when or named_staff or cued):
+        search.days = search.times = search.browse = None
+        search.wants_other = True
+        return True
+    return named_staff or named_when or cued
+
+
+def _absorb_staff(scene: Scene, search: Search, heard: Understanding) -> bool:
+    if heard.unknown_staff and not heard.staff:
+        scene.say("no_such_staff", staff=[member.name for member in scene.business.staff[:6]])
+    if heard.not_staff:
+        search.not_staff = sorted({*search.not_staff, *heard.not_staff})
+        search.staff = None if search.staff in heard.not_staff else search.staff
+    if heard.staff:
+        search.staff, search.any_staff = heard.staff, False
+        search.not_staff = [staff for staff in search.not_staff if staff != heard.staff]
+    elif "any_staff" in heard.cues:
+        search.staff, search.any_staff = None, True
+    return bool(heard.staff or heard.not_staff or heard.unknown_staff or "any_staff" in heard.cues)
+
+
+def _chosen(scene: Scene, offers: list[Offer], heard: Understanding) -> Offer | None:
+    if heard.choice is not None and -len(offers) <= heard.choice < len(offers):
+        return offers[heard.choice]
+    days, times = heard.when.days, heard.when.times
+    if heard.when.unclear or not offers:
+        return None
+    if days is None and times is None:
+        if heard.staff:
+            return next((offer for offer in offers if offer.staff == heard.staff), None)
+        if {"any_time", "earliest"} & heard.cues and scene.state.asked == "offer_alternative":
+            return offers[0]
+        return offers[0] if heard.answer == "yes" and len(offers) == 1 else None
+    starts = [(offer, scene.wall(offer.start)) for offer in offers]
+    matching = [o for o, start in starts if start.date() in (days or ANY_DAY) and start.time() in (times or ANY_TIME)]
+    is_exact = (days is None or days.single) and (times is None or times.single)
+    return matching[0] if is_exact and len(matching) == 1 and (times or len(offers) > 1) else None
+
+
+def _absorb_when(scene: Scene, search: Search, heard: Understanding, offers: list[Offer]) -> bool:
+    when = heard.when
+    if when.unclear:
+        scene.say(when.unclear)
+        if when.unclear == "impossible_time":
+            search.times = None
+        else:
+            search.days = None
+    if when.days:
+        only_excludes = not when.days.ranges and not when.days.weekdays
+        if only_excludes and search.days and not search.days.single:
+            search.days = replace(
+                search.days,
+                not_ranges=search.days.not_ranges + when.days.not_ranges,
+                not_weekdays=search.days.not_weekdays + when.days.not_weekdays,
+            )
+        else:
+            search.days = when.days
+    if when.times:
+        only_excludes = not when.times.windows
+        if only_excludes and search.times and not search.times.single:
+            search.times = replace(search.times, not_windows=search.times.not_windows + when.times.not_windows)
+        else:
+            search.times = when.times
+        offered_days = {scene.wall(offer.start).date() for offer in offers}
+        if when.days is None and not when.unclear and len(offered_days) == 1:
+            search.days = Days.on(offered_days.pop())
+    if when.days or when.times:
+        search.declined, search.wants_other = [], False
+        if search.browse == "latest" or (search.browse and when.times and when.times.single):
+            search.browse = None
+    return bool(when.days or when.times or when.unclear)
+
+
+def _absorb_cues(scene: Scene, search: Search, heard: Understanding, offers: list[Offer]) -> bool:
+    cues, when = heard.cues, heard.when
+    starts = [offer.start for offer in search.offered] or ([search.held] if search.held else [])
+    if {"earlier", "later"} & cues and starts and when.times is None:
+        shift(scene, search, starts, earlier="earlier" in cues, keep_days=when.days is not None)
+    elif "other_day" in cues and when.days is None:
+        search.days, search.browse, search.declined = None, None, []
+    elif "other_options" in cues and starts:
+        search.declined += starts
+        if search.times and search.times.single and not offers:
+            search.times, search.browse = None, "spread"
+    elif {"earliest", "latest"} & cues and not (when.times and when.times.single):
+        search.browse = "earliest" if "earliest" in cues else "latest"
+        search.times = None if search.times and search.times.single else search.times
+    elif {"any_day", "any_time"} & cues or (heard.answer == "maybe" and scene.state.asked in _WHEN_QUESTIONS):
+        search.browse = "spread"
+        search.times = when.times or (None if "any_time" in cues else search.times)
+        search.days = when.days or (None if "any_day" in cues else search.days)
+    elif "availability" in cues and not (when.times and when.times.single):
+        search.browse = "spread"
+        search.times = None if search.times and search.times.single and when.days is None else search.times
+    else:
+        return False
+    return True
+
+
+_WHEN_QUESTIONS = ("date", "time", "date_time")
+
+
+def shift(scene: Scene, search: Search, starts: list[datetime], earlier: bool, keep_days: bool) -> None:
+    edge = scene.wall(min(starts) - _MINUTE if earlier else max(starts) + _MINUTE)
+    search.times = Times((TimeWindow(None, edge.time()) if earlier else TimeWindow(edge.time(), None),))
+    search.browse = "latest" if earlier else "earliest"
+    if not keep_days:
+        search.days = Days.on(edge.date())

@@ -1,0 +1,94 @@
+"""Wiring. Nothing is built at import."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from datetime import timedelta
+
+from fastapi import FastAPI
+from starlette.middleware.body_limit import RequestBodyLimitMiddleware
+
+from receptionist.agent.wording import fixed_spoken_phrases
+from receptionist.business import Business, load_business
+from receptionist.clock import Clock, clock_starting_at, system_clock
+from receptionist.conversations import Conversations
+from receptionist.jobs.texting import TextHandler, tell_staff_of_failure
+from receptionist.jobs.worker import OutboxWorker
+from receptionist.notifications.sms import SmsSender, TwilioSms
+from receptionist.settings import Settings
+from receptionist.speech import load_speech
+from receptionist.store.database import Database
+from receptionist.store.schema import migrate
+from receptionist.telephony import twilio_routes
+from receptionist.tools.notifying import text_the_customer
+from receptionist.web import api, health
+from receptionist.web.api.errors import answer_errors_as_json
+from receptionist.web.backend import Backend
+
+log = logging.getLogger(__name__)
+
+MAX_BODY_BYTES = 64 * 1024
+
+
+@dataclass(frozen=True)
+class Core:
+    """All but the protocols and the speech models."""
+
+    settings: Settings
+    database: Database
+    business: Callable[[], Business]
+    conversations: Conversations
+    worker: OutboxWorker
+
+
+def build_core(
+    settings: Settings, clock: Clock | None = None, business: Business | None = None, sms: SmsSender | None = None
+) -> Core:
+    snapshot = business or load_business(settings.business)
+    database = Database(settings.database_url, clock or _clock_for(settings))
+    migrate(database)
+    sms = sms or (TwilioSms(settings) if settings.has_twilio else None)
+
+    def current() -> Business:
+        return snapshot
+
+    handlers = {"text": TextHandler(database, current, sms)}
+    worker = OutboxWorker(database, handlers, tell_staff_of_failure, timedelta(seconds=settings.outbox_lease_seconds))
+    database.subscribers.append(text_the_customer)
+    database.commit_listeners.append(worker.wake)
+    return Core(settings, database, current, Conversations(database, current, texts_are_sent=sms is not None), worker)
+
+
+def create_app(settings: Settings, clock: Clock | None = None, core: Core | None = None) -> FastAPI:
+    wired = core or build_core(settings, clock)
+    speech = load_speech(settings) if settings.voice_mode == "stream" else None
+
+    @asynccontextmanager
+    async def lifespan(_app: FastAPI) -> AsyncIterator[None]:
+        wired.worker.start()
+        if speech:
+            speech.warm(fixed_spoken_phrases(wired.business()))
+        yield
+        await asyncio.to_thread(wired.worker.stop)
+        if speech:
+            await asyncio.to_thread(speech.close)
+        wired.database.close()
+
+    # A redirect would change the address that Twilio signed, and FastAPI's own docs page loads from a CDN.
+    app = FastAPI(title="Receptionist", lifespan=lifespan, redirect_slashes=False, openapi_url=None)
+    app.state.backend = Backend(settings, wired.database, wired.business, wired.conversations)
+    app.add_middleware(RequestBodyLimitMiddleware, max_body_size=MAX_BODY_BYTES)
+    answer_errors_as_json(app)
+    app.include_router(health.router)
+    app.include_router(api.router)
+    app.include_router(twilio_routes(settings, wired.conversations, speech))
+    return app
+
+
+def _clock_for(settings: Settings) -> Clock:
+    if settings.start_time is None:
+        return system_clock
+    log.warning("REHEARSAL: the clock starts at %s. Unset RECEPTIONIST_START_TIME for real use.", settings.start_time)
+    return clock_starting_at(settings.start_time)

@@ -1,0 +1,156 @@
+"""The door through which every channel reaches the agent. Its methods block, so async code calls them in a thread."""
+
+from collections.abc import Callable
+from datetime import timedelta
+
+from sqlmodel import col, select
+
+from receptionist.agent.hearing import context_for
+from receptionist.agent.inputs import Input, Said
+from receptionist.agent.state import State
+from receptionist.business import Business
+from receptionist.conversations import texts
+from receptionist.conversations.listening import listen
+from receptionist.conversations.turn import Turn
+from receptionist.conversations.turns import Listener, TurnTaker, get_conversation, latest_turn, state_for
+from receptionist.language import Understanding, understand
+from receptionist.store import tokens
+from receptionist.store.database import Database, UnitOfWork
+from receptionist.store.tables import Conversation, TurnRecord
+
+_STREAM_TOKEN_LIFETIME = timedelta(minutes=1)
+
+
+class Conversations:
+    def __init__(
+        self, database: Database, business: Callable[[], Business], texts_are_sent: bool, listener: Listener = listen
+    ) -> None:
+        self.business = business
+        self._database = database
+        self._turns = TurnTaker(database, business, listener, texts_are_sent)
+
+    def start(
+        self,
+        channel: str,
+        external_id: str | None = None,
+        phone: str | None = None,
+        vouched: bool = False,
+        rehearsal: bool = False,
+    ) -> Turn:
+        """Open a conversation with the greeting. For an `external_id` that is known, its latest turn."""
+        with self._database.write() as work:
+            if external_id:
+                work.lock(f"call:{external_id}")
+                if known := _by_external_id(work, external_id):
+                    return latest_turn(work, known)
+            conversation = self._new(work, channel, phone, vouched, rehearsal)
+            conversation.external_id = external_id
+            turn = self._turns.open(work, conversation)
+            work.commit()
+            return turn
+
+    def start_silently(self, channel: str, phone: str | None = None, rehearsal: bool = False) -> str:
+        """Open a conversation in which the customer writes first. The greeting comes with the first reply."""
+        with self._database.write() as work:
+            conversation = self._new(work, channel, phone, phone is not None, rehearsal)
+            work.commit()
+            return conversation.id
+
+    def take_turn(self, conversation_id: str, did: Input, request_key: str) -> Turn:
+        """A repeated `request_key` repeats the answer and changes nothing."""
+        return self._turns.take(conversation_id, did, request_key)
+
+    def understand(self, conversation_id: str, text: str) -> Understanding:
+        """What the rules make of the words. It has no side effects, so it may run before the turn is over."""
+        with self._database.read() as work:
+            state = state_for(get_conversation(work, conversation_id))
+        return understand(text, context_for(self.business(), state or State(), work.now))
+
+    def receive_text(self, phone: str, body: str, message_sid: str) -> str | None:
+        """The reply to an inbound text, if there is to be one."""
+        with self._database.write() as work:
+            if texts.needs_no_reply(work, self.business(), phone, body, message_sid):
+                work.commit()
+                return None
+            conversation = texts.conversation_with(work, phone) or self._new(work, "sms", phone, vouched=True)
+            work.commit()
+        return self.take_turn(conversation.id, Said(body), message_sid).text
+
+    def find(self, external_id: str) -> Turn | None:
+        with self._database.read() as work:
+            conversation = _by_external_id(work, external_id)
+            return latest_turn(work, conversation) if conversation else None
+
+    def channel_of(self, conversation_id: str) -> str | None:
+        with self._database.read() as work:
+            return work.session.exec(select(Conversation.channel).where(Conversation.id == conversation_id)).first()
+
+    def transcript(self, external_id: str) -> tuple[Conversation, list[TurnRecord]] | None:
+        with self._database.read() as work:
+            conversation = _by_external_id(work, external_id)
+            if conversation is None:
+                return None
+            turns = select(TurnRecord).where(TurnRecord.conversation_id == conversation.id)
+            return conversation, list(work.session.exec(turns.order_by(col(TurnRecord.number))))
+
+    def record_timing(self, conversation_id: str, turn_number: int, stages: dict[str, float]) -> None:
+        with self._database.write() as work:
+            if record := work.session.get(TurnRecord, (conversation_id, turn_number)):
+                record.timing = stages
+                work.commit()
+
+    def note_transfer_accepted(self, conversation_id: str) -> None:
+        with self._database.write() as work:
+            work.lock(f"conversation:{conversation_id}")
+            conversation = get_conversation(work, conversation_id)
+            conversation.outcome = conversation.outcome if conversation.outcome in _CHANGES else "transferred"
+            conversation.state = conversation.state | {
+                "task": None,
+                "outcome": conversation.outcome,
+                "with_staff": True,
+            }
+            work.commit()
+
+    def transfer_accepted(self, conversation_id: str) -> bool:
+        with self._database.read() as work:
+            return bool(get_conversation(work, conversation_id).state.get("with_staff"))
+
+    def issue_stream_token(self, call_sid: str) -> str:
+        with self._database.write() as work:
+            token = tokens.issue(work, "stream", call_sid, _STREAM_TOKEN_LIFETIME)
+            work.commit()
+            return token
+
+    def redeem_stream_token(self, token: str, call_sid: str) -> bool:
+        with self._database.write() as work:
+            redeemed = tokens.redeem(work, "stream", call_sid, token)
+            work.commit()
+            return redeemed
+
+    def vocabulary(self) -> tuple[str, ...]:
+        """The business's own words, as hints for a recogniser."""
+        business = self.business()
+        services = (name for service in business.services for name in (service.name, *service.aliases))
+        return (*services, *(member.name for member in business.staff))
+
+    def _new(
+        self, work: UnitOfWork, channel: str, phone: str | None, vouched: bool, rehearsal: bool = False
+    ) -> Conversation:
+        conversation = Conversation(
+            channel=channel,
+            phone=phone,
+            vouched=vouched,
+            rehearsal=rehearsal,
+            after_hours=not self.business().rules.is_open(work.now),
+            started_at=work.now,
+            updated_at=work.now,
+        )
+        work.session.add(conversation)
+        return conversation
+
+
+_CHANGES = ("booked", "requested", "moved", "cancelled")
+
+
+def _by_external_id(work: UnitOfWork, external_id: str) -> Conversation | None:
+    return work.session.exec(select(Conversation).where(Conversation.external_id == external_id)).first()

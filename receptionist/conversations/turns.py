@@ -1,0 +1,165 @@
+"""Taking a turn: understand with no side effects, then decide, save and commit as one."""
+
+import re
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, replace
+from datetime import datetime
+
+from pydantic import ValidationError
+from sqlmodel import select
+
+from receptionist.agent import dialogue
+from receptionist.agent.hearing import Heard
+from receptionist.agent.inputs import HungUp, Input, Pressed, Said
+from receptionist.agent.reply import Reply
+from receptionist.agent.scene import Scene
+from receptionist.agent.state import State
+from receptionist.agent.wording import Renderer
+from receptionist.business import Business
+from receptionist.conversations.turn import Turn
+from receptionist.language.meaning import Understanding
+from receptionist.store.database import Database, UnitOfWork
+from receptionist.store.tables import Conversation, TurnRecord
+from receptionist.tools.context import Actor, ToolContext
+
+MAX_TEXT_LENGTH = 2000
+_UNSTORABLE = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff]")
+
+Listener = Callable[[str, Business, State, datetime], Heard]
+
+
+class UnknownConversation(LookupError):
+    pass
+
+
+@dataclass(frozen=True)
+class TurnTaker:
+    database: Database
+    business: Callable[[], Business]
+    listen: Listener
+    texts_are_sent: bool
+
+    def open(self, work: UnitOfWork, conversation: Conversation) -> Turn:
+        scene = self._scene(work, conversation, self.business(), State())
+        return _save(scene, conversation, dialogue.open_conversation(scene), 0, "greeting", "")
+
+    def take(self, conversation_id: str, did: Input, request_key: str) -> Turn:
+        if isinstance(did, Said | HungUp):
+            did = replace(did, text=_UNSTORABLE.sub(" ", did.text[:MAX_TEXT_LENGTH]))
+        while True:
+            business = self.business()
+            with self.database.read() as work:
+                seen = get_conversation(work, conversation_id)
+                if repeated := _repeated(work, seen, did, request_key):
+                    return repeated
+            state = state_for(seen, did)
+            words = did.text if isinstance(did, Said | HungUp) else ""
+            heard = self.listen(words, business, state or State(), work.now) if words else Heard(Understanding())
+            with self.database.write() as work:
+                work.lock(f"conversation:{conversation_id}")
+                conversation = get_conversation(work, conversation_id)
+                if conversation.revision != seen.revision:
+                    continue  # another turn got in first, so these words may now mean something else
+                scene = self._scene(work, conversation, business, state or State())
+                if state is None:
+                    scene.say("lost_track")
+                before = scene.state.model_dump(mode="json")
+                reply = dialogue.respond(scene, did, heard)
+                # A turn that changed something cannot be wound back.
+                conversation.earlier_state = {} if work.events else before
+                turn = _save(scene, conversation, reply, conversation.revision + 1, request_key, _as_text(did))
+                work.commit()
+                return turn
+
+    def _scene(self, work: UnitOfWork, conversation: Conversation, business: Business, state: State) -> Scene:
+        actor = Actor(
+            "caller",
+            conversation.channel,
+            phone=conversation.phone,
+            vouched=conversation.vouched,
+            conversation_id=conversation.id,
+            unlocked=frozenset(state.caller.unlocked),
+            rehearsal=conversation.rehearsal,
+        )
+        return Scene(ToolContext(work, business, actor), state, conversation.channel, self.texts_are_sent)
+
+
+def get_conversation(work: UnitOfWork, conversation_id: str) -> Conversation:
+    conversation = work.session.get(Conversation, conversation_id)
+    if conversation is None:
+        raise UnknownConversation(conversation_id)
+    return conversation
+
+
+def state_for(conversation: Conversation, did: Input | None = None) -> State | None:
+    """None when what is stored cannot be read."""
+    goes_on = isinstance(did, Said) and did.continues and conversation.earlier_state
+    try:
+        return State.model_validate(conversation.earlier_state if goes_on else conversation.state)
+    except ValidationError:
+        return None
+
+
+def latest_turn(work: UnitOfWork, conversation: Conversation) -> Turn:
+    return _turn_of(work.session.get_one(TurnRecord, (conversation.id, conversation.revision)))
+
+
+def _repeated(work: UnitOfWork, conversation: Conversation, did: Input, request_key: str) -> Turn | None:
+    same = select(TurnRecord).where(
+        TurnRecord.conversation_id == conversation.id, TurnRecord.request_key == request_key
+    )
+    if record := work.session.exec(same).first():
+        return _turn_of(record)
+    # A chat can be taken up again after its goodbye, and so can a call on which we said ours too soon.
+    is_over = conversation.ended_at and (conversation.channel == "voice" or isinstance(did, HungUp))
+    return latest_turn(work, conversation) if is_over and not (isinstance(did, Said) and did.continues) else None
+
+
+def _save(
+    scene: Scene, conversation: Conversation, reply: Reply, number: int, request_key: str, caller_text: str
+) -> Turn:
+    work, state = scene.tools.work, scene.state
+    variant = number + int(conversation.id[:2], 16) * (number > 0)
+    for_caller = Renderer("spoken" if scene.on_call else "written", scene.business.country, variant)
+    for_staff = replace(for_caller, style="transcript") if scene.on_call else for_caller
+    turn = Turn(
+        conversation_id=conversation.id,
+        number=number,
+        parts=tuple(map(for_caller.render, reply.phrases)),
+        asked=reply.asked,
+        follow=reply.follow,
+        facts_parts=reply.facts,
+        transfer_to=reply.transfer_to,
+        keypad_digits=reply.keypad_digits,
+        pace="slow" if state.slow else "normal",
+        patient=reply.patient,
+        wrote=scene.wrote,
+    )
+    conversation.state, conversation.revision = state.model_dump(mode="json"), number
+    conversation.outcome, conversation.updated_at = state.outcome, work.now
+    conversation.ended_at = work.now if turn.ended else None
+    work.session.add(conversation)
+    work.session.flush()
+    work.session.add(
+        TurnRecord(
+            conversation_id=conversation.id,
+            number=number,
+            request_key=request_key,
+            caller_text=caller_text,
+            reply_text=replace(turn, parts=tuple(map(for_staff.render, reply.phrases))).text,
+            reply=asdict(turn),
+            tool_calls=scene.tools.calls,
+            created_at=work.now,
+        )
+    )
+    return turn
+
+
+def _turn_of(record: TurnRecord) -> Turn:
+    return Turn(**record.reply | {"parts": tuple(record.reply["parts"])})
+
+
+def _as_text(did: Input) -> str:
+    if isinstance(did, Pressed):
+        return f"(pressed {_UNSTORABLE.sub('', did.digits[:32])})"
+    return did.text if isinstance(did, Said | HungUp) else ""

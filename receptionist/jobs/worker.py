@@ -1,0 +1,111 @@
+"""Draining the outbox: claim under a lease, work outside any transaction, then record what happened."""
+
+import logging
+import threading
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Literal
+
+from receptionist.store import outbox
+from receptionist.store.database import Database, UnitOfWork
+from receptionist.store.tables import OutboxRow
+
+log = logging.getLogger(__name__)
+
+MAX_ATTEMPTS = 12
+_POLL_SECONDS = 0.5  # for rows that come due, or that another process wrote
+_THREADS = 3  # so that one slow provider does not hold up the rest
+
+
+@dataclass(frozen=True)
+class Outcome:
+    state: Literal["done", "dropped", "not_sent", "dead", "pending"]  # "pending" asks for another try
+    detail: str | None = None
+    provider_id: str | None = None
+    then: Callable[[UnitOfWork], None] | None = None  # commits together with the row's new state
+
+
+Handler = Callable[[OutboxRow], Outcome]
+OnDead = Callable[[UnitOfWork, OutboxRow], None]
+
+
+def back_off(attempts: int) -> timedelta:
+    """2, 6, 18... seconds, up to an hour: twelve tries span about five hours."""
+    return timedelta(seconds=min(2 * 3 ** (attempts - 1), 3600))
+
+
+class OutboxWorker:
+    def __init__(self, database: Database, handlers: Mapping[str, Handler], on_dead: OnDead, lease: timedelta) -> None:
+        self._database = database
+        self._handlers = handlers
+        self._on_dead = on_dead
+        self._lease = lease
+        self._wake = threading.Event()
+        self._stopping = threading.Event()
+        self._threads: list[threading.Thread] = []
+
+    def start(self) -> None:
+        self._threads = [threading.Thread(target=self._run, name="outbox", daemon=True) for _ in range(_THREADS)]
+        for thread in self._threads:
+            thread.start()
+
+    def stop(self) -> None:
+        self._stopping.set()
+        self._wake.set()
+        for thread in self._threads:
+            thread.join()
+
+    def wake(self) -> None:
+        self._wake.set()
+
+    def drain(self) -> None:
+        """Run all that is due."""
+        while not self._stopping.is_set() and self.run_one():
+            pass
+
+    def run_one(self) -> bool:
+        with self._database.read() as work:
+            if not outbox.has_due(work):
+                return False
+        with self._database.write() as work:
+            row = outbox.claim(work, self._lease)
+            work.commit()
+        if row is None:
+            return False
+        try:
+            outcome = self._handlers[row.kind](row)
+        except Exception as error:
+            log.exception("Outbox row %s (%s) failed", row.id, row.kind)
+            outcome = Outcome("pending", f"Internal error ({type(error).__name__})")
+        self._settle(row, outcome)
+        return True
+
+    def _settle(self, claimed: OutboxRow, outcome: Outcome) -> None:
+        with self._database.write() as work:
+            row = work.session.get(OutboxRow, claimed.id, with_for_update=True)
+            if row is None or row.attempts != claimed.attempts or row.state != "pending":
+                return  # the lease ran out, and the row is someone else's now
+            row.state = "dead" if outcome.state == "pending" and row.attempts >= MAX_ATTEMPTS else outcome.state
+            row.last_error, row.lease_until = outcome.detail, None
+            row.provider_id = outcome.provider_id or row.provider_id
+            if row.state == "pending":
+                row.due_at = work.now + back_off(row.attempts)
+            else:
+                row.finished_at = work.now
+            if outcome.then:
+                outcome.then(work)
+            if row.state == "dead":
+                self._on_dead(work, row)
+            work.commit()
+        log.info("Outbox row %s (%s), try %s: %s. %s", row.id, row.kind, row.attempts, row.state, outcome.detail or "")
+
+    def _run(self) -> None:
+        while not self._stopping.is_set():
+            self._wake.clear()
+            try:
+                self.drain()
+            except Exception:
+                log.exception("The outbox cannot be read")
+            if not self._stopping.is_set():
+                self._wake.wait(_POLL_SECONDS)

@@ -1,0 +1,1 @@
+"""Adapters that deliver a message. They know nothing of the database."""

@@ -1,0 +1,71 @@
+"""Sending texts through Twilio's REST API."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Protocol
+
+import requests
+from twilio.base.exceptions import TwilioException
+from twilio.http.http_client import TwilioHttpClient
+from twilio.rest import Client
+
+from receptionist.settings import Settings
+
+_RECENT_MESSAGES = 50
+
+
+class SmsError(Exception):
+    """`permanent` is false when a later try may work. The text may have gone out all the same."""
+
+    def __init__(self, message: str, permanent: bool = False, code: int | None = None) -> None:
+        super().__init__(message)
+        self.permanent = permanent
+        self.code = code
+
+
+class SmsSender(Protocol):
+    def send(self, to: str, body: str) -> str:
+        """The carrier's id for the message."""
+
+    def find(self, to: str, body: str) -> list[str]:
+        """The ids of recent messages with these very words."""
+
+
+def twilio_client(settings: Settings) -> Client:
+    # The SDK's own retries would send a text twice, and by default it has no time-out.
+    http = TwilioHttpClient(timeout=settings.twilio_timeout_seconds, max_retries=None)
+    logging.getLogger("twilio.http_client").setLevel(logging.WARNING)  # at INFO it logs phone numbers
+    client = Client(settings.twilio_account_sid, settings.twilio_auth_token, http_client=http)
+    if settings.twilio_api_base_url:
+        client.region = client.edge = None  # either would rewrite the host
+        client.api.base_url = settings.twilio_api_base_url
+    return client
+
+
+class TwilioSms:
+    def __init__(self, settings: Settings) -> None:
+        self._client = twilio_client(settings)
+        self._number = settings.twilio_phone_number
+
+    def send(self, to: str, body: str) -> str:
+        with _as_sms_error():
+            return str(self._client.messages.create(to=to, from_=self._number, body=body).sid)
+
+    def find(self, to: str, body: str) -> list[str]:
+        with _as_sms_error():
+            recent = self._client.messages.list(to=to, from_=self._number, limit=_RECENT_MESSAGES)
+            return [message.sid for message in recent if message.body == body]
+
+
+@contextmanager
+def _as_sms_error() -> Iterator[None]:
+    """Twilio's own messages quote phone numbers, so only its codes are kept."""
+    try:
+        yield
+    except TwilioException as error:
+        status, code = getattr(error, "status", None) or 500, getattr(error, "code", None)
+        permanent = 400 <= status < 500 and status not in (408, 429)
+        raise SmsError(f"Twilio answered {status}" + (f", error {code}" if code else ""), permanent, code) from None
+    except (requests.RequestException, ValueError) as error:
+        raise SmsError(f"No clear answer from Twilio ({type(error).__name__})") from None

@@ -1,0 +1,107 @@
+"""Ownership and caps: what each kind of actor may see and do."""
+
+from collections.abc import Sequence
+from datetime import timedelta
+
+import jellyfish
+from rapidfuzz import fuzz
+from sqlalchemy import ColumnElement, func, or_, true
+from sqlmodel import col, select
+
+from calendar_core.tables import LIVE_STATUSES, Booking
+from receptionist.store import limits
+from receptionist.store.tables import Conversation, Customer, EventRecord
+from receptionist.tools.context import Arguments, Id, PersonName, Refused, ToolContext, tool
+
+TRIES_FOR_A_BOOKING = 5
+TRIES_FOR_A_CALLER = 10
+_TRY_WINDOW = timedelta(days=1)
+
+
+def visible(context: ToolContext) -> ColumnElement[bool]:
+    """A filter for the bookings that the actor may hear of and change."""
+    actor = context.actor
+    if not actor.is_customer:
+        return true()
+    unlocked = col(Booking.id).in_(actor.unlocked)
+    if actor.phone is None:
+        return unlocked
+    return or_(unlocked, col(Booking.customer_id).in_(select(Customer.id).where(Customer.phone == actor.phone)))
+
+
+def own_bookings(context: ToolContext, ids: Sequence[str]) -> list[Booking] | Refused:
+    """Somebody else's booking is refused just like one that does not exist."""
+    query = select(Booking).where(col(Booking.id).in_(ids), visible(context)).order_by(col(Booking.start_at))
+    bookings = list(context.work.session.exec(query))
+    return bookings if len(bookings) == len(set(ids)) else Refused("not_found")
+
+
+def check_change(context: ToolContext, bookings: Sequence[Booking]) -> Refused | None:
+    if not all(booking.is_live for booking in bookings):
+        return Refused("not_live")
+    if context.actor.is_customer and any(booking.start_at <= context.work.now for booking in bookings):
+        return Refused("not_live")
+    return None
+
+
+def check_caps(context: ToolContext, phone: str | None) -> Refused | None:
+    """Stops one number, or callers who hide theirs, from filling the calendar. A visit or a series counts once."""
+    if not context.actor.is_customer:
+        return None
+    policy = context.business.booking
+    coming = select(func.count(func.coalesce(Booking.series_id, Booking.visit_id, Booking.id).distinct())).where(
+        col(Booking.status).in_(LIVE_STATUSES), Booking.start_at > context.work.now
+    )
+    for number in {phone, context.actor.phone} - {None}:
+        theirs = col(Booking.customer_id).in_(select(Customer.id).where(Customer.phone == number))
+        if context.work.session.exec(coming.where(theirs)).one() >= policy.max_bookings_per_number:
+            return Refused("too_many_bookings")
+    if context.actor.phone is None and context.actor.source == "voice":
+        withheld = (
+            select(EventRecord.booking_id)
+            .join(Conversation, col(Conversation.id) == EventRecord.conversation_id)
+            .where(EventRecord.kind == "Booked", Conversation.channel == "voice", col(Conversation.phone).is_(None))
+        )
+        count = context.work.session.exec(coming.where(col(Booking.id).in_(withheld))).one()
+        if count >= policy.max_withheld_bookings:
+            return Refused("too_many_bookings")
+    return None
+
+
+class UnlockBooking(Arguments):
+    reference: Id
+    name: PersonName
+
+
+@tool
+def unlock_booking(context: ToolContext, arguments: UnlockBooking) -> list[Booking] | Refused:
+    """The visit that a reference and its name point to. Wrong tries are limited by booking and by caller."""
+    work = context.work
+    keys = {
+        f"unlock:{arguments.reference}": TRIES_FOR_A_BOOKING,
+        f"unlocker:{context.actor.phone or context.actor.conversation_id}": TRIES_FOR_A_CALLER,
+    }
+    work.lock("unlock")
+    if any(limits.used(work, key) >= limit for key, limit in keys.items()):
+        return Refused("too_many_tries")
+    coming = select(Booking).where(col(Booking.status).in_(LIVE_STATUSES), Booking.end_at > work.now)
+    booking = work.session.exec(coming.where(Booking.reference == arguments.reference)).first()
+    if booking is None or not _sounds_like(arguments.name, booking.name):
+        for key, limit in keys.items():
+            limits.spend(work, key, limit, _TRY_WINDOW)
+        return Refused("not_found")
+    if booking.visit_id is None:
+        return [booking]
+    return list(work.session.exec(coming.where(Booking.visit_id == booking.visit_id).order_by(col(Booking.start_at))))
+
+
+def _sounds_like(said: str, on_file: str) -> bool:
+    """Each word of the shorter name is in the longer, allowing for how a recogniser spells."""
+    fewer, more = sorted((said.casefold().split(), on_file.casefold().split()), key=len)
+    return len(more) <= len(fewer) + 2 and all(
+        any(
+            fuzz.ratio(word, other) >= 80 or (jellyfish.metaphone(word) or word) == jellyfish.metaphone(other)
+            for other in more
+        )
+        for word in fewer
+    )

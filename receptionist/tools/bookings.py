@@ -1,0 +1,188 @@
+"""Booking, moving, cancelling and listing."""
+
+from collections.abc import Sequence
+from datetime import date, datetime
+
+from pydantic import Field
+from sqlalchemy import literal, tuple_
+from sqlmodel import col, select
+
+from calendar_core.diary import Entry
+from calendar_core.slots import Refusal, Want
+from calendar_core.tables import LIVE_STATUSES, Booking
+from receptionist.events import Booked, Cancelled, Moved
+from receptionist.store.tables import Customer
+from receptionist.tools.access import check_caps, check_change, own_bookings, visible
+from receptionist.tools.availability import MAX_VISIT_PARTS
+from receptionist.tools.context import E164, Arguments, Id, Instant, Note, PersonName, Refused, ToolContext, tool
+from receptionist.tools.customers import CustomerDetails, ensure_customer
+from receptionist.tools.inbox import LeaveForStaff, leave_for_staff
+
+ALTERNATIVES = 5
+
+
+class NextPart(Arguments):
+    """A further appointment of the same visit."""
+
+    service: Id
+    staff: Id | None = None
+    name: PersonName | None = None  # when it is for someone else on the same phone
+
+
+class BookAppointment(Arguments):
+    service: Id
+    start: Instant
+    staff: Id | None = None
+    customer: CustomerDetails
+    then: tuple[NextPart, ...] = Field((), max_length=MAX_VISIT_PARTS - 1)
+    notes: Note = ""
+    override: bool = False
+    notify: bool = True
+
+
+class _Change(Arguments):
+    booking_id: Id
+    along_with: tuple[Id, ...] = Field((), max_length=MAX_VISIT_PARTS - 1)  # the rest of its visit
+    notify: bool = True
+
+    @property
+    def ids(self) -> tuple[str, ...]:
+        return (self.booking_id, *self.along_with)
+
+
+class RescheduleBooking(_Change):
+    start: Instant
+    staff: tuple[Id, ...] = ()  # one for each booking; empty keeps their own
+    override: bool = False
+
+
+class CancelBooking(_Change):
+    pass
+
+
+class ListBookings(Arguments):
+    first_day: date | None = None
+    last_day: date | None = None
+    statuses: tuple[str, ...] = ()
+    upcoming: bool = False  # live, and not over yet
+    phone: E164 | None = None
+    staff: Id | None = None
+    after: tuple[Instant, str] | None = None  # the start and id of the previous page's last booking
+    latest_first: bool = False
+    limit: int = Field(100, ge=1, le=5000)
+
+
+@tool
+def book_appointment(context: ToolContext, arguments: BookAppointment) -> list[Booking] | Refused:
+    """Book a visit whole, or not at all."""
+    if arguments.override and context.actor.is_customer:
+        return Refused("not_allowed")
+    context.diary.begin_write()
+    if refused := check_caps(context, arguments.customer.phone):
+        return refused
+    parts = [NextPart(service=arguments.service, staff=arguments.staff), *arguments.then]
+    wants = [Want(part.service, (part.staff,) if part.staff else ()) for part in parts]
+    entries = [Entry(want, part.name or arguments.customer.name) for want, part in zip(wants, parts, strict=True)]
+    bookings = context.diary.book(entries, arguments.start, source=context.actor.source, override=arguments.override)
+    if isinstance(bookings, Refusal):
+        return _with_alternatives(context, bookings, wants, arguments.start)
+    for booking, part in zip(bookings, parts, strict=True):
+        other = {"name": part.name, "dependant": True} if part.name else {}
+        customer = ensure_customer(context, arguments.customer.model_copy(update=other))
+        booking.customer_id, booking.name, booking.notes = customer.id, customer.name, arguments.notes
+        context.record(
+            Booked(booking_id=booking.id, revision=booking.revision, notify=_tells(context, arguments.notify))
+        )
+    if arguments.customer.name_unsure:
+        _ask_staff_to_check_name(context, bookings[0], arguments.customer)
+    return bookings
+
+
+@tool
+def reschedule_booking(context: ToolContext, arguments: RescheduleBooking) -> list[Booking] | Refused:
+    """A refused move keeps the old time."""
+    if arguments.override and context.actor.is_customer:
+        return Refused("not_allowed")
+    bookings = _changeable(context, arguments)
+    if isinstance(bookings, Refused):
+        return bookings
+    before = [(booking.start_at, booking.staff) for booking in bookings]
+    people = arguments.staff or tuple(booking.staff for booking in bookings)
+    if len(people) != len(bookings):
+        return Refused("unknown_staff")
+    if arguments.start == bookings[0].start_at and list(people) == [staff for _, staff in before]:
+        return bookings
+    if refusal := context.diary.move(bookings, arguments.start, people, override=arguments.override):
+        wants = [Want(b.service, (staff,), b.shape) for b, staff in zip(bookings, people, strict=True)]
+        return _with_alternatives(context, refusal, wants, arguments.start, bookings)
+    notify = _tells(context, arguments.notify)
+    for booking, (start, staff) in zip(bookings, before, strict=True):
+        context.record(
+            Moved(booking_id=booking.id, revision=booking.revision, notify=notify, old_start=start, old_staff=staff)
+        )
+    return bookings
+
+
+@tool
+def cancel_booking(context: ToolContext, arguments: CancelBooking) -> list[Booking] | Refused:
+    bookings = _changeable(context, arguments)
+    if isinstance(bookings, Refused):
+        return bookings
+    notify = _tells(context, arguments.notify)
+    for booking in bookings:
+        context.diary.cancel(booking)
+        context.record(Cancelled(booking_id=booking.id, revision=booking.revision, notify=notify))
+    return bookings
+
+
+@tool
+def list_bookings(context: ToolContext, arguments: ListBookings) -> list[Booking]:
+    """By start. Callers get only their own."""
+    rules = context.business.rules
+    query = select(Booking).where(visible(context)).limit(arguments.limit)
+    if arguments.first_day:
+        query = query.where(Booking.start_at >= rules.instant(arguments.first_day))
+    if arguments.last_day:
+        query = query.where(Booking.start_at < rules.instant(arguments.last_day, 24 * 60))
+    if arguments.statuses:
+        query = query.where(col(Booking.status).in_(arguments.statuses))
+    if arguments.upcoming:
+        query = query.where(col(Booking.status).in_(LIVE_STATUSES), Booking.end_at > context.work.now)
+    if arguments.phone:
+        query = query.where(col(Booking.customer_id).in_(select(Customer.id).where(Customer.phone == arguments.phone)))
+    if arguments.staff:
+        query = query.where(Booking.staff == arguments.staff)
+    start, identity = col(Booking.start_at), col(Booking.id)
+    if arguments.after:
+        last_start, last_id = arguments.after
+        query = query.where(tuple_(start, identity) > tuple_(literal(last_start, start.type), literal(last_id)))
+    order = (start.desc(), identity.desc()) if arguments.latest_first else (start.asc(), identity.asc())
+    return list(context.work.session.exec(query.order_by(*order)))
+
+
+def _changeable(context: ToolContext, change: _Change) -> list[Booking] | Refused:
+    context.diary.begin_write()
+    bookings = own_bookings(context, change.ids)
+    if isinstance(bookings, Refused):
+        return bookings
+    return check_change(context, bookings) or bookings
+
+
+def _tells(context: ToolContext, asked_to: bool) -> bool:
+    """The number on file hears of every change that a customer makes, whoever they claimed to be."""
+    return not context.actor.rehearsal and (asked_to or context.actor.is_customer)
+
+
+def _with_alternatives(
+    context: ToolContext, refusal: Refusal, wants: Sequence[Want], start: datetime, moving: Sequence[Booking] = ()
+) -> Refused:
+    nearest = context.diary.availability(moving).nearest(wants, start, limit=ALTERNATIVES)
+    return Refused(refusal.reason, tuple(nearest))
+
+
+def _ask_staff_to_check_name(context: ToolContext, booking: Booking, details: CustomerDetails) -> None:
+    text = "The name on this booking may have been misheard. Please check it."
+    leave_for_staff(
+        context,
+        LeaveForStaff(kind="unsure_name", text=text, name=details.name, phone=details.phone, booking_id=booking.id),
+    )

@@ -1,0 +1,123 @@
+"""Who is acting, what a tool is given, and how it refuses."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property, wraps
+from typing import Annotated, Any, Literal, TypeVar
+
+from pydantic import AfterValidator, AwareDatetime, BaseModel, ConfigDict, Field
+
+from calendar_core.diary import Diary
+from calendar_core.slots import Visit
+from receptionist.business import Business
+from receptionist.events import Event
+from receptionist.store.database import UnitOfWork
+
+
+@dataclass(frozen=True)
+class Actor:
+    kind: Literal["caller", "link", "staff", "import", "system"]
+    source: str  # recorded on bookings: voice, sms, chat, api...
+    phone: str | None = None  # caller ID; a number that was only spoken never goes here
+    vouched: bool = False
+    conversation_id: str | None = None
+    unlocked: frozenset[str] = frozenset()  # bookings that they made, or proved to be theirs
+    rehearsal: bool = False
+
+    @property
+    def is_customer(self) -> bool:
+        return self.kind in ("caller", "link")
+
+
+@dataclass(frozen=True)
+class Refused:
+    reason: str
+    alternatives: tuple[Visit, ...] = ()
+
+    @property
+    def message(self) -> str:
+        return _MESSAGES[self.reason]
+
+
+_MESSAGES = {
+    "unknown_service": "There is no service with that id.",
+    "unknown_staff": "There is no staff member with that id.",
+    "not_offered": "That staff member does not do this service.",
+    "past": "That time has passed.",
+    "too_soon": "That is sooner than the notice that this service needs.",
+    "too_far": "That is further ahead than bookings are taken.",
+    "closed": "The business is closed that day.",
+    "outside_hours": "The appointment would fall outside opening hours.",
+    "staff_off": "The staff member is not working then.",
+    "off_grid": "Appointments do not start at that minute.",
+    "blocked": "That time is blocked.",
+    "taken": "That time is taken.",
+    "not_found": "There is no such booking.",
+    "not_live": "The booking is cancelled or over.",
+    "name_required": "A booking needs a name.",
+    "not_allowed": "Only staff can do that.",
+    "too_many_bookings": "This number already has as many bookings as it may.",
+    "too_busy": "Too many times are being held at once.",
+    "too_many_tries": "Too many wrong tries; try again tomorrow.",
+    "out_of_date": "Things have changed since this was proposed.",
+}
+
+
+@dataclass
+class ToolContext:
+    work: UnitOfWork
+    business: Business
+    actor: Actor
+    calls: list[dict[str, Any]] = field(default_factory=list)  # what ran, for the transcript
+
+    @cached_property
+    def diary(self) -> Diary:
+        return Diary(self.work.session, self.business.rules, self.work.now, self.actor.conversation_id)
+
+    def record(self, event: Event) -> None:
+        self.work.record(event, self.actor.kind, self.actor.conversation_id)
+
+
+class Arguments(BaseModel):
+    model_config = ConfigDict(strict=True, extra="forbid", frozen=True, str_strip_whitespace=True)
+
+
+def _one_line(text: str) -> str:
+    if not text.isprintable() and any(ord(character) < 32 and not character.isspace() for character in text):
+        raise ValueError("control characters are not allowed")
+    return " ".join(text.split())
+
+
+def _this_era(instant: Any) -> Any:
+    if not 1970 < instant.year < 2200:
+        raise ValueError("the year is out of range")
+    return instant
+
+
+Id = Annotated[str, Field(min_length=1, max_length=64, pattern=r"^[\w-]+$")]
+PersonName = Annotated[str, Field(min_length=1, max_length=100, pattern=r"\w"), AfterValidator(_one_line)]
+E164 = Annotated[str, Field(pattern=r"^\+[1-9][0-9]{6,14}$")]
+Email = Annotated[str, Field(max_length=254, pattern=r"^[^@\s\x00-\x1f<>,;\"]+@[\w-]+(\.[\w-]+)+$")]
+Instant = Annotated[AwareDatetime, AfterValidator(_this_era)]
+Note = Annotated[str, Field(max_length=4000, pattern=r"^[^\x00]*$")]
+
+A = TypeVar("A", bound=Arguments)
+R = TypeVar("R")
+
+
+def tool(function: Callable[[ToolContext, A], R]) -> Callable[[ToolContext, A], R]:
+    """Note each call, so that staff can see what lay behind a reply."""
+
+    @wraps(function)
+    def noted(context: ToolContext, arguments: A) -> R:
+        result = function(context, arguments)
+        context.calls.append(
+            {
+                "tool": function.__name__,
+                "arguments": arguments.model_dump(mode="json", exclude_defaults=True),
+                "result": result.reason if isinstance(result, Refused) else "ok",
+            }
+        )
+        return result
+
+    return noted

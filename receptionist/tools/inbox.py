@@ -1,0 +1,47 @@
+"""Leaving things for staff."""
+
+from typing import Literal
+
+from sqlmodel import col, select
+
+from receptionist.events import InboxItemAdded
+from receptionist.store.database import UnitOfWork
+from receptionist.store.tables import InboxItem
+from receptionist.tools.context import E164, Arguments, Email, Id, Note, PersonName, ToolContext, tool
+
+Kind = Literal["message", "question", "unsure_name", "gave_up", "running_late", "emergency", "opt_out", "text_failed"]
+
+
+class Contact(Arguments):
+    name: PersonName | None = None
+    phone: E164 | None = None
+    email: Email | None = None
+
+
+class LeaveForStaff(Contact):
+    kind: Kind
+    text: Note
+    booking_id: Id | None = None
+    urgent: bool = False
+
+
+@tool
+def leave_for_staff(context: ToolContext, arguments: LeaveForStaff) -> InboxItem:
+    return add_item(context.work, arguments, context.actor.kind, context.actor.conversation_id)
+
+
+def add_item(
+    work: UnitOfWork, details: LeaveForStaff, actor: str = "system", conversation_id: str | None = None
+) -> InboxItem:
+    item = InboxItem(**details.model_dump(), conversation_id=conversation_id, created_at=work.now)
+    work.session.add(item)
+    work.record(InboxItemAdded(item_id=item.id, kind=item.kind), actor, conversation_id)
+    return item
+
+
+@tool
+def add_contact(context: ToolContext, arguments: Contact) -> None:
+    """Say how to reach the caller about all that this conversation has left for staff."""
+    items = select(InboxItem).where(col(InboxItem.conversation_id) == (context.actor.conversation_id or ""))
+    for item in context.work.session.exec(items):
+        item.sqlmodel_update(arguments.model_dump(exclude_none=True))

@@ -1,0 +1,60 @@
+"""Queueing texts to customers, and keeping track of who may be texted."""
+
+from typing import Literal
+
+from calendar_core.tables import Booking
+from receptionist.events import Booked, BookingEvent, Cancelled, Event, Moved
+from receptionist.store import outbox, people
+from receptionist.store.database import UnitOfWork
+from receptionist.tools.access import own_bookings
+from receptionist.tools.context import Arguments, Id, Refused, ToolContext, tool
+
+Notice = Literal["confirmation", "change", "cancellation"]
+_NOTICES: dict[type[Event], Notice] = {Booked: "confirmation", Moved: "change", Cancelled: "cancellation"}
+
+
+class SendBookingNotification(Arguments):
+    booking_id: Id
+    notice: Notice = "confirmation"
+
+
+@tool
+def send_booking_notification(context: ToolContext, arguments: SendBookingNotification) -> Refused | None:
+    """Only enqueues. Each notice goes out once for each revision of a booking."""
+    bookings = own_bookings(context, [arguments.booking_id])
+    if isinstance(bookings, Refused):
+        return bookings
+    _enqueue_text(context.work, bookings[0], arguments.notice)
+    return None
+
+
+def text_the_customer(work: UnitOfWork, event: Event) -> None:
+    """A subscriber. Bookings that change together get one text, under the first of them."""
+    if not (isinstance(event, BookingEvent) and event.notify and type(event) in _NOTICES):
+        return
+    booking = work.session.get_one(Booking, event.booking_id)
+    peers = (work.session.get_one(Booking, peer.booking_id) for peer in work.events if isinstance(peer, type(event)))
+    together = [peer for peer in peers if _group(peer) == _group(booking)]
+    if together[0] is booking:
+        _enqueue_text(work, booking, _NOTICES[type(event)], [peer.id for peer in together[1:]])
+
+
+def record_opt_out(work: UnitOfWork, number: str) -> None:
+    people.line_for_update(work, number).opted_out_at = work.now
+
+
+def record_opt_in(work: UnitOfWork, number: str) -> None:
+    line = people.line_for_update(work, number)
+    line.opted_out_at, line.unreachable = None, None
+    line.consent, line.consent_at = "texted START", work.now
+
+
+def _group(booking: Booking) -> str:
+    return booking.series_id or booking.visit_id or booking.id
+
+
+def _enqueue_text(work: UnitOfWork, booking: Booking, notice: Notice, others: list[str] | None = None) -> None:
+    customer = people.customer_of(work, booking)
+    if customer and customer.phone:
+        payload = {"booking_id": booking.id, "revision": booking.revision, "notice": notice, "others": others or []}
+        outbox.enqueue(work, "text", f"text:{booking.id}:{booking.revision}:{notice}", payload, lane=booking.id)

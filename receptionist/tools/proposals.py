@@ -1,0 +1,53 @@
+"""Consent: a change is stored exactly as it was read back, and a yes runs it once."""
+
+from collections.abc import Callable, Sequence
+from datetime import timedelta
+from typing import Any
+
+from pydantic_core import to_json
+
+from calendar_core.tables import Booking
+from receptionist.store.tables import Proposal
+from receptionist.tools import bookings
+from receptionist.tools.context import Arguments, Refused, ToolContext
+
+LIFETIME = timedelta(hours=1)
+
+_WRITES: dict[type[Arguments], Callable[[ToolContext, Any], Any]] = {
+    bookings.BookAppointment: bookings.book_appointment,
+    bookings.RescheduleBooking: bookings.reschedule_booking,
+    bookings.CancelBooking: bookings.cancel_booking,
+}
+
+
+def propose(context: ToolContext, arguments: Arguments, changes: Sequence[Booking] = ()) -> Proposal:
+    if context.actor.conversation_id is None:
+        raise ValueError("a proposal belongs to a conversation")
+    proposal = Proposal(
+        conversation_id=context.actor.conversation_id,
+        tool=_WRITES[type(arguments)].__name__,
+        arguments=arguments.model_dump(mode="json"),
+        revisions={booking.id: booking.revision for booking in changes},
+        expires_at=context.work.now + LIFETIME,
+    )
+    context.work.session.add(proposal)
+    return proposal
+
+
+def accept(context: ToolContext, proposal_id: str) -> list[Any] | Refused:
+    """What the tool wrote, or a refusal if the proposal is spent, stale or no longer possible."""
+    session, now = context.work.session, context.work.now
+    context.diary.begin_write()
+    proposal = session.get(Proposal, proposal_id)
+    if proposal is None or proposal.conversation_id != context.actor.conversation_id:
+        return Refused("out_of_date")
+    if proposal.settled_at or proposal.expires_at <= now:
+        return Refused("out_of_date")
+    proposal.settled_at = now
+    for booking_id, revision in proposal.revisions.items():
+        booking = session.get(Booking, booking_id)
+        if booking is None or booking.revision != revision:
+            return Refused("out_of_date")
+    model, write = next(pair for pair in _WRITES.items() if pair[1].__name__ == proposal.tool)
+    result: list[Any] | Refused = write(context, model.model_validate_json(to_json(proposal.arguments)))
+    return result

@@ -1,0 +1,178 @@
+"""Bookings and availability."""
+
+from datetime import UTC, datetime
+from typing import Annotated, TypeVar
+
+from fastapi import APIRouter, Header, Query
+from pydantic import BaseModel
+
+from calendar_core.constraints import Days
+from calendar_core.tables import Booking
+from receptionist.store import tokens
+from receptionist.store.tables import RequestRecord
+from receptionist.tools import bookings as tools
+from receptionist.tools.availability import CheckAvailability, Part, check_availability
+from receptionist.tools.context import Email, Id, PersonName, Refused, ToolContext
+from receptionist.tools.customers import CustomerDetails
+from receptionist.web.api.access import API_ACTOR
+from receptionist.web.api.errors import ApiError
+from receptionist.web.api.shapes import (
+    Body,
+    BookingOut,
+    LocalDate,
+    PhoneText,
+    SlotOut,
+    Start,
+    Status,
+    bookings_out,
+    phone_in,
+    slot_out,
+)
+from receptionist.web.backend import BackendDep
+
+router = APIRouter()
+T = TypeVar("T")
+
+_STATUS_OF_REFUSAL = {"not_found": 404, "unknown_service": 422, "unknown_staff": 422}
+
+
+class CustomerIn(Body):
+    name: PersonName
+    phone: PhoneText | None = None
+    email: Email | None = None
+
+
+class NewBooking(Body):
+    service: Id
+    start: Start
+    staff: Id | None = None
+    customer: CustomerIn
+    override: bool = False
+    notify: bool = True
+
+
+class Move(Body):
+    start: Start
+    staff: Id | None = None
+    override: bool = False
+    notify: bool = True
+
+
+class BookingPage(BaseModel):
+    bookings: list[BookingOut]
+    next: str | None
+
+
+class Slots(BaseModel):
+    slots: list[SlotOut]
+
+
+@router.get("/bookings")
+def list_bookings(
+    backend: BackendDep,
+    first_day: Annotated[LocalDate | None, Query(alias="from")] = None,
+    last_day: Annotated[LocalDate | None, Query(alias="to")] = None,
+    status: Status | None = None,
+    phone: PhoneText | None = None,
+    limit: Annotated[int, Query(ge=1, le=500)] = 100,
+    cursor: Annotated[str | None, Query(pattern=r"^([1-6]?[0-9]{8,9}_[0-9a-f]{32})?$")] = None,
+) -> BookingPage:
+    seconds, _, last_id = (cursor or "").partition("_")
+    with backend.reading(API_ACTOR) as context:
+        asked = tools.ListBookings(
+            first_day=first_day,
+            last_day=last_day,
+            statuses=(status,) if status else (),
+            phone=phone_in(context.business, phone),
+            after=(datetime.fromtimestamp(max(int(seconds), 4e7), UTC), last_id) if cursor else None,
+            limit=limit + 1,
+        )
+        found = tools.list_bookings(context, asked)
+        page = found[:limit]
+        following = f"{page[-1].start_at.timestamp():.0f}_{page[-1].id}" if len(found) > limit else None
+        return BookingPage(bookings=bookings_out(context, page), next=following)
+
+
+@router.get("/bookings/{booking_id}")
+def get_booking(backend: BackendDep, booking_id: Id) -> BookingOut:
+    with backend.reading(API_ACTOR) as context:
+        booking = context.work.session.get(Booking, booking_id)
+        return bookings_out(context, [_unless_refused(context, booking or Refused("not_found"))])[0]
+
+
+@router.post("/bookings", status_code=201)
+def create_booking(
+    backend: BackendDep, body: NewBooking, idempotency_key: Annotated[str | None, Header(max_length=255)] = None
+) -> BookingOut:
+    fingerprint = tokens.digest(body.model_dump_json(exclude_defaults=True))
+    key = tokens.digest(idempotency_key) if idempotency_key else None
+    with backend.writing(API_ACTOR) as context:
+        session = context.work.session
+        context.diary.begin_write()
+        if key and (earlier := session.get(RequestRecord, key)):
+            if earlier.fingerprint != fingerprint:
+                raise ApiError(422, "key_reused", "This Idempotency-Key was used for a different request.")
+            return bookings_out(context, [session.get_one(Booking, earlier.booking_id)])[0]
+        customer = CustomerDetails(
+            name=body.customer.name, phone=phone_in(context.business, body.customer.phone), email=body.customer.email
+        )
+        arguments = tools.BookAppointment(
+            service=body.service,
+            start=body.start,
+            staff=body.staff,
+            customer=customer,
+            override=body.override,
+            notify=body.notify,
+        )
+        made = _unless_refused(context, tools.book_appointment(context, arguments))
+        if key:
+            now = context.work.now
+            session.add(RequestRecord(key=key, fingerprint=fingerprint, booking_id=made[0].id, created_at=now))
+        return bookings_out(context, made)[0]
+
+
+@router.patch("/bookings/{booking_id}")
+def move_booking(backend: BackendDep, booking_id: Id, body: Move) -> BookingOut:
+    arguments = tools.RescheduleBooking(
+        booking_id=booking_id,
+        start=body.start,
+        staff=(body.staff,) if body.staff else (),
+        override=body.override,
+        notify=body.notify,
+    )
+    with backend.writing(API_ACTOR) as context:
+        return bookings_out(context, _unless_refused(context, tools.reschedule_booking(context, arguments)))[0]
+
+
+@router.delete("/bookings/{booking_id}")
+def cancel_booking(backend: BackendDep, booking_id: Id, notify: bool = True) -> BookingOut:
+    """Cancelling twice is harmless, and gives the same answer."""
+    with backend.writing(API_ACTOR) as context:
+        result = tools.cancel_booking(context, tools.CancelBooking(booking_id=booking_id, notify=notify))
+        booking = context.work.session.get(Booking, booking_id)
+        is_cancelled = booking is not None and booking.status == "cancelled"
+        return bookings_out(context, [booking] if booking and is_cancelled else _unless_refused(context, result))[0]
+
+
+@router.get("/availability")
+def availability(
+    backend: BackendDep, service: Id, day: Annotated[LocalDate, Query(alias="date")], staff: Id | None = None
+) -> Slots:
+    """Each free start, once for each staff member who could take it."""
+    with backend.reading(API_ACTOR) as context:
+        business, slots = context.business, []
+        if business.service(service) is None:
+            _unless_refused(context, Refused("unknown_service"))
+        for person in [staff] if staff else [member.id for member in business.staff_for(service)]:
+            asked = CheckAvailability(parts=(Part(service=service, staff=(person,)),), days=Days.on(day), limit=500)
+            found = check_availability(context, asked)
+            if not isinstance(found, Refused) or found.reason in _STATUS_OF_REFUSAL:
+                slots += [slot_out(business, visit) for visit in _unless_refused(context, found)]
+        return Slots(slots=sorted(slots, key=lambda slot: slot.start.timestamp()))
+
+
+def _unless_refused(context: ToolContext, result: T | Refused) -> T:
+    if not isinstance(result, Refused):
+        return result
+    alternatives = [slot_out(context.business, visit).model_dump() for visit in result.alternatives]
+    raise ApiError(_STATUS_OF_REFUSAL.get(result.reason, 409), result.reason, result.message, alternatives=alternatives)

@@ -1,0 +1,45 @@
+"""What routes are given to work with."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Annotated
+
+from fastapi import Depends
+from starlette.requests import HTTPConnection
+
+from receptionist.business import Business
+from receptionist.conversations import Conversations
+from receptionist.settings import Settings
+from receptionist.store.database import Database
+from receptionist.tools.context import Actor, ToolContext
+
+
+@dataclass(frozen=True)
+class Backend:
+    settings: Settings
+    database: Database
+    business: Callable[[], Business]
+    conversations: Conversations
+
+    @contextmanager
+    def reading(self, actor: Actor) -> Iterator[ToolContext]:
+        business = self.business()
+        with self.database.read() as work:
+            yield ToolContext(work, business, actor)
+
+    @contextmanager
+    def writing(self, actor: Actor) -> Iterator[ToolContext]:
+        """Commits unless the block raises."""
+        business = self.business()
+        with self.database.write() as work:
+            yield ToolContext(work, business, actor)
+            work.commit()
+
+
+async def _backend(connection: HTTPConnection) -> Backend:
+    backend: Backend = connection.app.state.backend
+    return backend
+
+
+BackendDep = Annotated[Backend, Depends(_backend)]
