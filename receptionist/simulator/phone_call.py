@@ -26,7 +26,7 @@ MOST_FETCHES_IN_A_TURN = 10
 REPLY_TIMEOUT_SECONDS = 60
 TURN_GAP_SECONDS = 0.5
 # No voice is faster than this, so a reply that stops sooner is waiting for its next sentence.
-LEAST_SECONDS_PER_CHARACTER = 0.05
+LEAST_SECONDS_PER_CHARACTER = 0.045
 STALL_SECONDS = 3.0
 
 

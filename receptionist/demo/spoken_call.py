@@ -1,0 +1,86 @@
+"""A simulated caller books a haircut at a sample salon, and corrects the day at the read-back."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime
+from importlib.resources import files
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from receptionist.settings import Settings
+from receptionist.simulator import Carrier, ServerProcess, converse
+from receptionist.simulator.carrier import caller_speech
+from receptionist.speech.model_files import default_cache_folder
+from receptionist.speech.piper_voice import PiperVoice
+from receptionist.speech.whisper_files import converted_whisper
+
+# The salon's clock is set, so that the call goes the same way on any day and at any hour.
+SALON_TIME = datetime.fromisoformat("2027-03-01T10:00:00-05:00")
+WANTED_START = datetime.fromisoformat("2027-03-03T15:00:00-05:00")
+CALLER_NUMBER = "+12025550134"
+CALLER_NAME = "David Miller"
+
+SCRIPT = {
+    "open": ["Hello, I would like to book a haircut on Tuesday at three in the afternoon."],
+    "service": ["A haircut, please."],
+    "staff": ["Anyone is fine."],
+    "date": ["On Tuesday, please."],
+    "time": ["At three in the afternoon."],
+    "date_time": ["On Tuesday at three in the afternoon."],
+    "name": [f"My name is {CALLER_NAME}."],
+    "confirm": ["No, sorry, make it Wednesday instead.", "Yes, that is right."],
+    "anything_else": ["No, that is all. Thank you, goodbye."],
+}
+
+
+@dataclass(frozen=True)
+class DemoResult:
+    bookings: list[dict[str, Any]]  # as GET /api/bookings gives them
+    texts: list[str]
+    reply_seconds: list[float]
+
+    @property
+    def faults(self) -> list[str]:
+        """How the outcome differs from what the caller asked for."""
+        if len(self.bookings) != 1:
+            return [f"There are {len(self.bookings)} bookings, not one."]
+        booking = self.bookings[0]
+        checks = [
+            ("status", booking["status"], "confirmed"),
+            ("service", booking["service"], "haircut"),
+            ("start", datetime.fromisoformat(booking["start"]), WANTED_START),
+            ("name", booking["customer"]["name"], CALLER_NAME),
+            ("phone", booking["customer"]["phone"], CALLER_NUMBER),
+            ("number of texts", len(self.texts), 1),
+        ]
+        return [f"The {what} is {found}, not {wanted}." for what, found, wanted in checks if found != wanted]
+
+
+def run_demo(recording: Path, on_line: Callable[[str, str], None]) -> DemoResult:
+    """`on_line` gets each speaker and their words, as the call goes."""
+    _prepare_speech()
+    with TemporaryDirectory(prefix="receptionist-demo-") as folder, Carrier() as carrier:
+        Path(folder, "business.toml").write_bytes((files("receptionist") / "templates" / "salon.toml").read_bytes())
+        settings = carrier.environment | {"RECEPTIONIST_START_TIME": SALON_TIME.isoformat()}
+        with ServerProcess(Path(folder), settings) as server:
+            carrier.connect(server.url)
+            with carrier.dial(CALLER_NUMBER) as call:
+                try:
+                    converse(call, SCRIPT, on_line=on_line)
+                finally:
+                    call.save_wav(recording)  # of most use when the call went wrong
+            bookings = carrier.tunnel.api("/api/bookings")["bookings"]
+            texts = carrier.texts.wait_for(CALLER_NUMBER) if bookings else []
+    reply_seconds = [timing.seconds for timing in call.timings if timing.seconds is not None]
+    return DemoResult(bookings, [text.body for text in texts], reply_seconds)
+
+
+def _prepare_speech() -> None:
+    """Download the server's models here, where the progress bars can be seen, and record the caller's lines."""
+    defaults = Settings.model_construct()  # reads neither the environment nor .env
+    converted_whisper(defaults.whisper_model, default_cache_folder())
+    PiperVoice(defaults.voice)
+    for answers in SCRIPT.values():
+        for answer in answers:
+            caller_speech(answer)

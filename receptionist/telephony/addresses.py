@@ -1,0 +1,21 @@
+"""Our addresses as Twilio knows them. Only the voice, text and status ones are set on the number."""
+
+from urllib.parse import urlencode
+
+VOICE = "/twilio/voice"
+SMS = "/twilio/sms"
+STATUS = "/twilio/status"
+MEDIA = "/twilio/media"
+AFTER_STREAM = "/twilio/after-stream"
+GATHER = "/twilio/gather"
+TRANSFER_OFFER = "/twilio/transfer/offer"
+TRANSFER_ANSWER = "/twilio/transfer/answer"
+AFTER_TRANSFER = "/twilio/after-transfer"
+
+
+def webhook_url(public_url: str, path: str, **query: str | int) -> str:
+    return public_url + path + (f"?{urlencode(query)}" if query else "")
+
+
+def media_url(public_url: str) -> str:
+    return "ws" + public_url[len("http") :] + MEDIA

@@ -1,0 +1,16 @@
+"""What a caller ID is worth."""
+
+import re
+
+# ANONYMOUS, RESTRICTED, BLOCKED, UNKNOWN and UNAVAILABLE, spelled on a keypad.
+_WITHHELD = {"+266696687", "+7378742833", "+2562533", "+8656696", "+86282452253"}
+
+
+def caller_number(caller_id: str) -> str | None:
+    """None for a withheld or unusable one. Otherwise all anonymous callers would become one customer."""
+    return caller_id if re.fullmatch(r"\+[1-9][0-9]{6,14}", caller_id) and caller_id not in _WITHHELD else None
+
+
+def is_vouched_for(stir_verstat: str) -> bool:
+    """Only at SHAKEN/STIR level A does the carrier say that the number is the caller's own."""
+    return stir_verstat.startswith("TN-Validation-Passed-A")

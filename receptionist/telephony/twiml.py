@@ -1,0 +1,134 @@
+"""Turns as TwiML. The SDK builds the XML, so that words stay words."""
+
+import re
+from collections.abc import Iterable
+
+from twilio.twiml import TwiML
+from twilio.twiml.messaging_response import MessagingResponse
+from twilio.twiml.voice_response import Gather, VoiceResponse
+
+from receptionist.agent.wording import TROUBLE_PHRASE
+from receptionist.conversations.turn import Turn
+from receptionist.telephony import addresses
+from receptionist.telephony.addresses import media_url, webhook_url
+
+ACCEPT_KEY = "1"
+RING_SECONDS = 20
+SILENCE_SECONDS = 6
+PATIENT_SILENCE_SECONDS = 20
+MAX_HINTS = 500
+MAX_HINT_CHARACTERS = 100
+MAX_TEXT_CHARACTERS = 1600
+
+# The recogniser's language and a voice to match. Twilio's basic voices cannot slow down.
+_ACCENTS = {
+    "US": ("en-US", "Polly.Joanna"),
+    "GB": ("en-GB", "Polly.Amy"),
+    "IE": ("en-GB", "Polly.Amy"),
+    "AU": ("en-AU", "Polly.Nicole"),
+    "NZ": ("en-AU", "Polly.Nicole"),
+    "IN": ("en-IN", "Polly.Raveena"),
+}
+_HINTS_BY_QUESTION = {
+    "confirm": ("yes", "no"),
+    "phone": ("$OOV_CLASS_DIGIT_SEQUENCE",),
+    "reference": ("$OOV_CLASS_DIGIT_SEQUENCE",),
+}
+_USUAL_HINTS = ("$TIME", "$DAY", "$MONTH")
+# People pause between the groups of a number and between letters.
+_ANSWERED_IN_PIECES = {"phone", "reference", "spell_name", "email", "message"}
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+class CallTwiml:
+    def __init__(self, public_url: str, country: str = "US") -> None:
+        self._public_url = public_url
+        self._language, self._voice = _ACCENTS.get(country, _ACCENTS["US"])
+
+    def stream(self, token: str) -> TwiML:
+        response = VoiceResponse()
+        response.connect().stream(url=media_url(self._public_url)).parameter(name="token", value=token)
+        response.redirect(webhook_url(self._public_url, addresses.AFTER_STREAM))
+        return response
+
+    def question(self, turn: Turn, vocabulary: Iterable[str]) -> TwiML:
+        # Nothing before the <Gather> can be interrupted or answered: so a yes follows the facts, and news is heard.
+        protected = max(turn.facts_parts, max(len(turn.parts) - 1, 1) if turn.wrote else 0)
+        response = VoiceResponse()
+        self._say(response, turn.parts[:protected], turn.pace)
+        gather = response.gather(
+            input="dtmf speech",
+            action=webhook_url(self._public_url, addresses.GATHER, turn=turn.number),
+            action_on_empty_result=True,
+            timeout=PATIENT_SILENCE_SECONDS if turn.patient else SILENCE_SECONDS,
+            speech_timeout=_pause_that_ends(turn),
+            num_digits=turn.keypad_digits,
+            language=self._language,
+            hints=_hints([*_HINTS_BY_QUESTION.get(turn.asked, _USUAL_HINTS), *vocabulary]),
+            profanity_filter=False,  # it would mask some surnames
+        )
+        self._say(gather, turn.parts[protected:], turn.pace)
+        return response
+
+    def goodbye(self, parts: Iterable[str] = (), pace: str = "normal") -> TwiML:
+        response = VoiceResponse()
+        self._say(response, parts, pace)
+        response.hangup()
+        return response
+
+    def transfer(self, turn: Turn, parts: Iterable[str], call_sid: str, caller_id: str | None) -> TwiML:
+        response = VoiceResponse()
+        self._say(response, parts, turn.pace)
+        after = webhook_url(self._public_url, addresses.AFTER_TRANSFER, turn=turn.number)
+        dial = response.dial(action=after, timeout=RING_SECONDS, caller_id=caller_id)
+        dial.number(turn.transfer_to, url=webhook_url(self._public_url, addresses.TRANSFER_OFFER, call=call_sid))
+        return response
+
+    def transfer_offer(self, business_name: str, call_sid: str) -> TwiML:
+        """Played to whoever picks up. A voicemail presses no key, and is hung up on."""
+        response = VoiceResponse()
+        answer = webhook_url(self._public_url, addresses.TRANSFER_ANSWER, call=call_sid)
+        gather = response.gather(input="dtmf", action=answer, num_digits=1, timeout=SILENCE_SECONDS)
+        self._say(gather, [f"A caller to {business_name} would like a person. Press {ACCEPT_KEY} to accept."])
+        response.hangup()
+        return response
+
+    def trouble(self, transfer_to: str | None, caller_id: str | None) -> TwiML:
+        """Needs no further webhook, since the next one may fail too."""
+        if not transfer_to:
+            return self.goodbye([TROUBLE_PHRASE])
+        response = VoiceResponse()
+        self._say(response, [TROUBLE_PHRASE])
+        response.dial(caller_id=caller_id).number(transfer_to)
+        return response
+
+    def _say(self, parent: VoiceResponse | Gather, parts: Iterable[str], pace: str = "normal") -> None:
+        if not (words := _NOT_IN_XML.sub(" ", " ".join(parts)).strip()):
+            return
+        if pace == "slow":
+            parent.say(voice=self._voice).prosody(words, rate="80%")
+        else:
+            parent.say(words, voice=self._voice)
+
+
+def nothing() -> TwiML:
+    return VoiceResponse()
+
+
+def text_reply(body: str | None) -> TwiML:
+    response = MessagingResponse()
+    if body:
+        response.message(_NOT_IN_XML.sub(" ", body)[:MAX_TEXT_CHARACTERS])
+    return response
+
+
+def _pause_that_ends(turn: Turn) -> int | str:
+    if turn.patient or turn.asked in _ANSWERED_IN_PIECES:
+        return 2
+    # A whole second at a read-back, so that "yes... no, wait" arrives as one answer.
+    return 1 if turn.facts_parts else "auto"
+
+
+def _hints(phrases: Iterable[str]) -> str:
+    cleaned = (" ".join(_NOT_IN_XML.sub(" ", phrase).replace(",", " ").split()) for phrase in phrases)
+    return ",".join([hint for hint in dict.fromkeys(cleaned) if 0 < len(hint) <= MAX_HINT_CHARACTERS][:MAX_HINTS])

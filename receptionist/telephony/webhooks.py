@@ -1,0 +1,124 @@
+"""What each webhook does. They keep nothing between requests, so any process can answer any of them."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+
+from twilio.twiml import TwiML
+
+from receptionist.agent.inputs import HungUp, Input, Pressed, Said, Silence, TransferFailed
+from receptionist.conversations import Conversations
+from receptionist.conversations.turn import Turn
+from receptionist.settings import Settings
+from receptionist.telephony.caller_id import caller_number, is_vouched_for
+from receptionist.telephony.twiml import ACCEPT_KEY, CallTwiml, nothing, text_reply
+
+# Twilio's form fields, with those that we put in the address's query.
+Fields = Mapping[str, str]
+
+TEXT_TROUBLE = "Sorry, something went wrong on our side. Please try again in a moment, or call us."
+_CALL_IS_OVER = {"completed", "busy", "failed", "no-answer", "canceled"}
+
+
+class Webhooks:
+    def __init__(self, settings: Settings, conversations: Conversations, streaming: bool) -> None:
+        self._public_url = settings.public_url or ""  # without one, no request gets this far
+        self._own_number = settings.twilio_phone_number
+        self._conversations = conversations
+        self._streaming = streaming
+
+    def incoming_call(self, fields: Fields) -> TwiML:
+        greeting = self._conversations.start(
+            channel="voice",
+            external_id=fields["CallSid"],
+            phone=caller_number(fields.get("From", "")),
+            vouched=is_vouched_for(fields.get("StirVerstat", "")),
+        )
+        if self._streaming:
+            return self._twiml().stream(self._conversations.issue_stream_token(fields["CallSid"]))
+        return self._deliver(greeting, fields)
+
+    def after_stream(self, fields: Fields) -> TwiML:
+        """We closed the stream to hang up or to transfer; or it died, and the open question is asked again."""
+        turn = self._latest_turn(fields["CallSid"])
+        if fields.get("CallStatus") in _CALL_IS_OVER:
+            return self.call_status(fields)
+        return self._deliver(turn, fields, already_spoken=turn.follow != "listen")
+
+    def gathered(self, fields: Fields) -> TwiML:
+        latest = self._latest_turn(fields["CallSid"])
+        # An answer to an earlier turn is a repeat, or raced with a dying stream. It is no yes to this one.
+        heard = None if fields["turn"] == str(latest.number) else 0
+        answer: Input
+        if digits := fields.get("Digits"):
+            answer = Pressed(digits, heard)
+        elif words := fields.get("SpeechResult", "").strip():
+            answer = Said(words, heard)
+        else:
+            answer = Silence(heard)
+        return self._deliver(self._take_turn(latest, answer, fields), fields)
+
+    def transfer_offer(self, fields: Fields) -> TwiML:
+        return self._twiml().transfer_offer(self._conversations.business().name, fields["call"])
+
+    def transfer_answer(self, fields: Fields) -> TwiML:
+        if fields.get("Digits") != ACCEPT_KEY:
+            return self._twiml().goodbye()
+        self._conversations.note_transfer_accepted(self._latest_turn(fields["call"]).conversation_id)
+        return nothing()  # when this leg's TwiML runs out, the two are joined
+
+    def after_transfer(self, fields: Fields) -> TwiML:
+        latest = self._latest_turn(fields["CallSid"])
+        # DialCallStatus cannot tell a person from a voicemail; only the key press can.
+        if self._conversations.transfer_accepted(latest.conversation_id) or fields.get("CallStatus") in _CALL_IS_OVER:
+            self._end(latest, fields)
+            return self._twiml().goodbye()
+        # A call gets one two-way stream, so it goes on by <Gather>.
+        return self._deliver(self._take_turn(latest, TransferFailed(), fields), fields)
+
+    def call_status(self, fields: Fields) -> TwiML:
+        if fields.get("CallStatus") in _CALL_IS_OVER and (latest := self._conversations.find(fields["CallSid"])):
+            self._end(latest, fields)
+        return nothing()
+
+    def incoming_text(self, fields: Fields) -> TwiML:
+        if not (sender := caller_number(fields.get("From", ""))):
+            return nothing()  # a short code or a brand name: there is nobody to answer
+        return text_reply(self._conversations.receive_text(sender, fields.get("Body", ""), fields["MessageSid"]))
+
+    def call_trouble(self, fields: Fields) -> TwiML:
+        with suppress(Exception):  # what failed may be the business itself
+            return self._twiml().trouble(self._conversations.business().transfer_to, self._caller_id(fields))
+        return CallTwiml(self._public_url).trouble(None, None)
+
+    def text_trouble(self, fields: Fields) -> TwiML:
+        return text_reply(TEXT_TROUBLE)
+
+    def _twiml(self) -> CallTwiml:
+        return CallTwiml(self._public_url, self._conversations.business().country)
+
+    def _latest_turn(self, call_sid: str) -> Turn:
+        if (turn := self._conversations.find(call_sid)) is None:
+            raise LookupError("no conversation belongs to this call")
+        return turn
+
+    def _take_turn(self, latest: Turn, answer: Input, fields: Fields) -> Turn:
+        key = f"{fields['CallSid']}:after-turn:{fields['turn']}"
+        return self._conversations.take_turn(latest.conversation_id, answer, key)
+
+    def _end(self, latest: Turn, fields: Fields) -> None:
+        if not latest.ended:
+            self._conversations.take_turn(latest.conversation_id, HungUp(), f"{fields['CallSid']}:ended")
+
+    def _deliver(self, turn: Turn, fields: Fields, already_spoken: bool = False) -> TwiML:
+        parts = () if already_spoken else turn.parts
+        match turn.follow:
+            case "listen":
+                return self._twiml().question(turn, self._conversations.vocabulary())
+            case "transfer":
+                return self._twiml().transfer(turn, parts, fields["CallSid"], self._caller_id(fields))
+            case "hang_up":
+                return self._twiml().goodbye(parts, turn.pace)
+
+    def _caller_id(self, fields: Fields) -> str | None:
+        """Staff see who is calling. A withheld number cannot be passed on, so they see ours."""
+        return caller_number(fields.get("From", "")) or self._own_number
