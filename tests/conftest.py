@@ -48,7 +48,9 @@ def postgres_url():
     if "TEST_POSTGRES_URL" not in os.environ:
         missing("TEST_POSTGRES_URL does not name a PostgreSQL server")
     server = make_url(os.environ["TEST_POSTGRES_URL"])
-    engine = create_engine(server.set(drivername="postgresql+psycopg"), isolation_level="AUTOCOMMIT", pool_pre_ping=True)
+    engine = create_engine(
+        server.set(drivername="postgresql+psycopg"), isolation_level="AUTOCOMMIT", pool_pre_ping=True
+    )
     name = f"test_{uuid.uuid4().hex}"
     with engine.connect() as connection:
         connection.exec_driver_sql(f"CREATE DATABASE {name}")

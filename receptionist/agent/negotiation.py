@@ -231,8 +231,8 @@ class Negotiation:
         return KEYPAD_OFFERS if self.scene.state.keypad else SPOKEN_OFFERS if self.scene.on_call else WRITTEN_OFFERS
 
     def _find(self, **asked: Any) -> list[Visit] | Refused:
-        skip: tuple[datetime, ...] = tuple(self.search.declined)
-        usual = {"parts": self.parts, "moving": self.moving, "limit": self._limit, "skip": skip}
+        skip = tuple(self.search.declined)
+        usual: dict[str, Any] = {"parts": self.parts, "moving": self.moving, "limit": self._limit, "skip": skip}
         return check_availability(self.scene.tools, CheckAvailability(**usual | asked))
 
 

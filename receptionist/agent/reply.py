@@ -25,7 +25,7 @@ class Reply(BaseModel):
     patient: bool = False
 
 
-def phrase(key: str, **values: Plain | Phrase | list[str] | list[Phrase]) -> Phrase:
+def phrase(key: str, /, **values: Plain | Phrase | list[str] | list[Phrase]) -> Phrase:
     def stored(value: Plain | Phrase) -> str | Phrase:
         if isinstance(value, Phrase):
             return value

@@ -51,7 +51,7 @@ class Scene:
     def wall(self, instant: datetime) -> datetime:
         return instant.astimezone(self.business.zone)
 
-    def say(self, key: str, **values: Plain | Phrase | list[str] | list[Phrase]) -> None:
+    def say(self, key: str, /, **values: Plain | Phrase | list[str] | list[Phrase]) -> None:
         self.phrases.append(phrase(key, **values))
 
     def ask(self, asked: str, key: str | None, *, keypad_digits: int = 1, patient: bool = False) -> Reply:

@@ -63,6 +63,8 @@ class TurnTaker:
                 scene = self._scene(work, conversation, business, state or State())
                 if state is None:
                     scene.say("lost_track")
+                if _goes_on(conversation, did):
+                    _strike_from_transcript(work, conversation)
                 before = scene.state.model_dump(mode="json")
                 reply = dialogue.respond(scene, did, heard)
                 # A turn that changed something cannot be wound back.
@@ -93,15 +95,24 @@ def get_conversation(work: UnitOfWork, conversation_id: str) -> Conversation:
 
 def state_for(conversation: Conversation, did: Input | None = None) -> State | None:
     """None when what is stored cannot be read."""
-    goes_on = isinstance(did, Said) and did.continues and conversation.earlier_state
     try:
-        return State.model_validate(conversation.earlier_state if goes_on else conversation.state)
+        return State.model_validate(conversation.earlier_state if _goes_on(conversation, did) else conversation.state)
     except ValidationError:
         return None
 
 
 def latest_turn(work: UnitOfWork, conversation: Conversation) -> Turn:
     return _turn_of(work.session.get_one(TurnRecord, (conversation.id, conversation.revision)))
+
+
+def _goes_on(conversation: Conversation, did: Input | None) -> bool:
+    return isinstance(did, Said) and did.continues and bool(conversation.earlier_state)
+
+
+def _strike_from_transcript(work: UnitOfWork, conversation: Conversation) -> None:
+    """The next turn holds both halves of what was said, and our answer to the first half was cut off."""
+    record = work.session.get_one(TurnRecord, (conversation.id, conversation.revision))
+    record.caller_text = record.reply_text = ""
 
 
 def _repeated(work: UnitOfWork, conversation: Conversation, did: Input, request_key: str) -> Turn | None:
@@ -156,7 +167,7 @@ def _save(
 
 
 def _turn_of(record: TurnRecord) -> Turn:
-    return Turn(**record.reply | {"parts": tuple(record.reply["parts"])})
+    return replace(Turn(**record.reply), parts=tuple(record.reply["parts"]))
 
 
 def _as_text(did: Input) -> str:

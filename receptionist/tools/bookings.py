@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import date, datetime
 
 from pydantic import Field
-from sqlalchemy import literal, tuple_
+from sqlalchemy import or_
 from sqlmodel import col, select
 
 from calendar_core.diary import Entry
@@ -155,7 +155,7 @@ def list_bookings(context: ToolContext, arguments: ListBookings) -> list[Booking
     start, identity = col(Booking.start_at), col(Booking.id)
     if arguments.after:
         last_start, last_id = arguments.after
-        query = query.where(tuple_(start, identity) > tuple_(literal(last_start, start.type), literal(last_id)))
+        query = query.where(start >= last_start, or_(start > last_start, identity > last_id))
     order = (start.desc(), identity.desc()) if arguments.latest_first else (start.asc(), identity.asc())
     return list(context.work.session.exec(query.order_by(*order)))
 

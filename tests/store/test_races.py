@@ -1,0 +1,43 @@
+import multiprocessing
+import random
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from datetime import timedelta
+from itertools import pairwise
+
+import pytest
+
+from receptionist.tools.bookings import BookAppointment, book_appointment
+from receptionist.tools.context import Refused
+from receptionist.tools.customers import CustomerDetails
+from tests.support.desk import Desk, at
+
+
+def attempt(desk, start, staff="maria"):
+    arguments = BookAppointment(service="haircut", start=start, staff=staff, customer=CustomerDetails(name="Pat"))
+    return not isinstance(desk.run(book_appointment, arguments), Refused)
+
+
+def race(url, seed, barrier):
+    """A lock error would be raised here, and so in the test."""
+    desk = Desk(url)
+    starts = [at("01-19 09:00") + timedelta(minutes=15 * index) for index in range(35)]
+    random.Random(seed).shuffle(starts)
+    barrier.wait(60)
+    return sum(attempt(desk, start) for start in starts)
+
+
+def test_four_processes_racing_for_the_same_slots_leave_no_overlap(database_url, make_desk):
+    spawn = multiprocessing.get_context("spawn")
+    with spawn.Manager() as manager, ProcessPoolExecutor(4, spawn) as pool:
+        barrier = manager.Barrier(4)
+        wins = sum(pool.map(race, [database_url] * 4, range(4), [barrier] * 4))
+    bookings = make_desk(url=database_url).bookings()
+    assert len(bookings) == wins >= 12
+    assert all(earlier.end_at <= later.start_at for earlier, later in pairwise(bookings))
+
+
+@pytest.mark.parametrize(("staff", "free"), [("maria", 1), (None, 2)])
+def test_ten_requests_for_one_slot_book_as_many_as_there_are_free_staff(each_desk, staff, free):
+    with ThreadPoolExecutor(10) as pool:
+        wins = sum(pool.map(lambda _: attempt(each_desk, at("01-19 15:00"), staff), range(10)))
+    assert wins == len(each_desk.bookings()) == free
