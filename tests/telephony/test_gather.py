@@ -17,8 +17,8 @@ def read_back(carrier, phone, when, **options):
     return call
 
 
-def fail(*arguments, **keywords):
-    raise RuntimeError("Dana Reed said something private")
+def fail(*arguments):
+    raise RuntimeError(f"could not handle {arguments}")
 
 
 def test_a_call_books_and_texts(carrier, phone, bookings_of):
@@ -116,12 +116,13 @@ def test_when_nobody_accepts_the_caller_comes_back_and_can_leave_a_message(carri
 def test_a_failure_puts_the_caller_through_and_logs_none_of_their_words(carrier, phone, monkeypatch, caplog):
     call = carrier.dial(phone)
     monkeypatch.setattr(Conversations, "take_turn", fail)
-    assert call.say("A haircut, please.").text == TROUBLE_PHRASE
+    assert call.say("A haircut for Dana, please.").text == TROUBLE_PHRASE
     assert [transfer.number for transfer in call.transfers] == [FRONT_DESK]
     assert "RuntimeError" in caplog.text and "Dana" not in caplog.text
 
 
 def test_the_caller_hears_an_apology_even_when_the_business_cannot_be_read(carrier, phone, monkeypatch):
-    monkeypatch.setattr(Conversations, "business", fail)
-    call = carrier.dial(phone)
+    # Each instance has its own `business`; a property on the class overrides it.
+    monkeypatch.setattr(Conversations, "business", property(fail), raising=False)
+    call = carrier.dial(phone, status_callback=False)
     assert (call.heard.text, call.ended, call.transfers) == (TROUBLE_PHRASE, True, [])
