@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import date, datetime, time
+from datetime import date, time
 from typing import Any
 
 from calendar_core.constraints import ANY_DAY, ANY_TIME, DayRange, Days, Times

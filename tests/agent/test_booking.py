@@ -41,7 +41,7 @@ def test_a_taken_slot_gets_real_alternatives(desk, channel, count):
 def test_a_full_day_gets_the_nearest_free_one(desk, call):
     desk.book("01-16 09:00", "color")
     desk.book("01-16 10:45")
-    desk.book("01-16 14:00")
+    desk.book("01-16 14:15")
     reply = call.say("Do you have anything on Saturday for a color?")
     assert reply.asked == "offer_alternative" and "nothing free on Saturday" in reply.text
     assert reply.text.count("Saturday") == 1 and "Monday, January 18" in reply.text
