@@ -32,7 +32,7 @@ def handle(scene: Scene, meaning: Understanding, words: str) -> Reply | None:
         was_booking = isinstance(state.task, BookTask)
         scene.drop_task()
         scene.say("starting_over")
-        state.task, state.mentioned = BookTask() if was_booking else None, []
+        state.task, state.mentioned, state.paused = BookTask() if was_booking else None, [], None
         return (tasks.advance(scene) if was_booking else ask_what_next(scene, "open")) if is_bare else None
     if meaning.intent == "are_you_a_bot":
         scene.say("am_automated")
@@ -44,7 +44,7 @@ def handle(scene: Scene, meaning: Understanding, words: str) -> Reply | None:
             scene.say("dropped" if state.task.kind in ("book", "message") else "kept")
         scene.drop_task()
         state.topic = None
-        return ask_what_next(scene)
+        return tasks.advance(scene) if state.paused else ask_what_next(scene)
     if meaning.intent == "goodbye" and is_bare:
         return _on_goodbye(scene, words, said_bye)
     return None

@@ -9,7 +9,6 @@ from receptionist.agent.reply import Reply, phrase
 from receptionist.agent.scene import Scene
 from receptionist.agent.state import BookTask, Option
 from receptionist.language.meaning import Understanding
-from receptionist.store import people
 from receptionist.tools.access import check_caps
 from receptionist.tools.availability import MAX_VISIT_PARTS
 from receptionist.tools.bookings import BookAppointment, ListBookings, NextPart, list_bookings
@@ -27,7 +26,8 @@ def absorb(scene: Scene, task: BookTask, heard: Understanding) -> bool:
         _recall_usual(scene, task)
     elif asked == "service" and "other_options" in heard.cues:
         task.page += 1
-    task.then_another |= "another" in heard.cues and asked not in ("open", "anything_else")
+    if "another" in heard.cues and asked not in ("open", "anything_else"):
+        task.then = task.then or BookTask()
     task.for_other |= bool(heard.for_name or heard.for_relation)
     names_the_other = task.for_other and asked in ("name", "spell_name", "confirm", "what_to_change")
     if name := contact.storable_name(heard.for_name or (heard.name if names_the_other else None)):
@@ -39,6 +39,14 @@ def absorb(scene: Scene, task: BookTask, heard: Understanding) -> bool:
         _forget(scene, task, heard)
         told = True
     return told or bool(heard.services or name or heard.for_relation or {"usual", "other_options"} & heard.cues)
+
+
+def further(scene: Scene, first: BookTask, heard: Understanding) -> BookTask:
+    """The second of two bookings that were asked for in one breath."""
+    task = BookTask()
+    absorb(scene, task, heard)
+    task.services = task.services or first.services
+    return task
 
 
 def advance(scene: Scene, task: BookTask) -> Reply:
@@ -145,10 +153,10 @@ def _read_back(scene: Scene, task: BookTask, visit: Visit) -> Reply:
         email=caller.email,
         name_unsure=caller.name_unsure or name is None,
         dependant=task.for_other,
+        new_owner=caller.misgreeted,
     )
     if scene.phone == scene.tools.actor.phone and (known := find_customer(scene.tools, customer)):
-        owner = people.owner_of(scene.tools.work, known.phone or "")
-        customer = customer.model_copy(update={"name": known.name, "name_unsure": name is None and known != owner})
+        customer = customer.model_copy(update={"name": known.name, "name_unsure": name is None})
     parts = [phrase("part", service=scene.service_name(s.service), staff=business.staff_name(s.staff)) for s in visit]
     start = scene.wall(visit[0].start)
     scene.say("so")

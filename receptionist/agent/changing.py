@@ -12,13 +12,14 @@ from receptionist.agent.resting import ask_what_next
 from receptionist.agent.scene import Scene
 from receptionist.agent.state import FindTask, MoveTask
 from receptionist.language.meaning import Understanding, When
+from receptionist.language.shifts import read_shift
 from receptionist.tools.access import check_change
 from receptionist.tools.bookings import CancelBooking, ListBookings, RescheduleBooking, list_bookings
 
 TOLD_AT_ONCE = 3
 
 
-def absorb_move(scene: Scene, task: MoveTask, heard: Understanding) -> bool:
+def absorb_move(scene: Scene, task: MoveTask, heard: Understanding, words: str) -> bool:
     when, finder, search = heard.when, task.finder, task.search
     points_back = when.from_days or when.from_times
     if scene.state.asked in ("which_booking", "reference") and not points_back:
@@ -30,6 +31,9 @@ def absorb_move(scene: Scene, task: MoveTask, heard: Understanding) -> bool:
     if points_back and (when.days, when.times) == (when.from_days, when.from_times or when.times):
         finder.times = finder.times or when.times
         heard = replace(heard, when=When())
+    if shift := read_shift(words):
+        task.shift = shift
+        return True
     task.same_time |= "same_time" in heard.cues
     if heard.change == "date" and when.days is None:
         search.days, told = None, True
@@ -121,6 +125,10 @@ def _fill_from_the_booking(scene: Scene, task: MoveTask, visit: finding.Booked) 
     """ "Make it four" keeps the day, "the same time on Friday" keeps the time, and "with James" keeps both."""
     search, start = task.search, scene.wall(visit[0].start_at)
     untouched = search.days is None and not search.wants_other and scene.state.asked not in ("date", "what_to_change")
+    if task.shift:
+        target = scene.wall(search.held or start) + task.shift
+        search.days, search.times = Days.on(target.date()), Times.at(target.time())
+        task.shift = task.relative = search.browse = None
     if task.relative in ("earlier", "later") and search.times is None and search.days is None:
         wishes.shift(scene, search, [start], earlier=task.relative == "earlier", keep_days=False)
     elif task.relative == "same_day" or (untouched and search.times and search.times.single and not search.browse):

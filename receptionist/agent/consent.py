@@ -73,7 +73,9 @@ def carry_out(scene: Scene) -> bool:
     scene.reach({"book": "booked", "move": "moved", "cancel": "cancelled"}[done.kind])
     scene.wrote = True
     state.done, state.in_mind = done, [] if done.kind == "cancel" else done.booking_ids
-    state.task = BookTask() if isinstance(task, BookTask) and task.then_another else None
+    state.task = task.then if isinstance(task, BookTask) else None
+    if state.task:
+        scene.say("next_one")
     return True
 
 

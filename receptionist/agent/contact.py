@@ -20,7 +20,7 @@ def absorb(scene: Scene, heard: Understanding, name_is_callers: bool = True) -> 
     caller, asked = scene.state.caller, scene.state.asked
     before = caller.model_copy()
     if "not_me" in heard.cues:
-        caller.name = None
+        caller.name, caller.misgreeted = None, True
     name = storable_name(heard.name) if name_is_callers else None
     if name:
         caller.name, caller.name_unsure = merged_name(caller.name, name, heard.name_spelled), heard.name_unsure

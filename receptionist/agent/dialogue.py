@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from receptionist.agent import answers, asides, consent, keypad, people, recovery, tasks
+from receptionist.agent import answers, asides, booking, consent, keypad, people, recovery, tasks
 from receptionist.agent.hearing import Heard
 from receptionist.agent.inputs import HungUp, Input, Pressed, Said, Silence, TransferFailed
 from receptionist.agent.reply import Reply
@@ -79,7 +79,8 @@ def _on_keys(scene: Scene, digits: str, parts_heard: int | None) -> Reply:
 
 def _on_meaning(scene: Scene, heard: Heard, words: str, parts_heard: int | None) -> Reply:
     state, meaning = scene.state, heard.meaning
-    failures, state.failures, state.silences, state.waiting = state.failures, 0, 0, False
+    failures, was_waiting = state.failures, state.waiting
+    state.failures, state.silences, state.waiting = 0, 0, False
     if state.asked == "message" and asides.is_a_message(meaning, words):
         tasks.absorb(scene, meaning, words)
         return tasks.advance(scene)
@@ -93,8 +94,11 @@ def _on_meaning(scene: Scene, heard: Heard, words: str, parts_heard: int | None)
     details = _without_the_question(meaning) if meaning.intent == "question" else meaning
     if state.task is None and meaning.intent is None and heard.faq is not None:
         details = _without_the_question(meaning)
+    details, second = tasks.split_requests(scene, details, words)
     started = tasks.triage(scene, details, words)
     told = tasks.absorb(scene, _with_the_one_just_heard(scene, details, words, parts_heard), words)
+    if second and isinstance(state.task, BookTask):
+        state.task.then = booking.further(scene, state.task, second)
     if asked_something:
         answers.answer(scene, meaning, words, heard.faq)
     if state.task is None and told and not asked_something:
@@ -104,6 +108,8 @@ def _on_meaning(scene: Scene, heard: Heard, words: str, parts_heard: int | None)
         return tasks.advance(scene)
     if reply := _on_bare_answer(scene, meaning):
         return reply
+    if was_waiting:
+        return recovery.ask_again(scene)
     state.failures = failures
     return recovery.not_understood(scene)
 
@@ -126,8 +132,8 @@ def _on_consent(scene: Scene, heard: Heard, words: str, parts_heard: int | None)
     if not consent.facts_were_heard(scene.state.last_reply, parts_heard):
         scene.say("hear_it_all")
         return tasks.advance(scene)
-    if isinstance(task, BookTask):
-        task.then_another |= "another" in meaning.cues
+    if isinstance(task, BookTask) and "another" in meaning.cues:
+        task.then = task.then or BookTask()
     done = consent.carry_out(scene)
     if meaning.topic:
         answers.answer(scene, meaning, words, heard.faq)
@@ -149,7 +155,7 @@ def _on_bare_answer(scene: Scene, meaning: Understanding) -> Reply | None:
             return recovery.ask_about_change(scene)
         scene.drop_task()
         scene.say("kept")
-        return ask_what_next(scene)
+        return tasks.advance(scene) if state.paused else ask_what_next(scene)
     if state.asked in ("what_to_change", "confirm") and answer in ("yes", "no"):
         return tasks.advance(scene)
     if state.asked in ("offer_alternative", "which_booking") and answer == "yes" and state.last_reply:

@@ -164,6 +164,8 @@ class Negotiation:
         for offer in offers:
             start = self.scene.wall(offer.start)
             label = phrase("slot_time" if start.date() == last_day and self.scene.on_call else "slot_full", start=start)
+            if label.key == "slot_full" and (start.date() - self.scene.today).days < 2:
+                label = phrase("slot_today" if start.date() == self.scene.today else "slot_tomorrow", start=start)
             if offer.staff:
                 label = phrase("slot_with", slot=label, staff=self.scene.business.staff_name(offer.staff))
             labels.append(label)

@@ -70,7 +70,7 @@ def hung_up(scene: Scene, heard: Understanding, words: str, parts_heard: int | N
 
 
 def note_unfinished(scene: Scene, last_words: str = "") -> None:
-    task = scene.state.task
+    task = scene.state.task or scene.state.paused
     booking_id = None
     if isinstance(task, BookTask) and (task.services or task.search.days):
         doing = "booking " + (" and ".join(map(scene.service_name, task.services)) or "an appointment")

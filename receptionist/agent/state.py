@@ -1,6 +1,6 @@
 """Where a conversation stands. It is stored as JSON with every turn."""
 
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field
@@ -57,7 +57,7 @@ class BookTask(BaseModel):
     for_other: bool = False
     redo: meaning.Field | None = None  # a detail that the caller said was wrong
     page: int = 0  # of the keypad's list of services
-    then_another: bool = False
+    then: "BookTask | None" = None  # a further booking that was asked for
 
 
 class MoveTask(BaseModel):
@@ -65,6 +65,7 @@ class MoveTask(BaseModel):
     finder: Finder = Finder()
     search: Search = Search()
     same_time: bool = False
+    shift: timedelta | None = None  # "an hour later", until the booking that it refers to is known
     relative: str | None = None  # "earlier", "later" or "same_day", until the booking that it refers to is known
 
 
@@ -87,6 +88,7 @@ Task = BookTask | MoveTask | FindTask | MessageTask
 class Caller(BaseModel):
     name: str | None = None
     name_unsure: bool = False
+    misgreeted: bool = False
     phone: str | None = None  # a number that they gave, which proves nothing
     phone_checked: bool = False
     email: str | None = None
@@ -121,6 +123,7 @@ class State(BaseModel):
     version: Literal[1] = 1
     caller: Caller = Caller()
     task: Annotated[Task, Field(discriminator="kind")] | None = None
+    paused: BookTask | None = None  # a booking to come back to
     proposal_id: str | None = None
     done: Done | None = None
     last_reply: Reply | None = None

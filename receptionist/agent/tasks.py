@@ -1,14 +1,20 @@
 """Triage: which specialist an utterance is for, and handing it over."""
 
+import re
 from dataclasses import replace
+from itertools import islice
 
 from receptionist.agent import booking, changing, contact, people
+from receptionist.agent.hearing import context_for
 from receptionist.agent.reply import Reply
 from receptionist.agent.resting import ask_what_next
 from receptionist.agent.scene import Scene
 from receptionist.agent.state import BookTask, Finder, FindTask, MessageTask, MoveTask, Task
-from receptionist.language.meaning import Understanding
+from receptionist.language import Understanding, When, understand
+from receptionist.language.shifts import read_shift
 
+_AND = re.compile(r"\b(?:and|plus|also)\b", re.IGNORECASE)
+_JOINTS_TRIED = 3
 _BOOKING_CUES = frozenset({"availability", "earliest", "usual", "another"})
 
 
@@ -17,9 +23,27 @@ def triage(scene: Scene, heard: Understanding, words: str) -> bool:
     task = _task_for(scene, heard, words)
     if task is None:
         return False
+    state = scene.state
+    is_detour = task.kind in ("lookup", "late", "message") or (state.asked == "confirm" and heard.answer != "no")
+    paused = state.task if isinstance(state.task, BookTask) and state.task.search.held and is_detour else state.paused
+    if paused is state.task and paused:
+        scene.say("not_booked_yet")
     scene.drop_task()
-    scene.state.task = task
+    state.task, state.paused = task, None if isinstance(task, BookTask) else paused
     return True
+
+
+def split_requests(scene: Scene, heard: Understanding, words: str) -> tuple[Understanding, Understanding | None]:
+    """ "A cut on Friday and a color on Saturday" is two bookings; "a cut and color on Friday" is one visit."""
+    if scene.state.task is not None or heard.intent not in (None, "book") or heard.when == When():
+        return heard, None
+    context = context_for(scene.business, scene.state, scene.tools.work.now)
+    for joint in islice(_AND.finditer(words), _JOINTS_TRIED):
+        first, second = understand(words[: joint.start()], context), understand(words[joint.end() :], context)
+        is_new = second.services or second.for_name or second.for_relation or "another" in second.cues
+        if first.services and first.when.days and second.when.days and is_new:
+            return first, second
+    return heard, None
 
 
 def absorb(scene: Scene, heard: Understanding, words: str) -> bool:
@@ -32,7 +56,7 @@ def absorb(scene: Scene, heard: Understanding, words: str) -> bool:
     about_a_booking = task is not None and scene.state.asked in ("name", "spell_name", "reference")
     told = contact.absorb(scene, replace(heard, phone=None) if task else heard, name_is_callers=not about_a_booking)
     if isinstance(task, MoveTask):
-        return changing.absorb_move(scene, task, heard) or told
+        return changing.absorb_move(scene, task, heard, words) or told
     if isinstance(task, FindTask):
         return changing.absorb_find(scene, task, heard) or told
     return told
@@ -40,6 +64,17 @@ def absorb(scene: Scene, heard: Understanding, words: str) -> bool:
 
 def advance(scene: Scene) -> Reply:
     """The next question, worked out afresh from the calendar."""
+    state = scene.state
+    reply = _advance(scene)
+    if state.task is not None or state.paused is None or reply.follow != "listen":
+        return reply
+    scene.phrases[:] = [said for said in scene.phrases if not said.key.startswith(("ask_", "press"))]
+    scene.say("back_to_booking")
+    state.task, state.paused = state.paused, None
+    return _advance(scene)
+
+
+def _advance(scene: Scene) -> Reply:
     state = scene.state
     state.proposal_id = None
     match state.task:
@@ -86,7 +121,7 @@ def _task_for(scene: Scene, heard: Understanding, words: str) -> Task | None:
         case "book" if kind in ("cancel", "lookup") and state.asked == "which_booking":
             return None
     just_done = state.done if state.done and state.done.turn == state.turns - 1 else None
-    if current is None and just_done and just_done.kind != "cancel" and _corrects(heard):
+    if current is None and just_done and just_done.kind != "cancel" and (_corrects(heard) or read_shift(words)):
         return MoveTask(finder=finder, same_time=True)
     wants_a_booking = heard.services or heard.staff or names_a_time or heard.when.unclear or _BOOKING_CUES & heard.cues
     if (heard.intent == "book" and kind != "book") or (current is None and wants_a_booking):

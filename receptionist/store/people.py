@@ -14,8 +14,7 @@ def customers_on(work: UnitOfWork, phone: str) -> Sequence[Customer]:
 
 
 def owner_of(work: UnitOfWork, phone: str) -> Customer | None:
-    """The newest, so that a corrected name is the one to greet."""
-    return next((customer for customer in reversed(customers_on(work, phone)) if customer.owns_phone), None)
+    return next((customer for customer in customers_on(work, phone) if customer.owns_phone), None)
 
 
 def customer_of(work: UnitOfWork, booking: Booking) -> Customer | None:

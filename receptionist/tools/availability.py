@@ -32,7 +32,7 @@ class _ForVisit(Arguments):
 class CheckAvailability(_ForVisit):
     days: Days = ANY_DAY
     times: Times = ANY_TIME
-    # "spread" samples one day from morning to evening, or else takes each day's first, as "daily" always does.
+    # "spread" samples from morning to evening, over several days if it may; "daily" takes each day's first.
     order: Literal["earliest", "latest", "spread", "daily"] = "earliest"
     near: Instant | None = None  # nearest to this first, in place of `order`
     skip: tuple[Instant, ...] = ()
@@ -105,4 +105,6 @@ def _search(calendar: Availability, wants: list[Want], asked: CheckAvailability)
     if asked.order == "spread" and len(days) == 1:
         step = max(1.0, len(days[0]) / asked.limit)
         return [days[0][int(index * step)] for index in range(min(asked.limit, len(days[0])))]
+    if asked.order == "spread":
+        return [visits[len(visits) * index // len(days)] for index, visits in enumerate(days)]
     return [visits[0] for visits in days]

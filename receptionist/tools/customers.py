@@ -13,6 +13,7 @@ class CustomerDetails(Arguments):
     phone: E164 | None = None
     email: Email | None = None
     name_unsure: bool = False  # staff are asked to check it
+    new_owner: bool = False  # the caller said that we greeted them by the wrong name
     dependant: bool = False  # the phone belongs to whoever booked for them
 
 
@@ -41,6 +42,8 @@ def ensure_customer(context: ToolContext, details: CustomerDetails) -> Customer:
     proven = not context.actor.is_customer or details.phone == context.actor.phone
     owns_phone = proven and not details.dependant and not details.name_unsure
     customer = find_customer(context, details)
+    if owns_phone and details.phone and (owner := people.owner_of(context.work, details.phone)) and owner != customer:
+        owner.owns_phone, owns_phone = not details.new_owner, details.new_owner
     if customer is None:
         customer = Customer(
             name=details.name,
