@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import partial
+from typing import Any
 
 from sqlalchemy import ColumnElement, delete, func, or_
 from sqlalchemy.exc import IntegrityError
@@ -119,17 +120,16 @@ class Diary:
         self,
         bookings: Sequence[Booking],
         start: datetime,
-        staff: Sequence[str] = (),
+        wants: Sequence[Want] = (),
         *,
         override: bool = False,
         any_distance: bool = False,
     ) -> Refusal | None:
-        """Move a visit, to `staff` (one for each booking) or with its own. A refusal leaves it where it was."""
+        """Move a visit, as it is or as `wants` (one for each booking). A refusal leaves it where it was."""
         self.begin_write()
         if not all(booking.is_live for booking in bookings):
             return Refusal("not_live")
-        people = staff or [booking.staff for booking in bookings]
-        wants = [Want(b.service, (person,), b.shape) for b, person in zip(bookings, people, strict=True)]
+        wants = wants or [Want(booking.service, (booking.staff,), booking.shape) for booking in bookings]
         visit = self.availability(bookings).fit(wants, start, override=override, any_distance=any_distance)
         if isinstance(visit, Refusal):
             return visit
@@ -138,7 +138,7 @@ class Diary:
                 self.release()
                 self._delete_spans(col(Span.booking_id).in_([booking.id for booking in bookings]))
                 for booking, slot in zip(bookings, visit, strict=True):
-                    booking.staff, booking.start_at, booking.end_at = slot.staff, slot.start, slot.end
+                    booking.sqlmodel_update(_placed(slot))
                     booking.acknowledged_at = None
                     booking.revision += 1
                     self._claim(booking, slot)
@@ -159,13 +159,7 @@ class Diary:
         return Booking(
             reference=self._new_reference(),
             status=entry.status,
-            service=slot.service,
-            staff=slot.staff,
-            start_at=slot.start,
-            end_at=slot.end,
-            buffer_minutes=slot.shape.buffer_minutes,
-            gap_after_minutes=slot.shape.gap_after_minutes,
-            gap_minutes=slot.shape.gap_minutes,
+            **_placed(slot),
             name=entry.name.strip(),
             customer_id=entry.customer_id,
             source=source,
@@ -209,6 +203,18 @@ class Diary:
             for resource, start, end in self._session.exec(query):
                 periods[resource].append(Period(start, end))
         return Busy(claimed, blocked)
+
+
+def _placed(slot: Slot) -> dict[str, Any]:
+    return {
+        "service": slot.service,
+        "staff": slot.staff,
+        "start_at": slot.start,
+        "end_at": slot.end,
+        "buffer_minutes": slot.shape.buffer_minutes,
+        "gap_after_minutes": slot.shape.gap_after_minutes,
+        "gap_minutes": slot.shape.gap_minutes,
+    }
 
 
 def _span(

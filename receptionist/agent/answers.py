@@ -1,19 +1,23 @@
 """Answering questions from the business's own facts. What is not there is taken down for staff, never guessed."""
 
-from datetime import time
+import re
+from dataclasses import replace
+from datetime import date, time
 from itertools import groupby
 
+from calendar_core.constraints import Days
 from calendar_core.rules import Shift
 from receptionist.agent.reply import Phrase, phrase
 from receptionist.agent.scene import Scene
 from receptionist.agent.state import BookTask, MessageTask
 from receptionist.business.document import Service
 from receptionist.business.hours import WEEKDAYS
-from receptionist.language.meaning import Understanding
+from receptionist.language.meaning import Understanding, When
 
 MAX_QUESTIONS_TAKEN_DOWN = 5
 LISTED_AT_ONCE = 6
 PRICED_AT_ONCE = 4
+_NOW = re.compile(r"\b(?:now|still|at the moment|currently)\b", re.IGNORECASE)
 
 
 def answer(scene: Scene, heard: Understanding, words: str, faq: int | None) -> None:
@@ -21,15 +25,33 @@ def answer(scene: Scene, heard: Understanding, words: str, faq: int | None) -> N
     scene.state.topic = None
     if faq is not None:
         scene.say("owner_text", text=scene.business.faq[faq].answer)
-    elif not _answer_from_facts(scene, heard):
+    elif not _answer_from_facts(scene, heard, words):
         _take_down(scene, heard.question or words)
         return
     scene.reach("answered")
 
 
-def _answer_from_facts(scene: Scene, heard: Understanding) -> bool:
+def _answer_from_facts(scene: Scene, heard: Understanding, words: str) -> bool:
     business = scene.business
+    day = heard.when.days.single if heard.when.days else None
     match heard.topic:
+        case "services" | "staff" if heard.staff and heard.services:
+            _can_they(scene, heard.staff, heard.services[0])
+        case "services" if heard.staff:
+            _about_a_person(scene, heard.staff, replace(heard, topic="staff"))
+        case "staff" if day and not heard.staff and business.rules.open_shifts(day):
+            rules = business.rules
+            working = [member.name for member in business.staff if rules.working_shifts(rules.staff[member.id], day)]
+            scene.say("staff_in" if working else "day_full", day=day, staff=working[:LISTED_AT_ONCE])
+        case "staff" if day and not heard.staff:
+            _hours(scene, heard)
+        case "hours" if heard.when.days is None and not heard.staff and _NOW.search(words):
+            scene.say("open_now" if business.rules.is_open(scene.tools.work.now) else "shut_now")
+            _hours(scene, replace(heard, when=When(days=Days.on(scene.today))))
+        case "phone" if business.phone:
+            scene.say("our_number", phone=business.phone)
+        case "phone" if scene.channel != "chat":
+            scene.say("this_number")
         case "hours" | "staff" if heard.staff:
             _about_a_person(scene, heard.staff, heard)
         case "hours":
@@ -89,6 +111,11 @@ def _hours(scene: Scene, heard: Understanding) -> None:
             reason = closure.reason if closure else ""
             scene.say("closed_for" if reason else "closed", day=day, reason=reason)
         return
+    if days and days.weekdays:
+        for weekday in days.weekdays:
+            shifts, example = business.rules.hours.get(weekday, ()), date.fromordinal(weekday + 1)
+            scene.say("open_weekday" if shifts else "closed_weekday", day=example, shifts=_shifts(shifts))
+        return
     spells = []
     for shifts, run in groupby(WEEKDAYS, key=lambda weekday: business.hours.get(weekday, ())):
         names = [weekday.title() for weekday in run]
@@ -96,6 +123,17 @@ def _hours(scene: Scene, heard: Understanding) -> None:
             label = phrase("days_from_to", first=names[0], last=names[-1]) if len(names) > 1 else names[0]
             spells.append(phrase("spell", days=label, shifts=_shifts(shifts)))
     scene.say("open_weekly", spells=spells)
+
+
+def _can_they(scene: Scene, staff_id: str, service_id: str) -> None:
+    business, service = scene.business, scene.service_name(service_id)
+    able = business.staff_for(service_id)
+    scene.state.mentioned = [service_id]
+    if any(member.id == staff_id for member in able):
+        scene.say("staff_does", staff=business.staff_name(staff_id), services=[service])
+    else:
+        others = [member.name for member in able[:LISTED_AT_ONCE]]
+        scene.say("staff_cannot", staff=business.staff_name(staff_id), service=service, others=others)
 
 
 def _about_a_person(scene: Scene, staff_id: str, heard: Understanding) -> None:

@@ -134,7 +134,7 @@ def _ask_name(scene: Scene, task: BookTask) -> Reply | None:
     name = task.for_name if task.for_other else state.caller.name
     if name and task.redo != "name":
         return None
-    if scene.on_call and state.keypad:
+    if state.caller.name_skipped or (scene.on_call and state.keypad):
         task.redo, state.caller.name_unsure = None, True
         if state.asked in ("name", "spell_name"):
             scene.say("name_later")
@@ -172,4 +172,4 @@ def _read_back(scene: Scene, task: BookTask, visit: Visit) -> Reply:
         customer=customer,
         then=tuple(NextPart(service=slot.service, staff=slot.staff) for slot in visit[1:]),
     )
-    return ask_consent(scene, arguments)
+    return ask_consent(scene, arguments, visit)

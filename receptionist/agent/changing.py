@@ -1,6 +1,7 @@
 """The specialists for a booking that exists: moving it, cancelling it, looking it up and running late for it."""
 
 from dataclasses import replace
+from itertools import groupby
 
 from calendar_core.constraints import Days, Times
 from receptionist.agent import finding, wishes
@@ -25,10 +26,12 @@ def absorb_move(scene: Scene, task: MoveTask, heard: Understanding, words: str) 
     if scene.state.asked in ("which_booking", "reference") and not points_back:
         return finding.absorb(scene, finder, heard, when.days, when.times)
     told = False
+    if len(heard.services) == 1 and not _has_one_for(scene, heard.services[0], finder.booking_ids):
+        task.service, told, heard = heard.services[0], True, replace(heard, services=())
     if not finder.booking_ids or heard.for_name:
         # "Move my haircut to James" names the new staff member; "my haircut with James" may name the old one.
-        told = finding.absorb(scene, finder, replace(heard, staff=None), when.from_days, when.from_times)
-    if points_back and (when.days, when.times) == (when.from_days, when.from_times or when.times):
+        told |= finding.absorb(scene, finder, replace(heard, staff=None), when.from_days, when.from_times)
+    if points_back and not when.names_a_target:
         finder.times = finder.times or when.times
         heard = replace(heard, when=When())
     if shift := read_shift(words):
@@ -53,35 +56,49 @@ def advance_move(scene: Scene, task: MoveTask) -> Reply:
     _fill_from_the_booking(scene, task, visit)
     if newly_found and search.days is None and scene.state.asked != "which_booking":
         _tell(scene, visit)
-    parts = parts_for(scene, search, [booking.service for booking in visit], [booking.staff for booking in visit])
+    services = [task.service or visit[0].service, *(booking.service for booking in visit[1:])]
+    parts = parts_for(scene, search, services, [booking.staff for booking in visit])
     ids = tuple(booking.id for booking in visit)
     target = Negotiation(scene, search, parts, ids).settle()
     if isinstance(target, Reply):
         return target
     staff = tuple(slot.staff for slot in target)
-    if target[0].start == old and staff == tuple(booking.staff for booking in visit):
+    if not task.service and target[0].start == old and staff == tuple(booking.staff for booking in visit):
         scene.say("already_then")
         search.days = search.times = None
         task.same_time = False
         return scene.ask("date_time", "ask_new_date_time")
     start = scene.wall(target[0].start)
     scene.say("so")
-    scene.say("read_move", what=scene.describe(visit), old=old, start=start, staff=scene.staff_names(staff))
-    return ask_consent(scene, RescheduleBooking(booking_id=ids[0], along_with=ids[1:], start=start, staff=staff), visit)
+    scene.say(
+        "read_swap" if task.service else "read_move",
+        what=scene.describe(visit),
+        old=old,
+        start=start,
+        staff=scene.staff_names(staff),
+        service=scene.service_name(services[0]),
+    )
+    move = RescheduleBooking(booking_id=ids[0], along_with=ids[1:], start=start, staff=staff, service=task.service)
+    return ask_consent(scene, move, target, changes=visit)
 
 
 def absorb_find(scene: Scene, task: FindTask, heard: Understanding) -> bool:
     when = heard.when
-    return finding.absorb(scene, task.finder, heard, when.from_days or when.days, when.from_times or when.times)
+    if task.kind == "cancel" and "every_one" in heard.cues:
+        task.finder.every_one = True
+    told = finding.absorb(scene, task.finder, heard, when.from_days or when.days, when.from_times or when.times)
+    return told or (task.finder.every_one and "every_one" in heard.cues)
 
 
 def advance_cancel(scene: Scene, task: FindTask) -> Reply:
     visit = _find_changeable(scene, task)
     if isinstance(visit, Reply):
         return visit
-    scene.say("read_cancel", what=scene.describe(visit), start=scene.wall(visit[0].start_at))
+    for _, parts in groupby(visit, key=lambda booking: booking.visit_id or booking.id):
+        together = list(parts)
+        scene.say("read_cancel", what=scene.describe(together), start=scene.wall(together[0].start_at))
     arguments = CancelBooking(booking_id=visit[0].id, along_with=tuple(booking.id for booking in visit[1:]))
-    return ask_consent(scene, arguments, visit, question="ask_confirm_cancel")
+    return ask_consent(scene, arguments, changes=visit, question="ask_confirm_cancel")
 
 
 def advance_lookup(scene: Scene, task: FindTask) -> Reply:
@@ -94,6 +111,8 @@ def advance_lookup(scene: Scene, task: FindTask) -> Reply:
     told = meant or visits
     for visit in told[:TOLD_AT_ONCE]:
         _tell(scene, visit)
+        if "reference" in task.words.lower():
+            scene.say("reference", reference=visit[0].reference)
     if len(told) > TOLD_AT_ONCE:
         scene.say("have_more", count=len(told) - TOLD_AT_ONCE)
     scene.state.in_mind = [booking.id for booking in told[0]] if len(told) == 1 else []
@@ -113,6 +132,13 @@ def advance_late(scene: Scene, task: FindTask) -> Reply:
     return ask_what_next(scene)
 
 
+def _has_one_for(scene: Scene, service: str, among: list[str]) -> bool:
+    """Whether a service that is named points to a booking, rather than to what one should become."""
+    coming = list_bookings(scene.tools, ListBookings(upcoming=True))
+    meant = [booking for booking in coming if not among or booking.id in among]
+    return not meant or any(booking.service == service for booking in meant)
+
+
 def _find_changeable(scene: Scene, task: MoveTask | FindTask) -> finding.Booked | Reply:
     visit = finding.find(scene, task.finder)
     if isinstance(visit, Reply) or not check_change(scene.tools, visit):
@@ -125,6 +151,7 @@ def _fill_from_the_booking(scene: Scene, task: MoveTask, visit: finding.Booked) 
     """ "Make it four" keeps the day, "the same time on Friday" keeps the time, and "with James" keeps both."""
     search, start = task.search, scene.wall(visit[0].start_at)
     untouched = search.days is None and not search.wants_other and scene.state.asked not in ("date", "what_to_change")
+    is_swap = task.service or search.staff not in (None, visit[0].staff)
     if task.shift:
         target = scene.wall(search.held or start) + task.shift
         search.days, search.times = Days.on(target.date()), Times.at(target.time())
@@ -133,7 +160,7 @@ def _fill_from_the_booking(scene: Scene, task: MoveTask, visit: finding.Booked) 
         wishes.shift(scene, search, [start], earlier=task.relative == "earlier", keep_days=False)
     elif task.relative == "same_day" or (untouched and search.times and search.times.single and not search.browse):
         search.days = Days.on(start.date())
-    elif untouched and search.times is None and search.staff not in (None, visit[0].staff) and not search.browse:
+    elif untouched and search.times is None and is_swap and not search.browse:
         search.days, search.times = Days.on(start.date()), Times.at(start.time())
     if task.same_time and search.times is None:
         search.times = Times.at(start.time())

@@ -1,8 +1,7 @@
 """A yes to a read-back: running the proposal, saying what happened, and taking it back."""
 
-from datetime import datetime
 
-from calendar_core.constraints import Days, Times
+from calendar_core.constraints import ANY_DAY, ANY_TIME, Days, Times
 from calendar_core.tables import Booking
 from receptionist.agent.reply import Reply
 from receptionist.agent.scene import Scene
@@ -10,7 +9,6 @@ from receptionist.agent.state import BookTask, Done, Finder, FindTask, MoveTask,
 from receptionist.events import Moved
 from receptionist.language.meaning import Understanding
 from receptionist.store import people
-from receptionist.store.tables import Proposal
 from receptionist.tools.access import own_bookings
 from receptionist.tools.context import Refused
 from receptionist.tools.proposals import accept
@@ -22,28 +20,25 @@ def facts_were_heard(read_back: Reply | None, heard: int | None) -> bool:
 
 def restates_the_proposal(scene: Scene, said: Understanding) -> bool:
     """Whether every detail in a yes is one that was read back. Any other makes it a correction."""
-    proposal = scene.tools.work.session.get(Proposal, scene.state.proposal_id)
-    if proposal is None:
+    read = scene.state.read_back
+    if read is None:
         return False
-    arguments = proposal.arguments
-    changed = [scene.tools.work.session.get_one(Booking, booking_id) for booking_id in proposal.revisions]
-    parts = [arguments, *arguments["then"]] if "then" in arguments else []
-    start = scene.wall(datetime.fromisoformat(arguments["start"]) if "start" in arguments else changed[0].start_at)
-    services = {part["service"] for part in parts} | {booking.service for booking in changed}
-    staff = {part["staff"] for part in parts} or set(arguments.get("staff") or (booking.staff for booking in changed))
-    customer = arguments.get("customer", {})
-    names = " ".join([customer.get("name", ""), *(booking.name for booking in changed)]).casefold().split()
+    start, customer = scene.wall(read.start), read.customer
     return (
-        (said.when.days is None or start.date() in said.when.days)
-        and (said.when.times is None or start.time() in said.when.times)
-        and set(said.services) <= services
-        and said.staff in (None, *staff)
-        and not (said.unknown_staff or staff & set(said.not_staff))
-        and set(f"{said.name or ''} {said.for_name or ''}".casefold().split()) <= set(names)
-        and (said.for_relation is None or customer.get("dependant", True))
-        and said.phone in (None, customer.get("phone"))
-        and said.email in (None, customer.get("email"))
+        start.date() in (said.when.days or ANY_DAY)
+        and start.time() in (said.when.times or ANY_TIME)
+        and set(said.services) <= set(read.services)
+        and said.staff in (None, *read.staff)
+        and not (said.unknown_staff or set(said.not_staff) & set(read.staff))
+        and _words(said.name or "", said.for_name or "") <= _words(*read.names)
+        and (customer is None or said.for_relation is None or customer.dependant)
+        and said.phone in (None, customer and customer.phone)
+        and said.email in (None, customer and customer.email)
     )
+
+
+def _words(*names: str) -> set[str]:
+    return set(" ".join(names).casefold().split())
 
 
 def carry_out(scene: Scene) -> bool:
@@ -65,7 +60,7 @@ def carry_out(scene: Scene) -> bool:
     elif isinstance(task, MoveTask):
         moved = next(event for event in scene.tools.work.events if isinstance(event, Moved))
         done.kind, done.old_start, done.old_staff = "move", moved.old_start, moved.old_staff
-        scene.say("moved")
+        scene.say("changed" if task.service else "moved")
         scene.say("now_at", start=scene.wall(bookings[0].start_at))
     else:
         scene.say("cancelled")

@@ -99,12 +99,13 @@ def _on_meaning(scene: Scene, heard: Heard, words: str, parts_heard: int | None)
     told = tasks.absorb(scene, _with_the_one_just_heard(scene, details, words, parts_heard), words)
     if second and isinstance(state.task, BookTask):
         state.task.then = booking.further(scene, state.task, second)
-    if asked_something:
+    is_stray = meaning.topic == "other" and heard.faq is None and (started or told) and "?" not in words
+    if asked_something and not is_stray:
         answers.answer(scene, meaning, words, heard.faq)
     if state.task is None and told and not asked_something:
         _acknowledge_name(scene, meaning)
     if started or told or asked_something:
-        state.keypad &= not words or not (started or told) or state.asked in ("name", "spell_name")
+        state.keypad &= not (words and (started or told))  # they can be understood after all
         return tasks.advance(scene)
     if reply := _on_bare_answer(scene, meaning):
         return reply
@@ -156,6 +157,8 @@ def _on_bare_answer(scene: Scene, meaning: Understanding) -> Reply | None:
         scene.drop_task()
         scene.say("kept")
         return tasks.advance(scene) if state.paused else ask_what_next(scene)
+    if state.asked == "confirm" and answer == "maybe":
+        return recovery.not_understood(scene, "need_a_clear_answer")
     if state.asked in ("what_to_change", "confirm") and answer in ("yes", "no"):
         return tasks.advance(scene)
     if state.asked in ("offer_alternative", "which_booking") and answer == "yes" and state.last_reply:

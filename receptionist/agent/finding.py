@@ -14,6 +14,7 @@ from receptionist.agent.scene import Scene
 from receptionist.agent.state import Finder, Option
 from receptionist.language.meaning import Understanding
 from receptionist.tools.access import UnlockBooking, unlock_booking
+from receptionist.tools.availability import MAX_VISIT_PARTS
 from receptionist.tools.bookings import ListBookings, list_bookings
 from receptionist.tools.context import Refused
 
@@ -76,9 +77,10 @@ def find(scene: Scene, finder: Finder) -> Booked | Reply:
     if finder.booking_ids:
         return [booking for visit in visits for booking in visit if booking.id in finder.booking_ids] or _gone(scene)
     matches = matching(scene, finder, visits)
-    if len(matches) == 1 and not finder.page:
-        finder.booking_ids = [booking.id for booking in matches[0]]
-        return matches[0]
+    meant = [booking for visit in matches for booking in visit]
+    if not finder.page and (len(matches) == 1 or (finder.every_one and 0 < len(meant) <= MAX_VISIT_PARTS)):
+        finder.booking_ids = [booking.id for booking in meant]
+        return meant
     if not matches and not finder.page:
         scene.say("none_matching")
     return _ask_which(scene, finder, matches or visits)

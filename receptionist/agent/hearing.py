@@ -1,6 +1,6 @@
 """Making sense of words in the light of where the conversation stands. Nothing here has a side effect."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, time
 
 from receptionist.agent.state import BookTask, FindTask, MoveTask, State
@@ -23,7 +23,7 @@ def context_for(business: Business, state: State, now: datetime) -> Context:
     starts = [offer.start for offer in search.offered] if search and state.asked != "date" else []
     if isinstance(task, MoveTask | FindTask) and state.asked == "which_booking":
         starts = task.finder.listed_starts
-    return Context(
+    context = Context(
         now=now.astimezone(business.zone),
         asked=_ASKED_AS.get(state.asked, state.asked),
         pending_date=search.days.single if search and search.days else None,
@@ -37,6 +37,17 @@ def context_for(business: Business, state: State, now: datetime) -> Context:
         services=tuple(Term(service.id, (service.name, *service.aliases)) for service in business.services),
         staff=tuple(Term(member.id, (member.name, *member.aliases)) for member in business.staff),
         business_name=business.name,
+    )
+    if state.asked != "confirm" or (read := state.read_back) is None:
+        return context
+    start = read.start.astimezone(business.zone)
+    return replace(
+        context,
+        pending_date=start.date(),
+        pending_time=start.time(),
+        pending_services=tuple(read.services),
+        pending_staff=read.staff[0],
+        pending_name=read.names[0],
     )
 
 

@@ -2,20 +2,35 @@
 
 from collections.abc import Sequence
 
+from calendar_core.slots import Slot, Visit
 from calendar_core.tables import Booking
 from receptionist.agent.reply import Reply, phrase
 from receptionist.agent.scene import Scene
-from receptionist.agent.state import Option
+from receptionist.agent.state import Option, ReadBack
 from receptionist.language.meaning import Field
+from receptionist.tools.bookings import BookAppointment
 from receptionist.tools.context import Arguments
 from receptionist.tools.proposals import propose
 
 
 def ask_consent(
-    scene: Scene, arguments: Arguments, changes: Sequence[Booking] = (), question: str = "ask_confirm"
+    scene: Scene,
+    arguments: Arguments,
+    visit: Visit = (),
+    changes: Sequence[Booking] = (),
+    question: str = "ask_confirm",
 ) -> Reply:
     """The facts must have been said already: a yes counts only from someone who heard them all."""
     scene.state.proposal_id = propose(scene.tools, arguments, changes).id
+    places: Sequence[Slot | Booking] = visit or changes
+    customer = arguments.customer if isinstance(arguments, BookAppointment) else None
+    scene.state.read_back = ReadBack(
+        start=visit[0].start if visit else changes[0].start_at,
+        services=[place.service for place in places],
+        staff=[place.staff for place in places],
+        names=[customer.name] if customer else [booking.name for booking in changes],
+        customer=customer,
+    )
     facts = len(scene.phrases)
     return scene.ask_yes_no("confirm", question).model_copy(update={"facts": facts})
 

@@ -11,6 +11,7 @@ FAILURES_BEFORE_THE_KEYPAD = 2
 FAILURES_BEFORE_A_PERSON = 4
 SILENCES_BEFORE_GOODBYE = 3
 SILENCES_WHILE_WAITING = 5
+_NO_KEYS_FOR = ("name", "spell_name", "message", "staff")
 
 
 def ask_again(scene: Scene) -> Reply:
@@ -30,10 +31,16 @@ def not_understood(scene: Scene, apology: str = "not_understood") -> Reply:
     state.failures += 1
     if state.failures >= FAILURES_BEFORE_A_PERSON:
         return _give_way(scene)
-    if state.failures == FAILURES_BEFORE_THE_KEYPAD and not state.keypad:
+    if (
+        state.failures == FAILURES_BEFORE_THE_KEYPAD
+        and state.asked == "spell_name"
+        and isinstance(state.task, BookTask)
+    ):
+        state.caller.name_skipped = scene.on_call
+        state.failures *= not scene.on_call
+    elif state.failures == FAILURES_BEFORE_THE_KEYPAD and not state.keypad:
         state.keypad = True
-        no_keys_for_it = state.asked in ("name", "spell_name", "message", "staff")
-        apology = apology if no_keys_for_it else "use_keypad"
+        apology = apology if apology != "not_understood" or state.asked in _NO_KEYS_FOR else "use_keypad"
         if isinstance(state.task, BookTask) and state.task.redo == "staff":
             state.task.redo = None
     scene.say(apology)

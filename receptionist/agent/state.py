@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field
 from calendar_core.constraints import Days, Times
 from receptionist.agent.reply import Reply
 from receptionist.language import meaning
+from receptionist.tools.customers import CustomerDetails
 
 
 class Offer(BaseModel):
@@ -41,6 +42,7 @@ class Finder(BaseModel):
     staff: str | None = None
     for_name: str | None = None
     for_dependant: bool = False
+    every_one: bool = False  # "cancel them all"
     listed: list[list[str]] = []
     listed_starts: list[datetime] = []
     page: int = 0
@@ -65,6 +67,7 @@ class MoveTask(BaseModel):
     finder: Finder = Finder()
     search: Search = Search()
     same_time: bool = False
+    service: str | None = None  # what it should become
     shift: timedelta | None = None  # "an hour later", until the booking that it refers to is known
     relative: str | None = None  # "earlier", "later" or "same_day", until the booking that it refers to is known
 
@@ -88,6 +91,7 @@ Task = BookTask | MoveTask | FindTask | MessageTask
 class Caller(BaseModel):
     name: str | None = None
     name_unsure: bool = False
+    name_skipped: bool = False
     misgreeted: bool = False
     phone: str | None = None  # a number that they gave, which proves nothing
     phone_checked: bool = False
@@ -104,6 +108,16 @@ class Done(BaseModel):
     old_start: datetime | None = None
     old_staff: str | None = None
     turn: int
+
+
+class ReadBack(BaseModel):
+    """The facts of the open proposal, which a yes may repeat."""
+
+    start: datetime
+    services: list[str]
+    staff: list[str]
+    names: list[str]
+    customer: CustomerDetails | None = None  # of a new booking
 
 
 class Option(BaseModel):
@@ -125,6 +139,7 @@ class State(BaseModel):
     task: Annotated[Task, Field(discriminator="kind")] | None = None
     paused: BookTask | None = None  # a booking to come back to
     proposal_id: str | None = None
+    read_back: ReadBack | None = None
     done: Done | None = None
     last_reply: Reply | None = None
     menu: dict[str, Option] = {}

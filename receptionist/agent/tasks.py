@@ -100,7 +100,8 @@ def _task_for(scene: Scene, heard: Understanding, words: str) -> Task | None:
     kind = current.kind if current else None
     # "Move it" means the booking under discussion.
     known = current.finder.booking_ids if isinstance(current, MoveTask | FindTask) else state.in_mind
-    points_elsewhere = heard.when.from_days or heard.when.from_times or heard.for_name
+    points_back = heard.when.from_days or heard.when.from_times
+    points_elsewhere = points_back or heard.for_name
     finder = Finder(booking_ids=[] if points_elsewhere else list(known))
     names_a_time = bool(heard.when.days or heard.when.times)
     if "running_late" in heard.cues and heard.intent not in ("reschedule", "cancel"):
@@ -113,13 +114,16 @@ def _task_for(scene: Scene, heard: Understanding, words: str) -> Task | None:
         case "cancel":
             return None if kind == "cancel" else FindTask(kind="cancel", finder=finder)
         case "lookup":
-            return None if kind == "lookup" else FindTask(kind="lookup")
+            return None if kind == "lookup" else FindTask(kind="lookup", words=words)
         case "message":
             return None if kind == "message" else MessageTask()
         case "book" if kind == "move" and "another" not in heard.cues:
             return None  # "do you have Friday?" is about the move
         case "book" if kind in ("cancel", "lookup") and state.asked == "which_booking":
             return None
+    if current is None and points_back and heard.intent in (None, "book"):
+        # "I have an appointment on Tuesday" is about that one, whether or not another day follows.
+        return MoveTask() if heard.when.names_a_target else FindTask(kind="lookup")
     just_done = state.done if state.done and state.done.turn == state.turns - 1 else None
     if current is None and just_done and just_done.kind != "cancel" and (_corrects(heard) or read_shift(words)):
         return MoveTask(finder=finder, same_time=True)
@@ -137,4 +141,4 @@ def _corrects(heard: Understanding) -> bool:
 
 
 def _is_under_way(task: Task | None) -> bool:
-    return isinstance(task, BookTask) and bool(task.search.days or task.search.times)
+    return isinstance(task, BookTask) and bool(task.services and (task.search.days or task.search.times))

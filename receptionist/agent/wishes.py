@@ -52,7 +52,8 @@ def _chosen(scene: Scene, offers: list[Offer], heard: Understanding) -> Offer | 
     if days is None and times is None:
         if heard.staff:
             return next((offer for offer in offers if offer.staff == heard.staff), None)
-        if {"any_time", "earliest"} & heard.cues and scene.state.asked == "offer_alternative":
+        any_will_do = {"any_time", "earliest"} & heard.cues or heard.answer == "maybe"
+        if any_will_do and scene.state.asked == "offer_alternative":
             return offers[0]
         return offers[0] if heard.answer == "yes" and len(offers) == 1 else None
     starts = [(offer, scene.wall(offer.start)) for offer in offers]

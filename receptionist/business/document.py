@@ -93,6 +93,7 @@ class Business(Section):
     timezone: ZoneName
     country: Country = "US"
     address: Sentence | None = None
+    phone: Phone | None = None  # the number that customers know
     transfer_to: Phone | None = None
     greeting: Sentence | None = None
     emergency_number: Annotated[str, Field(pattern=r"^\d{2,6}$")] | None = None

@@ -13,7 +13,7 @@ from calendar_core.tables import LIVE_STATUSES, Booking
 from receptionist.events import Booked, Cancelled, Moved
 from receptionist.store.tables import Customer
 from receptionist.tools.access import check_caps, check_change, own_bookings, visible
-from receptionist.tools.availability import MAX_VISIT_PARTS
+from receptionist.tools.availability import MAX_VISIT_PARTS, Part, wants_of
 from receptionist.tools.context import E164, Arguments, Id, Instant, Note, PersonName, Refused, ToolContext, tool
 from receptionist.tools.customers import CustomerDetails, ensure_customer
 from receptionist.tools.inbox import LeaveForStaff, leave_for_staff
@@ -53,6 +53,7 @@ class _Change(Arguments):
 class RescheduleBooking(_Change):
     start: Instant
     staff: tuple[Id, ...] = ()  # one for each booking; empty keeps their own
+    service: Id | None = None  # for the first booking, in place of its own
     override: bool = False
 
 
@@ -110,10 +111,12 @@ def reschedule_booking(context: ToolContext, arguments: RescheduleBooking) -> li
     people = arguments.staff or tuple(booking.staff for booking in bookings)
     if len(people) != len(bookings):
         return Refused("unknown_staff")
-    if arguments.start == bookings[0].start_at and list(people) == [staff for _, staff in before]:
+    services = [arguments.service or bookings[0].service, *(booking.service for booking in bookings[1:])]
+    same_place = arguments.start == bookings[0].start_at and list(people) == [staff for _, staff in before]
+    if same_place and services[0] == bookings[0].service:
         return bookings
-    if refusal := context.diary.move(bookings, arguments.start, people, override=arguments.override):
-        wants = [Want(b.service, (staff,), b.shape) for b, staff in zip(bookings, people, strict=True)]
+    wants = wants_of([Part(service=s, staff=(staff,)) for s, staff in zip(services, people, strict=True)], bookings)
+    if refusal := context.diary.move(bookings, arguments.start, wants, override=arguments.override):
         return _with_alternatives(context, refusal, wants, arguments.start, bookings)
     notify = _tells(context, arguments.notify)
     for booking, (start, staff) in zip(bookings, before, strict=True):

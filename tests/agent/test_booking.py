@@ -82,7 +82,7 @@ def test_a_yes_to_something_else_books_nothing(call, line):
     assert call.bookings() == []
 
 
-@pytest.mark.parametrize("line", ["Yes, Tuesday at three", "Yes. How much is a color?"])
+@pytest.mark.parametrize("line", ["Yes, with Maria", "Yes, Tuesday at three", "Yes. How much is a color?"])
 def test_a_yes_that_changes_nothing_books(call, line):
     call.reach_read_back()
     call.say(line)
