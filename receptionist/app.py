@@ -10,6 +10,7 @@ from datetime import timedelta
 from fastapi import FastAPI
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 
+from receptionist import faq
 from receptionist.agent.wording import fixed_spoken_phrases
 from receptionist.business import Business, load_business
 from receptionist.clock import Clock, clock_starting_at, system_clock
@@ -69,6 +70,7 @@ def create_app(settings: Settings, clock: Clock | None = None, core: Core | None
     async def lifespan(_app: FastAPI) -> AsyncIterator[None]:
         wired.worker.start()
         if speech:
+            await asyncio.to_thread(faq.warm, wired.business())
             speech.warm(fixed_spoken_phrases(wired.business()))
         yield
         await asyncio.to_thread(wired.worker.stop)
