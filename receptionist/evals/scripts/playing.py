@@ -68,7 +68,7 @@ class _Caller:
             self._ring()
         elif self._script.channel == "chat":
             self._conversation_id = self._stage.conversations.start_silently("chat", self._script.phone)
-        problems = []
+        problems: list[str] = []
         for number, step in enumerate(self._script.steps, 1):
             if step.if_asked and self._last.asked not in step.if_asked:
                 continue
