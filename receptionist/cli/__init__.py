@@ -1,30 +1,50 @@
 """The `receptionist` command."""
 
 import sys
+from importlib import import_module
+from typing import Any
 
 import typer
+from typer.core import TyperGroup
 
-from receptionist.business import BusinessError
-from receptionist.cli.chat import chat
-from receptionist.cli.demo import demo
-from receptionist.cli.init import init
-from receptionist.cli.serve import serve
-from receptionist.settings import SettingsError
-from receptionist.speech import SpeechError
-from receptionist.store.database import DatabaseError
+# Each command is the function named after its module.
+_MODULES = {
+    "demo": "demo",
+    "init": "init",
+    "serve": "serve",
+    "chat": "chat",
+    "understand": "understand",
+    "eval": "evaluate",
+}
 
-app = typer.Typer(
-    help="A phone receptionist that a small business runs itself.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-)
-for command in (demo, init, serve, chat):
-    app.command()(command)
+
+class _Commands(TyperGroup):
+    """Loads only the command that is run: the server's libraries take seconds, which a filter should not wait for."""
+
+    def list_commands(self, ctx: Any) -> list[str]:
+        return list(_MODULES)
+
+    def get_command(self, ctx: Any, cmd_name: str) -> Any:
+        if cmd_name not in _MODULES:
+            return None
+        module = _MODULES[cmd_name]
+        single = typer.Typer(add_completion=False)
+        single.command(cmd_name)(getattr(import_module(f"{__name__}.{module}"), module))
+        return typer.main.get_command(single)
+
+
+app = typer.Typer(cls=_Commands, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+
+
+@app.callback()
+def _describe() -> None:
+    """A phone receptionist that a small business runs itself."""
 
 
 def main() -> None:
     try:
         app()
-    except (BusinessError, DatabaseError, SettingsError, SpeechError) as error:
-        sys.exit(str(error))
+    except Exception as error:
+        if isinstance(error, import_module(f"{__name__}.errors").EXPLAINED):
+            sys.exit(str(error))
+        raise

@@ -1,7 +1,8 @@
 """Yes, no and maybe.
 
 Consent is read by allowing, not by forbidding: where a yes can write to the calendar, every word beside it must be
-known to be harmless. A yes that is missed costs one more question; a yes that is imagined books the wrong thing.
+known to be harmless, or stand in a later clause that `remarks` knows to be so.
+A yes that is missed costs one more question; a yes that is imagined books the wrong thing.
 """
 
 import re
@@ -9,6 +10,7 @@ import re
 from rapidfuzz.distance import OSA
 
 from receptionist.language.meaning import Answer, Context, When
+from receptionist.language.remarks import only_remarks
 from receptionist.language.text import MONTHS, NUMBERS, TIME_WORDS, WEEKDAYS, phrases, vocabulary
 
 YES_OR_NO_QUESTIONS = frozenset({"confirm", "offer_alternative", "confirm_phone", "yes_no"})
@@ -17,7 +19,7 @@ BACKCHANNEL = re.compile(r"(?:(?:mhm+|mm+|mmhm+|uhuh|uhhuh|aha|i see) ?)+")
 _YES_WORD = (
     r"y+e+s+|yeap|yea+s|ys|yse|ye+a+h*|ye+h|ya+h|yay|ye+p+|yu+p+|yas|yess?ir|aye|sure|surely|okay|okey|okie|kk"
     r"|all right|alrighty"
-    r"|absolutely|definitely|certainly|of course|indeed|affirmative|exactly|precisely|agreed|correct|confirm(?:ed)?"
+    r"|absolutely|definitely|certainly|of course|indeed|affirmative|exactly|precisely|agreed|correct|co[nm]firm(?:ed)?"
 )
 _GOOD = (
     "good|great|fine|perfect|perfectly|right|true|accurate|excellent|wonderful|awesome|lovely|brilliant|fantastic|super"
@@ -32,16 +34,18 @@ _YES = phrases(
     r"|go ahead|go for it|do (?:it|that|so)|please do",
     r"(?:book|reserve|schedule|take|lock) (?:it|that)|sign me up|put me down|count me in|you bet|you (?:have )?got it",
     r"that is (?:it|the one|a fact|the case|what i (?:want|wanted|need|said|meant|asked for|would like))|spot on",
-    r"i (?:do )?(?:agree|accept|approve)|(?:i would|i) (?:like|love) (?:that|it)|i can (?:do|make) (?:that|it)",
+    r"i (?:do )?(?:agree|accept|approve|assent|consent|concur)|(?:i would|i) (?:like|love) (?:that|it)"
+    r"|i can (?:do|make) (?:that|it)",
     r"it is a (?:deal|date)|sounds like a plan|by all means|proceed|roger|^deal|^y$|^k$|^si$|^i do$|^it is$|^please$",
     r"try (?:it|that)|give it a (?:go|try|shot)|accepted|approved|(?:i|it) (?:certainly|sure) (?:do|does|is)",
-    r"(?:permission )?granted|that is the (?:ticket|plan|idea)|you (?:have|got) it right|nailed it|bingo|no doubt"
+    r"(?:permission )?granted|that is the (?:ticket|plan|idea)|you (?:have|got) it(?: right|$)|nailed it|bingo|no doubt"
     r"|you may$",
     r"make it (?:so|happen)|looks? like it|most (?:certainly|assuredly)|undoubtedly|gladly|ye[ps]+ers|yeppers"
     r"|okey dokey|okay dokey|righto",
     r"(?:that|this|it) is what i (?:was \w+ing for|am \w+ing for|\w+ed)|(?:that|it) (?:will )?fits?",
     r"i am (?:free|available)|(?:had|have) in mind|work out|sounds like a winner|go with (?:that|it)"
     r"|make (?:that|it) work",
+    r"give (?:it|that) a (?:go|try|shot|whirl)|^(?:done|sold|go on|carry on|i want (?:it|that))$|sounds like it",
     r"(?:would like|want) to confirm (?:it|that)|^i would$|^i am$|^it does$|i will be there|totally|for sure",
 )
 _LEADING_YES = re.compile(rf"(?:(?:oh|well|hi|hello|why) )*(?:{_YES_WORD})\b")
@@ -54,7 +58,8 @@ _AGREEING_NEGATIVES = phrases(
 _CLOSING_NEGATIVES = phrases(r"nothing (?:else|more)|no (?:more|other) questions")
 _NO = phrases(
     r"^(?:(?:oh|well|actually|sorry|please|wait|hell|heck|yeah|yes|okay|so|but|thanks|thank you) )*(?:no+|not)(?! one)",
-    r"nope|nada|nah+|naw|nay|negative|negatory|no way|no thanks?|no good|no$|^n$|^never$|(?:say|is|a|be|vote) no",
+    r"nope|nada|nah+|naw|nay|negative|negatory|no way|no thanks?|no good|no$|^n$|^never$"
+    r"|(?:say|is|a|be|vote|hard|big|firm) no",
     r"incorrect|wrong|false|untrue|inaccurate|invalid|erroneous|mistaken|disagree|decline|i will pass|a lie",
     rf"not (?:\w+ ){{0,2}}(?:{_GOOD}|correct|okay|work|suit|better|it|so|the case|what i|agree|possible|necessary"
     r"|factual)",
@@ -72,14 +77,15 @@ _MAYBE = phrases(
     r"either (?:could|might|may)|(?:is|be) (?:either|both)|^it is possible$|toss up|^(?:kind|sort) of$",
     r"(?:if i|who) knows?|beats me|(?:could|may|can) be (?:either|both|one|true|right)|^could be$|hard to say",
     r"i (?:guess|suppose|think so|believe so)|one or the other|either way|^(?:either|both)$|on the fence"
-    r"|think about it",
+    r"|think about it|make up my mind|(?:is|that is) a possibility|could be possible|unaware|could not (?:say|tell)",
 )
 _RESERVATION = phrases(
     r"but|though|although|however|except|unless|only|provided|providing|assuming|as long as|so long as|instead|rather",
     r"actually(?! works| perfect| great| fine)|wait|hold|hang on|sorry|oops|mean|meant|prefer|change|changed"
     r"|switch|swap|different|never|scratch",
     r"before (?:you|we|that|i(?! go| forget))|first$|(?<!whether or )not|no|nope|wrong"
-    r"|make (?:it|that)(?! work| so$| happen)"
+    r"|make (?:it|that)(?! work| so$| happen| appointment| booking| reservation| as it is)(?!(?<=i can make it)$"
+    r"|(?<=i can make that)$)"
     r"|earlier|sooner|until"
     r"|depending",
     r"(?<!know )(?<!me )(?<!ask )(?<!wondering )(?<!wonder )(?<!out )(?<!check )(?<!look )"
@@ -95,7 +101,7 @@ _LEADS_ON = phrases(
     r"(?:i|we) (?:have|got) (?:an?|the|my|\w+s)"
     r"|i am (?!(?:\w+ )?(?:sure|free|available|happy|glad|fine|good|okay|all set|confirming))\w+",
     r"(?:can|do|should|will) (?:you|we|i)(?! (?:please )?(?:book|confirm|go ahead))|let you know"
-    r"|(?:i will|we will|lets|let me) (?:see|look|think)|(?:i|we) will confirm",
+    r"|(?:i will|we will|lets|let me) (?:see|look|think)|(?:i|we) will confirm(?! that (?:you|it|this|is))",
     r"(?:and|with|at|the|(?<!right )(?<!spot )on|my|a|also|just|i|what|(?<!ing )(?<!asked )for|to"
     r"|(?<!it )(?<!do )so|(?:okay|yes|yeah|right|sure) well)$"
     r"|for now|^(?:\w+ )?(?:try|say \w+) again|a (?:day|time)",
@@ -107,7 +113,9 @@ _WANTS_MORE = re.compile(r"(?:yes|yeah|yep|yup|sure|i do|there is)\b(?! (?:\w+ )
 _AFFIRMS = phrases(
     r"yes|yeah|yep|yup|true|correct|affirmative|accurate|absolutely|definitely|certainly|indeed|agree|truth|factual",
     r"(?:is|are|be|sounds|seems) right|a fact|^uh huh|ten four|10 4|concur|facts|i (?:want|need) that$|you know it"
-    r"|truthful|verified|^i know it is|that is so$|checks out",
+    r"|truthful|valid|confirmed|positive|you bet|for sure|of course|no doubt|(?:got|have) (?:it|that) right|agreed"
+    r"|sure (?:is|thing)|spot on|exactly|precisely|right on|(?:is|be) the case|roger|verified|^i know it is"
+    r"|that is so$|checks out",
 )
 _ECHO = phrases(r"(?:if )?(?:so|not) press(?: \w+)?|press (?:one|two|1|2)|^if (?:so|not)$|^not$")
 _COURTESY = phrases(
@@ -118,12 +126,18 @@ _COURTESY = phrases(
     r"(?:see|talk to) you(?: then| there| soon| later)?|looking? forward to (?:it|that)|as you said|that one|this one",
     r"have a (?:good|great|nice|lovely) (?:day|one|evening)|good (?:morning|afternoon|evening|night|bye)",
     r"as i \w+ed|as i said|in case ~ (?:need|call) \w+|for my (?:reference|records)",
+    r"(?:as|just) (?:it is|planned|discussed|agreed)|(?:mentioned|said) before|go on$|(?:was|is|been) made"
+    r"|you (?:can|may) make it",
     r"(?:(?<=ahead )and )?(?:make|set up|finalize) (?:the|that|this|my) (?:appointment|booking|reservation)"
     r"|(?:please )?cancel(?: please)?$",
     r"you have been (?:very |so |a )?(?:great|helpful|help)(?: help)?|(?<!is )right now|i (?:think|believe) that",
 )
 _HARMLESS = vocabulary(
-    """a about absolutely actually again ahead all also am an and answer answered appears appointment appreciate
+    """accommodating amazingly arrange assist attend clear clearly detail dude exact
+    extremely friend fully further desire desired guys handling heaps honestly idea immensely incredibly intended kindness loads matches
+    organizing patience phrased pleased pleasure proper properly setting settled simply
+    specified summary support thankful thrilled tons wished
+    a about absolutely actually again ahead all also am an and answer answered appears appointment appreciate
     appreciated are arranged arrangement as asked assistance at awesome be beautifully believe book booked booking
     bunch by bye can certain cheers choice complete completely confirming continue correct correctly date day dear
     definite described details do does doing dokey dokie done effort enough entirely everything exactly expected fact
@@ -186,6 +200,20 @@ def read_answer(
         if not guarded and affirms and not _ASKS.match(words) and (nothing_to_correct or _restates(when, context))
         else None
     )
+
+
+def agrees_then_remarks(clauses: list[str], when: When, context: Context) -> bool:
+    """Whether the first clauses are a plain yes, and the others leave it standing. `clauses` are in plain form."""
+    for count in range(min(len(clauses) - 1, 4), 0, -1):
+        opening = " ".join(clauses[:count])
+        if read_answer(opening, opening, when, context, corrects=False, alone=False) == "yes":
+            remarks = [clause for clause in clauses[count:] if not _are_courtesies(clause)]
+            return bool(remarks) and only_remarks(remarks, after_full_agreement=len(opening.split()) > 2)
+    return False
+
+
+def _are_courtesies(words: str) -> bool:
+    return bool(re.fullmatch(r"(?:(?:thanks|thank you|so much|very much|please|yes|okay|great|bye) ?)+", words))
 
 
 def _is_short_reply(words: str) -> bool:

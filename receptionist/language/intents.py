@@ -3,6 +3,7 @@
 import re
 
 from receptionist.language.meaning import Intent
+from receptionist.language.ordinary_words import ORDINARY
 from receptionist.language.text import phrases
 
 BOOKING = r"(?:app?oi?n?t\w*|bookings?|reservations?|visit|session|slot|spot|consultation|_service_)"
@@ -42,6 +43,12 @@ _BOT = phrases(
     r"(?! busy| help)",
     rf"(?:am i|i am|if i) ~ (?:talking|speaking|chatting|dealing|texting) (?:to|with) ~ (?:{_MACHINE}|{_ALIVE})",
     rf"{_ALIVE} or ~ {_MACHINE}|{_MACHINE} or ~ {_ALIVE}|{_MACHINE} are you|is (?:that|there) a real person$",
+    r"(?:could|might|would) you be (?:an? )?(?:\w+ )?(?:person|human|real)|how (?:real|human) are you|real about you",
+    r"(?:you|this) (?:\w+ ){0,3}(?:flesh and blood|computeri[sz]ed|robotic|pre ?recorded|software|algorithm|siri"
+    r"|alexa)",
+    r"(?:is|if|whether) (?:this|it|that) (?:is )?(?:an? )(?:\w+ )?(?:person|human)|(?:you|yourself) ~ human being",
+    rf"(?:talking|speaking|chatting) (?:to|with) an? (?:\w+ )?{_MACHINE} (?:right now|or)"
+    rf"|you have a (?:pulse|soul|body)",
     r"(?:who|what) am i (?:talking|speaking) (?:to|with)|^(?:who|what) are you$",
 )
 _HUMAN = phrases(
@@ -75,6 +82,9 @@ _REPEAT = phrases(
     r"(?:what|thing) (?:is it |was it )?(?:that )?you (?:just )?(?:said|asked|told me)$"
     r"|(?:that|it) (?:again|once more)(?: please)?$(?<!try it again)",
     r"^(?:i am )?sorry what$|^again please|i missed (?:that|what|it$)|(?:broke|breaking|cut) (?:up|out)$|speak up",
+    r"(?:say|go|run) (?:that|it) (?:over|back|by me|past me)|what was (?:just )?said|(?:know|hear) (?:it |that )?again",
+    r"(?:not|never) (?:\w+ )?(?:follow|understood|heard|caught)(?: you| that| what|$)|(?:said|say) (?:before|earlier)$",
+    r"(?:say|tell|hear) ~ (?:one|1) more time|go back over|remind me what you|you (?:just )?said what|beg your pardon",
     r"what were (?:the|those) (?:times|options|choices)|read (?:it|that) back|louder|what (?:time|day) was that",
 )
 _ABANDON = phrases(
@@ -88,11 +98,16 @@ _ABANDON = phrases(
     r"abort|discontinue|(?:be|keep) quiet|shut up|sh+|hush|^silence|that is enough|changed my mind$|do not bother",
     r"^(?:\w+ ){0,2}(?:stop|quit|halt|cease|terminate)(?: it| that| now| please| right now)*$",
     r"(?:stop|quit|end|halt|terminate) (?:talking|speaking|working|doing|what|the (?:current|process|task|action))",
+    r"^(?:please |just )?(?:mute|undo|scrap|rescind|abandon|nix|cut it out|knock it off|quiet (?:now"
+    r"|down))(?: please)?$",
+    r"shut (?:the \w+ up|it)|(?:cancel|abandon|stop|not do|drop|end) (?:the|this|that|my) (?:(?:current|last"
+    r"|previous) )?"
+    r"(?:job|input|process|order|query|question|instruction|search|activity|thing)$|not worry about it$",
     r"(?:do not|no longer) (?:want|need) to (?:book|schedule|make)",
 )
 _CANCEL = phrases(
     r"(?:cancel\w*|cancle|remove|delete|call off|get rid of|scrap|drop|erase|undo|void|nix|kill|release|forget"
-    rf"|revoke|rescind|withdraw|terminate|take off|ditch|give up) ~ {BOOKING}",
+    rf"|revoke|rescind|abandon|repeal|trash|discard|annul|withdraw|terminate|take off|ditch|give up) ~ {BOOKING}",
     rf"{BOOKING} (?:\w+ ){{0,8}}?(?:cancel\w*|removed|deleted"
     r"|(?:no longer|not) (?:needed|necessary|required|need (?:it|any ?more)))|call it off|unbook|unreserve",
     r"(?:not|no longer) (?:be |going to )?(?:need|want|needing|require) (?:my|our|the|that|his"
@@ -143,6 +158,25 @@ _BOOK = phrases(
     rf"(?:need|want|find me|looking for) an? {_PROVIDER}|(?:get|be) booked|(?:like|want|need) to visit$|book me",
     r"(?:like|want|need|for) an? (?:\w+ ){1,6}appointment|(?:get|have) my (?:hair|nails|teeth) \w+"
     r"|(?:need|want|get|like) my \w+ done",
+    rf"(?:wish|hope|planning|plan|going|ready|time|me up) to (?:see|visit|meet|consult) (?:an?|the|this|that"
+    rf"|my) {_PROVIDER}",
+    r"(?:like|want|wish|love) to (?:go (?:in|there)|stop by|drop by|pop in|meet (?:him|her|them))(?! back)|set me up",
+    r"(?:try|start|about) (?:booking|scheduling)|(?:please|you|to) make (?:my|our|the) (?:reservation|appointment)",
+)
+_PROPOSES = phrases(
+    r"try|make it|making it|(?:how|what) about|(?:can|could) (?:we|you|i) (?:do|go|come)|lets (?:do|go|say)|get me",
+    r"scheduled|booked|available|^(?:yes|yeah|sure|okay)(?: please)? (?:for|on|at)",
+)
+_THING_WANTED = re.compile(
+    r"\b(?:(?:can|could|may) (?:i|we) (?:get|have|book)|(?:like|want|need)(?: to (?:get|have|book|schedule))?|^book"
+    r"|in for|looking for) (?:an?|some) ((?:\w+ )??\w+)(?: (?:done|please|there|here|with _staff_))*$"
+)
+_NO_SERVICE = phrases(
+    BOOKING,
+    _PROVIDER,
+    _PERSON,
+    r"refund|receipt|quote|discount|reminder|text|email|confirmation|copy|invoice|favou?r|hand|chat|advice|assistance"
+    r"|information|info|opening|meeting|table|seat|service|treatment|check ?up|exam|callback|human|break|answer|\w+ian",
 )
 _NEGATED = re.compile(
     r"\b(?:not|never|no need to|rather than|instead of|without)"
@@ -150,6 +184,9 @@ _NEGATED = re.compile(
 )
 _GOODBYE = phrases(
     r"(?:good ?)?bye+|byebye|buh bye|good ?night|farewell|adios|ciao|cheerio|s[ay]+onara|au revoir|cya|toodles",
+    r"buh?bye|ta ?ta|ttfn|adieu|arrivederci|auf wiedersehen|bon voyage|godspeed|so long for now"
+    r"|enjoy (?:your|the rest)",
+    r"have a (?:\w+ ){1,2}(?:day|night|evening|weekend|afternoon)$|(?:i am|we are) (?:going|heading) (?:now|home)$",
     r"(?<!to )(?<!i )(?:see|catch) you|(?:talk|speak|chat) (?:(?:to|with) you )?(?:later|soon|again|next time)|ttyl",
     r"take (?:care|it easy)$|take care (?:now|then)"
     r"|have a (?:good|great|nice|lovely|wonderful) (?:day|one|night|evening|weekend)",
@@ -169,7 +206,7 @@ _GOODBYE = phrases(
     r"end (?:this|our) (?:call|chat|conversation)|(?:sign|log)(?:ging)? (?:off|out)$|take it easy|be well|hasta"
     r"|so long$|i must be (?:going|off)",
     r"until next time|peace out|^peace$|signing off|not need anything (?:else|more)|all i (?:need|want)(?:ed)?$",
-    r"^later (?:thanks|gator|alligator|dude|friend)|(?:chatting|talking) later$|i will be (?:going|leaving)",
+    r"^later (?:thanks|gat[eo]r|alligator|dude|friend)|(?:chatting|talking) later$|i will be (?:going|leaving)",
 )
 _NOTHING_MORE = phrases(
     r"that is it|(?:i am|we are) (?:all )?(?:good|set|fine|okay)|all (?:set|good|done)|that will do"
@@ -230,6 +267,17 @@ def read_task(words: str, asked: str) -> Intent | None:
     if _LOOKUP.search(words):
         return "lookup"
     return "book" if _affirmed(_BOOK, _HAS_BOOKING.sub("it", words) if mentions_own_booking(words) else words) else None
+
+
+def proposes_a_time(words: str) -> bool:
+    """For words that name a day or a time: "could we do Friday?" asks for it, "I was in on Friday" does not."""
+    return _affirmed(_PROPOSES, words) and not mentions_own_booking(words)
+
+
+def asks_for_a_thing(words: str) -> bool:
+    """Whether the caller wants something that could be a service."""
+    wanted = _THING_WANTED.search(words)
+    return bool(wanted and wanted[1].split()[-1] not in ORDINARY and not _NO_SERVICE.search(wanted[1]))
 
 
 def mentions_own_booking(words: str) -> bool:

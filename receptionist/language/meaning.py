@@ -41,6 +41,7 @@ Cue = Literal[
     "any_time",
     "same_day",  # "the same day", when moving
     "same_time",
+    "every_one",  # "both", "all of them"
     "usual",  # "my usual", "same as last time"
     "another",  # "and another one", "a second appointment"
     "running_late",
@@ -70,6 +71,10 @@ class Context:
     asked: str = "open"
     pending_date: date | None = None
     pending_time: time | None = None
+    # What the open question put forward, so that a yes may repeat it. Left empty, any mention is a correction.
+    pending_services: tuple[str, ...] = ()  # ids
+    pending_staff: str | None = None  # an id
+    pending_name: str | None = None
     offered: tuple[datetime, ...] = ()  # wall-clock starts of the times or bookings just listed, in order
     hours: Mapping[int, tuple[tuple[time, time], ...]] = field(default_factory=dict)  # by weekday; empty if unknown
     country: str = "US"
@@ -88,6 +93,15 @@ class When:
     # In "move my Tuesday at two to Friday", the part that points to the existing booking.
     from_days: Days | None = None
     from_times: Times | None = None
+
+    @property
+    def names_a_target(self) -> bool:
+        """False when `days` and `times` only repeat what points to the existing booking."""
+        day = self.days.single if self.days else None
+        same_day = self.days in (None, self.from_days) or bool(day and self.from_days and day in self.from_days)
+        return not (
+            same_day and (self.times in (None, self.from_times) or (self.from_times is None and self.days is not None))
+        )
 
 
 @dataclass(frozen=True)

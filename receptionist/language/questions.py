@@ -65,7 +65,7 @@ _TOPICS: tuple[tuple[Topic, re.Pattern[str]], ...] = (
             r"who (?:\w+ )?(?:works?|working|does|do you have|cuts|can do|are your|is on)",
             r"(?:which|what|your|many) (?:stylists|barbers|doctors|dentists|therapists|staff)"
             r"|(?:still )?work (?:there|here)"
-            r"|^is \w+ (?:working|in (?:today|tomorrow|on))|^does \w+ work",
+            r"|^is \w+ (?:working|in (?:today|tomorrow|on))|^does (?!that|this|it)\w+ work",
         ),
     ),
     (

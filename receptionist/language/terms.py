@@ -30,13 +30,18 @@ class Mentions:
 
 def find_terms(words: str, terms: tuple[Term, ...], placeholder: str, *, asked: bool, people: bool) -> Mentions:
     forms = _forms(terms, people)
+    if not forms:
+        return Mentions((), (), words)
+    openings = {form[:length] for form in forms for length in (1, 2)}
     tokens = words.split()
     kept: list[str] = []
     wanted: list[str] = []
     refused: list[str] = []
     index = last_end = 0
     while index < len(tokens):
-        match = _exact(tokens, index, forms) or _alike(tokens, index, forms, asked=asked, people=people)
+        could_be_exact = _key(tokens[index])[:2] in openings or tokens[index][:2] in openings
+        match = _exact(tokens, index, forms) if could_be_exact else None
+        match = match or _alike(tokens, index, forms, asked=asked, people=people)
         if match is None or _NOT_MEANT.match(" ".join(tokens[index : index + 3])):
             kept.append(tokens[index])
             index += 1
@@ -55,6 +60,7 @@ def find_terms(words: str, terms: tuple[Term, ...], placeholder: str, *, asked: 
     return Mentions(unique, tuple(dict.fromkeys(refused)), " ".join(kept))
 
 
+@lru_cache(maxsize=4096)
 def _key(words: str) -> str:
     key = words.replace(" ", "")
     for variant, standard in _SPELLINGS:

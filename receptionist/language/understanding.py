@@ -8,28 +8,34 @@ import re
 from dataclasses import replace
 
 from receptionist.language import intents
-from receptionist.language.answers import YES_OR_NO_QUESTIONS, read_answer
+from receptionist.language.answers import YES_OR_NO_QUESTIONS, agrees_then_remarks, read_answer
 from receptionist.language.choices import points_at_an_option, read_choice
 from receptionist.language.cues import read_change, read_cues, read_minutes_late
 from receptionist.language.digits import read_numbers
 from receptionist.language.emails import read_email
-from receptionist.language.meaning import Context, Cue, Intent, Understanding, When
+from receptionist.language.gist import gist
+from receptionist.language.meaning import Answer, Context, Cue, Field, Intent, Understanding, When
 from receptionist.language.names import read_name
 from receptionist.language.other_people import read_other_person, read_unknown_staff
 from receptionist.language.questions import names_a_topic, read_question
+from receptionist.language.restating import news_in, restated_name, without_restated
 from receptionist.language.terms import find_terms
-from receptionist.language.text import phrases, plain, tidy
+from receptionist.language.text import clauses, phrases, plain, tidy
 from receptionist.language.unfinished import trails_off
 from receptionist.language.when import read_when
 
 _ASKS_FOR_TIMES: frozenset[Cue] = frozenset({"availability", "earliest", "latest", "usual"})
 _WANTS_SERVICE = phrases(r"(?:like|need|want|get|in for)(?: to (?:get|have))? (?:an? |some |my )?(?:\w+ )?_service_")
 _INQUIRES = phrases(r"know|how|price|cost|if i (?:want|need|get)|do i|where")
+_ELSEWHERE = phrases(
+    r"(?:can|could) (?:it|that) be|(?:at the|^the) (?!exact|full|salon|office|shop)\w+ (?:location|branch)$"
+)
 _OPEN_QUESTIONS = ("open", "anything_else")
 
 
 def understand(text: str, context: Context) -> Understanding:
-    text = tidy(text)
+    whole = tidy(text)
+    text = gist(whole, context)
     email, rest = read_email(text, context.asked)
     numbers = read_numbers(rest, context)
     other = read_other_person(numbers.rest, context)
@@ -55,7 +61,7 @@ def understand(text: str, context: Context) -> Understanding:
         unknown_staff=None
         if staff.wanted or staff.refused or services.masked == "_service_"
         else read_unknown_staff(rest, context),
-        name=caller.name,
+        name=caller.name or restated_name(words, context),
         name_spelled=caller.spelled,
         name_unsure=caller.unsure,
         for_name=other.name,
@@ -65,7 +71,7 @@ def understand(text: str, context: Context) -> Understanding:
         digits=numbers.digits,
         reference=numbers.reference,
         choice=choice,
-        change=read_change(words, context.asked),
+        change=_read_change(words, when, context),
         topic=question.topic,
         question=question.words,
         minutes_late=read_minutes_late(words) if "running_late" in cues else None,
@@ -75,18 +81,49 @@ def understand(text: str, context: Context) -> Understanding:
     )
     if _asks_for_a_time(heard, context):
         heard = replace(heard, topic=None, question=None)
-    intent = "emergency" if intents.is_emergency(plain(text)) else _read_intent(staff.masked, heard, context)
+    intent = "emergency" if intents.is_emergency(plain(whole)) else _read_intent(staff.masked, heard, context)
     heard = replace(heard, intent=intent)
+    if _wants_unknown_service(staff.masked, heard, context):
+        heard = replace(heard, intent="question", topic="services", question=text)
     if not _keeps_question(heard):
         heard = replace(heard, topic=None, question=None)
     statement = question.statement if heard.topic else words
-    corrects = _corrects(heard, context) or bool(services.refused)
-    heard = replace(
-        heard, answer=read_answer(words, statement, when, context, corrects=corrects, alone=heard == Understanding())
-    )
+    corrects = _corrects(news_in(heard, context), context) or bool(services.refused) or len(staff.wanted) > 1
+    corrects = corrects or text != whole  # what was skipped might have taken a yes back
+    heard = replace(heard, answer=_read_answer(rest, statement, heard, context, corrects=corrects))
     if heard.answer and heard.intent in ("lookup", "cancel", "reschedule") and context.asked == "open":
         heard = replace(heard, answer=None)
     return replace(heard, unsure=_is_unsure(heard, words))
+
+
+def _read_change(words: str, when: When, context: Context) -> Field | None:
+    change = read_change(words, context.asked)
+    # "Change the time to Friday" gives the new value, and leaves the hour alone.
+    names_a_day_for_it = when.days and not when.times and re.search(r"\btime to\b", words)
+    return None if change == "time" and names_a_day_for_it else change
+
+
+def _read_answer(text: str, statement: str, heard: Understanding, context: Context, *, corrects: bool) -> Answer | None:
+    words, statement = (without_restated(part, context) for part in (plain(text), statement))
+    answer = read_answer(words, statement, heard.when, context, corrects=corrects, alone=heard == Understanding())
+    if answer == "yes" or corrects or context.asked not in YES_OR_NO_QUESTIONS:
+        return answer
+    parts = [without_restated(part, context) for clause in clauses(text) if (part := plain(clause))]
+    return "yes" if agrees_then_remarks(parts, heard.when, context) else answer
+
+
+def _wants_unknown_service(words: str, heard: Understanding, context: Context) -> bool:
+    """ "Can I get a massage?", where none is on the list, is best answered with the list."""
+    return (
+        bool(context.services)
+        and context.asked in _OPEN_QUESTIONS
+        and heard.intent in (None, "book", "question", "greeting")
+        and heard.topic in (None, "other")
+        and not heard.services
+        and heard.when == When()
+        and intents.asks_for_a_thing(words)
+        and not names_a_topic(words)
+    )
 
 
 def _without_business_name(text: str, context: Context) -> str:
@@ -147,6 +184,8 @@ def _implied_intent(words: str, heard: Understanding, asked: str, *, has_details
         and (has_details or not heard.topic or "you" in words.split())
     ):
         return "book"
+    if asked in _OPEN_QUESTIONS and heard.when != When() and not heard.topic and intents.proposes_a_time(words):
+        return "book"
     is_small_talk = intents.read_pleasantry(re.sub(r"^(?:hi|hello|hey) ", "", plain(heard.question or "")), asked)
     if heard.topic and (not is_small_talk or names_a_topic(words)):
         return "question"
@@ -200,7 +239,11 @@ def _corrects(heard: Understanding, context: Context) -> bool:
         return True
     if context.asked not in YES_OR_NO_QUESTIONS:
         return False
+    if _ELSEWHERE.search(plain(heard.question or "")):
+        return True
     asks_about_it = heard.topic in ("price", "duration", "services")
+    if heard.topic == "services" and heard.when == When():
+        heard = replace(heard, cues=heard.cues - {"availability"})  # of a service, not of a time
     return bool(
         (heard.unfinished and not (heard.question or "").endswith("?"))
         or heard.cues

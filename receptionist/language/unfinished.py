@@ -23,7 +23,8 @@ _COMPLETE = phrases(
     r"|(?:you|would you) like$",
     r"(?:what|who|where|which) ~ (?:for|with|at|from|about|in|on|to|like|under)$"
     r"|(?:asked|looking|hoping) for$(?<!am looking for)(?<!was looking for)(?<!was hoping for)",
-    r"(?:yes|yeah|sure) i (?:would|have)$|^i would$|(?:what|all|everything|one) i (?:need|want|would like)$|^either$",
+    r"(?:yes|yeah|sure) i (?:would|have)$|^i would$|i can make that$"
+    r"|(?:what|all|everything|one) i (?:need|want|would like)$|^either$",
     r"(?:how|who|where|what) (?:are|do) you(?: do| have)?$|what can you do$"
     r"|(?<!yes )(?<!yeah )(?<!no )(?<!but )(?<!well )(?<=\w )actually$|that it is in$|i (?:also|really) like$",
 )

@@ -1,0 +1,8 @@
+"""The errors whose message says all that a user needs, so that no traceback is shown."""
+
+from receptionist.business import BusinessError
+from receptionist.settings import SettingsError
+from receptionist.speech import SpeechError
+from receptionist.store.database import DatabaseError
+
+EXPLAINED = (BusinessError, DatabaseError, SettingsError, SpeechError)

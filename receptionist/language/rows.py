@@ -1,0 +1,87 @@
+"""An utterance as a row of JSON, and its meaning as another."""
+
+from datetime import date, datetime, time
+from typing import Any
+
+from pydantic import BaseModel, ValidationError, field_validator
+
+from receptionist.language.meaning import Context, When
+from receptionist.language.understanding import understand
+
+Row = dict[str, Any]
+
+
+class RowError(ValueError):
+    """A row cannot be read. The message says why."""
+
+
+class _Pending(BaseModel):
+    date: str | None = None
+    time: str | None = None
+
+
+class _Utterance(BaseModel):
+    now: str
+    text: str
+    asked: str | None = None
+    pending: _Pending | None = None
+
+    @field_validator("text", mode="before")
+    @classmethod
+    def _without_broken_characters(cls, text: Any) -> Any:
+        return text.encode(errors="ignore").decode() if isinstance(text, str) else text
+
+
+def understand_row(row: Any) -> Row:
+    """`{id?, now, text, asked?, pending?}` in; out, the id and only what the utterance itself gives."""
+    heard = understand(*_read(row))
+    meaning = {"intent": heard.intent, "answer": heard.answer, **_describe(heard.when), "name": heard.name}
+    given = {key: value for key, value in meaning.items() if value is not None}
+    return {"id": row["id"], **given} if "id" in row else given
+
+
+def _read(row: Any) -> tuple[str, Context]:
+    if not isinstance(row, dict):
+        raise RowError('a row must be an object, such as {"now": "2027-01-13T10:00", "text": "Friday at two"}')
+    try:
+        said = _Utterance.model_validate(row)
+    except ValidationError as error:
+        problems = (f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors())
+        raise RowError("; ".join(problems).replace(" or instance of _Pending", "")) from None
+    pending = said.pending or _Pending()
+    return said.text, Context(
+        now=_parse(datetime, "now", said.now, "2027-01-13T10:00"),
+        asked=said.asked or "open",
+        pending_date=_parse(date, "pending.date", pending.date, "2027-01-13") if pending.date else None,
+        pending_time=_parse(time, "pending.time", pending.time, "14:30") if pending.time else None,
+    )
+
+
+def _parse(kind: type[date] | type[time], key: str, text: str, example: str) -> Any:
+    try:
+        value = kind.fromisoformat(text.strip())
+    except ValueError:
+        raise RowError(f"{key}: write it like {example}") from None
+    if isinstance(value, time):
+        return value.replace(tzinfo=None)
+    if not 1900 <= value.year <= 2200:
+        raise RowError(f"{key}: the year must be from 1900 to 2200")
+    return value
+
+
+def _describe(when: When) -> Row:
+    """Several choices ("Monday or Wednesday") are shown by their outer ends."""
+    described: Row = {}
+    if when.days and when.days.ranges:
+        ends = [[day and day.isoformat() for day in (days.first, days.last)] for days in when.days.ranges]
+        described |= _one_or_span("date", ends)
+    if when.times and when.times.windows:
+        ends = [[at and f"{at:%H:%M}" for at in (window.first, window.last)] for window in when.times.windows]
+        described |= _one_or_span("time", ends)
+    return described | {"unclear": when.unclear}
+
+
+def _one_or_span(key: str, spans: list[list[Any]]) -> Row:
+    firsts, lasts = zip(*spans, strict=True)
+    first, last = None if None in firsts else min(firsts), None if None in lasts else max(lasts)
+    return {key: first} if first == last else {f"{key}s": [first, last]}
