@@ -19,6 +19,10 @@ def jan(day):
     return Days.on(date(2027, 1, day))
 
 
+def every(weekday):
+    return Days(weekdays=(weekday,))
+
+
 def at(clock):
     return Times.at(time.fromisoformat(clock))
 
@@ -205,6 +209,40 @@ def test_refusals_become_exclusions():
     assert read("next week but not Monday").days == Days((next_week,), not_weekdays=(0,))
 
 
+def test_refusing_part_of_a_day_keeps_the_rest_of_it():
+    no_mornings = Times(not_windows=(TimeWindow(time(6), time(11, 59)),))
+    assert read("Monday, but not Monday morning") == When(jan(18), no_mornings)
+    assert read("not Monday morning", offered=(datetime(2027, 1, 18, 9),)).days is None
+    assert date(2027, 1, 18) in read("next week after two, but not Monday morning").days
+    assert date(2027, 1, 18) in read("next week, but not Monday at 3").days
+
+
+@table("""
+    9 h 20 am => 09:20
+    at eight and a half => 08:30
+    two o'clock at noon => 14:00
+    from 10 to 12 tonight => 01-13 22:00..
+    from 3pm to the evening => 15:00..21:00
+    in a week and two days => 01-22
+    two months and three days from today => 03-16
+    three or four days from now => 01-16..01-17
+    tomorrow week => 01-21
+    next next Monday => 01-25
+    this time tomorrow => 01-14 10:00
+    starting from tomorrow => 01-14..
+    March-May => 03-01..05-31
+    week 3 of March => 03-15..03-21
+    the week ending March 7 => 03-01..03-07
+    the last two months of this year => 11-01..12-31
+    the fourth month of next year => 04-01..04-30
+    next year on March 5 => 03-05
+    the second weekend => ambiguous_date
+    the 40th day of next year => ambiguous_date
+""")
+def test_a_rarer_form_is_read_whole_or_asked_about(text, expected):
+    assert brief(read(text)) == expected
+
+
 def test_recurring_weekdays_have_no_date():
     assert read("weekends").days == Days(weekdays=(5, 6))
     assert read("Mondays or Fridays").days == Days(weekdays=(0, 4))
@@ -292,14 +330,14 @@ def test_a_position_in_a_list_is_not_a_date():
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
-        ("move my Tuesday appointment to Friday at 3", When(jan(15), at("15:00"), from_days=jan(19))),
+        ("move my Tuesday appointment to Friday at 3", When(jan(15), at("15:00"), from_days=every(1))),
         ("change my 2 o'clock to 4", When(times=at("16:00"), from_times=at("14:00"))),
         ("push my 3pm back an hour", When(times=at("16:00"), from_times=at("15:00"))),
-        ("reschedule from Monday to Wednesday", When(jan(20), from_days=jan(18))),
+        ("reschedule from Monday to Wednesday", When(jan(20), from_days=every(0))),
         ("I have an appointment tomorrow, can I come Friday instead", When(jan(15), from_days=jan(14))),
-        ("move my Monday appointment at 2 to Friday", When(jan(15), from_days=jan(18), from_times=at("14:00"))),
-        ("cancel my Tuesday appointment", When(jan(19), from_days=jan(19))),
-        ("I need to move my appointment on Friday", When(jan(15), from_days=jan(15))),
+        ("move my Monday appointment at 2 to Friday", When(jan(15), from_days=every(0), from_times=at("14:00"))),
+        ("cancel my Tuesday appointment", When(jan(19), from_days=every(1))),
+        ("I need to move my appointment on Friday", When(jan(15), from_days=every(4))),
         ("move my appointment to Friday", When(jan(15))),
         ("can I have an appointment on Friday", When(jan(15))),
         ("I can't make my appointment tomorrow, is Monday free", When(jan(18), from_days=jan(14))),

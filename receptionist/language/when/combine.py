@@ -41,7 +41,25 @@ def read_when(text: str, context: Context) -> When:
     if wanted and existing and existing[0].start > wanted[-1].start and not (asked_for.times or booking.days):
         # "On Friday my booking is at three" is all about that booking.
         asked_for = booking = replace(asked_for, times=booking.times)
-    return replace(asked_for, from_days=booking.days, from_times=booking.times)
+    return replace(asked_for, from_days=_bare_weekdays(existing) or booking.days, from_times=booking.times)
+
+
+def _bare_weekdays(groups: list[Group]) -> Days | None:
+    """A booking called "my Tuesday appointment" may be today, or on any Tuesday to come."""
+    phrases = [day.value for group in groups for day in group.days]
+    if phrases and all(phrase.weekdays and phrase.single for phrase in phrases):
+        return Days(weekdays=_unique(weekday for phrase in phrases for weekday in phrase.weekdays))
+    return None
+
+
+def _avoids(wanted: list[TimeMention], refused: list[TimeMention], line: str, context: Context) -> bool:
+    """Whether the times that are asked for already keep clear of the refused ones."""
+    times = _times(line, wanted, [], None, context) if all(each.value.possible for each in wanted + refused) else None
+    if times is None:
+        return False
+    return not any(
+        _overlap(window, settle(each.value, None, None, context)) for window in times.windows for each in refused
+    )
 
 
 def _read(line: str, wanted: list[Group], refused: list[Group], context: Context) -> When:
@@ -64,7 +82,9 @@ def _read(line: str, wanted: list[Group], refused: list[Group], context: Context
         ):
             wanted_days += group.days  # "I'm busy from two to four on Friday" leaves the rest of Friday
             refused_times += group.times
-        elif not wanted_days and (group.times[0].value.point or group.days[0].value.single == context.pending_date):
+        elif _avoids(wanted_times, group.times, line, context):
+            continue  # "next week after two, not Monday morning"
+        elif group.times[0].value.point or _is_the_day_in_hand(group, wanted_days, context):
             refused_times += group.times
         else:
             refused_days += group.days
@@ -76,6 +96,13 @@ def _read(line: str, wanted: list[Group], refused: list[Group], context: Context
     if not all(moment.value.possible for moment in standing):
         return When(days, None, unclear or "impossible_time")
     return When(days, _times(line, standing, refused_times, days.single if days else None, context), unclear)
+
+
+def _is_the_day_in_hand(refused: Group, wanted: list[DayMention], context: Context) -> bool:
+    """As in "Monday, but not Monday morning", or when all that was offered is on that day."""
+    in_hand = {day.value.single for day in wanted} or {start.date() for start in context.offered}
+    day = refused.days[0].value.single
+    return day is not None and (in_hand == {day} or (not wanted and day == context.pending_date))
 
 
 def _standing(line: str, mentions: list[Mention[Value]], *, narrowing: bool) -> list[Mention[Value]]:

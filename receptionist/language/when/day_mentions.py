@@ -41,7 +41,17 @@ def find_days(line: str, context: Context) -> list[DayMention]:
     mentions = _with_prefixes(line, list(DAY_RULES.scan(line, context)), context)
     for join in (_same_day, _range):
         mentions = _joined(line, mentions, join, context)
-    return [_with_open_end(line, mention, context) for mention in _share_period(line, _share_month(line, mentions))]
+    mentions = _share_period(line, _share_month(line, mentions))
+    return [_with_open_end(line, _doubted_if_partly_read(line, mention), context) for mention in mentions]
+
+
+def _doubted_if_partly_read(line: str, mention: DayMention) -> DayMention:
+    """Words left over, as in "the second Tuesday" or "the 40th day of next year", would change the value."""
+    ranked = before(line, mention.start, "the [2-5]th ") and after(line, mention.start, f"(?:{WEEKDAY}|weekend) ")
+    part_of = r"(?:\d+th|last) (?:\d+ )?(?:(?:working|business) )?(?:days?|weekday|weeks?|months?|quarter) of "
+    if ranked or before(line, mention.start, part_of):
+        return replace(mention, value=DayPhrase(unclear="ambiguous_date"))
+    return mention
 
 
 def _share_month(line: str, mentions: list[DayMention]) -> list[DayMention]:
@@ -102,7 +112,9 @@ def _prefixed(line: str, mention: DayMention, context: Context) -> DayMention:
             phrase = weekend_of(on_or_after(day + DAY if sign > 0 else day - WEEK, 5))
         else:
             phrase = on(day + sign * DAY) if found[1] == "day" else week_of(day + sign * WEEK)
-    elif found := before(line, mention.start, r"(?:the )?(week|weekend) (?:of|beginning|starting|commencing) (?:on )?"):
+    elif found := before(
+        line, mention.start, r"(?:the )?(week|weekend) (?:of|beginning|starting|commencing|ending) (?:on )?"
+    ):
         phrase = week_of(day) if found[1] == "week" else weekend_of(day if day.weekday() else day - DAY)
     else:
         return mention
@@ -263,6 +275,8 @@ def _with_open_end(line: str, mention: DayMention, context: Context) -> DayMenti
             if before(line, found.start(), "wait "):
                 phrase = span(first, None)
         return Mention(found.start(), mention.end, phrase)
+    if mention.value.unit != "span" and (found := before(line, mention.start, "(?:starting|any time|any day) from ")):
+        return Mention(found.start(), mention.end, span(first, None))
     if found := after(
         line, mention.end, r"(?:onwards?|or later|or after|at the earliest) (?=$|[.,]|please |is |would )"
     ):

@@ -213,8 +213,8 @@ def _season(match: Match, context: Context) -> DayPhrase:
 
 
 @DAY_RULES.reads(
-    r"(?:the )?(?P<end>1th|last) (?P<count>[2-9]|1\d) (?P<unit>days|weeks) (?:of |in )"
-    rf"(?P<month>{MONTH}|(?:this|next|the) (?:month|week)) {YEAR}"
+    r"(?:the )?(?P<nth>1th|last) (?P<count>[2-9]|1\d) (?P<unit>days|weeks|months) (?:of |in )"
+    rf"(?P<month>{MONTH}|(?:this|next|the) (?:month|week|year)|20\d\d) {YEAR}"
 )
 def _end_of_period(match: Match, context: Context) -> DayPhrase:
     if match["month"].endswith("week"):
@@ -223,5 +223,9 @@ def _end_of_period(match: Match, context: Context) -> DayPhrase:
     else:
         first = _month_start(match, context)
         last = first + relativedelta(day=31)
-    length = shifted(first, int(match["count"]), match["unit"]) - first - DAY
-    return span(first, first + length) if match["end"] == "1th" else span(last - length, last)
+        if match["month"].endswith("year") or match["month"].isdigit():
+            first, last = date(first.year, 1, 1), date(first.year, 12, 31)
+    count = int(match["count"])
+    if match["nth"] == "1th":
+        return span(first, shifted(first, count, match["unit"]) - DAY)
+    return span(shifted(last + DAY, -count, match["unit"]), last)

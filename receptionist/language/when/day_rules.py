@@ -22,7 +22,7 @@ from receptionist.language.when.day_phrase import (
     week_of,
 )
 from receptionist.language.when.holidays import HOLIDAYS
-from receptionist.language.when.scanner import Match, Rules, follows, precedes
+from receptionist.language.when.scanner import Match, Rules, before, follows, precedes
 from receptionist.language.when.tokens import MONTH, MONTHS, WEEKDAY, WEEKDAYS
 from receptionist.language.when.vocabulary import ASKING_FOR_OTHER_WORDS, COUNTED, PART_OF_DAY, PHRASE_END, UP_TO
 
@@ -307,6 +307,12 @@ def _dashed(match: Match, context: Context) -> DayPhrase | None:
     """Without "on" before it, "4-6" is more likely a span of hours."""
     if context.asked in ASKING_FOR_OTHER_WORDS:
         return None
+    if (weekday := before(match.string, match.start(), rf"({WEEKDAY}) (?:, )?")) and int(match["a"]) > int(match["b"]):
+        # "Friday 9-5" gives hours, unless that very Friday is the 5th of September.
+        dated = _in_local_order(int(match["a"]), int(match["b"]), None, context)
+        day = dated.single
+        if day and WEEKDAYS[day.weekday()] == weekday[1] and day - context.now.date() <= WEEK:
+            return dated
     is_no_span = (
         int(match["a"]) <= 12
         and int(match["b"]) > 20

@@ -7,7 +7,7 @@ from calendar_core.constraints import TimeWindow
 from receptionist.language.meaning import Context
 from receptionist.language.when.day_mentions import DayMention
 from receptionist.language.when.scanner import Mention, after, before
-from receptionist.language.when.time_phrase import Reading, TimePhrase, at
+from receptionist.language.when.time_phrase import Reading, TimePhrase, at, exactly
 from receptionist.language.when.time_rules import TIME_RULES
 from receptionist.language.when.vocabulary import (
     ASKING_FOR_A_TIME,
@@ -78,7 +78,7 @@ def _join_ranges(line: str, mentions: list[TimeMention], context: Context) -> li
 
 
 def _range(line: str, left: TimeMention, right: TimeMention, context: Context) -> TimePhrase | None:
-    gap = re.sub("(?:, |on )?@+ |about |around ", "", line[left.end : right.start])
+    gap = re.sub("(?:, |on )?@+ |about |around |the ", "", line[left.end : right.start])
     if gap == "and ":
         if not before(line, left.start, rf"between (?:@+ )?(?:at )?{_ROUGHLY}"):
             return None
@@ -87,6 +87,10 @@ def _range(line: str, left: TimeMention, right: TimeMention, context: Context) -
     if left.value.window and right.value.window:
         return TimePhrase(window=TimeWindow(left.value.window.first, right.value.window.last))
     first, last = left.value.point, right.value.point
+    if first and gap != "and " and right.value.window and right.value.window.last:
+        last = exactly(right.value.window.last)  # "from three until the evening"
+    if last and last.sure and left.value.window and left.value.window.first:
+        first = exactly(left.value.window.first)
     if first is None or last is None:
         return None
     if first.sure or last.sure:

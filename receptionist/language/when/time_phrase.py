@@ -86,7 +86,7 @@ def _settle_range(
     start = _minutes(first, hint, day, context)
     if not last.is_open_to_either_half:
         return start, last.minutes_in(last.half)
-    if first.is_open_to_either_half and start >= _NOON and max(_both(last)) < start:
+    if first.is_open_to_either_half and start >= _NOON and max(_both(last)) < start and hint != "night":
         start -= _NOON  # "seven to three"
     return start, min(_both(last), key=lambda end: (end - start) % _MINUTES_A_DAY)
 

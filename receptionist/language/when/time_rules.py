@@ -56,6 +56,7 @@ _ROUTINES: dict[str, tuple[TimeWindow, Half | None]] = {
     ),
     r"(?:dinner|supper|tea) ?time|(?:at|around) (?:dinner|supper)": (_window("17:00", "20:00"), "pm"),
     r"1th thing(?! (?:is|i|to) )(?: in the morning)?|early in the day|"
+    r"(?<!too )(?<!be )(?<!bit )(?<!as )early(?= @+ (?:$|[.,]|please ))|"
     r"(?<=@ )early(?= $| [.,])|(?:start|beginning) of the day": (
         _window(None, "10:00"),
         "am",
@@ -206,6 +207,12 @@ def _from_now(match: Match, context: Context) -> TimePhrase | None:
     moment = context.now + _length(match)
     reading = exactly(moment.time())
     return TimePhrase(reading, reading, day=moment.date())
+
+
+@TIME_RULES.reads(r"this time (?=@)")
+def _this_time(match: Match, context: Context) -> TimePhrase | None:
+    is_clock = follows(match, r"^ |(?:at|about|around|for) ")  # not "I'd like Friday this time"
+    return at(exactly(context.now.time())) if is_clock else None
 
 
 @TIME_RULES.reads(rf"(?:within (?:the next )?|(?:next|coming) ){_LENGTH}")

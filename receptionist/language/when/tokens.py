@@ -32,6 +32,7 @@ _VARIANTS = {
     "noon": "midday noontime",
     "noon ish": "noonish",
     "lunch time": "lunchtime lunchtimes",
+    "work week": "workweek",
     "mid week": "midweek",
     "mid morning": "midmorning",
     "mid afternoon": "midafternoon",
@@ -91,7 +92,7 @@ _AFTER_SPLITTING = (
     (re.compile(r" (next|this|at|on|the|around|about|after|before|past|of|like) [,.] (?!no )"), r" \1 "),
     (re.compile(r" (at|on|around|about|after|before|for) (?:like|maybe|say) (?:, )?"), r" \1 "),
     (re.compile(rf"({MONTH}) [-.,/] (?=\d{{1,2}}(?:th)? (?!am|pm|oclock))"), r"\1 "),
-    (re.compile(rf"(?<=[\dh]) [-/] (?={MONTH} (?!\d\d?(?:th)? ))"), " "),
+    (re.compile(rf"(?:(?<=\d)|(?<=\dth)) [-/] (?={MONTH} (?!\d\d?(?:th)? ))"), " "),
     (re.compile(r" (\d\d?) / (\d\d?) (?![/\d])"), r" \1/\2 "),
     (
         re.compile(r" (20\d\d) [-/] (0[1-9]|1[0-2]) (?![-/\d])"),
@@ -117,6 +118,40 @@ _AFTER_SPLITTING = (
     (re.compile(r" (?:a )?couple (?:of )?(?=days|weeks|months|hours)"), " 2 "),
     (re.compile(r" (\d\d?) [-,] (15|30|45) (?![-\d])"), r" \1 \2 "),
 )
+_LENGTH = r"(?:\d{1,3}|an?) (?:days?|weeks?|months?|years?) "
+_A_YEAR = r"(?:(?:this|next) year|20\d\d) "
+# Rarer ways to say a thing, turned into the way that a rule reads.
+_REWORDINGS = (
+    (re.compile(r" (\d\d?) h ([0-5]\d) "), r" \1:\2 "),
+    (re.compile(r" (in|within|next) (\d\d?) h "), r" \1 \2 hours "),
+    (re.compile(r" ([1-4](?::\d\d| [0-5]\d)?(?: oclock)?) (?:at )?midnight "), r" \1 am "),
+    (re.compile(r" ([12](?::\d\d| [0-5]\d| oclock)) (?:at )?noon "), r" \1 pm "),
+    (re.compile(r" (\d\d?) and a half (?=[ap]m |oclock )"), r" \1:30 "),
+    (re.compile(r" at (\d\d?) and a half (?=$|[.,]|in the |on |tomorrow |today )"), r" at \1:30 "),
+    (re.compile(r"(?<!between) (\d\d?) and (1[3-9]|[2-5]\d) (?=[ap]m )"), r" \1:\2 "),
+    (re.compile(r" (\d\d?) ([ap]m|oclock) and ([1-5]\d) minutes "), r" \1:\3 \2 "),
+    (re.compile(rf" next next ({WEEKDAY}|weekend|week|month) "), r" \1 after next "),
+    (re.compile(r" day after next (?=$|[.,]|at |in |please )"), " day after tomorrow "),
+    (re.compile(r" (today|tomorrow) (week|fortnight) (?=$|[.,]|at |please )"), r" a \2 from \1 "),
+    (re.compile(r" today next (week|month|year) "), r" a \1 from today "),
+    (re.compile(r" next (week|month|year) today "), r" a \1 from today "),
+    (re.compile(r" half a year "), " 6 months "),
+    (re.compile(r" half a month "), " 15 days "),
+    (re.compile(r" (\d)\.5 (?=days |weeks |months |years )"), r" \1 and a half "),
+    (re.compile(rf" in ({_LENGTH})(?:and )?({_LENGTH})"), r" \2from in \1"),
+    (re.compile(rf" ({_LENGTH})(?:and )?({_LENGTH})(?=from |after |later )"), r" \2from \1"),
+    (re.compile(r" (?:in )?(\d\d? (?:or|to|-) \d\d?|a few) (days|weeks|months) from now "), r" in \1 \2 "),
+    (re.compile(rf" week ([1-5]) (?:of|in) (?={MONTH} |(?:this|next) month )"), r" \1th week of "),
+    (
+        re.compile(rf" (?:the )?(?:([1-9]|1[0-2])th|last) month (?:of|in) (?={_A_YEAR})"),
+        lambda match: f" {MONTHS[int(match[1] or 12) - 1]} ",
+    ),
+    (re.compile(rf" (?:last|final) quarter of (?=the year |{_A_YEAR})"), " 4th quarter of "),
+    (
+        re.compile(rf" ((?:this|next) year )(?:, )?(?:on |in )?((?!may (?:be|work|i) ){MONTH} (?:\d\d?(?:th)? )?+)"),
+        r" \2\1",
+    ),
+)
 _ABBREVIATION = re.compile(rf"(?<= )({_SHORT}) (?:\. )?")
 _CUE_BEFORE = re.compile(r"(?:^| (?:on|next|this|of|or|not|for|about|until|to|mid|early|late|\d+(?:th)?|[ap]m|-)) $")
 _CUE_AFTER = re.compile(rf"(?:, )?(?:\d|the \d|at \d|morning|afternoon|evening|or |next |- |{MONTH})")
@@ -129,7 +164,7 @@ def tokenise(text: str, *, time_was_asked: bool = False) -> str:
     words = [_spelling(match[0]) for match in _TOKEN.finditer(text)]
     line = join_compounds(f" {' '.join(to_digits([word for word in words if word]))} ")
     line = _ABBREVIATION.sub(_expand, line)
-    for pattern, replacement in _AFTER_SPLITTING:
+    for pattern, replacement in (*_AFTER_SPLITTING, *_REWORDINGS):
         line = pattern.sub(replacement, line)
     return restore_misheard(line, time_was_asked=time_was_asked)
 
