@@ -9,7 +9,7 @@ from calendar_core.constraints import Days
 from calendar_core.rules import Shift
 from receptionist.agent.reply import Phrase, phrase
 from receptionist.agent.scene import Scene
-from receptionist.agent.state import BookTask, MessageTask
+from receptionist.agent.state import BookTask, MessageTask, State
 from receptionist.business.document import Service
 from receptionist.business.hours import WEEKDAYS
 from receptionist.language.meaning import Understanding, When
@@ -17,18 +17,30 @@ from receptionist.language.meaning import Understanding, When
 MAX_QUESTIONS_TAKEN_DOWN = 5
 LISTED_AT_ONCE = 6
 PRICED_AT_ONCE = 4
+_FOLLOWS_ON = re.compile(r"\W*(?:(?:ok|okay|oh)\W+)?(?:and|what about|how about)\b", re.IGNORECASE)
 _NOW = re.compile(r"\b(?:now|still|at the moment|currently)\b", re.IGNORECASE)
 
 
 def answer(scene: Scene, heard: Understanding, words: str, faq: int | None) -> None:
     """Says the answer. It leaves `state.topic` set when the question needs a service to go with it."""
-    scene.state.topic = None
+    scene.state.topic, scene.state.last_topic = None, heard.topic if scene.state.task is None else None
     if faq is not None:
         scene.say("owner_text", text=scene.business.faq[faq].answer)
     elif not _answer_from_facts(scene, heard, words):
         _take_down(scene, heard.question or words)
         return
     scene.reach("answered")
+
+
+def with_the_topic_in_hand(state: State, heard: Understanding, words: str) -> Understanding:
+    """ "And Saturday?" goes on with the last question, and a lone service answers "for which service?"."""
+    topic, state.last_topic = state.last_topic, None
+    if state.topic and heard.services and heard.intent in (None, "book"):
+        return replace(heard, intent="question", topic=state.topic)
+    subject = heard.when.days or heard.staff if topic in ("hours", "staff") else heard.services
+    if topic and subject and heard.topic is None and heard.when.times is None and _FOLLOWS_ON.match(words):
+        return replace(heard, intent="question", topic=topic)
+    return replace(heard, topic=None, intent=None) if heard.topic == "staff" and "any_staff" in heard.cues else heard
 
 
 def _answer_from_facts(scene: Scene, heard: Understanding, words: str) -> bool:

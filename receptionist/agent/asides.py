@@ -44,6 +44,8 @@ def handle(scene: Scene, meaning: Understanding, words: str) -> Reply | None:
             scene.say("dropped" if state.task.kind in ("book", "message") else "kept")
         scene.drop_task()
         state.topic = None
+        if words.lower().rstrip(" .!").endswith("bye"):
+            return say_goodbye(scene)
         return tasks.advance(scene) if state.paused else ask_what_next(scene)
     if meaning.intent == "goodbye" and is_bare:
         return _on_goodbye(scene, words, said_bye)

@@ -1,5 +1,8 @@
 """The booking specialist: it takes the details in any order, and asks only for what is missing."""
 
+from datetime import timedelta
+
+from calendar_core.constraints import Days, Times
 from calendar_core.slots import Visit
 from receptionist.agent import contact, wishes
 from receptionist.agent.negotiation import Negotiation, parts_for
@@ -9,17 +12,21 @@ from receptionist.agent.reply import Reply, phrase
 from receptionist.agent.scene import Scene
 from receptionist.agent.state import BookTask, Option
 from receptionist.language.meaning import Understanding
-from receptionist.tools.access import check_caps
+from receptionist.tools.access import check_caps, own_bookings
 from receptionist.tools.availability import MAX_VISIT_PARTS
 from receptionist.tools.bookings import BookAppointment, ListBookings, NextPart, list_bookings
+from receptionist.tools.context import Refused
 from receptionist.tools.customers import CustomerDetails, find_customer
 
 SERVICES_AT_ONCE = 6
+SERVICES_IN_THE_QUESTION = 3
 
 
 def absorb(scene: Scene, task: BookTask, heard: Understanding) -> bool:
     asked = scene.state.asked
     told = wishes.absorb(scene, task.search, heard)
+    if {"same_day", "same_time", "right_after"} & heard.cues:
+        told |= _beside_the_last_one(scene, task, heard)
     if heard.services:
         task.services = list(heard.services[:MAX_VISIT_PARTS])
     elif "usual" in heard.cues:
@@ -97,6 +104,19 @@ def _forget(scene: Scene, task: BookTask, heard: Understanding) -> None:
     scene.state.failures = 0
 
 
+def _beside_the_last_one(scene: Scene, task: BookTask, heard: Understanding) -> bool:
+    visit = own_bookings(scene.tools, scene.state.in_mind)
+    if isinstance(visit, Refused) or not visit:
+        return False
+    start = scene.wall(visit[0].start_at)
+    if "right_after" in heard.cues:
+        start = scene.wall(visit[-1].end_at + timedelta(minutes=visit[-1].buffer_minutes))
+    task.search.days = heard.when.days or Days.on(start.date())
+    if {"same_time", "right_after"} & heard.cues and heard.when.times is None:
+        task.search.times, task.search.browse = Times.at(start.time()), None
+    return True
+
+
 def _recall_usual(scene: Scene, task: BookTask) -> None:
     statuses = ("confirmed", "completed")
     history = list_bookings(scene.tools, ListBookings(statuses=statuses, latest_first=True, limit=20))
@@ -124,6 +144,9 @@ def _ask_service(scene: Scene, task: BookTask) -> Reply:
         return scene.ask_menu("service", choices, more=len(services) > len(page))
     if scene.retrying or task.page or (scene.state.asked == "service" and not scene.phrases):
         scene.say("ask_service_again", services=[scene.service_name(service.id) for service in page])
+        return scene.ask("service", None)
+    if len(services) <= SERVICES_IN_THE_QUESTION:
+        scene.say("ask_service_from", services=[phrase("some_service", service=scene.service_name(s.id)) for s in page])
         return scene.ask("service", None)
     return scene.ask("service", "ask_service")
 

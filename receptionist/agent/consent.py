@@ -1,6 +1,5 @@
 """A yes to a read-back: running the proposal, saying what happened, and taking it back."""
 
-
 from calendar_core.constraints import ANY_DAY, ANY_TIME, Days, Times
 from calendar_core.tables import Booking
 from receptionist.agent.reply import Reply

@@ -88,8 +88,7 @@ def _on_meaning(scene: Scene, heard: Heard, words: str, parts_heard: int | None)
         return _on_consent(scene, heard, words, parts_heard)
     if reply := asides.handle(scene, meaning, words):
         return reply
-    if state.topic and meaning.services and meaning.intent in (None, "book"):
-        meaning = replace(meaning, intent="question", topic=state.topic)
+    meaning = answers.with_the_topic_in_hand(state, meaning, words)
     asked_something = meaning.topic is not None or heard.faq is not None
     details = _without_the_question(meaning) if meaning.intent == "question" else meaning
     if state.task is None and meaning.intent is None and heard.faq is not None:
@@ -99,14 +98,19 @@ def _on_meaning(scene: Scene, heard: Heard, words: str, parts_heard: int | None)
     told = tasks.absorb(scene, _with_the_one_just_heard(scene, details, words, parts_heard), words)
     if second and isinstance(state.task, BookTask):
         state.task.then = booking.further(scene, state.task, second)
-    is_stray = meaning.topic == "other" and heard.faq is None and (started or told) and "?" not in words
+    is_stray = (
+        meaning.topic == "other"
+        and heard.faq is None
+        and (started or told or meaning.intent != "question")
+        and "?" not in words
+    )
     if asked_something and not is_stray:
         answers.answer(scene, meaning, words, heard.faq)
     if state.task is None and told and not asked_something:
         _acknowledge_name(scene, meaning)
     if started or told or asked_something:
         state.keypad &= not (words and (started or told))  # they can be understood after all
-        return tasks.advance(scene)
+        return recovery.unless_going_in_circles(scene, tasks.advance(scene))
     if reply := _on_bare_answer(scene, meaning):
         return reply
     if was_waiting:
@@ -162,6 +166,9 @@ def _on_bare_answer(scene: Scene, meaning: Understanding) -> Reply | None:
     if state.asked in ("what_to_change", "confirm") and answer in ("yes", "no"):
         return tasks.advance(scene)
     if state.asked in ("offer_alternative", "which_booking") and answer == "yes" and state.last_reply:
+        if state.asked == "offer_alternative" and len(state.last_reply.phrases) == 1:
+            tasks.absorb(scene, Understanding(choice=0), "")  # a second yes: any of them will do
+            return tasks.advance(scene)
         menu, question = state.menu, "ask_which_time" if state.asked == "offer_alternative" else "ask_which_booking"
         reply = scene.ask(state.asked, question)
         state.menu = menu

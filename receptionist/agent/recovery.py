@@ -38,13 +38,26 @@ def not_understood(scene: Scene, apology: str = "not_understood") -> Reply:
     ):
         state.caller.name_skipped = scene.on_call
         state.failures *= not scene.on_call
-    elif state.failures == FAILURES_BEFORE_THE_KEYPAD and not state.keypad:
+    elif state.failures >= FAILURES_BEFORE_THE_KEYPAD and not state.keypad:
         state.keypad = True
         apology = apology if apology != "not_understood" or state.asked in _NO_KEYS_FOR else "use_keypad"
         if isinstance(state.task, BookTask) and state.task.redo == "staff":
             state.task.redo = None
     scene.say(apology)
     return ask_again(scene)
+
+
+def unless_going_in_circles(scene: Scene, reply: Reply) -> Reply:
+    """Words that are understood but lead to the very same reply are a failure too."""
+    state = scene.state
+    same = state.last_reply is not None and reply.phrases == state.last_reply.phrases
+    state.stalls = state.stalls + 1 if same else 0
+    if state.stalls < FAILURES_BEFORE_THE_KEYPAD or reply.follow != "listen":
+        return reply
+    scene.phrases.clear()
+    state.failures = FAILURES_BEFORE_THE_KEYPAD - 1 + state.circles
+    state.stalls, state.circles = 0, state.circles + 1
+    return not_understood(scene, "going_in_circles")
 
 
 def silence(scene: Scene) -> Reply:

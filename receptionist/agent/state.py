@@ -148,6 +148,8 @@ class State(BaseModel):
     turns: int = 0
     failures: int = 0  # at the open question
     silences: int = 0
+    stalls: int = 0  # replies in a row that were the same as the one before
+    circles: int = 0
     waiting: bool = False  # the caller asked for a moment
     said_bye: bool = False
     thanked: bool = False
@@ -156,6 +158,7 @@ class State(BaseModel):
     transfers: int = 0
     with_staff: bool = False  # a transfer was accepted
     topic: meaning.Topic | None = None  # a question that waits for its service
+    last_topic: meaning.Topic | None = None  # which "and Saturday?" goes on with
     mentioned: list[str] = []  # services just asked about, which "book it" refers to
     in_mind: list[str] = []  # the visit just spoken of, which "move it" refers to
     outcome: str | None = None

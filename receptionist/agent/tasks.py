@@ -14,6 +14,7 @@ from receptionist.language import Understanding, When, understand
 from receptionist.language.shifts import read_shift
 
 _AND = re.compile(r"\b(?:and|plus|also)\b", re.IGNORECASE)
+_INSTEAD = re.compile(r"\b(?:make (?:it|that)|instead|actually|rather)\b", re.IGNORECASE)
 _JOINTS_TRIED = 3
 _BOOKING_CUES = frozenset({"availability", "earliest", "usual", "another"})
 
@@ -121,11 +122,13 @@ def _task_for(scene: Scene, heard: Understanding, words: str) -> Task | None:
             return None  # "do you have Friday?" is about the move
         case "book" if kind in ("cancel", "lookup") and state.asked == "which_booking":
             return None
+    if current is None and read_shift(words) and heard.intent in (None, "book") and not heard.services:
+        return MoveTask(finder=finder if finder.booking_ids else Finder(days=heard.when.days))
     if current is None and points_back and heard.intent in (None, "book"):
         # "I have an appointment on Tuesday" is about that one, whether or not another day follows.
         return MoveTask() if heard.when.names_a_target else FindTask(kind="lookup")
-    just_done = state.done if state.done and state.done.turn == state.turns - 1 else None
-    if current is None and just_done and just_done.kind != "cancel" and (_corrects(heard) or read_shift(words)):
+    last_said = {said.key for said in state.last_reply.phrases} if state.last_reply else set()
+    if current is None and state.in_mind and last_said & {"have_booking", "now_at"} and _corrects(heard, words):
         return MoveTask(finder=finder, same_time=True)
     wants_a_booking = heard.services or heard.staff or names_a_time or heard.when.unclear or _BOOKING_CUES & heard.cues
     if (heard.intent == "book" and kind != "book") or (current is None and wants_a_booking):
@@ -133,11 +136,13 @@ def _task_for(scene: Scene, heard: Understanding, words: str) -> Task | None:
     return None
 
 
-def _corrects(heard: Understanding) -> bool:
-    """A new day, time or person straight after a change, with nothing that asks for a second booking."""
+def _corrects(heard: Understanding, words: str) -> bool:
+    """A new day, time or person straight after a booking was told, with nothing that asks for a second booking."""
     is_new = heard.services or heard.for_name or heard.for_relation or "another" in heard.cues
-    is_second_thought = heard.intent is None or heard.answer == "no" or "retraction" in heard.cues
-    return bool(heard.when.days or heard.when.times or heard.staff) and not is_new and is_second_thought
+    is_second_thought = (
+        heard.intent is None or heard.answer == "no" or "retraction" in heard.cues or _INSTEAD.search(words)
+    )
+    return bool(heard.when.days or heard.when.times or heard.staff) and not is_new and bool(is_second_thought)
 
 
 def _is_under_way(task: Task | None) -> bool:

@@ -15,13 +15,14 @@ def absorb(scene: Scene, search: Search, heard: Understanding) -> bool:
     """Whether the words had anything to say about the search."""
     offers = search.offered if scene.state.asked in ("offer_alternative", "time", "way_out") else []
     named_staff = _absorb_staff(scene, search, heard)
-    if chosen := _chosen(scene, offers, heard):
+    if chosen := _chosen(scene, offers, heard) or _asked_again(search, offers, heard):
         start = scene.wall(chosen.start)
         search.days, search.times, search.browse = Days.on(start.date()), Times.at(start.time()), None
         search.staff = chosen.staff or search.staff
         return True
+    new_day = heard.when.days not in (None, search.days)
     named_when = _absorb_when(scene, search, heard, offers)
-    cued = _absorb_cues(scene, search, heard, offers)
+    cued = _absorb_cues(scene, search, heard, offers, new_day)
     if offers and heard.answer == "no" and not (named_when or named_staff or cued):
         search.days = search.times = search.browse = None
         search.wants_other = True
@@ -50,8 +51,8 @@ def _chosen(scene: Scene, offers: list[Offer], heard: Understanding) -> Offer | 
     if heard.when.unclear or not offers:
         return None
     if days is None and times is None:
-        if heard.staff:
-            return next((offer for offer in offers if offer.staff == heard.staff), None)
+        if heard.staff or "any_staff" in heard.cues:
+            return next((offer for offer in offers if offer.staff and heard.staff in (None, offer.staff)), None)
         any_will_do = {"any_time", "earliest"} & heard.cues or heard.answer == "maybe"
         if any_will_do and scene.state.asked == "offer_alternative":
             return offers[0]
@@ -60,6 +61,13 @@ def _chosen(scene: Scene, offers: list[Offer], heard: Understanding) -> Offer | 
     matching = [o for o, start in starts if start.date() in (days or ANY_DAY) and start.time() in (times or ANY_TIME)]
     is_exact = (days is None or days.single) and (times is None or times.single)
     return matching[0] if is_exact and len(matching) == 1 and (times or len(offers) > 1) else None
+
+
+def _asked_again(search: Search, offers: list[Offer], heard: Understanding) -> Offer | None:
+    """Someone who answers the offers with the same stretch of time is happy with its first."""
+    days, times = heard.when.days, heard.when.times
+    is_same = times is not None and not times.single and times == search.times and days in (None, search.days)
+    return offers[0] if offers and is_same and heard.answer != "no" and search.rounds == 0 else None
 
 
 def _absorb_when(scene: Scene, search: Search, heard: Understanding, offers: list[Offer]) -> bool:
@@ -96,10 +104,10 @@ def _absorb_when(scene: Scene, search: Search, heard: Understanding, offers: lis
     return bool(when.days or when.times or when.unclear)
 
 
-def _absorb_cues(scene: Scene, search: Search, heard: Understanding, offers: list[Offer]) -> bool:
+def _absorb_cues(scene: Scene, search: Search, heard: Understanding, offers: list[Offer], new_day: bool) -> bool:
     cues, when = heard.cues, heard.when
     starts = [offer.start for offer in search.offered] or ([search.held] if search.held else [])
-    if {"earlier", "later"} & cues and starts and when.times is None:
+    if {"earlier", "later"} & cues and starts and when.times is None and not new_day:
         shift(scene, search, starts, earlier="earlier" in cues, keep_days=when.days is not None)
     elif "other_day" in cues and when.days is None:
         search.days, search.browse, search.declined = None, None, []
