@@ -226,6 +226,10 @@ def test_refusing_part_of_a_day_keeps_the_rest_of_it():
     in a week and two days => 01-22
     two months and three days from today => 03-16
     three or four days from now => 01-16..01-17
+    7 in the pm => 19:00
+    this week and next => 01-11..01-17|01-18..01-24
+    before tomorrow 3pm => 01-14 ..15:00
+    the day after tomorrow 3pm => 01-15 15:00
     tomorrow week => 01-21
     next next Monday => 01-25
     this time tomorrow => 01-14 10:00

@@ -135,6 +135,16 @@ _REWORDINGS = (
     (re.compile(r" (today|tomorrow) (week|fortnight) (?=$|[.,]|at |please )"), r" a \2 from \1 "),
     (re.compile(r" today next (week|month|year) "), r" a \1 from today "),
     (re.compile(r" next (week|month|year) today "), r" a \1 from today "),
+    (re.compile(r"(?<=\d) in the ([ap]m) "), r" \1 "),
+    (re.compile(r" this (week|weekend|month) and (?:the )?next (?=$|[.,]|please )"), r" this \1 and next \1 "),
+    (re.compile(r" this mid (morning|afternoon|evening) "), r" today mid \1 "),
+    (
+        re.compile(
+            r"(?<!day)(?<!days)(?<!week)(?<!weeks) (after|before) "
+            rf"(today|tomorrow|{WEEKDAY}) (?=[\d:]+ (?:[ap]m|oclock) |noon )"
+        ),
+        r" \2 \1 ",
+    ),
     (re.compile(r" half a year "), " 6 months "),
     (re.compile(r" half a month "), " 15 days "),
     (re.compile(r" (\d)\.5 (?=days |weeks |months |years )"), r" \1 and a half "),
