@@ -100,9 +100,9 @@ def _about_services(scene: Scene, heard: Understanding) -> bool:
         return True
     for service in services:
         if heard.topic == "price":
-            scene.say("price", service=service.name, price=service.price or "")
+            scene.say("price", service=scene.service_name(service.id), price=service.price or "")
         else:
-            scene.say("duration", service=service.name, length=_length(service))
+            scene.say("duration", service=scene.service_name(service.id), length=_length(service))
     state.mentioned = list(meant)
     return True
 

@@ -140,6 +140,7 @@ def _ask_service(scene: Scene, task: BookTask) -> Reply:
         task.page = first = 0
     page = services[first : first + SERVICES_AT_ONCE]
     if scene.state.keypad:
+        scene.say("ask_service")
         choices = [(phrase("label", text=scene.service_name(s.id)), Option(service=s.id)) for s in page]
         return scene.ask_menu("service", choices, more=len(services) > len(page))
     if scene.retrying or task.page or (scene.state.asked == "service" and not scene.phrases):

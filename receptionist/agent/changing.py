@@ -71,7 +71,7 @@ def advance_move(scene: Scene, task: MoveTask) -> Reply:
     start = scene.wall(target[0].start)
     scene.say("so")
     scene.say(
-        "read_swap" if task.service else "read_move",
+        "read_swap" if task.service else "read_move_that_day" if start.date() == old.date() else "read_move",
         what=scene.describe(visit),
         old=old,
         start=start,

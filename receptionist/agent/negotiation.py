@@ -1,8 +1,8 @@
 """From a caller's wishes to one held time. Every time that is offered comes from the calendar."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from datetime import date, time
+from dataclasses import dataclass, replace
+from datetime import date, datetime, time
 from typing import Any
 
 from calendar_core.constraints import ANY_DAY, ANY_TIME, DayRange, Days, Times
@@ -72,7 +72,21 @@ class Negotiation:
             self._explain_time(held.reason)
         same_day = not isinstance(whole_day, Refused) and not search.declined
         days = Days.on(day) if same_day else self._from(day)
-        return self._offer(self._find(near=start, days=days), colleague=self._colleague_at(day, moment))
+        found = self._find(near=start, days=days) if same_day else self._on_other_days(start, days)
+        return self._offer(found, colleague=self._colleague_at(day, moment))
+
+    def _on_other_days(self, start: datetime, later: Days) -> list[Visit] | Refused:
+        """The time nearest to the one wanted, on each of the nearest days that have room."""
+        visits: list[Visit] = []
+        days = later if self.search.declined else ANY_DAY
+        while len(visits) < min(self._limit, SPOKEN_OFFERS):
+            found = self._find(near=start, days=days, limit=1)
+            if isinstance(found, Refused):
+                return visits or found
+            visits += found
+            day = self.scene.wall(found[0][0].start).date()
+            days = replace(days, not_ranges=(*days.not_ranges, DayRange(day, day)))
+        return visits
 
     def _ask_time_on(self, day: date) -> Reply:
         if isinstance(self._find(days=Days.on(day), limit=1), Refused):
@@ -168,6 +182,8 @@ class Negotiation:
                 label = phrase("slot_today" if start.date() == self.scene.today else "slot_tomorrow", start=start)
             if offer.staff:
                 label = phrase("slot_with", slot=label, staff=self.scene.business.staff_name(offer.staff))
+            elif offers[-1].staff and offer == offers[-2] and (asked_for := self._named_staff()):
+                label = phrase("slot_with", slot=label, staff=asked_for)
             labels.append(label)
             last_day = start.date()
         return labels
@@ -184,6 +200,7 @@ class Negotiation:
             return self._offer(found)
         search.offered = [Offer(start=visit[0].start) for visit in found]
         days = [scene.wall(offer.start).date() for offer in search.offered]
+        scene.say("ask_date")
         return scene.ask_menu("date", [(phrase("label_day", day=day), Option(day=day)) for day in days], more=True)
 
     def _ask(self, asked: str) -> Reply:

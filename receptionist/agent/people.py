@@ -1,5 +1,7 @@
 """Reaching a person: a transfer when one is possible, and otherwise a message."""
 
+import re
+
 from receptionist.agent import contact
 from receptionist.agent.reply import Reply
 from receptionist.agent.resting import ask_what_next
@@ -8,6 +10,7 @@ from receptionist.agent.state import MessageTask
 from receptionist.language.meaning import Understanding
 
 MAX_TRANSFERS = 2
+_HOLDS_ITS_MESSAGE = re.compile(r"\b(?:tell \w+|let \w+ know|saying|about)(?: [\w']+){3}", re.IGNORECASE)
 
 
 def get_a_person(scene: Scene, about: str = "") -> Reply:
@@ -21,14 +24,15 @@ def get_a_person(scene: Scene, about: str = "") -> Reply:
         state.transfers += 1
         scene.say("transferring")
         return Reply(phrases=scene.phrases, asked="transfer", follow="transfer", transfer_to=business.transfer_to)
-    scene.say("nobody_available" if is_open else "closed_now")
+    scene.say("can_take_a_message" if about else "nobody_available" if is_open else "closed_now")
     return advance(scene, task)
 
 
 def absorb(scene: Scene, task: MessageTask, heard: Understanding, words: str) -> bool:
     """The message is stored before anything else is asked, so that a hang-up loses nothing."""
     told = contact.absorb(scene, heard)
-    if scene.state.asked == "message" and words.strip():
+    is_whole = heard.intent == "message" and not task.taken and _HOLDS_ITS_MESSAGE.search(words)
+    if (scene.state.asked == "message" and words.strip()) or is_whole:
         _store(scene, task, words)
         return True
     return told

@@ -32,6 +32,7 @@ def ask_consent(
         customer=customer,
     )
     facts = len(scene.phrases)
+    question = "ask_confirm_keypad" if scene.state.keypad and scene.on_call else question
     return scene.ask_yes_no("confirm", question).model_copy(update={"facts": facts})
 
 

@@ -68,6 +68,8 @@ def silence(scene: Scene) -> Reply:
     if state.silences >= (SILENCES_WHILE_WAITING if state.waiting else SILENCES_BEFORE_GOODBYE):
         note_unfinished(scene)
         return scene.end("silent_goodbye")
+    if state.waiting and state.silences % 2:
+        return scene.ask(state.asked, "still_waiting", patient=True)
     scene.say("still_there")
     # Someone whose voice does not reach us can still press keys.
     state.keypad |= state.silences > 1 and not state.waiting and state.asked != "message"

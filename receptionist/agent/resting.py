@@ -14,6 +14,7 @@ def ask_what_next(scene: Scene, asked: str = "anything_else") -> Reply:
             (phrase("label_lookup"), Option(intent="lookup")),
         ]
         if asked == "anything_else":
+            scene.say("ask_anything_else")
             choices.append((phrase("label_done"), Option(intent="goodbye")))
         return scene.ask_menu(asked, choices)
     return scene.ask("open", "ask_open_again") if scene.retrying else scene.ask(asked, f"ask_{asked}")
