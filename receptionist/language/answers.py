@@ -133,22 +133,21 @@ _COURTESY = phrases(
     r"you have been (?:very |so |a )?(?:great|helpful|help)(?: help)?|(?<!is )right now|i (?:think|believe) that",
 )
 _HARMLESS = vocabulary(
-    """accommodating amazingly arrange assist attend clear clearly detail dude exact
-    extremely friend fully further desire desired guys handling heaps honestly idea immensely incredibly intended kindness loads matches
-    organizing patience phrased pleased pleasure proper properly setting settled simply
-    specified summary support thankful thrilled tons wished
-    a about absolutely actually again ahead all also am an and answer answered appears appointment appreciate
-    appreciated are arranged arrangement as asked assistance at awesome be beautifully believe book booked booking
-    bunch by bye can certain cheers choice complete completely confirming continue correct correctly date day dear
-    definite described details do does doing dokey dokie done effort enough entirely everything exactly expected fact
-    far finally fit fits for forward from get given glad go going good goodbye got gotcha happy has have heard hello
-    help helping here hi hoped hoping i in indeed indicated info information is it just kind kindly know lets like
-    listed lock look looks lot love maam madam man many mate me mentioned mhm million mine most much my need needed
-    news nicely now number of oh on option out overall plan please pretty quite ready really request requested
-    reservation reserve response said say schedule scheduled seem seems set should sir slot so sound sounded sounding
-    sounds splendidly stated statement stuff such suited sure sweet take thank thanks that the then there these thing
-    think this those time timing to told ton too totally truly try understood us very vote want wanted was way we well
-    what will with wonderfully would wow you your yours"""
+    """a about absolutely accommodating actually again ahead all also am amazingly an and answer answered appears
+    appointment appreciate appreciated are arrange arranged arrangement as asked assist assistance at attend awesome
+    be beautifully believe book booked booking bunch by bye can certain cheers choice clear clearly complete
+    completely confirming continue correct correctly date day dear definite described desire desired detail details
+    do does doing dokey dokie done dude effort enough entirely everything exact exactly expected extremely fact far
+    finally fit fits for forward friend from fully further get given glad go going good goodbye got gotcha guys
+    handling happy has have heaps heard hello help helping here hi honestly hoped hoping i idea immensely in
+    incredibly indeed indicated info information intended is it just kind kindly kindness know lets like listed
+    loads lock look looks lot love maam madam man many matches mate me mentioned mhm million mine most much my need
+    needed news nicely now number of oh on option organizing out overall patience phrased plan please pleased
+    pleasure pretty proper properly quite ready really request requested reservation reserve response said say
+    schedule scheduled seem seems set setting settled should simply sir slot so sound sounded sounding sounds
+    specified splendidly stated statement stuff such suited summary support sure sweet take thank thankful thanks
+    that the then there these thing think this those thrilled time timing to told ton tons too totally truly try
+    understood us very vote want wanted was way we well what will wished with wonderfully would wow you your yours"""
 )
 _OFTEN_MISTYPED = ("correct", "perfect", "please", "confirm", "appointment", "absolutely", "definitely", "excellent")
 _WHEN_WORDS = WEEKDAYS | MONTHS | NUMBERS | TIME_WORDS | {"next", "past", "o", "clock", "coming"}

@@ -49,6 +49,9 @@ _BOT = phrases(
     r"(?:is|if|whether) (?:this|it|that) (?:is )?(?:an? )(?:\w+ )?(?:person|human)|(?:you|yourself) ~ human being",
     rf"(?:talking|speaking|chatting) (?:to|with) an? (?:\w+ )?{_MACHINE} (?:right now|or)"
     rf"|you have a (?:pulse|soul|body)",
+    r"(?:you|yourself) (?:\w+ ){0,3}(?:real or|a real (?:\w+ )?(?:person|human|being|man|woman|girl|guy|lady))",
+    r"(?:are you|you are) (?:\w+ ){0,4}?(?:humanoid|cyborg|man ?made|mechanical|organic|conscious|programmed|living)",
+    rf"(?:is|if|whether) (?:it|this|that|there) (?:is )?an? (?:\w+ )?{_MACHINE} (?:that|i|on|talking|speaking|answer)",
     r"(?:who|what) am i (?:talking|speaking) (?:to|with)|^(?:who|what) are you$",
 )
 _HUMAN = phrases(
@@ -61,7 +64,7 @@ _HUMAN = phrases(
     r"(?:want|like|need) to (?:complain|make a complaint)",
 )
 _STAFF_ON_PHONE = phrases(
-    r"(?:speak|talk|word) (?:to|with) (?:dr |doctor )?_staff_|is _staff_ (?:there|around|in$)|put _staff_ on",
+    r"(?:speak|talk|word) (?:to|with) (?:dr |doctor )?_staff_|(?<!day )(?<!days )(?<!when )is _staff_ (?:there|around|in$)|put _staff_ on",
     r"(?:through|me) to _staff_|_staff_ (?:on|to) the phone",
 )
 _MESSAGE = phrases(
@@ -85,6 +88,9 @@ _REPEAT = phrases(
     r"(?:say|go|run) (?:that|it) (?:over|back|by me|past me)|what was (?:just )?said|(?:know|hear) (?:it |that )?again",
     r"(?:not|never) (?:\w+ )?(?:follow|understood|heard|caught)(?: you| that| what|$)|(?:said|say) (?:before|earlier)$",
     r"(?:say|tell|hear) ~ (?:one|1) more time|go back over|remind me what you|you (?:just )?said what|beg your pardon",
+    r"(?:your|the|that) (?:last|previous) (?:\w+ )?(?:sentence|statement|answer|response|words?|thing you said|part)",
+    r"(?:what|which) (?:\w+ ){0,2}you (?:just )?(?:mention|mentioned|were saying)|say (?:that|it) (?:clearer|clearly)",
+    r"(?:mind|please) (?:\w+ )?(?:saying|stating|telling) ~ (?:again|over)|what do you mean$|^i beg your|did not quite",
     r"what were (?:the|those) (?:times|options|choices)|read (?:it|that) back|louder|what (?:time|day) was that",
 )
 _ABANDON = phrases(
@@ -120,8 +126,9 @@ _CANNOT_COME = phrases(
     rf"(?:make it|making it|come|coming|attend|(?:make|keep) (?:it to )?{_MINE} ~ {BOOKING})",
 )
 _RESCHEDULE = phrases(
-    r"re ?sc?h?edul\w+|re ?book|rearrange|postpone",
-    rf"(?:move|moving|push|change|changing|switch|shift|bump|modify|bring|swap|delay|amend) {_MINE} ~ {BOOKING}",
+    r"re ?sc?h?ed(?:ul\w+)?|re ?book|rearrange|postpone",
+    rf"(?:move|moving|push|change|changing|switch|shift|bump|modify|swap|delay|amend) {_MINE} ~ {BOOKING}",
+    rf"bring {_MINE} ~ {BOOKING} (?:forward|up|earlier)",
     rf"{BOOKING} ~ (?:moved|changed|pushed)|{BOOKING} (?:\w+ ){{0,10}}?(?:move|change|push|switch) it"
     rf"|(?:move|change) {BOOKING}",
     rf"i have (?:an?|my) (?:\w+ )?{BOOKING} (?:\w+ ){{0,10}}?(?:make it|instead"
@@ -138,7 +145,8 @@ _LOOKUP = phrases(
     rf"(?:when|what time|what day) (?:my|our) ~ {BOOKING} (?:is|was)|what {BOOKING} do i have"
     rf"|is my ~ {BOOKING} (?:still|today|tomorrow|confirmed|at|on)",
     rf"did i (?:book|make|schedule)|do i have anything|^my {BOOKING}$|(?:what are|list|tell me) my ~ {BOOKING}"
-    r"|when i am (?:booked|due|scheduled|coming)",
+    r"|(?:when|what (?:time|day)) i am (?:booked|due|scheduled|coming|down for)",
+    r"(?:when|what (?:time|day)) (?:am i|i am) (?:supposed|meant|expected|booked|due|scheduled)",
 )
 _HAS_BOOKING = phrases(rf"(?:my|our|i have an?|i had an?|i have got an?) (?:\w+ ){{0,2}}{BOOKING}")
 _ASKS_TO_HAVE = phrases(r"(?:can|could|may) i have|(?:do|get|have|need|want) my (?:\w+ )?_service_")
@@ -161,6 +169,7 @@ _BOOK = phrases(
     rf"(?:wish|hope|planning|plan|going|ready|time|me up) to (?:see|visit|meet|consult) (?:an?|the|this|that"
     rf"|my) {_PROVIDER}",
     r"(?:like|want|wish|love) to (?:go (?:in|there)|stop by|drop by|pop in|meet (?:him|her|them))(?! back)|set me up",
+    r"(?:bring|take) (?:\w+ ){1,3}in for an? _service_",
     r"(?:try|start|about) (?:booking|scheduling)|(?:please|you|to) make (?:my|our|the) (?:reservation|appointment)",
 )
 _PROPOSES = phrases(

@@ -41,6 +41,7 @@ Cue = Literal[
     "any_time",
     "same_day",  # "the same day", when moving
     "same_time",
+    "right_after",  # "straight after mine", "back to back"
     "every_one",  # "both", "all of them"
     "usual",  # "my usual", "same as last time"
     "another",  # "and another one", "a second appointment"
@@ -90,6 +91,7 @@ class When:
     days: Days | None = None
     times: Times | None = None
     unclear: Unclear | None = None
+    near: date | None = None  # a real date close to an impossible one, so that its month is not lost
     # In "move my Tuesday at two to Friday", the part that points to the existing booking.
     from_days: Days | None = None
     from_times: Times | None = None

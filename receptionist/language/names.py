@@ -29,6 +29,7 @@ _STATED = re.compile(
 _IMPLIED = re.compile(
     r"\b(?:this is|under|i'?m|i am|it'?s for|it is for|it'?s|it is|(?:is|was|made) by) ", re.IGNORECASE
 )
+_RELATED = re.compile(r"\b(?i:(?:it'?s|it is|this is|i'?m|i am) (?:her|his) \w+),? (?=[A-Z])")
 _ANNOUNCED = re.compile(
     r"(?:^|[,.!] )(?:(?:hi|hello|hey) )?(?=[^,.!?]{2,40}? (?:here|speaking|calling|is my name)\b)", re.I
 )
@@ -55,6 +56,8 @@ def read_name(text: str, context: Context) -> Named:
 def _said(text: str, context: Context, *, asked: bool) -> Named:
     if stated := _stated(text, context):
         return stated
+    if (related := _RELATED.search(text)) and (taken := take_name(text, related.end(), context))[0]:
+        return named(taken[0], f"{text[: related.start()]}, {text[taken[1] :]}")
     if asked and (answered := read_bare_name(text, context)):
         return answered
     for lead in (*_IMPLIED.finditer(text), *_ANNOUNCED.finditer(text)):

@@ -10,7 +10,7 @@ _TOPICS: tuple[tuple[Topic, re.Pattern[str]], ...] = (
     (
         "abilities",
         phrases(
-            r"what (?:else )?can (?:you (?:do|help)|i (?:say|ask|do here))(?! on| at| in| tomorrow| today"
+            r"what (?:else )?can (?:you (?:actually |really |even )?(?:do|help)|i (?:say|ask|do here))(?! on| at| in| tomorrow| today"
             r"| next)(?! \w+day)",
             r"how (?:can you help|does this work)|what are my options$|^help(?: me)?(?: please)?$|^(?:main )?menu$",
         ),
@@ -65,6 +65,7 @@ _TOPICS: tuple[tuple[Topic, re.Pattern[str]], ...] = (
             r"who (?:\w+ )?(?:works?|working|does|do you have|cuts|can do|are your|is on)",
             r"(?:which|what|your|many) (?:stylists|barbers|doctors|dentists|therapists|staff)"
             r"|(?:still )?work (?:there|here)"
+            r"|(?:which|what) days? (?:is|does) (?!it|that|the|my)\w+ (?:in|work|working)"
             r"|^is \w+ (?:working|in (?:today|tomorrow|on))|^does (?!that|this|it)\w+ work",
         ),
     ),
@@ -81,7 +82,7 @@ _TOPICS: tuple[tuple[Topic, re.Pattern[str]], ...] = (
 )
 _SUBJECT = "you|they|i|we|he|she|there|it|that|this|the|your|their|his|her|my"
 _OPENER = phrases(
-    r"(?<!is )(?<!exactly )(?<!just )(?:what|which|where|when|who|why(?! not| thank)|how)",
+    r"(?<!is )(?<!exactly )(?<!just )(?:what|which|where(?:abouts)?|when|who|why(?! not| thank)|how)",
     rf"(?<!that )(?<!it )(?<!this )(?<!i )(?<!you )(?:is|are|does|can|could|will|would|may|should) (?:{_SUBJECT})",
     r"do (?:you|they|i|we)|^have (?:you|they)|(?:tell|give|send|get|text) me|let me know"
     r"|(?:like|want|need) to (?:know|ask|find out)",

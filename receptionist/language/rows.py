@@ -76,8 +76,8 @@ def _describe(when: When) -> Row:
         ends = [[day and day.isoformat() for day in (days.first, days.last)] for days in when.days.ranges]
         described |= _one_or_span("date", ends)
     if when.times and when.times.windows:
-        ends = [[at and f"{at:%H:%M}" for at in (window.first, window.last)] for window in when.times.windows]
-        described |= _one_or_span("time", ends)
+        edges = [[at and f"{at:%H:%M}" for at in (window.first, window.last)] for window in when.times.windows]
+        described |= _one_or_span("time", edges)
     return described | {"unclear": when.unclear}
 
 
