@@ -64,7 +64,8 @@ _HUMAN = phrases(
     r"(?:want|like|need) to (?:complain|make a complaint)",
 )
 _STAFF_ON_PHONE = phrases(
-    r"(?:speak|talk|word) (?:to|with) (?:dr |doctor )?_staff_|(?<!day )(?<!days )(?<!when )is _staff_ (?:there|around|in$)|put _staff_ on",
+    r"(?:speak|talk|word) (?:to|with) (?:dr |doctor )?_staff_"
+    r"|(?<!day )(?<!days )(?<!when )is _staff_ (?:there|around|in$)|put _staff_ on",
     r"(?:through|me) to _staff_|_staff_ (?:on|to) the phone",
 )
 _MESSAGE = phrases(

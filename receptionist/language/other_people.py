@@ -37,7 +37,9 @@ def read_other_person(text: str, context: Context) -> Named:
             r"(?i)\b(?:for|book|bring|get|schedule|bringing|put|fit|cancel|move) $", text[: found.start()]
         )
         needs = re.match(r"(?i),? ?(?:needs?|wants?|would like|has an?|can'?t|is due)\b", text[end:])
-        if booked_for or needs or re.search(r"(?i)'s\b", text[found.start() : end]):
+        # In "my sister's getting married", nothing is hers.
+        is_verb = re.match(r"(?i)(?:getting|having|coming|going|been|visiting|got|in|at|away)\b", text[found.end() :])
+        if booked_for or needs or (re.search(r"(?i)'s\b", text[found.start() : end]) and not is_verb):
             relation = found[1].lower()
             if words and "'s" not in found[0].partition("name")[0] and (words[0].istitle() or text[1:].islower()):
                 name = named([*words[:-1], words[-1].removesuffix("'s")], "").name

@@ -10,7 +10,8 @@ _TOPICS: tuple[tuple[Topic, re.Pattern[str]], ...] = (
     (
         "abilities",
         phrases(
-            r"what (?:else )?can (?:you (?:actually |really |even )?(?:do|help)|i (?:say|ask|do here))(?! on| at| in| tomorrow| today"
+            r"what (?:else )?can (?:you (?:actually |really |even )?(?:do|help)|i (?:say|ask|do here))(?! on| at| in"
+            r"| tomorrow| today"
             r"| next)(?! \w+day)",
             r"how (?:can you help|does this work)|what are my options$|^help(?: me)?(?: please)?$|^(?:main )?menu$",
         ),
