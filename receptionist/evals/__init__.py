@@ -1,0 +1,1 @@
+"""Measuring the wired receptionist."""
