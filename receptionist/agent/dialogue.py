@@ -109,7 +109,7 @@ def _on_meaning(scene: Scene, heard: Heard, words: str, parts_heard: int | None)
     if state.task is None and told and not asked_something:
         _acknowledge_name(scene, meaning)
     if started or told or asked_something:
-        state.keypad &= not (words and (started or told))  # they can be understood after all
+        state.keypad &= not (words and (started or told or state.task is None))  # they can be understood after all
         return recovery.unless_going_in_circles(scene, tasks.advance(scene))
     if reply := _on_bare_answer(scene, meaning):
         return reply

@@ -26,7 +26,7 @@ def context_for(business: Business, state: State, now: datetime) -> Context:
     context = Context(
         now=now.astimezone(business.zone),
         asked=_ASKED_AS.get(state.asked, state.asked),
-        pending_date=search.days.single if search and search.days else None,
+        pending_date=(search.days.single if search.days else search.near) if search else None,
         pending_time=search.times.single if search and search.times else None,
         offered=tuple(start.astimezone(business.zone).replace(tzinfo=None) for start in starts),
         hours={

@@ -50,7 +50,7 @@ def not_understood(scene: Scene, apology: str = "not_understood") -> Reply:
 def unless_going_in_circles(scene: Scene, reply: Reply) -> Reply:
     """Words that are understood but lead to the very same reply are a failure too."""
     state = scene.state
-    same = state.last_reply is not None and reply.phrases == state.last_reply.phrases
+    same = state.task is not None and state.last_reply is not None and reply.phrases == state.last_reply.phrases
     state.stalls = state.stalls + 1 if same else 0
     if state.stalls < FAILURES_BEFORE_THE_KEYPAD or reply.follow != "listen":
         return reply

@@ -28,6 +28,7 @@ class Search(BaseModel):
     offered: list[Offer] = []
     declined: list[datetime] = []
     rounds: int = 0  # of alternatives that did not suit
+    near: date | None = None  # close to a date that did not exist
     wants_other: bool = False
     held: datetime | None = None
 

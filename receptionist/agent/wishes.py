@@ -77,7 +77,7 @@ def _absorb_when(scene: Scene, search: Search, heard: Understanding, offers: lis
         if when.unclear == "impossible_time":
             search.times = None
         else:
-            search.days = None
+            search.days, search.near = None, when.near
     if when.days:
         only_excludes = not when.days.ranges and not when.days.weekdays
         if only_excludes and search.days and not search.days.single:

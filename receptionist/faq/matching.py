@@ -9,6 +9,7 @@ import numpy as np
 from receptionist.business import Business
 from receptionist.faq.key_words import key_spellings, key_words
 from receptionist.faq.model import SHARED_MODEL, LazyModel, SentenceModel, Vector
+from receptionist.faq.synonyms import in_usual_words
 from receptionist.language.text import plain
 
 _WAIT_IN_A_TURN_SECONDS = 3.0
@@ -42,7 +43,7 @@ class _Index:
     def __init__(self, business: Business) -> None:
         self.entries: list[_Entry] = []
         for entry in business.faq:
-            wordings = tuple(plain(text) for text in (entry.question, *entry.also_asked_as))
+            wordings = tuple(in_usual_words(plain(text)) for text in (entry.question, *entry.also_asked_as))
             keys = tuple(map(key_words, wordings))
             self.entries.append(_Entry(wordings, entry.answer, keys, key_words(entry.answer).union(*keys)))
         names = [name for each in business.services for name in (each.name, *each.aliases)]
@@ -101,7 +102,8 @@ def find_answer(
 ) -> int | None:
     """An index into `business.faq`. With `strict`, something else could answer, so only a strong match counts."""
     index = _index(_ByVersion(business))
-    said, keys = plain(question), key_words(question)
+    said = in_usual_words(plain(question))
+    keys = key_words(said)
     entries = list(enumerate(index.entries))
     if same := [number for number, entry in entries if said in entry.wordings]:
         return same[0]

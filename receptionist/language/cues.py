@@ -26,6 +26,7 @@ _CUES: dict[Cue, re.Pattern[str]] = {
         r"|(?:next|first) (?:opening|available)",
     ),
     "earliest": phrases(
+        r"^(?:right )?now(?: please)?$|right away|straight away",
         r"earliest|soonest|asap|a s a p|as (?:soon|early|quickly) as|right away|straight away|how soon"
         r"|sooner the better",
         r"(?:first|next) (?:available|free|open|opening|slot)"
@@ -59,6 +60,12 @@ _CUES: dict[Cue, re.Pattern[str]] = {
         r"any time|whenever|(?:whatever|whichever) time|all day|not (?:mind|care|matter) (?:when|what time)|flexible"
     ),
     "same_day": phrases(r"same (?:day|date)|keep the (?:day|date)"),
+    "right_after": phrases(
+        r"(?:right|straight|directly|just) after (?:mine|me|that|it|hers|his)|after mine|back to back"
+    ),
+    "every_one": phrases(
+        r"^(?:yes )?both|(?:both|all) of (?:them|those|my)|them (?:both|all)|cancel (?:both|all|everything)"
+    ),
     "same_time": phrases(r"same (?:time|hour|slot)|keep the time"),
     "usual": phrases(
         r"(?:my|the|as) usual|my regular|same (?:\w+ )?as (?:last time|before|always)"

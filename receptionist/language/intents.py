@@ -134,7 +134,8 @@ _RESCHEDULE = phrases(
     rf"|(?:move|change) {BOOKING}",
     rf"i have (?:an?|my) (?:\w+ )?{BOOKING} (?:\w+ ){{0,10}}?(?:make it|instead"
     r"|(?:a different|another) (?:day|time))(?<!not make it)",
-    r"(?:move|push|bump|shift) (?:it|me|that|things)|(?:move|push|change|switch) my (?:\d\w*|\w+days?|tomorrows?)",
+    r"(?:move|push|bump|shift) (?:it|me|that|things|mine|his|hers|ours)|(?:move|push|change|switch) my (?:\d\w*"
+    r"|\w+days?|tomorrows?)",
     r"^(?:move|change)(?: one| please)?$",
 )
 _LOOKUP = phrases(
@@ -145,6 +146,8 @@ _LOOKUP = phrases(
     r"|(?:am i|if i am) (?:still )?(?:booked|scheduled|down|on for)",
     rf"(?:when|what time|what day) (?:my|our) ~ {BOOKING} (?:is|was)|what {BOOKING} do i have"
     rf"|is my ~ {BOOKING} (?:still|today|tomorrow|confirmed|at|on)",
+    r"(?:what is|what was|lost|forgot|forgotten|need|remind me of) my (?:booking )?(?:reference"
+    r"|confirmation (?:number|code))",
     rf"did i (?:book|make|schedule)|do i have anything|^my {BOOKING}$|(?:what are|list|tell me) my ~ {BOOKING}"
     r"|(?:when|what (?:time|day)) i am (?:booked|due|scheduled|coming|down for)",
     r"(?:when|what (?:time|day)) (?:am i|i am) (?:supposed|meant|expected|booked|due|scheduled)",

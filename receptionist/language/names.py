@@ -41,10 +41,12 @@ _LEAD_IN = re.compile(
     r"|me|my|the|his|her|their|full|first|last|name'?s?|surname|spelled|spelt|i said|thanks)\b[,.!:]? *)*",
     re.IGNORECASE,
 )
+_FIRST_NAME_TWICE = re.compile(r"\b([A-Z][a-z]+)[,.] (?=\1 [A-Z][a-z])")  # "Bob. Bob Smith."
 _NOT_NAME_ENDING = re.compile(r"\w{3,}(?:ing|ous|ful|less|able|ible|tion|ment|ive|ated|ized|sted|ssed|cked|ally|gic)$")
 
 
 def read_name(text: str, context: Context) -> Named:
+    text = _FIRST_NAME_TWICE.sub("", text)
     asked = context.asked in ("name", "spell_name")
     if asked or re.search(r"(?i)\b(?:name|spel+(?:ed|t|ing)?|this is|it'?s|that'?s)\b", text):
         spelling = read_spelling(text, expected=context.asked == "spell_name")

@@ -21,7 +21,8 @@ _TOPICS: tuple[tuple[Topic, re.Pattern[str]], ...] = (
         phrases(
             r"park|parking|insurance|policy|cancell?ation fee|deposit|wheelchair|walk ins?"
             r"|gift (?:cards?|certificates?)",
-            r"e ?mail address|website|credit cards?|(?:late|no show) fee|(?:fee|charge) (?:for|to|if i) cancel\w*",
+            r"e ?mail address|website|credit cards?|(?:late|no show) fee|(?:fee|charged?) (?:for|to|if i) cancel\w*",
+            r"rules (?:on|for|about)|what (?:do|should) i (?:bring|wear|expect)",
         ),
     ),
     (

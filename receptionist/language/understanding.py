@@ -200,7 +200,8 @@ def _implied_intent(words: str, heard: Understanding, asked: str, *, has_details
 def _only_asks_about(task: Intent, words: str, heard: Understanding) -> bool:
     """Whether the task's verb stands inside a question on terms: "do I need an appointment?"."""
     on_terms = re.search(
-        r"\b(?:do i (?:need|have to)|how (?:much|far|long)|what (?:happens|if)|policy|fee|charge"
+        r"\b(?:do i (?:need|have to)|how (?:much|far|long)|what (?:happens|if)|policy|fee|charged?|rules|(?:what"
+        r"|anything) (?:do|should) i (?:bring|wear|expect|prepare)"
         r"|if i (?:need to |have to )?cancel)\b",
         plain(heard.question or ""),
     )

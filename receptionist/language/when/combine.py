@@ -19,6 +19,9 @@ from receptionist.language.when.tokens import tokenise
 Value = TypeVar("Value")
 
 _CORRECTION = re.compile(r"\b(?:no|nope|sorry|wait|mean|meant|actually|rather|scratch|make (?:it|that)|oops|instead) ")
+_RESTART = re.compile(r"\b(\w+),? (?:u[hm]+|erm?),? (?=\1\b)", re.IGNORECASE)  # "two, uh, two thirty"
+_FROM_NOW = re.compile(r"\bbetween now and(?= (?:\d\d?|\w+) ?(?:[ap]\.?m|o'clock|:\d))", re.IGNORECASE)
+_PAST_THE_28TH = re.compile(r"\b(?:29|3\d)(?=th | )")
 _ALTERNATIVE = re.compile(
     r"\b(?:or|otherwise|else|if not|failing that|also|alternatively) |^(?:(?:and|[,/]|on|the) )*$"
 )
@@ -26,6 +29,7 @@ _ALTERNATIVE = re.compile(
 
 def read_when(text: str, context: Context) -> When:
     """The days and times that `text` asks for, as of `context.now`."""
+    text = _FROM_NOW.sub("today before", _RESTART.sub("", text))
     line = tokenise(text, time_was_asked=context.asked in ("time", "date_time", "offer_alternative"))
     days = find_days(line, context)
     groups = assign_roles(line, days, find_times(line, days, context))
@@ -41,6 +45,9 @@ def read_when(text: str, context: Context) -> When:
     if wanted and existing and existing[0].start > wanted[-1].start and not (asked_for.times or booking.days):
         # "On Friday my booking is at three" is all about that booking.
         asked_for = booking = replace(asked_for, times=booking.times)
+    if asked_for.unclear == "impossible_date":
+        months_end = (day.value.single for day in find_days(_PAST_THE_28TH.sub("28", line), context))
+        asked_for = replace(asked_for, near=next(filter(None, months_end), None))
     return replace(asked_for, from_days=_bare_weekdays(existing) or booking.days, from_times=booking.times)
 
 

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from datetime import date, timedelta
 
 from dateutil.relativedelta import relativedelta
 
@@ -177,7 +178,9 @@ def _low_ordinal_is_a_date(match: Match, context: Context) -> bool:
 
 def _offered_or_next(day: int, context: Context) -> DayPhrase:
     offered = next((start.date() for start in context.offered if start.day == day), None)
-    return next_day_of_month(offered or context.now.date(), day)
+    # After "March 3rd", "no, the 4th" is in March too.
+    near_pending = context.pending_date - timedelta(days=15) if context.pending_date else date.min
+    return next_day_of_month(offered or max(near_pending, context.now.date()), day)
 
 
 @DAY_RULES.reads(rf"(?:the )?(?P<day>\d\d?) {_NOT_A_CLOCK}(?!am |{UP_TO} \d)(?={PHRASE_END})")
