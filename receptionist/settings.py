@@ -19,6 +19,13 @@ def _web_address(url: str) -> str:
     return url
 
 
+def _api_key(key: str) -> str:
+    if not (key.isascii() and key.isprintable()):
+        raise ValueError("holds a character that no key has; copy it again")
+    return key
+
+
+ApiKey = Annotated[str, AfterValidator(_api_key)]
 WebAddress = Annotated[str, AfterValidator(_web_address)]
 BaseAddress = Annotated[WebAddress, AfterValidator(lambda url: url.rstrip("/"))]
 
@@ -55,6 +62,19 @@ class Settings(BaseSettings):
     voice: str = "en_US-ljspeech-medium"
     cache_folder: Path | None = None  # converted models and fixed phrases; by default ~/.cache/receptionist
     speech_workers: int | None = Field(None, ge=1, le=32)  # by default one for every two cores, up to four
+    most_stream_calls: int = Field(8, ge=1, le=100)  # for each process; further calls get gather mode
+
+    # Hosted speech. No model has a default, since vendors retire their names.
+    transcription_base_url: BaseAddress | None = None
+    transcription_api_key: ApiKey | None = Field(None, repr=False)
+    transcription_model: str | None = None
+    transcription_language_field: Literal["language", "languages", "none"] = "language"
+    transcription_deadline_seconds: float = Field(2, gt=0, le=5)  # a call gives up on a transcript after eight
+    tts_base_url: BaseAddress | None = None
+    tts_api_key: ApiKey | None = Field(None, repr=False)
+    tts_model: str | None = None
+    tts_voice: str | None = None
+    tts_deadline_seconds: float = Field(2, gt=0, le=5)
 
     @field_validator("voice_mode", mode="before")
     @classmethod
@@ -75,6 +95,16 @@ class Settings(BaseSettings):
     def _no_underscore_in_host(self) -> Self:
         if self.public_url and "_" in (urlsplit(self.public_url).hostname or ""):
             raise ValueError("RECEPTIONIST_PUBLIC_URL: Twilio does not call hosts whose name has an underscore")
+        return self
+
+    @model_validator(mode="after")
+    def _providers_are_whole(self) -> Self:
+        for provider, needed in (("transcription", ("base_url", "model")), ("tts", ("base_url", "model", "voice"))):
+            given = [part for part in (*needed, "api_key") if getattr(self, f"{provider}_{part}")]
+            if given and (missing := [part for part in needed if part not in given]):
+                prefix = f"RECEPTIONIST_{provider.upper()}_"
+                names = " and ".join(prefix + part.upper() for part in missing)
+                raise ValueError(f"{names}: must be set, since {prefix}{given[0].upper()} is")
         return self
 
     @property
