@@ -13,6 +13,7 @@ from receptionist.conversations import Conversations
 from receptionist.settings import Settings
 from receptionist.speech import Speech
 from receptionist.telephony import addresses
+from receptionist.telephony.capacity import StreamPlaces
 from receptionist.telephony.failures import log_failure
 from receptionist.telephony.media import StreamRefused, TwilioTransport
 from receptionist.telephony.signatures import Signatures
@@ -31,7 +32,8 @@ def twilio_routes(settings: Settings, conversations: Conversations, speech: Spee
     speech = speech if settings.voice_mode == "stream" else None
     router = APIRouter(include_in_schema=False)
     signatures = Signatures(settings)
-    webhooks = Webhooks(settings, conversations, streaming=speech is not None)
+    places = StreamPlaces(settings.most_stream_calls)
+    webhooks = Webhooks(settings, conversations, places if speech else None)
     stream_finished: dict[str, asyncio.Event] = {}  # by CallSid, for the streams that run in this process
 
     def add_webhook(path: str, handler: Handler, on_failure: Handler, sid_field: str = "CallSid") -> None:
@@ -62,11 +64,14 @@ def twilio_routes(settings: Settings, conversations: Conversations, speech: Spee
         redeemed = await asyncio.to_thread(conversations.redeem_stream_token, start.token, start.call_sid)
         if not redeemed or start.call_sid in stream_finished:
             raise StreamRefused("its token is wrong, used or expired")
+        if not places.occupy(start.call_sid):
+            raise StreamRefused("this process is full", status.WS_1013_TRY_AGAIN_LATER)
         stream_finished[start.call_sid] = asyncio.Event()
         try:
             if first_turn := await asyncio.to_thread(conversations.find, start.call_sid):
                 await run_call(transport, first_turn, conversations, speech)
         finally:
+            places.leave(start.call_sid)
             stream_finished.pop(start.call_sid).set()
 
     @router.websocket(addresses.MEDIA)

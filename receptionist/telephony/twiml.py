@@ -12,6 +12,7 @@ from receptionist.conversations.turn import Turn
 from receptionist.telephony import addresses
 from receptionist.telephony.addresses import media_url, webhook_url
 
+RING_AGAIN_PHRASE = "Please ring again in a few minutes. Goodbye."
 ACCEPT_KEY = "1"
 RING_SECONDS = 20
 SILENCE_SECONDS = 6
@@ -96,7 +97,7 @@ class CallTwiml:
     def trouble(self, transfer_to: str | None, caller_id: str | None) -> TwiML:
         """Needs no further webhook, since the next one may fail too."""
         if not transfer_to:
-            return self.goodbye([TROUBLE_PHRASE])
+            return self.goodbye([TROUBLE_PHRASE, RING_AGAIN_PHRASE])
         response = VoiceResponse()
         self._say(response, [TROUBLE_PHRASE])
         response.dial(caller_id=caller_id).number(transfer_to)

@@ -1,30 +1,39 @@
-"""What each webhook does. They keep nothing between requests, so any process can answer any of them."""
+"""What each webhook does. A call's state is in the database, so any process can answer any of them."""
 
+import logging
 from collections.abc import Mapping
 from contextlib import suppress
+from datetime import timedelta
 
 from twilio.twiml import TwiML
 
 from receptionist.agent.inputs import HungUp, Input, Pressed, Said, Silence, TransferFailed
+from receptionist.agent.wording import TOO_LONG_PHRASE
+from receptionist.call.tuning import Tuning
 from receptionist.conversations import Conversations
 from receptionist.conversations.turn import Turn
 from receptionist.settings import Settings
 from receptionist.telephony.caller_id import caller_number, is_vouched_for
+from receptionist.telephony.capacity import StreamPlaces
 from receptionist.telephony.twiml import ACCEPT_KEY, CallTwiml, nothing, text_reply
+
+log = logging.getLogger(__name__)
 
 # Twilio's form fields, with those that we put in the address's query.
 Fields = Mapping[str, str]
 
 TEXT_TROUBLE = "Sorry, something went wrong on our side. Please try again in a moment, or call us."
+LONGEST_CALL = timedelta(seconds=Tuning().longest_call_seconds)
 _CALL_IS_OVER = {"completed", "busy", "failed", "no-answer", "canceled"}
 
 
 class Webhooks:
-    def __init__(self, settings: Settings, conversations: Conversations, streaming: bool) -> None:
+    def __init__(self, settings: Settings, conversations: Conversations, places: StreamPlaces | None) -> None:
+        """Without `places`, every call is in gather mode."""
         self._public_url = settings.public_url or ""  # without one, no request gets this far
         self._own_number = settings.twilio_phone_number
         self._conversations = conversations
-        self._streaming = streaming
+        self._places = places
 
     def incoming_call(self, fields: Fields) -> TwiML:
         greeting = self._conversations.start(
@@ -33,12 +42,15 @@ class Webhooks:
             phone=caller_number(fields.get("From", "")),
             vouched=is_vouched_for(fields.get("StirVerstat", "")),
         )
-        if self._streaming:
-            return self._twiml().stream(self._conversations.issue_stream_token(fields["CallSid"]))
+        if self._places:
+            if self._places.reserve(fields["CallSid"]):
+                return self._twiml().stream(self._conversations.issue_stream_token(fields["CallSid"]))
+            log.warning("A call gets gather mode, since RECEPTIONIST_MOST_STREAM_CALLS is reached.")
         return self._deliver(greeting, fields)
 
     def after_stream(self, fields: Fields) -> TwiML:
         """We closed the stream to hang up or to transfer; or it died, and the open question is asked again."""
+        self._expect_no_stream(fields)
         turn = self._latest_turn(fields["CallSid"])
         if fields.get("CallStatus") in _CALL_IS_OVER:
             return self.call_status(fields)
@@ -55,7 +67,12 @@ class Webhooks:
             answer = Said(words, heard)
         else:
             answer = Silence(heard)
-        return self._deliver(self._take_turn(latest, answer, fields), fields)
+        turn = self._take_turn(latest, answer, fields)
+        # News of a change is never swallowed: the call then ends a turn later.
+        if turn.follow == "listen" and not turn.wrote and self._has_run_too_long(fields["CallSid"]):
+            self._end(turn, fields)
+            return self._twiml().goodbye([TOO_LONG_PHRASE], turn.pace)
+        return self._deliver(turn, fields)
 
     def transfer_offer(self, fields: Fields) -> TwiML:
         return self._twiml().transfer_offer(self._conversations.business().name, fields["call"])
@@ -76,8 +93,10 @@ class Webhooks:
         return self._deliver(self._take_turn(latest, TransferFailed(), fields), fields)
 
     def call_status(self, fields: Fields) -> TwiML:
-        if fields.get("CallStatus") in _CALL_IS_OVER and (latest := self._conversations.find(fields["CallSid"])):
-            self._end(latest, fields)
+        if fields.get("CallStatus") in _CALL_IS_OVER:
+            self._expect_no_stream(fields)
+            if latest := self._conversations.find(fields["CallSid"]):
+                self._end(latest, fields)
         return nothing()
 
     def incoming_text(self, fields: Fields) -> TwiML:
@@ -95,6 +114,14 @@ class Webhooks:
 
     def _twiml(self) -> CallTwiml:
         return CallTwiml(self._public_url, self._conversations.business().country)
+
+    def _expect_no_stream(self, fields: Fields) -> None:
+        if self._places:
+            self._places.cancel_reservation(fields["CallSid"])
+
+    def _has_run_too_long(self, call_sid: str) -> bool:
+        record = self._conversations.transcript(call_sid)
+        return record is not None and record[0].updated_at - record[0].started_at > LONGEST_CALL
 
     def _latest_turn(self, call_sid: str) -> Turn:
         if (turn := self._conversations.find(call_sid)) is None:

@@ -1,11 +1,13 @@
+from datetime import timedelta
 from urllib.parse import urlsplit
 
 import pytest
 
-from receptionist.agent.wording import TROUBLE_PHRASE
+from receptionist.agent.wording import TOO_LONG_PHRASE, TROUBLE_PHRASE
 from receptionist.conversations import Conversations
 from receptionist.simulator import converse
 from receptionist.simulator.tunnel import new_sid
+from receptionist.telephony import webhooks
 
 FRONT_DESK = "+12025550100"
 
@@ -125,4 +127,15 @@ def test_the_caller_hears_an_apology_even_when_the_business_cannot_be_read(carri
     # Each instance has its own `business`; a property on the class overrides it.
     monkeypatch.setattr(Conversations, "business", property(fail), raising=False)
     call = carrier.dial(phone, status_callback=False)
-    assert (call.heard.text, call.ended, call.transfers) == (TROUBLE_PHRASE, True, [])
+    assert (call.ended, call.transfers) == (True, [])
+    assert call.heard.text.startswith(TROUBLE_PHRASE) and "ring again in a few minutes" in call.heard.text
+
+
+def test_a_call_that_runs_too_long_is_ended_but_first_hears_of_its_booking(carrier, phone, bookings_of, monkeypatch):
+    call = read_back(carrier, phone, "on Thursday at 2 pm", status_callback=False)
+    monkeypatch.setattr(webhooks, "LONGEST_CALL", timedelta(0))
+    assert call.say("Yes.").asked == "anything_else"
+    assert call.say("And a haircut with Maria on Thursday at 4 pm").text == TOO_LONG_PHRASE
+    assert call.ended and len(bookings_of(carrier, phone)) == 1
+    slots = carrier.tunnel.api("/api/availability?service=haircut&date=2027-03-04&staff=maria")["slots"]
+    assert "2027-03-04T16:00:00-05:00" in [slot["start"] for slot in slots]
