@@ -46,7 +46,7 @@ def load_business(path: Path) -> Business:
 
 def parse_business(text: str) -> Business:
     try:
-        return validate_business(tomllib.loads(text))
+        return validate_business(tomllib.loads(text.replace("\u00a0", " ")))  # as pasted from a web page
     except tomllib.TOMLDecodeError as error:
         curly = "\u201c" in text or "\u201d" in text
         cure = (
