@@ -1,9 +1,10 @@
 """Turning phrases into words, for the ear or for the eye."""
 
+import re
 import string
 import tomllib
 from dataclasses import dataclass
-from datetime import date, datetime, time
+from datetime import date, datetime, time, timedelta
 from importlib.resources import files
 from typing import Any, Literal
 
@@ -18,6 +19,7 @@ _SPOKEN: dict[str, str | list[str]] = {key: text for table in _TABLES.values() f
 HOLDING_PHRASE = str(_SPOKEN["holding"])
 TROUBLE_PHRASE = str(_SPOKEN["trouble"])
 TOO_LONG_PHRASE = str(_SPOKEN["too_long"])
+_MOST_STOCK_PARTS = 200  # pairs of a service and a person; each takes a quarter of a second to synthesise
 
 
 @dataclass(frozen=True)
@@ -72,4 +74,38 @@ def fixed_spoken_phrases(business: Business) -> list[str]:
     templates = (text for value in _SPOKEN.values() for text in ([value] if isinstance(value, str) else value))
     whole_sentences = [text for text in templates if "{" not in text and text[0].isupper()]
     answers = [phrase("owner_text", text=entry.answer) for entry in business.faq]
-    return [*map(renderer.render, greeting), *whole_sentences, *map(renderer.render, answers)]
+    return [
+        *map(renderer.render, greeting),
+        *whole_sentences,
+        *map(renderer.render, answers),
+        *_stock_clauses(business),
+    ]
+
+
+def _stock_clauses(business: Business) -> list[str]:
+    """The clauses of offers and read-backs that hold no date and no caller's name. Those are made while these play."""
+    week = [date(2001, 1, 1) + timedelta(days) for days in range(7)]
+    moments = [datetime.combine(day, time(9)) for day in week]
+    moments += [datetime.combine(week[0], time(hour, minute)) for hour in range(8, 20) for minute in (0, 15, 30, 45)]
+    parts = [
+        phrase("part", service=_in_mid_sentence(service.name), staff=member.name)
+        for service in business.services
+        for member in business.staff
+    ]
+    samples = [phrase("read_booking_unnamed", parts=[part], start=moments[0]) for part in parts[:_MOST_STOCK_PARTS]]
+    if len(business.services) <= 4:  # a longer list is not read out
+        services = [phrase("some_service", service=_in_mid_sentence(service.name)) for service in business.services]
+        samples.append(phrase("ask_service_from", services=services))
+    for start in moments:
+        slots = [phrase("slot_full", start=start), phrase("slot_time", start=start)]
+        samples += [phrase("on_day", day=start), phrase("now_at", start=start)]
+        samples += [phrase(key, slot=slots[0]) for key in ("offer_first", "offer_only", "offer_earliest")]
+        samples += [phrase(key, slot=slot) for key in ("offer_middle", "offer_last") for slot in slots]
+        samples += [phrase("read_booking_unnamed", parts=parts[:1], start=start)]
+    renderer = Renderer("spoken", business.country)
+    clauses = dict.fromkeys(clause for sample in samples for clause in re.split("(?<=,) ", renderer.render(sample)))
+    return [clause for clause in clauses if f"{week[0]:%B}" not in clause]
+
+
+def _in_mid_sentence(name: str) -> str:
+    return " ".join(word.lower() if word[1:].islower() else word for word in name.split())

@@ -1,4 +1,4 @@
-"""Every threshold of turn-taking. Silences are as the detector reports them, about 0.1 s after they begin."""
+"""Every threshold of turn-taking. Silences are as the detector reports them, up to 0.1 s after they begin."""
 
 from dataclasses import dataclass
 
@@ -12,6 +12,7 @@ class Tuning:
     shortest_speech_seconds: float = 0.06
     shortest_wordless_seconds: float = 0.3  # a briefer sound without words gets no answer
     recognise_after_seconds: float = 0.09
+    faded_level_ratio: float = 0.03  # of the loudest frame; once the voice is this faint, recognition starts at once
     split_after_seconds: float = 7.0  # longer speech is recognised in pieces, cut at a pause
     split_pause_seconds: float = 0.25
     longest_piece_seconds: float = 20.0
@@ -28,7 +29,7 @@ class Tuning:
     continuation_seconds: float = 1.5  # speech that resumes this soon belongs to the turn before
 
     # Interruptions.
-    barge_in_seconds: float = 0.15
+    barge_in_seconds: float = 0.12
     easy_stops: int = 2  # in one reply; after these it takes words, or ever longer sound
     seconds_for_each_further_stop: float = 0.8
     echo_delay_seconds: float = 0.4

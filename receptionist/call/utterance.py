@@ -36,6 +36,7 @@ class Utterance:
         self._piece_job: int | None = None
         self._texts: dict[int, str | None] = {}  # by job, in the order spoken
         self._hurried: set[int] = set()
+        self._has_faded = False
         self._silent_audio_seconds = 0.0
         self._missing_audio_seconds = 0.0
 
@@ -53,6 +54,8 @@ class Utterance:
     def hear(self, frame: Frame, voiced: bool) -> list[Action]:
         self.seconds += FRAME_SECONDS
         self._piece += frame.mulaw
+        # Energy alone would fire on every stop consonant, and a wasted job delays the one that counts.
+        self._has_faded = not voiced and frame.level < self.level * self._tuning.faded_level_ratio
         if not voiced:
             self._silent_audio_seconds += FRAME_SECONDS
             # Frames that were only late must not count the same silence twice.
@@ -77,7 +80,7 @@ class Utterance:
         tuning, actions = self._tuning, list[Action]()
         piece_seconds = len(self._piece) / SAMPLE_RATE
         full = piece_seconds >= tuning.longest_piece_seconds
-        paused = self.silence_seconds >= tuning.recognise_after_seconds
+        paused = self._has_faded or self.silence_seconds >= tuning.recognise_after_seconds
         if self._piece_voiced and self._piece_job is None and (paused or full or ended):
             self._piece_job = next(self._jobs)
             self._texts[self._piece_job] = None

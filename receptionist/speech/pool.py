@@ -1,6 +1,8 @@
 """A fixed number of threads for model work, shared fairly between calls."""
 
 import itertools
+import os
+import sys
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
@@ -30,8 +32,15 @@ class Job(Generic[Result]):
     future: Future[Result] = field(default_factory=Future)
 
 
+def give_way() -> None:
+    """Let other threads have the cores first. Only Linux keeps a priority for each thread."""
+    if sys.platform == "linux":
+        os.nice(10)
+
+
 class Pool:
-    def __init__(self, name: str, workers: int, most_waiting: int = 128) -> None:
+    def __init__(self, name: str, workers: int, most_waiting: int = 128, *, gives_way: bool = False) -> None:
+        self._gives_way = gives_way
         self._most_waiting = most_waiting
         self._changed = threading.Condition()
         self._waiting: list[Job[Any]] = []
@@ -70,6 +79,8 @@ class Pool:
             thread.join()
 
     def _serve(self) -> None:
+        if self._gives_way:
+            give_way()
         while job := self._next():
             if job.future.set_running_or_notify_cancel():
                 try:

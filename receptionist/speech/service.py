@@ -12,10 +12,11 @@ from receptionist.speech.clauses import split_clauses
 from receptionist.speech.codec import decode_mulaw, encode_mulaw
 from receptionist.speech.detector import Detector, load_silero
 from receptionist.speech.engines import Hint, Pace, Recogniser, Voice
+from receptionist.speech.hosted import Engines, hosted_first
 from receptionist.speech.model_files import default_cache_folder
 from receptionist.speech.phrase_cache import PhraseCache
 from receptionist.speech.piper_voice import PiperVoice
-from receptionist.speech.pool import Job, Pool, Priority
+from receptionist.speech.pool import Job, Pool, Priority, give_way
 from receptionist.speech.whisper import Whisper
 
 log = logging.getLogger(__name__)
@@ -37,8 +38,9 @@ class Speech:
         self.new_detector = new_detector
         self._cache = cache
         self._hearing = Pool("hearing", workers)
-        self._speaking = Pool("speaking", workers)
-        self._warming = ThreadPoolExecutor(1, "warming")
+        # A caller waits in silence for a transcript, but most clauses are made while an earlier one plays.
+        self._speaking = Pool("speaking", workers, gives_way=True)
+        self._warming = ThreadPoolExecutor(1, "warming", initializer=give_way)
         self._closed = threading.Event()
 
     def recognise(self, mulaw: bytes, hint: Hint, owner: str, priority: Priority) -> Job[str]:
@@ -93,4 +95,5 @@ def load_speech(settings: Settings) -> Speech:
     voice = PiperVoice(settings.voice)
     recogniser.transcribe(voice.speak("Good morning."), Hint())
     cache = PhraseCache(cache_folder / "phrases", voice.identity)
-    return Speech(recogniser, voice, partial(Detector, load_silero()), cache, workers)
+    engines = hosted_first(settings, Engines(recogniser, voice, cache, workers), cache_folder / "phrases")
+    return Speech(engines.recogniser, engines.voice, partial(Detector, load_silero()), engines.cache, engines.workers)

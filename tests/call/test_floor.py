@@ -5,6 +5,7 @@ import pytest
 from receptionist.agent.inputs import HungUp, Pressed, Said, Silence
 from receptionist.call.tuning import Tuning
 from receptionist.language.meaning import When
+from receptionist.speech.detector import FRAME_SECONDS
 from tests.call.timeline import PHRASES, Timeline, turn
 
 FACTS, QUESTION = "A haircut on Tuesday at three with Sam.", "Shall I book it?"
@@ -38,6 +39,15 @@ class TestEndOfTurn:
         call.say("At three.", when=AT_THREE)
         call.wait(0.42)
         assert call.inputs == [Said("At three.", heard=1)]
+
+    @pytest.mark.parametrize(("line_noise", "frames"), [(0.0, 1), (0.03, 3)])
+    def test_recognition_starts_sooner_when_the_voice_has_plainly_faded(self, line_noise, frames):
+        call = after(WHAT_TIME)
+        call.say("At three.", when=AT_THREE)
+        call.wait((frames - 1) * FRAME_SECONDS, line_noise)
+        assert not call.recognised_seconds
+        call.wait(FRAME_SECONDS, line_noise)
+        assert len(call.recognised_seconds) == 1
 
     @pytest.mark.parametrize("pause", [0.3, 0.6, 0.9])
     def test_an_unfinished_phrase_is_waited_for(self, pause):

@@ -54,8 +54,8 @@ class Timeline:
     def cough(self, seconds=0.6):
         self.say("", seconds)
 
-    def wait(self, seconds):
-        self._run(seconds, Frame(b"\xff" * FRAME_SAMPLES, 0.0, 0.0))
+    def wait(self, seconds, level=0.0):
+        self._run(seconds, Frame(b"\xff" * FRAME_SAMPLES, 0.0, level))
 
     def stall(self, seconds):
         self._run(seconds, events.Tick(FRAME_SECONDS))
