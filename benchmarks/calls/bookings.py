@@ -1,0 +1,134 @@
+"""Whole bookings, with every reply timed."""
+
+import random
+import threading
+import time
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass, field
+from functools import cache
+
+from benchmarks.calls.callers import Caller
+from benchmarks.calls.clips import clip, spoken
+from benchmarks.calls.line import TimedCall, last_words
+from receptionist.agent.reply import phrase
+from receptionist.agent.wording import HOLDING_PHRASE, Renderer
+from receptionist.settings import Settings
+from receptionist.simulator.tunnel import CarrierError, Tunnel
+from receptionist.speech.clauses import split_clauses
+
+MOST_TURNS = 12
+PREAMBLES = tuple(Renderer("spoken", "US", variant).render(phrase("so")) for variant in range(2))
+
+
+@dataclass(frozen=True)
+class Reply:
+    """Seconds count from the caller's last voiced sample."""
+
+    call_sid: str
+    line: str  # its key in `Caller.lines`
+    clip: bytes = field(repr=False)
+    heard: str
+    text: str
+    began: float
+    ended: float
+    seconds: float  # to the first audio that is not the holding phrase
+    facts_arrive_seconds: float  # the same, but past a preamble such as "Here's what I have."
+    facts_play_seconds: float
+    all_arrived_seconds: float
+    stall_seconds: float  # the longest
+    cut_in: bool
+
+    @property
+    def is_consent(self) -> bool:
+        return self.line == "confirm"
+
+
+@dataclass
+class Run:
+    replies: list[Reply] = field(default_factory=list)
+    spans: list[tuple[float, float]] = field(default_factory=list)  # of each call
+    faults: list[str] = field(default_factory=list)
+
+
+@cache
+def audio_of(*phrases: str) -> frozenset[bytes]:
+    """The server's voice is deterministic, so a clause can be told by its bytes."""
+    voice = Settings.model_construct().voice
+    return frozenset(spoken(clause, voice) for text in phrases for clause in split_clauses(text))
+
+
+def prepare(callers: Sequence[Caller]) -> None:
+    audio_of(HOLDING_PHRASE), audio_of(*PREAMBLES)
+    for caller in callers:
+        for text in caller.lines.values():
+            clip(text, caller.voice)
+
+
+def book(tunnel: Tunnel, callers: Sequence[Caller], open_calls: int, *, take_turns: bool) -> Run:
+    """With `take_turns`, nobody speaks or dials until the last speaker's whole reply has arrived."""
+    run = Run()
+    floor = threading.Lock() if take_turns else nullcontext()
+
+    def ring(index: int, caller: Caller) -> None:
+        time.sleep(index * 1.1 if index < open_calls else 0)  # real calls are not in step
+        began = time.monotonic()
+        try:
+            _converse(tunnel, caller, floor, run.replies)
+        except CarrierError as error:
+            run.faults.append(f"caller {caller.number}: {error}")
+        run.spans.append((began, time.monotonic()))
+
+    with ThreadPoolExecutor(open_calls) as threads:
+        list(threads.map(ring, range(len(callers)), callers))
+    return run
+
+
+def _converse(tunnel: Tunnel, caller: Caller, floor: AbstractContextManager[object], replies: list[Reply]) -> None:
+    chance = random.Random(caller.number)
+    with floor:
+        line = TimedCall(tunnel, caller.phone)
+        line.await_reply(0)
+        record = line.record()
+    with line:
+        for _ in range(MOST_TURNS):
+            line.hear_out(chance.uniform(0.2, 0.6))
+            if line.stream.closed:
+                return
+            with floor:
+                if line.seconds_queued > 0:  # kept waiting for so long that the server asked again
+                    continue
+                key = caller.answer(record["asked"], last_words(record, "receptionist"))
+                mulaw = clip(caller.lines[key], caller.voice)
+                began, ended = line.say(mulaw)
+                line.await_reply(ended, audio_of(HOLDING_PHRASE))
+                record = line.record()
+            replies.append(_timed(line, key, mulaw, record, began, ended))
+        raise CarrierError(f"The call was not over after {MOST_TURNS} turns")
+
+
+def _timed(line: TimedCall, key: str, mulaw: bytes, record: dict[str, object], began: float, ended: float) -> Reply:
+    audio = [arrival for arrival in line.since(ended) if arrival.audio.strip(b"\xff")]
+    answer = [arrival for arrival in audio if arrival.audio not in audio_of(HOLDING_PHRASE)]
+    if not answer:
+        raise CarrierError("The stream ended with no reply")
+    facts = next(arrival for arrival in answer if arrival.audio not in audio_of(*PREAMBLES))
+    text = last_words(record, "receptionist")
+    if text.startswith(PREAMBLES) and facts is answer[0]:
+        raise RuntimeError("A preamble was not recognised by its audio, so fillers would count as answers")
+    return Reply(
+        line.sid,
+        key,
+        mulaw,
+        last_words(record, "caller"),
+        text,
+        began,
+        ended,
+        seconds=answer[0].at - ended,
+        facts_arrive_seconds=facts.at - ended,
+        facts_play_seconds=facts.plays_at - ended,
+        all_arrived_seconds=answer[-1].at - ended,
+        stall_seconds=max((arrival.stall_seconds for arrival in answer[1:]), default=0),
+        cut_in=any(arrival.audio and arrival.at < ended for arrival in line.since(began)),
+    )

@@ -1,0 +1,29 @@
+"""Callers' lines as audio. They are made before any call, and kept on disk for the next run."""
+
+import hashlib
+from functools import cache
+
+import numpy as np
+
+from receptionist.simulator.carrier import caller_speech
+from receptionist.simulator.stream import VOICED_LEVEL
+from receptionist.speech.codec import decode_mulaw, encode_mulaw
+from receptionist.speech.model_files import default_cache_folder
+
+VOICES = ("en_US-john-medium", "en_US-kristin-medium")
+
+
+def spoken(text: str, voice: str) -> bytes:
+    file = default_cache_folder() / "benchmark" / hashlib.sha256(f"{voice}\n{text}".encode()).hexdigest()[:32]
+    if not file.exists():
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(encode_mulaw(caller_speech(text, voice)))
+    return file.read_bytes()
+
+
+@cache
+def clip(text: str, voice: str) -> bytes:
+    """From the first voiced sample to the last."""
+    mulaw = spoken(text, voice)
+    voiced = np.flatnonzero(np.abs(decode_mulaw(mulaw)) > VOICED_LEVEL)
+    return mulaw[voiced[0] : voiced[-1] + 1]

@@ -1,0 +1,69 @@
+"""The figures, as lines of text."""
+
+import json
+import math
+import sqlite3
+from collections.abc import Iterable, Sequence
+from contextlib import closing
+from pathlib import Path
+
+from benchmarks.calls.bookings import Reply
+from benchmarks.calls.turn_taking import BargeIn, Pause
+
+
+def percentile(values: Iterable[float], share: float) -> float:
+    """By nearest rank, so it is always a value that was measured."""
+    ordered = sorted(values)
+    return ordered[math.ceil(share * len(ordered)) - 1] if ordered else math.nan
+
+
+def spread(label: str, seconds: Iterable[float]) -> None:
+    values = list(seconds)
+    p50, p95, most = (1000 * percentile(values, share) for share in (0.5, 0.95, 1))
+    print(f"  {label:<44} n={len(values):<4} p50 {p50:5.0f}  p95 {p95:5.0f}  max {most:5.0f} ms")
+
+
+def target(label: str, value: float, most: float) -> None:
+    print(f"  {label:<44} {value:.3g} (at most {most:g}: {'met' if value <= most else 'MISSED'})")
+
+
+def replies(timed: Sequence[Reply], verbose: bool) -> None:
+    plain = [reply for reply in timed if not reply.is_consent]
+    spread("reply", (reply.seconds for reply in plain))
+    spread("past any preamble: audio arrives", (reply.facts_arrive_seconds for reply in plain))
+    spread("past any preamble: audio plays", (reply.facts_play_seconds for reply in plain))
+    spread("reply to a consent", (reply.seconds for reply in timed if reply.is_consent))
+    print(f"  replies with a preamble: {sum(reply.facts_play_seconds > reply.seconds + 0.3 for reply in plain)}")
+    print(f"  callers cut off: {sum(reply.cut_in for reply in timed)} of {len(timed)}")
+    target("longest stall inside a reply, ms", 1000 * max(reply.stall_seconds for reply in timed), 150)
+    for reply in sorted(timed, key=lambda reply: (reply.call_sid, reply.began)) if verbose else ():
+        print(f"    {reply.seconds:.3f} {reply.stall_seconds:.2f} {reply.line}: {reply.heard} -> {reply.text}")
+
+
+def stages(database: Path, timed: Sequence[Reply]) -> None:
+    """The server's own timing of the turns that were not a consent."""
+    wanted = {(reply.call_sid, reply.heard) for reply in timed if not reply.is_consent}
+    with closing(sqlite3.connect(database)) as connection:
+        rows = connection.execute(
+            "SELECT external_id, caller_text, timing FROM turn JOIN conversation c ON conversation_id = c.id"
+        ).fetchall()
+    timings = [timing for sid, text, stored in rows if (sid, text) in wanted and (timing := json.loads(stored or "0"))]
+    for stage in ("end_of_turn", "recognition", "agent", "voice"):
+        spread(f"stage: {stage}", (timing[stage] for timing in timings))
+
+
+def pauses(results: Sequence[Pause], verbose: bool) -> None:
+    cut = [pause for pause in results if pause.cut_in]
+    target(f"cut in on {len(cut)} of {len(results)}, %", 100 * len(cut) / len(results), 3)
+    for pause in results if verbose else cut:
+        print(f"    {pause}")
+
+
+def barge_ins(results: Sequence[BargeIn], verbose: bool) -> None:
+    spread("our audio stops", (result.stop_seconds for result in results))
+    target("p95, ms", 1000 * percentile((result.stop_seconds for result in results), 0.95), 300)
+    words = sum(len(result.said.split()) for result in results)
+    target(f"words lost or misheard, of {words}", sum(len(result.words_lost) for result in results), 0)
+    for result in results:
+        if verbose or result.words_lost:
+            print(f"    {result}")
