@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from datetime import date, datetime, time
+from datetime import date, datetime, time, timedelta
 from typing import Any
 
 from calendar_core.constraints import ANY_DAY, ANY_TIME, DayRange, Days, Times
@@ -22,6 +22,7 @@ from receptionist.tools.context import Refused
 
 SPOKEN_OFFERS, WRITTEN_OFFERS, KEYPAD_OFFERS = 3, 5, 4
 ROUNDS_BEFORE_A_WAY_OUT = 3
+_NOBODY_MEANS_BEFORE_HOUR = 6
 CALL_HOLD_MINUTES, TEXT_HOLD_MINUTES = 5, 15
 
 
@@ -72,6 +73,8 @@ class Negotiation:
             self._explain_time(held.reason)
         same_day = not isinstance(whole_day, Refused) and not search.declined
         days = Days.on(day) if same_day else self._from(day)
+        if held.reason == "outside_hours" and moment.hour < _NOBODY_MEANS_BEFORE_HOUR:
+            start += timedelta(hours=12)  # "a.m." was misheard
         found = self._find(near=start, days=days) if same_day else self._on_other_days(start, days)
         return self._offer(found, colleague=self._colleague_at(day, moment))
 

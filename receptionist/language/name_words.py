@@ -80,7 +80,8 @@ def _is_letters(word: str) -> bool:
 
 def is_a_client(words: list[str], context: Context) -> bool:
     staff = {plain(name) for term in context.staff for name in term.names}
-    return plain(" ".join(words)) not in staff | MONTHS and plain(words[0]) not in _HOLIDAYS
+    services = {plain(name).replace(" ", "") for term in context.services for name in term.names}
+    return plain(" ".join(words)) not in staff | services | MONTHS and plain(words[0]) not in _HOLIDAYS
 
 
 def named(words: list[str], rest: str, *, doubtful: bool = False) -> Named:
