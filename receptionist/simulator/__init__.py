@@ -2,6 +2,7 @@
 
 from receptionist.simulator.caller import Keys, Script, converse
 from receptionist.simulator.carrier import Carrier
+from receptionist.simulator.line import Line
 from receptionist.simulator.messages import Fault, Message
 from receptionist.simulator.phone_call import Heard, PhoneCall, Staff
 from receptionist.simulator.server import ServerError, ServerProcess
@@ -14,6 +15,7 @@ __all__ = [
     "Fault",
     "Heard",
     "Keys",
+    "Line",
     "Message",
     "PhoneCall",
     "Script",

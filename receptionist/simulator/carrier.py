@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+from receptionist.simulator.line import Line
 from receptionist.simulator.messages import MessagesApi
 from receptionist.simulator.phone_call import PhoneCall, Staff
 from receptionist.simulator.tunnel import Account, Tunnel, new_sid
@@ -24,7 +25,7 @@ def _load_voice(name: str) -> PiperVoice:
     return PiperVoice(name)
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=1024)
 def _speak(text: str, voice: str) -> NDArray[np.float32]:
     return _load_voice(voice).speak(text)
 
@@ -76,6 +77,7 @@ class Carrier:
         status_callback: bool = True,
         fields: Mapping[str, str] | None = None,
         listen: bool = True,
+        line: Line | None = None,
     ) -> PhoneCall:
         """Ring the number and hear the greeting. `staff` is how the business takes a transfer."""
         call = PhoneCall(
@@ -86,6 +88,7 @@ class Carrier:
             gaps_in_silence,
             status_callback,
             fields or {},
+            line,
         )
         self._calls.enter_context(call)
         call.ring()

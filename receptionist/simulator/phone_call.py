@@ -15,6 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 from websockets.exceptions import WebSocketException
 
+from receptionist.simulator.line import Line
 from receptionist.simulator.stream import MediaStream, ReplyTiming
 from receptionist.simulator.tunnel import CarrierError, Tunnel, new_sid
 from receptionist.simulator.twiml import CALL_VERBS, WHISPER_VERBS, read_verbs, words_in
@@ -57,6 +58,7 @@ class PhoneCall:
         gaps_in_silence: bool,
         status_callback: bool,
         fields: Mapping[str, str],
+        line: Line | None = None,
     ) -> None:
         self.sid = new_sid("CA")
         self.heard = Heard("", None, False)
@@ -68,6 +70,7 @@ class PhoneCall:
         self._tunnel = tunnel
         self._staff = staff
         self._gaps_in_silence = gaps_in_silence
+        self._line = line
         self._status_callback = status_callback
         number = tunnel.account.phone_number
         self._fields = {"CallSid": self.sid, "From": caller_id, "To": number, "Direction": "inbound", "FromCity": ""}
@@ -247,7 +250,9 @@ class PhoneCall:
         parameters = {element.get("name", ""): element.get("value", "") for element in connect.iter("Parameter")}
         try:
             socket = self._tunnel.open_socket(connect[0].attrib["url"])
-            self.stream = MediaStream(socket, self._tunnel.account.sid, self.sid, parameters, self._gaps_in_silence)
+            self.stream = MediaStream(
+                socket, self._tunnel.account.sid, self.sid, parameters, self._gaps_in_silence, self._line
+            )
             self._connect = connect
         except (OSError, WebSocketException):
             self._leave_stream(connect)

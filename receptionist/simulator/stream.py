@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import ClientConnection
 
+from receptionist.simulator.line import Line
 from receptionist.simulator.tunnel import CarrierError, new_sid
 from receptionist.speech.codec import decode_mulaw, encode_mulaw
 
@@ -82,6 +83,7 @@ class MediaStream:
         call_sid: str,
         parameters: Mapping[str, str],
         gaps_in_silence: bool = False,
+        line: Line | None = None,
     ) -> None:
         self.sid = new_sid("MZ")
         self.timings: list[ReplyTiming] = []
@@ -91,6 +93,7 @@ class MediaStream:
         self._socket = socket
         self._ids = {"accountSid": account_sid, "callSid": call_sid}
         self._gaps_in_silence = gaps_in_silence
+        self._line = line or Line()
         self._changed = threading.Condition()  # guards everything below
         self._fault: CarrierError | None = None
         self._sequence = 1
@@ -214,12 +217,13 @@ class MediaStream:
 
     def _send_frame(self, timestamp_ms: int) -> None:
         speech = _take_frame(self._to_say)
-        frame = speech.ljust(FRAME_BYTES, SILENCE)
-        self._caller_track += frame
+        frame = self._line.carry(speech.ljust(FRAME_BYTES, SILENCE))
+        self._caller_track += frame or SILENCE * FRAME_BYTES
         if speech or not self._gaps_in_silence:
             self._chunk += 1
             media = {"track": "inbound", "chunk": str(self._chunk), "timestamp": str(timestamp_ms)}
-            self._send("media", media | {"payload": base64.b64encode(frame).decode()})
+            if frame:
+                self._send("media", media | {"payload": base64.b64encode(frame).decode()})
         if speech and not self._to_say:
             self.timings.append(ReplyTiming(speech_ended=time.monotonic()))
             self.expect_reply()

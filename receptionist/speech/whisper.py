@@ -11,6 +11,7 @@ from tokenizers import Tokenizer
 
 from receptionist.speech.codec import SAMPLE_RATE, Samples
 from receptionist.speech.engines import Hint
+from receptionist.speech.whisper_digits import DIGIT_WORDS, DIGITS_PROMPT, with_lone_digit
 from receptionist.speech.whisper_files import converted_whisper
 
 _MODEL_RATE = 16000
@@ -19,6 +20,7 @@ _HOP_SAMPLES = 160
 # Whisper was trained on 30 s windows. Ten are as accurate at a fifth of the cost; fewer make it repeat itself.
 _SHORTEST_WINDOW_SECONDS = 10
 _LONGEST_WINDOW_SECONDS = 30
+_LONGEST_LONE_WORD_SECONDS = 2
 _MOST_PROMPT_TOKENS = 60  # each one costs time on every turn
 
 
@@ -32,6 +34,10 @@ class Whisper:
         self._filters = _mel_filters(self._model.n_mels)
         language = ["<|en|>", "<|transcribe|>"] if self._model.is_multilingual else []
         self._task = self._tokens("".join(["<|startoftranscript|>", *language, "<|notimestamps|>"]))
+        self._digit_tokens = [
+            [self._tokens(f" {form}")[0] for form in (word, word.title(), value)]
+            for value, word in enumerate(DIGIT_WORDS)
+        ]
 
     def transcribe(self, samples: Samples, hint: Hint) -> str:
         if not samples.any():
@@ -39,6 +45,7 @@ class Whisper:
         seconds = len(samples) / SAMPLE_RATE
         prompt = [*self._prompt(hint), *self._task]
         most_tokens = 12 + math.ceil(8 * seconds)
+        may_be_one_digit = hint.expects == "digits" and seconds <= _LONGEST_LONE_WORD_SECONDS
         (result,) = self._model.generate(
             ctranslate2.StorageView.from_array(self._features(samples)),
             [prompt],
@@ -46,14 +53,21 @@ class Whisper:
             max_length=min(448, 2 * max(most_tokens, len(prompt))),  # CTranslate2 generates half of this at most
             return_scores=True,
             return_no_speech_prob=True,
+            return_logits_vocab=may_be_one_digit,
         )
         # Noise yields invented sentences, but real digits also score high as "no speech": both signs must agree.
         if result.no_speech_prob > 0.6 and result.scores[0] < -1.0:
             return ""
-        return tidy(self._tokenizer.decode(result.sequences_ids[0], skip_special_tokens=True))
+        text = tidy(self._tokenizer.decode(result.sequences_ids[0], skip_special_tokens=True))
+        if not (may_be_one_digit and text):
+            return text
+        logits = np.array(result.logits[0][0]).ravel()
+        return with_lone_digit(text, np.exp(logits[self._digit_tokens] - logits.max()).sum(axis=1).tolist())
 
     def _prompt(self, hint: Hint) -> list[int]:
-        """Names only: an example of a day or a time would leak into transcripts."""
+        """No example of a day or a time: it would leak into transcripts."""
+        if hint.expects == "digits":
+            return self._tokens(f"<|startofprev|> {DIGITS_PROMPT}")
         if not hint.vocabulary:
             return []
         return self._tokens(f"<|startofprev|> {', '.join(hint.vocabulary)}.")[:_MOST_PROMPT_TOKENS]
