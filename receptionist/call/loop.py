@@ -12,12 +12,12 @@ from receptionist.agent.inputs import Input
 from receptionist.agent.wording import HOLDING_PHRASE, TOO_LONG_PHRASE, TROUBLE_PHRASE
 from receptionist.call import events
 from receptionist.call.floor import Floor, Phrases
+from receptionist.call.hints import hint_for
 from receptionist.call.transport import Audio, Closed, Transport
 from receptionist.call.tuning import Tuning
 from receptionist.conversations.turn import Turn
 from receptionist.language.meaning import Understanding
 from receptionist.speech import Speech
-from receptionist.speech.engines import Hint
 from receptionist.speech.pool import Job, Priority
 
 log = logging.getLogger(__name__)
@@ -25,8 +25,6 @@ log = logging.getLogger(__name__)
 _TICK_SECONDS = 0.05
 _JITTER_SECONDS = 0.2  # a shorter gap between frames is the network, not silence
 _SEND_DEADLINE_SECONDS = 10
-# Elsewhere the names would only bend what is heard: a caller's own name, digits, and above all consent.
-_ASKS_FOR_NAMES = ("open", "service", "staff", "anything_else")
 
 
 class Dialogue(Protocol):
@@ -103,7 +101,7 @@ class _Call:
             case events.Clear():
                 await self._transport.clear()
             case events.Recognise(number, mulaw, asked):
-                hint = Hint(self._vocabulary if asked in _ASKS_FOR_NAMES else ())
+                hint = hint_for(asked, self._vocabulary)
                 self._recognitions[number] = self._speech.recognise(mulaw, hint, self._id, Priority.AHEAD)
                 _spawn(self._await_transcript(number), self._tasks)
             case events.Hurry(number) if number in self._recognitions:
