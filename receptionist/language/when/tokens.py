@@ -122,6 +122,9 @@ _LENGTH = r"(?:\d{1,3}|an?) (?:days?|weeks?|months?|years?) "
 _A_YEAR = r"(?:(?:this|next) year|20\d\d) "
 # Rarer ways to say a thing, turned into the way that a rule reads.
 _REWORDINGS = (
+    # On a noisy line, "at" is heard as "and", and "forty" as "four to".
+    (re.compile(rf"({MONTH} \d\d?(?:th)? |{WEEKDAY} )(?:, )?and (?=\d\d?[:.]?(?:00|15|30|45) )"), r"\1at "),
+    (re.compile(r" at (\d\d?)[ .]4 (?:to|2) 5 "), r" at \1:45 "),
     (re.compile(r" (\d\d?) h ([0-5]\d) "), r" \1:\2 "),
     (re.compile(r" (in|within|next) (\d\d?) h "), r" \1 \2 hours "),
     (re.compile(r" ([1-4](?::\d\d| [0-5]\d)?(?: oclock)?) (?:at )?midnight "), r" \1 am "),
