@@ -93,7 +93,7 @@ def _stock_clauses(business: Business) -> list[str]:
         for member in business.staff
     ]
     samples = [phrase("read_booking_unnamed", parts=[part], start=moments[0]) for part in parts[:_MOST_STOCK_PARTS]]
-    if len(business.services) <= 4:  # a longer list is not read out
+    if len(business.services) <= 3:  # a longer list is not read out
         services = [phrase("some_service", service=_in_mid_sentence(service.name)) for service in business.services]
         samples.append(phrase("ask_service_from", services=services))
     for start in moments:
