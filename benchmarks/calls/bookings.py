@@ -12,14 +12,12 @@ from functools import cache
 from benchmarks.calls.callers import Caller
 from benchmarks.calls.clips import clip, spoken
 from benchmarks.calls.line import TimedCall, last_words
-from receptionist.agent.reply import phrase
-from receptionist.agent.wording import HOLDING_PHRASE, Renderer
+from receptionist.agent.wording import HOLDING_PHRASE
 from receptionist.settings import Settings
 from receptionist.simulator.tunnel import CarrierError, Tunnel
 from receptionist.speech.clauses import split_clauses
 
 MOST_TURNS = 12
-PREAMBLES = tuple(Renderer("spoken", "US", variant).render(phrase("so")) for variant in range(2))
 
 
 @dataclass(frozen=True)
@@ -34,8 +32,6 @@ class Reply:
     began: float
     ended: float
     seconds: float  # to the first audio that is not the holding phrase
-    facts_arrive_seconds: float  # the same, but past a preamble such as "Here's what I have."
-    facts_play_seconds: float
     all_arrived_seconds: float
     stall_seconds: float  # the longest
     cut_in: bool
@@ -60,7 +56,7 @@ def audio_of(*phrases: str) -> frozenset[bytes]:
 
 
 def prepare(callers: Sequence[Caller]) -> None:
-    audio_of(HOLDING_PHRASE), audio_of(*PREAMBLES)
+    audio_of(HOLDING_PHRASE)
     for caller in callers:
         for text in caller.lines.values():
             clip(text, caller.voice)
@@ -113,10 +109,7 @@ def _timed(line: TimedCall, key: str, mulaw: bytes, record: dict[str, object], b
     answer = [arrival for arrival in audio if arrival.audio not in audio_of(HOLDING_PHRASE)]
     if not answer:
         raise CarrierError("The stream ended with no reply")
-    facts = next(arrival for arrival in answer if arrival.audio not in audio_of(*PREAMBLES))
     text = last_words(record, "receptionist")
-    if text.startswith(PREAMBLES) and facts is answer[0]:
-        raise RuntimeError("A preamble was not recognised by its audio, so fillers would count as answers")
     return Reply(
         line.sid,
         key,
@@ -126,8 +119,6 @@ def _timed(line: TimedCall, key: str, mulaw: bytes, record: dict[str, object], b
         began,
         ended,
         seconds=answer[0].at - ended,
-        facts_arrive_seconds=facts.at - ended,
-        facts_play_seconds=facts.plays_at - ended,
         all_arrived_seconds=answer[-1].at - ended,
         stall_seconds=max((arrival.stall_seconds for arrival in answer[1:]), default=0),
         cut_in=any(arrival.audio and arrival.at < ended for arrival in line.since(began)),

@@ -19,7 +19,7 @@ from receptionist.simulator.stream import MediaStream
 from receptionist.simulator.tunnel import new_sid
 from receptionist.speech.codec import decode_mulaw
 from receptionist.speech.model_files import default_cache_folder
-from receptionist.speech.piper_voice import _voice_files
+from receptionist.speech.piper_voice import voice_files
 from receptionist.speech.whisper_files import converted_whisper
 
 Variant = Literal["shipped", "tuned"]
@@ -69,7 +69,7 @@ def _server(variant: Variant, python: Path) -> Iterator[str]:
         raise PeerError(f"There is no {python}. Install benchmarks/peers/requirements.txt in a new environment.")
     defaults = Settings.model_construct()  # reads neither the environment nor .env
     whisper = converted_whisper(defaults.whisper_model, default_cache_folder())
-    voice, _ = _voice_files(defaults.voice)
+    voice, _ = voice_files(defaults.voice)
     environment = os.environ | {"HF_HUB_OFFLINE": "1", "LOGURU_LEVEL": "WARNING"}
     if variant == "tuned":
         environment["OPENBLAS_NUM_THREADS"] = "1"  # we too keep spinning BLAS threads off Whisper's cores

@@ -183,7 +183,6 @@ def _read_back(scene: Scene, task: BookTask, visit: Visit) -> Reply:
         customer = customer.model_copy(update={"name": known.name, "name_unsure": name is None})
     parts = [phrase("part", service=scene.service_name(s.service), staff=business.staff_name(s.staff)) for s in visit]
     start = scene.wall(visit[0].start)
-    scene.say("so")
     scene.say("read_booking" if name else "read_booking_unnamed", parts=parts, start=start, name=customer.name)
     if caller.phone and caller.phone != scene.tools.actor.phone:
         scene.say("read_phone", phone=caller.phone)

@@ -69,7 +69,6 @@ def advance_move(scene: Scene, task: MoveTask) -> Reply:
         task.same_time = False
         return scene.ask("date_time", "ask_new_date_time")
     start = scene.wall(target[0].start)
-    scene.say("so")
     scene.say(
         "read_swap" if task.service else "read_move_that_day" if start.date() == old.date() else "read_move",
         what=scene.describe(visit),

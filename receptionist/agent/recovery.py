@@ -55,7 +55,7 @@ def unless_going_in_circles(scene: Scene, reply: Reply) -> Reply:
     if state.stalls < FAILURES_BEFORE_THE_KEYPAD or reply.follow != "listen":
         return reply
     scene.phrases.clear()
-    state.failures = FAILURES_BEFORE_THE_KEYPAD - 1 + state.circles
+    state.failures = FAILURES_BEFORE_THE_KEYPAD - 1 + 2 * state.circles
     state.stalls, state.circles = 0, state.circles + 1
     return not_understood(scene, "going_in_circles")
 

@@ -77,7 +77,7 @@ class FallbackVoice:
         self._hosted = hosted
         self._local = local
         self._breaker = Breaker("speech")
-        self._pool = Pool("local speaking", workers)
+        self._pool = Pool("local speaking", workers, gives_way=True)
         self._this_thread = threading.local()
 
     def speak(self, text: str, pace: Pace = "normal") -> Samples:

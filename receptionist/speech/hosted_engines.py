@@ -14,7 +14,7 @@ import soxr
 
 from receptionist.speech.codec import SAMPLE_RATE, Samples
 from receptionist.speech.engines import Hint, Pace
-from receptionist.speech.piper_voice import _levelled, _trimmed
+from receptionist.speech.piper_voice import levelled, trimmed
 from receptionist.speech.whisper import tidy
 
 Result = TypeVar("Result")
@@ -96,7 +96,7 @@ class HostedVoice:
     def speak(self, text: str, pace: Pace = "normal") -> Samples:
         if not any(character.isalnum() for character in text):
             return np.zeros(0, np.float32)
-        samples = _levelled(_trimmed(_from_wav(self._endpoint.run(self._download(text, pace)))))
+        samples = levelled(trimmed(_from_wav(self._endpoint.run(self._download(text, pace)))))
         if not samples.any():
             raise BadAnswerError
         return samples

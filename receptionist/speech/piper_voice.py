@@ -22,7 +22,7 @@ _EDGE_SAMPLES = SAMPLE_RATE // 100
 class PiperVoice:
     def __init__(self, name: str) -> None:
         """`name` is a voice of rhasspy/piper-voices, such as en_US-john-medium, or the path of an .onnx file."""
-        model, config = _voice_files(name)
+        model, config = voice_files(name)
         self.identity = f"piper {name} {model.stat().st_size}"
         self._piper = piper.PiperVoice(
             session=open_onnx(model), config=piper.PiperConfig.from_dict(json.loads(config.read_bytes()))
@@ -37,11 +37,11 @@ class PiperVoice:
         # Piper reads what stands in double brackets as phonemes.
         for sentence in self._piper.synthesize(text.replace("[", " ").replace("]", " "), style):
             samples = soxr.resample(sentence.audio_float_array, sentence.sample_rate, SAMPLE_RATE)
-            pieces += [_SENTENCE_GAP, _levelled(_trimmed(samples))]
+            pieces += [_SENTENCE_GAP, levelled(trimmed(samples))]
         return np.concatenate(pieces[1:]) if pieces else np.zeros(0, np.float32)
 
 
-def _voice_files(name: str) -> tuple[Path, Path]:
+def voice_files(name: str) -> tuple[Path, Path]:
     if name.endswith(".onnx"):
         model, config = Path(name).expanduser(), Path(f"{name}.json").expanduser()
         if not (model.is_file() and config.is_file()):
@@ -53,7 +53,7 @@ def _voice_files(name: str) -> tuple[Path, Path]:
     return hub_file("rhasspy/piper-voices", f"{stem}.onnx"), hub_file("rhasspy/piper-voices", f"{stem}.onnx.json")
 
 
-def _trimmed(samples: Samples) -> Samples:
+def trimmed(samples: Samples) -> Samples:
     """Without the silence at its edges, and faded there so that joins do not click."""
     audible = np.flatnonzero(np.abs(samples) > 0.01)
     if not audible.size:
@@ -63,7 +63,7 @@ def _trimmed(samples: Samples) -> Samples:
     return np.asarray(kept * ramp * ramp[::-1], np.float32)
 
 
-def _levelled(samples: Samples) -> Samples:
+def levelled(samples: Samples) -> Samples:
     if not samples.any():
         return samples
     gain = min(_LOUDNESS / float(np.sqrt(np.mean(samples**2))), 0.95 / float(np.abs(samples).max()))
