@@ -14,6 +14,8 @@ def silence_needed(turn: Turn, meaning: Understanding, tuning: Tuning) -> float:
         # Whatever might be a yes waits, so that "yes... no, wait" books nothing. A no is often followed by its cure.
         is_objection = meaning.answer == "no" or (meaning.answer is None and _gives_a_detail(meaning))
         return tuning.open_ended_seconds if is_objection else tuning.consent_seconds
+    if meaning.unsure and meaning.topic is None:
+        return tuning.puzzling_seconds
     if meaning.intent == "greeting":
         return tuning.greeting_seconds
     return tuning.complete_seconds if _completes(turn.asked, meaning) else tuning.open_ended_seconds

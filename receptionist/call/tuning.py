@@ -23,13 +23,14 @@ class Tuning:
     complete_seconds: float = 0.19
     open_ended_seconds: float = 0.45
     greeting_seconds: float = 0.9  # a request usually follows a hello
+    puzzling_seconds: float = 1.1  # words that mean nothing yet are usually half a sentence, misheard
     consent_seconds: float = 1.0
     unfinished_seconds: float = 1.5
     cut_off_extra_seconds: float = 0.3
     continuation_seconds: float = 1.5  # speech that resumes this soon belongs to the turn before
 
     # Interruptions.
-    barge_in_seconds: float = 0.12
+    barge_in_seconds: float = 0.09
     easy_stops: int = 2  # in one reply; after these it takes words, or ever longer sound
     seconds_for_each_further_stop: float = 0.8
     echo_delay_seconds: float = 0.4
