@@ -28,6 +28,16 @@ class Cancelled(BookingEvent):
 
 
 @dataclass(frozen=True, kw_only=True)
+class Approved(BookingEvent):
+    pass
+
+
+@dataclass(frozen=True, kw_only=True)
+class Declined(BookingEvent):
+    pass
+
+
+@dataclass(frozen=True, kw_only=True)
 class InboxItemAdded:
     item_id: str
     kind: str

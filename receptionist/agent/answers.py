@@ -10,8 +10,8 @@ from calendar_core.rules import Shift
 from receptionist.agent.reply import Phrase, phrase
 from receptionist.agent.scene import Scene
 from receptionist.agent.state import BookTask, MessageTask, State
-from receptionist.business.document import Service
 from receptionist.business.hours import WEEKDAYS
+from receptionist.business.parts import Service
 from receptionist.language.meaning import Understanding, When
 
 MAX_QUESTIONS_TAKEN_DOWN = 5

@@ -1,91 +1,29 @@
-"""The business file's keys, and the checks between them."""
+"""The business file's top level, and the checks between its tables."""
 
 import hashlib
 from collections import Counter
-from datetime import date
+from collections.abc import Iterable
 from functools import cached_property
 from typing import Annotated, Self
 from zoneinfo import ZoneInfo
 
-from pydantic import AfterValidator, Field, ValidationInfo, model_validator
+from pydantic import Field, model_validator
 
 from calendar_core import rules
-from calendar_core.constraints import DayRange
 from receptionist.business.hours import Week, by_weekday
-from receptionist.business.values import (
-    Country,
-    Day,
-    Identifier,
-    Name,
-    Names,
-    Section,
-    Sentence,
-    ZoneName,
-    suggestion,
-    to_e164,
+from receptionist.business.parts import (
+    Answering,
+    BookingPolicy,
+    Dates,
+    Faq,
+    Phone,
+    Privacy,
+    Resource,
+    Service,
+    StaffMember,
+    Urgent,
 )
-
-
-def _phone(number: str, info: ValidationInfo) -> str:
-    country = (info.context or {}).get("country", "US")
-    if (whole := to_e164(number, country)) is None:
-        raise ValueError(f'"{number}" is not a whole phone number; write it like "+12025550100"')
-    return whole
-
-
-Phone = Annotated[str, AfterValidator(_phone)]
-
-
-class BookingPolicy(Section):
-    slot_minutes: int = Field(15, ge=5, le=240)
-    min_notice_minutes: int = Field(60, ge=0, le=525_600)
-    horizon_days: int = Field(90, ge=1, le=730)
-    max_bookings_per_number: int = Field(6, ge=1)
-    max_withheld_bookings: int = Field(20, ge=0)
-    max_holds: int = Field(250, ge=1)
-
-
-class Dates(Section):
-    first: Day = Field(alias="from")
-    to: Day | None = None
-    reason: str = Field("", max_length=100)
-
-    @property
-    def last(self) -> date:
-        return self.to or self.first
-
-    @property
-    def days(self) -> DayRange:
-        return DayRange(self.first, self.last)
-
-    @model_validator(mode="after")
-    def _runs_forward(self) -> Self:
-        if self.last < self.first:
-            raise ValueError('"to" is before "from"; swap them')
-        return self
-
-
-class Service(Section):
-    id: Identifier
-    name: Name
-    aliases: Names = ()
-    minutes: int = Field(ge=5, le=720)
-    buffer_minutes: int = Field(0, ge=0, le=240)
-    price: Name | None = None
-
-
-class StaffMember(Section):
-    id: Identifier
-    name: Name
-    aliases: Names = ()
-    services: Names | None = None
-    hours: Week | None = None
-
-
-class Faq(Section):
-    question: Sentence
-    answer: Sentence
-    also_asked_as: tuple[Sentence, ...] = ()
+from receptionist.business.values import Country, Name, Section, Sentence, ZoneName, suggestion
 
 
 class Business(Section):
@@ -95,18 +33,24 @@ class Business(Section):
     address: Sentence | None = None
     phone: Phone | None = None  # the number that customers know
     transfer_to: Phone | None = None
+    on_call: Phone | None = None
+    blocked_numbers: tuple[Phone, ...] = ()
     greeting: Sentence | None = None
     emergency_number: Annotated[str, Field(pattern=r"^\d{2,6}$")] | None = None
     booking: BookingPolicy = BookingPolicy()
+    answering: Answering = Answering()
+    privacy: Privacy = Privacy()
     hours: Week
     closures: tuple[Dates, ...] = ()
     services: tuple[Service, ...] = Field(min_length=1, max_length=200)
     staff: tuple[StaffMember, ...] = Field(min_length=1, max_length=200)
+    resources: tuple[Resource, ...] = Field((), max_length=50)
+    urgent: tuple[Urgent, ...] = Field((), max_length=50)
     faq: tuple[Faq, ...] = Field((), max_length=500)
 
     @model_validator(mode="after")
     def _parts_agree(self) -> Self:
-        for key, items in (("services", self.services), ("staff", self.staff)):
+        for key, items in (("services", self.services), ("staff", self.staff), ("resources", self.resources)):
             for repeated, count in Counter(item.id for item in items).items():
                 if count > 1:
                     raise ValueError(f'{key}: the id "{repeated}" is used twice; give each its own')
@@ -114,9 +58,15 @@ class Business(Section):
             raise ValueError('hours: no day is open; add a line like monday = ["9am-5pm"]')
         known = [service.id for service in self.services]
         for member in self.staff:
-            for service in member.services or ():
-                if service not in known:
-                    raise ValueError(f'staff "{member.id}", services: no id "{service}"; {suggestion(service, known)}')
+            for key in ("services", "minutes", "prices"):
+                _check_known(f'staff "{member.id}", {key}', getattr(member, key) or (), known)
+        for each in self.services:
+            _check_known(f'services "{each.id}", needs', each.needs, [resource.id for resource in self.resources])
+            for member in self.staff:
+                if each.gap_minutes and member.minutes.get(each.id, 720) <= each.gap_after_minutes + each.gap_minutes:
+                    raise ValueError(f'staff "{member.id}", minutes: {each.id} would end inside its gap; lengthen it')
+        if self.answering.mode in ("after_hours", "ring_first") and not (self.answering.ring or self.transfer_to):
+            raise ValueError(f'answering: "{self.answering.mode}" needs a number to ring; set ring or transfer_to')
         for service in known:
             if not self.staff_for(service):
                 raise ValueError(f'services "{service}": nobody does it; add it to the services of a staff member')
@@ -139,12 +89,24 @@ class Business(Section):
             slot_minutes=self.booking.slot_minutes,
             min_notice_minutes=self.booking.min_notice_minutes,
             horizon_days=self.booking.horizon_days,
-            services={s.id: rules.Service(s.id, rules.Shape(s.minutes, s.buffer_minutes)) for s in self.services},
+            services={
+                each.id: rules.Service(
+                    each.id,
+                    each.shape(),
+                    needs=tuple(map(self.resource_ids, each.needs)),
+                    min_notice_minutes=each.min_notice_minutes,
+                    horizon_days=each.horizon_days,
+                )
+                for each in self.services
+            },
             staff={
                 member.id: rules.Staff(
                     member.id,
                     services=None if member.services is None else frozenset(member.services),
                     hours=None if member.hours is None else by_weekday(member.hours),
+                    minutes=member.minutes,
+                    special_hours={day.date: day.hours for day in member.special_hours},
+                    time_off=tuple(away.days for away in member.time_off),
                 )
                 for member in self.staff
             },
@@ -167,3 +129,14 @@ class Business(Section):
 
     def staff_for(self, service_id: str) -> list[StaffMember]:
         return [member for member in self.staff if member.services is None or service_id in member.services]
+
+    def resource_ids(self, resource_id: str) -> tuple[str, ...]:
+        """The calendar's name for each one of a kind. No staff id can hold a #."""
+        count = next((resource.count for resource in self.resources if resource.id == resource_id), 0)
+        return tuple(f"{resource_id}#{number + 1}" for number in range(count))
+
+
+def _check_known(place: str, given: Iterable[str], known: list[str]) -> None:
+    for name in given:
+        if name not in known:
+            raise ValueError(f'{place}: no id "{name}"; {suggestion(name, known)}')

@@ -15,7 +15,14 @@ from receptionist.tools.context import Arguments, Id, PersonName, Refused, ToolC
 
 TRIES_FOR_A_BOOKING = 5
 TRIES_FOR_A_CALLER = 10
+_SECOND_THOUGHTS = timedelta(minutes=10)  # a booking just made can be undone, whatever the cut-off
 _TRY_WINDOW = timedelta(days=1)
+
+
+def trusts_caller_id(context: ToolContext) -> bool:
+    """Whether the number alone is enough to be told of its bookings."""
+    actor, privacy = context.actor, context.business.privacy
+    return actor.phone is not None and not privacy.discreet and (actor.vouched or not privacy.reference_unless_vouched)
 
 
 def visible(context: ToolContext) -> ColumnElement[bool]:
@@ -24,7 +31,7 @@ def visible(context: ToolContext) -> ColumnElement[bool]:
     if not actor.is_customer:
         return true()
     unlocked = col(Booking.id).in_(actor.unlocked)
-    if actor.phone is None:
+    if not trusts_caller_id(context):
         return unlocked
     return or_(unlocked, col(Booking.customer_id).in_(select(Customer.id).where(Customer.phone == actor.phone)))
 
@@ -41,7 +48,9 @@ def check_change(context: ToolContext, bookings: Sequence[Booking]) -> Refused |
         return Refused("not_live")
     if context.actor.is_customer and any(booking.start_at <= context.work.now for booking in bookings):
         return Refused("not_live")
-    return None
+    cut_off = context.work.now + timedelta(hours=context.business.booking.cancel_cutoff_hours)
+    too_close = any(b.start_at < cut_off and b.created_at < context.work.now - _SECOND_THOUGHTS for b in bookings)
+    return Refused("cut_off") if context.actor.is_customer and too_close else None
 
 
 def check_caps(context: ToolContext, phone: str | None) -> Refused | None:
@@ -75,7 +84,7 @@ class UnlockBooking(Arguments):
 
 @tool
 def unlock_booking(context: ToolContext, arguments: UnlockBooking) -> list[Booking] | Refused:
-    """The visit that a reference and its name point to. Wrong tries are limited by booking and by caller."""
+    """The visit or series that a reference and its name point to. Wrong tries are limited by booking and by caller."""
     work = context.work
     keys = {
         f"unlock:{arguments.reference}": TRIES_FOR_A_BOOKING,
@@ -90,9 +99,10 @@ def unlock_booking(context: ToolContext, arguments: UnlockBooking) -> list[Booki
         for key, limit in keys.items():
             limits.spend(work, key, limit, _TRY_WINDOW)
         return Refused("not_found")
-    if booking.visit_id is None:
+    if booking.visit_id is None and booking.series_id is None:
         return [booking]
-    return list(work.session.exec(coming.where(Booking.visit_id == booking.visit_id).order_by(col(Booking.start_at))))
+    together = Booking.series_id == booking.series_id if booking.series_id else Booking.visit_id == booking.visit_id
+    return list(work.session.exec(coming.where(together).order_by(col(Booking.start_at))))
 
 
 def _sounds_like(said: str, on_file: str) -> bool:

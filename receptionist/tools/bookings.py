@@ -11,12 +11,14 @@ from calendar_core.diary import Entry
 from calendar_core.slots import Refusal, Want
 from calendar_core.tables import LIVE_STATUSES, Booking
 from receptionist.events import Booked, Cancelled, Moved
+from receptionist.store import people
 from receptionist.store.tables import Customer
 from receptionist.tools.access import check_caps, check_change, own_bookings, visible
 from receptionist.tools.availability import MAX_VISIT_PARTS, Part, wants_of
 from receptionist.tools.context import E164, Arguments, Id, Instant, Note, PersonName, Refused, ToolContext, tool
 from receptionist.tools.customers import CustomerDetails, ensure_customer
-from receptionist.tools.inbox import LeaveForStaff, leave_for_staff
+from receptionist.tools.inbox import Kind, LeaveForStaff, leave_for_staff
+from receptionist.tools.policy import check_services, needs_approval
 
 ALTERNATIVES = 5
 
@@ -36,6 +38,8 @@ class BookAppointment(Arguments):
     customer: CustomerDetails
     then: tuple[NextPart, ...] = Field((), max_length=MAX_VISIT_PARTS - 1)
     notes: Note = ""
+    answers: dict[PersonName, Note] = Field(default_factory=dict, max_length=50)  # to intake questions, by label
+    says_returning: bool | None = None
     override: bool = False
     notify: bool = True
 
@@ -76,26 +80,43 @@ class ListBookings(Arguments):
 @tool
 def book_appointment(context: ToolContext, arguments: BookAppointment) -> list[Booking] | Refused:
     """Book a visit whole, or not at all."""
+    return place_visit(context, arguments, arguments.start)
+
+
+def place_visit(
+    context: ToolContext,
+    arguments: BookAppointment,
+    start: datetime,
+    *,
+    series_id: str | None = None,
+    later: bool = False,
+) -> list[Booking] | Refused:
+    """`later` marks a series' further dates, which the horizon and the caps do not bind."""
     if arguments.override and context.actor.is_customer:
         return Refused("not_allowed")
     context.diary.begin_write()
-    if refused := check_caps(context, arguments.customer.phone):
-        return refused
+    details = arguments.customer
     parts = [NextPart(service=arguments.service, staff=arguments.staff), *arguments.then]
+    services = [part.service for part in parts]
+    if not later and (refused := check_caps(context, details.phone) or _check_policy(context, arguments, parts)):
+        return refused
+    status = "requested" if needs_approval(context, services) else "confirmed"
     wants = [Want(part.service, (part.staff,) if part.staff else ()) for part in parts]
-    entries = [Entry(want, part.name or arguments.customer.name) for want, part in zip(wants, parts, strict=True)]
-    bookings = context.diary.book(entries, arguments.start, source=context.actor.source, override=arguments.override)
+    entries = [Entry(want, part.name or details.name, status=status) for want, part in zip(wants, parts, strict=True)]
+    source, notify = context.actor.source, _tells(context, arguments.notify)
+    bookings = context.diary.book(entries, start, source=source, override=arguments.override, any_distance=later)
     if isinstance(bookings, Refusal):
-        return _with_alternatives(context, bookings, wants, arguments.start)
+        return _with_alternatives(context, bookings, wants, start)
     for booking, part in zip(bookings, parts, strict=True):
         other = {"name": part.name, "dependant": True} if part.name else {}
-        customer = ensure_customer(context, arguments.customer.model_copy(update=other))
-        booking.customer_id, booking.name, booking.notes = customer.id, customer.name, arguments.notes
-        context.record(
-            Booked(booking_id=booking.id, revision=booking.revision, notify=_tells(context, arguments.notify))
-        )
-    if arguments.customer.name_unsure:
-        _ask_staff_to_check_name(context, bookings[0], arguments.customer)
+        customer = ensure_customer(context, details.model_copy(update=other))
+        booking.customer_id, booking.name, booking.series_id = customer.id, customer.name, series_id
+        booking.notes, booking.answers = arguments.notes, dict(arguments.answers)
+        context.record(Booked(booking_id=booking.id, revision=booking.revision, notify=notify))
+    if details.name_unsure and not later:
+        _leave(context, "unsure_name", "The name on this booking may have been misheard. Please check it.", bookings[0])
+    if status == "requested" and not later:
+        _leave(context, "request", "Asks for an appointment that needs your approval.", bookings[0])
     return bookings
 
 
@@ -115,9 +136,12 @@ def reschedule_booking(context: ToolContext, arguments: RescheduleBooking) -> li
     same_place = arguments.start == bookings[0].start_at and list(people) == [staff for _, staff in before]
     if same_place and services[0] == bookings[0].service:
         return bookings
+    if arguments.service and (refused := check_services(context, [arguments.service], bookings[0].name)):
+        return refused
     wants = wants_of([Part(service=s, staff=(staff,)) for s, staff in zip(services, people, strict=True)], bookings)
     if refusal := context.diary.move(bookings, arguments.start, wants, override=arguments.override):
         return _with_alternatives(context, refusal, wants, arguments.start, bookings)
+    ask_again_for_approval(context, bookings)
     notify = _tells(context, arguments.notify)
     for booking, (start, staff) in zip(bookings, before, strict=True):
         context.record(
@@ -163,6 +187,14 @@ def list_bookings(context: ToolContext, arguments: ListBookings) -> list[Booking
     return list(context.work.session.exec(query.order_by(*order)))
 
 
+def ask_again_for_approval(context: ToolContext, moved: Sequence[Booking]) -> None:
+    """Staff approved a time, not any time."""
+    if needs_approval(context, [booking.service for booking in moved]) and moved[0].status == "confirmed":
+        for booking in moved:
+            booking.status = "requested"
+        _leave(context, "request", "Moved an appointment that needs your approval.", moved[0])
+
+
 def _changeable(context: ToolContext, change: _Change) -> list[Booking] | Refused:
     context.diary.begin_write()
     bookings = own_bookings(context, change.ids)
@@ -183,9 +215,15 @@ def _with_alternatives(
     return Refused(refusal.reason, tuple(nearest))
 
 
-def _ask_staff_to_check_name(context: ToolContext, booking: Booking, details: CustomerDetails) -> None:
-    text = "The name on this booking may have been misheard. Please check it."
-    leave_for_staff(
-        context,
-        LeaveForStaff(kind="unsure_name", text=text, name=details.name, phone=details.phone, booking_id=booking.id),
+def _check_policy(context: ToolContext, arguments: BookAppointment, parts: Sequence[NextPart]) -> Refused | None:
+    refusals = (
+        check_services(context, [part.service], part.name or arguments.customer.name, arguments.says_returning)
+        for part in parts
     )
+    return next(filter(None, refusals), None)
+
+
+def _leave(context: ToolContext, kind: Kind, text: str, booking: Booking) -> None:
+    customer = people.customer_of(context.work, booking)
+    phone = customer.phone if customer else None
+    leave_for_staff(context, LeaveForStaff(kind=kind, text=text, name=booking.name, phone=phone, booking_id=booking.id))

@@ -57,7 +57,11 @@ _MESSAGES = {
     "name_required": "A booking needs a name.",
     "not_allowed": "Only staff can do that.",
     "too_many_bookings": "This number already has as many bookings as it may.",
-    "too_busy": "Too many times are being held at once.",
+    "staff_only": "Only staff can book this service.",
+    "new_only": "This service is for new customers only.",
+    "returning_only": "This service is for returning customers only.",
+    "cut_off": "It is too close to the appointment to change it without staff.",
+    "not_requested": "The booking is not waiting for a decision.",
     "too_many_tries": "Too many wrong tries; try again tomorrow.",
     "out_of_date": "Things have changed since this was proposed.",
 }

@@ -9,7 +9,18 @@ from receptionist.store.database import UnitOfWork
 from receptionist.store.tables import InboxItem
 from receptionist.tools.context import E164, Arguments, Email, Id, Note, PersonName, ToolContext, tool
 
-Kind = Literal["message", "question", "unsure_name", "gave_up", "running_late", "emergency", "opt_out", "text_failed"]
+Kind = Literal[
+    "message",
+    "request",
+    "urgent",
+    "question",
+    "unsure_name",
+    "gave_up",
+    "running_late",
+    "emergency",
+    "opt_out",
+    "text_failed",
+]
 
 
 class Contact(Arguments):

@@ -3,14 +3,20 @@
 from typing import Literal
 
 from calendar_core.tables import Booking
-from receptionist.events import Booked, BookingEvent, Cancelled, Event, Moved
+from receptionist.events import Approved, Booked, BookingEvent, Cancelled, Declined, Event, Moved
 from receptionist.store import outbox, people
 from receptionist.store.database import UnitOfWork
 from receptionist.tools.access import own_bookings
 from receptionist.tools.context import Arguments, Id, Refused, ToolContext, tool
 
-Notice = Literal["confirmation", "change", "cancellation"]
-_NOTICES: dict[type[Event], Notice] = {Booked: "confirmation", Moved: "change", Cancelled: "cancellation"}
+Notice = Literal["confirmation", "change", "cancellation", "request", "refusal"]
+_NOTICES: dict[type[Event], Notice] = {
+    Booked: "confirmation",
+    Moved: "change",
+    Cancelled: "cancellation",
+    Approved: "confirmation",
+    Declined: "refusal",
+}
 
 
 class SendBookingNotification(Arguments):
@@ -36,7 +42,8 @@ def text_the_customer(work: UnitOfWork, event: Event) -> None:
     peers = (work.session.get_one(Booking, peer.booking_id) for peer in work.events if isinstance(peer, type(event)))
     together = [peer for peer in peers if _group(peer) == _group(booking)]
     if together[0] is booking:
-        _enqueue_text(work, booking, _NOTICES[type(event)], [peer.id for peer in together[1:]])
+        notice = "request" if booking.status == "requested" else _NOTICES[type(event)]
+        _enqueue_text(work, booking, notice, [peer.id for peer in together[1:]])
 
 
 def record_opt_out(work: UnitOfWork, number: str) -> None:

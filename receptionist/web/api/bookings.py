@@ -4,16 +4,17 @@ from datetime import UTC, datetime
 from typing import Annotated, TypeVar
 
 from fastapi import APIRouter, Header, Query
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from calendar_core.constraints import Days
 from calendar_core.tables import Booking
 from receptionist.store import tokens
 from receptionist.store.tables import RequestRecord
 from receptionist.tools import bookings as tools
-from receptionist.tools.availability import CheckAvailability, Part, check_availability
-from receptionist.tools.context import Email, Id, PersonName, Refused, ToolContext
+from receptionist.tools.availability import MAX_VISIT_PARTS, CheckAvailability, Part, check_availability
+from receptionist.tools.context import Email, Id, Note, PersonName, Refused, ToolContext
 from receptionist.tools.customers import CustomerDetails
+from receptionist.tools.requests import DecideRequest, decide_request
 from receptionist.web.api.access import API_ACTOR
 from receptionist.web.api.errors import ApiError
 from receptionist.web.api.shapes import (
@@ -42,11 +43,23 @@ class CustomerIn(Body):
     email: Email | None = None
 
 
+class NextPartIn(Body):
+    service: Id
+    staff: Id | None = None
+    name: PersonName | None = None
+
+
+class Decision(Body):
+    approved: bool
+
+
 class NewBooking(Body):
     service: Id
     start: Start
     staff: Id | None = None
     customer: CustomerIn
+    then: list[NextPartIn] = Field([], max_length=MAX_VISIT_PARTS - 1)
+    answers: dict[PersonName, Note] = Field({}, max_length=50)
     override: bool = False
     notify: bool = True
 
@@ -121,6 +134,8 @@ def create_booking(
             start=body.start,
             staff=body.staff,
             customer=customer,
+            then=tuple(tools.NextPart(**part.model_dump()) for part in body.then),
+            answers=body.answers,
             override=body.override,
             notify=body.notify,
         )
@@ -154,9 +169,21 @@ def cancel_booking(backend: BackendDep, booking_id: Id, notify: bool = True) -> 
         return bookings_out(context, [booking] if booking and is_cancelled else _unless_refused(context, result))[0]
 
 
+@router.post("/bookings/{booking_id}/decision")
+def decide(backend: BackendDep, booking_id: Id, body: Decision) -> BookingOut:
+    """Approve or decline a request."""
+    with backend.writing(API_ACTOR) as context:
+        decided = decide_request(context, DecideRequest(booking_id=booking_id, approved=body.approved))
+        return bookings_out(context, _unless_refused(context, decided))[0]
+
+
 @router.get("/availability")
 def availability(
-    backend: BackendDep, service: Id, day: Annotated[LocalDate, Query(alias="date")], staff: Id | None = None
+    backend: BackendDep,
+    service: Id,
+    day: Annotated[LocalDate, Query(alias="date")],
+    staff: Id | None = None,
+    then: Annotated[list[Id] | None, Query(max_length=MAX_VISIT_PARTS - 1)] = None,
 ) -> Slots:
     """Each free start, once for each staff member who could take it."""
     with backend.reading(API_ACTOR) as context:
@@ -164,7 +191,8 @@ def availability(
         if business.service(service) is None:
             _unless_refused(context, Refused("unknown_service"))
         for person in [staff] if staff else [member.id for member in business.staff_for(service)]:
-            asked = CheckAvailability(parts=(Part(service=service, staff=(person,)),), days=Days.on(day), limit=500)
+            parts = (Part(service=service, staff=(person,)), *(Part(service=each) for each in then or ()))
+            asked = CheckAvailability(parts=parts, days=Days.on(day), limit=500)
             found = check_availability(context, asked)
             if not isinstance(found, Refused) or found.reason in _STATUS_OF_REFUSAL:
                 slots += [slot_out(business, visit) for visit in _unless_refused(context, found)]

@@ -56,6 +56,9 @@ class BookingOut(BaseModel):
     end: WithOffset
     customer: CustomerOut
     source: str
+    answers: dict[str, str]
+    visit_id: str | None
+    series_id: str | None
 
 
 class SlotOut(BaseModel):
@@ -98,4 +101,7 @@ def _booking_out(business: Business, booking: Booking, customer: Customer | None
             name=booking.name, phone=customer.phone if customer else None, email=customer.email if customer else None
         ),
         source=booking.source,
+        answers=booking.answers,
+        visit_id=booking.visit_id,
+        series_id=booking.series_id,
     )

@@ -1,0 +1,140 @@
+"""The tables inside the business file."""
+
+from datetime import date
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, model_validator
+
+from calendar_core import rules
+from calendar_core.constraints import DayRange
+from receptionist.business.hours import Shifts, Week
+from receptionist.business.values import Day, Identifier, Name, Names, Section, Sentence, to_e164
+
+
+def _phone(number: str, info: ValidationInfo) -> str:
+    country = (info.context or {}).get("country", "US")
+    if (whole := to_e164(number, country)) is None:
+        raise ValueError(f'"{number}" is not a whole phone number; write it like "+12025550100"')
+    return whole
+
+
+def _as_keyword(value: Any) -> Any:
+    return "_".join(value.lower().replace("-", " ").split()) if isinstance(value, str) else value
+
+
+Phone = Annotated[str, AfterValidator(_phone)]
+AnySpelling = BeforeValidator(_as_keyword)
+Minutes = Annotated[int, Field(ge=5, le=720)]
+
+
+class BookingPolicy(Section):
+    slot_minutes: int = Field(15, ge=5, le=240)
+    min_notice_minutes: int = Field(60, ge=0, le=525_600)
+    horizon_days: int = Field(90, ge=1, le=730)
+    cancel_cutoff_hours: float = Field(0, ge=0, le=720)
+    max_bookings_per_number: int = Field(6, ge=1)
+    max_withheld_bookings: int = Field(20, ge=0)
+    max_holds: int = Field(250, ge=1)
+
+
+class Dates(Section):
+    first: Day = Field(alias="from")
+    to: Day | None = None
+    reason: str = Field("", max_length=100)
+
+    @property
+    def last(self) -> date:
+        return self.to or self.first
+
+    @property
+    def days(self) -> DayRange:
+        return DayRange(self.first, self.last)
+
+    @model_validator(mode="after")
+    def _runs_forward(self) -> Self:
+        if self.last < self.first:
+            raise ValueError('"to" is before "from"; swap them')
+        return self
+
+
+class Question(Section):
+    label: Name
+    ask: Sentence
+    yes_no: bool = False
+
+
+class Service(Section):
+    id: Identifier
+    name: Name
+    aliases: Names = ()
+    minutes: Minutes
+    buffer_minutes: int = Field(0, ge=0, le=240)
+    price: Name | None = None
+    gap_after_minutes: int = Field(0, ge=0)
+    gap_minutes: int = Field(0, ge=0)
+    needs: Names = Field((), max_length=3)
+    min_notice_minutes: int | None = Field(None, ge=0, le=525_600)
+    horizon_days: int | None = Field(None, ge=1, le=730)
+    staff_only: bool = False
+    customers: Annotated[Literal["anyone", "new", "returning"], AnySpelling] = "anyone"
+    request_only: bool = False
+    questions: tuple[Question, ...] = Field((), max_length=8)
+
+    def shape(self, minutes: int | None = None) -> rules.Shape:
+        return rules.Shape(minutes or self.minutes, self.buffer_minutes, self.gap_after_minutes, self.gap_minutes)
+
+    @model_validator(mode="after")
+    def _gap_lies_inside(self) -> Self:
+        if self.gap_minutes or self.gap_after_minutes:
+            if not (self.gap_minutes and 0 < self.gap_after_minutes < self.minutes - self.gap_minutes):
+                raise ValueError("set both gap_after_minutes and gap_minutes, to less than minutes together")
+        return self
+
+
+class SpecialHours(Section):
+    date: Day
+    hours: Shifts
+
+
+class StaffMember(Section):
+    id: Identifier
+    name: Name
+    aliases: Names = ()
+    services: Names | None = None
+    hours: Week | None = None
+    phone: Phone | None = None
+    minutes: dict[str, Minutes] = Field(default_factory=dict)
+    prices: dict[str, Name] = Field(default_factory=dict)
+    special_hours: tuple[SpecialHours, ...] = ()
+    time_off: tuple[Dates, ...] = ()
+
+
+class Faq(Section):
+    question: Sentence
+    answer: Sentence
+    also_asked_as: tuple[Sentence, ...] = ()
+
+
+class Resource(Section):
+    """Rooms, chairs or devices of one kind."""
+
+    id: Identifier
+    name: Name
+    count: int = Field(1, ge=1, le=50)
+
+
+class Urgent(Section):
+    phrases: Names = Field(min_length=1)
+    advice: Sentence
+    transfer_to: Phone | None = None
+
+
+class Answering(Section):
+    mode: Annotated[Literal["always", "after_hours", "ring_first", "paused"], AnySpelling] = "always"
+    ring: Phone | None = None
+    ring_seconds: int = Field(20, ge=5, le=120)
+
+
+class Privacy(Section):
+    discreet: bool = False
+    reference_unless_vouched: bool = False
