@@ -28,6 +28,7 @@ Answer = Literal["yes", "no", "maybe"]
 Topic = Literal["hours", "address", "phone", "price", "duration", "services", "staff", "abilities", "other"]
 Unclear = Literal["impossible_date", "past_date", "weekday_mismatch", "impossible_time", "ambiguous_date"]
 Field = Literal["service", "staff", "date", "time", "name", "phone"]
+Scope = Literal["one", "following", "all"]
 Cue = Literal[
     "availability",  # "what do you have on Friday?": asks for times rather than for one booking
     "earliest",  # "as soon as possible", "the first you have"
@@ -45,6 +46,7 @@ Cue = Literal[
     "every_one",  # "both", "all of them"
     "usual",  # "my usual", "same as last time"
     "another",  # "and another one", "a second appointment"
+    "just_once",  # "just the one", "no repeat"
     "running_late",
     "hold_on",
     "start_over",
@@ -107,6 +109,22 @@ class When:
 
 
 @dataclass(frozen=True)
+class Repeat:
+    rule: str  # an RRULE with no COUNT or UNTIL; empty when only the end was said
+    count: int | None = None  # visits in all
+    until: date | None = None  # the last day on which one may fall
+
+
+@dataclass(frozen=True)
+class Guest:
+    """One of several people to be booked together."""
+
+    name: str | None = None
+    is_caller: bool = False
+    services: tuple[str, ...] = ()  # ids
+
+
+@dataclass(frozen=True)
 class Understanding:
     """Only what the utterance itself gives."""
 
@@ -124,6 +142,9 @@ class Understanding:
     name_unsure: bool = False
     for_name: str | None = None  # "for my son Leo", "Leo's appointment"
     for_relation: str | None = None  # "son"
+    party: tuple[Guest, ...] = ()  # two or more, in the order said; `for_name` and `for_relation` are then unset
+    repeat: Repeat | None = None
+    scope: Scope | None = None  # which dates of a series to move or cancel
     phone: str | None = None  # E.164
     email: str | None = None
     digits: str | None = None  # all the digits said, when a number or a reference was asked for
