@@ -64,7 +64,7 @@ def main() -> int:
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--transcripts", type=argparse.FileType("w", encoding="utf-8"))
     options = parser.parse_args()
-    salon = (files("receptionist") / "templates" / "salon.toml").read_text(encoding="utf-8")
+    salon = (files("receptionist") / "templates" / "sample.toml").read_text(encoding="utf-8")
     business = parse_business(salon)
     goals = draw_goals(business, options.calls, options.seed)
     callers = [Caller(goal, business, index) for index, goal in enumerate(goals)]

@@ -134,7 +134,7 @@ def soak(calls: int, at_once: int) -> tuple[list[Census], Counter[str]]:
     censuses: list[Census] = []
     endings: Counter[str] = Counter()
     with TemporaryDirectory() as folder, Carrier() as carrier, ThreadPoolExecutor(at_once) as callers:
-        Path(folder, "business.toml").write_bytes((files("receptionist") / "templates" / "salon.toml").read_bytes())
+        Path(folder, "business.toml").write_bytes((files("receptionist") / "templates" / "sample.toml").read_bytes())
         settings = carrier.environment | {
             "RECEPTIONIST_START_TIME": "2027-03-01T10:00:00-05:00",
             "RECEPTIONIST_MOST_STREAM_CALLS": str(2 * at_once),  # places that leaked would soon show as "no stream"

@@ -96,7 +96,7 @@ def report(name: str, milliseconds: list[float], percentile: int, target: float 
 
 
 def main(rounds: int) -> bool:
-    business = validate_business(tomllib.loads(files("receptionist").joinpath("templates/salon.toml").read_text()))
+    business = validate_business(tomllib.loads(files("receptionist").joinpath("templates/sample.toml").read_text()))
     now = datetime(2027, 1, 13, 10, tzinfo=business.zone)
     lines = [line for conversation in CONVERSATIONS for line in conversation]
     longest = [("open", (RAMBLE * 100)[:MAX_TEXT_LENGTH])]

@@ -117,7 +117,7 @@ def main() -> None:
 
     alone: list[Reply] = []
     with TemporaryDirectory(prefix="receptionist-benchmark-") as folder, Carrier() as carrier:
-        Path(folder, "business.toml").write_bytes((files("receptionist") / "templates" / "salon.toml").read_bytes())
+        Path(folder, "business.toml").write_bytes((files("receptionist") / "templates" / "sample.toml").read_bytes())
         settings = carrier.environment | {"RECEPTIONIST_START_TIME": SALON_TIME.isoformat()}
         with ServerProcess(Path(folder), settings) as server:
             carrier.connect(server.url)

@@ -21,7 +21,7 @@ def carrier():
 @pytest.fixture(scope="module")
 def server(carrier, tmp_path_factory):
     folder = tmp_path_factory.mktemp("restart")
-    (folder / "business.toml").write_bytes((files("receptionist") / "templates" / "salon.toml").read_bytes())
+    (folder / "business.toml").write_bytes((files("receptionist") / "templates" / "sample.toml").read_bytes())
     settings = carrier.environment | {
         "RECEPTIONIST_VOICE_MODE": "gather",
         "RECEPTIONIST_OUTBOX_LEASE_SECONDS": str(LEASE_SECONDS),

@@ -61,7 +61,7 @@ def run_demo(recording: Path, on_line: Callable[[str, str], None]) -> DemoResult
     """`on_line` gets each speaker and their words, as the call goes."""
     _prepare_speech()
     with TemporaryDirectory(prefix="receptionist-demo-") as folder, Carrier() as carrier:
-        Path(folder, "business.toml").write_bytes((files("receptionist") / "templates" / "salon.toml").read_bytes())
+        Path(folder, "business.toml").write_bytes((files("receptionist") / "templates" / "sample.toml").read_bytes())
         settings = carrier.environment | {"RECEPTIONIST_START_TIME": SALON_TIME.isoformat()}
         with ServerProcess(Path(folder), settings) as server:
             carrier.connect(server.url)

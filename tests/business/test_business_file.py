@@ -5,7 +5,7 @@ import pytest
 from receptionist.business import BusinessError, load_business, parse_business, validate_business
 from receptionist.business.hours import format_shifts, parse_shifts
 
-SALON = files("receptionist").joinpath("templates/salon.toml").read_text()
+SALON = files("receptionist").joinpath("templates/sample.toml").read_text()
 
 
 @pytest.mark.parametrize(

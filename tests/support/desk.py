@@ -31,7 +31,7 @@ def at(text):
 
 
 def salon(**changes):
-    document = tomllib.loads(files("receptionist").joinpath("templates/salon.toml").read_text())
+    document = tomllib.loads(files("receptionist").joinpath("templates/sample.toml").read_text())
     return validate_business(document | {"transfer_to": "+12025550100"} | changes)
 
 

@@ -22,7 +22,7 @@ _numbers = itertools.count(10)
 
 @contextmanager
 def served(folder, **changes):
-    salon = (files("receptionist") / "templates" / "salon.toml").read_text(encoding="utf-8")
+    salon = (files("receptionist") / "templates" / "sample.toml").read_text(encoding="utf-8")
     (folder / "business.toml").write_text(salon.replace("# transfer_to =", "transfer_to ="), encoding="utf-8")
     with Carrier() as carrier, socket.create_server(("127.0.0.1", 0)) as listener:
         environment = carrier.environment | {

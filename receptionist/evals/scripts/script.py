@@ -84,7 +84,7 @@ class Step(Part):
 
 
 class Script(Part):
-    template: Annotated[str, Field(pattern=r"^[\w-]+$")] = "salon"
+    template: Annotated[str, Field(pattern=r"^[\w-]+$")] = "sample"
     business: dict[str, Any] = Field(default_factory=dict)
     now: NaiveDatetime = USUAL_NOW
     channel: Literal["voice", "chat", "sms"] = "voice"
