@@ -15,6 +15,7 @@ from receptionist.agent.wording import fixed_spoken_phrases
 from receptionist.business import Business, load_business
 from receptionist.clock import Clock, clock_starting_at, system_clock
 from receptionist.conversations import Conversations
+from receptionist.conversations.dialling import Dialling
 from receptionist.jobs.texting import TextHandler, tell_staff_of_failure
 from receptionist.jobs.worker import OutboxWorker
 from receptionist.notifications.sms import SmsSender, TwilioSms
@@ -85,7 +86,7 @@ def create_app(settings: Settings, clock: Clock | None = None, core: Core | None
     answer_errors_as_json(app)
     app.include_router(health.router)
     app.include_router(api.router)
-    app.include_router(twilio_routes(settings, wired.conversations, speech))
+    app.include_router(twilio_routes(settings, wired.conversations, Dialling(wired.database), speech))
     return app
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, Self
+from typing import Literal, Self, get_args
 from urllib.parse import urljoin
 from xml.etree.ElementTree import Element
 
@@ -20,10 +20,13 @@ from receptionist.simulator.stream import MediaStream, ReplyTiming
 from receptionist.simulator.tunnel import CarrierError, Tunnel, new_sid
 from receptionist.simulator.twiml import CALL_VERBS, WHISPER_VERBS, read_verbs, words_in
 
-Staff = Literal["accepts", "declines", "voicemail", "no_answer", "busy"]
+# A line that forwards to our number keeps the caller ID, shows its own, or shows none.
+Forwarding = Literal["forwards_back", "forwards_back_as_itself", "forwards_back_withheld"]
+Staff = Literal["accepts", "declines", "voicemail", "no_answer", "busy"] | Forwarding
 Voice = Callable[[str], NDArray[np.float32]]
 
 MOST_FETCHES_IN_A_TURN = 10
+MOST_FORWARDS = 3
 REPLY_TIMEOUT_SECONDS = 60
 TURN_GAP_SECONDS = 0.5
 # No voice is faster than this, so a reply that stops sooner is waiting for its next sentence.
@@ -66,7 +69,10 @@ class PhoneCall:
         self.stream: MediaStream | None = None
         self.gather: Element | None = None  # the <Gather> that is waiting for the caller
         self.transfers: list[Transfer] = []
+        self.rejected: str | None = None  # the reason, if the call was never picked up
+        self.came_back: list[PhoneCall] = []  # the new calls that this one's dials were forwarded as
         self.voice = voice
+        self._times_forwarded = 0
         self._tunnel = tunnel
         self._staff = staff
         self._gaps_in_silence = gaps_in_silence
@@ -239,7 +245,10 @@ class PhoneCall:
                     self._open_stream(verb)
                 case "Dial":
                     self._dial(verb)
-                case "Hangup" | "Reject":
+                case "Reject":
+                    self.rejected = verb.get("reason", "rejected")
+                    self.hang_up()
+                case "Hangup":
                     self.hang_up()
                 case "Pause":
                     pass  # only a stream runs in real time
@@ -268,6 +277,9 @@ class PhoneCall:
         if caller_id not in (self._fields["From"], self._fields["To"]) or not caller_id.startswith("+"):
             raise CarrierError("13214: <Dial> has an invalid callerId")
         answered = self._staff not in ("no_answer", "busy")
+        unanswered_status = "no-answer" if self._staff == "no_answer" else "busy"
+        if self._staff in get_args(Forwarding):
+            answered = self._forward_back(number, caller_id)
         bridged, whisper = answered, ""
         if answered and len(dial) and (url := dial[0].get("url")):
             leg = {"CallSid": leg_sid, "ParentCallSid": self.sid, "From": caller_id, "To": number}
@@ -276,8 +288,19 @@ class PhoneCall:
         self.transfers.append(Transfer(number, caller_id, whisper, bridged))
         if action := dial.get("action"):
             # A voicemail that picks up counts as completed, just as a person does.
-            status = "completed" if answered else self._staff.replace("_", "-")
+            status = "completed" if answered else unanswered_status
             self._fetch(action, {"DialCallStatus": status, "DialCallSid": leg_sid, "DialBridged": str(bridged).lower()})
+
+    def _forward_back(self, number: str, caller_id: str) -> bool:
+        """The dialled line forwards to our number, where it is a new call. Tells whether that was picked up."""
+        if self._times_forwarded == MOST_FORWARDS:
+            raise CarrierError("The call is forwarded round in a loop")
+        shown = {"forwards_back_as_itself": number, "forwards_back_withheld": "anonymous"}.get(self._staff, caller_id)
+        with PhoneCall(self._tunnel, shown, self.voice, self._staff, False, self._status_callback, {}) as call:
+            call._times_forwarded = self._times_forwarded + 1
+            self.came_back.append(call)
+            call.ring()
+        return call.rejected is None
 
     def _whisper(self, url: str, leg: dict[str, str], digits: str = "") -> tuple[bool, str]:
         """Run TwiML on the dialled leg. The two calls are joined if it runs out without hanging up."""

@@ -81,6 +81,8 @@ def _check_values(element: Element) -> None:
         case "Dial":
             timeout = element.get("timeout", "30")
             _require(timeout.isdigit() and 5 <= int(timeout) <= 600, "<Dial> waits 5 to 600 seconds")
+        case "Reject":
+            _require(element.get("reason", "rejected") in ("rejected", "busy"), "unknown reason")
         case "Gather":
             hints = element.get("hints", "").split(",")
             _require(len(hints) <= 500 and all(len(hint.strip()) <= 100 for hint in hints), "too many or long hints")

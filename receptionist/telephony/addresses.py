@@ -11,6 +11,10 @@ GATHER = "/twilio/gather"
 TRANSFER_OFFER = "/twilio/transfer/offer"
 TRANSFER_ANSWER = "/twilio/transfer/answer"
 AFTER_TRANSFER = "/twilio/after-transfer"
+RING_OFFER = "/twilio/ring/offer"
+RING_ANSWER = "/twilio/ring/answer"
+AFTER_RING = "/twilio/after-ring"
+AFTER_FORWARD = "/twilio/after-forward"
 
 
 def webhook_url(public_url: str, path: str, **query: str | int) -> str:

@@ -10,6 +10,7 @@ from twilio.twiml import TwiML
 
 from receptionist.call import run_call
 from receptionist.conversations import Conversations
+from receptionist.conversations.dialling import Dialling
 from receptionist.settings import Settings
 from receptionist.speech import Speech
 from receptionist.telephony import addresses
@@ -28,12 +29,14 @@ ANSWER_TIMEOUT_SECONDS = 12.0
 LAST_WORDS_TIMEOUT_SECONDS = 10.0
 
 
-def twilio_routes(settings: Settings, conversations: Conversations, speech: Speech | None) -> APIRouter:
+def twilio_routes(
+    settings: Settings, conversations: Conversations, dialling: Dialling, speech: Speech | None
+) -> APIRouter:
     speech = speech if settings.voice_mode == "stream" else None
     router = APIRouter(include_in_schema=False)
     signatures = Signatures(settings)
     places = StreamPlaces(settings.most_stream_calls)
-    webhooks = Webhooks(settings, conversations, places if speech else None)
+    webhooks = Webhooks(settings, conversations, dialling, places if speech else None)
     stream_finished: dict[str, asyncio.Event] = {}  # by CallSid, for the streams that run in this process
 
     def add_webhook(path: str, handler: Handler, on_failure: Handler, sid_field: str = "CallSid") -> None:
@@ -95,9 +98,13 @@ def twilio_routes(settings: Settings, conversations: Conversations, speech: Spee
     add_webhook(addresses.AFTER_STREAM, webhooks.after_stream, webhooks.call_trouble)
     add_webhook(addresses.GATHER, webhooks.gathered, webhooks.call_trouble)
     add_webhook(addresses.AFTER_TRANSFER, webhooks.after_transfer, webhooks.call_trouble)
+    add_webhook(addresses.AFTER_RING, webhooks.after_ring, webhooks.call_trouble)
+    add_webhook(addresses.AFTER_FORWARD, webhooks.after_forward, lambda _: nothing())
     # On the staff's leg, empty TwiML joins the two: the best that is left to do for the caller.
     add_webhook(addresses.TRANSFER_OFFER, webhooks.transfer_offer, lambda _: nothing())
     add_webhook(addresses.TRANSFER_ANSWER, webhooks.transfer_answer, lambda _: nothing())
+    add_webhook(addresses.RING_OFFER, webhooks.ring_offer, lambda _: nothing())
+    add_webhook(addresses.RING_ANSWER, webhooks.ring_answer, lambda _: nothing())
     add_webhook(addresses.STATUS, webhooks.call_status, lambda _: nothing())
     add_webhook(addresses.SMS, webhooks.incoming_text, webhooks.text_trouble, sid_field="MessageSid")
     return router

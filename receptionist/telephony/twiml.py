@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from typing import Literal
 
 from twilio.twiml import TwiML
 from twilio.twiml.messaging_response import MessagingResponse
@@ -13,6 +14,7 @@ from receptionist.telephony import addresses
 from receptionist.telephony.addresses import media_url, webhook_url
 
 RING_AGAIN_PHRASE = "Please ring again in a few minutes. Goodbye."
+CLOSED_PHRASE = "Sorry, {business} cannot take your call at the moment. Please try again later. Goodbye."
 ACCEPT_KEY = "1"
 RING_SECONDS = 20
 SILENCE_SECONDS = 6
@@ -86,11 +88,34 @@ class CallTwiml:
         return response
 
     def transfer_offer(self, business_name: str, call_sid: str) -> TwiML:
+        return self._offer(f"A caller to {business_name} would like a person.", addresses.TRANSFER_ANSWER, call_sid)
+
+    def ring_staff(self, number: str, seconds: int, call_sid: str, caller_id: str | None) -> TwiML:
+        response = VoiceResponse()
+        after = webhook_url(self._public_url, addresses.AFTER_RING)
+        dial = response.dial(action=after, timeout=seconds, caller_id=caller_id, answer_on_bridge=True)
+        dial.number(number, url=webhook_url(self._public_url, addresses.RING_OFFER, call=call_sid))
+        return response
+
+    def ring_offer(self, business_name: str, call_sid: str) -> TwiML:
+        return self._offer(f"A call for {business_name}.", addresses.RING_ANSWER, call_sid)
+
+    def forward(self, number: str, seconds: int, caller_id: str | None) -> TwiML:
+        """With no key to press, so that the line's own voicemail can take the call."""
+        response = VoiceResponse()
+        after = webhook_url(self._public_url, addresses.AFTER_FORWARD)
+        response.dial(action=after, timeout=seconds, caller_id=caller_id, answer_on_bridge=True).number(number)
+        return response
+
+    def closed(self, business_name: str) -> TwiML:
+        return self.goodbye([CLOSED_PHRASE.format(business=business_name)])
+
+    def _offer(self, news: str, answer_path: str, call_sid: str) -> TwiML:
         """Played to whoever picks up. A voicemail presses no key, and is hung up on."""
         response = VoiceResponse()
-        answer = webhook_url(self._public_url, addresses.TRANSFER_ANSWER, call=call_sid)
+        answer = webhook_url(self._public_url, answer_path, call=call_sid)
         gather = response.gather(input="dtmf", action=answer, num_digits=1, timeout=SILENCE_SECONDS)
-        self._say(gather, [f"A caller to {business_name} would like a person. Press {ACCEPT_KEY} to accept."])
+        self._say(gather, [f"{news} Press {ACCEPT_KEY} to accept."])
         response.hangup()
         return response
 
@@ -114,6 +139,13 @@ class CallTwiml:
 
 def nothing() -> TwiML:
     return VoiceResponse()
+
+
+def reject(reason: Literal["rejected", "busy"]) -> TwiML:
+    """The call is never picked up, so it is not billed."""
+    response = VoiceResponse()
+    response.reject(reason=reason)
+    return response
 
 
 def text_reply(body: str | None) -> TwiML:

@@ -11,11 +11,14 @@ from receptionist.agent.inputs import HungUp, Input, Pressed, Said, Silence, Tra
 from receptionist.agent.wording import TOO_LONG_PHRASE
 from receptionist.call.tuning import Tuning
 from receptionist.conversations import Conversations
+from receptionist.conversations.dialling import Dialling
 from receptionist.conversations.turn import Turn
 from receptionist.settings import Settings
-from receptionist.telephony.caller_id import caller_number, is_vouched_for
+from receptionist.telephony.answering import Route, route_call, staff_number
+from receptionist.telephony.caller_id import caller_number, customer_number, is_vouched_for
 from receptionist.telephony.capacity import StreamPlaces
-from receptionist.telephony.twiml import ACCEPT_KEY, CallTwiml, nothing, text_reply
+from receptionist.telephony.last_resort import LastResortDials
+from receptionist.telephony.twiml import ACCEPT_KEY, RING_SECONDS, CallTwiml, nothing, reject, text_reply
 
 log = logging.getLogger(__name__)
 
@@ -28,19 +31,65 @@ _CALL_IS_OVER = {"completed", "busy", "failed", "no-answer", "canceled"}
 
 
 class Webhooks:
-    def __init__(self, settings: Settings, conversations: Conversations, places: StreamPlaces | None) -> None:
+    def __init__(
+        self, settings: Settings, conversations: Conversations, dialling: Dialling, places: StreamPlaces | None
+    ) -> None:
         """Without `places`, every call is in gather mode."""
         self._public_url = settings.public_url or ""  # without one, no request gets this far
         self._own_number = settings.twilio_phone_number
         self._conversations = conversations
+        self._dialling = dialling
+        self._last_resort = LastResortDials()
         self._places = places
 
     def incoming_call(self, fields: Fields) -> TwiML:
+        business, call_sid = self._conversations.business(), fields["CallSid"]
+        ringing = self._dialling.ringing_for_others(call_sid)
+        has_number = self._customer_number(fields) is not None
+        route = route_call(business, fields.get("From", ""), has_number, ringing, self._dialling.now())
+        match route:
+            case Route.BLOCKED:
+                return reject("rejected")
+            case Route.CAME_BACK:
+                log.warning("A call to staff was forwarded back to us. Ring a line that does not forward here.")
+                return reject("busy")  # the dial fails, and its caller is with us again
+            case Route.STAFF_FIRST | Route.FORWARD if number := staff_number(business):
+                seconds, shown = business.answering.ring_seconds, self._caller_id(fields)
+                self._dialling.begin(call_sid, number, shown, seconds)
+                if route is Route.FORWARD:
+                    return self._twiml().forward(number, seconds, shown)
+                return self._twiml().ring_staff(number, seconds, call_sid, shown)
+            case Route.CLOSED:
+                return self._twiml().closed(business.name)
+        return self._answer(fields)
+
+    def ring_offer(self, fields: Fields) -> TwiML:
+        return self._twiml().ring_offer(self._conversations.business().name, fields["call"])
+
+    def ring_answer(self, fields: Fields) -> TwiML:
+        if fields.get("Digits") != ACCEPT_KEY:
+            return self._twiml().goodbye()
+        self._dialling.stop(fields["call"], accepted=True)
+        return nothing()
+
+    def after_ring(self, fields: Fields) -> TwiML:
+        if self._dialling.stop(fields["CallSid"]) or fields.get("CallStatus") in _CALL_IS_OVER:
+            return self._twiml().goodbye()
+        return self._answer(fields)
+
+    def after_forward(self, fields: Fields) -> TwiML:
+        self._dialling.stop(fields["CallSid"])
+        if fields.get("DialCallStatus") == "completed":
+            return self._twiml().goodbye()
+        return self._twiml().closed(self._conversations.business().name)
+
+    def _answer(self, fields: Fields) -> TwiML:
+        phone = self._customer_number(fields)
         greeting = self._conversations.start(
             channel="voice",
             external_id=fields["CallSid"],
-            phone=caller_number(fields.get("From", "")),
-            vouched=is_vouched_for(fields.get("StirVerstat", "")),
+            phone=phone,
+            vouched=phone is not None and is_vouched_for(fields.get("StirVerstat", "")),
         )
         if self._places:
             if self._places.reserve(fields["CallSid"]):
@@ -81,9 +130,11 @@ class Webhooks:
         if fields.get("Digits") != ACCEPT_KEY:
             return self._twiml().goodbye()
         self._conversations.note_transfer_accepted(self._latest_turn(fields["call"]).conversation_id)
+        self._dialling.stop(fields["call"], accepted=True)
         return nothing()  # when this leg's TwiML runs out, the two are joined
 
     def after_transfer(self, fields: Fields) -> TwiML:
+        self._dialling.stop(fields["CallSid"])
         latest = self._latest_turn(fields["CallSid"])
         # DialCallStatus cannot tell a person from a voicemail; only the key press can.
         if self._conversations.transfer_accepted(latest.conversation_id) or fields.get("CallStatus") in _CALL_IS_OVER:
@@ -95,6 +146,8 @@ class Webhooks:
     def call_status(self, fields: Fields) -> TwiML:
         if fields.get("CallStatus") in _CALL_IS_OVER:
             self._expect_no_stream(fields)
+            self._last_resort.release(fields["CallSid"])
+            self._dialling.stop(fields["CallSid"])
             if latest := self._conversations.find(fields["CallSid"]):
                 self._end(latest, fields)
         return nothing()
@@ -102,11 +155,17 @@ class Webhooks:
     def incoming_text(self, fields: Fields) -> TwiML:
         if not (sender := caller_number(fields.get("From", ""))):
             return nothing()  # a short code or a brand name: there is nobody to answer
+        if sender == self._own_number or sender in self._conversations.business().blocked_numbers:
+            return nothing()
         return text_reply(self._conversations.receive_text(sender, fields.get("Body", ""), fields["MessageSid"]))
 
     def call_trouble(self, fields: Fields) -> TwiML:
         with suppress(Exception):  # what failed may be the business itself
-            return self._twiml().trouble(self._conversations.business().transfer_to, self._caller_id(fields))
+            business, shown = self._conversations.business(), self._caller_id(fields)
+            if fields.get("From") in business.blocked_numbers:
+                return reject("rejected")
+            if self._last_resort.claim(fields["CallSid"], shown):
+                return self._twiml().trouble(business.transfer_to, shown)
         return CallTwiml(self._public_url).trouble(None, None)
 
     def text_trouble(self, fields: Fields) -> TwiML:
@@ -142,10 +201,15 @@ class Webhooks:
             case "listen":
                 return self._twiml().question(turn, self._conversations.vocabulary())
             case "transfer":
-                return self._twiml().transfer(turn, parts, fields["CallSid"], self._caller_id(fields))
+                shown = self._caller_id(fields)
+                self._dialling.begin(fields["CallSid"], turn.transfer_to or "", shown, RING_SECONDS)
+                return self._twiml().transfer(turn, parts, fields["CallSid"], shown)
             case "hang_up":
                 return self._twiml().goodbye(parts, turn.pace)
 
     def _caller_id(self, fields: Fields) -> str | None:
         """Staff see who is calling. A withheld number cannot be passed on, so they see ours."""
-        return caller_number(fields.get("From", "")) or self._own_number
+        return self._customer_number(fields) or self._own_number
+
+    def _customer_number(self, fields: Fields) -> str | None:
+        return customer_number(fields.get("From", ""), self._conversations.business(), self._own_number)

@@ -21,9 +21,10 @@ _numbers = itertools.count(10)
 
 
 @contextmanager
-def served(folder, **changes):
+def served(folder, top="", tables="", **changes):
     salon = (files("receptionist") / "templates" / "sample.toml").read_text(encoding="utf-8")
-    (folder / "business.toml").write_text(salon.replace("# transfer_to =", "transfer_to ="), encoding="utf-8")
+    business = "\n".join([top, salon.replace("# transfer_to =", "transfer_to ="), tables])
+    (folder / "business.toml").write_text(business, encoding="utf-8")
     with Carrier() as carrier, socket.create_server(("127.0.0.1", 0)) as listener:
         environment = carrier.environment | {
             "RECEPTIONIST_BUSINESS": str(folder / "business.toml"),

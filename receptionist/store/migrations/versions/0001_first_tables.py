@@ -95,6 +95,16 @@ def upgrade() -> None:
     op.create_index("ix_customer_name", "customer", ["name"])
     op.create_index("ix_customer_phone", "customer", ["phone"])
     op.create_table(
+        "dial",
+        sa.Column("call_sid", sa.String(), nullable=False),
+        sa.Column("number", sa.String(), nullable=False),
+        sa.Column("shown_caller_id", sa.String(), nullable=True),
+        sa.Column("rings_until", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("accepted", sa.Boolean(), nullable=False),
+        sa.PrimaryKeyConstraint("call_sid"),
+    )
+    op.create_index("ix_dial_rings_until", "dial", ["rings_until"])
+    op.create_table(
         "event",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("kind", sa.String(), nullable=False),
