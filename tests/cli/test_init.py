@@ -1,0 +1,68 @@
+import os
+import pty
+import subprocess
+import sys
+
+import pytest
+from typer.testing import CliRunner
+
+from receptionist.business import BusinessError, load_business
+from receptionist.cli import app
+from receptionist.cli.init import KINDS
+
+
+@pytest.fixture
+def init(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def run(*options):
+        CliRunner().invoke(app, ["init", *options], catch_exceptions=False)
+        return load_business(tmp_path / "business.toml")
+
+    return run
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_new_file_holds_no_number_or_address_that_the_owner_did_not_give(init, kind):
+    business = init("--kind", kind)
+    assert (business.transfer_to, business.on_call, business.answering.ring, business.address) == (None,) * 4
+    assert not any([*(member.phone for member in business.staff), *(each.transfer_to for each in business.urgent)])
+
+
+@pytest.mark.parametrize("name", ['Bob\'s "Best" \\1 \\n Café 💈', 'x" on_call = "+12025550111" #', "[hours]"])
+def test_an_answer_stays_text(init, name):
+    business = init("--kind", "clinic", "--name", name, "--address", "1 High St\nLeeds")
+    assert (business.name, business.address, business.on_call) == (name, "1 High St Leeds", None)
+
+
+@pytest.mark.parametrize(
+    ("option", "value", "cause"),
+    [
+        ("--kind", "zoo", "salon, clinic, repair"),
+        ("--timezone", "Chicago", "America/Chicago"),
+        ("--country", "Narnia", "country code"),
+        ("--transfer-to", "555", "whole phone number"),
+        ("--name", "a\x1b[D", "control character"),
+        ("--on-call", "+12025550111", "no use"),
+    ],
+)
+def test_a_bad_option_is_explained_and_nothing_is_written(init, tmp_path, option, value, cause):
+    with pytest.raises(BusinessError, match=cause):
+        init(option, value)
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_terminal_is_asked_for_what_the_options_leave_out_and_again_after_a_mistake(tmp_path):
+    keyboard, terminal = pty.openpty()
+    os.write(keyboard, b"zoo\nRepair shop\nLondon, UK\neurope/london\ngb\n\n020 7946 0000\n020 7946 0111\n")
+    command = [sys.executable, "-m", "receptionist", "init", "--name", "Ace Motors"]
+    try:
+        result = subprocess.run(command, cwd=tmp_path, stdin=terminal, capture_output=True, check=True, timeout=60)
+    finally:
+        os.close(keyboard)
+        os.close(terminal)
+    assert b"is not a time zone" in result.stdout
+    business = load_business(tmp_path / "business.toml")
+    assert (business.name, business.timezone, business.address) == ("Ace Motors", "Europe/London", None)
+    assert (business.transfer_to, business.on_call) == ("+442079460000", "+442079460111")
+    assert business.service("oil_change")
