@@ -136,7 +136,7 @@ class Diary:
         try:
             with self._session.begin_nested():
                 self.release()
-                self._delete_spans(col(Span.booking_id).in_([booking.id for booking in bookings]))
+                self.vacate(bookings)
                 for booking, slot in zip(bookings, visit, strict=True):
                     booking.sqlmodel_update(_placed(slot))
                     booking.acknowledged_at = None
@@ -145,6 +145,11 @@ class Diary:
         except IntegrityError as error:
             return _refusal_for(error)
         return None
+
+    def vacate(self, bookings: Collection[Booking]) -> None:
+        """Free their time, for bookings that move together. Move each of them next, or roll back."""
+        self.begin_write()
+        self._delete_spans(col(Span.booking_id).in_([booking.id for booking in bookings]))
 
     def cancel(self, booking: Booking) -> Refusal | None:
         self.begin_write()

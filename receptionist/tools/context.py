@@ -33,10 +33,11 @@ class Actor:
 class Refused:
     reason: str
     alternatives: tuple[Visit, ...] = ()
+    detail: str = ""  # a more exact message than the reason's own
 
     @property
     def message(self) -> str:
-        return _MESSAGES[self.reason]
+        return self.detail or _MESSAGES[self.reason]
 
 
 _MESSAGES = {
@@ -63,6 +64,12 @@ _MESSAGES = {
     "cut_off": "It is too close to the appointment to change it without staff.",
     "not_requested": "The booking is not waiting for a decision.",
     "too_many_tries": "Too many wrong tries; try again tomorrow.",
+    "bad_rule": "That repeat rule is not supported.",
+    "no_dates": "The series has no dates.",
+    "series_too_long": "The series has too many dates, or runs too far ahead.",
+    "unknown_resource": "There is no staff member or resource with that id.",
+    "bad_length": "A block must end after it starts, and last at most 366 days.",
+    "covers_bookings": "That would cover existing bookings; skip those dates or set cover_bookings.",
     "out_of_date": "Things have changed since this was proposed.",
 }
 

@@ -8,7 +8,7 @@ from pydantic_core import to_json
 
 from calendar_core.tables import Booking
 from receptionist.store.tables import Proposal
-from receptionist.tools import bookings
+from receptionist.tools import bookings, series
 from receptionist.tools.context import Arguments, Refused, ToolContext
 
 LIFETIME = timedelta(hours=1)
@@ -17,6 +17,9 @@ _WRITES: dict[type[Arguments], Callable[[ToolContext, Any], Any]] = {
     bookings.BookAppointment: bookings.book_appointment,
     bookings.RescheduleBooking: bookings.reschedule_booking,
     bookings.CancelBooking: bookings.cancel_booking,
+    series.BookSeries: series.book_series,
+    series.MoveSeries: series.move_series,
+    series.CancelSeries: series.cancel_series,
 }
 
 
