@@ -76,6 +76,11 @@ _CUES: dict[Cue, re.Pattern[str]] = {
         r"|also (?:\w+ ){0,3}book",
         r"(?:and|also) one for|two (?:appointments|bookings)",
     ),
+    "just_once": phrases(
+        r"(?:just|only) (?:the one|(?:the |this )?once|one (?:time|visit|appointment)|a single)(?! (?:a|per|every|at) )",
+        r"^(?:no )?(?:just|only) one(?: please)?$|one off|no repeats?|not (?:\w+ ){0,3}(?:recurring|repeating|a series)",
+        r"(?:not|no need to) (?:(?:want|need|it|to) )*repeat(?: it)?$",
+    ),
     "running_late": phrases(
         r"running (?:\w+ ){0,4}(?:late|behind)"
         r"|(?:be|am|are) (?:(?!too|free|available|open)\w+ ){0,4}late(?! afternoon| morning)",
@@ -177,6 +182,8 @@ def read_cues(words: str, text: str, asked: str) -> set[Cue]:
         cues.update(_ANY_BY_QUESTION.get(asked, ()))
     if re.search(r"\b(?i:this is not|this isn'?t|i'?m not|i am not) [A-Z][a-z]+\b(?<!day)", text):
         cues.add("not_me")
+    if asked == "repeat_until" and re.fullmatch(r"(?:no )?(?:just |only )?(?:one|1|once|th(?:is|at) one)", words):
+        cues.add("just_once")
     if {"slower", "faster"} <= cues:
         cues.discard("slower" if re.search(r"\b(?:too|so) slow", words) else "faster")
     if re.search(r"\bnot (?:need|want) anything else|\bnot keep\b", words):

@@ -14,12 +14,12 @@ from receptionist.language.names import read_bare_name
 from receptionist.language.ordinary_words import ORDINARY
 from receptionist.language.text import plain
 
-_RELATION = (
+RELATION = (
     r"(?:grand|step)?(?:son|daughter|child|mother|father)|kid|boy|girl|baby|toddler|wife|husband|partner|mom|mum|dad"
     r"|sister|brother|friend|boyfriend|girlfriend|niece|nephew|aunt|uncle|cousin|grandma|grandpa|dog|cat|kids|children"
 )
 _FOR_RELATION = re.compile(
-    rf"\b(?:my|our) (?:(?:little|young\w*|old\w*|eldest|teenage|\w+[- ]year[- ]old) )?({_RELATION})(?:'?s)?\b"
+    rf"\b(?:my|our) (?:(?:little|young\w*|old\w*|eldest|teenage|\w+[- ]year[- ]old) )?({RELATION})(?:'?s)?\b"
     r"(?:[,.]? (?:(?:his |her |whose )?name(?: is|'s)|named|called))?[, ]*",
     re.IGNORECASE,
 )
@@ -54,7 +54,7 @@ def read_other_person(text: str, context: Context) -> Named:
         words = [word for word in owner[1].split() if plain(word) not in ORDINARY]
         is_owned = owner[2].lower() in owned or (owner[3] or "").lower() in owned
         generic = not words or re.fullmatch(
-            rf"{_RELATION}|men|women|lady|man|woman|gentleman|doctor|dentist|let", words[-1].lower()
+            rf"{RELATION}|men|women|lady|man|woman|gentleman|doctor|dentist|let", words[-1].lower()
         )
         if is_owned and not generic and plain(words[-1]) not in staff | owned and owner[1].endswith(words[-1]):
             start = owner.end(1) - len(" ".join(words))

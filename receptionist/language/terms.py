@@ -18,6 +18,8 @@ _REFUSAL = re.compile(
     r"(?: (?:a|an|the|with|for|want|need|like|to|see|have|get|be|my|any|do|book|dr|doctor|me))* $"
 )
 _CORRECTION = re.compile(r"\b(?:no|actually|i mean|sorry|wait|make (?:it|that)|or rather|scratch that)\b")
+_ONLY = re.compile(r"^(?!.*\b(?:and|plus|with|also)\b).*\b(?:just|only|this time|now i)\b")
+_OR = re.compile(r"(?:\w+ )?or(?: (?:maybe|perhaps|else|just|an?|the|some))*")
 _NOT_MEANT = re.compile(r"cut (?:off|out|you|me off|it short|it close)\b")
 
 
@@ -26,6 +28,7 @@ class Mentions:
     wanted: tuple[str, ...]
     refused: tuple[str, ...]
     masked: str  # the words, with each mention replaced by a placeholder
+    undecided: bool = False  # "a cut or a color"
 
 
 def find_terms(words: str, terms: tuple[Term, ...], placeholder: str, *, asked: bool, people: bool) -> Mentions:
@@ -38,6 +41,7 @@ def find_terms(words: str, terms: tuple[Term, ...], placeholder: str, *, asked: 
     wanted: list[str] = []
     refused: list[str] = []
     index = last_end = 0
+    undecided = False
     while index < len(tokens):
         could_be_exact = _key(tokens[index])[:2] in openings or tokens[index][:2] in openings
         match = _exact(tokens, index, forms) if could_be_exact else None
@@ -51,13 +55,15 @@ def find_terms(words: str, terms: tuple[Term, ...], placeholder: str, *, asked: 
         if _REFUSAL.search(f"{between[-60:]} ") or (refused and not wanted and between in ("or", "nor")):
             refused.append(term)
         else:
-            if _CORRECTION.search(between):
+            if _CORRECTION.search(between) or (not people and _ONLY.search(between)):
                 wanted.clear()
+                undecided = False
+            undecided |= bool(wanted and wanted[-1] != term and _OR.fullmatch(between))
             wanted.append(term)
         kept.append(placeholder)
         index = last_end = index + length
     unique = tuple(term for term in dict.fromkeys(wanted) if term not in refused)
-    return Mentions(unique, tuple(dict.fromkeys(refused)), " ".join(kept))
+    return Mentions(unique, tuple(dict.fromkeys(refused)), " ".join(kept), undecided)
 
 
 @lru_cache(maxsize=4096)

@@ -15,10 +15,14 @@ from receptionist.language.digits import read_numbers
 from receptionist.language.emails import read_email
 from receptionist.language.gist import gist
 from receptionist.language.meaning import Answer, Context, Cue, Field, Intent, Understanding, When
+from receptionist.language.name_words import Named
 from receptionist.language.names import read_name
 from receptionist.language.other_people import read_other_person, read_unknown_staff
+from receptionist.language.parties import read_party
 from receptionist.language.questions import names_a_topic, read_question
+from receptionist.language.repeats import fit_first_visit, read_repeat
 from receptionist.language.restating import news_in, restated_name, without_restated
+from receptionist.language.scopes import read_scope
 from receptionist.language.terms import find_terms
 from receptionist.language.text import clauses, phrases, plain, tidy
 from receptionist.language.unfinished import trails_off
@@ -37,8 +41,10 @@ def understand(text: str, context: Context) -> Understanding:
     whole = tidy(text)
     text = gist(whole, context)
     email, rest = read_email(text, context.asked)
+    repeat, rest = read_repeat(rest, context)
     numbers = read_numbers(rest, context)
-    other = read_other_person(numbers.rest, context)
+    party, rest = read_party(numbers.rest, context)
+    other = Named(rest) if party else read_other_person(rest, context)
     caller = read_name(other.rest, context)
     rest = _without_business_name(caller.rest, context)
     words = plain(rest)
@@ -49,6 +55,12 @@ def understand(text: str, context: Context) -> Understanding:
     choice, when = _read_choice_and_when(rest, words, cues, context)
     if choice is not None:
         cues -= {"earlier", "later", "earliest", "latest"}
+    scope = read_scope(staff.masked, context.asked)
+    if scope:
+        cues -= {"later", "keep"}
+    if repeat:
+        when = fit_first_visit(when, repeat, context)
+        cues -= {"just_once", "same_time", "same_day"}
     question = read_question(rest)
     if question.topic in ("services", "phone", "address") and "anything" not in words and when == When():
         cues.discard("availability")
@@ -66,6 +78,9 @@ def understand(text: str, context: Context) -> Understanding:
         name_unsure=caller.unsure,
         for_name=other.name,
         for_relation=other.relation,
+        party=party,
+        repeat=repeat,
+        scope=None if repeat else scope,
         phone=numbers.phone,
         email=email,
         digits=numbers.digits,
@@ -87,9 +102,11 @@ def understand(text: str, context: Context) -> Understanding:
         heard = replace(heard, intent="question", topic="services", question=text)
     if not _keeps_question(heard):
         heard = replace(heard, topic=None, question=None)
+    if services.undecided and heard.intent != "question":
+        heard = replace(heard, services=())  # so that the caller is asked which
     statement = question.statement if heard.topic else words
     corrects = _corrects(news_in(heard, context), context) or bool(services.refused) or len(staff.wanted) > 1
-    corrects = corrects or text != whole  # what was skipped might have taken a yes back
+    corrects = corrects or services.undecided or text != whole  # what was skipped might have taken a yes back
     heard = replace(heard, answer=_read_answer(rest, statement, heard, context, corrects=corrects))
     if heard.answer and heard.intent in ("lookup", "cancel", "reschedule") and context.asked == "open":
         heard = replace(heard, answer=None)
@@ -155,6 +172,7 @@ def _read_intent(words: str, heard: Understanding, context: Context) -> Intent |
     if cues & {"slower", "faster"}:
         return "change_speed"
     has_details = heard.when != When() or bool(heard.services or heard.staff) or heard.choice is not None
+    has_details = has_details or bool(heard.repeat or heard.party or heard.scope or "just_once" in cues)
     task = intents.read_task(words, asked)
     # "Never mind, make it Friday" goes on; "what's your cancellation policy?" only asks.
     if task == "abandon" and (has_details or "keep" in cues or "start_over" in cues):
@@ -178,6 +196,8 @@ def _implied_intent(words: str, heard: Understanding, asked: str, *, has_details
         return "book"
     if heard.topic not in (None, "other"):
         return "question"
+    if (heard.repeat or heard.party) and asked in _OPEN_QUESTIONS:
+        return "book"
     if "availability" in heard.cues or (
         heard.cues & _ASKS_FOR_TIMES
         and asked in _OPEN_QUESTIONS
@@ -229,7 +249,11 @@ def _keeps_question(heard: Understanding) -> bool:
 def _asks_for_a_time(heard: Understanding, context: Context) -> bool:
     """In mid-booking, a question that names a time and no subject of its own puts that time forward."""
     vague = heard.topic == "other" and not names_a_topic(plain(heard.question or ""))
-    return vague and heard.when != When() and context.asked not in _OPEN_QUESTIONS
+    return (
+        vague
+        and (heard.when != When() or bool(heard.repeat or heard.party or heard.scope))
+        and context.asked not in _OPEN_QUESTIONS
+    )
 
 
 def _corrects(heard: Understanding, context: Context) -> bool:
@@ -240,7 +264,7 @@ def _corrects(heard: Understanding, context: Context) -> bool:
         return True
     if context.asked not in YES_OR_NO_QUESTIONS:
         return False
-    if _ELSEWHERE.search(plain(heard.question or "")):
+    if heard.repeat or heard.party or heard.scope or _ELSEWHERE.search(plain(heard.question or "")):
         return True
     asks_about_it = heard.topic in ("price", "duration", "services")
     if heard.topic == "services" and heard.when == When():

@@ -122,7 +122,9 @@ def _every_weekday(match: Match, context: Context) -> DayPhrase:
     return DayPhrase(weekdays=(weekday,))
 
 
-@DAY_RULES.reads(rf"(?P<month>{MONTH}) (?:the )?(?P<day>\d\d?)(?:th | (?:(?=in the )|{_NOT_A_CLOCK})(?!{COUNTED})){YEAR}")
+@DAY_RULES.reads(
+    rf"(?P<month>{MONTH}) (?:the )?(?P<day>\d\d?)(?:th | (?:(?=in the )|{_NOT_A_CLOCK})(?!{COUNTED})){YEAR}"
+)
 @DAY_RULES.reads(rf"(?:the )?(?P<day>\d\d?)(?:th)? (?:day )?(?:of )?(?P<month>{MONTH}) (?!(?:the )?\d\d?th ){YEAR}")
 def _month_and_day(match: Match, context: Context) -> DayPhrase | None:
     if match[0].endswith(" may ") and " of " not in match[0] and precedes(match, r"(?:i|we|be|work|not|have|do) "):
