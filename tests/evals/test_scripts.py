@@ -44,6 +44,8 @@ def test_a_right_ending_passes_and_leaves_the_owners_database_alone(tmp_path, mo
         ("texts =", "# ", "unexpected text"),
         ("texts =", 'inbox = "message"\ntexts =', "missing inbox item"),
         ('"Yes"', '{ hang_up = "" }', "unexpected inbox item"),
+        ("texts =", 'answers = { Vehicle = "Honda" }\ntexts =', "missing answer"),
+        ('"Yes"', '{ say = "Yes", to = "+12025550100" }', "put through to nobody"),
         ('"confirm"', '"name"', "asked confirm"),
         ('has = "Friday"', 'has = "Fri"', "lacks"),
         ('"Monday"', '"Maria"', "the reply has"),

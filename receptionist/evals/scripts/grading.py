@@ -20,6 +20,7 @@ class Answer:
     asked: str = ""
     follow: str = "no_reply"
     pace: str = "normal"
+    transfer_to: str | None = None
 
 
 def mentions(text: str, words: str) -> bool:
@@ -33,6 +34,8 @@ def reply_problems(step: Step, answer: Answer) -> Iterator[str]:
         yield f"asked {answer.asked or 'nothing'}, not {' or '.join(step.asked)}"
     if step.follow and answer.follow != step.follow:
         yield f"went on to {answer.follow}, not {step.follow}"
+    if step.to and answer.transfer_to != step.to:
+        yield f"put through to {answer.transfer_to or 'nobody'}, not {step.to}"
     if step.pace and answer.pace != step.pace:
         yield f"the pace is {answer.pace}, not {step.pace}"
     yield from (f'the reply lacks "{words}"' for words in step.has if not mentions(answer.text, words))
@@ -53,6 +56,10 @@ def final_problems(stage: Stage, script: Script, before: Before) -> Iterator[str
         *(one.model_copy(update={"status": "cancelled"}) for one in script.cancelled),
     ]
     yield from _differences("booking", wanted, found, _is_booking)
+    stored = [booking.answers for booking in stage.rows(Booking) if booking.answers]
+    for label, words in script.answers.items():
+        if not any(mentions(answers.get(label, ""), words) for answers in stored):
+            yield f'missing answer: {label} with "{words}", among {stored}'
     notes = [
         " ".join(filter(None, (f"{item.kind}:", item.text, item.name, item.phone, item.email)))
         for item in stage.rows(InboxItem)

@@ -140,7 +140,7 @@ class _Caller:
         self._note(Answer(reply, next(stored, {}).get("asked", ""), "listen"))
 
     def _hear(self, turn: Turn) -> None:
-        self._note(Answer(self._stage.written(turn), turn.asked, turn.follow, turn.pace))
+        self._note(Answer(self._stage.written(turn), turn.asked, turn.follow, turn.pace, turn.transfer_to))
 
     def _note(self, answer: Answer) -> None:
         self._last = answer

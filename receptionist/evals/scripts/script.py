@@ -69,6 +69,7 @@ class Step(Part):
     has: Words = ()
     lacks: Words = ()
     follow: Literal["listen", "transfer", "hang_up", "no_reply"] | None = None
+    to: E164 | None = None  # where a transfer goes
     pace: Literal["normal", "slow"] | None = None
 
     @model_validator(mode="before")
@@ -91,12 +92,14 @@ class Script(Part):
     caller_id: E164 | Literal["none"] = USUAL_NUMBER
     known_as: PersonName | None = None
     existing: tuple[Existing, ...] = ()
+    repeats: str | None = None  # a recurrence rule for the first of them
     full_days: tuple[date, ...] = ()
 
     steps: tuple[Step, ...] = Field(min_length=1, max_length=200)
 
     bookings: tuple[Expected, ...] | None = None  # None: the existing ones, untouched
     cancelled: tuple[Expected, ...] = ()
+    answers: dict[str, str] = Field(default_factory=dict)  # intake labels, and words in what was stored
     inbox: Words = ()
     texts: Words = ()
 

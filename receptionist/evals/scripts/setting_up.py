@@ -10,6 +10,7 @@ from receptionist.evals.scripts.stage import Stage
 from receptionist.tools.bookings import BookAppointment, book_appointment
 from receptionist.tools.context import Refused, ToolContext
 from receptionist.tools.customers import CustomerDetails, ensure_customer
+from receptionist.tools.series import BookSeries, book_series
 
 
 @dataclass(frozen=True)
@@ -21,18 +22,23 @@ class Before:
 def set_up(stage: Stage, script: Script) -> Before:
     if script.known_as:
         stage.as_staff(ensure_customer, CustomerDetails(name=script.known_as, phone=script.phone or USUAL_NUMBER))
-    existing = [booking for row in script.existing for booking in _book(stage, row)]
+    existing: list[Booking] = []
+    for row in script.existing:
+        existing += _book(stage, row, None if existing else script.repeats)
     return Before(existing, [booking for day in script.full_days for booking in stage.as_staff(_fill, day)])
 
 
-def _book(stage: Stage, row: Existing) -> list[Booking]:
+def _book(stage: Stage, row: Existing, rule: str | None) -> list[Booking]:
     start, now = row.start.replace(tzinfo=stage.business.zone), stage.clock.now
     customer = CustomerDetails(name=row.name, phone=row.phone)
     arguments = BookAppointment(
         service=row.service, start=start, staff=row.staff, customer=customer, override=True, notify=False
     )
     stage.clock.now = min(now, start - timedelta(hours=1))  # a past visit was booked before it happened
-    result = stage.as_staff(book_appointment, arguments)
+    if rule:
+        result = stage.as_staff(book_series, BookSeries(first=arguments, rule=rule))
+    else:
+        result = stage.as_staff(book_appointment, arguments)
     stage.clock.now = now
     if isinstance(result, Refused):
         raise ScriptError(f"the existing booking for {row.name} at {row.start} was refused: {result.message}")
