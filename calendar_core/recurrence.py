@@ -166,12 +166,12 @@ def _wall_times(parts: dict[str, str], first: datetime, last_day: date) -> Itera
     """
     ahead = _years_to_last_twin(range(first.year - 1, last_day.year + 2))
     text = ";".join(f"{name}={value}" for name, value in parts.items())
-    # dateutil overruns on a week that ends after 9999, and on the 53rd of a weekday in a year that has 52.
+
     try:
         for wall in rrulestr(text, dtstart=first.replace(year=first.year + ahead)):
             year = wall.year - ahead
-            yield wall.replace(year=year) if year <= last_day.year else datetime(year, 1, 1)
-    except ValueError:
+            yield wall.replace(year=year) if year <= last_day.year else datetime.combine(date(year, 1, 1), time())
+    except ValueError:  # a week that ends after 9999
         return
     except IndexError:
         raise RuleError("BYDAY counts past the end of the year.") from None
