@@ -98,17 +98,31 @@ def _about_services(scene: Scene, heard: Understanding) -> bool:
     if len(services) > PRICED_AT_ONCE:
         state.topic = heard.topic
         return True
+    in_hand_staff = state.task.search.staff if isinstance(state.task, BookTask) else None
     for service in services:
-        if heard.topic == "price":
-            scene.say("price", service=scene.service_name(service.id), price=service.price or "")
-        else:
-            scene.say("duration", service=scene.service_name(service.id), length=_length(service))
+        _quote(scene, service, heard.staff or in_hand_staff, is_price=heard.topic == "price")
     state.mentioned = list(meant)
     return True
 
 
-def _length(service: Service) -> str:
-    hours, minutes = divmod(service.minutes, 60)
+def _quote(scene: Scene, service: Service, staff: str | None, is_price: bool) -> None:
+    """The usual figure and whoever differs from it, or just the figure of the person who was named."""
+    usual = service.price or "" if is_price else _length(service.minutes)
+    own = {
+        member.id: member.prices.get(service.id, usual)
+        if is_price
+        else _length(member.minutes.get(service.id, service.minutes))
+        for member in scene.business.staff_for(service.id)
+    }
+    figure = own.get(staff or "", usual)
+    scene.say("price" if is_price else "duration", service=scene.service_name(service.id), price=figure, length=figure)
+    differing = [] if staff in own else [(person, value) for person, value in own.items() if value != usual]
+    for person, value in differing[:PRICED_AT_ONCE]:
+        scene.say("with_staff", staff=scene.business.staff_name(person), figure=value)
+
+
+def _length(total_minutes: int) -> str:
+    hours, minutes = divmod(total_minutes, 60)
     parts = [f"{hours} hour{'s' * (hours > 1)}"] * bool(hours) + [f"{minutes} minutes"] * bool(minutes)
     return " and ".join(parts)
 

@@ -19,9 +19,12 @@ def handle(scene: Scene, meaning: Understanding, words: str) -> Reply | None:
     if meaning.intent == "emergency":
         return _emergency(scene, words)
     if meaning.intent == "human":
-        return people.get_a_person(scene)
-    if _takes_back_a_change(scene, meaning) and state.done and consent.start_undoing(scene, state.done):
-        return tasks.advance(scene)
+        return people.get_a_person(scene, staff=meaning.staff)
+    if _takes_back_a_change(scene, meaning) and state.done:
+        if consent.start_undoing(scene, state.done):
+            return tasks.advance(scene)
+        scene.say("cannot_undo")
+        return people.get_a_person(scene, about="Wants to take back a change to a series.")
     if meaning.intent == "change_speed" or {"slower", "faster"} & cues:
         state.slow = "faster" not in cues
         scene.say("slower" if state.slow else "faster")
@@ -79,7 +82,9 @@ def pleasantry(scene: Scene, meaning: Understanding) -> Reply | None:
 
 def say_goodbye(scene: Scene) -> Reply:
     done = scene.state.done
-    return scene.end("goodbye_booked" if done and done.kind != "cancel" else "goodbye")
+    return scene.end(
+        "goodbye_booked" if done and done.kind != "cancel" and scene.state.outcome != "requested" else "goodbye"
+    )
 
 
 def _has_details(meaning: Understanding) -> bool:

@@ -1,51 +1,60 @@
 """The booking specialist: it takes the details in any order, and asks only for what is missing."""
 
+import re
+from dataclasses import replace
 from datetime import timedelta
 
 from calendar_core.constraints import Days, Times
 from calendar_core.slots import Visit
-from receptionist.agent import contact, wishes
+from receptionist.agent import contact, intake, party, repeating, wishes
 from receptionist.agent.negotiation import Negotiation, parts_for
 from receptionist.agent.people import get_a_person
 from receptionist.agent.read_back import ask_consent
 from receptionist.agent.reply import Reply, phrase
 from receptionist.agent.scene import Scene
 from receptionist.agent.state import BookTask, Option
-from receptionist.language.meaning import Understanding
-from receptionist.tools.access import check_caps, own_bookings
+from receptionist.language.meaning import Repeat, Understanding, When
+from receptionist.tools.access import check_caps, own_bookings, trusts_caller_id
 from receptionist.tools.availability import MAX_VISIT_PARTS
 from receptionist.tools.bookings import BookAppointment, ListBookings, NextPart, list_bookings
 from receptionist.tools.context import Refused
 from receptionist.tools.customers import CustomerDetails, find_customer
+from receptionist.tools.policy import check_services, is_returning, needs_approval
 
+_ADDS = re.compile(r"\b(?:add|also|as well|too|plus)\b(?! (?:late|early|long|much))", re.IGNORECASE)
 SERVICES_AT_ONCE = 6
 SERVICES_IN_THE_QUESTION = 3
 
 
-def absorb(scene: Scene, task: BookTask, heard: Understanding) -> bool:
+def absorb(scene: Scene, task: BookTask, heard: Understanding, words: str = "") -> bool:
     asked = scene.state.asked
+    if asked == "repeat_until" and heard.repeat is None and heard.when.days and heard.when.days.ranges:
+        heard = replace(heard, when=When(), repeat=Repeat("", None, heard.when.days.ranges[-1].last))
     told = wishes.absorb(scene, task.search, heard)
     if {"same_day", "same_time", "right_after"} & heard.cues:
         told |= _beside_the_last_one(scene, task, heard)
     if heard.services:
-        task.services = list(heard.services[:MAX_VISIT_PARTS])
+        kept = [service for service in task.services if service not in heard.services] if _ADDS.search(words) else []
+        task.services = [*kept, *heard.services][:MAX_VISIT_PARTS]
+    elif asked == "service" and heard.answer == "yes" and len(task.suggested) == 1:
+        task.services, told = task.suggested, True
     elif "usual" in heard.cues:
         _recall_usual(scene, task)
     elif asked == "service" and "other_options" in heard.cues:
         task.page += 1
     if "another" in heard.cues and asked not in ("open", "anything_else"):
         task.then = task.then or BookTask()
-    task.for_other |= bool(heard.for_name or heard.for_relation)
-    names_the_other = task.for_other and asked in ("name", "spell_name", "confirm", "what_to_change")
-    if name := contact.storable_name(heard.for_name or (heard.name if names_the_other else None)):
-        task.for_name = contact.merged_name(task.for_name, name, heard.name_spelled)
-    told |= contact.absorb(scene, heard, name_is_callers=not names_the_other)
+    told |= party.absorb(scene, task, heard)
+    told |= repeating.absorb(scene, task, heard)
+    told |= intake.forget_disputed(scene, task, words)
+    if asked == "returning" and heard.answer:
+        task.says_returning, told = heard.answer == "yes", True
     if _is_given(task.redo, heard):
         task.redo = None
     if heard.change and not _is_given(heard.change, heard):
         _forget(scene, task, heard)
         told = True
-    return told or bool(heard.services or name or heard.for_relation or {"usual", "other_options"} & heard.cues)
+    return told or bool(heard.services or {"usual", "other_options"} & heard.cues)
 
 
 def further(scene: Scene, first: BookTask, heard: Understanding) -> BookTask:
@@ -64,19 +73,21 @@ def advance(scene: Scene, task: BookTask) -> Reply:
     if len(business.services) == 1:
         task.services = task.services or [business.services[0].id]
     task.services = [service for service in task.services if business.service(service)]
-    if not task.services:
+    if not task.all_services or not all(map(business.service, task.all_services)):
         return _ask_service(scene, task)
+    if question := _check_who_may_book(scene, task):
+        return question
     if task.redo == "staff":
-        scene.say("ask_staff", staff=[member.name for member in business.staff_for(task.services[0])[:6]])
+        scene.say("ask_staff", staff=[member.name for member in business.staff_for(task.all_services[0])[:6]])
         return scene.ask("staff", None)
-    visit = Negotiation(scene, task.search, parts_for(scene, task.search, task.services)).settle()
+    visit = Negotiation(scene, task.search, parts_for(scene, task.search, task.all_services)).settle()
     if isinstance(visit, Reply):
         return visit
-    if question := _ask_name(scene, task):
+    if question := repeating.ask_for_the_end(scene, task) or party.ask_name(scene, task):
         return question
     if not contact.is_reachable(scene) or task.redo == "phone":
         return contact.ask_for_number(scene, "ask_phone")
-    return _read_back(scene, task, visit)
+    return intake.ask(scene, task) or _read_back(scene, task, visit)
 
 
 def _is_given(field: str | None, heard: Understanding) -> bool:
@@ -94,7 +105,7 @@ def _is_given(field: str | None, heard: Understanding) -> bool:
 def _forget(scene: Scene, task: BookTask, heard: Understanding) -> None:
     match heard.change:
         case "service":
-            task.services = []
+            task.services, task.guests = [], [replace(guest, services=()) for guest in task.guests]
         case "date":
             task.search.days = None
         case "time":
@@ -134,7 +145,7 @@ def _recall_usual(scene: Scene, task: BookTask) -> None:
 
 
 def _ask_service(scene: Scene, task: BookTask) -> Reply:
-    services = scene.business.services
+    services = [service for service in scene.business.services if not service.staff_only] or scene.business.services
     first = task.page * SERVICES_AT_ONCE
     if first >= len(services):
         task.page = first = 0
@@ -152,47 +163,75 @@ def _ask_service(scene: Scene, task: BookTask) -> Reply:
     return scene.ask("service", "ask_service")
 
 
-def _ask_name(scene: Scene, task: BookTask) -> Reply | None:
-    """A name that cannot be made out holds nobody up: staff are asked to check it."""
-    state = scene.state
-    name = task.for_name if task.for_other else state.caller.name
-    if name and task.redo != "name":
-        return None
-    if state.caller.name_skipped or (scene.on_call and state.keypad):
-        task.redo, state.caller.name_unsure = None, True
-        if state.asked in ("name", "spell_name"):
-            scene.say("name_later")
-        return None
-    if scene.retrying or (name and scene.on_call):
-        return scene.ask("spell_name", "ask_spelling")
-    return scene.ask("name", "ask_their_name" if task.for_other else "ask_name")
+def _check_who_may_book(scene: Scene, task: BookTask) -> Reply | None:
+    for service_id, guest in zip(task.all_services, party.people(scene, task), strict=True):
+        service = scene.business.service(service_id)
+        whose = None if guest.is_caller else guest.name or "?"
+        it_matters = service is not None and service.customers != "anyone" and not service.staff_only
+        if it_matters and task.says_returning is None and not is_returning(scene.tools, whose):
+            return scene.ask_yes_no("returning", "ask_returning" if guest.is_caller else "ask_they_return")
+        refused = check_services(scene.tools, [service_id], whose, task.says_returning)
+        if refused is None:
+            continue
+        scene.say(refused.reason, service=scene.service_name(service_id))
+        allowed = [
+            scene.service_name(other.id)
+            for other in scene.business.services
+            if other.customers != "anyone" and not check_services(scene.tools, [other.id], whose, task.says_returning)
+        ]
+        if refused.reason not in ("new_only", "returning_only") or not allowed:
+            return get_a_person(scene, about=f"Wants {scene.service_name(service_id)}, which they cannot book alone.")
+        task.services, task.guests = [], [replace(guest, services=()) for guest in task.guests]
+        task.suggested = [s.id for s in scene.business.services if scene.service_name(s.id) in allowed][:3]
+        scene.say("ask_service_from", services=[phrase("some_service", service=name) for name in allowed[:3]])
+        return scene.ask("service", None)
+    return None
 
 
 def _read_back(scene: Scene, task: BookTask, visit: Visit) -> Reply:
-    caller, business = scene.state.caller, scene.business
-    name = task.for_name if task.for_other else caller.name
+    caller, business, guests = scene.state.caller, scene.business, party.people(scene, task)
+    stand_in = f"Caller ending {scene.phone[-4:]}" if scene.phone else "Unnamed caller"
     customer = CustomerDetails(
-        name=name or (f"Caller ending {scene.phone[-4:]}" if scene.phone else "Unnamed caller"),
+        name=guests[0].name or stand_in,
         phone=scene.phone,
         email=caller.email,
-        name_unsure=caller.name_unsure or name is None,
-        dependant=task.for_other,
+        name_unsure=caller.name_unsure or guests[0].name is None,
+        dependant=not guests[0].is_caller,
         new_owner=caller.misgreeted,
     )
-    if scene.phone == scene.tools.actor.phone and (known := find_customer(scene.tools, customer)):
-        customer = customer.model_copy(update={"name": known.name, "name_unsure": name is None})
-    parts = [phrase("part", service=scene.service_name(s.service), staff=business.staff_name(s.staff)) for s in visit]
-    start = scene.wall(visit[0].start)
-    scene.say("read_booking" if name else "read_booking_unnamed", parts=parts, start=start, name=customer.name)
-    if caller.phone and caller.phone != scene.tools.actor.phone:
-        scene.say("read_phone", phone=caller.phone)
-    elif caller.email:
-        scene.say("read_email", email=caller.email)
-    arguments = BookAppointment(
+    is_theirs = trusts_caller_id(scene.tools) and scene.phone == scene.tools.actor.phone
+    if is_theirs and (known := find_customer(scene.tools, customer)):
+        customer = customer.model_copy(update={"name": known.name, "name_unsure": guests[0].name is None})
+    names = [customer.name if guest == guests[0] else guest.name or stand_in for guest in guests]
+    parts = [
+        phrase(
+            "part_for" if task.guests else "part",
+            service=scene.booked_as(slot.service),
+            staff=business.staff_name(slot.staff),
+            name=name,
+        )
+        for slot, name in zip(visit, names, strict=True)
+    ]
+    key = "read_booking" if guests[0].name and not task.guests else "read_booking_unnamed"
+    scene.say(key, parts=parts, start=scene.wall(visit[0].start), name=customer.name)
+    first = BookAppointment(
         service=visit[0].service,
         staff=visit[0].staff,
         start=visit[0].start,
         customer=customer,
-        then=tuple(NextPart(service=slot.service, staff=slot.staff) for slot in visit[1:]),
+        then=tuple(
+            NextPart(service=slot.service, staff=slot.staff, name=None if name == customer.name else name)
+            for slot, name in zip(visit[1:], names[1:], strict=True)
+        ),
+        answers=task.answers,
+        says_returning=task.says_returning,
     )
-    return ask_consent(scene, arguments, visit)
+    series = repeating.read_back(scene, task, task.repeat, first) if task.repeat else None
+    intake.read_back(scene, task)
+    if caller.phone and caller.phone != scene.tools.actor.phone:
+        scene.say("read_phone", phone=caller.phone)
+    elif caller.email:
+        scene.say("read_email", email=caller.email)
+    if needs_approval(scene.tools, task.all_services):
+        scene.say("read_request")
+    return ask_consent(scene, series or first, visit)

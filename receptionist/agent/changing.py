@@ -4,7 +4,8 @@ from dataclasses import replace
 from itertools import groupby
 
 from calendar_core.constraints import Days, Times
-from receptionist.agent import finding, wishes
+from calendar_core.slots import Visit
+from receptionist.agent import finding, repeating, wishes
 from receptionist.agent.negotiation import Negotiation, parts_for
 from receptionist.agent.people import get_a_person
 from receptionist.agent.read_back import ask_consent
@@ -16,6 +17,8 @@ from receptionist.language.meaning import Understanding, When
 from receptionist.language.shifts import read_shift
 from receptionist.tools.access import check_change
 from receptionist.tools.bookings import CancelBooking, ListBookings, RescheduleBooking, list_bookings
+from receptionist.tools.context import Refused
+from receptionist.tools.series import CancelSeries, MoveSeries, plan_move
 
 TOLD_AT_ONCE = 3
 
@@ -23,9 +26,10 @@ TOLD_AT_ONCE = 3
 def absorb_move(scene: Scene, task: MoveTask, heard: Understanding, words: str) -> bool:
     when, finder, search = heard.when, task.finder, task.search
     points_back = when.from_days or when.from_times
-    if scene.state.asked in ("which_booking", "reference") and not points_back:
+    if scene.state.asked in ("which_booking", "reference", "scope") and not points_back:
         return finding.absorb(scene, finder, heard, when.days, when.times)
-    told = False
+    told = heard.scope not in (None, finder.scope)
+    finder.scope = heard.scope or finder.scope
     if len(heard.services) == 1 and not _has_one_for(scene, heard.services[0], finder.booking_ids):
         task.service, told, heard = heard.services[0], True, replace(heard, services=())
     if not finder.booking_ids or heard.for_name:
@@ -77,6 +81,8 @@ def advance_move(scene: Scene, task: MoveTask) -> Reply:
         staff=scene.staff_names(staff),
         service=scene.service_name(services[0]),
     )
+    if task.finder.scope != "one":
+        return _read_back_series_move(scene, task, visit, target)
     move = RescheduleBooking(booking_id=ids[0], along_with=ids[1:], start=start, staff=staff, service=task.service)
     return ask_consent(scene, move, target, changes=visit)
 
@@ -93,6 +99,13 @@ def advance_cancel(scene: Scene, task: FindTask) -> Reply:
     visit = _find_changeable(scene, task)
     if isinstance(visit, Reply):
         return visit
+    if (scope := task.finder.scope) and scope != "one":
+        dates = repeating.dates_in_scope(scene, task.finder, visit)
+        first, count = scene.wall(dates[0].start_at), repeating.count_dates(dates)
+        scene.say("read_cancel_series", what=scene.describe(visit), count=count, start=first)
+        return ask_consent(
+            scene, CancelSeries(booking_id=visit[0].id, scope=scope), changes=dates, question="ask_confirm_cancel"
+        )
     for _, parts in groupby(visit, key=lambda booking: booking.visit_id or booking.id):
         together = list(parts)
         scene.say("read_cancel", what=scene.describe(together), start=scene.wall(together[0].start_at))
@@ -131,6 +144,24 @@ def advance_late(scene: Scene, task: FindTask) -> Reply:
     return ask_what_next(scene)
 
 
+def _read_back_series_move(scene: Scene, task: MoveTask, visit: finding.Booked, target: Visit) -> Reply:
+    """If another date of the series has no room, only the one date is put forward."""
+    staff = target[0].staff if target[0].staff != visit[0].staff else None
+    move = MoveSeries(booking_id=visit[0].id, scope=task.finder.scope or "one", start=target[0].start, staff=staff)
+    planned = plan_move(scene.tools, move)
+    dates = repeating.dates_in_scope(scene, task.finder, visit)
+    if isinstance(planned, Refused) or any(each.conflict for each in planned):
+        scene.phrases.pop()
+        if isinstance(planned, Refused):
+            scene.say("cannot_move_series")
+        else:
+            repeating.say_clashes(scene, "series_clashes", [each.start for each in planned if each.conflict])
+        task.finder.scope = "one"
+        return advance_move(scene, task)
+    scene.say("read_move_series", count=repeating.count_dates(dates) - 1)
+    return ask_consent(scene, move, target, changes=dates)
+
+
 def _has_one_for(scene: Scene, service: str, among: list[str]) -> bool:
     """Whether a service that is named points to a booking, rather than to what one should become."""
     coming = list_bookings(scene.tools, ListBookings(upcoming=True))
@@ -140,9 +171,13 @@ def _has_one_for(scene: Scene, service: str, among: list[str]) -> bool:
 
 def _find_changeable(scene: Scene, task: MoveTask | FindTask) -> finding.Booked | Reply:
     visit = finding.find(scene, task.finder)
-    if isinstance(visit, Reply) or not check_change(scene.tools, visit):
+    if isinstance(visit, Reply):
         return visit
-    scene.say("already_started")
+    refused = check_change(scene.tools, visit)
+    if refused is None:
+        return repeating.settle_scope(scene, task.finder, visit) or visit
+    hours = f"{scene.business.booking.cancel_cutoff_hours:g}"
+    scene.say("cut_off" if refused.reason == "cut_off" else "already_started", hours=hours)
     return get_a_person(scene, about=f"Wanted to {task.kind} a booking that can no longer be changed by phone.")
 
 
@@ -168,4 +203,5 @@ def _fill_from_the_booking(scene: Scene, task: MoveTask, visit: finding.Booked) 
 
 def _tell(scene: Scene, visit: finding.Booked) -> None:
     staff = scene.staff_names([booking.staff for booking in visit])
-    scene.say("have_booking", what=scene.describe(visit), staff=staff, start=scene.wall(visit[0].start_at))
+    key = "have_request" if visit[0].status == "requested" else "have_booking"
+    scene.say(key, what=scene.describe(visit), staff=staff, start=scene.wall(visit[0].start_at))

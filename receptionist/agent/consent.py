@@ -2,6 +2,7 @@
 
 from calendar_core.constraints import ANY_DAY, ANY_TIME, Days, Times
 from calendar_core.tables import Booking
+from receptionist.agent.repeating import count_dates
 from receptionist.agent.reply import Reply
 from receptionist.agent.scene import Scene
 from receptionist.agent.state import BookTask, Done, Finder, FindTask, MoveTask, Search
@@ -51,22 +52,25 @@ def carry_out(scene: Scene) -> bool:
         return False
     bookings: list[Booking] = result
     done = Done(kind="cancel", booking_ids=[booking.id for booking in bookings], turn=state.turns)
+    start, dates = scene.wall(bookings[0].start_at), count_dates(bookings)
+    is_request = bookings[0].status == "requested"
     if isinstance(task, BookTask):
         done.kind = "book"
         scene.unlock(bookings)
-        scene.say("booked_for" if task.for_other else "booked", name=bookings[0].name.split()[0])
-        scene.say("now_at", start=scene.wall(bookings[0].start_at))
+        key = "all_booked" if task.guests else "booked_for" if task.for_other else "booked"
+        scene.say("requested" if is_request else key, name=bookings[0].name.split()[0])
+        scene.say("requested_for" if is_request else "now_from" if dates > 1 else "now_at", start=start, count=dates)
     elif isinstance(task, MoveTask):
         moved = next(event for event in scene.tools.work.events if isinstance(event, Moved))
         done.kind, done.old_start, done.old_staff = "move", moved.old_start, moved.old_staff
-        scene.say("changed" if task.service else "moved")
-        scene.say("now_at", start=scene.wall(bookings[0].start_at))
+        scene.say("requested" if is_request else "changed" if task.service else "moved")
+        scene.say("requested_for" if is_request else "now_from" if dates > 1 else "now_at", start=start, count=dates)
     else:
         scene.say("cancelled")
     _say_what_follows(scene, bookings[0], is_new=done.kind == "book")
-    scene.reach({"book": "booked", "move": "moved", "cancel": "cancelled"}[done.kind])
+    scene.reach("requested" if is_request else {"book": "booked", "move": "moved", "cancel": "cancelled"}[done.kind])
     scene.wrote = True
-    state.done, state.in_mind = done, [] if done.kind == "cancel" else done.booking_ids
+    state.done, state.in_mind = done, [] if done.kind == "cancel" or dates > 1 else done.booking_ids
     state.task = task.then if isinstance(task, BookTask) else None
     if state.task:
         scene.say("next_one")
@@ -78,7 +82,13 @@ def start_undoing(scene: Scene, done: Done) -> bool:
     bookings = own_bookings(scene.tools, done.booking_ids)
     if isinstance(bookings, Refused):
         return False
-    finder, first = Finder(booking_ids=done.booking_ids), bookings[0]
+    first = bookings[0]
+    is_series = count_dates(bookings) > 1
+    if is_series and done.kind != "book":
+        return False
+    finder = (
+        Finder(booking_ids=[first.id], scope="all") if is_series else Finder(booking_ids=done.booking_ids, scope="one")
+    )
     start = scene.wall(done.old_start or first.start_at)
     search = Search(days=Days.on(start.date()), times=Times.at(start.time()), staff=done.old_staff or first.staff)
     if done.kind == "book":
@@ -97,7 +107,9 @@ def _say_what_follows(scene: Scene, booking: Booking, is_new: bool) -> None:
     customer = people.customer_of(scene.tools.work, booking)
     phone = customer.phone if customer else None
     will_text = scene.can_text(phone)
-    if is_new and not (will_text and scene.on_call):
+    if is_new and (scene.business.privacy.discreet or not (will_text and scene.on_call)):
         scene.say("reference", reference=booking.reference)
-    if will_text and scene.channel != "sms":
+    if booking.status == "requested":
+        scene.say("will_text_decision" if will_text else "team_will_answer")
+    elif will_text and scene.channel != "sms":
         scene.say("will_text" if phone == scene.phone else "will_text_on_file")

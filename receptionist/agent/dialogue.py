@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from receptionist.agent import answers, asides, booking, consent, keypad, people, recovery, tasks
+from receptionist.agent import answers, asides, booking, consent, intake, keypad, people, recovery, tasks
 from receptionist.agent.hearing import Heard
 from receptionist.agent.inputs import HungUp, Input, Pressed, Said, Silence, TransferFailed
 from receptionist.agent.reply import Reply
@@ -25,7 +25,8 @@ def greet(scene: Scene) -> None:
     scene.say("disclosure")
     if phone and (customer := customers.owner_of(scene.tools.work, phone)):
         scene.state.caller.name = customer.name
-        scene.say("hello_by_name", name=customer.name.split()[0])
+        if not business.privacy.discreet:
+            scene.say("hello_by_name", name=customer.name.split()[0])
 
 
 def open_conversation(scene: Scene) -> Reply:
@@ -84,11 +85,20 @@ def _on_meaning(scene: Scene, heard: Heard, words: str, parts_heard: int | None)
     if state.asked == "message" and asides.is_a_message(meaning, words):
         tasks.absorb(scene, meaning, words)
         return tasks.advance(scene)
+    if reply := people.handle_if_urgent(scene, meaning, words):
+        return reply
+    if state.asked == "intake" and isinstance(state.task, BookTask):
+        is_answer = meaning.answer in ("yes", "no", "maybe") or asides.is_a_message(meaning, words)
+        is_aside = meaning.intent == "emergency" or (meaning.topic not in (None, "other") and "?" in words)
+        if is_answer and not is_aside and intake.take_answer(scene, state.task, meaning, words):
+            return tasks.advance(scene)
     if _is_plain_consent(scene, meaning):
         return _on_consent(scene, heard, words, parts_heard)
     if reply := asides.handle(scene, meaning, words):
         return reply
     meaning = answers.with_the_topic_in_hand(state, meaning, words)
+    if meaning.topic == "other" and heard.faq is None and meaning.services and meaning.when.days:
+        meaning = replace(meaning, intent="book", topic=None)  # "can I bring it in for a service tomorrow?"
     asked_something = meaning.topic is not None or heard.faq is not None
     details = _without_the_question(meaning) if meaning.intent == "question" else meaning
     if state.task is None and meaning.intent is None and heard.faq is not None:
@@ -127,6 +137,10 @@ def _is_plain_consent(scene: Scene, meaning: Understanding) -> bool:
     own_intent = {"book": "book", "move": "reschedule", "cancel": "cancel"}.get(task.kind)
     harmless = (None, own_intent, "question", "thank_you", "goodbye", "greeting", *(("book",) * (task.kind == "move")))
     if meaning.intent not in harmless or meaning.change or meaning.when.unclear or _DETAIL_CUES & meaning.cues:
+        return False
+    if meaning.repeat or meaning.party or "just_once" in meaning.cues:
+        return False
+    if meaning.scope and isinstance(task, MoveTask | FindTask) and meaning.scope != task.finder.scope:
         return False
     details = _without_the_question(meaning) if meaning.intent == "question" else meaning
     return consent.restates_the_proposal(scene, details)
@@ -184,7 +198,9 @@ def _on_bare_answer(scene: Scene, meaning: Understanding) -> Reply | None:
 
 def _without_the_question(meaning: Understanding) -> Understanding:
     """The service, person or day in "how much is a color?" is not a choice."""
-    return replace(meaning, intent=None, services=(), staff=None, when=When(), cues=frozenset(), choice=None)
+    return replace(
+        meaning, intent=None, services=(), staff=None, when=When(), cues=frozenset(), choice=None, repeat=None, party=()
+    )
 
 
 def _with_the_one_just_heard(

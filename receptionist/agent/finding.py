@@ -13,7 +13,7 @@ from receptionist.agent.resting import ask_what_next
 from receptionist.agent.scene import Scene
 from receptionist.agent.state import Finder, Option
 from receptionist.language.meaning import Understanding
-from receptionist.tools.access import UnlockBooking, unlock_booking
+from receptionist.tools.access import UnlockBooking, trusts_caller_id, unlock_booking
 from receptionist.tools.availability import MAX_VISIT_PARTS
 from receptionist.tools.bookings import ListBookings, list_bookings
 from receptionist.tools.context import Refused
@@ -34,6 +34,11 @@ def absorb(scene: Scene, finder: Finder, heard: Understanding, days: Days | None
     elif asked == "reference" and heard.answer in ("no", "maybe"):
         finder.misses = MISSES_IN_A_CALL
     finder.name = storable_name(heard.name or heard.for_name) or finder.name
+    finder.scope = heard.scope or finder.scope
+    if asked == "scope":
+        finder.scope = heard.scope or ("all" if "every_one" in heard.cues else None)
+        if finder.scope:
+            return True
     if asked == "which_booking":
         choice = 0 if heard.answer == "yes" and len(finder.listed) == 1 else heard.choice
         if choice is not None and -len(finder.listed) <= choice < len(finder.listed):
@@ -64,7 +69,7 @@ def candidates(scene: Scene, finder: Finder) -> list[Booked] | Reply:
         if scene.state.asked == "reference" and not scene.phrases:
             scene.say("cannot_look_up")
         return get_a_person(scene, about="Asked about a booking that could not be found.")
-    if scene.tools.actor.phone and scene.state.asked not in ("reference", "name"):
+    if trusts_caller_id(scene.tools) and scene.state.asked not in ("reference", "name"):
         scene.say("none_on_number")
     key = "ask_reference_again" if scene.retrying or scene.state.keypad else "ask_reference"
     return scene.ask("reference", key, keypad_digits=REFERENCE_DIGITS)
@@ -78,6 +83,9 @@ def find(scene: Scene, finder: Finder) -> Booked | Reply:
         return [booking for visit in visits for booking in visit if booking.id in finder.booking_ids] or _gone(scene)
     matches = matching(scene, finder, visits)
     meant = [booking for visit in matches for booking in visit]
+    if meant and meant[0].series_id and all(booking.series_id == meant[0].series_id for booking in meant):
+        matches, meant = matches[:1], matches[0]
+        finder.scope = finder.scope or ("all" if finder.every_one else None)
     if not finder.page and (len(matches) == 1 or (finder.every_one and 0 < len(meant) <= MAX_VISIT_PARTS)):
         finder.booking_ids = [booking.id for booking in meant]
         return meant
@@ -121,7 +129,7 @@ def _unlock(scene: Scene, finder: Finder) -> Reply | None:
     finder.reference = None
     if not isinstance(found, Refused):
         scene.unlock(found)
-        finder.booking_ids = [booking.id for booking in found]
+        finder.booking_ids = [] if found[0].series_id else [booking.id for booking in found]
         return None
     scene.say("no_such_booking")
     finder.name = None

@@ -31,4 +31,5 @@ def _meaning(option: Option) -> Understanding:
         staff=option.staff,
         when=When(days=Days.on(option.day) if option.day else None),
         choice=option.choice,
+        scope=option.scope,
     )

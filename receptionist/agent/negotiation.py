@@ -224,6 +224,8 @@ class Negotiation:
             scene.say("closed_for", day=day, reason=closure.reason)
         elif reason == "closed":
             scene.say("closed", day=day)
+        elif reason == "too_soon" and day > scene.today:
+            scene.say("too_soon")
         elif reason == "too_far":
             scene.say("too_far", day=self._last_day())
         elif reason == "staff_off" and (staff := self._named_staff()):

@@ -11,6 +11,7 @@ from receptionist.language.meaning import Field
 from receptionist.tools.bookings import BookAppointment
 from receptionist.tools.context import Arguments
 from receptionist.tools.proposals import propose
+from receptionist.tools.series import BookSeries
 
 
 def ask_consent(
@@ -23,7 +24,8 @@ def ask_consent(
     """The facts must have been said already: a yes counts only from someone who heard them all."""
     scene.state.proposal_id = propose(scene.tools, arguments, changes).id
     places: Sequence[Slot | Booking] = visit or changes
-    customer = arguments.customer if isinstance(arguments, BookAppointment) else None
+    new = arguments.first if isinstance(arguments, BookSeries) else arguments
+    customer = new.customer if isinstance(new, BookAppointment) else None
     scene.state.read_back = ReadBack(
         start=visit[0].start if visit else changes[0].start_at,
         services=[place.service for place in places],

@@ -60,8 +60,9 @@ class Scene:
             self.say(key)
         return Reply(phrases=self.phrases, asked=asked, keypad_digits=keypad_digits, patient=patient)
 
-    def ask_yes_no(self, asked: str, key: str) -> Reply:
-        self.say(key)
+    def ask_yes_no(self, asked: str, key: str | None) -> Reply:
+        if key:
+            self.say(key)
         reply = self.ask(asked, "press_yes_no" if self.state.keypad else None)
         self.state.menu = dict(_YES_NO)
         return reply
@@ -126,9 +127,15 @@ class Scene:
         name = self.business.service_name(service_id)
         return " ".join(word.lower() if word[1:].islower() else word for word in name.split())
 
+    def booked_as(self, service_id: str) -> str:
+        """A discreet business does not write down what somebody's appointment is for."""
+        return (
+            "appointment" if self.business.privacy.discreet and self.channel == "sms" else self.service_name(service_id)
+        )
+
     def describe(self, visit: Sequence[Booking]) -> Phrase:
         """ "your haircut", or "Leo's haircut"."""
-        services = list(dict.fromkeys(self.service_name(booking.service) for booking in visit))
+        services = list(dict.fromkeys(self.booked_as(booking.service) for booking in visit))
         names = list(dict.fromkeys(booking.name for booking in visit))
         caller = (self.state.caller.name or "").casefold()
         if len(names) == 1 and caller and names[0].casefold().split()[0] == caller.split()[0]:

@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field
 from calendar_core.constraints import Days, Times
 from receptionist.agent.reply import Reply
 from receptionist.language import meaning
+from receptionist.tools.availability import MAX_VISIT_PARTS
 from receptionist.tools.customers import CustomerDetails
 
 
@@ -46,6 +47,7 @@ class Finder(BaseModel):
     every_one: bool = False  # "cancel them all"
     listed: list[list[str]] = []
     listed_starts: list[datetime] = []
+    scope: meaning.Scope | None = None
     page: int = 0
     reference: str | None = None
     name: str | None = None
@@ -58,9 +60,20 @@ class BookTask(BaseModel):
     search: Search = Search()
     for_name: str | None = None
     for_other: bool = False
+    guests: list[meaning.Guest] = []  # when it is for several people
+    repeat: meaning.Repeat | None = None
+    answers: dict[str, str] = {}
+    suggested: list[str] = []  # services put forward in place of one that they may not book
+    says_returning: bool | None = None
     redo: meaning.Field | None = None  # a detail that the caller said was wrong
     page: int = 0  # of the keypad's list of services
     then: "BookTask | None" = None  # a further booking that was asked for
+
+    @property
+    def all_services(self) -> list[str]:
+        """One for each appointment of the visit; empty while anybody's is unknown."""
+        each = [guest.services or self.services for guest in self.guests] or [self.services]
+        return [service for services in each for service in services][:MAX_VISIT_PARTS] if all(each) else []
 
 
 class MoveTask(BaseModel):
@@ -132,6 +145,7 @@ class Option(BaseModel):
     staff: str | None = None
     day: date | None = None
     choice: int | None = None
+    scope: meaning.Scope | None = None
 
 
 class State(BaseModel):
@@ -155,6 +169,7 @@ class State(BaseModel):
     said_bye: bool = False
     thanked: bool = False
     gave_way: bool = False  # has been handed on once for not being understood
+    urgent: bool = False  # has been given the owner's advice
     notes_left: int = 0
     transfers: int = 0
     with_staff: bool = False  # a transfer was accepted

@@ -15,6 +15,7 @@ from receptionist.language.shifts import read_shift
 
 _AND = re.compile(r"\b(?:and|plus|also)\b", re.IGNORECASE)
 _INSTEAD = re.compile(r"\b(?:make (?:it|that)|instead|actually|rather)\b", re.IGNORECASE)
+_ASKS_TO_HAVE = re.compile(r"\b(?:can|could|may) (?:i|we) (?:please )?have\b", re.IGNORECASE)
 _JOINTS_TRIED = 3
 _BOOKING_CUES = frozenset({"availability", "earliest", "usual", "another"})
 
@@ -36,7 +37,7 @@ def triage(scene: Scene, heard: Understanding, words: str) -> bool:
 
 def split_requests(scene: Scene, heard: Understanding, words: str) -> tuple[Understanding, Understanding | None]:
     """ "A cut on Friday and a color on Saturday" is two bookings; "a cut and color on Friday" is one visit."""
-    if scene.state.task is not None or heard.intent not in (None, "book") or heard.when == When():
+    if scene.state.task is not None or heard.repeat or heard.intent not in (None, "book") or heard.when == When():
         return heard, None
     context = context_for(scene.business, scene.state, scene.tools.work.now)
     for joint in islice(_AND.finditer(words), _JOINTS_TRIED):
@@ -51,7 +52,7 @@ def absorb(scene: Scene, heard: Understanding, words: str) -> bool:
     """Whether the words told the task anything."""
     task = scene.state.task
     if isinstance(task, BookTask):
-        return booking.absorb(scene, task, heard)
+        return booking.absorb(scene, task, heard, words)
     if isinstance(task, MessageTask):
         return people.absorb(scene, task, heard, words)
     about_a_booking = task is not None and scene.state.asked in ("name", "spell_name", "reference")
@@ -101,7 +102,7 @@ def _task_for(scene: Scene, heard: Understanding, words: str) -> Task | None:
     kind = current.kind if current else None
     # "Move it" means the booking under discussion.
     known = current.finder.booking_ids if isinstance(current, MoveTask | FindTask) else state.in_mind
-    points_back = heard.when.from_days or heard.when.from_times
+    points_back = (heard.when.from_days or heard.when.from_times) and not _ASKS_TO_HAVE.search(words)
     points_elsewhere = points_back or heard.for_name
     finder = Finder(booking_ids=[] if points_elsewhere else list(known))
     names_a_time = bool(heard.when.days or heard.when.times)
@@ -130,7 +131,15 @@ def _task_for(scene: Scene, heard: Understanding, words: str) -> Task | None:
     last_said = {said.key for said in state.last_reply.phrases} if state.last_reply else set()
     if current is None and state.in_mind and last_said & {"have_booking", "now_at"} and _corrects(heard, words):
         return MoveTask(finder=finder, same_time=True)
-    wants_a_booking = heard.services or heard.staff or names_a_time or heard.when.unclear or _BOOKING_CUES & heard.cues
+    wants_a_booking = (
+        heard.services
+        or heard.staff
+        or heard.repeat
+        or heard.party
+        or names_a_time
+        or heard.when.unclear
+        or _BOOKING_CUES & heard.cues
+    )
     if (heard.intent == "book" and kind != "book") or (current is None and wants_a_booking):
         return BookTask(services=list(state.mentioned))
     return None
@@ -138,7 +147,9 @@ def _task_for(scene: Scene, heard: Understanding, words: str) -> Task | None:
 
 def _corrects(heard: Understanding, words: str) -> bool:
     """A new day, time or person straight after a booking was told, with nothing that asks for a second booking."""
-    is_new = heard.services or heard.for_name or heard.for_relation or "another" in heard.cues
+    is_new = (
+        heard.services or heard.repeat or heard.party or heard.for_name or heard.for_relation or "another" in heard.cues
+    )
     is_second_thought = (
         heard.intent is None or heard.answer == "no" or "retraction" in heard.cues or _INSTEAD.search(words)
     )

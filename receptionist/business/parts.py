@@ -85,9 +85,9 @@ class Service(Section):
 
     @model_validator(mode="after")
     def _gap_lies_inside(self) -> Self:
-        if self.gap_minutes or self.gap_after_minutes:
-            if not (self.gap_minutes and 0 < self.gap_after_minutes < self.minutes - self.gap_minutes):
-                raise ValueError("set both gap_after_minutes and gap_minutes, to less than minutes together")
+        fits = self.gap_minutes and 0 < self.gap_after_minutes < self.minutes - self.gap_minutes
+        if (self.gap_minutes or self.gap_after_minutes) and not fits:
+            raise ValueError("set both gap_after_minutes and gap_minutes, to less than minutes together")
         return self
 
 

@@ -10,8 +10,8 @@ _TEMPLATES = {
     "confirmation": "{business}: {service} with {staff} is booked for {name} on {when}. Ref {reference}.",
     "change": "{business}: {service} with {staff} for {name} has moved to {when}. Ref {reference}.",
     "cancellation": "{business}: {service} for {name} on {when} is cancelled.",
-    "request": "{business}: we have your request for {service} for {name} on {when}, and will text you our answer. Ref {reference}.",
-    "refusal": "{business}: sorry, we cannot offer {service} for {name} on {when}. Please call us to find another time.",
+    "request": "{business}: request for {service} for {name} on {when} received. We will answer by text. Ref {reference}.",
+    "refusal": "{business}: sorry, we cannot offer {service} for {name} on {when}. Please call us for another time.",
 }
 
 

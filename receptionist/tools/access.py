@@ -49,8 +49,12 @@ def check_change(context: ToolContext, bookings: Sequence[Booking]) -> Refused |
     if context.actor.is_customer and any(booking.start_at <= context.work.now for booking in bookings):
         return Refused("not_live")
     cut_off = context.work.now + timedelta(hours=context.business.booking.cancel_cutoff_hours)
-    too_close = any(b.start_at < cut_off and b.created_at < context.work.now - _SECOND_THOUGHTS for b in bookings)
+    too_close = any(b.start_at < cut_off and not _is_second_thoughts(context, b) for b in bookings)
     return Refused("cut_off") if context.actor.is_customer and too_close else None
+
+
+def _is_second_thoughts(context: ToolContext, booking: Booking) -> bool:
+    return booking.source == context.actor.source and booking.created_at > context.work.now - _SECOND_THOUGHTS
 
 
 def check_caps(context: ToolContext, phone: str | None) -> Refused | None:
