@@ -77,8 +77,10 @@ _CUES: dict[Cue, re.Pattern[str]] = {
         r"(?:and|also) one for|two (?:appointments|bookings)",
     ),
     "just_once": phrases(
-        r"(?:just|only) (?:the one|(?:the |this )?once|one (?:time|visit|appointment)|a single)(?! (?:a|per|every|at) )",
-        r"^(?:no )?(?:just|only) one(?: please)?$|one off|no repeats?|not (?:\w+ ){0,3}(?:recurring|repeating|a series)",
+        r"(?:just|only) (?:the one|(?:the |this )?once|one (?:time|visit|appointment)|a single)"
+        r"(?! (?:a|per|every|at) )",
+        r"^(?:no )?(?:just|only) one(?: please)?$|one off|no repeats?",
+        r"not (?:\w+ ){0,3}(?:recurring|repeating|a series)",
         r"(?:not|no need to) (?:(?:want|need|it|to) )*repeat(?: it)?$",
     ),
     "running_late": phrases(

@@ -100,9 +100,8 @@ def find_frequency(text: str, asked: str) -> tuple[Frequency | None, str]:
             by_day = tuple(f"{count_in(place)}{code[0]}" for place in re.findall(_NTH, nth["places"].lower()))
             return Frequency("month", frequency.interval if frequency else 1, by_day), without(rest, nth)
     if frequency and frequency.unit == "month" and (day := _MONTH_DAY.search(rest)):
-        if not _STARTS.search(rest[: day.start()]) and not re.search(
-            r"(?i)(?:until|till|through) $", rest[: day.start()]
-        ):
+        lead = rest[: day.start()]
+        if not _STARTS.search(lead) and not re.search(r"(?i)(?:until|till|through) $", lead):
             return replace(frequency, month_day=count_in(day["place"] or "last")), without(rest, day)
     if frequency is None or frequency.unit in ("day", "week"):
         frequency, rest = _on_weekdays(frequency, rest, asked)
@@ -128,7 +127,7 @@ def _on_weekdays(frequency: Frequency | None, text: str, asked: str) -> tuple[Fr
         is_choice = re.match(r"(?i),? or\b", text[on.end() :])
         if (len(_codes(on["days"])) > 1 or on["days"].lower().endswith("days")) and not is_choice:
             is_any_of = frequency.unit == "week" and on["days"].lower().startswith("week")
-            if not is_any_of:
+            if not is_any_of and _is_requested(text, on, asked):
                 frequency, text = replace(frequency, by_day=_codes(on["days"])), without(text, on)
     if refused:
         frequency = replace(frequency, by_day=tuple(code for code in frequency.by_day or CODES if code not in refused))

@@ -95,7 +95,11 @@ def _take_people(text: str, start: int, context: Context, *, any_case: bool) -> 
     while len(guests) < 8:
         more, end = _take_person(text, position, context, any_case=any_case)
         # In "for Leo and I need it by Friday", a new sentence has begun.
-        begins_anew = guests and text[position:end].lower() == "i" and not _NEEDS.match(text, end)
+        begins_anew = (
+            guests
+            and text[position:end].lower() == "i"
+            and (not _NEEDS.match(text, end) or " " in (guests[-1].name or "") or text[:position].endswith(", and "))
+        )
         if not more or begins_anew:
             break
         guests = guests + more

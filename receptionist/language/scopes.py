@@ -16,7 +16,8 @@ _SCOPES: dict[Scope, re.Pattern[str]] = {
     ),
     "all": phrases(
         r"(?:whole|entire|full) (?:series|lot|run)|(?:cancel|move|stop|end|change) (?:the|my) series",
-        r"(?:cancel|move|change) (?:them all|all of them|all (?:of )?(?:my|the))|^(?:\w+ )?all of them|every single one",
+        r"(?:cancel|move|change) (?:them all|all of them|all (?:of )?(?:my|the))",
+        r"^(?:\w+ )?all of them|every single one",
     ),
     "one": phrases(
         r"(?:just|only) (?:for )?(?:this|that|the next) (?:one|once|time|date|appointment|visit)",

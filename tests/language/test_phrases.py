@@ -7,7 +7,8 @@ from tests.language.test_understand import table
 @pytest.mark.parametrize(
     ("text", "index"),
     table({
-        0: "My pipe has burst | The pipes under the sink are bursting | No, a pipe burst | I don't know if a pipe burst",
+        0: "My pipe has burst | The pipes under the sink are bursting | No, a pipe burst"
+        "| I don't know if a pipe burst",
         1: "I broke a tooth | Two of my teeth are broken | My tooth, it's broken | No burst pipe, but I broke a tooth",
         2: "We have no heat | The heating isn't working",
         3: "I can't stop the bleeding | It bleeds a lot",

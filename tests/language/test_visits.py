@@ -46,7 +46,8 @@ def test_two_names_answer_the_question_for_a_name():
 @pytest.mark.parametrize(
     "text",
     ["I need a haircut for my son Leo", "This is Jane and I need a cut", "Doe, Jane", "A cut for Monday and Tuesday",
-     "Friday works for me and my son needs a cut", "A cut for Leo and I need it by Friday", "Jane Doe, and I want a trim",
+     "Friday works for me and my son needs a cut", "A cut for Leo and I need it by Friday",
+     "Jane Doe, and I want a trim",
      "I need a cut for Leo and I would like Friday", "I want an appointment, my son needs a cut"],
 )  # fmt: skip
 def test_one_person_is_no_party(text, asked):
