@@ -23,10 +23,9 @@ def greet(scene: Scene) -> None:
     else:
         scene.say("greeting", business=business.name)
     scene.say("disclosure")
-    if phone and (customer := customers.owner_of(scene.tools.work, phone)):
+    if phone and not business.privacy.discreet and (customer := customers.owner_of(scene.tools.work, phone)):
         scene.state.caller.name = customer.name
-        if not business.privacy.discreet:
-            scene.say("hello_by_name", name=customer.name.split()[0])
+        scene.say("hello_by_name", name=customer.name.split()[0])
 
 
 def open_conversation(scene: Scene) -> Reply:

@@ -10,7 +10,7 @@ _TEMPLATES = {
     "confirmation": "{business}: {service} with {staff} is booked for {name} on {when}. Ref {reference}.",
     "change": "{business}: {service} with {staff} for {name} has moved to {when}. Ref {reference}.",
     "cancellation": "{business}: {service} for {name} on {when} is cancelled.",
-    "request": "{business}: request for {service} for {name} on {when} received. We will answer by text. Ref {reference}.",
+    "request": "{business}: {name} has requested {service} on {when}. We will text our answer. Ref {reference}.",
     "refusal": "{business}: sorry, we cannot offer {service} for {name} on {when}. Please call us for another time.",
 }
 
