@@ -6,7 +6,7 @@ from datetime import UTC, date, datetime, timedelta
 from itertools import islice, product
 
 from calendar_core.constraints import ANY_DAY, ANY_TIME, Days, Times
-from calendar_core.rules import LONGEST_CLAIM, Period, Rules, Service, Staff
+from calendar_core.rules import LONGEST_CLAIM, Period, Rules, Service, Shape, Staff
 from calendar_core.slots import Claim, Reason, Refusal, Slot, Visit, Want
 
 
@@ -51,13 +51,7 @@ class Availability:
         """One visit for each free start time of the day, earliest first."""
         if self.check_wants(wants):
             return
-        step = timedelta(minutes=self._rules.slot_minutes)
-        starts = {
-            shift.start + step * index
-            for staff in self._able_staff(wants[0])
-            for shift in self._working(staff, day)
-            for index in range((shift.end - shift.start) // step + 1)
-        }
+        starts = {start for staff in self._able_staff(wants[0]) for start in self._openings(wants[0], staff, day)}
         for start in sorted(starts):
             wall = start.astimezone(self._rules.zone)
             if wall.date() == day and wall.time() in times and not isinstance(visit := self.fit(wants, start), Refusal):
@@ -117,6 +111,30 @@ class Availability:
         soonest = self._now + max(self._rules.notice_for(self._service(want)) for want in wants)
         return "too_soon" if all(shift.end <= soonest for shift in shifts) else "taken"
 
+    def _openings(self, want: Want, staff: Staff, day: date) -> Iterator[datetime]:
+        """Grid times that leave the person free for the first stretch of work: a cheap sieve ahead of `fit`."""
+        shifts = self._working(staff, day)
+        if not shifts:
+            return
+        shape, busy = self._shape(want, staff), self._busy_on(day)
+        needed = timedelta(minutes=shape.gap_after_minutes if shape.gap_minutes else shape.minutes)
+        step = timedelta(minutes=self._rules.slot_minutes)
+        taken = sorted([*busy.claimed.get(staff.id, ()), *busy.blocked.get(staff.id, ())])
+        for shift in shifts:
+            start = shift.start
+            for busy_from, busy_until in [*taken, Period(shift.end, shift.end)]:
+                while start + needed <= min(busy_from, shift.end):
+                    yield start
+                    start += step
+                if start < busy_until:
+                    start -= (start - busy_until) // step * step  # the next grid time at or after it
+
+    def _shape(self, want: Want, staff: Staff) -> Shape:
+        shape = want.shape or self._service(want).shape
+        if want.shape is None and want.service in staff.minutes:
+            return replace(shape, minutes=staff.minutes[want.service])
+        return shape
+
     def _check_distance(self, wants: Sequence[Want], start: datetime, any_distance: bool) -> Refusal | None:
         if start < self._now:
             return Refusal("past")
@@ -150,10 +168,7 @@ class Availability:
 
     def _place(self, want: Want, staff: Staff, start: datetime, override: bool, on_grid: bool) -> Slot | Refusal:
         service = self._service(want)
-        shape = want.shape or service.shape
-        if want.shape is None and service.id in staff.minutes:
-            shape = replace(shape, minutes=staff.minutes[service.id])
-        slot = Slot(service.id, staff.id, start, shape)
+        slot = Slot(service.id, staff.id, start, self._shape(want, staff))
         if not override and (reason := self._check_hours(slot, staff, on_grid)):
             return Refusal(reason)
         busy = self._busy_on(self._rules.local_date(start))

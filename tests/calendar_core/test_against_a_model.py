@@ -2,6 +2,7 @@
 
 from datetime import UTC, date, datetime, timedelta
 from itertools import product
+from types import SimpleNamespace
 from zoneinfo import ZoneInfo
 
 from hypothesis import given, settings
@@ -11,7 +12,12 @@ from sqlmodel import select
 from calendar_core.diary import Diary, Entry
 from calendar_core.rules import Rules, Service, Shape, Shift, Staff
 from calendar_core.slots import Refusal, Want
-from calendar_core.tables import Span
+from calendar_core.tables import Booking, Span
+from receptionist.tools import series
+from receptionist.tools.bookings import BookAppointment
+from receptionist.tools.context import Refused, ToolContext
+from receptionist.tools.customers import CustomerDetails
+from tests.support.desk import STAFF
 
 TICK = timedelta(minutes=5)
 CLOCK_CHANGES = [
@@ -114,3 +120,68 @@ def test_every_offered_visit_can_be_booked_and_no_bookable_one_is_missed(each_de
                 assert len(rooms) == len(rules.services[booking.service].needs)
                 model.used |= model.cells(booking.service, booking.staff, booking.start_at, rooms)[0]
             assert set(cells) == model.used
+
+
+def cells_by_booking(work, rules):
+    """What the live bookings should take, checked against the spans that they do."""
+    cells = {}
+    for booking in work.session.exec(select(Booking).where(Booking.status == "confirmed")).all():
+        spans = work.session.exec(select(Span).where(Span.booking_id == booking.id))
+        rooms = {span.resource for span in spans} - {booking.staff}
+        assert len(rooms) == len(rules.services[booking.service].needs)
+        cells[booking.id] = Model(rules).cells(booking.service, booking.staff, booking.start_at, rooms)[0]
+    claimed = [
+        (span.resource, tick)
+        for span in work.session.exec(select(Span))
+        for tick in ticks(span.start_at, (span.end_at - span.start_at).seconds // 60)
+    ]
+    assert len(claimed) == len(set(claimed))
+    assert sorted(claimed) == sorted(cell for each in cells.values() for cell in each)
+    return cells
+
+
+series_steps = st.tuples(
+    st.sampled_from("xy"), st.integers(0, 12), st.integers(1, 2), st.booleans(), st.integers(0, 1), st.integers(0, 12)
+)
+
+
+@settings(max_examples=25)
+@given(businesses(), st.lists(series_steps, min_size=2, max_size=5))
+def test_a_series_books_and_moves_exactly_where_the_model_has_room(each_desk, business, steps):
+    rules, day = business
+    model = Model(rules)
+
+    def wall(days, quarter):
+        return rules.instant(day + timedelta(days=days), rules.hours[0][0].start_minute + 15 * quarter)
+
+    with each_desk.database.write() as work:
+        work.now = wall(-3, 0)
+        calendar = SimpleNamespace(rules=rules, zone=rules.zone, service=lambda _: None)
+        context = ToolContext(work, calendar, STAFF)
+        for service, quarter, interval, with_bob, shift, new_quarter in steps:
+            staff = "bob" if with_bob and rules.staff["bob"].does(service) else "ann"
+            wants, days = [Want(service, (staff,))], [-2 + interval * index for index in range(3)]
+            starts = [wall(each, quarter) for each in days]
+            model.used = set().union(*cells_by_booking(work, rules).values())
+            clashes = tuple(start for start in starts if not model.can_book(wants, start))
+            first = BookAppointment(service=service, start=starts[0], staff=staff, customer=CustomerDetails(name="Pat"))
+            asked = series.BookSeries(first=first, rule=f"FREQ=DAILY;INTERVAL={interval};COUNT=3")
+            assert tuple(each.start for each in series.plan_series(context, asked) if each.conflict) == clashes
+            if clashes:
+                assert isinstance(series.book_series(context, asked), Refused)
+            if len(clashes) == len(starts):
+                continue
+            made = series.book_series(context, asked.model_copy(update={"skip": clashes}))
+            kept = [each for each in days if wall(each, quarter) not in clashes]
+            assert [booking.start_at for booking in made] == [wall(each, quarter) for each in kept]
+            cells_by_booking(work, rules)
+
+            # The model does not hold this series yet, so it may move onto its own time.
+            clock = wall(kept[0] + shift, new_quarter).astimezone(rules.zone).time()
+            targets = [rules.at(day + timedelta(days=each + shift), clock) for each in kept]
+            fits = all(model.can_book(wants, start) for start in targets)
+            before = [booking.start_at for booking in made]
+            moved = series.move_series(context, series.MoveSeries(booking_id=made[0].id, scope="all", start=targets[0]))
+            assert isinstance(moved, Refused) != fits
+            assert [booking.start_at for booking in made] == (targets if fits else before)
+        cells_by_booking(work, rules)

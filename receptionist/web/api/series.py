@@ -1,0 +1,242 @@
+"""Repeating appointments, meetings and time off."""
+
+from collections.abc import Sequence
+from typing import Annotated, TypeVar
+
+from fastapi import APIRouter, Header, Query
+from pydantic import BaseModel, Field
+from sqlmodel import col, select
+
+from calendar_core.tables import Block, Booking
+from receptionist.store import tokens
+from receptionist.store.tables import RequestRecord
+from receptionist.tools import blocks, series
+from receptionist.tools.bookings import BookAppointment, NextPart
+from receptionist.tools.context import Id, PersonName, Refused, ToolContext
+from receptionist.tools.customers import CustomerDetails
+from receptionist.web.api.access import API_ACTOR
+from receptionist.web.api.bookings import Move, NewBooking
+from receptionist.web.api.errors import ApiError
+from receptionist.web.api.shapes import Body, BookingOut, LocalDate, SlotOut, Start, WithOffset, bookings_out, phone_in
+from receptionist.web.backend import BackendDep
+
+router = APIRouter()
+T = TypeVar("T")
+
+_MALFORMED = ("unknown_service", "unknown_staff", "unknown_resource", "bad_length")
+_STATUS_OF_REFUSAL = {"not_found": 404} | dict.fromkeys((*_MALFORMED, "bad_rule", "no_dates", "series_too_long"), 422)
+
+
+class NewSeries(NewBooking):
+    rule: series.Rule
+    skip: list[Start] = Field([], max_length=series.STAFF_BOUNDS.dates)
+
+
+class SeriesMove(Move):
+    scope: series.Scope
+
+
+class _Times(Body):
+    start: Start
+    end: Start
+    cover_bookings: bool = False
+
+
+class NewBlock(_Times):
+    resources: list[Id] = Field(min_length=1, max_length=blocks.MAX_RESOURCES)
+    title: PersonName | None = None
+    rule: series.Rule | None = None
+    skip: list[Start] = Field([], max_length=blocks.BOUNDS.dates)
+
+
+class BlockMove(_Times):
+    scope: series.Scope = "one"
+
+
+class OccurrenceOut(SlotOut):
+    conflict: str | None
+
+
+class Plan(BaseModel):
+    occurrences: list[OccurrenceOut]
+
+
+class Bookings(BaseModel):
+    bookings: list[BookingOut]
+
+
+class BlockedTimeOut(BaseModel):
+    start: WithOffset
+    end: WithOffset
+    covers: list[BookingOut]
+
+
+class BlockPlan(BaseModel):
+    occurrences: list[BlockedTimeOut]
+
+
+class BlockOut(BaseModel):
+    id: str
+    resource: str
+    start: WithOffset
+    end: WithOffset
+    title: str
+    source: str
+    series_id: str | None
+
+
+class Blocks(BaseModel):
+    blocks: list[BlockOut]
+
+
+@router.post("/series/plan")
+def plan_series(backend: BackendDep, body: NewSeries) -> Plan:
+    with backend.reading(API_ACTOR) as context:
+        return _plan_out(context, series.plan_series(context, _series_in(context, body)))
+
+
+@router.post("/series", status_code=201)
+def book_series(
+    backend: BackendDep, body: NewSeries, idempotency_key: Annotated[str | None, Header(max_length=255)] = None
+) -> Bookings:
+    fingerprint = tokens.digest(body.model_dump_json(exclude_defaults=True))
+    key = tokens.digest(idempotency_key) if idempotency_key else None
+    with backend.writing(API_ACTOR) as context:
+        session = context.work.session
+        context.diary.begin_write()
+        if key and (earlier := session.get(RequestRecord, key)):
+            if earlier.fingerprint != fingerprint:
+                raise ApiError(422, "key_reused", "This Idempotency-Key was used for a different request.")
+            same = Booking.series_id == session.get_one(Booking, earlier.booking_id).series_id
+            return _bookings_out(
+                context, list(session.exec(select(Booking).where(same).order_by(col(Booking.start_at))))
+            )
+        arguments = _series_in(context, body)
+        made = series.book_series(context, arguments)
+        if isinstance(made, Refused):
+            raise _error(made, **_plan_out(context, series.plan_series(context, arguments)).model_dump())
+        if key:
+            now = context.work.now
+            session.add(RequestRecord(key=key, fingerprint=fingerprint, booking_id=made[0].id, created_at=now))
+        return _bookings_out(context, made)
+
+
+@router.post("/bookings/{booking_id}/series/plan")
+def plan_move(backend: BackendDep, booking_id: Id, body: SeriesMove) -> Plan:
+    with backend.reading(API_ACTOR) as context:
+        return _plan_out(context, series.plan_move(context, series.MoveSeries(booking_id=booking_id, **dict(body))))
+
+
+@router.patch("/bookings/{booking_id}/series")
+def move_series(backend: BackendDep, booking_id: Id, body: SeriesMove) -> Bookings:
+    arguments = series.MoveSeries(booking_id=booking_id, **dict(body))
+    with backend.writing(API_ACTOR) as context:
+        moved = series.move_series(context, arguments)
+        if isinstance(moved, Refused):
+            raise _error(moved, **_plan_out(context, series.plan_move(context, arguments)).model_dump())
+        return _bookings_out(context, moved)
+
+
+@router.delete("/bookings/{booking_id}/series")
+def cancel_series(backend: BackendDep, booking_id: Id, scope: series.Scope, notify: bool = True) -> Bookings:
+    arguments = series.CancelSeries(booking_id=booking_id, scope=scope, notify=notify)
+    with backend.writing(API_ACTOR) as context:
+        return _bookings_out(context, series.cancel_series(context, arguments))
+
+
+@router.get("/blocks")
+def list_blocks(
+    backend: BackendDep,
+    first_day: Annotated[LocalDate, Query(alias="from")],
+    last_day: Annotated[LocalDate, Query(alias="to")],
+) -> Blocks:
+    with backend.reading(API_ACTOR) as context:
+        return _blocks_out(context, blocks.blocks_in(context, context.business.rules.whole_days(first_day, last_day)))
+
+
+@router.post("/blocks/plan")
+def plan_block(backend: BackendDep, body: NewBlock) -> BlockPlan:
+    with backend.reading(API_ACTOR) as context:
+        zone = context.business.zone
+        return BlockPlan(
+            occurrences=[
+                BlockedTimeOut(
+                    start=time.start.astimezone(zone),
+                    end=time.end.astimezone(zone),
+                    covers=bookings_out(context, time.covers) if time.covers else [],
+                )
+                for time in _unless_refused(blocks.plan_block(context, _block_in(body)))
+            ]
+        )
+
+
+@router.post("/blocks", status_code=201)
+def block_time(backend: BackendDep, body: NewBlock) -> Blocks:
+    with backend.writing(API_ACTOR) as context:
+        return _blocks_out(context, blocks.block_time(context, _block_in(body)))
+
+
+@router.patch("/blocks/{block_id}")
+def move_block(backend: BackendDep, block_id: Id, body: BlockMove) -> Blocks:
+    with backend.writing(API_ACTOR) as context:
+        return _blocks_out(context, blocks.move_block(context, blocks.MoveBlock(block_id=block_id, **dict(body))))
+
+
+@router.delete("/blocks/{block_id}")
+def remove_block(backend: BackendDep, block_id: Id, scope: series.Scope = "one") -> Blocks:
+    with backend.writing(API_ACTOR) as context:
+        return _blocks_out(context, blocks.remove_block(context, blocks.RemoveBlock(block_id=block_id, scope=scope)))
+
+
+def _series_in(context: ToolContext, body: NewSeries) -> series.BookSeries:
+    phone = phone_in(context.business, body.customer.phone)
+    first = BookAppointment(
+        **body.model_dump(exclude={"customer", "then", "rule", "skip"}),
+        customer=CustomerDetails(name=body.customer.name, phone=phone, email=body.customer.email),
+        then=tuple(NextPart(**dict(part)) for part in body.then),
+    )
+    return series.BookSeries(first=first, rule=body.rule, skip=tuple(body.skip))
+
+
+def _block_in(body: NewBlock) -> blocks.BlockTime:
+    return blocks.BlockTime(**dict(body) | {"resources": tuple(body.resources), "skip": tuple(body.skip)})
+
+
+def _plan_out(context: ToolContext, plan: Sequence[series.Occurrence] | Refused) -> Plan:
+    zone = context.business.zone
+    return Plan(
+        occurrences=[
+            OccurrenceOut(
+                start=one.start.astimezone(zone), end=one.end.astimezone(zone), staff=one.staff, conflict=one.conflict
+            )
+            for one in _unless_refused(plan)
+        ]
+    )
+
+
+def _bookings_out(context: ToolContext, result: Sequence[Booking] | Refused) -> Bookings:
+    return Bookings(bookings=bookings_out(context, _unless_refused(result)))
+
+
+def _blocks_out(context: ToolContext, result: Sequence[Block] | Refused) -> Blocks:
+    zone = context.business.zone
+    return Blocks(
+        blocks=[
+            BlockOut(
+                **block.model_dump(include={"id", "resource", "title", "source", "series_id"}),
+                start=block.start_at.astimezone(zone),
+                end=block.end_at.astimezone(zone),
+            )
+            for block in _unless_refused(result)
+        ]
+    )
+
+
+def _unless_refused(result: T | Refused) -> T:
+    if isinstance(result, Refused):
+        raise _error(result)
+    return result
+
+
+def _error(refused: Refused, **more: object) -> ApiError:
+    return ApiError(_STATUS_OF_REFUSAL.get(refused.reason, 409), refused.reason, refused.message, **more)
