@@ -102,6 +102,8 @@ def _on_meaning(scene: Scene, heard: Heard, words: str, parts_heard: int | None)
     details = _without_the_question(meaning) if meaning.intent == "question" else meaning
     if state.task is None and meaning.intent is None and heard.faq is not None:
         details = _without_the_question(meaning)
+    if meaning.intent == "book" and meaning.question and len(meaning.services) > 1:
+        details = replace(details, services=meaning.services[:1])  # "book a cut, and how much is a color?"
     details, second = tasks.split_requests(scene, details, words)
     started = tasks.triage(scene, details, words)
     told = tasks.absorb(scene, _with_the_one_just_heard(scene, details, words, parts_heard), words)

@@ -1,6 +1,8 @@
 """A booking that repeats: how long for, which dates clash, and which dates of a series a change is for."""
 
+import re
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import datetime, timedelta
 
 from calendar_core.constraints import Days
@@ -22,10 +24,10 @@ def absorb(scene: Scene, task: BookTask, heard: Understanding) -> bool:
     said, known = heard.repeat, task.repeat
     if "just_once" in heard.cues and known:
         task.repeat = None
-    elif said and (said.rule or known):
+    elif said and (said.rule or (known and (said.count or said.until))):
         end = said if said.count or said.until or known is None else known
         task.repeat = Repeat(said.rule or (known.rule if known else ""), end.count, end.until)
-    elif known and scene.state.asked == "repeat_until" and (heard.answer or "any_day" in heard.cues):
+    elif known and scene.state.asked == "repeat_until" and (said or heard.answer or "any_day" in heard.cues):
         task.repeat = Repeat(known.rule, DATES_WHEN_NOT_SAID, None)
     else:
         return False
@@ -48,6 +50,9 @@ def ask_for_the_end(scene: Scene, task: BookTask) -> Reply | None:
 
 def read_back(scene: Scene, task: BookTask, repeat: Repeat, first: BookAppointment) -> BookSeries | None:
     """Says the rest of the series. Dates that clash are named, so that a yes agrees to leave them out."""
+    # A weekly repeat follows its first date, if the caller has moved that to another weekday.
+    weekday = f"{scene.wall(first.start):%a}"[:2].upper()
+    repeat = replace(repeat, rule=re.sub(r"(FREQ=WEEKLY.*BYDAY=)[A-Z]{2}(?=;|$)", rf"\g<1>{weekday}", repeat.rule))
     end = f"COUNT={repeat.count}" if repeat.count else f"UNTIL={repeat.until:%Y%m%d}"
     series = BookSeries(first=first, rule=f"{repeat.rule};{end}")
     dates = plan_series(scene.tools, series)
