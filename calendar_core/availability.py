@@ -29,7 +29,7 @@ class Availability:
         self._rules = rules
         self._now = now
         self._read_busy = read_busy
-        self._busy: dict[date, Busy] = {}
+        self._busy: dict[tuple[date, bool], Busy] = {}
         self._shifts: dict[tuple[str, date], list[Period]] = {}
 
     def fit(
@@ -171,7 +171,8 @@ class Availability:
         slot = Slot(service.id, staff.id, start, self._shape(want, staff))
         if not override and (reason := self._check_hours(slot, staff, on_grid)):
             return Refusal(reason)
-        busy = self._busy_on(self._rules.local_date(start))
+        day = self._rules.local_date(start)
+        busy = self._busy_on(day, overnight=self._rules.local_date(slot.free_again) != day)
         if _overlaps(slot.claims(), busy.claimed):
             return Refusal("taken")
         if not override and _overlaps(slot.claims(), busy.blocked):
@@ -214,11 +215,11 @@ class Availability:
             self._shifts[staff.id, day] = self._rules.periods(day, self._rules.working_shifts(staff, day))
         return self._shifts[staff.id, day]
 
-    def _busy_on(self, day: date) -> Busy:
-        if day not in self._busy:
+    def _busy_on(self, day: date, overnight: bool = False) -> Busy:
+        if (day, overnight) not in self._busy:
             start, end = self._rules.whole_days(day, day)
-            self._busy[day] = self._read_busy(Period(start, end + LONGEST_CLAIM))
-        return self._busy[day]
+            self._busy[day, overnight] = self._read_busy(Period(start, end + LONGEST_CLAIM if overnight else end))
+        return self._busy[day, overnight]
 
 
 def _overlaps(claims: Sequence[Claim], busy: Mapping[str, Sequence[Period]]) -> bool:

@@ -199,7 +199,7 @@ def _series_in(context: ToolContext, body: NewSeries) -> series.BookSeries:
 
 
 def _block_in(body: NewBlock) -> blocks.BlockTime:
-    return blocks.BlockTime(**dict(body) | {"resources": tuple(body.resources), "skip": tuple(body.skip)})
+    return blocks.BlockTime.model_validate(dict(body) | {"resources": tuple(body.resources), "skip": tuple(body.skip)})
 
 
 def _plan_out(context: ToolContext, plan: Sequence[series.Occurrence] | Refused) -> Plan:
