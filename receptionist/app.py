@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 from fastapi import FastAPI
+from fastapi.staticfiles import StaticFiles
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 
 from receptionist import faq
@@ -25,9 +26,10 @@ from receptionist.store.database import Database
 from receptionist.store.schema import migrate
 from receptionist.telephony import twilio_routes
 from receptionist.tools.notifying import text_the_customer
-from receptionist.web import api, health
+from receptionist.web import api, health, pages
 from receptionist.web.api.errors import answer_errors_as_json
 from receptionist.web.backend import Backend
+from receptionist.web.pages.shell import show_errors_as_pages
 
 log = logging.getLogger(__name__)
 
@@ -63,7 +65,9 @@ def build_core(
     return Core(settings, database, current, Conversations(database, current, texts_are_sent=sms is not None), worker)
 
 
-def create_app(settings: Settings, clock: Clock | None = None, core: Core | None = None) -> FastAPI:
+def create_app(
+    settings: Settings, clock: Clock | None = None, core: Core | None = None, open_access: bool = False
+) -> FastAPI:
     wired = core or build_core(settings, clock)
     speech = load_speech(settings) if settings.voice_mode == "stream" else None
 
@@ -81,11 +85,14 @@ def create_app(settings: Settings, clock: Clock | None = None, core: Core | None
 
     # A redirect would change the address that Twilio signed, and FastAPI's own docs page loads from a CDN.
     app = FastAPI(title="Receptionist", lifespan=lifespan, redirect_slashes=False, openapi_url=None)
-    app.state.backend = Backend(settings, wired.database, wired.business, wired.conversations)
+    app.state.backend = Backend(settings, wired.database, wired.business, wired.conversations, open_access)
     app.add_middleware(RequestBodyLimitMiddleware, max_body_size=MAX_BODY_BYTES)
     answer_errors_as_json(app)
+    show_errors_as_pages(app)
     app.include_router(health.router)
     app.include_router(api.router)
+    app.include_router(pages.router)
+    app.mount("/static", StaticFiles(packages=[("receptionist.web", "static")]))
     app.include_router(twilio_routes(settings, wired.conversations, Dialling(wired.database), speech))
     return app
 

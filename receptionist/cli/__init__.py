@@ -13,6 +13,7 @@ _MODULES = {
     "init": "init",
     "serve": "serve",
     "chat": "chat",
+    "users": "users",
     "understand": "understand",
     "eval": "evaluate",
 }

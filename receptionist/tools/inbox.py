@@ -7,7 +7,7 @@ from sqlmodel import col, select
 from receptionist.events import InboxItemAdded
 from receptionist.store.database import UnitOfWork
 from receptionist.store.tables import InboxItem
-from receptionist.tools.context import E164, Arguments, Email, Id, Note, PersonName, ToolContext, tool
+from receptionist.tools.context import E164, Arguments, Email, Id, Note, PersonName, Refused, ToolContext, tool
 
 Kind = Literal[
     "message",
@@ -47,6 +47,20 @@ def add_item(
     item = InboxItem(**details.model_dump(), conversation_id=conversation_id, created_at=work.now)
     work.session.add(item)
     work.record(InboxItemAdded(item_id=item.id, kind=item.kind), actor, conversation_id)
+    return item
+
+
+class MarkDone(Arguments):
+    item_id: Id
+    done: bool = True
+
+
+@tool
+def mark_done(context: ToolContext, arguments: MarkDone) -> InboxItem | Refused:
+    item = None if context.actor.is_customer else context.work.session.get(InboxItem, arguments.item_id)
+    if item is None:
+        return Refused("not_found")
+    item.done_at = context.work.now if arguments.done else None
     return item
 
 

@@ -21,6 +21,7 @@ class Backend:
     database: Database
     business: Callable[[], Business]
     conversations: Conversations
+    open_access: bool = False  # the demo: no login on loopback
 
     @contextmanager
     def reading(self, actor: Actor) -> Iterator[ToolContext]:

@@ -1,0 +1,113 @@
+"""Dashboard accounts and their sessions. Hashing is slow on purpose, so it never runs inside a transaction."""
+
+import re
+import threading
+from datetime import timedelta
+from functools import cache
+
+from argon2 import PasswordHasher
+from argon2.exceptions import VerificationError
+from sqlalchemy import delete
+from sqlmodel import col, select
+
+from receptionist.store import tokens
+from receptionist.store.account_tables import Account
+from receptionist.store.database import Database, UnitOfWork
+from receptionist.store.tables import Token
+
+SESSION_LIFETIME = timedelta(days=30)
+SHORTEST_PASSWORD, LONGEST_PASSWORD = 10, 200
+
+_hasher = PasswordHasher(parallelism=1)
+_one_at_a_time = threading.Lock()  # each hash takes 64 MB and a core that calls may need
+
+
+class AccountError(Exception):
+    """The message is fit to show."""
+
+
+def all_accounts(work: UnitOfWork) -> list[Account]:
+    return list(work.session.exec(select(Account).order_by(col(Account.name))))
+
+
+def add(database: Database, name: str, password: str, is_owner: bool) -> Account:
+    """The first account is always an owner."""
+    name = name.strip().lower()
+    if not re.fullmatch(r"[\w.@+-]{1,64}", name):
+        raise AccountError("A user name has up to 64 letters, digits and . @ + - _, with no spaces.")
+    hashed = _hash(password)
+    with database.write() as work:
+        work.lock("accounts")
+        if work.session.get(Account, name):
+            raise AccountError(f"There is already a user called {name}.")
+        role = "owner" if is_owner or not all_accounts(work) else "staff"
+        account = Account(name=name, role=role, password_hash=hashed, created_at=work.now)
+        work.session.add(account)
+        work.commit()
+    return account
+
+
+def reset_password(database: Database, name: str, password: str) -> None:
+    """Also signs them out everywhere."""
+    hashed = _hash(password)
+    with database.write() as work:
+        account = _existing(work, name)
+        account.password_hash = hashed
+        _end_sessions(work, account)
+        work.commit()
+
+
+def remove(database: Database, name: str) -> None:
+    with database.write() as work:
+        work.lock("accounts")
+        account = _existing(work, name)
+        if [each for each in all_accounts(work) if each.role == "owner"] == [account]:
+            raise AccountError("The last owner cannot be removed. Add another owner first.")
+        _end_sessions(work, account)
+        work.session.delete(account)
+        work.commit()
+
+
+def sign_in(database: Database, name: str, password: str) -> str | None:
+    """A session's secret. An unknown name takes as long as a wrong password."""
+    with database.read() as work:
+        account = work.session.get(Account, name.strip().lower())
+    try:
+        with _one_at_a_time:
+            _hasher.verify(account.password_hash if account else _nobodys_hash(), password[:LONGEST_PASSWORD])
+    except VerificationError:
+        return None
+    if account is None:
+        return None
+    with database.write() as work:
+        secret = tokens.issue(work, "session", account.name, SESSION_LIFETIME)
+        work.commit()
+    return secret
+
+
+def signed_in(work: UnitOfWork, secret: str) -> Account | None:
+    session = work.session.get(Token, tokens.digest(secret))
+    is_live = session is not None and session.purpose == "session" and session.expires_at > work.now
+    return work.session.get(Account, session.subject) if session and is_live else None
+
+
+def _hash(password: str) -> str:
+    if not SHORTEST_PASSWORD <= len(password) <= LONGEST_PASSWORD:
+        raise AccountError(f"A password has from {SHORTEST_PASSWORD} to {LONGEST_PASSWORD} characters.")
+    with _one_at_a_time:
+        return _hasher.hash(password)
+
+
+@cache
+def _nobodys_hash() -> str:
+    return _hasher.hash("nobody")
+
+
+def _existing(work: UnitOfWork, name: str) -> Account:
+    if (account := work.session.get(Account, name.strip().lower())) is None:
+        raise AccountError(f"There is no user called {name}.")
+    return account
+
+
+def _end_sessions(work: UnitOfWork, account: Account) -> None:
+    work.session.exec(delete(Token).where(col(Token.purpose) == "session", col(Token.subject) == account.name))

@@ -1,0 +1,71 @@
+"""All that needs a person."""
+
+from fastapi import APIRouter
+from fastapi.responses import Response
+from sqlmodel import col, select
+
+from calendar_core.tables import Booking
+from receptionist.store.tables import InboxItem
+from receptionist.tools.context import Id, Refused, ToolContext
+from receptionist.tools.inbox import MarkDone, mark_done
+from receptionist.tools.requests import DecideRequest, decide_request
+from receptionist.web.pages.shell import FormDep, PageDep, PageError, field
+
+router = APIRouter()
+
+_SHOWN = 200
+_TITLES = {
+    "message": "Message",
+    "request": "Request to approve",
+    "question": "Unanswered question",
+    "unsure_name": "Name to check",
+    "gave_up": "Caller who gave up",
+    "running_late": "Running late",
+    "emergency": "Caller reported an emergency",
+    "urgent": "Urgent call",
+    "opt_out": "Texts stopped",
+    "text_failed": "Text not sent",
+}
+
+
+@router.get("/inbox")
+def inbox(page: PageDep, done: bool = False) -> Response:
+    done_at = col(InboxItem.done_at)
+    query = select(InboxItem).limit(_SHOWN + 1)
+    if done:
+        query = query.where(done_at.is_not(None)).order_by(done_at.desc())
+    else:
+        query = query.where(done_at.is_(None)).order_by(col(InboxItem.urgent).desc(), col(InboxItem.created_at).desc())
+    with page.backend.database.read() as work:
+        items = work.session.exec(query).all()
+        about = work.session.exec(select(Booking).where(col(Booking.id).in_({item.booking_id for item in items})))
+        bookings = {booking.id: booking for booking in about}
+    is_cut_short = len(items) > _SHOWN
+    return page.render(
+        "inbox.html", items=items[:_SHOWN], bookings=bookings, done=done, titles=_TITLES, is_cut_short=is_cut_short
+    )
+
+
+@router.post("/inbox/{item_id}")
+def mark(page: PageDep, item_id: Id, form: FormDep) -> Response:
+    with page.backend.writing(page.actor) as context:
+        _mark(context, item_id, field(form, "done") != "no")
+    return page.redirect("/inbox")
+
+
+@router.post("/inbox/{item_id}/decision")
+def decide(page: PageDep, item_id: Id, form: FormDep) -> Response:
+    approved = field(form, "approved") == "yes"
+    with page.backend.writing(page.actor) as context:
+        item = _mark(context, item_id)
+        result = decide_request(context, DecideRequest(booking_id=item.booking_id or "none", approved=approved))
+        if isinstance(result, Refused):
+            raise PageError(409, result.message)
+    return page.redirect("/inbox", "Approved." if approved else "Declined.")
+
+
+def _mark(context: ToolContext, item_id: str, done: bool = True) -> InboxItem:
+    item = mark_done(context, MarkDone(item_id=item_id, done=done))
+    if isinstance(item, Refused):
+        raise PageError(404, "That item is no longer in the inbox.")
+    return item

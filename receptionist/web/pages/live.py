@@ -1,0 +1,19 @@
+"""A mark that changes whenever a page may have. It comes from the database, so it holds across processes."""
+
+from fastapi import APIRouter
+from fastapi.responses import PlainTextResponse
+from sqlalchemy import func
+from sqlmodel import col, select
+
+from receptionist.store.tables import EventRecord, InboxItem, TurnRecord
+from receptionist.web.pages.shell import PageDep
+
+router = APIRouter()
+
+
+@router.get("/live")
+def mark(page: PageDep) -> PlainTextResponse:
+    columns = (col(EventRecord.id), col(TurnRecord.created_at), col(InboxItem.done_at))
+    with page.backend.database.read() as work:
+        latest = [work.session.exec(select(func.max(column))).one() for column in columns]
+    return PlainTextResponse(f"{latest} {page.business.version}", headers={"Cache-Control": "no-store"})

@@ -1,0 +1,57 @@
+"""Jinja, and the headers that every page carries."""
+
+from datetime import date, datetime
+from typing import Any
+
+from fastapi.responses import HTMLResponse
+from jinja2 import Environment, PackageLoader, StrictUndefined, pass_context
+from jinja2.runtime import Context
+
+from receptionist.language.spoken import written_day, written_phone, written_time
+
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
+    "connect-src 'self'; form-action 'self'; frame-ancestors 'none'; base-uri 'none'",
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "same-origin",
+    "Cache-Control": "no-store",
+    "X-Robots-Tag": "noindex",
+}
+
+
+@pass_context
+def _day(context: Context, value: date) -> str:
+    business = context["business"]
+    return written_day(
+        value.astimezone(business.zone).date() if isinstance(value, datetime) else value, business.country
+    )
+
+
+@pass_context
+def _time(context: Context, instant: datetime) -> str:
+    return written_time(instant.astimezone(context["business"].zone).time())
+
+
+@pass_context
+def _when(context: Context, instant: datetime) -> str:
+    return f"{_day(context, instant)}, {_time(context, instant)}"
+
+
+@pass_context
+def _phone(context: Context, number: str | None) -> str:
+    return written_phone(number, context["business"].country) if number else ""
+
+
+templates = Environment(
+    loader=PackageLoader("receptionist.web"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+templates.filters |= {"day": _day, "time": _time, "when": _when, "phone": _phone}
+
+
+def html(template: str, status: int = 200, /, **values: Any) -> HTMLResponse:
+    """`values` must hold `business`, which the filters day, time, when and phone read."""
+    return HTMLResponse(templates.get_template(template).render(values), status, _HEADERS)

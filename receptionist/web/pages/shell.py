@@ -1,0 +1,106 @@
+"""What every dashboard route starts from: the login, the CSRF check, and a way to answer."""
+
+import secrets
+from dataclasses import dataclass
+from typing import Annotated, Any
+from urllib.parse import quote, unquote
+
+from fastapi import Depends, FastAPI, HTTPException, Request
+from fastapi.responses import HTMLResponse, RedirectResponse, Response
+from sqlalchemy import func
+from sqlmodel import col, select
+from starlette.datastructures import FormData
+
+from receptionist.business import Business
+from receptionist.store.tables import InboxItem
+from receptionist.tools.context import Actor
+from receptionist.web.backend import Backend, BackendDep
+from receptionist.web.pages.rendering import html
+from receptionist.web.pages.session import User, current_user, set_cookie
+
+_NOTICE_COOKIE = "notice"
+
+
+class PageError(Exception):
+    """Shown as a page of its own. Raised inside `backend.writing`, it also rolls back."""
+
+    def __init__(self, status: int, message: str) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+@dataclass(frozen=True)
+class Page:
+    request: Request
+    backend: Backend
+    user: User
+    business: Business
+    actor: Actor
+
+    def render(self, template: str, status: int = 200, **values: Any) -> HTMLResponse:
+        """Call it outside `backend.writing`. Templates also get business, user, csrf_token, now, path and notice."""
+        with self.backend.database.read() as work:
+            waiting = select(func.count()).select_from(InboxItem).where(col(InboxItem.done_at).is_(None))
+            inbox_count = work.session.exec(waiting).one()
+        notice = unquote(self.request.cookies.get(_NOTICE_COOKIE, ""))
+        usual = {"business": self.business, "user": self.user, "csrf_token": self.user.csrf_token, "now": work.now}
+        usual |= {"path": self.request.url.path, "notice": notice, "inbox_count": inbox_count}
+        response = html(template, status, **usual | values)
+        if notice:
+            response.delete_cookie(_NOTICE_COOKIE)
+        return response
+
+    def redirect(self, url: str, notice: str | None = None) -> RedirectResponse:
+        """The notice is shown once, on the next page."""
+        response = RedirectResponse(url, 303)
+        if notice:
+            set_cookie(response, self.request, _NOTICE_COOKIE, quote(notice[:300]), 60)
+        return response
+
+
+def _user(request: Request, backend: BackendDep) -> User:
+    if user := current_user(request, backend):
+        return user
+    here = f"{request.url.path}?{request.url.query}".rstrip("?") if request.method == "GET" else "/"
+    raise HTTPException(303, headers={"Location": f"/login?next={quote(here)}"})
+
+
+async def _checked_user(request: Request, user: Annotated[User, Depends(_user)]) -> User:
+    if request.method not in ("GET", "HEAD"):
+        token = request.headers.get("x-csrf-token") or str((await request.form()).get("csrf_token", ""))
+        if not secrets.compare_digest(token.encode(errors="replace"), user.csrf_token.encode()):
+            raise PageError(403, "This form is out of date. Go back, reload the page and try again.")
+    return user
+
+
+def _page(request: Request, backend: BackendDep, user: Annotated[User, Depends(_checked_user)]) -> Page:
+    return Page(request, backend, user, backend.business(), Actor("staff", "dashboard"))
+
+
+PageDep = Annotated[Page, Depends(_page)]
+
+
+async def _owner_page(page: PageDep) -> Page:
+    if not page.user.is_owner:
+        raise PageError(403, "Only an owner can open this page.")
+    return page
+
+
+async def _form(request: Request) -> FormData:
+    return await request.form()
+
+
+OwnerPageDep = Annotated[Page, Depends(_owner_page)]
+FormDep = Annotated[FormData, Depends(_form)]
+
+
+def field(form: FormData, name: str) -> str:
+    """A text field, trimmed; empty when it is missing."""
+    value = form.get(name)
+    return value.replace("\x00", "").strip() if isinstance(value, str) else ""
+
+
+def show_errors_as_pages(app: FastAPI) -> None:
+    @app.exception_handler(PageError)
+    def explained(request: Request, error: PageError) -> Response:
+        return html("error.html", error.status, business=request.app.state.backend.business(), message=str(error))
