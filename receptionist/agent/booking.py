@@ -212,6 +212,8 @@ def _read_back(scene: Scene, task: BookTask, visit: Visit) -> Reply:
         )
         for slot, name in zip(visit, names, strict=True)
     ]
+    if not task.guests and len({slot.staff for slot in visit}) == 1:
+        parts[:-1] = [phrase("some_service", service=scene.booked_as(slot.service)) for slot in visit[:-1]]
     key = "read_booking" if guests[0].name and not task.guests else "read_booking_unnamed"
     scene.say(key, parts=parts, start=scene.wall(visit[0].start), name=customer.name)
     first = BookAppointment(

@@ -3,6 +3,7 @@
 from receptionist.business import BusinessError
 from receptionist.settings import SettingsError
 from receptionist.speech import SpeechError
+from receptionist.store.accounts import AccountError
 from receptionist.store.database import DatabaseError
 
-EXPLAINED = (BusinessError, DatabaseError, SettingsError, SpeechError)
+EXPLAINED = (AccountError, BusinessError, DatabaseError, SettingsError, SpeechError)

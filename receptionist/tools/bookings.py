@@ -103,7 +103,7 @@ def place_visit(
     status = "requested" if needs_approval(context, services) else "confirmed"
     wants = [Want(part.service, (part.staff,) if part.staff else ()) for part in parts]
     entries = [Entry(want, part.name or details.name, status=status) for want, part in zip(wants, parts, strict=True)]
-    source, notify = context.actor.source, _tells(context, arguments.notify)
+    source, notify = context.actor.source, tells_the_customer(context, arguments.notify)
     bookings = context.diary.book(entries, start, source=source, override=arguments.override, any_distance=later)
     if isinstance(bookings, Refusal):
         return _with_alternatives(context, bookings, wants, start)
@@ -142,7 +142,7 @@ def reschedule_booking(context: ToolContext, arguments: RescheduleBooking) -> li
     if refusal := context.diary.move(bookings, arguments.start, wants, override=arguments.override):
         return _with_alternatives(context, refusal, wants, arguments.start, bookings)
     ask_again_for_approval(context, bookings)
-    notify = _tells(context, arguments.notify)
+    notify = tells_the_customer(context, arguments.notify)
     for booking, (start, staff) in zip(bookings, before, strict=True):
         context.record(
             Moved(booking_id=booking.id, revision=booking.revision, notify=notify, old_start=start, old_staff=staff)
@@ -155,7 +155,7 @@ def cancel_booking(context: ToolContext, arguments: CancelBooking) -> list[Booki
     bookings = _changeable(context, arguments)
     if isinstance(bookings, Refused):
         return bookings
-    notify = _tells(context, arguments.notify)
+    notify = tells_the_customer(context, arguments.notify)
     for booking in bookings:
         context.diary.cancel(booking)
         context.record(Cancelled(booking_id=booking.id, revision=booking.revision, notify=notify))
@@ -203,7 +203,7 @@ def _changeable(context: ToolContext, change: _Change) -> list[Booking] | Refuse
     return check_change(context, bookings) or bookings
 
 
-def _tells(context: ToolContext, asked_to: bool) -> bool:
+def tells_the_customer(context: ToolContext, asked_to: bool) -> bool:
     """The number on file hears of every change that a customer makes, whoever they claimed to be."""
     return not context.actor.rehearsal and (asked_to or context.actor.is_customer)
 

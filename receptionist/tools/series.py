@@ -14,7 +14,7 @@ from calendar_core.slots import Refusal, Visit, Want
 from calendar_core.tables import LIVE_STATUSES, Booking, new_id
 from receptionist.events import Cancelled, Moved
 from receptionist.tools.access import check_caps, check_change, own_bookings, visible
-from receptionist.tools.bookings import BookAppointment, ask_again_for_approval, place_visit
+from receptionist.tools.bookings import BookAppointment, ask_again_for_approval, place_visit, tells_the_customer
 from receptionist.tools.context import Arguments, Id, Instant, Refused, ToolContext, tool
 from receptionist.tools.policy import check_services
 
@@ -109,7 +109,7 @@ def move_series(context: ToolContext, arguments: MoveSeries) -> list[Booking] | 
     changing = [step for step in steps if not _stays(step.bookings, step.wants, step.occurrence.start)]
     moving = [booking for step in changing for booking in step.bookings]
     before = [(booking.start_at, booking.staff) for booking in moving]
-    notify = _tells(context, arguments.notify)
+    notify = tells_the_customer(context, arguments.notify)
 
     def write() -> list[Booking] | Refused:
         diary.vacate(moving)  # one may be moving to where another is now
@@ -134,7 +134,7 @@ def cancel_series(context: ToolContext, arguments: CancelSeries) -> list[Booking
     bookings = _changeable(context, arguments.booking_id, arguments.scope)
     if isinstance(bookings, Refused):
         return bookings
-    notify = _tells(context, arguments.notify)
+    notify = tells_the_customer(context, arguments.notify)
     for booking in bookings:
         context.diary.cancel(booking)
         context.record(Cancelled(booking_id=booking.id, revision=booking.revision, notify=notify))
@@ -305,7 +305,3 @@ def _whole_or_nothing(context: ToolContext, write: Callable[[], list[Booking] | 
             savepoint.rollback()
             del context.work.events[recorded:]
     return result
-
-
-def _tells(context: ToolContext, asked_to: bool) -> bool:
-    return not context.actor.rehearsal and (asked_to or context.actor.is_customer)
