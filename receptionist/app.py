@@ -14,6 +14,7 @@ from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from receptionist import faq
 from receptionist.agent.wording import fixed_spoken_phrases
 from receptionist.business import Business, load_business
+from receptionist.call.capacity import StreamPlaces
 from receptionist.clock import Clock, clock_starting_at, system_clock
 from receptionist.conversations import Conversations
 from receptionist.conversations.dialling import Dialling
@@ -29,6 +30,7 @@ from receptionist.tools.notifying import text_the_customer
 from receptionist.web import api, health, pages
 from receptionist.web.api.errors import answer_errors_as_json
 from receptionist.web.backend import Backend
+from receptionist.web.browser_line import Voice
 from receptionist.web.pages.shell import show_errors_as_pages
 
 log = logging.getLogger(__name__)
@@ -86,6 +88,8 @@ def create_app(
     # A redirect would change the address that Twilio signed, and FastAPI's own docs page loads from a CDN.
     app = FastAPI(title="Receptionist", lifespan=lifespan, redirect_slashes=False, openapi_url=None)
     app.state.backend = Backend(settings, wired.database, wired.business, wired.conversations, open_access)
+    places = StreamPlaces(settings.most_stream_calls)
+    app.state.voice = Voice(speech, places) if speech else None
     app.add_middleware(RequestBodyLimitMiddleware, max_body_size=MAX_BODY_BYTES)
     answer_errors_as_json(app)
     show_errors_as_pages(app)
@@ -93,7 +97,7 @@ def create_app(
     app.include_router(api.router)
     app.include_router(pages.router)
     app.mount("/static", StaticFiles(packages=[("receptionist.web", "static")]))
-    app.include_router(twilio_routes(settings, wired.conversations, Dialling(wired.database), speech))
+    app.include_router(twilio_routes(settings, wired.conversations, Dialling(wired.database), speech, places))
     return app
 
 

@@ -1,5 +1,6 @@
 """`receptionist demo`"""
 
+import errno
 import json
 import statistics
 import textwrap
@@ -10,6 +11,7 @@ import httpx
 import typer
 
 from receptionist.demo import run_demo
+from receptionist.demo.dashboard import serve_dashboard
 from receptionist.demo.spoken_call import CALLER_NUMBER, SALON_TIME
 from receptionist.simulator import CarrierError, ServerError
 from receptionist.speech import SpeechError
@@ -20,9 +22,14 @@ _LABEL_WIDTH = 14
 
 def demo(
     recording: Annotated[Path, typer.Option(dir_okay=False, help="Where to save the call.")] = Path("demo-call.wav"),
+    serve: Annotated[bool, typer.Option("--serve", help="Open a sample salon's dashboard instead.")] = False,
+    port: Annotated[int, typer.Option(min=0, max=65535, help="The port for --serve.")] = 8000,
 ) -> None:
     """Play one spoken call through the real server. Needs no settings and no account."""
     typer.echo("Starting the server for a sample salon. The first run downloads the speech models.")
+    if serve:
+        _serve(port)
+        return
     typer.echo(f"At the salon it is {SALON_TIME:%A, %Y-%m-%d, %H:%M}. The call runs in real time.\n")
     try:
         result = run_demo(recording, _print_line)
@@ -41,6 +48,19 @@ def demo(
         typer.secho(f"The booking is wrong. {' '.join(result.faults)}", fg=typer.colors.RED, err=True)
         raise typer.Exit(1)
     typer.secho("The booking is right.", fg=typer.colors.GREEN)
+
+
+def _serve(port: int) -> None:
+    def announce(url: str) -> None:
+        typer.echo(f"Dashboard: {url}\nTalk to it: {url}/try\nCtrl+C stops it, and nothing is kept.")
+
+    try:
+        serve_dashboard(port, announce)
+    except (SpeechError, OSError) as error:
+        is_busy = isinstance(error, OSError) and error.errno == errno.EADDRINUSE
+        cause = f"Port {port} is in use. Choose another with --port." if is_busy else error
+        typer.secho(f"The demo failed. {cause}", fg=typer.colors.RED, err=True)
+        raise typer.Exit(1) from None
 
 
 def _print_line(speaker: str, text: str) -> None:

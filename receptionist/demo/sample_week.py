@@ -18,6 +18,7 @@ _FIRST_NAMES = ("Ana", "Ben", "Chloe", "Dev", "Elena", "Frank", "Grace", "Hugo",
 _LAST_NAMES = ("Alvarez", "Brooks", "Chen", "Dawson", "Evans", "Foster", "Gupta")
 _NOTES = ("", "", "", "", "", "Prefers a quiet appointment.", "Same as last time, a little shorter.")
 _MOST_TURNS = 10
+_HANGS_UP = "Peter Novak"
 
 # Hours ago, the channel, the caller's name, and what they say whenever it is up to them.
 _CONVERSATIONS = (
@@ -28,7 +29,7 @@ _CONVERSATIONS = (
     (72, "voice", "Ruth Adler", ["Do you sell gift vouchers?"]),
     (61, "voice", "Omar Hassan", ["How much is a haircut?", "I'd like to book one next week"]),
     (47, "voice", "Julia Moreno", ["I'd like to leave a message", "I think I left my blue scarf there on Saturday"]),
-    (26, "voice", "Peter Novak", ["I need a haircut next week in the afternoon"]),
+    (26, "voice", _HANGS_UP, ["I need a haircut next week in the afternoon"]),
     (14, "sms", "Alice Young", ["Do you take cards?"]),
     (2, "voice", "Hannah Reed", ["I'd like highlights with Maria next week"]),
 )
@@ -74,13 +75,15 @@ def _book_days(database: Database, business: Business, days: list[date]) -> None
 def _converse(
     conversations: Conversations, clock: ManualClock, channel: str, phone: str, name: str, lines: list[str]
 ) -> None:
-    answers = {"name": name, "confirm": "Yes, please", "slot": "The first one", "staff": "Anyone is fine"}
+    answers = {"name": name, "confirm": "Yes, please", "offer_alternative": "The first one", "staff": "Anyone is fine"}
     answers |= {"date": "Wednesday", "time": "The earliest you have", "date_time": "The earliest you have"}
     unsaid = iter(lines)
     conversation_id = conversations.start(channel, phone=phone, vouched=True).conversation_id
     asked = "open"
     for number in range(_MOST_TURNS):
         clock.advance(seconds=11)
+        if name == _HANGS_UP and number:
+            break
         words = answers.get(asked) or next(unsaid, "No, that's all, thanks")
         turn = conversations.take_turn(conversation_id, Said(words), f"sample-{number}")
         if turn.follow != "listen":

@@ -9,12 +9,12 @@ from starlette.concurrency import run_in_threadpool
 from twilio.twiml import TwiML
 
 from receptionist.call import run_call
+from receptionist.call.capacity import StreamPlaces
 from receptionist.conversations import Conversations
 from receptionist.conversations.dialling import Dialling
 from receptionist.settings import Settings
 from receptionist.speech import Speech
 from receptionist.telephony import addresses
-from receptionist.telephony.capacity import StreamPlaces
 from receptionist.telephony.failures import log_failure
 from receptionist.telephony.media import StreamRefused, TwilioTransport
 from receptionist.telephony.signatures import Signatures
@@ -30,12 +30,11 @@ LAST_WORDS_TIMEOUT_SECONDS = 10.0
 
 
 def twilio_routes(
-    settings: Settings, conversations: Conversations, dialling: Dialling, speech: Speech | None
+    settings: Settings, conversations: Conversations, dialling: Dialling, speech: Speech | None, places: StreamPlaces
 ) -> APIRouter:
     speech = speech if settings.voice_mode == "stream" else None
     router = APIRouter(include_in_schema=False)
     signatures = Signatures(settings)
-    places = StreamPlaces(settings.most_stream_calls)
     webhooks = Webhooks(settings, conversations, dialling, places if speech else None)
     stream_finished: dict[str, asyncio.Event] = {}  # by CallSid, for the streams that run in this process
 

@@ -9,6 +9,7 @@ from twilio.twiml import TwiML
 
 from receptionist.agent.inputs import HungUp, Input, Pressed, Said, Silence, TransferFailed
 from receptionist.agent.wording import TOO_LONG_PHRASE
+from receptionist.call.capacity import StreamPlaces
 from receptionist.call.tuning import Tuning
 from receptionist.conversations import Conversations
 from receptionist.conversations.dialling import Dialling
@@ -16,7 +17,6 @@ from receptionist.conversations.turn import Turn
 from receptionist.settings import Settings
 from receptionist.telephony.answering import Route, route_call, staff_number
 from receptionist.telephony.caller_id import caller_number, customer_number, is_vouched_for
-from receptionist.telephony.capacity import StreamPlaces
 from receptionist.telephony.last_resort import LastResortDials
 from receptionist.telephony.twiml import ACCEPT_KEY, RING_SECONDS, CallTwiml, nothing, reject, text_reply
 

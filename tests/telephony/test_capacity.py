@@ -2,9 +2,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from receptionist.call.capacity import RESERVATION_SECONDS, StreamPlaces
 from receptionist.simulator import converse
 from receptionist.simulator.tunnel import new_sid
-from receptionist.telephony.capacity import RESERVATION_SECONDS, StreamPlaces
 
 
 def test_webhooks_that_race_get_no_more_places_than_there_are():
