@@ -2,7 +2,8 @@
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator, Callable
+import threading
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from datetime import timedelta
@@ -13,7 +14,7 @@ from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 
 from receptionist import faq
 from receptionist.agent.wording import fixed_spoken_phrases
-from receptionist.business import Business, load_business
+from receptionist.business import Business
 from receptionist.call.capacity import StreamPlaces
 from receptionist.clock import Clock, clock_starting_at, system_clock
 from receptionist.conversations import Conversations
@@ -23,9 +24,11 @@ from receptionist.jobs.worker import OutboxWorker
 from receptionist.notifications.sms import SmsSender, TwilioSms
 from receptionist.settings import Settings
 from receptionist.speech import load_speech
+from receptionist.store.business_versions import CurrentBusiness
 from receptionist.store.database import Database
 from receptionist.store.schema import migrate
 from receptionist.telephony import twilio_routes
+from receptionist.tools.business_file import settle_business
 from receptionist.tools.notifying import text_the_customer
 from receptionist.web import api, health, pages
 from receptionist.web.api.errors import answer_errors_as_json
@@ -44,7 +47,7 @@ class Core:
 
     settings: Settings
     database: Database
-    business: Callable[[], Business]
+    business: CurrentBusiness
     conversations: Conversations
     worker: OutboxWorker
 
@@ -52,14 +55,10 @@ class Core:
 def build_core(
     settings: Settings, clock: Clock | None = None, business: Business | None = None, sms: SmsSender | None = None
 ) -> Core:
-    snapshot = business or load_business(settings.business)
     database = Database(settings.database_url, clock or _clock_for(settings))
     migrate(database)
     sms = sms or (TwilioSms(settings) if settings.has_twilio else None)
-
-    def current() -> Business:
-        return snapshot
-
+    current = CurrentBusiness(database, settle_business(database, settings.business, business))
     handlers = {"text": TextHandler(database, current, sms)}
     worker = OutboxWorker(database, handlers, tell_staff_of_failure, timedelta(seconds=settings.outbox_lease_seconds))
     database.subscribers.append(text_the_customer)
@@ -73,13 +72,20 @@ def create_app(
     wired = core or build_core(settings, clock)
     speech = load_speech(settings) if settings.voice_mode == "stream" else None
 
+    def warm_again(business: Business) -> None:
+        threading.Thread(target=faq.warm, args=(business,), name="faq-warming", daemon=True).start()
+        if speech:
+            speech.warm(fixed_spoken_phrases(business))
+
     @asynccontextmanager
     async def lifespan(_app: FastAPI) -> AsyncIterator[None]:
         wired.worker.start()
         if speech:
             await asyncio.to_thread(faq.warm, wired.business())
             speech.warm(fixed_spoken_phrases(wired.business()))
+            wired.business.listeners.append(warm_again)
         yield
+        wired.business.listeners.clear()
         await asyncio.to_thread(wired.worker.stop)
         if speech:
             await asyncio.to_thread(speech.close)

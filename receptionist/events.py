@@ -43,4 +43,9 @@ class InboxItemAdded:
     kind: str
 
 
-Event = BookingEvent | InboxItemAdded
+@dataclass(frozen=True, kw_only=True)
+class BusinessChanged:
+    version: str
+
+
+Event = BookingEvent | BusinessChanged | InboxItemAdded

@@ -4,7 +4,7 @@ import hashlib
 from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 from zoneinfo import ZoneInfo
 
 from pydantic import Field, model_validator
@@ -111,6 +111,10 @@ class Business(Section):
                 for member in self.staff
             },
         )
+
+    def as_document(self) -> dict[str, Any]:
+        """Plain values with no None among them, which validate to an equal business."""
+        return self.model_dump(mode="json", by_alias=True, exclude_defaults=True)
 
     def service(self, service_id: str) -> Service | None:
         return next((service for service in self.services if service.id == service_id), None)

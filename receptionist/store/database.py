@@ -63,6 +63,11 @@ class UnitOfWork:
                 listener()
 
 
+class _OpenWork(threading.local):
+    def __init__(self) -> None:
+        self.units: list[UnitOfWork] = []
+
+
 class Database:
     def __init__(self, url: str, clock: Clock) -> None:
         self.clock = clock
@@ -74,18 +79,31 @@ class Database:
         self.write_engine = self.engine.execution_options(writes=True)
         # SQLite's own wait polls with growing sleeps, so this process's writers queue here instead.
         self._one_writer: AbstractContextManager[Any] = nullcontext() if self.is_postgres else threading.Lock()
+        self._open = _OpenWork()
 
     @contextmanager
     def write(self) -> Iterator[UnitOfWork]:
         """Never keep it open across a network or model call."""
         with self._one_writer, Session(self.write_engine, expire_on_commit=False) as session:
             session.connection()
-            yield UnitOfWork(session, self)
+            yield from self._track(UnitOfWork(session, self))
 
     @contextmanager
     def read(self) -> Iterator[UnitOfWork]:
         with Session(self.engine, expire_on_commit=False) as session:
-            yield UnitOfWork(session, self)
+            yield from self._track(UnitOfWork(session, self))
+
+    def open_work(self) -> UnitOfWork | None:
+        """The innermost unit of work that this thread is in."""
+        return self._open.units[-1] if self._open.units else None
+
+    def _track(self, work: UnitOfWork) -> Iterator[UnitOfWork]:
+        units = self._open.units
+        units.append(work)
+        try:
+            yield work
+        finally:
+            units.remove(work)
 
     def close(self) -> None:
         self.engine.dispose()

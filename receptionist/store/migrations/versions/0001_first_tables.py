@@ -69,6 +69,14 @@ def upgrade() -> None:
     op.create_index("ix_booking_start", "booking", ["start_at", "id"])
     op.create_index("ix_booking_visit_id", "booking", ["visit_id"])
     op.create_table(
+        "businessversion",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("document", sa.JSON(), nullable=False),
+        sa.Column("source", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_table(
         "conversation",
         sa.Column("id", sa.String(), nullable=False),
         sa.Column("channel", sa.String(), nullable=False),

@@ -1,0 +1,89 @@
+"""The stored business, and a snapshot of it that is cheap to ask for."""
+
+import logging
+import math
+import time
+from collections.abc import Callable
+from typing import Literal
+
+from sqlalchemy import func
+from sqlalchemy.exc import SQLAlchemyError
+from sqlmodel import col, select
+
+from receptionist.business import Business, validate_business
+from receptionist.events import BusinessChanged
+from receptionist.store.business_tables import BusinessVersion
+from receptionist.store.database import Database, UnitOfWork
+
+log = logging.getLogger(__name__)
+
+Source = Literal["file", "dashboard", "import", "code"]
+
+_TRUSTED_SECONDS = 0.5  # how long another process's change can go unseen
+_RETRY_SECONDS = 5.0
+
+
+def latest_version(work: UnitOfWork, source: Source | None = None) -> BusinessVersion | None:
+    query = select(BusinessVersion).order_by(col(BusinessVersion.id).desc()).limit(1)
+    return work.session.exec(query.where(BusinessVersion.source == source) if source else query).first()
+
+
+def stored_business(work: UnitOfWork, source: Source | None = None) -> Business | None:
+    row = latest_version(work, source)
+    return validate_business(row.document) if row else None
+
+
+def add_version(work: UnitOfWork, business: Business, source: Source) -> None:
+    """Hold the lock "business" from before reading the version that this one replaces."""
+    work.session.add(BusinessVersion(document=business.as_document(), source=source, created_at=work.now))
+
+
+class CurrentBusiness:
+    """Call it for the business in force. It follows this process's changes at once."""
+
+    def __init__(self, database: Database, business: Business) -> None:
+        self.listeners: list[Callable[[Business], None]] = []  # told of a change, perhaps twice; must not block
+        self._database = database
+        self._held = (0, business)
+        self._commits = 0
+        self._trusted = (0, -math.inf)  # for which count of commits, and until when
+        database.commit_listeners.append(self._note_commit)
+
+    def __call__(self) -> Business:
+        commits, now = self._commits, time.monotonic()
+        if self._trusted[0] != commits or now >= self._trusted[1]:
+            # A second connection could wait for ever on a lock that this thread's own transaction holds.
+            if work := self._database.open_work():
+                if not any(isinstance(event, BusinessChanged) for event in work.events):  # it may yet roll back
+                    self._catch_up(work)
+                    self._trusted = (commits, now + _TRUSTED_SECONDS)
+            else:
+                self._trusted = (commits, self._catch_up_alone() + time.monotonic())
+        return self._held[1]
+
+    def _note_commit(self) -> None:
+        self._commits += 1
+
+    def _catch_up_alone(self) -> float:
+        """Calls must still be answered while the database is down."""
+        try:
+            with self._database.read() as work:
+                self._catch_up(work)
+        except SQLAlchemyError as error:
+            log.warning("Could not check for changed settings: %s", type(error).__name__)
+            return _RETRY_SECONDS
+        return _TRUSTED_SECONDS
+
+    def _catch_up(self, work: UnitOfWork) -> None:
+        with work.session.no_autoflush:
+            newest = work.session.exec(select(func.max(BusinessVersion.id))).one() or 0
+            row = work.session.get(BusinessVersion, newest) if newest > self._held[0] else None
+        if row is None:
+            return
+        business = validate_business(row.document)
+        number, before = self._held
+        if newest > number:
+            self._held = (newest, business)
+            if business.version != before.version:
+                for listener in self.listeners:
+                    listener(business)
