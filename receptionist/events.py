@@ -38,6 +38,21 @@ class Declined(BookingEvent):
 
 
 @dataclass(frozen=True, kw_only=True)
+class Marked(BookingEvent):
+    status: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Noted(BookingEvent):
+    pass
+
+
+@dataclass(frozen=True, kw_only=True)
+class BlocksChanged:
+    pass
+
+
+@dataclass(frozen=True, kw_only=True)
 class InboxItemAdded:
     item_id: str
     kind: str
@@ -48,4 +63,10 @@ class BusinessChanged:
     version: str
 
 
-Event = BookingEvent | BusinessChanged | InboxItemAdded
+@dataclass(frozen=True, kw_only=True)
+class CustomerChanged:
+    customer_id: str
+    change: str  # edited, merged or erased
+
+
+Event = CustomerChanged | BookingEvent | BusinessChanged | InboxItemAdded

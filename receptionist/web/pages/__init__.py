@@ -2,11 +2,33 @@
 
 from fastapi import APIRouter
 
-from receptionist.web.pages import inbox, live, login, try_it, users
+from receptionist.web.pages import (
+    blocks,
+    bookings,
+    calendar,
+    calls,
+    customers,
+    inbox,
+    live,
+    login,
+    new_booking,
+    overview,
+    settings,
+    try_it,
+    users,
+)
 
 router = APIRouter(include_in_schema=False)
 router.include_router(login.router)
 router.include_router(live.router)
 router.include_router(users.router)
 router.include_router(inbox.router)
+router.include_router(settings.router)
 router.include_router(try_it.router)
+router.include_router(customers.router)
+router.include_router(calls.router)
+router.include_router(overview.router)
+router.include_router(calendar.router)
+router.include_router(new_booking.router)  # ahead of /bookings/{booking_id}
+router.include_router(bookings.router)
+router.include_router(blocks.router)

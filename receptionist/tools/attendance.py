@@ -1,0 +1,56 @@
+"""What staff record about an appointment: whether the customer came, and notes."""
+
+from typing import Literal
+
+from calendar_core.tables import Booking
+from receptionist.events import Marked, Noted
+from receptionist.tools.context import Arguments, Id, Note, Refused, ToolContext, tool
+
+
+class MarkAttendance(Arguments):
+    booking_id: Id
+    status: Literal["completed", "no_show", "confirmed"]  # "confirmed" undoes a mark
+
+
+class SetNotes(Arguments):
+    booking_id: Id
+    notes: Note
+
+
+@tool
+def mark_attendance(context: ToolContext, arguments: MarkAttendance) -> Booking | Refused:
+    """A no-show frees its time for a walk-in, so undoing one has to win that time back."""
+    booking = _for_staff(context, arguments.booking_id)
+    if isinstance(booking, Refused) or booking.status == arguments.status:
+        return booking
+    if booking.status in ("cancelled", "requested"):
+        return Refused("not_live", detail="Only a confirmed booking can be marked.")
+    if booking.start_at > context.work.now:
+        return Refused("not_live", detail="This appointment has not begun yet.")
+    if booking.status == "no_show":
+        booking.status = "confirmed"
+        if refusal := context.diary.move([booking], booking.start_at, override=True):
+            booking.status = "no_show"
+            return Refused(refusal.reason)
+    if arguments.status == "no_show":
+        context.diary.vacate([booking])
+    booking.status = arguments.status
+    context.record(Marked(booking_id=booking.id, revision=booking.revision, notify=False, status=booking.status))
+    return booking
+
+
+@tool
+def set_notes(context: ToolContext, arguments: SetNotes) -> Booking | Refused:
+    """The revision stays, since a new one would drop a confirmation that is waiting to be sent."""
+    booking = _for_staff(context, arguments.booking_id)
+    if not isinstance(booking, Refused):
+        booking.notes = arguments.notes
+        context.record(Noted(booking_id=booking.id, revision=booking.revision, notify=False))
+    return booking
+
+
+def _for_staff(context: ToolContext, booking_id: str) -> Booking | Refused:
+    if context.actor.is_customer:
+        return Refused("not_allowed")
+    context.diary.begin_write()
+    return context.work.session.get(Booking, booking_id) or Refused("not_found")

@@ -1,0 +1,160 @@
+"""One day's bookings and blocks, laid out for `calendar/day.html`."""
+
+from dataclasses import dataclass
+from datetime import date, datetime, time
+
+from sqlmodel import col, select
+
+from calendar_core.rules import LONGEST_CLAIM, Shift
+from calendar_core.tables import Booking
+from receptionist.business import Business
+from receptionist.language.spoken import written_time
+from receptionist.store.tables import Customer
+from receptionist.tools.blocks import blocks_in
+from receptionist.tools.context import ToolContext
+
+_DAY = 24 * 60
+_SHORTEST_DRAWN = 15  # minutes: room for one line of text
+
+
+@dataclass
+class Entry:
+    url: str
+    kind: str  # a booking's status, or "block"
+    resource: str
+    who: str
+    title: str
+    start: int  # minutes after midnight on the wall clock
+    end: int
+    service: str = ""
+    phone: str | None = None
+    notes: str = ""
+    lane: int = 0
+    lanes: int = 1
+
+    @property
+    def drawn_end(self) -> int:
+        return max(self.end, self.start + _SHORTEST_DRAWN)
+
+    @property
+    def begins(self) -> str:
+        return "All day" if (self.start, self.end) == (0, _DAY) else _clock(self.start)
+
+    @property
+    def ends(self) -> str:
+        return "" if (self.start, self.end) == (0, _DAY) else _clock(self.end)
+
+
+@dataclass(frozen=True)
+class Column:
+    id: str
+    name: str
+    shifts: tuple[Shift, ...]
+    entries: list[Entry]
+
+
+@dataclass(frozen=True)
+class DaySheet:
+    day: date
+    entries: list[Entry]
+    columns: list[Column]
+    first: int  # the minutes that the grid spans
+    last: int
+    now: int | None
+    is_closed: bool
+
+    @property
+    def hours(self) -> list[tuple[int, str]]:
+        return [(minute, _clock(minute)) for minute in range(self.first, self.last, 60)]
+
+
+def day_sheet(context: ToolContext, day: date, staff: str = "") -> DaySheet:
+    business, rules = context.business, context.business.rules
+    entries = [entry for entry in _entries(context, day) if staff in ("", entry.resource)]
+    entries.sort(key=lambda entry: (entry.start, -entry.end, entry.who))
+    # A room that is blocked, or someone who has left, gets a column on the days that need one.
+    ids = [staff] if staff else dict.fromkeys([*rules.staff, *(entry.resource for entry in entries)])
+    columns = [
+        Column(
+            each,
+            resource_name(business, each),
+            rules.working_shifts(rules.staff[each], day) if each in rules.staff else (),
+            _side_by_side([entry for entry in entries if entry.resource == each]),
+        )
+        for each in ids
+    ]
+    edges = [minute for column in columns for shift in column.shifts for minute in shift] or [9 * 60, 17 * 60]
+    for entry in entries:
+        # Time off that runs past midnight would stretch the grid over the whole night.
+        edges += [m for m in (entry.start, entry.drawn_end) if entry.kind != "block" or 0 < m < _DAY]
+    first, last = min(edges) // 60 * 60, min(_DAY, -(-max(edges) // 60) * 60)
+    now = _minute(business, day, context.work.now)
+    is_closed = not rules.open_shifts(day) and not any(column.shifts for column in columns)
+    return DaySheet(day, entries, columns, first, last, now if first < now < last else None, is_closed)
+
+
+def resource_name(business: Business, resource: str) -> str:
+    kind, _, number = resource.partition("#")
+    room = next((each for each in business.resources if number and each.id == kind), None)
+    return f"{room.name} {number}" if room else business.staff_name(resource)
+
+
+def _entries(context: ToolContext, day: date) -> list[Entry]:
+    business = context.business
+    period = business.rules.whole_days(day, day)
+    query = (
+        select(Booking, Customer.phone)
+        .outerjoin(Customer, col(Customer.id) == Booking.customer_id)
+        .where(Booking.start_at > period.start - LONGEST_CLAIM, Booking.start_at < period.end)
+        .where(Booking.end_at > period.start, Booking.status != "cancelled")
+    )
+    bookings = [
+        Entry(
+            f"/bookings/{booking.id}",
+            booking.status,
+            booking.staff,
+            business.staff_name(booking.staff),
+            booking.name,
+            _minute(business, day, booking.start_at),
+            _minute(business, day, booking.end_at),
+            business.service_name(booking.service),
+            phone,
+            booking.notes,
+        )
+        for booking, phone in context.work.session.exec(query)
+    ]
+    blocks = [
+        Entry(
+            f"/blocks/{block.id}",
+            "block",
+            block.resource,
+            resource_name(business, block.resource),
+            block.title or "Blocked",
+            _minute(business, day, block.start_at),
+            _minute(business, day, block.end_at),
+        )
+        for block in blocks_in(context, period)
+    ]
+    return bookings + blocks
+
+
+def _side_by_side(entries: list[Entry]) -> list[Entry]:
+    """Entries overlap when one sits in another's gap, or under a block. They must come in order of start."""
+    cluster: list[Entry] = []
+    for entry in entries:
+        used = {other.lane for other in cluster if other.drawn_end > entry.start}
+        cluster = [*cluster, entry] if used else [entry]
+        entry.lane = min(set(range(len(used) + 1)) - used)
+        lanes = max(other.lane for other in cluster) + 1
+        for other in cluster:
+            other.lanes = lanes
+    return entries
+
+
+def _minute(business: Business, day: date, instant: datetime) -> int:
+    wall = instant.astimezone(business.zone)
+    return max(0, min(_DAY, (wall.date() - day).days * _DAY + wall.hour * 60 + wall.minute))
+
+
+def _clock(minute: int) -> str:
+    return written_time(time(*divmod(minute % _DAY, 60)))
