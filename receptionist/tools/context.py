@@ -70,6 +70,8 @@ _MESSAGES = {
     "unknown_resource": "There is no staff member or resource with that id.",
     "bad_length": "A block must end after it starts, and last at most 366 days.",
     "covers_bookings": "That would cover existing bookings; skip those dates or set cover_bookings.",
+    "unknown_customer": "There is no such customer. The record may have been merged or erased.",
+    "same_customer": "A record cannot be merged with itself.",
     "out_of_date": "Things have changed since this was proposed.",
 }
 

@@ -134,6 +134,16 @@ def upgrade() -> None:
     op.create_index("ix_event_booking_id", "event", ["booking_id"])
     op.create_index("ix_event_conversation_id", "event", ["conversation_id"])
     op.create_table(
+        "former_details",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("customer_id", sa.String(), nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("phone", sa.String(), nullable=True),
+        sa.Column("email", sa.String(), nullable=True),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_index("ix_former_details_customer_id", "former_details", ["customer_id"])
+    op.create_table(
         "inbox_item",
         sa.Column("id", sa.String(), nullable=False),
         sa.Column("kind", sa.String(), nullable=False),

@@ -1,0 +1,124 @@
+"""Finding customers, and all that is on file about one."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from sqlalchemy import ColumnElement, and_, func, or_
+from sqlmodel import col, select
+
+from calendar_core.tables import Booking
+from receptionist.store.customer_tables import FormerDetails
+from receptionist.store.database import UnitOfWork
+from receptionist.store.tables import Conversation, Customer, EventRecord, InboxItem, TurnRecord
+
+
+@dataclass(frozen=True)
+class Identifiers:
+    """The names, numbers and addresses, present and former, that no other customer has."""
+
+    names: set[str]  # of two words or more, since a first name could be anybody's
+    phones: set[str]
+    emails: set[str]
+    shared_phones: set[str]
+
+
+@dataclass(frozen=True)
+class History:
+    customer: Customer
+    former: Sequence[FormerDetails]
+    identifiers: Identifiers
+    bookings: Sequence[Booking]
+    conversations: Sequence[Conversation]
+    inbox: Sequence[InboxItem]
+
+
+def search(work: UnitOfWork, typed: str, limit: int, offset: int = 0) -> Sequence[Customer]:
+    """By any part of a number, or by words of the name or email in any order."""
+    query = select(Customer).order_by(func.lower(Customer.name), col(Customer.id)).limit(limit).offset(offset)
+    if re.fullmatch(r"[\d\s()+.-]+", typed) and (digits := re.sub(r"\D", "", typed)):
+        query = query.where(col(Customer.phone).contains(digits.lstrip("0") or digits))
+    else:
+        query = query.where(*map(_has_word, typed.split()))
+    return work.session.exec(query).all()
+
+
+def likely_duplicates(work: UnitOfWork, customer: Customer) -> Sequence[Customer]:
+    alike = [func.lower(Customer.name) == func.lower(customer.name)]
+    if customer.phone:
+        alike.append(col(Customer.phone) == customer.phone)
+    if customer.email:
+        alike.append(func.lower(Customer.email) == func.lower(customer.email))
+    return work.session.exec(select(Customer).where(Customer.id != customer.id, or_(*alike)).limit(20)).all()
+
+
+def history_of(work: UnitOfWork, customer: Customer, whole_household: bool = False) -> History:
+    """A number that several customers share says nothing of who rang, so it counts only for `whole_household`."""
+    session = work.session
+    former = session.exec(select(FormerDetails).where(FormerDetails.customer_id == customer.id)).all()
+    known = _identifiers(work, customer, former)
+    phones = known.phones | known.shared_phones if whole_household else known.phones
+    names = [func.lower(name) for name in known.names]
+    booking_ids = select(Booking.id).where(Booking.customer_id == customer.id)
+    caller = col(Conversation.state)["caller"]
+    theirs = or_(
+        col(Conversation.id).in_(
+            select(EventRecord.conversation_id).where(col(EventRecord.booking_id).in_(booking_ids))
+        ),
+        col(Conversation.phone).in_(phones),
+        caller["phone"].as_string().in_(phones),
+        caller["email"].as_string().in_(known.emails),
+        and_(
+            func.lower(caller["name"].as_string()).in_(names),
+            or_(col(Conversation.phone).is_(None), col(Conversation.phone).in_(known.shared_phones)),
+        ),
+    )
+    left_by_them = or_(
+        col(InboxItem.booking_id).in_(booking_ids),
+        and_(
+            col(InboxItem.booking_id).is_(None),
+            or_(
+                col(InboxItem.conversation_id).in_(select(Conversation.id).where(theirs)),
+                col(InboxItem.phone).in_(known.phones),
+                col(InboxItem.email).in_(known.emails),
+            ),
+        ),
+    )
+    bookings = select(Booking).where(Booking.customer_id == customer.id).order_by(col(Booking.start_at).desc())
+    return History(
+        customer,
+        former,
+        known,
+        session.exec(bookings).all(),
+        session.exec(select(Conversation).where(theirs).order_by(col(Conversation.started_at).desc())).all(),
+        session.exec(select(InboxItem).where(left_by_them).order_by(col(InboxItem.created_at).desc())).all(),
+    )
+
+
+def turns_of(work: UnitOfWork, conversation_id: str) -> Sequence[TurnRecord]:
+    turns = select(TurnRecord).where(TurnRecord.conversation_id == conversation_id)
+    return work.session.exec(turns.order_by(col(TurnRecord.number))).all()
+
+
+def _has_word(word: str) -> ColumnElement[bool]:
+    # SQLite ignores the case of ASCII letters only.
+    spellings = {word, word.lower(), word.capitalize(), word.upper()} if not word.isascii() else {word}
+    columns = (col(Customer.name), col(Customer.email))
+    return or_(*(column.icontains(spelling, autoescape=True) for column in columns for spelling in spellings))
+
+
+def _identifiers(work: UnitOfWork, customer: Customer, former: Sequence[FormerDetails]) -> Identifiers:
+    def is_unique(same: ColumnElement[bool]) -> bool:
+        return work.session.exec(select(Customer.id).where(Customer.id != customer.id, same)).first() is None
+
+    records: list[Customer | FormerDetails] = [customer, *former]
+    names = {record.name for record in records if " " in record.name}
+    phones = {record.phone for record in records if record.phone}
+    emails = {record.email for record in records if record.email}
+    shared = {phone for phone in phones if not is_unique(col(Customer.phone) == phone)}
+    return Identifiers(
+        names={name for name in names if is_unique(func.lower(Customer.name) == func.lower(name))},
+        phones=phones - shared,
+        emails={email for email in emails if is_unique(func.lower(Customer.email) == func.lower(email))},
+        shared_phones=shared,
+    )

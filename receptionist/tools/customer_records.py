@@ -1,0 +1,141 @@
+"""What staff do to a customer's record: edit, merge, export and erase."""
+
+from typing import Any
+
+from sqlalchemy import update
+from sqlmodel import col
+
+from calendar_core.tables import Booking
+from receptionist.events import Cancelled, CustomerChanged
+from receptionist.store import erasure, people
+from receptionist.store.customer_history import history_of, turns_of
+from receptionist.store.customer_tables import FormerDetails
+from receptionist.store.tables import Customer, PhoneLine
+from receptionist.tools.context import E164, Arguments, Email, Id, Note, PersonName, Refused, ToolContext, tool
+
+
+class OneCustomer(Arguments):
+    customer_id: Id
+
+
+class EditCustomer(OneCustomer):
+    name: PersonName
+    phone: E164 | None = None
+    email: Email | None = None
+    notes: Note = ""
+
+
+class MergeCustomers(OneCustomer):
+    duplicate_id: Id
+
+
+@tool
+def edit_customer(context: ToolContext, arguments: EditCustomer) -> Customer | Refused:
+    context.diary.begin_write()
+    customer = _for_staff(context, arguments.customer_id)
+    if isinstance(customer, Refused):
+        return customer
+    before = (customer.name, customer.phone, customer.email)
+    if any(
+        old and old != new for old, new in zip(before, (arguments.name, arguments.phone, arguments.email), strict=True)
+    ):
+        _remember(context, customer, under=customer)
+    if arguments.phone and (arguments.name, arguments.phone) != (customer.name, customer.phone):
+        customer.owns_phone = people.owner_of(context.work, arguments.phone) in (None, customer)
+    customer.sqlmodel_update(arguments.model_dump(exclude={"customer_id"}))
+    _hand_bookings(context, customer, to=customer)
+    context.record(CustomerChanged(customer_id=customer.id, change="edited"))
+    return customer
+
+
+@tool
+def merge_customers(context: ToolContext, arguments: MergeCustomers) -> Customer | Refused:
+    """The duplicate's bookings and notes move over, and its details fill any gaps."""
+    context.diary.begin_write()
+    kept, duplicate = _for_staff(context, arguments.customer_id), _for_staff(context, arguments.duplicate_id)
+    if isinstance(kept, Refused):
+        return kept
+    if isinstance(duplicate, Refused):
+        return duplicate
+    if kept is duplicate:
+        return Refused("same_customer")
+    if kept.phone is None:
+        kept.phone, kept.owns_phone = duplicate.phone, duplicate.owns_phone
+    elif kept.phone == duplicate.phone:
+        kept.owns_phone |= duplicate.owns_phone
+    kept.email = kept.email or duplicate.email
+    kept.notes = "\n".join(dict.fromkeys(filter(None, (kept.notes, duplicate.notes))))
+    kept.created_at = min(kept.created_at, duplicate.created_at)
+    session = context.work.session
+    session.exec(
+        update(FormerDetails).where(col(FormerDetails.customer_id) == duplicate.id).values(customer_id=kept.id)
+    )
+    _remember(context, duplicate, under=kept)
+    _hand_bookings(context, duplicate, to=kept)
+    session.delete(duplicate)
+    context.record(CustomerChanged(customer_id=kept.id, change="merged"))
+    return kept
+
+
+@tool
+def erase_customer(context: ToolContext, arguments: OneCustomer) -> Refused | None:
+    """Their coming bookings are cancelled without a text. Only an opt-out keeps their number."""
+    context.diary.begin_write()
+    customer = _for_staff(context, arguments.customer_id)
+    if isinstance(customer, Refused):
+        return customer
+    history = history_of(context.work, customer, whole_household=True)
+    for booking in history.bookings:
+        if booking.is_live and booking.start_at > context.work.now:
+            context.diary.cancel(booking)
+            context.record(Cancelled(booking_id=booking.id, revision=booking.revision, notify=False))
+    erasure.erase(context.work, history)
+    context.record(CustomerChanged(customer_id=arguments.customer_id, change="erased"))
+    return None
+
+
+@tool
+def export_customer(context: ToolContext, arguments: OneCustomer) -> dict[str, Any] | Refused:
+    customer = _for_staff(context, arguments.customer_id)
+    if isinstance(customer, Refused):
+        return customer
+    work, business = context.work, context.business
+    history = history_of(work, customer)
+    line = work.session.get(PhoneLine, customer.phone) if customer.phone else None
+    booking_fields = {"reference", "status", "start_at", "end_at", "source", "notes", "answers", "created_at"}
+    turn_fields = {"caller_text", "reply_text", "created_at"}
+    return {
+        "business": business.name,
+        "exported_at": work.now,
+        "customer": customer.model_dump(exclude={"owns_phone"}),
+        "former_details": [each.model_dump(include={"name", "phone", "email"}) for each in history.former],
+        "texting": line.model_dump() if line else None,
+        "bookings": [
+            {"service": business.service_name(each.service), "staff": business.staff_name(each.staff)}
+            | each.model_dump(include=booking_fields)
+            for each in history.bookings
+        ],
+        "conversations": [
+            each.model_dump(include={"channel", "started_at", "outcome"})
+            | {"transcript": [turn.model_dump(include=turn_fields) for turn in turns_of(work, each.id)]}
+            for each in history.conversations
+        ],
+        "messages": [each.model_dump(include={"kind", "text", "created_at"}) for each in history.inbox],
+    }
+
+
+def _for_staff(context: ToolContext, customer_id: str) -> Customer | Refused:
+    if context.actor.is_customer:
+        return Refused("not_allowed")
+    return context.work.session.get(Customer, customer_id) or Refused("unknown_customer")
+
+
+def _remember(context: ToolContext, record: Customer, under: Customer) -> None:
+    context.work.session.add(
+        FormerDetails(customer_id=under.id, name=record.name, phone=record.phone, email=record.email)
+    )
+
+
+def _hand_bookings(context: ToolContext, holder: Customer, to: Customer) -> None:
+    theirs = update(Booking).where(col(Booking.customer_id) == holder.id)
+    context.work.session.exec(theirs.values(customer_id=to.id, name=to.name))

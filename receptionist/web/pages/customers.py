@@ -1,0 +1,117 @@
+"""Customers: search, history, editing, merging, export and erasure."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query
+from fastapi.responses import Response
+from pydantic import ValidationError
+from pydantic_core import to_json
+
+from receptionist.business.values import to_e164
+from receptionist.store import people
+from receptionist.store.customer_history import history_of, likely_duplicates, search
+from receptionist.store.database import UnitOfWork
+from receptionist.store.tables import Customer
+from receptionist.tools import customer_records as records
+from receptionist.tools.context import Id, Refused
+from receptionist.web.pages.calls import PAGE_SIZE, Offset
+from receptionist.web.pages.shell import FormDep, OwnerPageDep, Page, PageDep, PageError, field
+
+router = APIRouter()
+
+Typed = Annotated[str, Query(max_length=200, pattern=r"^[^\x00]*$")]
+_PROBLEMS = {
+    "name": "Enter a name of up to 100 characters.",
+    "phone": "That is not a whole phone number. Include the area code, or start with + for another country.",
+    "email": "That is not an email address. It should look like name@example.com.",
+    "notes": "Notes can be at most 4,000 characters long.",
+}
+
+
+@router.get("/customers")
+def customers(page: PageDep, q: Typed = "", offset: Offset = 0) -> Response:
+    with page.backend.database.read() as work:
+        found = search(work, q.strip(), PAGE_SIZE + 1, offset)
+    return page.render("customers/list.html", found=found, q=q.strip(), offset=offset, size=PAGE_SIZE)
+
+
+@router.get("/customers/{customer_id}")
+def customer(page: PageDep, customer_id: Id) -> Response:
+    return _record(page, customer_id)
+
+
+@router.post("/customers/{customer_id}")
+def edit(page: PageDep, customer_id: Id, form: FormDep) -> Response:
+    typed = {name: field(form, name).replace("\r\n", "\n") for name in _PROBLEMS}
+    phone = to_e164(typed["phone"], page.business.country)
+    if typed["phone"] and phone is None:
+        return _record(page, customer_id, typed, _PROBLEMS["phone"])
+    try:
+        arguments = records.EditCustomer(
+            customer_id=customer_id, name=typed["name"], phone=phone, email=typed["email"] or None, notes=typed["notes"]
+        )
+    except ValidationError as error:
+        return _record(page, customer_id, typed, _PROBLEMS[str(error.errors()[0]["loc"][0])])
+    with page.backend.writing(page.actor) as context:
+        _stop_if_refused(records.edit_customer(context, arguments))
+    return page.redirect(f"/customers/{customer_id}", "Saved.")
+
+
+@router.get("/customers/{customer_id}/merge")
+def choose_duplicate(page: PageDep, customer_id: Id, q: Typed = "") -> Response:
+    with page.backend.database.read() as work:
+        kept = _get(work, customer_id)
+        found = search(work, q.strip(), PAGE_SIZE) if q.strip() else likely_duplicates(work, kept)
+    others = [other for other in found if other.id != kept.id]
+    return page.render("customers/merge.html", customer=kept, found=others, q=q.strip())
+
+
+@router.post("/customers/{customer_id}/merge/{duplicate_id}")
+def merge(page: PageDep, customer_id: Id, duplicate_id: Id) -> Response:
+    arguments = records.MergeCustomers(customer_id=customer_id, duplicate_id=duplicate_id)
+    with page.backend.writing(page.actor) as context:
+        _stop_if_refused(records.merge_customers(context, arguments))
+    return page.redirect(f"/customers/{customer_id}", "The two records are now one.")
+
+
+@router.get("/customers/{customer_id}/export")
+def export(page: OwnerPageDep, customer_id: Id) -> Response:
+    with page.backend.reading(page.actor) as context:
+        data = records.export_customer(context, records.OneCustomer(customer_id=customer_id))
+    _stop_if_refused(data)
+    headers = {"Content-Disposition": 'attachment; filename="customer.json"', "Cache-Control": "no-store"}
+    return Response(to_json(data, indent=2), media_type="application/json", headers=headers)
+
+
+@router.get("/customers/{customer_id}/erase")
+def confirm_erasure(page: OwnerPageDep, customer_id: Id) -> Response:
+    with page.backend.database.read() as work:
+        history = history_of(work, _get(work, customer_id), whole_household=True)
+    return page.render("customers/erase.html", customer=history.customer, history=history)
+
+
+@router.post("/customers/{customer_id}/erase")
+def erase(page: OwnerPageDep, customer_id: Id) -> Response:
+    with page.backend.writing(page.actor) as context:
+        _stop_if_refused(records.erase_customer(context, records.OneCustomer(customer_id=customer_id)))
+    return page.redirect("/customers", "The customer has been erased.")
+
+
+def _record(page: Page, customer_id: str, typed: dict[str, str] | None = None, error: str = "") -> Response:
+    with page.backend.database.read() as work:
+        found = _get(work, customer_id)
+        history = history_of(work, found)
+        no_texts = people.why_not_textable(work, found.phone) if found.phone else None
+    values = {"customer": found, "history": history, "no_texts": no_texts, "typed": typed, "error": error}
+    return page.render("customers/record.html", 422 if error else 200, **values)
+
+
+def _get(work: UnitOfWork, customer_id: str) -> Customer:
+    if found := work.session.get(Customer, customer_id):
+        return found
+    raise PageError(404, Refused("unknown_customer").message)
+
+
+def _stop_if_refused(result: object) -> None:
+    if isinstance(result, Refused):
+        raise PageError(404 if result.reason == "unknown_customer" else 409, result.message)
