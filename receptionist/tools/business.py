@@ -2,7 +2,7 @@
 
 import hashlib
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 from sqlmodel import col, select
 
@@ -72,8 +72,7 @@ def add_faq(context: ToolContext, arguments: AddFaq) -> Business | Refused:
     else:
         entries.append(arguments.model_dump())
     result = save_business(context, SaveBusiness(document=document, based_on=business.version))
-    assert not isinstance(result, Stranded)  # no rule of the calendar has changed
-    return result
+    return cast(Business | Refused, result)  # an answer strands nobody
 
 
 def stranded_bookings(work: UnitOfWork, before: Business, after: Business) -> Stranded:

@@ -8,12 +8,14 @@ from receptionist.web.pages import (
     calendar,
     calls,
     customers,
+    feeds,
     inbox,
     live,
     login,
     new_booking,
     overview,
     settings,
+    transfer,
     try_it,
     users,
 )
@@ -32,3 +34,5 @@ router.include_router(calendar.router)
 router.include_router(new_booking.router)  # ahead of /bookings/{booking_id}
 router.include_router(bookings.router)
 router.include_router(blocks.router)
+router.include_router(transfer.router)
+router.include_router(feeds.router)

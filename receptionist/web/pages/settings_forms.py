@@ -1,0 +1,121 @@
+"""Which keys of the business each settings form shows, in the owner's words."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from receptionist.business.hours import WEEKDAYS
+
+Kind = Literal["text", "tel", "number", "date", "long", "commas", "lines", "tick", "choice"]
+
+
+@dataclass(frozen=True)
+class Entry:
+    key: str  # dotted, from the table that the form edits
+    label: str
+    kind: Kind = "text"
+    hint: str = ""
+    required: bool = False
+    choices: tuple[tuple[str, str], ...] = ()
+
+
+@dataclass(frozen=True)
+class Form:
+    title: str
+    about: str
+    entries: tuple[Entry, ...]
+    item: str = ""  # for a list, what one of its items is called
+
+
+_DAYS = tuple(Entry(f"hours.{day}", day.capitalize(), "commas") for day in WEEKDAYS)
+_ALIASES = Entry("aliases", "Also called", "commas", "Other names that callers use, with commas between them.")
+_MODES = (
+    ("always", "The receptionist answers every call"),
+    ("after_hours", "Ring us while we are open; the receptionist answers after hours"),
+    ("ring_first", "Ring us first; the receptionist answers if we don't"),
+    ("paused", "Paused: the receptionist takes no calls"),
+)
+_CUSTOMERS = (("anyone", "Anyone"), ("new", "New customers only"), ("returning", "Returning customers only"))
+
+FORMS = {
+    "details": Form(
+        "Details and greeting",
+        "Your name, address and phone numbers, and what callers hear first.",
+        (
+            Entry("name", "Business name", required=True),
+            Entry("greeting", "Greeting", "long", "Empty for the usual one. “I'm the automated assistant” follows it."),
+            Entry("address", "Address"),
+            Entry("phone", "Phone number", "tel", "The one that customers know."),
+            Entry("transfer_to", "Number for a person", "tel", "Rung in open hours. It must not forward back here."),
+            Entry("on_call", "Number for urgent calls", "tel", "Rung at any hour."),
+            Entry("blocked_numbers", "Blocked numbers", "lines", "One on each line."),
+            Entry("timezone", "Time zone", hint="Such as America/New_York.", required=True),
+            Entry("country", "Country", hint="Two letters, such as US or GB.", required=True),
+        ),
+    ),
+    "hours": Form("Opening hours", "Write 9am-5:30pm, or 9am-12pm, 1pm-4pm. Leave a closed day empty.", _DAYS),
+    "closures": Form(
+        "Closures",
+        "Holidays and other days on which nobody can book.",
+        (
+            Entry("from", "First closed day", "date", required=True),
+            Entry("to", "Last closed day", "date", "Leave it empty for a single day."),
+            Entry("reason", "Reason", hint="Callers are told it, as in “the holidays”."),
+        ),
+        item="closure",
+    ),
+    "services": Form(
+        "Services",
+        "What callers can book, how long it takes and what it costs.",
+        (
+            Entry("name", "Name", required=True),
+            _ALIASES,
+            Entry("minutes", "Length in minutes", "number", "Existing bookings keep their length.", required=True),
+            Entry("buffer_minutes", "Minutes kept free afterwards", "number"),
+            Entry("price", "Price", hint="Read out as written, such as “from $40”."),
+            Entry("customers", "Who can book it", "choice", choices=_CUSTOMERS),
+            Entry("request_only", "We approve each booking first", "tick"),
+            Entry("staff_only", "Only staff can book it", "tick"),
+        ),
+        item="service",
+    ),
+    "staff": Form(
+        "Staff",
+        "Who takes bookings, for what, and when.",
+        (
+            Entry("name", "Name", required=True),
+            _ALIASES,
+            Entry("phone", "Phone number", "tel", "Rung for a caller who asks for them by name."),
+            *_DAYS,
+        ),
+        item="staff member",
+    ),
+    "faq": Form(
+        "Questions and answers",
+        "What the receptionist says about parking, payment and anything else.",
+        (
+            Entry("question", "Question", required=True),
+            Entry("answer", "Answer", "long", "Read out as written.", required=True),
+            Entry("also_asked_as", "Other ways to ask it", "lines", "One on each line."),
+        ),
+        item="question",
+    ),
+    "answering": Form(
+        "Answering",
+        "When the receptionist picks up, and when your own phone rings.",
+        (
+            Entry("answering.mode", "Who answers", "choice", choices=_MODES),
+            Entry("answering.ring", "Number to ring", "tel", "Leave it empty to use your number for a person."),
+            Entry("answering.ring_seconds", "Seconds to ring for", "number"),
+        ),
+    ),
+    "booking": Form(
+        "Booking rules",
+        "How soon and how far ahead customers can book and cancel.",
+        (
+            Entry("booking.slot_minutes", "Minutes between start times", "number"),
+            Entry("booking.min_notice_minutes", "Least notice, in minutes", "number"),
+            Entry("booking.horizon_days", "Furthest ahead, in days", "number"),
+            Entry("booking.cancel_cutoff_hours", "Hours of notice to move or cancel", "number"),
+        ),
+    ),
+}
