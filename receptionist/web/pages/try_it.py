@@ -65,7 +65,8 @@ def say(page: PageDep, form: FormDep) -> Response:
 
 @router.websocket("/try/call")
 async def call(socket: WebSocket, backend: BackendDep) -> None:
-    if not (is_same_origin(socket, backend) and await asyncio.to_thread(current_user, socket, backend)):
+    user = await asyncio.to_thread(current_user, socket, backend)
+    if user is None or not is_same_origin(socket, backend):
         await socket.close(status.WS_1008_POLICY_VIOLATION)
         return
     await socket.accept()
