@@ -14,6 +14,7 @@ _MODULES = {
     "serve": "serve",
     "chat": "chat",
     "users": "users",
+    "import": "import_file",
     "business": "business",
     "understand": "understand",
     "eval": "evaluate",

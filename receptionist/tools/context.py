@@ -72,6 +72,7 @@ _MESSAGES = {
     "covers_bookings": "That would cover existing bookings; skip those dates or set cover_bookings.",
     "unknown_customer": "There is no such customer. The record may have been merged or erased.",
     "same_customer": "A record cannot be merged with itself.",
+    "already_there": "That is already on file.",
     "out_of_date": "Things have changed since this was proposed.",
 }
 

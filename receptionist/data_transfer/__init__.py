@@ -1,0 +1,1 @@
+"""Moving in and out: CSV import and export, and calendar feeds."""
