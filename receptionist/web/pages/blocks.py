@@ -83,10 +83,10 @@ def remove(page: PageDep, block_id: Id, form: FormDep) -> Response:
 
 
 def _read_period(business: Business, form: FormData) -> tuple[datetime, datetime]:
-    """With no times, whole days."""
+    """With no times, whole days. Until 00:00 on the same day means the midnight that ends it."""
     last_day, end = field(form, "last_day") or field(form, "day"), field(form, "end")
     start = forms.read_instant(business, field(form, "day"), field(form, "time") or "00:00")
-    if end:
+    if end and (end != "00:00" or field(form, "last_day")):
         return start, forms.read_instant(business, last_day, end)
     return start, business.rules.instant(forms.read_day(last_day), 24 * 60)
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import date, datetime, time
+from functools import cache
 
 from sqlmodel import col, select
 
@@ -156,5 +157,6 @@ def _minute(business: Business, day: date, instant: datetime) -> int:
     return max(0, min(_DAY, (wall.date() - day).days * _DAY + wall.hour * 60 + wall.minute))
 
 
+@cache
 def _clock(minute: int) -> str:
     return written_time(time(*divmod(minute % _DAY, 60)))
