@@ -43,7 +43,7 @@ def business(
     stored = stored or load_business(settings.business)
     text = tomli_w.dumps(stored.as_document())
     if file is None:
-        print(text, end="")
+        typer.echo(text.encode(), nl=False)  # TOML is UTF-8, whatever the terminal is
         return
     if file.exists() and not yes:
         typer.confirm(f"Overwrite {file}, comments included?", abort=True)

@@ -82,6 +82,18 @@ def test_an_exported_file_can_be_edited_and_is_then_applied(file):
     assert (business.name, business.faq[-1].answer) == ("Birch Hair Studio", DOGS.answer)
 
 
+@pytest.mark.parametrize(
+    "template",
+    sorted(each.name for each in files("receptionist").joinpath("templates").iterdir() if each.name.endswith(".toml")),
+)
+def test_an_export_loses_nothing(file, template):
+    text = files("receptionist").joinpath("templates", template).read_text()
+    file.write_text(text)
+    command("import")
+    file.unlink()
+    assert parse_business(command("export").output) == parse_business(text)
+
+
 def test_an_import_lists_stranded_bookings_and_asks_first(file, desk):
     desk.book("01-19 15:00")
     other = file.with_name("other.toml")

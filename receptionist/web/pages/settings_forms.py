@@ -29,10 +29,10 @@ class Form:
 _DAYS = tuple(Entry(f"hours.{day}", day.capitalize(), "commas") for day in WEEKDAYS)
 _ALIASES = Entry("aliases", "Also called", "commas", "Other names that callers use, with commas between them.")
 _MODES = (
-    ("always", "The receptionist answers every call"),
-    ("after_hours", "Ring us while we are open; the receptionist answers after hours"),
-    ("ring_first", "Ring us first; the receptionist answers if we don't"),
-    ("paused", "Paused: the receptionist takes no calls"),
+    ("always", "Every call"),
+    ("after_hours", "Only while we are closed"),
+    ("ring_first", "Only if we don't pick up"),
+    ("paused", "Never: it is paused"),
 )
 _CUSTOMERS = (("anyone", "Anyone"), ("new", "New customers only"), ("returning", "Returning customers only"))
 
@@ -103,7 +103,7 @@ FORMS = {
         "Answering",
         "When the receptionist picks up, and when your own phone rings.",
         (
-            Entry("answering.mode", "Who answers", "choice", choices=_MODES),
+            Entry("answering.mode", "The receptionist answers", "choice", choices=_MODES),
             Entry("answering.ring", "Number to ring", "tel", "Leave it empty to use your number for a person."),
             Entry("answering.ring_seconds", "Seconds to ring for", "number"),
         ),
