@@ -59,16 +59,17 @@ def fill(database: Database, chance: random.Random) -> list[dict]:
     return bookings
 
 
-def p95_ms(client: TestClient, urls: list[str]) -> float:
-    """Whole requests: the login check, the queries and the HTML. The first compiles templates and is not counted."""
-    times = []
+def p95_ms(client: TestClient, urls: list[str]) -> tuple[float, float]:
+    """Elapsed and processor time of whole requests. The first compiles templates and is not counted."""
+    times, work = [], []
     for url in [urls[0], *urls]:
-        began = time.perf_counter()
+        began, used = time.perf_counter(), time.process_time()
         response = client.get(url)
         times.append((time.perf_counter() - began) * 1000)
+        work.append((time.process_time() - used) * 1000)
         if response.status_code != 200 or 'href="/bookings/' not in response.text.replace("/bookings/new", ""):
             raise SystemExit(f"{url} showed no booking")
-    return statistics.quantiles(times[1:], n=20)[-1]
+    return statistics.quantiles(times[1:], n=20)[-1], statistics.quantiles(work[1:], n=20)[-1]
 
 
 def main() -> int:
@@ -87,9 +88,9 @@ def main() -> int:
         with TestClient(create_app(settings, core=core), base_url="https://testserver") as client:
             client.post("/login", data=login)
             results = {"day view": p95_ms(client, days), "search": p95_ms(client, [f"/search?q={t}" for t in terms])}
-    for name, result in results.items():
-        print(f"{name}: p95 {result:.1f} ms")
-    return int(max(results.values()) >= P95_MS)
+    for name, (elapsed, work) in results.items():
+        print(f"{name}: p95 {elapsed:.1f} ms (processor time {work:.1f} ms)")
+    return int(max(elapsed for elapsed, _ in results.values()) >= P95_MS)
 
 
 if __name__ == "__main__":

@@ -69,4 +69,4 @@ class CustomerChanged:
     change: str  # edited, merged or erased
 
 
-Event = CustomerChanged | BookingEvent | BusinessChanged | InboxItemAdded
+Event = BlocksChanged | CustomerChanged | BookingEvent | BusinessChanged | InboxItemAdded

@@ -105,7 +105,7 @@ def test_a_move_never_lands_on_another_booking(desk, owner):
 def test_a_block_lists_its_bookings_and_texts_those_ticked(desk, owner):
     ticked = desk.book("01-19 15:00", name="Ann Lee", phone=CALLER, notify=False)
     listed = owner.post("/blocks/new", data=AFTERNOON)
-    assert "Ann Lee" in listed.text
+    assert "Ann Lee" in listed.text and "Cannot be texted" in listed.text  # Twilio is not set up
     kept = desk.book("01-19 16:00", name="Booked Meanwhile")
     listed = owner.post("/blocks/new", data=AFTERNOON | button(listed, "cancel") | {"booking": ticked.id})
     assert "Booked Meanwhile" in listed.text and desk.rows(Block) == []

@@ -45,7 +45,7 @@ def block(page: PageDep, form: FormDep) -> Response:
                 cover_bookings=True,
             )
             made = accepted(tools.block_time(context, arguments))
-            notice = "Time blocked." + _settle_covered(context, made, form)
+            notice = "Time blocked." + _settle_covered(page, context, made, form)
     except FormProblem as problem:
         values = {"form": form, "repeats": forms.REPEATS, **problem.values}
         return page.render("calendar/new_block.html", problem.status, **values)
@@ -63,7 +63,7 @@ def move(page: PageDep, block_id: Id, form: FormDep) -> Response:
         with forms.in_plain_words(), page.backend.writing(page.actor) as context:
             (start, end), scope = _read_period(page.business, form), forms.read_scope(form)
             arguments = tools.MoveBlock(block_id=block_id, scope=scope, start=start, end=end, cover_bookings=True)
-            notice = "Changed." + _settle_covered(context, accepted(tools.move_block(context, arguments)), form)
+            notice = "Changed." + _settle_covered(page, context, accepted(tools.move_block(context, arguments)), form)
     except FormProblem as problem:
         return _show(page, block_id, problem.status, form=form, **problem.values)
     return page.redirect(forms.day_url(page.business, start), notice)
@@ -91,13 +91,14 @@ def _read_period(business: Business, form: FormData) -> tuple[datetime, datetime
     return start, business.rules.instant(forms.read_day(last_day), 24 * 60)
 
 
-def _settle_covered(context: ToolContext, blocks: Sequence[Block], form: FormData) -> str:
+def _settle_covered(page: Page, context: ToolContext, blocks: Sequence[Block], form: FormData) -> str:
     """Undoes the change unless staff have seen exactly the bookings that it covers. Returns words for the notice."""
     context.record(BlocksChanged())
     covered = _covered(context, blocks)
     if not covered:
         return ""
-    phones = {booking.id: _textable_phone(context, booking) for booking in covered}
+    can_text = page.backend.settings.has_twilio
+    phones = {booking.id: _textable_phone(context, booking) if can_text else None for booking in covered}
     token = forms.warning_token([(booking.id, booking.revision) for booking in covered])
     if token not in (field(form, "keep"), field(form, "cancel")):
         listed = [booking.model_dump() for booking in covered]  # the rollback expires the rows
