@@ -2,14 +2,16 @@
 
 from fastapi import APIRouter
 from fastapi.responses import Response
+from pydantic import ValidationError
 from sqlmodel import col, select
 
 from calendar_core.tables import Booking
 from receptionist.store.tables import InboxItem
+from receptionist.tools.business import AddFaq, add_faq
 from receptionist.tools.context import Id, Refused, ToolContext
 from receptionist.tools.inbox import MarkDone, mark_done
 from receptionist.tools.requests import DecideRequest, decide_request
-from receptionist.web.pages.shell import FormDep, PageDep, PageError, field
+from receptionist.web.pages.shell import FormDep, OwnerPageDep, PageDep, PageError, field
 
 router = APIRouter()
 
@@ -62,6 +64,19 @@ def decide(page: PageDep, item_id: Id, form: FormDep) -> Response:
         if isinstance(result, Refused):
             raise PageError(409, result.message)
     return page.redirect("/inbox", "Approved." if approved else "Declined.")
+
+
+@router.post("/inbox/{item_id}/faq")
+def answer_from_now_on(page: OwnerPageDep, item_id: Id, form: FormDep) -> Response:
+    try:
+        entry = AddFaq(question=field(form, "question"), answer=field(form, "answer"))
+    except ValidationError:
+        raise PageError(422, "Fill in a question and an answer, each of at most 600 characters.") from None
+    with page.backend.writing(page.actor) as context:
+        _mark(context, item_id)
+        if isinstance(result := add_faq(context, entry), Refused):
+            raise PageError(422, result.message)
+    return page.redirect("/inbox", "The receptionist will give that answer from now on.")
 
 
 def _mark(context: ToolContext, item_id: str, done: bool = True) -> InboxItem:
