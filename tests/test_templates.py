@@ -25,7 +25,7 @@ CALLS = {
     },
     "repair": {
         "open": ["I need an oil change on Friday at ten in the morning."],
-        "intake": ["It is a Honda Civic."],
+        "intake": ["It is a green pickup truck."],
     },
 }
 
@@ -81,4 +81,4 @@ def test_a_spoken_call_to_the_clinic_gets_a_text_that_names_no_service(calls):
 @pytest.mark.speech
 def test_a_spoken_call_to_the_repair_shop_keeps_the_vehicle(calls):
     (job,), _ = calls["repair"].result()
-    assert job["service"] == "oil_change" and "honda civic" in job["answers"]["Vehicle"].lower()
+    assert job["service"] == "oil_change" and "truck" in job["answers"]["Vehicle"].lower()

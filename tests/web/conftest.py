@@ -90,7 +90,7 @@ def page(desk, site, browser):
     opened.get_by_label("User name").fill("boss")
     opened.get_by_label("Password").fill(PASSWORD)
     opened.keyboard.press("Enter")
-    opened.wait_for_url("**/inbox")
+    opened.wait_for_url(f"{site}/inbox")
     yield opened
     opened.close()
     assert faults == []
