@@ -57,7 +57,7 @@ def history_of(work: UnitOfWork, customer: Customer, whole_household: bool = Fal
     session = work.session
     former = session.exec(select(FormerDetails).where(FormerDetails.customer_id == customer.id)).all()
     known = _identifiers(work, customer, former)
-    phones = known.phones | known.shared_phones if whole_household else known.phones
+    phones = known.phones | {customer.phone} if whole_household and customer.phone else known.phones
     names = [func.lower(name) for name in known.names]
     booking_ids = select(Booking.id).where(Booking.customer_id == customer.id)
     caller = col(Conversation.state)["caller"]

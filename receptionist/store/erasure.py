@@ -57,7 +57,8 @@ def _empty(work: UnitOfWork, conversation: Conversation) -> None:
     for turn in turns:
         turn.caller_text, turn.reply_text, turn.tool_calls = "", "", []
         turn.reply = turn.reply | {"parts": [], "facts_parts": 0}
-    conversation.phone, conversation.vouched, conversation.state, conversation.earlier_state = None, False, {}, {}
+    conversation.phone, conversation.vouched, conversation.earlier_state = None, False, {}
+    conversation.state = {key: value for key, value in conversation.state.items() if key in ("outcome", "with_staff")}
     work.session.exec(delete(Proposal).where(col(Proposal.conversation_id) == conversation.id))
     if turns:
         # A new revision stops a turn that is under way from saving the state that it read before.

@@ -34,7 +34,7 @@ def book_by_phone(desk):
 def test_erasure_leaves_nothing_of_them_in_any_table(each_desk):
     desk = each_desk
     _, jane = book_by_phone(desk)
-    desk.call(phone=None).reach_read_back(when="Thursday at two")
+    desk.call(phone=None).say("I'd like a haircut on Thursday at two", "Jane Doe")
     desk.call().say("Can I leave a message?", "My rash is back")
     desk.call(phone=OTHER).say("My friend Jane Doe says you have parking")
     desk.book("01-20 11:00", phone=OTHER, notes="Sent by JANE DOE, (202) 555-0134. Likes tea.")

@@ -71,7 +71,8 @@ def test_the_overview_counts_real_conversations_only(each_desk):
 
 def test_every_chart_has_a_table(desk, owner):
     assert "No calls in this period" in owner.get("/overview").text
-    desk.call()
+    answered = desk.call().say("When are you open?")
+    desk.core.conversations.record_timing(answered.conversation_id, 1, {"reply": 0.5})
     for days in (7, 28, 91):
         text = owner.get(f"/overview?days={days}").text
         assert text.count("<svg") == text.count("<table") == 5

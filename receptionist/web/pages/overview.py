@@ -43,7 +43,7 @@ _MEASURES = (
     Measure("Bookings won", "By call, text or chat, and not cancelled since.", lambda done: done.bookings),
     Measure(
         "Handled without staff",
-        "Settled with no transfer and nothing left in the inbox.",
+        "No transfer, and nothing left in the inbox.",
         lambda done: done.percent_handled,
         "{:.0f}%",
         100,
