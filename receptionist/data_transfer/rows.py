@@ -45,6 +45,8 @@ class RowReader:
     def read(self, row: Row) -> ImportBooking | ImportCustomer:
         if row.overflows:
             raise RowError("The row has more cells than there are headings. Put quotes round text that has a comma.")
+        if not name_in(row):
+            raise RowError("The name is missing.")
         try:
             customer = CustomerDetails(name=name_in(row), phone=self._phone(row["phone"]), email=row["email"] or None)
             if row["date"] or row["time"] or row["service"]:

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
@@ -95,7 +96,7 @@ def _text_of(data: bytes) -> str:
         raise SheetError(f"The file is not UTF-8 text. {cure}") from None
     if "\x00" in text:
         raise SheetError(f"The file is not UTF-8 text. {cure}")
-    return text
+    return unicodedata.normalize("NFC", text)  # or one accented name could become two customers
 
 
 def _find_header(text: str) -> tuple[str, int, list[str]]:

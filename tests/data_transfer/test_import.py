@@ -179,3 +179,7 @@ def test_the_command_writes_only_with_yes(desk, tmp_path, monkeypatch):
     assert desk.bookings() == []
     assert CliRunner().invoke(app, ["import", str(path), "--yes"]).exit_code == 0
     assert len(desk.bookings()) == 1
+
+
+def test_two_encodings_of_an_accent_are_one_customer(desk):
+    assert verdicts(preview(desk, "name\nZo\u00eb\nZoe\u0308\n")) == ["new", "duplicate"]
