@@ -120,7 +120,7 @@ class Moments:
             raise unreadable
         if clock["half"]:
             hour = hour % 12 + (12 if clock["half"] == "p" else 0)
-        elif hour < 12 and not (self._is_24_hour or clock["offset"] or text.startswith("0")):
+        elif hour < 12 and not (clock["offset"] or text.startswith("0")):
             hour = self._morning_or_afternoon(hour, text)
         wall = datetime.combine(day, time(hour, minute), self._business.zone)
         if offset := clock["offset"]:
@@ -134,6 +134,9 @@ class Moments:
 
     def _morning_or_afternoon(self, hour: int, text: str) -> int:
         likely = [each for each in (hour, hour + 12) if each in self._open_hours]
+        # Hand-kept books mix 15:00 with 3:00, but among 24-hour times 7:00 is an early start.
+        if self._is_24_hour and (hour >= 7 or len(likely) != 1):
+            return hour
         if len(likely) != 1 and hour < 10:
             raise RowError(f'"{text}" could be morning or evening. Add am or pm.')
         if likely == [hour + 12]:

@@ -183,3 +183,9 @@ def test_the_command_writes_only_with_yes(desk, tmp_path, monkeypatch):
 
 def test_two_encodings_of_an_accent_are_one_customer(desk):
     assert verdicts(preview(desk, "name\nZo\u00eb\nZoe\u0308\n")) == ["new", "duplicate"]
+
+
+def test_three_oclock_is_the_afternoon_even_among_24_hour_times(desk):
+    plan = preview(desk, HEADER + JANE + "Al,,cut,,2027-01-20,3:00\nBo,,cut,,2027-01-20,7:00\n")
+    assert [line.entry.start.hour for line in plan.lines] == [15, 15, 7]
+    assert "3:00 is pm" in plan.notes[0]
