@@ -7,6 +7,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from datetime import timedelta
+from typing import get_args
 
 from fastapi import FastAPI
 from fastapi.staticfiles import StaticFiles
@@ -19,8 +20,9 @@ from receptionist.call.capacity import StreamPlaces
 from receptionist.clock import Clock, clock_starting_at, system_clock
 from receptionist.conversations import Conversations
 from receptionist.conversations.dialling import Dialling
-from receptionist.jobs.texting import TextHandler, tell_staff_of_failure
-from receptionist.jobs.worker import OutboxWorker
+from receptionist.jobs.composing import BookingNotices, Composer
+from receptionist.jobs.texting import TextHandler
+from receptionist.jobs.worker import Handler, OutboxWorker
 from receptionist.notifications.sms import SmsSender, TwilioSms
 from receptionist.settings import Settings
 from receptionist.speech import load_speech
@@ -28,8 +30,10 @@ from receptionist.store.business_versions import CurrentBusiness
 from receptionist.store.database import Database
 from receptionist.store.schema import migrate
 from receptionist.telephony import twilio_routes
+from receptionist.telephony.text_status import text_status_routes
 from receptionist.tools.business_file import settle_business
-from receptionist.tools.notifying import text_the_customer
+from receptionist.tools.deliveries import tell_staff_of_failure
+from receptionist.tools.notifying import Notice, record_consent, text_the_customer
 from receptionist.web import api, health, pages
 from receptionist.web.api.errors import answer_errors_as_json
 from receptionist.web.backend import Backend
@@ -59,9 +63,11 @@ def build_core(
     migrate(database)
     sms = sms or (TwilioSms(settings) if settings.has_twilio else None)
     current = CurrentBusiness(database, settle_business(database, settings.business, business))
-    handlers = {"text": TextHandler(database, current, sms)}
-    worker = OutboxWorker(database, handlers, tell_staff_of_failure, timedelta(seconds=settings.outbox_lease_seconds))
-    database.subscribers.append(text_the_customer)
+    composers: dict[str, Composer] = dict.fromkeys(get_args(Notice), BookingNotices(settings.public_url))
+    handlers: dict[str, Handler] = {"text": TextHandler(database, current, sms, composers, settings.public_url)}
+    lease = timedelta(seconds=settings.outbox_lease_seconds)
+    worker = OutboxWorker(database, handlers, tell_staff_of_failure, lease, settings.outbox_retry_seconds)
+    database.subscribers += [text_the_customer, record_consent]
     database.commit_listeners.append(worker.wake)
     return Core(settings, database, current, Conversations(database, current, texts_are_sent=sms is not None), worker)
 
@@ -101,6 +107,7 @@ def create_app(
     show_errors_as_pages(app)
     app.include_router(health.router)
     app.include_router(api.router)
+    app.include_router(text_status_routes(settings, wired.database))
     app.include_router(pages.router)
     app.mount("/static", StaticFiles(packages=[("receptionist.web", "static")]))
     app.include_router(twilio_routes(settings, wired.conversations, Dialling(wired.database), speech, places))

@@ -56,6 +56,7 @@ class Settings(BaseSettings):
     twilio_phone_number: str | None = Field(None, validation_alias="TWILIO_PHONE_NUMBER")
     twilio_api_base_url: BaseAddress | None = Field(None, validation_alias="TWILIO_API_BASE_URL")
     twilio_timeout_seconds: float = Field(10, gt=0)
+    outbox_retry_seconds: float = Field(2, gt=0)
     outbox_lease_seconds: float = Field(60, gt=0)  # keep it above twice the time-out: a try is a look-up and a send
 
     whisper_model: str = "openai/whisper-base"

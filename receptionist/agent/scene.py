@@ -8,8 +8,7 @@ from calendar_core.tables import Booking
 from receptionist.agent.reply import Phrase, Plain, Reply, phrase
 from receptionist.agent.state import Option, State
 from receptionist.business import Business
-from receptionist.store import people
-from receptionist.tools import inbox
+from receptionist.tools import deliveries, inbox
 from receptionist.tools.availability import release_hold
 from receptionist.tools.context import ToolContext
 
@@ -120,7 +119,7 @@ class Scene:
     def can_text(self, phone: str | None) -> bool:
         if phone is None or not self.texts_are_sent or self.tools.actor.rehearsal:
             return False
-        return people.why_not_textable(self.tools.work, phone) is None
+        return deliveries.why_not_textable(self.tools.work, self.business, phone) is None
 
     def service_name(self, service_id: str) -> str:
         """As it reads in mid-sentence: "haircut", but "MOT test"."""

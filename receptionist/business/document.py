@@ -11,6 +11,7 @@ from pydantic import Field, model_validator
 
 from calendar_core import rules
 from receptionist.business.hours import Week, by_weekday
+from receptionist.business.messaging import Alerts, Texts, Waitlist
 from receptionist.business.parts import (
     Answering,
     BookingPolicy,
@@ -40,6 +41,9 @@ class Business(Section):
     booking: BookingPolicy = BookingPolicy()
     answering: Answering = Answering()
     privacy: Privacy = Privacy()
+    texts: Texts = Texts()
+    waitlist: Waitlist = Waitlist()
+    alerts: Alerts = Alerts()
     hours: Week
     closures: tuple[Dates, ...] = ()
     services: tuple[Service, ...] = Field(min_length=1, max_length=200)

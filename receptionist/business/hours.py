@@ -31,10 +31,15 @@ def parse_clock(text: str) -> tuple[int, bool]:
     return hour * 60 + minute, bool(half) or hour > 12 or match[1].startswith("0")
 
 
-def parse_shift(text: str) -> Shift:
+def split_range(text: str) -> list[str]:
     ends = _DASH.split(text.strip().lower())
     if len(ends) != 2:
         raise ValueError(f'"{text}" needs an opening and a closing time; {_EXAMPLE}')
+    return ends
+
+
+def parse_shift(text: str) -> Shift:
+    ends = split_range(text)
     (start, start_is_sure), (end, end_is_sure) = parse_clock(ends[0]), parse_clock(ends[1])
     end = end or _MIDNIGHT
     if not end_is_sure and end <= start and end < _NOON:

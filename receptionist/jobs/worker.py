@@ -4,11 +4,12 @@ import logging
 import threading
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Literal
 
 from receptionist.store import outbox
 from receptionist.store.database import Database, UnitOfWork
+from receptionist.store.delivery_tables import Attempt
 from receptionist.store.tables import OutboxRow
 
 log = logging.getLogger(__name__)
@@ -23,6 +24,7 @@ class Outcome:
     state: Literal["done", "dropped", "not_sent", "dead", "pending"]  # "pending" asks for another try
     detail: str | None = None
     provider_id: str | None = None
+    until: datetime | None = None  # with "pending": wait for this instant, and use up no try
     then: Callable[[UnitOfWork], None] | None = None  # commits together with the row's new state
 
 
@@ -30,17 +32,25 @@ Handler = Callable[[OutboxRow], Outcome]
 OnDead = Callable[[UnitOfWork, OutboxRow], None]
 
 
-def back_off(attempts: int) -> timedelta:
+def back_off(attempts: int, first_seconds: float = 2) -> timedelta:
     """2, 6, 18... seconds, up to an hour: twelve tries span about five hours."""
-    return timedelta(seconds=min(2 * 3 ** (attempts - 1), 3600))
+    return timedelta(seconds=first_seconds * min(3 ** (attempts - 1), 1800))
 
 
 class OutboxWorker:
-    def __init__(self, database: Database, handlers: Mapping[str, Handler], on_dead: OnDead, lease: timedelta) -> None:
+    def __init__(
+        self,
+        database: Database,
+        handlers: Mapping[str, Handler],
+        on_dead: OnDead,
+        lease: timedelta,
+        retry_seconds: float = 2,
+    ) -> None:
         self._database = database
         self._handlers = handlers
         self._on_dead = on_dead
         self._lease = lease
+        self._retry_seconds = retry_seconds
         self._wake = threading.Event()
         self._stopping = threading.Event()
         self._threads: list[threading.Thread] = []
@@ -86,11 +96,16 @@ class OutboxWorker:
             row = work.session.get(OutboxRow, claimed.id, with_for_update=True)
             if row is None or row.attempts != claimed.attempts or row.state != "pending":
                 return  # the lease ran out, and the row is someone else's now
+            if outcome.until:
+                row.attempts, row.due_at, row.lease_until = row.attempts - 1, outcome.until, None
+                work.commit()
+                return
+            work.session.add(Attempt(outbox_id=row.id, state=outcome.state, detail=outcome.detail, created_at=work.now))
             row.state = "dead" if outcome.state == "pending" and row.attempts >= MAX_ATTEMPTS else outcome.state
             row.last_error, row.lease_until = outcome.detail, None
             row.provider_id = outcome.provider_id or row.provider_id
             if row.state == "pending":
-                row.due_at = work.now + back_off(row.attempts)
+                row.due_at = work.now + back_off(row.attempts, self._retry_seconds)
             else:
                 row.finished_at = work.now
             if outcome.then:

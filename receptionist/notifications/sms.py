@@ -6,12 +6,15 @@ from contextlib import contextmanager
 from typing import Protocol
 
 import requests
+from twilio.base import values
 from twilio.base.exceptions import TwilioException
 from twilio.http.http_client import TwilioHttpClient
 from twilio.rest import Client
 
 from receptionist.settings import Settings
 
+TEXT_STATUS_PATH = "/twilio/text-status"
+_FAILED = ("undelivered", "failed")
 _RECENT_MESSAGES = 50
 
 
@@ -25,11 +28,11 @@ class SmsError(Exception):
 
 
 class SmsSender(Protocol):
-    def send(self, to: str, body: str) -> str:
+    def send(self, to: str, body: str, callback: str | None = None) -> str:
         """The carrier's id for the message."""
 
     def find(self, to: str, body: str) -> list[str]:
-        """The ids of recent messages with these very words."""
+        """The ids of recent messages with these very words, unless they are known to have failed."""
 
 
 def twilio_client(settings: Settings) -> Client:
@@ -48,14 +51,18 @@ class TwilioSms:
         self._client = twilio_client(settings)
         self._number = settings.twilio_phone_number
 
-    def send(self, to: str, body: str) -> str:
+    def send(self, to: str, body: str, callback: str | None = None) -> str:
         with _as_sms_error():
-            return str(self._client.messages.create(to=to, from_=self._number, body=body).sid)
+            return str(
+                self._client.messages.create(
+                    to=to, from_=self._number, body=body, status_callback=callback or values.unset
+                ).sid
+            )
 
     def find(self, to: str, body: str) -> list[str]:
         with _as_sms_error():
             recent = self._client.messages.list(to=to, from_=self._number, limit=_RECENT_MESSAGES)
-            return [message.sid for message in recent if message.body == body]
+            return [message.sid for message in recent if message.body == body and message.status not in _FAILED]
 
 
 @contextmanager

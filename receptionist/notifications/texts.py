@@ -1,31 +1,68 @@
 """The words of a text about a booking."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from calendar_core.tables import Booking
 from receptionist.business import Business
+from receptionist.business.messaging import PLACEHOLDER
 from receptionist.language.spoken import written_day, written_time
+from receptionist.notifications.gsm import plain_punctuation, segments
 
-_TEMPLATES = {
-    "confirmation": "{business}: {service} with {staff} is booked for {name} on {when}. Ref {reference}.",
-    "change": "{business}: {service} with {staff} for {name} has moved to {when}. Ref {reference}.",
-    "cancellation": "{business}: {service} for {name} on {when} is cancelled.",
-    "request": "{business}: {name} has requested {service} on {when}. We will text our answer. Ref {reference}.",
+MAX_SEGMENTS = 2
+_FIXED = {
+    "request": "{business}: {name} has requested {service} on {when}. We will text our answer. Ref {reference}. {link}",
     "refusal": "{business}: sorry, we cannot offer {service} for {name} on {when}. Please call us for another time.",
+}
+_OPT_OUT = "Reply STOP to opt out."
+# Never "reply CANCEL": that word unsubscribes the customer.
+_ENDINGS = {"reminder": "Reply 1 to confirm, 2 to cancel or move."}
+_BRIEF = {
+    "confirmation": "{business}: booked {when}. Ref {reference} {link}",
+    "change": "{business}: moved to {when}. Ref {reference} {link}",
+    "cancellation": "{business}: {when} is cancelled. {link}",
+    "reminder": "{business} reminder: {when}. {link}",
+    "request": "{business}: {when} requested. We will text our answer. Ref {reference} {link}",
+    "refusal": "{business}: sorry, we cannot offer {when}.",
 }
 
 
-def booking_text(business: Business, notice: str, bookings: Sequence[Booking]) -> str:
+def booking_text(business: Business, notice: str, bookings: Sequence[Booking], link: str = "") -> str:
+    """The owner's wording if it fits two segments; else with shorter details; else only the business and the time."""
+    template = _FIXED.get(notice) or getattr(business.texts, notice)
+    full = _details(business, bookings) | {"link": link}
     start = bookings[0].start_at.astimezone(business.zone)
-    services = dict.fromkeys(business.service_name(booking.service) for booking in bookings)
-    more_dates = len({business.rules.local_date(booking.start_at) for booking in bookings}) - 1
-    words = _TEMPLATES[notice].format(
-        business=business.name,
-        service="an appointment" if business.privacy.discreet else " and ".join(services),
-        staff=" and ".join(dict.fromkeys(business.staff_name(booking.staff) for booking in bookings)),
-        name=" and ".join(dict.fromkeys(booking.name for booking in bookings)),
-        when=f"{written_day(start.date(), business.country)} at {written_time(start.time())}"
-        + (f" and {more_dates} later date{'s' * (more_dates > 1)}" if more_dates else ""),
-        reference=bookings[0].reference,
-    )
-    return f"{words} Reply STOP to opt out."
+    short = full | {
+        "service": "an appointment",
+        "name": bookings[0].name.split()[0] if len({booking.name for booking in bookings}) == 1 else "you",
+        "when": f"{start:%a} {start.day} {start:%b} {written_time(start.time())}{_later_dates(business, bookings)}",
+    }
+    choices = [(template, full), (template, short), (_BRIEF[notice], short)]
+    texts = [_filled(f"{words} {_ENDINGS.get(notice, _OPT_OUT)}", values) for words, values in choices]
+    return next((text for text in texts if segments(text) <= MAX_SEGMENTS), texts[-1])
+
+
+def _details(business: Business, bookings: Sequence[Booking]) -> dict[str, str]:
+    start = bookings[0].start_at.astimezone(business.zone)
+    services = _joined(business.service_name(booking.service) for booking in bookings)
+    when = f"{written_day(start.date(), business.country)} at {written_time(start.time())}"
+    return {
+        "business": business.name,
+        "service": "an appointment" if business.privacy.discreet else services,
+        "staff": _joined(business.staff_name(booking.staff) for booking in bookings),
+        "name": _joined(booking.name for booking in bookings),
+        "when": when + _later_dates(business, bookings),
+        "reference": bookings[0].reference,
+    }
+
+
+def _later_dates(business: Business, bookings: Sequence[Booking]) -> str:
+    more = len({business.rules.local_date(booking.start_at) for booking in bookings}) - 1
+    return f" and {more} later date{'s' * (more > 1)}" if more else ""
+
+
+def _joined(names: Iterable[str]) -> str:
+    return " and ".join(dict.fromkeys(names))
+
+
+def _filled(template: str, values: dict[str, str]) -> str:
+    return plain_punctuation(" ".join(PLACEHOLDER.sub(lambda found: values[found[1].lower()], template).split()))

@@ -32,4 +32,4 @@ def why_not_textable(work: UnitOfWork, number: str) -> str | None:
     line = work.session.get(PhoneLine, number)
     if line is None:
         return None
-    return "they opted out of texts" if line.opted_out_at else line.unreachable
+    return "They opted out of texts" if line.opted_out_at else line.unreachable

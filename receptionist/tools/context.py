@@ -62,6 +62,7 @@ _MESSAGES = {
     "new_only": "This service is for new customers only.",
     "returning_only": "This service is for returning customers only.",
     "cut_off": "It is too close to the appointment to change it without staff.",
+    "not_retryable": "Only what has failed can be tried again.",
     "not_requested": "The booking is not waiting for a decision.",
     "too_many_tries": "Too many wrong tries; try again tomorrow.",
     "bad_rule": "That repeat rule is not supported.",

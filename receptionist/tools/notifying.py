@@ -19,6 +19,14 @@ _NOTICES: dict[type[Event], Notice] = {
 }
 
 
+_CONSENT = {
+    "voice": "booked by phone",
+    "sms": "booked by text",
+    "chat": "booked in a chat",
+    "import": "was imported from earlier records",
+}
+
+
 class SendBookingNotification(Arguments):
     booking_id: Id
     notice: Notice = "confirmation"
@@ -44,6 +52,16 @@ def text_the_customer(work: UnitOfWork, event: Event) -> None:
     if together[0] is booking:
         notice = "request" if booking.status == "requested" else _NOTICES[type(event)]
         _enqueue_text(work, booking, notice, [peer.id for peer in together[1:]])
+
+
+def record_consent(work: UnitOfWork, event: Event) -> None:
+    """A subscriber. Keeps how a number first came to be texted, which carriers may ask to see."""
+    booking = work.session.get_one(Booking, event.booking_id) if isinstance(event, Booked) else None
+    customer = people.customer_of(work, booking) if booking else None
+    if booking and customer and customer.phone:
+        line = people.line_for_update(work, customer.phone)
+        if line.consent is None:
+            line.consent, line.consent_at = _CONSENT.get(booking.source, "gave the number to staff"), work.now
 
 
 def record_opt_out(work: UnitOfWork, number: str) -> None:

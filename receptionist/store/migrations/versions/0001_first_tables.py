@@ -19,6 +19,16 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("name"),
     )
     op.create_table(
+        "attempt",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("outbox_id", sa.Integer(), nullable=False),
+        sa.Column("state", sa.String(), nullable=False),
+        sa.Column("detail", sa.String(), nullable=True),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_index("ix_attempt_outbox_id", "attempt", ["outbox_id"])
+    op.create_table(
         "block",
         sa.Column("id", sa.String(), nullable=False),
         sa.Column("resource", sa.String(), nullable=False),
@@ -110,6 +120,23 @@ def upgrade() -> None:
     )
     op.create_index("ix_customer_name", "customer", ["name"])
     op.create_index("ix_customer_phone", "customer", ["phone"])
+    op.create_table(
+        "delivery",
+        sa.Column("outbox_id", sa.Integer(), nullable=False),
+        sa.Column("phone", sa.String(), nullable=False),
+        sa.Column("booking_id", sa.String(), nullable=True),
+        sa.Column("body", sa.String(), nullable=False),
+        sa.Column("callback_key", sa.String(), nullable=False),
+        sa.Column("status", sa.String(), nullable=False),
+        sa.Column("error_code", sa.Integer(), nullable=True),
+        sa.Column("resends", sa.Integer(), nullable=False),
+        sa.Column("updated_at", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("outbox_id"),
+        sa.UniqueConstraint("callback_key"),
+    )
+    op.create_index("ix_delivery_booking_id", "delivery", ["booking_id"])
+    op.create_index("ix_delivery_phone", "delivery", ["phone"])
+    op.create_index("ix_delivery_updated_at", "delivery", ["updated_at"])
     op.create_table(
         "dial",
         sa.Column("call_sid", sa.String(), nullable=False),
@@ -231,6 +258,17 @@ def upgrade() -> None:
     )
     op.create_index("ix_token_expires_at", "token", ["expires_at"])
     op.create_index("ix_token_subject", "token", ["subject"])
+    op.create_table(
+        "bookinglink",
+        sa.Column("token", sa.String(), nullable=False),
+        sa.Column("booking_id", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["booking_id"],
+            ["booking.id"],
+        ),
+        sa.PrimaryKeyConstraint("token"),
+        sa.UniqueConstraint("booking_id"),
+    )
     op.create_table(
         "span",
         sa.Column("id", sa.Integer(), nullable=False),

@@ -1,0 +1,41 @@
+"""What a text is to say, worked out when it is due, from the booking as it then stands."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from calendar_core.tables import Booking
+from receptionist.business import Business
+from receptionist.jobs.worker import Outcome
+from receptionist.notifications.texts import booking_text
+from receptionist.store import links, people
+from receptionist.store.database import UnitOfWork
+from receptionist.store.tables import OutboxRow
+
+
+@dataclass(frozen=True)
+class Text:
+    to: str
+    body: str
+    booking_id: str | None = None
+    to_staff: bool = False  # the limit for each number is for customers
+    on_sent: Callable[[UnitOfWork], None] | None = None  # commits together with the row
+
+
+# It runs in a write that is committed before the text is sent, and again for each try.
+Composer = Callable[[UnitOfWork, Business, OutboxRow], Text | Outcome]
+
+
+@dataclass(frozen=True)
+class BookingNotices:
+    public_url: str | None
+
+    def __call__(self, work: UnitOfWork, business: Business, row: OutboxRow) -> Text | Outcome:
+        first = work.session.get_one(Booking, row.payload["booking_id"])
+        others = [work.session.get_one(Booking, each) for each in row.payload["others"]]
+        customer = people.customer_of(work, first)
+        if customer is None or customer.phone is None or first.revision != row.payload["revision"]:
+            return Outcome("dropped", "The booking has changed since")
+        if first.end_at <= work.now:
+            return Outcome("dropped", "The appointment is over")
+        link = links.address_of(work, self.public_url, first.id)
+        return Text(customer.phone, booking_text(business, row.payload["notice"], [first, *others], link), first.id)

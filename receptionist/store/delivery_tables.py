@@ -1,0 +1,34 @@
+"""What became of each try at an outbox row, and the links in customers' texts."""
+
+from datetime import datetime
+
+from sqlmodel import Field, SQLModel
+
+
+class Attempt(SQLModel, table=True):
+    id: int | None = Field(default=None, primary_key=True)
+    outbox_id: int = Field(index=True)
+    state: str  # the row's state after a try, or the status that the carrier reported
+    detail: str | None = None
+    created_at: datetime
+
+
+class Delivery(SQLModel, table=True):
+    """One text, as it was handed to the carrier."""
+
+    outbox_id: int = Field(primary_key=True)
+    phone: str = Field(index=True)
+    booking_id: str | None = Field(default=None, index=True)
+    body: str  # kept so that a try with an unknown outcome can be found, even if the template changes meanwhile
+    callback_key: str = Field(unique=True)  # new for each resend, so that an earlier message's reports are told apart
+    status: str = "sending"
+    error_code: int | None = None
+    resends: int = 0
+    updated_at: datetime = Field(index=True)
+
+
+class BookingLink(SQLModel, table=True):
+    """Kept as it is, not hashed, because every text about the booking carries the same link."""
+
+    token: str = Field(primary_key=True)
+    booking_id: str = Field(foreign_key="booking.id", unique=True)

@@ -1,0 +1,156 @@
+"""What the carrier reports of a text, who can be texted, and what staff do about the rest."""
+
+import logging
+from datetime import datetime, timedelta
+
+import phonenumbers
+from sqlmodel import col, select
+
+from calendar_core.tables import LIVE_STATUSES, Booking
+from receptionist.business import Business
+from receptionist.store import people
+from receptionist.store.database import UnitOfWork
+from receptionist.store.delivery_tables import Attempt, Delivery
+from receptionist.store.tables import Customer, OutboxRow
+from receptionist.tools import inbox
+from receptionist.tools.context import Arguments, Refused, ToolContext, tool
+from receptionist.tools.notifying import record_opt_out
+
+log = logging.getLogger(__name__)
+
+_OPTED_OUT, _UNREGISTERED = 21610, 30034
+_CANNOT_TAKE_TEXTS = (21211, 21614, 30006)
+_WORTH_ONE_MORE_TRY = (30003, 30008)
+_RESEND_AFTER = timedelta(minutes=15)
+# Reports arrive in any order, so a status only moves forward.
+_PROGRESS = {"sending": 0, "accepted": 1, "queued": 1, "sent": 2, "delivered": 3, "undelivered": 3, "failed": 3}
+_MEANINGS = {
+    21211: "The number is not valid",
+    21408: "Your Twilio account may not text this country; see its geo permissions",
+    21608: "A Twilio trial account cannot text this number",
+    _OPTED_OUT: "They opted out of texts",
+    21614: "The number cannot take texts",
+    30003: "Their phone could not be reached",
+    30004: "Their carrier blocked the text",
+    30005: "The number is not in use",
+    30006: "The number is a landline",
+    30007: "Their carrier filtered the text as spam",
+    _UNREGISTERED: "Your number is not registered for A2P 10DLC, so every text to a US number will fail",
+}
+
+
+def explain(code: int | None, otherwise: str) -> str:
+    return f"{_MEANINGS[code]} (error {code})" if code in _MEANINGS and code else otherwise
+
+
+def why_not_textable(work: UnitOfWork, business: Business, number: str) -> str | None:
+    allowed = business.texts.countries or (business.country,)
+    parsed = phonenumbers.parse(number)
+    # +1 also covers Caribbean countries whose numbers are a favourite of toll fraud.
+    region = phonenumbers.region_code_for_number(parsed) or phonenumbers.region_code_for_country_code(
+        parsed.country_code or 0
+    )
+    return people.why_not_textable(work, number) if region in allowed else "Texts are not sent to that country"
+
+
+def note_status(
+    work: UnitOfWork, callback_key: str, status: str, code: int | None = None, message_id: str | None = None
+) -> None:
+    """A report may come twice, out of order, or before the answer to the request that sent the text."""
+    outbox_id = work.session.exec(select(Delivery.outbox_id).where(Delivery.callback_key == callback_key)).first()
+    row = work.session.get(OutboxRow, outbox_id, with_for_update=True) if outbox_id else None
+    delivery = work.session.get(Delivery, outbox_id) if row else None
+    if row is None or delivery is None or _PROGRESS.get(status, 0) <= _PROGRESS.get(delivery.status, 3):
+        return
+    delivery.status, delivery.error_code, delivery.updated_at = status, code, work.now
+    row.provider_id = message_id or row.provider_id
+    if status == "queued":
+        return
+    has_failed = status in ("undelivered", "failed")
+    detail = explain(code, f"The carrier could not deliver it (error {code})") if has_failed else None
+    work.session.add(Attempt(outbox_id=delivery.outbox_id, state=status, detail=detail, created_at=work.now))
+    if not has_failed:
+        return
+    row.last_error = detail
+    if code in _WORTH_ONE_MORE_TRY and not delivery.resends:
+        _send_again(row, delivery, work.now + _RESEND_AFTER)
+        row.lane = None  # or it would hold up the booking's later texts
+        return
+    _learn_from(work, delivery.phone, code)
+    row.state, row.finished_at, row.lease_until = "dead", work.now, None
+    tell_staff_of_failure(work, row)
+
+
+def note_refusal(work: UnitOfWork, refused: Delivery, code: int | None) -> None:
+    """Twilio would not take the text at all."""
+    if delivery := work.session.get(Delivery, refused.outbox_id):
+        delivery.status, delivery.error_code, delivery.updated_at = "failed", code, work.now
+    _learn_from(work, refused.phone, code)
+
+
+def tell_staff_of_failure(work: UnitOfWork, row: OutboxRow) -> None:
+    booking_id = row.payload.get("booking_id")
+    booking = work.session.get(Booking, booking_id) if booking_id else None
+    customer = people.customer_of(work, booking) if booking else None
+    what = f"{row.payload['notice'].replace('_', ' ')} {row.kind}" if "notice" in row.payload else row.kind
+    note = inbox.LeaveForStaff(
+        kind="text_failed",
+        text=f"The {what} could not be sent. {row.last_error}.",
+        name=booking.name if booking else None,
+        phone=customer.phone if customer else None,
+        booking_id=booking.id if booking else None,
+    )
+    inbox.add_item(work, note)
+
+
+class Retry(Arguments):
+    outbox_id: int
+
+
+@tool
+def retry(context: ToolContext, arguments: Retry) -> OutboxRow | Refused:
+    """Give a dead or unsent row a fresh set of tries. One whose outcome is unknown is still looked up first."""
+    work = context.work
+    row = None if context.actor.is_customer else work.session.get(OutboxRow, arguments.outbox_id, with_for_update=True)
+    if row is None or row.state not in ("dead", "not_sent"):
+        return Refused("not_retryable")
+    delivery = work.session.get(Delivery, row.id)
+    _send_again(row, delivery if delivery and delivery.status != "sending" else None, work.now)
+    row.attempts = 0
+    return row
+
+
+def sender_is_unregistered(work: UnitOfWork) -> bool:
+    """Whether the last text whose fate is known failed for want of A2P 10DLC registration."""
+    settled = select(Delivery.error_code).where(col(Delivery.status).in_(("delivered", "undelivered", "failed")))
+    return work.session.exec(settled.order_by(col(Delivery.updated_at).desc()).limit(1)).first() == _UNREGISTERED
+
+
+def people_to_ring(work: UnitOfWork, business: Business, days: int = 7) -> list[tuple[Booking, str, str]]:
+    """The coming bookings of customers who cannot be texted, each with their number and the reason."""
+    coming = (
+        select(Booking, Customer.phone)
+        .join(Customer, col(Customer.id) == Booking.customer_id)
+        .where(
+            col(Booking.status).in_(LIVE_STATUSES), col(Booking.start_at).between(work.now, work.now + timedelta(days))
+        )
+        .order_by(col(Booking.start_at))
+    )
+    found = ((booking, phone) for booking, phone in work.session.exec(coming).all() if phone)
+    return [(booking, phone, why) for booking, phone in found if (why := why_not_textable(work, business, phone))]
+
+
+def _send_again(row: OutboxRow, failed: Delivery | None, due: datetime) -> None:
+    row.state, row.due_at, row.finished_at, row.lease_until = "pending", due, None, None
+    if failed:
+        row.attempts += 1  # so that a try which is still in flight no longer settles the row
+        failed.status, failed.resends = "unsent", failed.resends + 1
+
+
+def _learn_from(work: UnitOfWork, phone: str, code: int | None) -> None:
+    if code == _OPTED_OUT:
+        record_opt_out(work, phone)
+    elif code in _CANNOT_TAKE_TEXTS:
+        people.line_for_update(work, phone).unreachable = _MEANINGS[code]
+    elif code == _UNREGISTERED:
+        log.error("TEXTS ARE FAILING. %s. Register it in the Twilio console.", _MEANINGS[code])
