@@ -189,6 +189,17 @@ def upgrade() -> None:
     op.create_index("ix_inbox_item_conversation_id", "inbox_item", ["conversation_id"])
     op.create_index("ix_inbox_item_done_at", "inbox_item", ["done_at"])
     op.create_table(
+        "openquestion",
+        sa.Column("kind", sa.String(), nullable=False),
+        sa.Column("subject_id", sa.String(), nullable=False),
+        sa.Column("phone", sa.String(), nullable=False),
+        sa.Column("label", sa.String(), nullable=False),
+        sa.Column("asked_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("expires_at", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("kind", "subject_id"),
+    )
+    op.create_index("ix_openquestion_phone", "openquestion", ["phone"])
+    op.create_table(
         "outbox",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("kind", sa.String(), nullable=False),
