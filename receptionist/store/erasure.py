@@ -10,6 +10,7 @@ from sqlmodel import SQLModel, col, select
 from calendar_core.tables import Block, Booking
 from receptionist.store.customer_history import History, Identifiers, turns_of
 from receptionist.store.database import UnitOfWork
+from receptionist.store.delivery_tables import Delivery
 from receptionist.store.dial_tables import Dial
 from receptionist.store.tables import (
     Conversation,
@@ -33,6 +34,7 @@ _FREE_TEXT: dict[type[SQLModel], tuple[str, ...]] = {
     Conversation: ("state", "earlier_state"),
     TurnRecord: ("caller_text", "reply_text", "reply", "tool_calls"),
     Proposal: ("arguments",),
+    Delivery: ("body",),
     OutboxRow: ("last_error",),
 }
 
@@ -40,6 +42,8 @@ _FREE_TEXT: dict[type[SQLModel], tuple[str, ...]] = {
 def erase(work: UnitOfWork, history: History) -> None:
     for booking in history.bookings:
         booking.name, booking.customer_id, booking.notes, booking.answers = ERASED_NAME, None, "", {}
+    theirs = col(Delivery.booking_id).in_([booking.id for booking in history.bookings])
+    work.session.exec(delete(Delivery).where(or_(theirs, col(Delivery.phone).in_(history.identifiers.phones))))
     for conversation in history.conversations:
         _empty(work, conversation)
     for row in (*history.inbox, *history.former, history.customer):
