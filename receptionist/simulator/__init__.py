@@ -3,7 +3,7 @@
 from receptionist.simulator.caller import Keys, Script, converse
 from receptionist.simulator.carrier import Carrier
 from receptionist.simulator.line import Line
-from receptionist.simulator.messages import Fault, Message
+from receptionist.simulator.messages import Fault, Message, Outage
 from receptionist.simulator.phone_call import Heard, PhoneCall, Staff
 from receptionist.simulator.server import ServerError, ServerProcess
 from receptionist.simulator.tunnel import Account, CarrierError
@@ -17,6 +17,7 @@ __all__ = [
     "Keys",
     "Line",
     "Message",
+    "Outage",
     "PhoneCall",
     "Script",
     "ServerError",

@@ -2,10 +2,11 @@
 
 import base64
 import json
+import random
 import re
 import threading
 import time
-from collections import deque
+from collections import Counter, deque
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -31,6 +32,7 @@ class Message:
     body: str
     status: str = "queued"
     error_code: int | None = None
+    callback: str | None = None
     sid: str = field(default_factory=lambda: new_sid("SM"))
     created: datetime = field(default_factory=lambda: datetime.now(UTC))
 
@@ -45,11 +47,38 @@ class Fault:
     delay_seconds: float = 0
 
 
+class Outage:
+    """Spoils a share of all requests, look-ups included, and loses the status callbacks of a share of the texts."""
+
+    def __init__(self, failing: float, stall_seconds: float, unreported: float = 0, seed: int = 0) -> None:
+        self.counts: Counter[str] = Counter()
+        self._failing = failing
+        self._unreported = unreported
+        self._random = random.Random(seed)  # noqa: S311 - repeatable on purpose
+        self._faults = {
+            "429": Fault(429, 20429),
+            "503": Fault(503, 20503),
+            "500 after accepting": Fault(500, sent_anyway=True),
+            "time-out after accepting": Fault(None, sent_anyway=True, delay_seconds=stall_seconds),
+        }
+
+    def next_fault(self) -> Fault | None:
+        name = self._random.choice(list(self._faults)) if self._random.random() < self._failing else "answered"
+        self.counts[name] += 1
+        return self._faults.get(name)
+
+    def loses_reports(self) -> bool:
+        return self._random.random() < self._unreported
+
+
 class MessagesApi:
     def __init__(self, tunnel: Tunnel) -> None:
         self.messages: list[Message] = []
         self.attempts = 0
         self.faults: deque[Fault] = deque()  # each spoils one attempt, in order
+        self.outage: Outage | None = None
+        self.look_ups = 0
+        self.reports_by_itself = True  # otherwise a text stays queued until `report` is called
         self.undeliverable: dict[str, int] = {}  # number: the error code of its status callback
         self.opted_out: set[str] = set()
         self._tunnel = tunnel
@@ -73,6 +102,14 @@ class MessagesApi:
             self._changed.wait_for(lambda: len(self.sent_to(number)) >= count, timeout_seconds)
         return self.sent_to(number)
 
+    def report(self, message: Message, status: str, error_code: int | None = None) -> httpx.Response:
+        """Send one status callback."""
+        if message.callback is None:
+            raise CarrierError("The text was sent with no StatusCallback")
+        fields = {"MessageSid": message.sid, "MessageStatus": status, "To": message.to}
+        failure = {"ErrorCode": str(error_code)} if error_code else {}
+        return self._tunnel.post(message.callback, fields | {"From": self._account.phone_number} | failure)
+
     def answer(self, method: str, target: str, authorization: str, form: dict[str, str]) -> Answer | None:
         url = urlsplit(target)
         route = _ROUTE.fullmatch(url.path)
@@ -81,7 +118,7 @@ class MessagesApi:
             return _error(401, 20003, "Authentication failed")
         if route and route[1] == self._account.sid:
             if not route[2]:
-                return self._create(form) if method == "POST" else self._list(url.path, dict(parse_qsl(url.query)))
+                return self._create(form) if method == "POST" else self._look_up(url.path, dict(parse_qsl(url.query)))
             for message in self.messages:
                 if method == "GET" and message.sid == route[2]:
                     return 200, self._resource(message)
@@ -92,17 +129,25 @@ class MessagesApi:
             self.attempts += 1
             if refusal := self._refusal(form):
                 return refusal
-            fault = self.faults.popleft() if self.faults else None
-            message = Message(form["To"], form["Body"])
+            fault = self.faults.popleft() if self.faults else self._outage_fault()
+            message = Message(form["To"], form["Body"], callback=form.get("StatusCallback"))
             resource = self._resource(message)
             if fault is None or fault.sent_anyway:
                 self.messages.append(message)
                 self._changed.notify_all()
-                threading.Thread(target=self._deliver, args=(message, form.get("StatusCallback")), daemon=True).start()
-        if fault is None:
-            return 201, resource
-        time.sleep(fault.delay_seconds)
-        return None if fault.status is None else _error(fault.status, fault.code, "A simulated fault")
+                if self.reports_by_itself:
+                    is_reported = not (self.outage and self.outage.loses_reports())
+                    threading.Thread(target=self._deliver, args=(message, is_reported), daemon=True).start()
+        return _spoil(fault) if fault else (201, resource)
+
+    def _look_up(self, path: str, query: dict[str, str]) -> Answer | None:
+        with self._changed:
+            self.look_ups += 1
+            fault = self._outage_fault()
+        return _spoil(fault) if fault else self._list(path, query)
+
+    def _outage_fault(self) -> Fault | None:
+        return self.outage.next_fault() if self.outage else None
 
     def _refusal(self, form: dict[str, str]) -> Answer | None:
         rules = [
@@ -131,17 +176,15 @@ class MessagesApi:
             "next_page_uri": str(httpx.URL(path, params=query | {"Page": str(page + 1)})) if more else None,
         }
 
-    def _deliver(self, message: Message, callback: str | None) -> None:
+    def _deliver(self, message: Message, is_reported: bool) -> None:
         message.error_code = self.undeliverable.get(message.to)
         message.status = "undelivered" if message.error_code else "delivered"
-        if not callback:
+        if not (message.callback and is_reported):
             return
-        fields = {"MessageSid": message.sid, "To": message.to, "From": self._account.phone_number}
-        failure = {"ErrorCode": str(message.error_code)} if message.error_code else {}
         # Twilio promises no order, so use the awkward one. A callback that fails is not tried again.
-        for report in ({"MessageStatus": message.status} | failure, {"MessageStatus": "sent"}):
+        for status, error_code in ((message.status, message.error_code), ("sent", None)):
             with suppress(httpx.TransportError, CarrierError, RuntimeError):
-                self._tunnel.post(callback, fields | report)
+                self.report(message, status, error_code)
 
     def _resource(self, message: Message) -> dict[str, Any]:
         created = format_datetime(message.created)
@@ -157,6 +200,11 @@ class MessagesApi:
             "date_created": created,
             "date_sent": None if message.status == "queued" else created,
         }
+
+
+def _spoil(fault: Fault) -> Answer | None:
+    time.sleep(fault.delay_seconds)
+    return None if fault.status is None else _error(fault.status, fault.code, "A simulated fault")
 
 
 def _is_number(text: str) -> bool:
