@@ -10,6 +10,7 @@ from sqlmodel import col, select
 from calendar_core.recurrence import Bounds, RuleError, expand, follow, on_the_clock
 from calendar_core.rules import LONGEST_CLAIM, Period
 from calendar_core.tables import Block, Booking, Span, new_id
+from receptionist.events import BlocksChanged
 from receptionist.tools.context import Arguments, Id, Instant, PersonName, Refused, ToolContext, tool
 from receptionist.tools.series import Rule, Scope
 
@@ -70,6 +71,7 @@ def block_time(context: ToolContext, arguments: BlockTime) -> list[Block] | Refu
         for resource in resources
     ]
     context.work.session.add_all(blocks)
+    context.record(BlocksChanged())
     return blocks
 
 
@@ -92,6 +94,7 @@ def move_block(context: ToolContext, arguments: MoveBlock) -> list[Block] | Refu
         return Refused("covers_bookings")
     for block in blocks:
         block.start_at, block.end_at = periods[block.start_at]
+    context.record(BlocksChanged())
     return blocks
 
 
@@ -102,6 +105,7 @@ def remove_block(context: ToolContext, arguments: RemoveBlock) -> list[Block] | 
         return found
     for block in found[1]:
         context.work.session.delete(block)
+    context.record(BlocksChanged())
     return found[1]
 
 

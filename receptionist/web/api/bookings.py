@@ -3,13 +3,11 @@
 from datetime import UTC, datetime
 from typing import Annotated, TypeVar
 
-from fastapi import APIRouter, Header, Query
+from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
 
 from calendar_core.constraints import Days
 from calendar_core.tables import Booking
-from receptionist.store import tokens
-from receptionist.store.tables import RequestRecord
 from receptionist.tools import bookings as tools
 from receptionist.tools.availability import MAX_VISIT_PARTS, CheckAvailability, Part, check_availability
 from receptionist.tools.context import Email, Id, Note, PersonName, Refused, ToolContext
@@ -17,6 +15,7 @@ from receptionist.tools.customers import CustomerDetails
 from receptionist.tools.requests import DecideRequest, decide_request
 from receptionist.web.api.access import API_ACTOR
 from receptionist.web.api.errors import ApiError
+from receptionist.web.api.idempotency import IdempotencyKey, made_earlier, remember
 from receptionist.web.api.shapes import (
     Body,
     BookingOut,
@@ -114,18 +113,10 @@ def get_booking(backend: BackendDep, booking_id: Id) -> BookingOut:
 
 
 @router.post("/bookings", status_code=201)
-def create_booking(
-    backend: BackendDep, body: NewBooking, idempotency_key: Annotated[str | None, Header(max_length=255)] = None
-) -> BookingOut:
-    fingerprint = tokens.digest(body.model_dump_json(exclude_defaults=True))
-    key = tokens.digest(idempotency_key) if idempotency_key else None
+def create_booking(backend: BackendDep, body: NewBooking, idempotency_key: IdempotencyKey = None) -> BookingOut:
     with backend.writing(API_ACTOR) as context:
-        session = context.work.session
-        context.diary.begin_write()
-        if key and (earlier := session.get(RequestRecord, key)):
-            if earlier.fingerprint != fingerprint:
-                raise ApiError(422, "key_reused", "This Idempotency-Key was used for a different request.")
-            return bookings_out(context, [session.get_one(Booking, earlier.booking_id)])[0]
+        if earlier := made_earlier(context, idempotency_key, body):
+            return bookings_out(context, [earlier])[0]
         customer = CustomerDetails(
             name=body.customer.name, phone=phone_in(context.business, body.customer.phone), email=body.customer.email
         )
@@ -140,9 +131,7 @@ def create_booking(
             notify=body.notify,
         )
         made = _unless_refused(context, tools.book_appointment(context, arguments))
-        if key:
-            now = context.work.now
-            session.add(RequestRecord(key=key, fingerprint=fingerprint, booking_id=made[0].id, created_at=now))
+        remember(context, idempotency_key, body, made[0])
         return bookings_out(context, made)[0]
 
 

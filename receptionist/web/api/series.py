@@ -3,13 +3,11 @@
 from collections.abc import Sequence
 from typing import Annotated, TypeVar
 
-from fastapi import APIRouter, Header, Query
+from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
 from sqlmodel import col, select
 
 from calendar_core.tables import Block, Booking
-from receptionist.store import tokens
-from receptionist.store.tables import RequestRecord
 from receptionist.tools import blocks, series
 from receptionist.tools.bookings import BookAppointment, NextPart
 from receptionist.tools.context import Id, PersonName, Refused, ToolContext
@@ -17,6 +15,7 @@ from receptionist.tools.customers import CustomerDetails
 from receptionist.web.api.access import API_ACTOR
 from receptionist.web.api.bookings import Move, NewBooking
 from receptionist.web.api.errors import ApiError
+from receptionist.web.api.idempotency import IdempotencyKey, made_earlier, remember
 from receptionist.web.api.shapes import Body, BookingOut, LocalDate, SlotOut, Start, WithOffset, bookings_out, phone_in
 from receptionist.web.backend import BackendDep
 
@@ -96,28 +95,18 @@ def plan_series(backend: BackendDep, body: NewSeries) -> Plan:
 
 
 @router.post("/series", status_code=201)
-def book_series(
-    backend: BackendDep, body: NewSeries, idempotency_key: Annotated[str | None, Header(max_length=255)] = None
-) -> Bookings:
-    fingerprint = tokens.digest(body.model_dump_json(exclude_defaults=True))
-    key = tokens.digest(idempotency_key) if idempotency_key else None
+def book_series(backend: BackendDep, body: NewSeries, idempotency_key: IdempotencyKey = None) -> Bookings:
     with backend.writing(API_ACTOR) as context:
-        session = context.work.session
-        context.diary.begin_write()
-        if key and (earlier := session.get(RequestRecord, key)):
-            if earlier.fingerprint != fingerprint:
-                raise ApiError(422, "key_reused", "This Idempotency-Key was used for a different request.")
-            same = Booking.series_id == session.get_one(Booking, earlier.booking_id).series_id
+        if earlier := made_earlier(context, idempotency_key, body):
+            same = Booking.series_id == earlier.series_id
             return _bookings_out(
-                context, list(session.exec(select(Booking).where(same).order_by(col(Booking.start_at))))
+                context, list(context.work.session.exec(select(Booking).where(same).order_by(col(Booking.start_at))))
             )
         arguments = _series_in(context, body)
         made = series.book_series(context, arguments)
         if isinstance(made, Refused):
             raise _error(made, **_plan_out(context, series.plan_series(context, arguments)).model_dump())
-        if key:
-            now = context.work.now
-            session.add(RequestRecord(key=key, fingerprint=fingerprint, booking_id=made[0].id, created_at=now))
+        remember(context, idempotency_key, body, made[0])
         return _bookings_out(context, made)
 
 

@@ -11,7 +11,6 @@ from starlette.datastructures import FormData
 
 from calendar_core.tables import Block, Booking
 from receptionist.business import Business
-from receptionist.events import BlocksChanged
 from receptionist.store import people
 from receptionist.tools import blocks as tools
 from receptionist.tools.bookings import CancelBooking, cancel_booking
@@ -76,7 +75,6 @@ def remove(page: PageDep, block_id: Id, form: FormDep) -> Response:
             arguments = tools.RemoveBlock(block_id=block_id, scope=forms.read_scope(form))
             removed = accepted(tools.remove_block(context, arguments))
             start = next(each.start_at for each in removed if each.id == block_id)
-            context.record(BlocksChanged())
     except FormProblem as problem:
         return _show(page, block_id, problem.status, **problem.values)
     return page.redirect(forms.day_url(page.business, start), "The block is removed.")
@@ -93,7 +91,6 @@ def _read_period(business: Business, form: FormData) -> tuple[datetime, datetime
 
 def _settle_covered(page: Page, context: ToolContext, blocks: Sequence[Block], form: FormData) -> str:
     """Undoes the change unless staff have seen exactly the bookings that it covers. Returns words for the notice."""
-    context.record(BlocksChanged())
     covered = _covered(context, blocks)
     if not covered:
         return ""
