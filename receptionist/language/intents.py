@@ -148,6 +148,7 @@ _LOOKUP = phrases(
     rf"|is my ~ {BOOKING} (?:still|today|tomorrow|confirmed|at|on)",
     r"(?:what is|what was|lost|forgot|forgotten|need|remind me of) my (?:booking )?(?:reference"
     r"|confirmation (?:number|code))",
+    r"(?<!do )(?:i|we) have (?:got )?(?:something|one) (?:booked|scheduled)",
     rf"does (?:my )?\w+ (?:still )?have (?:an?|any) ~ {BOOKING}(?<!slot)(?<!spot) (?:with you|there|booked|coming up)",
     rf"did i (?:book|make|schedule)|do i have anything|^my {BOOKING}$|(?:what are|list|tell me) my ~ {BOOKING}"
     r"|(?:when|what (?:time|day)) i am (?:booked|due|scheduled|coming|down for)",

@@ -161,3 +161,7 @@ def test_a_whole_booking_on_each_database(each_desk):
     call.say("Yes", "Can you move it to four?", "Yes")
     assert [booking.start_at for booking in call.bookings()] == [at("01-19 16:00")]
     assert len(each_desk.texts()) == 1  # the confirmation was out of date before it could leave
+
+
+def test_asking_to_have_something_on_a_day_is_not_wishing_a_nice_one(call):
+    assert call.say("Could I have a trim Friday at two?").asked == "name"

@@ -36,7 +36,10 @@ AMOUNT = (
 YEAR = r"(?:(?:, |of |- )?(?P<year>(?:19|20)\d\d|20 2\d|19 [4-9]\d|this year|next year) (?![ap]m |hours ))?"
 _MONTH_FIRST_COUNTRIES = frozenset({"US", "CA", "PH", "PR", "GU", "VI", "AS", "MP", "FM", "MH", "PW", "BZ"})
 _NOT_A_CLOCK = r"(?!pm |oclock |ish |(?:15|30|45) |past |in the (?:morning|afternoon|evening) )"
-_WISH = r"(?:(?:have|enjoy) (?:an? |your |the )(?:\w+ ){0,3}|happy |merry )"
+_WISH = (
+    r"(?:(?:enjoy (?:your|the)|have an? (?:\w+ )?(?:good|great|nice|lovely|wonderful|fantastic|happy|blessed|safe)) "
+    r"(?:\w+ ){0,3}|happy |merry )"
+)
 
 
 def amount(match: Match) -> float:

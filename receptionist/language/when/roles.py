@@ -42,6 +42,7 @@ _LINK = (
 _HAS_BOOKING = (
     rf"(?:(?:i|we) (?:\w+ )?(?<!to )(?:have|had|got|booked|made)|ive(?: got)?) (?:an?|my) "
     rf"(?:(?:\w+ ){{0,2}}{_BOOKING} {_LINK})?"
+    rf"|(?:i have|ive)(?: got)? something (?:booked|scheduled) {_LINK}"
     rf"|(?:im|i am|i was|were|its|it is) (?:\w+ )?(?:booked|scheduled|down|due) (?:in )?{_LINK}"
     rf"|(?:my|our|his|her) (?:\w+ ){{0,2}}{_BOOKING} (?:is|was) {_LINK}"
 )
