@@ -34,7 +34,7 @@ def read_other_person(text: str, context: Context) -> Named:
     if found := _FOR_RELATION.search(text):
         words, end = take_name(text, found.end(), context)
         booked_for = re.search(
-            r"(?i)\b(?:for|book|bring|get|schedule|bringing|put|fit|cancel|move) $", text[: found.start()]
+            r"(?i)\b(?:for|add|book|bring|get|schedule|bringing|put|fit|cancel|move) $", text[: found.start()]
         )
         needs = re.match(r"(?i),? ?(?:needs?|wants?|would like|has an?|can'?t|is due)\b", text[end:])
         # In "my sister's getting married", nothing is hers.

@@ -28,7 +28,7 @@ from receptionist.language.text import clauses, phrases, plain, tidy
 from receptionist.language.unfinished import trails_off
 from receptionist.language.when import read_when
 
-_ASKS_FOR_TIMES: frozenset[Cue] = frozenset({"availability", "earliest", "latest", "usual"})
+_ASKS_FOR_TIMES: frozenset[Cue] = frozenset({"availability", "earliest", "latest", "usual", "right_after"})
 _WANTS_SERVICE = phrases(r"(?:like|need|want|get|in for)(?: to (?:get|have))? (?:an? |some |my )?(?:\w+ )?_service_")
 _INQUIRES = phrases(r"know|how|price|cost|if i (?:want|need|get)|do i|where")
 _ELSEWHERE = phrases(

@@ -21,6 +21,7 @@ COUNTED = (
 PHRASE_END = (
     r"(?:$|[-.,/@]|(?:please|thanks?|then|or|and|but|if|is|isnt|would|wouldnt|will|wont|works?|sounds?|seems|suits|"
     r"should|could|can|does|doesnt|might|on|at|in|for|with|to|until|through|this|next|instead|rather|not|no|sorry|"
+    r"except|excluding|apart|unless|preferably|ideally|anytime|"
     r"actually|wait|i|im|id|ill|ive|we|it|its|that|thats|so|as|because|though|ok|okay|maybe|ish|sharp|around|about|"
     r"after|before|between|from|any|some|either|available|free|open|fine|good|great|perfect|better|be|work|"
     r"onwards?|possible|preferably|yes|yeah|what|how|when|where|under|the|morning|afternoon|evening|night|noon|"
