@@ -18,6 +18,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
+from zoneinfo import ZoneInfo
 
 import httpx
 from sqlmodel import col, select
@@ -40,12 +41,13 @@ HURRIED = {
     "RECEPTIONIST_OUTBOX_LEASE_SECONDS": "4",
     "RECEPTIONIST_OUTBOX_RETRY_SECONDS": "0.005",
 }
+ZONE = ZoneInfo("America/New_York")
 STAFF, STARTS_PER_DAY = 10, 16
 AREA_CODES = (202, 212, 312, 415, 617)
 WEEK = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 BUSINESS = "\n".join(
     [
-        'name = "Willow Hair Studio"\ntimezone = "America/New_York"\ncountry = "US"',
+        f'name = "Willow Hair Studio"\ntimezone = "{ZONE}"\ncountry = "US"',
         "[texts]\nmax_per_day = 100000\n[hours]",
         *(f'{day} = ["9am-5pm"]' for day in WEEK),
         '[[services]]\nid = "haircut"\nname = "Haircut"\nminutes = 30',
@@ -77,7 +79,8 @@ class Rig:
 
     def __init__(self, carrier: Carrier, server: ServerProcess, database: Database, http: httpx.Client) -> None:
         self.carrier, self.server, self._database, self._http = carrier, server, database, http
-        self._first_day = datetime.now(UTC).date() + timedelta(days=5)  # too far off for a reminder to come due
+        opening = datetime.now(ZONE).replace(hour=9, minute=0, second=0, microsecond=0)
+        self._first_start = opening + timedelta(days=5)  # too far off for a reminder to come due
 
     def book(self, index: int) -> dict[str, Any]:
         """Repeats the request, under one key, until the server is there to answer."""
@@ -86,14 +89,16 @@ class Rig:
         body = {
             "service": "haircut",
             "staff": f"chair{chair}",
-            "start": f"{self._first_day + timedelta(days=day)}T{9 + half_hours // 2:02}:{half_hours % 2 * 30:02}",
+            "start": (self._first_start + timedelta(days=day, minutes=30 * half_hours)).isoformat(),
             "customer": {"name": "Dana Reed", "phone": phone_of(index)},
         }
         deadline = time.monotonic() + 120
         while time.monotonic() < deadline:
             with suppress(httpx.TransportError):
                 answer = self._http.post("/api/bookings", json=body, headers={"Idempotency-Key": str(index)})
-                return answer.raise_for_status().json()
+                if not answer.is_success:
+                    raise RuntimeError(f"A booking was refused: {answer.text}")
+                return answer.json()
             time.sleep(0.1)
         raise TimeoutError("The server did not come back")
 
