@@ -55,6 +55,7 @@ class Outage:
         self._failing = failing
         self._unreported = unreported
         self._random = random.Random(seed)  # noqa: S311 - repeatable on purpose
+        self._report_random = random.Random(seed + 1)  # noqa: S311 - apart, so the faults keep one order
         self._faults = {
             "429": Fault(429, 20429),
             "503": Fault(503, 20503),
@@ -68,7 +69,7 @@ class Outage:
         return self._faults.get(name)
 
     def loses_reports(self) -> bool:
-        return self._random.random() < self._unreported
+        return self._report_random.random() < self._unreported
 
 
 class MessagesApi:
