@@ -1,4 +1,4 @@
-"""The dashboard. Every route takes a `PageDep` or an `OwnerPageDep`, which checks the login."""
+"""The pages. A `PageDep` or an `OwnerPageDep` checks the login; a `LinkDep` opens a booking by its token."""
 
 from fastapi import APIRouter
 
@@ -10,11 +10,13 @@ from receptionist.web.pages import (
     customers,
     feeds,
     inbox,
+    link,
     live,
     login,
     new_booking,
     overview,
     settings,
+    texts,
     transfer,
     try_it,
     users,
@@ -36,3 +38,5 @@ router.include_router(bookings.router)
 router.include_router(blocks.router)
 router.include_router(transfer.router)
 router.include_router(feeds.router)
+router.include_router(texts.router)
+router.include_router(link.router)

@@ -52,6 +52,7 @@ def save_section(page: OwnerPageDep, section: str, posted: FormDep) -> Response:
 def save_item(page: OwnerPageDep, section: str, item: str, posted: FormDep) -> Response:
     form, index = _find(page, section, item)
     typed = {entry.key: field(posted, entry.key).replace("\r\n", "\n") for entry in form.entries}
+    typed |= {e.key: ", ".join(map(str, posted.getlist(e.key))) for e in form.entries if e.kind == "ticks"}
     links = [str(link) for link in posted.getlist("links")]
     is_removal = bool(field(posted, "remove"))
     if is_removal and index is not None:

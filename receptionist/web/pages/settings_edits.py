@@ -97,7 +97,7 @@ def _as_text(entry: Entry, table: Table) -> str:
     if entry.key.startswith("hours."):
         return ", ".join("-".join(map(_clock, shift)) for shift in parse_shifts(value))
     if isinstance(value, list):
-        return ("\n" if entry.kind == "lines" else ", ").join(value)
+        return ("\n" if entry.kind == "lines" else ", ").join(f"{v:g}" if isinstance(v, float) else v for v in value)
     return "on" if value is True else f"{value:g}" if isinstance(value, float) else str(value)
 
 
@@ -110,7 +110,9 @@ def _put(table: Table, entry: Entry, text: str) -> None:
     *parents, key = entry.key.split(".")
     for parent in parents:
         table = table.setdefault(parent, {})
-    if not text:
+    if entry.kind in ("list", "ticks"):  # empty means none, not the default
+        table[key] = [item.strip() for item in re.split("[,;]", text) if item.strip()]
+    elif not text:
         table.pop(key, None)
     elif entry.kind == "lines":
         table[key] = [line for line in text.splitlines() if line.strip()]

@@ -5,7 +5,7 @@ from typing import Literal
 
 from receptionist.business.hours import WEEKDAYS
 
-Kind = Literal["text", "tel", "number", "date", "long", "commas", "lines", "tick", "choice"]
+Kind = Literal["text", "tel", "number", "date", "long", "commas", "lines", "list", "tick", "ticks", "choice"]
 
 
 @dataclass(frozen=True)
@@ -35,6 +35,8 @@ _MODES = (
     ("paused", "Never: it is paused"),
 )
 _CUSTOMERS = (("anyone", "Anyone"), ("new", "New customers only"), ("returning", "Returning customers only"))
+_ALERTS = (("messages", "Messages"), ("requests", "Requests to approve"), ("same_day_changes", "Same-day changes"))
+_PLACEHOLDERS = "Each text needs {business} and {when}, and may use {name}, {service}, {staff}, {reference} and {link}."
 
 FORMS = {
     "details": Form(
@@ -106,6 +108,25 @@ FORMS = {
             Entry("answering.mode", "The receptionist answers", "choice", choices=_MODES),
             Entry("answering.ring", "Number to ring", "tel", "Leave it empty to use your number for a person."),
             Entry("answering.ring_seconds", "Seconds to ring for", "number"),
+        ),
+    ),
+    "texts": Form(
+        "Texts, reminders and alerts",
+        "What customers are texted and when, and how you hear of what needs you.",
+        (
+            Entry("texts.confirmation", "Confirmation", "long", f"{_PLACEHOLDERS} Empty for the usual words."),
+            Entry("texts.change", "After a move", "long"),
+            Entry("texts.cancellation", "After a cancellation", "long"),
+            Entry("texts.reminder", "Reminder", "long", "“Reply 1 to confirm, 2 to cancel or move” follows it."),
+            Entry("texts.reminder_hours", "Hours ahead to remind", "list", "Such as 24, or 48, 2. Empty for never."),
+            Entry("texts.quiet_hours", "Quiet hours", hint="Such as 9pm-8am, or none."),
+            Entry("texts.countries", "Countries to text", "list", "Such as US, CA. Empty for just your own."),
+            Entry("texts.max_per_number_per_day", "Most texts to one number in a day", "number"),
+            Entry("texts.max_per_day", "Most texts in a day", "number"),
+            Entry("alerts.phones", "Text alerts to", "list", "Phone numbers, with commas between them."),
+            Entry("alerts.emails", "Email alerts to", "list", "Addresses, with commas between them."),
+            Entry("alerts.on", "Alert us about", "ticks", choices=_ALERTS),
+            Entry("alerts.summary_at", "Time of the morning summary", hint="Such as 8am. Empty for none."),
         ),
     ),
     "booking": Form(

@@ -1,7 +1,9 @@
 """What every dashboard route starts from: the login, the CSRF check, and a way to answer."""
 
 import secrets
+from collections.abc import Mapping
 from dataclasses import dataclass
+from types import MappingProxyType
 from typing import Annotated, Any
 from urllib.parse import quote, unquote
 
@@ -23,6 +25,9 @@ _NOTICE_COOKIE = "notice"
 
 class PageError(Exception):
     """Shown as a page of its own. Raised inside `backend.writing`, it also rolls back."""
+
+    template = "error.html"
+    headers: Mapping[str, str] = MappingProxyType({})
 
     def __init__(self, status: int, message: str) -> None:
         super().__init__(message)
@@ -103,4 +108,6 @@ def field(form: FormData, name: str) -> str:
 def show_errors_as_pages(app: FastAPI) -> None:
     @app.exception_handler(PageError)
     def explained(request: Request, error: PageError) -> Response:
-        return html("error.html", error.status, business=request.app.state.backend.business(), message=str(error))
+        response = html(error.template, error.status, business=request.app.state.backend.business(), message=str(error))
+        response.headers.update(error.headers)
+        return response

@@ -1,0 +1,119 @@
+"""What a customer's link opens, and how often. The token in the address is the only credential."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+from functools import lru_cache
+from itertools import count
+from typing import Annotated, Any
+from urllib.parse import quote, unquote
+
+from fastapi import Depends, Request
+from fastapi.responses import RedirectResponse, Response
+from sqlalchemy import ColumnElement
+from sqlmodel import col, select
+
+from calendar_core.tables import Booking
+from receptionist.store import limits, links
+from receptionist.tools.context import Actor, ToolContext
+from receptionist.tools.series import in_scope
+from receptionist.web.backend import Backend, BackendDep
+from receptionist.web.pages.rendering import html
+from receptionist.web.pages.session import set_cookie
+from receptionist.web.pages.shell import PageError
+
+REQUESTS_A_MINUTE = 60
+CHANGES_A_DAY = 20
+HEADERS = {"Referrer-Policy": "no-referrer", "X-Robots-Tag": "noindex", "Cache-Control": "no-store"}
+_NOTICE_COOKIE = "link_notice"
+_CUSTOMER = Actor("link", "link")
+
+
+class LinkError(PageError):
+    template = "link/error.html"
+    headers = HEADERS
+
+
+@dataclass(frozen=True)
+class Opened:
+    context: ToolContext
+    visit: list[Booking]  # the appointments of the date on show
+    other_dates: list[Booking]  # the first of each other visit of its series that is still to come
+
+
+@dataclass(frozen=True)
+class Link:
+    request: Request
+    backend: Backend
+    token: str
+    on: str  # which booking of a series is on show; empty for the link's own
+
+    def url(self, path: str = "", **query: object) -> str:
+        pairs = (f"{key}={quote(str(value))}" for key, value in ({"on": self.on} | query).items() if value)
+        return f"/b/{self.token}{path}?{'&'.join(pairs)}".rstrip("?")
+
+    @contextmanager
+    def reading(self) -> Iterator[Opened]:
+        with self.backend.reading(_CUSTOMER) as context:
+            yield self._open(context)
+
+    @contextmanager
+    def writing(self) -> Iterator[Opened]:
+        """Only changes that commit count against the day's limit."""
+        with self.backend.writing(_CUSTOMER) as context:
+            context.diary.begin_write()
+            opened = self._open(context)
+            if not limits.spend(context.work, f"link:{self.token}", CHANGES_A_DAY, timedelta(days=1)):
+                raise LinkError(429, "This booking has been changed too many times today. Please call us.")
+            yield opened
+
+    def render(self, template: str, opened: Opened, status: int = 200, **values: Any) -> Response:
+        notice = unquote(self.request.cookies.get(_NOTICE_COOKIE, ""))
+        usual = {"business": opened.context.business, "visit": opened.visit, "url": self.url, "notice": notice}
+        response = html(template, status, **usual | {"message": ""} | values)
+        response.headers.update(HEADERS)
+        if notice:
+            response.delete_cookie(_NOTICE_COOKIE)
+        return response
+
+    def back_to_the_booking(self, notice: str) -> Response:
+        response = RedirectResponse(self.url(), 303, HEADERS)
+        set_cookie(response, self.request, _NOTICE_COOKIE, quote(notice), 60)
+        return response
+
+    def _open(self, locked: ToolContext) -> Opened:
+        work = locked.work
+        own = links.booking_for(work, self.token)
+        query = select(Booking).order_by(col(Booking.start_at))
+        related = {each.id: each for each in work.session.exec(query.where(_along_with(own)))} if own else {}
+        if own is None or (booking := related.get(self.on or own.id)) is None:
+            raise LinkError(404, "This link is incomplete or has expired. Try the one in our latest message.")
+        # Counted in memory, because a GET writes nothing.
+        if next(_requests(self.token, work.now.replace(second=0, microsecond=0))) >= REQUESTS_A_MINUTE:
+            raise LinkError(429, "This page has been opened too often. Try again in a minute.")
+        context = ToolContext(work, locked.business, replace(_CUSTOMER, unlocked=frozenset(related)))
+        visit = in_scope(context, booking, "one") or [booking]
+        dates: dict[str, Booking] = {}
+        for each in related.values():
+            if each.is_live and each.start_at > work.now and each not in visit:
+                dates.setdefault(each.visit_id or each.id, each)
+        return Opened(context, visit, list(dates.values()))
+
+
+def _along_with(booking: Booking) -> ColumnElement[bool]:
+    """Somebody who has been erased is left out."""
+    key = "series_id" if booking.series_id else "visit_id" if booking.visit_id else "id"
+    return (col(getattr(Booking, key)) == getattr(booking, key)) & col(Booking.customer_id).is_not(None)
+
+
+@lru_cache(maxsize=4096)
+def _requests(_token: str, _minute: datetime) -> Iterator[int]:
+    return count()
+
+
+async def _link(request: Request, backend: BackendDep, token: str, on: str = "") -> Link:
+    return Link(request, backend, token, on)
+
+
+LinkDep = Annotated[Link, Depends(_link)]
