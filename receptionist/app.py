@@ -21,7 +21,9 @@ from receptionist.clock import Clock, clock_starting_at, system_clock
 from receptionist.conversations import Conversations
 from receptionist.conversations.dialling import Dialling
 from receptionist.jobs.composing import BookingNotices, Composer
+from receptionist.jobs.reminding import Reminders, Replanning
 from receptionist.jobs.texting import TextHandler
+from receptionist.jobs.waitlist import WaitlistHandler, compose_offer
 from receptionist.jobs.worker import Handler, OutboxWorker
 from receptionist.notifications.sms import SmsSender, TwilioSms
 from receptionist.settings import Settings
@@ -31,9 +33,11 @@ from receptionist.store.database import Database
 from receptionist.store.schema import migrate
 from receptionist.telephony import twilio_routes
 from receptionist.telephony.text_status import text_status_routes
+from receptionist.tools import reminders
 from receptionist.tools.business_file import settle_business
 from receptionist.tools.deliveries import tell_staff_of_failure
 from receptionist.tools.notifying import Notice, record_consent, text_the_customer
+from receptionist.tools.waitlist_offers import OFFER_NOTICE, note_freed_time
 from receptionist.web import api, health, pages
 from receptionist.web.api.errors import answer_errors_as_json
 from receptionist.web.backend import Backend
@@ -65,10 +69,19 @@ def build_core(
     current = CurrentBusiness(database, settle_business(database, settings.business, business))
     composers: dict[str, Composer] = dict.fromkeys(get_args(Notice), BookingNotices(settings.public_url))
     handlers: dict[str, Handler] = {"text": TextHandler(database, current, sms, composers, settings.public_url)}
+    composers[reminders.REMINDER] = Reminders(settings.public_url)
+    handlers[reminders.REPLAN] = Replanning(database)
+    composers[OFFER_NOTICE] = compose_offer
+    handlers["waitlist"] = WaitlistHandler(database, current, texts_are_sent=sms is not None)
+    database.subscribers.append(note_freed_time)
     lease = timedelta(seconds=settings.outbox_lease_seconds)
     worker = OutboxWorker(database, handlers, tell_staff_of_failure, lease, settings.outbox_retry_seconds)
     database.subscribers += [text_the_customer, record_consent]
+    database.subscribers.append(reminders.FollowTheCalendar(current))
     database.commit_listeners.append(worker.wake)
+    with database.write() as work:
+        reminders.replan_if_times_changed(work)  # the business file may have been edited
+        work.commit()
     return Core(settings, database, current, Conversations(database, current, texts_are_sent=sms is not None), worker)
 
 

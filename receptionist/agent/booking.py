@@ -6,7 +6,7 @@ from datetime import timedelta
 
 from calendar_core.constraints import Days, Times
 from calendar_core.slots import Visit
-from receptionist.agent import contact, intake, party, repeating, wishes
+from receptionist.agent import contact, intake, party, repeating, waiting, wishes
 from receptionist.agent.negotiation import Negotiation, parts_for
 from receptionist.agent.people import get_a_person
 from receptionist.agent.read_back import ask_consent
@@ -80,9 +80,11 @@ def advance(scene: Scene, task: BookTask) -> Reply:
     if task.redo == "staff":
         scene.say("ask_staff", staff=[member.name for member in business.staff_for(task.all_services[0])[:6]])
         return scene.ask("staff", None)
+    if task.waitlist == "wanted" and (question := waiting.advance(scene, task)):
+        return question
     visit = Negotiation(scene, task.search, parts_for(scene, task.search, task.all_services)).settle()
     if isinstance(visit, Reply):
-        return visit
+        return waiting.offer_instead_of(scene, task, visit)
     if question := repeating.ask_for_the_end(scene, task) or party.ask_name(scene, task):
         return question
     if not contact.is_reachable(scene) or task.redo == "phone":

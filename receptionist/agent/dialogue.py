@@ -2,7 +2,18 @@
 
 from dataclasses import replace
 
-from receptionist.agent import answers, asides, booking, consent, intake, keypad, people, recovery, tasks
+from receptionist.agent import (
+    answers,
+    asides,
+    booking,
+    consent,
+    intake,
+    keypad,
+    people,
+    recovery,
+    tasks,
+    waiting_answers,
+)
 from receptionist.agent.hearing import Heard
 from receptionist.agent.inputs import HungUp, Input, Pressed, Said, Silence, TransferFailed
 from receptionist.agent.reply import Reply
@@ -91,6 +102,8 @@ def _on_meaning(scene: Scene, heard: Heard, words: str, parts_heard: int | None)
         is_aside = meaning.intent == "emergency" or (meaning.topic not in (None, "other") and "?" in words)
         if is_answer and not is_aside and intake.take_answer(scene, state.task, meaning, words):
             return tasks.advance(scene)
+    if reply := waiting_answers.handle(scene, heard, words, parts_heard):
+        return reply
     if _is_plain_consent(scene, meaning):
         return _on_consent(scene, heard, words, parts_heard)
     if reply := asides.handle(scene, meaning, words):

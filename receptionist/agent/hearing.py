@@ -8,7 +8,7 @@ from receptionist.business import Business
 from receptionist.language.meaning import Context, Term, Understanding
 
 # What the language rules call the agent's further questions.
-_ASKED_AS = {"way_out": "yes_no", "transfer": "open"}
+_ASKED_AS = {"way_out": "yes_no", "waitlist": "yes_no", "confirm_waitlist": "yes_no", "transfer": "open"}
 
 
 @dataclass(frozen=True)

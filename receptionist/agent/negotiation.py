@@ -64,6 +64,8 @@ class Negotiation:
             scene.say("past_date")
             search.days = None
             return self._ask("date")
+        if held.reason in ("taken", "blocked"):
+            search.missed = (Days.on(day), Times.at(moment))
         whole_day = self._find(days=Days.on(day), limit=1)
         if isinstance(whole_day, Refused):
             self._explain_day(whole_day.reason, day)
@@ -113,6 +115,8 @@ class Negotiation:
             scene.say("past_date")
             search.days = None
             return self._ask("date")
+        if found.reason in ("taken", "blocked") and not search.declined:
+            search.missed = (days, times)
         edges = [window.first or window.last for window in times.windows]
         first_day = day or next((span.first for span in days.ranges if span.first), scene.today)
         near = scene.business.rules.at(first_day, next(filter(None, edges), time()))

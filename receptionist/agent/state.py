@@ -32,6 +32,7 @@ class Search(BaseModel):
     near: date | None = None  # close to a date that did not exist
     wants_other: bool = False
     held: datetime | None = None
+    missed: tuple[Days, Times] | None = None  # what they wanted but was taken, for the waitlist
 
 
 class Finder(BaseModel):
@@ -67,6 +68,7 @@ class BookTask(BaseModel):
     says_returning: bool | None = None
     redo: meaning.Field | None = None  # a detail that the caller said was wrong
     page: int = 0  # of the keypad's list of services
+    waitlist: Literal["wanted", "declined"] | None = None
     then: "BookTask | None" = None  # a further booking that was asked for
 
     @property
@@ -99,7 +101,11 @@ class MessageTask(BaseModel):
     is_question: bool = False
 
 
-Task = BookTask | MoveTask | FindTask | MessageTask
+class LeaveWaitlistTask(BaseModel):
+    kind: Literal["leave_waitlist"] = "leave_waitlist"
+
+
+Task = BookTask | MoveTask | FindTask | MessageTask | LeaveWaitlistTask
 
 
 class Caller(BaseModel):

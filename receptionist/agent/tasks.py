@@ -4,12 +4,12 @@ import re
 from dataclasses import replace
 from itertools import islice
 
-from receptionist.agent import booking, changing, contact, people
+from receptionist.agent import booking, changing, contact, people, waiting
 from receptionist.agent.hearing import context_for
 from receptionist.agent.reply import Reply
 from receptionist.agent.resting import ask_what_next
 from receptionist.agent.scene import Scene
-from receptionist.agent.state import BookTask, Finder, FindTask, MessageTask, MoveTask, Task
+from receptionist.agent.state import BookTask, Finder, FindTask, LeaveWaitlistTask, MessageTask, MoveTask, Task
 from receptionist.language import Understanding, When, understand
 from receptionist.language.shifts import read_shift
 
@@ -86,6 +86,8 @@ def _advance(scene: Scene) -> Reply:
             return changing.advance_move(scene, task)
         case MessageTask() as task:
             return people.advance(scene, task)
+        case LeaveWaitlistTask():
+            return waiting.advance_leaving(scene)
         case FindTask(kind="cancel") as task:
             return changing.advance_cancel(scene, task)
         case FindTask(kind="lookup") as task:

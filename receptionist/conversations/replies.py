@@ -1,10 +1,112 @@
-"""A 1 or a 2 in answer to a text of ours."""
+"""A 1 or a 2 in answer to a text of ours: which question it answers, and asking when that is in doubt."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from datetime import timedelta
+from functools import partial
+from string import ascii_lowercase
 
+from receptionist.agent.inputs import Said
+from receptionist.agent.reply import Reply
+from receptionist.agent.scene import Scene
+from receptionist.agent.state import State
+from receptionist.conversations import reminder_replies
+from receptionist.conversations.turn import Turn
+from receptionist.conversations.turns import TurnTaker, state_for
+from receptionist.store.database import UnitOfWork
+from receptionist.store.question_tables import OpenQuestion
+from receptionist.store.tables import Conversation
+from receptionist.tools import open_questions, waitlist
 from receptionist.tools.context import ToolContext
+from receptionist.tools.reminders import ACKNOWLEDGED, REMINDER
+from receptionist.tools.waitlist_offers import answer_offer
 
 # (context, subject_id, accepted) -> the reply. It runs in the turn's transaction, as the number that texted.
 Answerer = Callable[[ToolContext, str, bool], str]
 
-ANSWERERS: dict[str, Answerer] = {}  # by kind of question
+ANSWERERS: dict[str, Answerer] = {waitlist.KIND: answer_offer}  # by kind of question
+
+_ACCEPTS = dict.fromkeys(("1", "one", "yes", "y", "yes please", "confirm", "confirmed"), True) | dict.fromkeys(
+    ("2", "two", "no", "n", "no thanks"), False
+)
+_EVERY_ONE = ("all", "both")
+_STILL_TALKING = timedelta(minutes=15)
+_LISTED_AT_ONCE = 5
+_WHICH = "which"  # kept beside the dialogue's state, whose next save wipes it
+_DIALOGUE = "dialogue"
+
+
+def route(work: UnitOfWork, turns: TurnTaker, conversation: Conversation, body: str, key: str) -> Turn | Said:
+    """The turn, if it was taken here; otherwise what the dialogue is to hear."""
+    word = body.strip(" \t\r\n.,!()\"'“”").casefold()
+    take = partial(turns.take_aside, work, conversation, word, key)
+    questions = open_questions.open_for(work, conversation.phone or "")
+    which = conversation.state.get(_WHICH)
+    if which and word in which["choices"]:
+        chosen = which["choices"][word]
+        if chosen == [_DIALOGUE]:
+            return Said(which["word"])
+        meant = [question for question in questions if _name(question) in chosen]
+        return take(partial(_answer, meant, _ACCEPTS[which["word"]]))
+    if word not in _ACCEPTS or not questions:
+        return Said(body)
+
+    state = state_for(conversation) or State()
+    is_fresh = not which and conversation.updated_at > work.now - _STILL_TALKING
+    spoke_last = is_fresh and all(question.asked_at < conversation.updated_at for question in questions)
+    is_waiting = _dialogue_waits(state)
+    unanswered = [question for question in questions if question.kind != ACKNOWLEDGED]
+    if is_waiting and (spoke_last or not unanswered):
+        return Said(body)
+    if not word.isdigit() and ((spoke_last and state.last_reply) or not unanswered):
+        return Said(body)  # a yes or no to "anything else?"
+    # A 2 may take back a 1, so it can also be about what has been confirmed.
+    possible = (unanswered or questions) if _ACCEPTS[word] else questions
+    if len(possible) == 1 and not is_waiting:
+        return take(partial(_answer, possible, _ACCEPTS[word]))
+    choices, words = _which(possible[:_LISTED_AT_ONCE], is_waiting, _ACCEPTS[word])
+    turn = take(partial(_tell, words, _WHICH))
+    conversation.state = conversation.state | {_WHICH: {"word": word, "choices": choices}}
+    return turn
+
+
+def _which(questions: Sequence[OpenQuestion], or_dialogue: bool, accepted: bool) -> tuple[dict[str, list[str]], str]:
+    """Letters, because another digit would be as doubtful as the first."""
+    options = [(_name(question), question.label) for question in questions]
+    options += [(_DIALOGUE, "my last question")] * or_dialogue
+    lettered = list(zip(ascii_lowercase, options, strict=False))
+    choices = {letter: [name] for letter, (name, _) in lettered}
+    lines = [f"{letter.upper()} for {label}" for letter, (_, label) in lettered]
+    if accepted and not or_dialogue and all(question.kind in (REMINDER, ACKNOWLEDGED) for question in questions):
+        choices |= {word: [name for name, _ in options] for word in _EVERY_ONE}
+        lines.append("ALL to confirm them all")
+    return choices, f"Which is that for? Reply {', '.join(lines[:-1])}, or {lines[-1]}."
+
+
+def _answer(questions: Sequence[OpenQuestion], accepted: bool, scene: Scene) -> Reply:
+    told = []
+    for question in questions:
+        if question.kind not in (REMINDER, ACKNOWLEDGED):
+            open_questions.withdraw(scene.tools.work, question.kind, question.subject_id)
+            told.append(ANSWERERS[question.kind](scene.tools, question.subject_id, accepted))
+        elif accepted:
+            told.append(reminder_replies.confirm(scene, question))
+        elif reply := reminder_replies.offer_to_change(scene, question):
+            return reply
+    scene.say("owner_text", text=" ".join(told) or reminder_replies.NO_LONGER_OPEN)
+    if _dialogue_waits(scene.state) and (last := scene.state.last_reply):
+        # The next yes goes to the dialogue, so its question must be the last thing that they read.
+        return last.model_copy(update={"phrases": [*scene.phrases, *last.phrases]})
+    return Reply(phrases=scene.phrases, asked="anything_else")
+
+
+def _tell(words: str, asked: str, scene: Scene) -> Reply:
+    scene.say("owner_text", text=words)
+    return Reply(phrases=scene.phrases, asked=asked)
+
+
+def _dialogue_waits(state: State) -> bool:
+    return state.task is not None or bool(state.menu)
+
+
+def _name(question: OpenQuestion) -> str:
+    return f"{question.kind}:{question.subject_id}"

@@ -10,7 +10,15 @@ from sqlalchemy import Connection
 from sqlalchemy.exc import DBAPIError
 
 from calendar_core.guard import guard_is_installed
-from receptionist.store import account_tables, business_tables, customer_tables, delivery_tables, dial_tables, question_tables  # noqa: F401
+from receptionist.store import (  # noqa: F401
+    account_tables,
+    business_tables,
+    customer_tables,
+    delivery_tables,
+    dial_tables,
+    question_tables,
+    waitlist_tables,
+)
 from receptionist.store.database import Database, DatabaseError
 
 

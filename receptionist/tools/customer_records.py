@@ -11,6 +11,7 @@ from receptionist.store import erasure, people
 from receptionist.store.customer_history import history_of, turns_of
 from receptionist.store.customer_tables import FormerDetails
 from receptionist.store.tables import Customer, PhoneLine
+from receptionist.tools import waitlist
 from receptionist.tools.context import E164, Arguments, Email, Id, Note, PersonName, Refused, ToolContext, tool
 
 
@@ -42,7 +43,9 @@ def edit_customer(context: ToolContext, arguments: EditCustomer) -> Customer | R
         _remember(context, customer, under=customer)
     if arguments.phone and (arguments.name, arguments.phone) != (customer.name, customer.phone):
         customer.owns_phone = people.owner_of(context.work, arguments.phone) in (None, customer)
+    waiting = waitlist.entries_of(context.work, customer)
     customer.sqlmodel_update(arguments.model_dump(exclude={"customer_id"}))
+    waitlist.hand_over(context, waiting, to=customer)
     _hand_bookings(context, customer, to=customer)
     context.record(CustomerChanged(customer_id=customer.id, change="edited"))
     return customer
@@ -72,6 +75,7 @@ def merge_customers(context: ToolContext, arguments: MergeCustomers) -> Customer
     )
     _remember(context, duplicate, under=kept)
     _hand_bookings(context, duplicate, to=kept)
+    waitlist.hand_over(context, waitlist.entries_of(context.work, duplicate), to=kept)
     session.delete(duplicate)
     context.record(CustomerChanged(customer_id=kept.id, change="merged"))
     return kept
@@ -89,6 +93,7 @@ def erase_customer(context: ToolContext, arguments: OneCustomer) -> Refused | No
         if booking.is_live and booking.start_at > context.work.now:
             context.diary.cancel(booking)
             context.record(Cancelled(booking_id=booking.id, revision=booking.revision, notify=False))
+    waitlist.remove(context, waitlist.entries_of(context.work, customer, list(history.identifiers.phones)))
     erasure.erase(context.work, history)
     context.record(CustomerChanged(customer_id=arguments.customer_id, change="erased"))
     return None
@@ -120,6 +125,7 @@ def export_customer(context: ToolContext, arguments: OneCustomer) -> dict[str, A
             | {"transcript": [turn.model_dump(include=turn_fields) for turn in turns_of(work, each.id)]}
             for each in history.conversations
         ],
+        "waitlist": [each.model_dump(include={"wish", "created_at"}) for each in waitlist.entries_of(work, customer)],
         "messages": [each.model_dump(include={"kind", "text", "created_at"}) for each in history.inbox],
     }
 

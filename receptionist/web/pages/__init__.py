@@ -20,6 +20,7 @@ from receptionist.web.pages import (
     transfer,
     try_it,
     users,
+    waitlist,
 )
 
 router = APIRouter(include_in_schema=False)
@@ -27,6 +28,7 @@ router.include_router(login.router)
 router.include_router(live.router)
 router.include_router(users.router)
 router.include_router(inbox.router)
+router.include_router(waitlist.router)
 router.include_router(settings.router)
 router.include_router(try_it.router)
 router.include_router(customers.router)

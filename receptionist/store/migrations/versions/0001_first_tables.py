@@ -270,6 +270,33 @@ def upgrade() -> None:
     op.create_index("ix_token_expires_at", "token", ["expires_at"])
     op.create_index("ix_token_subject", "token", ["subject"])
     op.create_table(
+        "waitlist_entry",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("position", sa.Integer(), nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("phone", sa.String(), nullable=False),
+        sa.Column("customer_id", sa.String(), nullable=True),
+        sa.Column("wish", sa.JSON(), nullable=False),
+        sa.Column("added_by_staff", sa.Boolean(), nullable=False),
+        sa.Column("last_day", sa.Date(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_index("ix_waitlist_entry_customer_id", "waitlist_entry", ["customer_id"])
+    op.create_index("ix_waitlist_entry_phone", "waitlist_entry", ["phone"])
+    op.create_table(
+        "waitlist_offer",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("entry_id", sa.String(), nullable=False),
+        sa.Column("opening", sa.JSON(), nullable=False),
+        sa.Column("start_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("staff", sa.JSON(), nullable=False),
+        sa.Column("expires_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("closed_at", sa.DateTime(timezone=True), nullable=True),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_index("ix_waitlist_offer_entry_id", "waitlist_offer", ["entry_id"])
+    op.create_table(
         "bookinglink",
         sa.Column("token", sa.String(), nullable=False),
         sa.Column("booking_id", sa.String(), nullable=False),

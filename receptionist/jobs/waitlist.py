@@ -1,0 +1,62 @@
+"""Outbox work for the waitlist: offering freed time, letting an offer lapse, and wording its text."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from receptionist.business import Business
+from receptionist.jobs.composing import Text
+from receptionist.jobs.worker import Outcome
+from receptionist.notifications.waitlist_texts import offer_text, when_words
+from receptionist.store.database import Database, UnitOfWork
+from receptionist.store.tables import OutboxRow
+from receptionist.store.waitlist_tables import WaitlistEntry, WaitlistOffer
+from receptionist.tools import open_questions, waitlist
+from receptionist.tools.context import Actor, ToolContext
+from receptionist.tools.waitlist_offers import offer_to_next
+
+_LATE_ANSWERS = timedelta(hours=3)  # for this long after the hold ends, a "1" is still read as being about it
+
+
+@dataclass(frozen=True)
+class WaitlistHandler:
+    database: Database
+    business: Callable[[], Business]
+    texts_are_sent: bool
+
+    def __call__(self, row: OutboxRow) -> Outcome:
+        business = self.business()
+        with self.database.write() as work:
+            context = ToolContext(work, business, Actor("system", "waitlist"))
+            context.diary.begin_write()
+            if "opening" in row.payload:
+                outcome = self._offer(context, waitlist.Opening.model_validate(row.payload["opening"]))
+            else:
+                if offer := work.session.get(WaitlistOffer, row.payload["offer_id"]):
+                    waitlist.close_offer(context, offer)
+                outcome = Outcome("done")
+            work.commit()
+        return outcome
+
+    def _offer(self, context: ToolContext, opening: waitlist.Opening) -> Outcome:
+        business, now = context.business, context.work.now
+        if not (self.texts_are_sent and business.waitlist.enabled) or opening.end <= now:
+            return Outcome("dropped", "The time cannot be offered")
+        if (allowed := business.texts.outside_quiet_hours(now, business.zone)) > now:
+            return Outcome("pending", until=allowed)
+        result = offer_to_next(context, opening)
+        return Outcome("pending", until=result) if isinstance(result, datetime) else Outcome("done")
+
+
+def compose_offer(work: UnitOfWork, business: Business, row: OutboxRow) -> Text | Outcome:
+    offer = work.session.get(WaitlistOffer, row.payload["offer_id"])
+    if offer is None or offer.closed_at or offer.expires_at <= work.now:
+        return Outcome("dropped", "The offer has ended")
+    if (allowed := business.texts.outside_quiet_hours(work.now, business.zone)) > work.now:
+        return Outcome("pending", until=allowed)
+    entry = work.session.get_one(WaitlistEntry, offer.entry_id)
+    label = f"the offer of {when_words(business, offer.start_at)}"
+    open_until = min(offer.expires_at + _LATE_ANSWERS, offer.start_at)
+    open_questions.ask(work, entry.phone, waitlist.KIND, offer.id, label, open_until)
+    services = [part.service for part in waitlist.wish_of(entry).parts]
+    return Text(entry.phone, offer_text(business, entry.name, services, offer.staff, offer.start_at, offer.expires_at))

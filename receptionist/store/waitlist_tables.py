@@ -1,0 +1,39 @@
+"""Who waits for a time, and what each has been offered."""
+
+from datetime import date, datetime
+from typing import Any
+
+from sqlalchemy import JSON
+from sqlmodel import Field, SQLModel
+
+from calendar_core.tables import new_id
+
+
+class WaitlistEntry(SQLModel, table=True):
+    """Waiting does not make someone a customer, which would count as having been before."""
+
+    __tablename__ = "waitlist_entry"
+
+    id: str = Field(default_factory=new_id, primary_key=True)
+    position: int
+    name: str
+    phone: str = Field(index=True)
+    customer_id: str | None = Field(default=None, index=True)
+    wish: dict[str, Any] = Field(sa_type=JSON)
+    added_by_staff: bool = False
+    last_day: date
+    created_at: datetime
+
+
+class WaitlistOffer(SQLModel, table=True):
+    """Its id is also the holder of the time on the calendar."""
+
+    __tablename__ = "waitlist_offer"
+
+    id: str = Field(default_factory=new_id, primary_key=True)
+    entry_id: str = Field(index=True)
+    opening: dict[str, Any] = Field(sa_type=JSON)  # the freed time that it came from
+    start_at: datetime
+    staff: list[str] = Field(sa_type=JSON)  # one for each service
+    expires_at: datetime
+    closed_at: datetime | None = None

@@ -1,0 +1,172 @@
+"""Holding a freed time for one waiting person after another, and taking their answer."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import datetime, timedelta
+from typing import Literal
+
+from sqlmodel import col, select
+
+from calendar_core.constraints import Days
+from calendar_core.slots import Refusal, Visit, Want
+from calendar_core.tables import LIVE_STATUSES, Booking, new_id
+from receptionist.events import Cancelled, Declined, Event, Moved
+from receptionist.notifications.waitlist_texts import when_words
+from receptionist.store import outbox
+from receptionist.store.database import UnitOfWork
+from receptionist.store.tables import Conversation, Customer, EventRecord
+from receptionist.store.waitlist_tables import WaitlistEntry, WaitlistOffer
+from receptionist.tools import open_questions, waitlist
+from receptionist.tools.access import check_caps
+from receptionist.tools.availability import wants_of
+from receptionist.tools.bookings import BookAppointment, NextPart, book_appointment
+from receptionist.tools.context import Actor, Refused, ToolContext
+from receptionist.tools.customers import CustomerDetails
+from receptionist.tools.deliveries import why_not_textable
+from receptionist.tools.policy import check_services
+from receptionist.tools.waitlist import KIND, Opening
+
+OFFER_NOTICE = "waitlist_offer"
+_LEAST_TIME_TO_ANSWER = timedelta(minutes=5)
+_TIME_TO_TAKE_IT_BACK = timedelta(minutes=1)  # "no, wait" on a call must still find the time free
+
+
+def note_freed_time(work: UnitOfWork, event: Event) -> None:
+    """A subscriber."""
+    if not isinstance(event, Cancelled | Declined | Moved):
+        return
+    if work.session.exec(select(WaitlistEntry.id).limit(1)).first() is None:
+        return
+    booking = work.session.get_one(Booking, event.booking_id)
+    latest = select(EventRecord.conversation_id).where(EventRecord.booking_id == booking.id)
+    conversation_id = work.session.exec(latest.order_by(col(EventRecord.id).desc())).first()
+    conversation = work.session.get(Conversation, conversation_id) if conversation_id else None
+    if conversation and conversation.rehearsal:
+        return
+    start = event.old_start if isinstance(event, Moved) else booking.start_at
+    length = booking.end_at - booking.start_at + timedelta(minutes=booking.buffer_minutes)
+    opening = Opening(start=start, end=start + length, booking_id=booking.id).model_dump(mode="json")
+    due = work.now + _TIME_TO_TAKE_IT_BACK if conversation and conversation.channel == "voice" else None
+    outbox.enqueue(work, KIND, f"waitlist:{booking.id}:{event.revision}", {"opening": opening}, due=due)
+
+
+def offer_to_next(context: ToolContext, opening: Opening) -> WaitlistOffer | datetime | None:
+    """The new offer; or when to look again, if all whom it suits are deciding on another; or None."""
+    work = context.work
+    context.diary.begin_write()
+    entries, offers = waitlist.waiting(context), waitlist.open_offers(work)
+    if any(offer.opening == opening.model_dump(mode="json") for offer in offers.values()):
+        return None
+    deciding = {entry.phone: offers[entry.id].expires_at for entry in entries if entry.id in offers}
+    look_again = []
+    for entry in entries:
+        for visit, expires_at in _suitable(context, entry, opening):
+            if entry.phone in deciding:
+                look_again.append(min(deciding[entry.phone], work.now + _LEAST_TIME_TO_ANSWER))
+            elif offer := _hold_and_offer(context, entry, opening, visit, expires_at):
+                return offer
+    return min(look_again, default=None)
+
+
+def answer_offer(context: ToolContext, offer_id: str, accepted: bool) -> str:
+    """The reply to their text. A late yes still books a time that nobody else has."""
+    work, business = context.work, context.business
+    context.diary.begin_write()
+    offer = work.session.get(WaitlistOffer, offer_id)
+    entry = work.session.get(WaitlistEntry, offer.entry_id) if offer else None
+    if offer is None or entry is None:
+        return f"{business.name}: sorry, that offer has ended."
+    waitlist.close_offer(context, offer)
+    open_questions.withdraw(work, KIND, offer.id)
+    when = when_words(business, offer.start_at)
+    if not accepted:
+        return f"{business.name}: we will pass {when} on. You are still on the waitlist."
+    booked = book_appointment(_as_them(context, entry), _booking_for(entry, offer))
+    if isinstance(booked, Refused):
+        return f"{business.name}: sorry, we can no longer book {when} for you. You are still on the waitlist."
+    waitlist.remove(context, [entry])
+    if booked[0].status == "requested":
+        return f"{business.name}: you have requested {when}. We will text our answer."
+    return f"{business.name}: you are booked for {when}. Ref {booked[0].reference}."
+
+
+def _suitable(context: ToolContext, entry: WaitlistEntry, opening: Opening) -> Iterator[tuple[Visit, datetime]]:
+    """Their visits that use the freed time, the closest first, each with how long it can be held."""
+    work, business, wish = context.work, context.business, waitlist.wish_of(entry)
+    day = business.rules.local_date(opening.start)
+    if day not in wish.days or not _may_be_offered(context, entry, opening):
+        return
+    wants, calendar = wants_of(wish.parts), context.diary.availability()
+    for visit in calendar.nearest(wants, opening.start, Days.on(day), wish.times, limit=24 * 60):
+        start, end = visit[0].start, visit[-1].end
+        if start >= opening.end or end <= opening.start:
+            continue
+        notice = max(business.rules.notice_for(business.rules.services[want.service]) for want in wants)
+        expires_at = min(work.now + timedelta(minutes=business.waitlist.offer_minutes), start - notice)
+        if expires_at - work.now >= _LEAST_TIME_TO_ANSWER and not _is_booked(work, entry, start, end):
+            yield visit, expires_at
+
+
+def _may_be_offered(context: ToolContext, entry: WaitlistEntry, opening: Opening) -> bool:
+    work, wish, them = context.work, waitlist.wish_of(entry), _as_them(context, entry)
+    freed_by = select(Customer.phone).join(Booking, col(Booking.customer_id) == Customer.id)
+    earlier = (Opening.model_validate(offer.opening) for offer in waitlist.offers_to(work, entry))
+    return not (
+        any(each.start < opening.end and opening.start < each.end for each in earlier)
+        or work.session.exec(freed_by.where(Booking.id == opening.booking_id, Booking.name == entry.name)).first()
+        == entry.phone
+        or why_not_textable(work, context.business, entry.phone)
+        or check_caps(them, entry.phone)
+        or check_services(them, [part.service for part in wish.parts], entry.name, wish.says_returning)
+    )
+
+
+def _is_booked(work: UnitOfWork, entry: WaitlistEntry, start: datetime, end: datetime) -> bool:
+    theirs = select(Booking.id).join(Customer, col(Customer.id) == Booking.customer_id)
+    theirs = theirs.where(Customer.phone == entry.phone, Customer.name == entry.name)
+    then = theirs.where(col(Booking.status).in_(LIVE_STATUSES), Booking.start_at < end, Booking.end_at > start)
+    return work.session.exec(then).first() is not None
+
+
+def _hold_and_offer(
+    context: ToolContext, entry: WaitlistEntry, opening: Opening, visit: Visit, expires_at: datetime
+) -> WaitlistOffer | None:
+    work, offer_id = context.work, new_id()
+    wants = [Want(slot.service, (slot.staff,)) for slot in visit]
+    if isinstance(waitlist.diary_of(context, offer_id).hold(wants, visit[0].start, expires_at), Refusal):
+        return None
+    for earlier in waitlist.offers_to(work, entry):
+        open_questions.withdraw(work, KIND, earlier.id)
+    offer = WaitlistOffer(
+        id=offer_id,
+        entry_id=entry.id,
+        opening=opening.model_dump(mode="json"),
+        start_at=visit[0].start,
+        staff=[slot.staff for slot in visit],
+        expires_at=expires_at,
+    )
+    work.session.add(offer)
+    outbox.enqueue(work, "text", f"text:waitlist:{offer_id}", {"notice": OFFER_NOTICE, "offer_id": offer_id})
+    outbox.enqueue(work, KIND, f"waitlist:lapse:{offer_id}", {"offer_id": offer_id}, due=expires_at)
+    return offer
+
+
+def _as_them(context: ToolContext, entry: WaitlistEntry) -> ToolContext:
+    """Staff may wait-list anyone for anything; a caller stays bound by the rules for callers."""
+    kind: Literal["staff", "caller"] = "staff" if entry.added_by_staff else "caller"
+    actor = Actor(kind, "waitlist", phone=entry.phone, conversation_id=context.actor.conversation_id)
+    return replace(context, actor=actor)
+
+
+def _booking_for(entry: WaitlistEntry, offer: WaitlistOffer) -> BookAppointment:
+    wish = waitlist.wish_of(entry)
+    first, *rest = (NextPart(service=p.service, staff=staff) for p, staff in zip(wish.parts, offer.staff, strict=True))
+    return BookAppointment(
+        service=first.service,
+        staff=first.staff,
+        start=offer.start_at,
+        then=tuple(rest),
+        customer=CustomerDetails(name=entry.name, phone=entry.phone, dependant=wish.dependant),
+        answers=wish.answers,
+        says_returning=wish.says_returning,
+    )
