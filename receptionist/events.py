@@ -43,6 +43,11 @@ class Marked(BookingEvent):
 
 
 @dataclass(frozen=True, kw_only=True)
+class Acknowledged(BookingEvent):
+    pass
+
+
+@dataclass(frozen=True, kw_only=True)
 class Noted(BookingEvent):
     pass
 

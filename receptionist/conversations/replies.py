@@ -33,6 +33,7 @@ _STILL_TALKING = timedelta(minutes=15)
 _LISTED_AT_ONCE = 5
 _WHICH = "which"  # kept beside the dialogue's state, whose next save wipes it
 _DIALOGUE = "dialogue"
+_GREETING = ("greeting", "disclosure", "hello_by_name")
 
 
 def route(work: UnitOfWork, turns: TurnTaker, conversation: Conversation, body: str, key: str) -> Turn | Said:
@@ -95,7 +96,8 @@ def _answer(questions: Sequence[OpenQuestion], accepted: bool, scene: Scene) -> 
     scene.say("owner_text", text=" ".join(told) or reminder_replies.NO_LONGER_OPEN)
     if _dialogue_waits(scene.state) and (last := scene.state.last_reply):
         # The next yes goes to the dialogue, so its question must be the last thing that they read.
-        return last.model_copy(update={"phrases": [*scene.phrases, *last.phrases]})
+        again = [said for said in last.phrases if said.key not in _GREETING]
+        return last.model_copy(update={"phrases": [*scene.phrases, *again]})
     return Reply(phrases=scene.phrases, asked="anything_else")
 
 

@@ -9,7 +9,7 @@ from receptionist.agent.hearing import context_for
 from receptionist.agent.inputs import Input, Said
 from receptionist.agent.state import State
 from receptionist.business import Business
-from receptionist.conversations import texts
+from receptionist.conversations import replies, texts
 from receptionist.conversations.listening import listen
 from receptionist.conversations.turn import Turn
 from receptionist.conversations.turns import Listener, TurnTaker, get_conversation, latest_turn, state_for
@@ -68,13 +68,19 @@ class Conversations:
 
     def receive_text(self, phone: str, body: str, message_sid: str) -> str | None:
         """The reply to an inbound text, if there is to be one."""
+        business = self.business()
         with self._database.write() as work:
-            if texts.needs_no_reply(work, self.business(), phone, body, message_sid):
+            work.lock(f"texting:{phone}")
+            if (earlier := texts.earlier_reply(work, phone, message_sid)) is not None:
+                return earlier
+            is_keyword = texts.needs_no_reply(work, business, phone, body, message_sid)
+            if is_keyword or not texts.may_reply(work, business, phone, body):
                 work.commit()
                 return None
             conversation = texts.conversation_with(work, phone) or self._new(work, "sms", phone, vouched=True)
+            routed = replies.route(work, self._turns, conversation, body, message_sid)
             work.commit()
-        return self.take_turn(conversation.id, Said(body), message_sid).text
+        return (self.take_turn(conversation.id, routed, message_sid) if isinstance(routed, Said) else routed).text
 
     def find(self, external_id: str) -> Turn | None:
         with self._database.read() as work:

@@ -73,6 +73,14 @@ class TurnTaker:
                 work.commit()
                 return turn
 
+    def take_aside(
+        self, work: UnitOfWork, conversation: Conversation, words: str, key: str, respond: Callable[[Scene], Reply]
+    ) -> Turn:
+        """A turn that is answered outside the dialogue. The caller holds the conversation's lock, and commits."""
+        scene = self._scene(work, conversation, self.business(), state_for(conversation) or State())
+        conversation.earlier_state = {}
+        return _save(scene, conversation, respond(scene), conversation.revision + 1, key, words)
+
     def _scene(self, work: UnitOfWork, conversation: Conversation, business: Business, state: State) -> Scene:
         actor = Actor(
             "caller",

@@ -12,6 +12,7 @@ from receptionist.store.customer_history import History, Identifiers, turns_of
 from receptionist.store.database import UnitOfWork
 from receptionist.store.delivery_tables import Delivery
 from receptionist.store.dial_tables import Dial
+from receptionist.store.question_tables import OpenQuestion
 from receptionist.store.tables import (
     Conversation,
     Customer,
@@ -34,6 +35,7 @@ _FREE_TEXT: dict[type[SQLModel], tuple[str, ...]] = {
     Conversation: ("state", "earlier_state"),
     TurnRecord: ("caller_text", "reply_text", "reply", "tool_calls"),
     Proposal: ("arguments",),
+    OpenQuestion: ("label",),
     Delivery: ("body",),
     OutboxRow: ("last_error",),
 }
@@ -81,6 +83,7 @@ def _empty(work: UnitOfWork, conversation: Conversation) -> None:
 def _forget_number(work: UnitOfWork, number: str) -> None:
     work.lock(f"line:{number}")
     work.session.exec(delete(Tally).where(col(Tally.key).endswith(number)))
+    work.session.exec(delete(OpenQuestion).where(col(OpenQuestion.phone) == number))
     work.session.exec(update(Dial).where(col(Dial.shown_caller_id) == number).values(shown_caller_id=None))
     if line := work.session.get(PhoneLine, number):
         if line.opted_out_at:

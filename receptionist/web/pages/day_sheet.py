@@ -30,6 +30,7 @@ class Entry:
     service: str = ""
     phone: str | None = None
     notes: str = ""
+    acknowledged: bool = False
     lane: int = 0
     lanes: int = 1
 
@@ -121,6 +122,7 @@ def _entries(context: ToolContext, day: date) -> list[Entry]:
             business.service_name(booking.service),
             phone,
             booking.notes,
+            booking.status == "confirmed" and booking.acknowledged_at is not None,
         )
         for booking, phone in context.work.session.exec(query)
     ]

@@ -1,0 +1,87 @@
+"""A reminder that has come due, and planning them all again when their times change."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+
+from sqlmodel import col, select
+
+from calendar_core.tables import Booking
+from receptionist.business import Business, validate_business
+from receptionist.jobs.composing import Text
+from receptionist.jobs.worker import Outcome
+from receptionist.language.spoken import written_time
+from receptionist.notifications.texts import booking_text
+from receptionist.store import links, people
+from receptionist.store.business_tables import BusinessVersion
+from receptionist.store.database import Database, UnitOfWork
+from receptionist.store.tables import OutboxRow
+from receptionist.tools import open_questions, reminders
+
+_LEAST_GAP = timedelta(hours=1)  # between two reminders of one visit
+_PLANNED_AT_ONCE = 25  # so that callers' writes get their turn
+
+
+@dataclass(frozen=True)
+class Reminders:
+    public_url: str | None
+
+    def __call__(self, work: UnitOfWork, business: Business, row: OutboxRow) -> Text | Outcome:
+        visits = reminders.visits_with(work, business, work.session.get_one(Booking, row.payload["booking_id"]))
+        visit = next((each for each in visits if each[0].start_at.timestamp() == row.payload["start"]), None)
+        customer = people.customer_of(work, visit[0]) if visit else None
+        if visit is None or customer is None or customer.phone is None:
+            return Outcome("dropped", "The booking has changed since")
+        first, phone, revision = visit[0], customer.phone, visit[0].revision
+        if held_back := _held_back(work, business, first, row.payload["hours"]):
+            return held_back
+        label = _label(business, visit)
+
+        def await_the_reply(later: UnitOfWork) -> None:
+            if later.session.get_one(Booking, first.id).revision == revision:
+                open_questions.withdraw(later, reminders.ACKNOWLEDGED, first.id)
+                open_questions.ask(later, phone, reminders.REMINDER, first.id, label, first.start_at)
+
+        body = booking_text(business, "reminder", visit, links.address_of(work, self.public_url, first.id))
+        return Text(phone, body, first.id, on_sent=await_the_reply)
+
+
+def _held_back(work: UnitOfWork, business: Business, first: Booking, hours: float) -> Outcome | None:
+    """After downtime or retries, a row comes up later than it was planned for."""
+    allowed = business.texts.outside_quiet_hours(work.now, business.zone)
+    if hours not in business.texts.reminder_hours:
+        return Outcome("dropped", "The reminder times have changed since")
+    if allowed >= first.start_at:
+        return Outcome("dropped", "It was too late for a reminder")
+    nearer = (other for other in business.texts.reminder_hours if other < hours)
+    if any(reminders.send_time(business, first.start_at, other) < allowed + _LEAST_GAP for other in nearer):
+        return Outcome("dropped", "A later reminder takes its place")
+    return Outcome("pending", until=allowed) if allowed > work.now else None
+
+
+def _label(business: Business, visit: list[Booking]) -> str:
+    first, start = visit[0], visit[0].start_at.astimezone(business.zone)
+    what = "appointment" if business.privacy.discreet else business.service_name(first.service)
+    return f"{first.name.split()[0]}'s {what} on {start:%a} {start.day} {start:%b} at {written_time(start.time())}"
+
+
+@dataclass(frozen=True)
+class Replanning:
+    database: Database
+
+    def __call__(self, row: OutboxRow) -> Outcome:
+        with self.database.read() as work:
+            ids = [booking.id for booking in reminders.coming(work)]
+        for offset in range(0, len(ids), _PLANNED_AT_ONCE):
+            with self.database.write() as work:
+                business = _newest_business(work)
+                for booking_id in ids[offset : offset + _PLANNED_AT_ONCE]:
+                    booking = work.session.get_one(Booking, booking_id, with_for_update=True)
+                    reminders.plan(work, business, booking)
+                work.commit()
+        return Outcome("done")
+
+
+def _newest_business(work: UnitOfWork) -> Business:
+    """Another process may have made the change a moment ago, before this one's copy has caught up."""
+    newest = select(BusinessVersion).order_by(col(BusinessVersion.id).desc()).limit(1)
+    return validate_business(work.session.exec(newest).one().document)

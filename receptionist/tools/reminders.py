@@ -1,0 +1,136 @@
+"""When a visit is reminded of, and the outbox rows that wait for those instants."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from itertools import groupby
+
+from sqlmodel import col, select
+
+from calendar_core.tables import Booking
+from receptionist.business import Business
+from receptionist.events import (
+    Acknowledged,
+    Approved,
+    Booked,
+    BusinessChanged,
+    Cancelled,
+    CustomerChanged,
+    Event,
+    Moved,
+)
+from receptionist.store import outbox, people
+from receptionist.store.business_tables import BusinessVersion
+from receptionist.store.database import UnitOfWork
+from receptionist.store.tables import EventRecord, OutboxRow
+from receptionist.tools import open_questions
+from receptionist.tools.context import Arguments, Id, ToolContext, tool
+
+REMINDER = "reminder"  # the notice, and the kind of question that it opens
+ACKNOWLEDGED = "acknowledged"  # the question once it has had a 1, since a 2 may still follow
+REPLAN = "reminder_plan"
+_HALF_HOUR = timedelta(minutes=30)
+
+
+def send_time(business: Business, start: datetime, hours: float) -> datetime:
+    """Quiet hours put it off until they end or, if that is too late to be of use, bring it to before they begin."""
+    due = start.astimezone(UTC) - timedelta(hours=hours)
+    allowed = business.texts.outside_quiet_hours(due, business.zone)
+    if allowed == due or allowed <= start - _HALF_HOUR:
+        return allowed
+    earlier = (due - _HALF_HOUR * step for step in range(1, 49))
+    return next((each for each in earlier if business.texts.outside_quiet_hours(each, business.zone) == each), allowed)
+
+
+def visits_with(work: UnitOfWork, business: Business, booking: Booking) -> list[list[Booking]]:
+    """What is still confirmed of the booking's visit. A part that has moved to another day stands alone."""
+    parts: Sequence[Booking] = [booking]
+    if booking.visit_id:
+        together = select(Booking).where(Booking.visit_id == booking.visit_id)
+        parts = work.session.exec(together.order_by(col(Booking.start_at), col(Booking.id))).all()
+    confirmed = (part for part in parts if part.status == "confirmed")
+    return [list(day) for _, day in groupby(confirmed, key=lambda part: business.rules.local_date(part.start_at))]
+
+
+def plan(work: UnitOfWork, business: Business, booking: Booking) -> None:
+    """Make the waiting rows of the booking's visit match the calendar. Doing it twice changes nothing."""
+    prefix = f"{REMINDER}:{booking.visit_id or booking.id}"
+    firsts = [visit[0] for visit in visits_with(work, business, booking) if _is_to_be_reminded(work, visit[0])]
+    wanted = {
+        f"{prefix}:{first.start_at.timestamp():.0f}:{hours:g}": (first, hours)
+        for first in firsts
+        for hours in business.texts.reminder_hours
+    }
+    # A range, because LIKE would not use the key's index. A row that has been tried is left to its composer.
+    untried = select(OutboxRow).where(
+        col(OutboxRow.key).between(prefix, f"{prefix}z"), col(OutboxRow.first_tried_at).is_(None)
+    )
+    for row in work.session.exec(untried.with_for_update()).all():
+        if row.key in wanted:
+            first, hours = wanted[row.key]
+            row.due_at = send_time(business, first.start_at, hours)
+        else:
+            work.session.delete(row)
+    for key, (first, hours) in wanted.items():
+        due = send_time(business, first.start_at, hours)
+        if min(due, first.start_at.astimezone(UTC) - timedelta(hours=hours)) > work.now:
+            payload = {"notice": REMINDER, "booking_id": first.id, "start": first.start_at.timestamp(), "hours": hours}
+            outbox.enqueue(work, "text", key, payload, due=due)  # no lane, or it would hold up later texts
+
+
+def coming(work: UnitOfWork, customer_id: str | None = None) -> Sequence[Booking]:
+    query = select(Booking).where(Booking.status == "confirmed", Booking.start_at > work.now)
+    return work.session.exec(query.where(Booking.customer_id == customer_id) if customer_id else query).all()
+
+
+def replan_if_times_changed(work: UnitOfWork) -> None:
+    """New reminder times apply to the bookings that exist. That can be many, so the worker does it."""
+    versions = work.session.exec(select(BusinessVersion).order_by(col(BusinessVersion.id).desc()).limit(2)).all()
+    texts = [version.document.get("texts", {}) for version in versions]
+    if any(texts[0].get(key) != texts[-1].get(key) for key in ("reminder_hours", "quiet_hours") if texts):
+        outbox.enqueue(work, REPLAN, f"{REPLAN}:{versions[0].id}", {})
+
+
+@dataclass(frozen=True)
+class FollowTheCalendar:
+    """A subscriber."""
+
+    business: Callable[[], Business]
+
+    def __call__(self, work: UnitOfWork, event: Event) -> None:
+        changed: Iterable[Booking] = ()
+        if isinstance(event, BusinessChanged):
+            replan_if_times_changed(work)
+        elif isinstance(event, CustomerChanged):
+            changed = coming(work, event.customer_id)  # they may have a number now
+        elif isinstance(event, Booked | Approved | Moved | Cancelled):
+            changed = [work.session.get_one(Booking, event.booking_id)]
+        if isinstance(event, Moved | Cancelled):
+            for kind in (REMINDER, ACKNOWLEDGED):
+                open_questions.withdraw(work, kind, event.booking_id)
+        for booking in changed:
+            plan(work, self.business(), booking)
+
+
+class Acknowledge(Arguments):
+    booking_ids: tuple[Id, ...]
+
+
+@tool
+def acknowledge(context: ToolContext, arguments: Acknowledge) -> None:
+    """The customer says that they are coming. The revision stays, since nothing about the booking has changed."""
+    for booking_id in arguments.booking_ids:
+        booking = context.work.session.get_one(Booking, booking_id)
+        if booking.acknowledged_at is None:
+            booking.acknowledged_at = context.work.now
+            context.record(Acknowledged(booking_id=booking.id, revision=booking.revision, notify=False))
+
+
+def _is_to_be_reminded(work: UnitOfWork, booking: Booking) -> bool:
+    """Not one that was made in a rehearsal, or by staff who chose to send no text."""
+    customer = people.customer_of(work, booking)
+    if booking.start_at <= work.now or customer is None or customer.phone is None:
+        return False
+    made = select(EventRecord).where(EventRecord.booking_id == booking.id, EventRecord.kind == Booked.__name__)
+    record = work.session.exec(made).first()
+    return record is None or booking.source == "import" or bool(record.data["notify"])
