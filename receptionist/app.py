@@ -20,6 +20,7 @@ from receptionist.call.capacity import StreamPlaces
 from receptionist.clock import Clock, clock_starting_at, system_clock
 from receptionist.conversations import Conversations
 from receptionist.conversations.dialling import Dialling
+from receptionist.jobs.announcing import wire_announcements
 from receptionist.jobs.composing import BookingNotices, Composer
 from receptionist.jobs.reminding import Reminders, Replanning
 from receptionist.jobs.texting import TextHandler
@@ -74,6 +75,7 @@ def build_core(
     composers[OFFER_NOTICE] = compose_offer
     handlers["waitlist"] = WaitlistHandler(database, current, texts_are_sent=sms is not None)
     database.subscribers.append(note_freed_time)
+    wire_announcements(settings, database, current, composers, handlers)
     lease = timedelta(seconds=settings.outbox_lease_seconds)
     worker = OutboxWorker(database, handlers, tell_staff_of_failure, lease, settings.outbox_retry_seconds)
     database.subscribers += [text_the_customer, record_consent]

@@ -1,5 +1,6 @@
 """Settings, from the environment or `.env`."""
 
+import re
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
@@ -25,6 +26,21 @@ def _api_key(key: str) -> str:
     return key
 
 
+def _webhook_secret(secret: str) -> str:
+    if not re.fullmatch(r"(whsec_)?([A-Za-z0-9+/]{4}){8,}([A-Za-z0-9+/]{2}={0,2}|[A-Za-z0-9+/]{3}=?)?", secret):
+        raise ValueError("must be whsec_ and then at least 24 bytes in base64, as from `openssl rand -base64 32`")
+    return secret
+
+
+def _mail_address(text: str) -> str:
+    found = re.fullmatch(r"(?:[^<>]*<)?([\w+'-]+(?:\.[\w+'-]+)*@[\w-]+(?:\.[\w-]+)*)>?", text, re.ASCII)
+    if found is None:
+        raise ValueError("must be an e-mail address, such as desk@example.com")
+    return found[1]
+
+
+WebhookSecret = Annotated[str, AfterValidator(_webhook_secret)]
+MailAddress = Annotated[str, AfterValidator(_mail_address)]
 ApiKey = Annotated[str, AfterValidator(_api_key)]
 WebAddress = Annotated[str, AfterValidator(_web_address)]
 BaseAddress = Annotated[WebAddress, AfterValidator(lambda url: url.rstrip("/"))]
@@ -59,6 +75,15 @@ class Settings(BaseSettings):
     outbox_retry_seconds: float = Field(2, gt=0)
     outbox_lease_seconds: float = Field(60, gt=0)  # keep it above twice the time-out: a try is a look-up and a send
 
+    webhook_url: WebAddress | None = Field(None, validation_alias="NOTIFICATION_WEBHOOK_URL", repr=False)
+    webhook_secret: WebhookSecret | None = Field(None, validation_alias="NOTIFICATION_WEBHOOK_SECRET", repr=False)
+    smtp_host: str | None = Field(None, validation_alias="SMTP_HOST")
+    smtp_port: int = Field(587, ge=1, le=65535, validation_alias="SMTP_PORT")
+    smtp_security: Literal["starttls", "tls", "none"] | None = Field(None, validation_alias="SMTP_SECURITY")
+    smtp_username: ApiKey | None = Field(None, validation_alias="SMTP_USERNAME")
+    smtp_password: ApiKey | None = Field(None, validation_alias="SMTP_PASSWORD", repr=False)
+    smtp_from: MailAddress | None = Field(None, validation_alias="SMTP_FROM")
+
     whisper_model: str = "openai/whisper-base"
     voice: str = "en_US-ljspeech-medium"
     cache_folder: Path | None = None  # converted models and fixed phrases; by default ~/.cache/receptionist
@@ -77,7 +102,7 @@ class Settings(BaseSettings):
     tts_voice: str | None = None
     tts_deadline_seconds: float = Field(2, gt=0, le=5)
 
-    @field_validator("voice_mode", mode="before")
+    @field_validator("voice_mode", "smtp_security", mode="before")
     @classmethod
     def _any_letter_case(cls, mode: Any) -> Any:
         return mode.strip().lower() if isinstance(mode, str) else mode
@@ -107,6 +132,18 @@ class Settings(BaseSettings):
                 names = " and ".join(prefix + part.upper() for part in missing)
                 raise ValueError(f"{names}: must be set, since {prefix}{given[0].upper()} is")
         return self
+
+    @model_validator(mode="after")
+    def _mail_is_whole(self) -> Self:
+        if self.smtp_host and not self.smtp_from:
+            raise ValueError("SMTP_FROM: must be set, since SMTP_HOST is")
+        if self.smtp_host and bool(self.smtp_username) != bool(self.smtp_password):
+            raise ValueError("SMTP_USERNAME and SMTP_PASSWORD: set both or neither")
+        return self
+
+    @property
+    def smtp_security_in_use(self) -> str:
+        return self.smtp_security or ("tls" if self.smtp_port == 465 else "starttls")
 
     @property
     def has_twilio(self) -> bool:

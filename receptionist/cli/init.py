@@ -1,5 +1,6 @@
 """`receptionist init`."""
 
+import base64
 import json
 import re
 import secrets
@@ -49,6 +50,8 @@ def init(
         _write_new(business, _business_text(kind, given, asking=sys.stdin.isatty()), mode=0o644)
     settings = (_TEMPLATES / "env").read_text(encoding="utf-8")
     settings = settings.replace("RECEPTIONIST_API_TOKEN=", f"RECEPTIONIST_API_TOKEN={secrets.token_urlsafe(32)}")
+    signing = base64.b64encode(secrets.token_bytes(32)).decode()
+    settings = settings.replace("NOTIFICATION_WEBHOOK_SECRET=", f"NOTIFICATION_WEBHOOK_SECRET=whsec_{signing}")
     _write_new(Path(".env"), settings, mode=0o600)
     print("Next: put your own hours, services and staff in business.toml, and try them with `receptionist chat`.")
 
