@@ -130,6 +130,21 @@ def test_requests_and_changes_are_limited(desk, visitor, booking, link):
     assert [visitor.get(link).status_code for _ in range(REQUESTS_A_MINUTE + 1)] == [200] * REQUESTS_A_MINUTE + [429]
 
 
+class TestOnBothDatabases:
+    @pytest.fixture
+    def desk(self, make_desk, database_url):
+        return make_desk(url=database_url, public_url="https://testserver")
+
+    def test_the_link_in_a_text_moves_and_cancels_its_booking(self, desk, visitor, booking):
+        [link] = re.findall(r"https://\S+", desk.texts()[0])
+        offered = values(visitor.get(f"{link}/move?day=2027-01-20"), "time")
+        assert "Your appointment has moved" in visitor.post(f"{link}/move", data={"time": offered[0]}).text
+        assert starts(desk) == [at("01-20 09:00")]
+        assert link in desk.texts()[1]
+        cancel(visitor, link)
+        assert starts(desk) == []
+
+
 class TestAStrictBusiness:
     @pytest.fixture
     def desk(self, make_desk):
@@ -168,7 +183,7 @@ def test_a_customer_does_it_all_on_a_phone(desk, site, browser, link, tmp_path):
     assert "pat@example.com" not in phone.content()
     phone.screenshot(path=tmp_path / "booking.png", full_page=True)
     tap("Move it")
-    tap("Fri 15 Jan")
+    tap("15 Jan")
     phone.get_by_role("radio", name=re.compile("^10:30")).check()
     phone.screenshot(path=tmp_path / "move.png", full_page=True)
     tap("Confirm the new time")

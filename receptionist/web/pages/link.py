@@ -104,7 +104,7 @@ def _booking_page(link: Link, opened: Opened, status: int = 200, **values: Any) 
     work, refusal = opened.context.work, check_change(opened.context, opened.visit)
     customer = people.customer_of(work, opened.visit[0])
     mailbox, _, domain = (customer.email or "" if customer else "").partition("@")
-    facts = {
+    facts: dict[str, Any] = {
         "obstacle": refusal.reason if refusal else None,
         "is_over": opened.visit[-1].end_at <= work.now,
         "other_dates": opened.other_dates,

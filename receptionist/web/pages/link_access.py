@@ -11,7 +11,7 @@ from urllib.parse import quote, unquote
 
 from fastapi import Depends, Request
 from fastapi.responses import RedirectResponse, Response
-from sqlalchemy import ColumnElement
+from sqlalchemy import ColumnElement, and_
 from sqlmodel import col, select
 
 from calendar_core.tables import Booking
@@ -104,7 +104,7 @@ class Link:
 def _along_with(booking: Booking) -> ColumnElement[bool]:
     """Somebody who has been erased is left out."""
     key = "series_id" if booking.series_id else "visit_id" if booking.visit_id else "id"
-    return (col(getattr(Booking, key)) == getattr(booking, key)) & col(Booking.customer_id).is_not(None)
+    return and_(getattr(Booking, key) == getattr(booking, key), col(Booking.customer_id).is_not(None))
 
 
 @lru_cache(maxsize=4096)
