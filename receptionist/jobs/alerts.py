@@ -77,7 +77,7 @@ def write_item_alert(work: UnitOfWork, business: Business, payload: dict[str, An
         return Outcome("pending", until=work.now + _LOOK_AGAIN)
     booking = work.session.get(Booking, item.booking_id) if item.booking_id else None
     who = " ".join(filter(None, (item.name, item.phone, item.email))) or "an unknown caller"
-    words = [f"From {who}."]
+    words = [f"Left by {who}."]  # a mail line that begins with "From " gains a ">"
     if booking:
         words.append(f"{what_and_who(business, booking)}, {written_when(business, booking.start_at)}.")
     if not business.privacy.discreet:

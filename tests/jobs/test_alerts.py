@@ -35,6 +35,7 @@ def test_a_long_message_is_cut_to_two_segments_by_text_and_whole_by_email(make_d
         (text,) = alerts(desk)
     assert CALLER in text and text.endswith("... https://desk.example/inbox") and segments(text) == 2
     assert "word end" in mailbox.messages[0].get_content()
+    assert mailbox.messages[0].get_content().startswith("Left by Pat Lee")
 
 
 def test_an_alert_waits_for_the_number_that_the_caller_is_about_to_give(make_desk):
