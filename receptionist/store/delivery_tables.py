@@ -7,7 +7,7 @@ from sqlmodel import Field, SQLModel
 
 class Attempt(SQLModel, table=True):
     id: int | None = Field(default=None, primary_key=True)
-    outbox_id: int = Field(index=True)
+    outbox_id: int | None = Field(index=True, nullable=False)
     state: str  # the row's state after a try, or the status that the carrier reported
     detail: str | None = None
     created_at: datetime

@@ -11,7 +11,7 @@ from receptionist.business import Business
 from receptionist.store import people
 from receptionist.store.database import UnitOfWork
 from receptionist.store.delivery_tables import Attempt, Delivery
-from receptionist.store.tables import Customer, OutboxRow
+from receptionist.store.tables import Customer, InboxItem, OutboxRow
 from receptionist.tools import inbox
 from receptionist.tools.context import Arguments, Refused, ToolContext, tool
 from receptionist.tools.notifying import record_opt_out
@@ -21,6 +21,7 @@ log = logging.getLogger(__name__)
 _OPTED_OUT, _UNREGISTERED = 21610, 30034
 _CANNOT_TAKE_TEXTS = (21211, 21614, 30006)
 _WORTH_ONE_MORE_TRY = (30003, 30008)
+_FAILED = ("undelivered", "failed")
 _RESEND_AFTER = timedelta(minutes=15)
 # Reports arrive in any order, so a status only moves forward.
 _PROGRESS = {"sending": 0, "accepted": 1, "queued": 1, "sent": 2, "delivered": 3, "undelivered": 3, "failed": 3}
@@ -66,10 +67,12 @@ def note_status(
     row.provider_id = message_id or row.provider_id
     if status == "queued":
         return
-    has_failed = status in ("undelivered", "failed")
+    has_failed = status in _FAILED
     detail = explain(code, f"The carrier could not deliver it (error {code})") if has_failed else None
     work.session.add(Attempt(outbox_id=delivery.outbox_id, state=status, detail=detail, created_at=work.now))
     if not has_failed:
+        if row.state == "dead":
+            _it_went_after_all(work, row)
         return
     row.last_error = detail
     if code in _WORTH_ONE_MORE_TRY and not delivery.resends:
@@ -115,7 +118,7 @@ def retry(context: ToolContext, arguments: Retry) -> OutboxRow | Refused:
     if row is None or row.state not in ("dead", "not_sent"):
         return Refused("not_retryable")
     delivery = work.session.get(Delivery, row.id)
-    _send_again(row, delivery if delivery and delivery.status != "sending" else None, work.now)
+    _send_again(row, delivery if delivery and delivery.status in _FAILED else None, work.now)
     row.attempts = 0
     return row
 
@@ -138,6 +141,14 @@ def people_to_ring(work: UnitOfWork, business: Business, days: int = 7) -> list[
     )
     found = ((booking, phone) for booking, phone in work.session.exec(coming).all() if phone)
     return [(booking, phone, why) for booking, phone in found if (why := why_not_textable(work, business, phone))]
+
+
+def _it_went_after_all(work: UnitOfWork, row: OutboxRow) -> None:
+    row.state, row.last_error = "done", None
+    if booking_id := row.payload.get("booking_id"):
+        about_it = select(InboxItem).where(InboxItem.booking_id == booking_id, InboxItem.created_at == row.finished_at)
+        for item in work.session.exec(about_it.where(InboxItem.kind == "text_failed")):
+            item.done_at = work.now
 
 
 def _send_again(row: OutboxRow, failed: Delivery | None, due: datetime) -> None:
