@@ -29,7 +29,9 @@ def test_a_text_whose_outcome_is_unknown_is_looked_up_and_not_resent(desk):
     desk.texts()
     desk.clock.advance(minutes=1)
     assert len(desk.texts()) == 1
-    assert [(row.state, row.attempts) for row in desk.rows(OutboxRow, OutboxRow.kind == "text")] == [("done", 2)]
+    assert [(row.state, row.attempts) for row in desk.rows(OutboxRow, OutboxRow.key.startswith("text:"))] == [
+        ("done", 2)
+    ]
 
 
 def test_a_text_that_keeps_failing_goes_to_staff_and_the_booking_stays(desk):
