@@ -7,8 +7,8 @@ Request = Literal["join", "leave", "check", "refuse"]
 
 _LIST = r"(?:wait(?:ing)?[ -]?list(?:ed)?|weight list|(?:cancell?ations?|stand-?by) list)"
 _MENTION = re.compile(
-    r"(?:\b(?:put|add|pop|stick|get|keep) (?:me|us|my name) )?"
-    rf"(?:\b(?:on|onto|to|for) )?(?:\b(?:the|your|a) )?\b{_LIST}\b"
+    r"(?:\b(?:put|add|pop|stick|get|keep|take) (?:me|us|my name) )?"
+    rf"(?:\b(?:on|onto|to|for|off) )?(?:\b(?:the|your|a) )?\b{_LIST}\b"
     r"|\b(?:let me know|text me|tell me|call me) (?:if|when) (?:\w+ ){1,3}"
     r"(?:cancels|(?:opens|frees|comes) up|comes free|becomes (?:free|available))"
     r"|\b(?:let me know|text me|tell me|call me) if (?:there's|there is|you get|you have) a cancell?ation",
@@ -27,4 +27,4 @@ def read_waitlist_request(text: str) -> tuple[Request | None, str]:
     rest, mentions = _MENTION.subn(" ", text)
     if not mentions:
         return None, text
-    return next((request for request, cue in _CUES if re.search(cue, text, re.IGNORECASE)), "join"), rest
+    return next((request for request, cue in _CUES if re.search(cue, text, re.IGNORECASE)), "join"), rest.strip(" ,")
