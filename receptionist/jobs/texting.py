@@ -92,7 +92,7 @@ def _over_a_limit(work: UnitOfWork, business: Business, text: Text) -> str | Non
 
 def _failed(error: SmsError, delivery: Delivery) -> Outcome:
     if not error.permanent:
-        return Outcome("pending", str(error))
+        return Outcome("pending", str(error), then=lambda work: deliveries.spare_if_reported(work, delivery.outbox_id))
     code = error.code
     return Outcome(
         "dead", deliveries.explain(code, str(error)), then=lambda work: deliveries.note_refusal(work, delivery, code)

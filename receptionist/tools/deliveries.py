@@ -84,6 +84,13 @@ def note_status(
     tell_staff_of_failure(work, row)
 
 
+def spare_if_reported(work: UnitOfWork, outbox_id: int) -> None:
+    """A last try that got no answer is no failure if the carrier has meanwhile reported the text as sent."""
+    row, delivery = work.session.get_one(OutboxRow, outbox_id), work.session.get(Delivery, outbox_id)
+    if row.state == "dead" and delivery and delivery.status in ("sent", "delivered"):
+        row.state, row.last_error = "done", None
+
+
 def note_refusal(work: UnitOfWork, refused: Delivery, code: int | None) -> None:
     """Twilio would not take the text at all."""
     if delivery := work.session.get(Delivery, refused.outbox_id):

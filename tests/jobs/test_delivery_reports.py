@@ -155,7 +155,6 @@ def test_a_report_with_a_wrong_signature_changes_nothing(rig):
     assert (sent.row.state, sent.delivery.status) == ("done", "queued")
 
 
-@pytest.mark.xfail(strict=True, reason="The last try is marked dead without a look at what was reported meanwhile")
 def test_a_report_of_delivery_during_the_last_try_spares_staff_a_false_alarm(rig):
     unanswered = Fault(None, sent_anyway=True, delay_seconds=1)
     sent = Confirmation(rig, *[Fault(503)] * (MAX_ATTEMPTS - 1), unanswered).accepted()
