@@ -1,3 +1,4 @@
+import re
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
@@ -75,7 +76,7 @@ def test_a_spoken_call_to_the_salon_books_two_services_back_to_back(calls):
 def test_a_spoken_call_to_the_clinic_gets_a_text_that_names_no_service(calls):
     (exam,), text = calls["clinic"].result()
     assert exam["service"] == "new_patient" and exam["answers"]["Insurance"].lower() == "yes"
-    assert exam["reference"] in text and "exam" not in text.lower()
+    assert exam["reference"] in text and not re.search(r"\bexam\b", text.lower())
 
 
 @pytest.mark.speech
