@@ -108,6 +108,8 @@ def _on_meaning(scene: Scene, heard: Heard, words: str, parts_heard: int | None)
         return _on_consent(scene, heard, words, parts_heard)
     if reply := asides.handle(scene, meaning, words):
         return reply
+    if reply := recovery.if_misheard_twice(scene, meaning):
+        return reply
     meaning = answers.with_the_topic_in_hand(state, meaning, words)
     if meaning.topic == "other" and heard.faq is None and meaning.services and meaning.when.days:
         meaning = replace(meaning, intent="book", topic=None)  # "can I bring it in for a service tomorrow?"

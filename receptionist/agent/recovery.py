@@ -60,6 +60,20 @@ def unless_going_in_circles(scene: Scene, reply: Reply) -> Reply:
     return not_understood(scene, "going_in_circles")
 
 
+def if_misheard_twice(scene: Scene, heard: Understanding) -> Reply | None:
+    """A "no" that seems to ask for the very day that was read back. A day said on its own is heard better."""
+    task = scene.state.task
+    objects = scene.on_call and scene.state.asked == "confirm" and heard.answer == "no" and not heard.change
+    names_a_day = heard.when.days is not None and heard.when.days.single is not None and not heard.cues
+    if not (objects and names_a_day and isinstance(task, BookTask | MoveTask) and not (heard.repeat or heard.scope)):
+        return None
+    if heard.intent not in (None, "book") or not consent.restates_the_proposal(scene, heard):
+        return None
+    task.search.days = None
+    scene.say("not_understood")
+    return tasks.advance(scene)
+
+
 def silence(scene: Scene) -> Reply:
     state = scene.state
     state.silences += 1

@@ -165,3 +165,9 @@ def test_a_whole_booking_on_each_database(each_desk):
 
 def test_asking_to_have_something_on_a_day_is_not_wishing_a_nice_one(call):
     assert call.say("Could I have a trim Friday at two?").asked == "name"
+
+
+def test_a_correction_that_is_heard_as_the_same_day_has_the_day_asked_alone(call):
+    call.reach_read_back("haircut", "January 22nd at three")
+    assert call.say("No, make it January 22nd at three").asked == "date"
+    assert "January 25 at 3:00 PM" in call.say("January 25th").text
