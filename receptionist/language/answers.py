@@ -45,7 +45,7 @@ _YES = phrases(
     r"(?:that|this|it) is what i (?:was \w+ing for|am \w+ing for|\w+ed)|(?:that|it) (?:will )?fits?",
     r"i am (?:free|available)|(?:had|have) in mind|work out|sounds like a winner|go with (?:that|it)"
     r"|make (?:that|it) work",
-    r"give (?:it|that) a (?:go|try|shot|whirl)|^(?:done|sold|go on|carry on|i want (?:it|that))$|sounds like it",
+    r"give (?:it|that) a (?:go|try|shot|whirl)|^(?:done|sold|go on then|carry on|i want (?:it|that))$|sounds like it",
     r"(?:would like|want) to confirm (?:it|that)|^i would$|^i am$|^it does$|i will be there|totally|for sure",
 )
 _LEADING_YES = re.compile(rf"(?:(?:oh|well|hi|hello|why) )*(?:{_YES_WORD})\b")
