@@ -18,6 +18,7 @@ from receptionist.business.parts import (
     BookingPolicy,
     Dates,
     Faq,
+    OnlineBooking,
     Phone,
     Privacy,
     Resource,
@@ -40,6 +41,7 @@ class Business(Section):
     greeting: Sentence | None = None
     emergency_number: Annotated[str, Field(pattern=r"^\d{2,6}$")] | None = None
     booking: BookingPolicy = BookingPolicy()
+    online_booking: OnlineBooking = OnlineBooking()
     answering: Answering = Answering()
     privacy: Privacy = Privacy()
     texts: Texts = Texts()

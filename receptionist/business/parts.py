@@ -38,6 +38,12 @@ class BookingPolicy(Section):
     max_holds: int = Field(250, ge=1)
 
 
+class OnlineBooking(Section):
+    enabled: bool = False
+    max_codes_per_day: int = Field(100, ge=1)
+    max_unproven_requests: int = Field(10, ge=0)  # waiting at once, made while no code could be texted
+
+
 class Dates(Section):
     first: Day = Field(alias="from")
     to: Day | None = None
