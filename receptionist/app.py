@@ -28,6 +28,7 @@ from receptionist.jobs.calendars.queueing import MirrorChanges
 from receptionist.jobs.composing import BookingNotices, Composer
 from receptionist.jobs.heartbeat import Heartbeat
 from receptionist.jobs.housekeeping import housekeeping
+from receptionist.jobs.online_texts import BookingPageLink, compose_code
 from receptionist.jobs.periodic import Periodic
 from receptionist.jobs.reminding import Reminders, Replanning
 from receptionist.jobs.texting import TextHandler
@@ -51,6 +52,7 @@ from receptionist.tools import reminders
 from receptionist.tools.business_file import settle_business
 from receptionist.tools.deliveries import tell_staff_of_failure
 from receptionist.tools.notifying import Notice, record_consent, text_the_customer
+from receptionist.tools.online_booking import CODE_NOTICE, LINK_NOTICE
 from receptionist.tools.waitlist_offers import OFFER_NOTICE, note_freed_time
 from receptionist.web import api, health, metrics, pages
 from receptionist.web.api import description
@@ -78,6 +80,7 @@ class Core:
     llm: Client | None = None
     calendars: CalendarKeeper | None = None
     background: list[Periodic] = field(default_factory=list)  # started and stopped with the app
+    texts_are_sent: bool = False
 
 
 def build_core(
@@ -97,6 +100,7 @@ def build_core(
     composers[reminders.REMINDER] = Reminders(settings.public_url)
     handlers[reminders.REPLAN] = Replanning(database)
     composers[OFFER_NOTICE] = compose_offer
+    composers |= {CODE_NOTICE: compose_code, LINK_NOTICE: BookingPageLink(settings.public_url)}
     handlers["waitlist"] = WaitlistHandler(database, current, texts_are_sent=sms is not None)
     database.subscribers.append(note_freed_time)
     wire_announcements(settings, database, current, composers, handlers)
@@ -112,7 +116,8 @@ def build_core(
         reminders.replan_if_times_changed(work)  # the business file may have been edited
         work.commit()
     conversations = Conversations(database, current, texts_are_sent=sms is not None, llm=llm)
-    return Core(settings, database, current, conversations, worker, llm, calendars, housekeeping(settings, database))
+    chores = housekeeping(settings, database)
+    return Core(settings, database, current, conversations, worker, llm, calendars, chores, sms is not None)
 
 
 def create_app(
@@ -160,7 +165,9 @@ def create_app(
 
     # A redirect would change the address that Twilio signed, and FastAPI's own docs page loads from a CDN.
     app = FastAPI(title="Receptionist", lifespan=lifespan, redirect_slashes=False, openapi_url=None)
-    app.state.backend = Backend(settings, wired.database, wired.business, wired.conversations, open_access, wired.llm)
+    app.state.backend = Backend(
+        settings, wired.database, wired.business, wired.conversations, open_access, wired.llm, wired.texts_are_sent
+    )
     places = StreamPlaces(settings.most_stream_calls)
     app.state.calls = calls = LiveCalls(places, wired.conversations.ended_among)
     app.state.voice = Voice(speech, places) if speech else None

@@ -13,6 +13,7 @@ from receptionist.store.customer_history import History, Identifiers, turns_of
 from receptionist.store.database import UnitOfWork
 from receptionist.store.delivery_tables import Delivery
 from receptionist.store.dial_tables import Dial
+from receptionist.store.online_tables import OnlineAttempt
 from receptionist.store.question_tables import OpenQuestion
 from receptionist.store.tables import (
     Conversation,
@@ -37,6 +38,7 @@ _FREE_TEXT: dict[type[SQLModel], tuple[str, ...]] = {
     TurnRecord: ("caller_text", "reply_text", "reply", "tool_calls"),
     Proposal: ("arguments",),
     AssistantTurn: ("text", "answer", "draft"),
+    OnlineAttempt: ("wanted",),
     OpenQuestion: ("label",),
     Delivery: ("body",),
     OutboxRow: ("last_error",),
@@ -86,6 +88,7 @@ def _forget_number(work: UnitOfWork, number: str) -> None:
     work.lock(f"line:{number}")
     work.session.exec(delete(Tally).where(col(Tally.key).endswith(number)))
     work.session.exec(delete(OpenQuestion).where(col(OpenQuestion.phone) == number))
+    work.session.exec(delete(OnlineAttempt).where(col(OnlineAttempt.phone) == number))
     work.session.exec(update(Dial).where(col(Dial.shown_caller_id) == number).values(shown_caller_id=None))
     if line := work.session.get(PhoneLine, number):
         if line.opted_out_at:
@@ -108,7 +111,7 @@ def _strike_mentions(work: UnitOfWork, known: Identifiers) -> None:
             before = {name: getattr(row, name) for name in fields}
             if (after := _struck(before, mention)) == before:
                 continue
-            if isinstance(row, Proposal):
+            if isinstance(row, Proposal | OnlineAttempt):
                 work.session.delete(row)  # it is no longer what was read back
             else:
                 row.sqlmodel_update(after)

@@ -14,6 +14,7 @@ from receptionist.store.assistant_tables import AssistantTurn
 from receptionist.store.customer_history import turns_of
 from receptionist.store.database import Database, UnitOfWork
 from receptionist.store.delivery_tables import Attempt, Delivery
+from receptionist.store.online_tables import OnlineAttempt
 from receptionist.store.question_tables import OpenQuestion
 from receptionist.store.tables import Conversation, InboxItem, OutboxRow, Proposal, RequestRecord, Tally, Token
 
@@ -33,6 +34,7 @@ def clear_out(database: Database, transcript_days: int | None) -> None:
     now = database.clock()
     _delete(database, Token, col(Token.digest), col(Token.expires_at) <= now)
     _in_batches(database, col(Tally.key), col(Tally.expires_at) <= now, _delete_tallies(database))
+    _delete(database, OnlineAttempt, col(OnlineAttempt.id), col(OnlineAttempt.expires_at) <= now - timedelta(days=1))
     if transcript_days is not None:
         cutoff = now - timedelta(days=transcript_days)
         _forget_words(database, now, cutoff)

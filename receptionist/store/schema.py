@@ -16,6 +16,8 @@ from receptionist.store import (  # noqa: F401
     customer_tables,
     delivery_tables,
     dial_tables,
+    import_tables,
+    online_tables,
     question_tables,
     revisions,
     waitlist_tables,

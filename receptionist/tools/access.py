@@ -11,7 +11,7 @@ from sqlmodel import col, select
 from calendar_core.tables import LIVE_STATUSES, Booking
 from receptionist.store import limits
 from receptionist.store.tables import Conversation, Customer, EventRecord
-from receptionist.tools.context import Arguments, Id, PersonName, Refused, ToolContext, tool
+from receptionist.tools.context import UNPROVEN, Arguments, Id, PersonName, Refused, ToolContext, tool
 
 TRIES_FOR_A_BOOKING = 5
 TRIES_FOR_A_CALLER = 10
@@ -70,6 +70,10 @@ def check_caps(context: ToolContext, phone: str | None) -> Refused | None:
     if not context.actor.is_customer:
         return None
     policy, now = context.business.booking, context.work.now
+    if context.actor.source == UNPROVEN:  # a cap on the typed number would tell a stranger that it has bookings
+        waiting = _COMING.where(Booking.source == UNPROVEN, Booking.status == "requested")
+        count = context.work.session.exec(waiting, params={"now": now}).one()
+        return Refused("too_many_requests") if count >= context.business.online_booking.max_unproven_requests else None
     for number in {phone, context.actor.phone} - {None}:
         theirs = context.work.session.exec(_COMING_ON_A_NUMBER, params={"now": now, "phone": number}).one()
         if theirs >= policy.max_bookings_per_number:

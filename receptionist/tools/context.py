@@ -14,6 +14,8 @@ from receptionist.events import Event
 from receptionist.monitoring.tracing import tool_span
 from receptionist.store.database import UnitOfWork
 
+ONLINE, UNPROVEN = "online", "online_unproven"  # the public page's sources, with a texted code and without one
+
 
 @dataclass(frozen=True)
 class Actor:
@@ -66,6 +68,11 @@ _MESSAGES = {
     "not_retryable": "Only what has failed can be tried again.",
     "not_requested": "The booking is not waiting for a decision.",
     "too_many_tries": "Too many wrong tries; try again tomorrow.",
+    "not_textable": "That number cannot be texted.",
+    "too_many_codes": "As many codes have been texted as may be today.",
+    "too_many_requests": "As many online requests are waiting as may be.",
+    "wrong_code": "That is not the code that was texted.",
+    "code_expired": "The code has expired.",
     "bad_rule": "That repeat rule is not supported.",
     "no_dates": "The series has no dates.",
     "series_too_long": "The series has too many dates, or runs too far ahead.",

@@ -47,13 +47,19 @@ def explain(code: int | None, otherwise: str) -> str:
 
 
 def why_not_textable(work: UnitOfWork, business: Business, number: str) -> str | None:
+    if not is_in_a_texted_country(business, number):
+        return "Texts are not sent to that country"
+    return people.why_not_textable(work, number)
+
+
+def is_in_a_texted_country(business: Business, number: str) -> bool:
     allowed = business.texts.countries or (business.country,)
     parsed = phonenumbers.parse(number)
     # +1 also covers Caribbean countries whose numbers are a favourite of toll fraud.
     region = phonenumbers.region_code_for_number(parsed) or phonenumbers.region_code_for_country_code(
         parsed.country_code or 0
     )
-    return people.why_not_textable(work, number) if region in allowed else "Texts are not sent to that country"
+    return region in allowed
 
 
 def note_status(
@@ -101,6 +107,8 @@ def note_refusal(work: UnitOfWork, refused: Delivery, code: int | None) -> None:
 
 
 def tell_staff_of_failure(work: UnitOfWork, row: OutboxRow) -> None:
+    if row.payload.get("notice") == "booking_code":
+        return  # a visitor mistyped their number, and their page says what to do
     booking_id = row.payload.get("booking_id")
     booking = work.session.get(Booking, booking_id) if booking_id else None
     customer = people.customer_of(work, booking) if booking else None

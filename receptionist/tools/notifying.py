@@ -9,7 +9,7 @@ from receptionist.store import outbox, people
 from receptionist.store.database import UnitOfWork
 from receptionist.store.tables import OutboxRow
 from receptionist.tools.access import own_bookings
-from receptionist.tools.context import Arguments, Id, Refused, ToolContext, tool
+from receptionist.tools.context import ONLINE, UNPROVEN, Arguments, Id, Refused, ToolContext, tool
 
 Notice = Literal["confirmation", "change", "cancellation", "request", "refusal"]
 _NOTICES: dict[type[Event], Notice] = {
@@ -25,6 +25,8 @@ _CONSENT = {
     "voice": "booked by phone",
     "sms": "booked by text",
     "chat": "booked in a chat",
+    ONLINE: "booked online, and proved the number with a code",
+    UNPROVEN: "typed the number on the booking page",
     "import": "was imported from earlier records",
 }
 

@@ -6,7 +6,7 @@ from sqlmodel import col, select
 
 from calendar_core.tables import Booking
 from receptionist.store import people
-from receptionist.tools.context import Refused, ToolContext
+from receptionist.tools.context import UNPROVEN, Refused, ToolContext
 
 
 def is_returning(context: ToolContext, name: str | None = None) -> bool | None:
@@ -46,4 +46,6 @@ def check_services(
 
 def needs_approval(context: ToolContext, services: Sequence[str]) -> bool:
     offered = filter(None, map(context.business.service, services))
+    if context.actor.source == UNPROVEN:
+        return True
     return context.actor.is_customer and any(service.request_only for service in offered)

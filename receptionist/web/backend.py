@@ -25,6 +25,7 @@ class Backend:
     conversations: Conversations
     open_access: bool = False  # the demo: no login on loopback
     llm: Client | None = None
+    texts_are_sent: bool = False  # there is a carrier
 
     @property
     def assistant(self) -> StaffAssistant:
