@@ -16,6 +16,7 @@ from receptionist.store import (  # noqa: F401
     customer_tables,
     delivery_tables,
     dial_tables,
+    form_receipts,
     import_tables,
     online_tables,
     question_tables,

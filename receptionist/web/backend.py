@@ -15,6 +15,7 @@ from receptionist.settings import Settings
 from receptionist.staff_assistant.service import StaffAssistant
 from receptionist.store.database import Database
 from receptionist.tools.context import Actor, ToolContext
+from receptionist.web.forms import revisions
 
 
 @dataclass(frozen=True)
@@ -39,11 +40,14 @@ class Backend:
 
     @contextmanager
     def writing(self, actor: Actor) -> Iterator[ToolContext]:
-        """Commits unless the block raises."""
-        business = self.business()
+        """Commits unless the block raises. It raises `Stale` if what the posted form showed has changed."""
+        business, shown = self.business(), revisions.unchecked.get([])
         with self.database.write() as work:
-            yield ToolContext(work, business, actor)
+            context = ToolContext(work, business, actor)
+            revisions.check_shown(context, shown)
+            yield context
             work.commit()
+        shown.clear()  # any further change to them is the form's own
 
 
 async def _backend(connection: HTTPConnection) -> Backend:

@@ -1,6 +1,5 @@
 """Signing in and out."""
 
-import re
 from datetime import timedelta
 
 from fastapi import APIRouter, Request
@@ -10,10 +9,11 @@ from sqlmodel import col
 
 from receptionist.store import accounts, limits, tokens
 from receptionist.store.tables import Tally
-from receptionist.web.backend import Backend, BackendDep
-from receptionist.web.pages.rendering import html
-from receptionist.web.pages.session import SESSION_COOKIE, is_same_origin, set_cookie
-from receptionist.web.pages.shell import FormDep, PageDep, PageError, field
+from receptionist.web.backend import BackendDep
+from receptionist.web.forms.markup import is_local_address
+from receptionist.web.pages.kept_forms import KeptForm
+from receptionist.web.pages.session import SESSION_COOKIE, csrf_token_of, is_same_origin, set_cookie
+from receptionist.web.pages.shell import FormDep, PageDep, PageError, field, sign_in_page
 
 router = APIRouter()
 
@@ -27,7 +27,7 @@ _TOO_MANY_TRIES = (
 
 @router.get("/login")
 def login_form(backend: BackendDep, next: str = "/") -> Response:
-    return _form(backend, next)
+    return sign_in_page(backend, next)
 
 
 @router.post("/login")
@@ -35,6 +35,7 @@ def log_in(request: Request, backend: BackendDep, form: FormDep) -> Response:
     if not is_same_origin(request, backend):
         raise PageError(403, "Open the sign-in page itself, and try again.")
     name, target = field(form, "name").lower(), field(form, "next")
+    kept = KeptForm.read(field(form, "kept"))
     name_key = f"login:{tokens.digest(name)}"
     address_key = f"login-from:{tokens.digest(request.client.host if request.client else '')}"
     with backend.database.write() as work:
@@ -42,15 +43,17 @@ def log_in(request: Request, backend: BackendDep, form: FormDep) -> Response:
         may_try = may_try and limits.spend(work, name_key, TRIES_FOR_A_NAME, _TRY_WINDOW)
         work.commit()
     if not may_try:
-        return _form(backend, target, 429, _TOO_MANY_TRIES, name)
+        return sign_in_page(backend, target, 429, _TOO_MANY_TRIES, name, kept)
     secret = accounts.sign_in(backend.database, name, str(form.get("password", "")))
     if secret is None:
-        return _form(backend, target, 401, "That user name and password don't match.", name)
+        return sign_in_page(backend, target, 401, "That user name and password don't match.", name, kept)
     with backend.database.write() as work:
         work.session.exec(delete(Tally).where(col(Tally.key) == name_key))
         work.commit()
-    is_ours = re.fullmatch(r"/(?![/\\])[!-~]*", target)
-    response = RedirectResponse(target if is_ours else "/", 303)
+    if kept:
+        response = kept.offer(backend, csrf_token_of(secret), "You are signed in again, and your form was kept.")
+    else:
+        response = RedirectResponse(target if is_local_address(target) else "/", 303)
     set_cookie(response, request, SESSION_COOKIE, secret, int(accounts.SESSION_LIFETIME.total_seconds()))
     return response
 
@@ -63,9 +66,3 @@ def log_out(page: PageDep) -> Response:
     response = page.redirect("/login")
     response.delete_cookie(SESSION_COOKIE)
     return response
-
-
-def _form(backend: Backend, target: str, status: int = 200, error: str = "", name: str = "") -> Response:
-    with backend.database.read() as work:
-        is_new = not accounts.all_accounts(work)
-    return html("login.html", status, business=backend.business(), next=target, error=error, name=name, is_new=is_new)

@@ -1,13 +1,19 @@
 """Jinja, and the headers that every page carries."""
 
+from collections.abc import Iterable
 from datetime import date, datetime
 from typing import Any
 
 from fastapi.responses import HTMLResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined, pass_context
 from jinja2.runtime import Context
+from markupsafe import Markup
+from sqlmodel import SQLModel
 
+from receptionist.business import Business
 from receptionist.language.spoken import written_day, written_phone, written_time
+from receptionist.web.forms import markup
+from receptionist.web.forms.revisions import revision_of
 
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
@@ -51,6 +57,18 @@ def _phone(context: Context, number: str | None) -> str:
     return written_phone(number, context["business"].country) if number else ""
 
 
+def _shows(*shown: SQLModel | Business | Iterable[SQLModel]) -> Markup:
+    """Put inside a form, it has the form refused once any of these has changed."""
+    things = [each for group in shown for each in ([group] if isinstance(group, SQLModel | Business) else group)]
+    return markup.hidden("revision", " ".join(map(revision_of, things)))
+
+
+def _address() -> str:
+    """For a page that answers a form: where that form is shown, so that a reload sends nothing."""
+    here = markup.origin.get(None)
+    return here.page if here and here.posted else ""
+
+
 templates = Environment(
     loader=PackageLoader("receptionist.web"),
     autoescape=True,
@@ -59,8 +77,10 @@ templates = Environment(
     lstrip_blocks=True,
 )
 templates.filters |= {"day": _day, "time": _time, "when": _when, "ago": _ago, "phone": _phone}
+templates.globals |= {"shows": _shows, "revision_of": revision_of, "address": _address}
 
 
 def html(template: str, status: int = 200, /, **values: Any) -> HTMLResponse:
     """`values` must hold `business`, which the filters day, time, when and phone read."""
-    return HTMLResponse(templates.get_template(template).render(values), status, _HEADERS)
+    page = templates.get_template(template).render(values)
+    return HTMLResponse(markup.stamped(page, values.get("csrf_token"), is_refusal=status >= 400), status, _HEADERS)

@@ -31,7 +31,11 @@ def current_user(connection: HTTPConnection, backend: Backend) -> User | None:
         return None
     with backend.database.read() as work:
         account = accounts.signed_in(work, secret)
-    return User(account.name, account.role == "owner", tokens.digest(f"csrf:{secret}")) if account else None
+    return User(account.name, account.role == "owner", csrf_token_of(secret)) if account else None
+
+
+def csrf_token_of(session_secret: str) -> str:
+    return tokens.digest(f"csrf:{session_secret}")
 
 
 def is_same_origin(connection: HTTPConnection, backend: Backend) -> bool:

@@ -7,17 +7,21 @@ from types import MappingProxyType
 from typing import Annotated, Any
 from urllib.parse import quote, unquote
 
-from fastapi import Depends, FastAPI, HTTPException, Request
+from fastapi import Depends, FastAPI, Request
 from fastapi.responses import HTMLResponse, RedirectResponse, Response
 from sqlalchemy import func
 from sqlmodel import col, select
+from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import FormData
 
 from receptionist.business import Business
+from receptionist.store import accounts
 from receptionist.store.business_versions import CurrentBusiness
 from receptionist.store.tables import InboxItem
 from receptionist.tools.context import Actor
 from receptionist.web.backend import Backend, BackendDep
+from receptionist.web.forms.sending import Forms, accept
+from receptionist.web.pages.kept_forms import KeptForm, page_is_gone
 from receptionist.web.pages.rendering import html
 from receptionist.web.pages.session import User, current_user, set_cookie
 
@@ -64,24 +68,45 @@ class Page:
         return response
 
 
-def _user(request: Request, backend: BackendDep) -> User:
-    if user := current_user(request, backend):
-        return user
-    here = f"{request.url.path}?{request.url.query}".rstrip("?") if request.method == "GET" else "/"
-    raise HTTPException(303, headers={"Location": f"/login?next={quote(here)}"})
+class _Answered(Exception):
+    def __init__(self, response: Response) -> None:
+        self.response = response
 
 
-async def _checked_user(request: Request, user: Annotated[User, Depends(_user)]) -> User:
-    if request.method not in ("GET", "HEAD"):
+def sign_in_page(
+    backend: Backend, target: str, status: int = 200, error: str = "", name: str = "", kept: KeptForm | None = None
+) -> Response:
+    with backend.database.read() as work:
+        is_new = not accounts.all_accounts(work)
+    values = {"next": target, "error": error, "name": name, "is_new": is_new, "kept": kept}
+    return html("login.html", status, business=backend.business(), **values)
+
+
+def _user(request: Request, backend: BackendDep) -> User | None:
+    if backend.database.is_postgres and isinstance(backend.business, CurrentBusiness):
+        backend.business.look_again()  # the form that led here may have been saved by another process
+    return current_user(request, backend)
+
+
+async def _checked_user(request: Request, backend: BackendDep, user: Annotated[User | None, Depends(_user)]) -> User:
+    is_form = request.method not in ("GET", "HEAD")
+    if user is None:
+        if is_form and (kept := await KeptForm.sent_in(request, backend)):
+            raise _Answered(await run_in_threadpool(sign_in_page, backend, "/", 401, kept=kept))
+        here = "/" if is_form else f"{request.url.path}?{request.url.query}".rstrip("?")
+        raise _Answered(RedirectResponse(f"/login?next={quote(here)}", 303))
+    if is_form:
         token = request.headers.get("x-csrf-token") or str((await request.form()).get("csrf_token", ""))
         if not secrets.compare_digest(token.encode(errors="replace"), user.csrf_token.encode()):
+            if kept := await KeptForm.sent_in(request, backend):
+                message = f"This form was opened under an earlier login. You are now signed in as {user.name}."
+                raise _Answered(await run_in_threadpool(kept.offer, backend, user.csrf_token, message, 403))
             raise PageError(403, "This form is out of date. Go back, reload the page and try again.")
+        await accept(request, backend)
     return user
 
 
 def _page(request: Request, backend: BackendDep, user: Annotated[User, Depends(_checked_user)]) -> Page:
-    if backend.database.is_postgres and isinstance(backend.business, CurrentBusiness):
-        backend.business.look_again()  # the form that led here may have been saved by another process
     return Page(request, backend, user, backend.business(), Actor("staff", "dashboard"))
 
 
@@ -94,8 +119,8 @@ async def _owner_page(page: PageDep) -> Page:
     return page
 
 
-async def _form(request: Request) -> FormData:
-    return await request.form()
+async def _form(request: Request, backend: BackendDep) -> FormData:
+    return await accept(request, backend)
 
 
 OwnerPageDep = Annotated[Page, Depends(_owner_page)]
@@ -109,6 +134,12 @@ def field(form: FormData, name: str) -> str:
 
 
 def show_errors_as_pages(app: FastAPI) -> None:
+    app.add_middleware(Forms, backend=app.state.backend, page_is_gone=page_is_gone)
+
+    @app.exception_handler(_Answered)
+    async def answered(_request: Request, early: _Answered) -> Response:
+        return early.response
+
     @app.exception_handler(PageError)
     def explained(request: Request, error: PageError) -> Response:
         response = html(error.template, error.status, business=request.app.state.backend.business(), message=str(error))

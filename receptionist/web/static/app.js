@@ -1,4 +1,5 @@
-// Keeps every element with `data-live` and an id current, and asks before a form with `data-confirm` is sent.
+// Keeps every element with `data-live` and an id current, asks before a form with `data-confirm` is sent, and sends
+// changes for other scripts.
 
 const POLL_MILLISECONDS = 1500;
 let seen = null;
@@ -6,7 +7,24 @@ let seen = null;
 // Replacing an element would lose what is being typed in it, and the keyboard's place.
 function isInUse(element) {
   const typing = element.contains(document.activeElement) && document.activeElement.matches("input, textarea, select");
-  return typing || element.querySelector("details[open] form") !== null;
+  return typing || element.querySelector("details[open] form, form[data-typed]") !== null;
+}
+
+// Each drawing of a form has a key of its own, which is no reason to replace it.
+const content = (element) => element.innerHTML.replace(/name="request_key" value="\w+"/g, "");
+export const newRequestKey = () => crypto.getRandomValues(new Uint32Array(4)).join("");
+
+/** Posts fields as a form would. A lost answer is asked for again under the same key. Resolves to null if none comes. */
+export async function send(url, fields, headers = {}) {
+  const body = new URLSearchParams(fields);
+  body.set("csrf_token", document.querySelector("[name=csrf_token]").value);
+  if (!body.has("request_key")) body.set("request_key", newRequestKey());
+  for (const pause of [0, 500, 2000]) {
+    await new Promise((resolve) => setTimeout(resolve, pause));
+    const response = await fetch(url, { method: "POST", body, headers }).catch(() => null);
+    if (response && response.status < 502) return response;
+  }
+  return null;
 }
 
 /** Resolves to whether every live element is now current. */
@@ -17,7 +35,7 @@ export async function refresh() {
   let isCurrent = true;
   for (const element of document.querySelectorAll("[data-live][id]")) {
     const twin = fresh.getElementById(element.id);
-    if (!twin || twin.innerHTML === element.innerHTML) continue;
+    if (!twin || content(twin) === content(element)) continue;
     if (isInUse(element)) {
       isCurrent = false;
       continue;
@@ -34,10 +52,13 @@ async function poll() {
   try {
     if (!document.hidden) {
       const response = await fetch("/live");
-      if (response.redirected) return location.assign("/login");
+      if (response.redirected && !document.querySelector("form[data-typed]")) {
+        return location.assign(`/login?next=${encodeURIComponent(location.pathname + location.search)}`);
+      }
       const mark = await response.text();
+      document.getElementById("signed-out").hidden = !response.redirected;
       document.getElementById("offline").hidden = response.ok;
-      if (response.ok && mark !== seen && (await refresh())) seen = mark;
+      if (response.ok && !response.redirected && mark !== seen && (await refresh())) seen = mark;
     }
   } catch {
     document.getElementById("offline").hidden = false;
@@ -49,10 +70,20 @@ document.addEventListener("submit", (event) => {
   const question = event.target.dataset.confirm;
   if (question && !confirm(question)) event.preventDefault();
 });
+document.addEventListener("input", ({ target }) => {
+  if (target.form?.getAttribute("method") === "post") target.form.dataset.typed = "";
+});
+// Somebody who goes back to a form means to send a new one.
+addEventListener("pageshow", ({ persisted }) => {
+  if (persisted) for (const key of document.querySelectorAll("[name=request_key]")) key.value = newRequestKey();
+});
 document.addEventListener("click", (event) => {
   if (!event.target.closest(".more")) document.querySelector(".more").open = false;
 });
 document.addEventListener("keydown", (event) => {
   if (event.key === "Escape") document.querySelector(".more").open = false;
 });
+const address = document.querySelector("meta[name=address]");
+if (address) history.replaceState(null, "", address.content);
+document.getElementById("refusal")?.scrollIntoView({ block: "center" });
 setTimeout(poll, POLL_MILLISECONDS);
