@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 
 from receptionist.business import Business
-from receptionist.language.spoken import number, ordinal, written_day, written_time
+from receptionist.language.en.spoken import number, ordinal, written_day, written_time
 
 SALON_TIME = datetime.fromisoformat("2027-03-01T10:00:00-05:00")  # a Monday
 VOICES = ("en_US-john-medium", "en_US-kristin-medium", "en_US-ljspeech-medium")

@@ -6,7 +6,7 @@ from datetime import date, datetime, time, timedelta
 from typing import Any
 
 from benchmarks.calls.clips import VOICES
-from receptionist.language import spoken
+from receptionist.language.en import spoken
 
 SALON_TIME = datetime.fromisoformat("2027-03-01T10:00:00-05:00")
 _FIRST = ("Anna", "Peter", "Laura", "Robert", "Susan", "Daniel", "Emily", "Thomas", "Rachel", "Kevin", "Olivia")

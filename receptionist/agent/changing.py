@@ -13,8 +13,8 @@ from receptionist.agent.reply import Reply
 from receptionist.agent.resting import ask_what_next
 from receptionist.agent.scene import Scene
 from receptionist.agent.state import FindTask, MoveTask
+from receptionist.language.en.shifts import read_shift
 from receptionist.language.meaning import Understanding, When
-from receptionist.language.shifts import read_shift
 from receptionist.tools.access import check_change
 from receptionist.tools.bookings import CancelBooking, ListBookings, RescheduleBooking, list_bookings
 from receptionist.tools.context import Refused

@@ -7,8 +7,8 @@ from receptionist.agent.reply import Reply
 from receptionist.agent.resting import ask_what_next
 from receptionist.agent.scene import Scene
 from receptionist.agent.state import MessageTask
+from receptionist.language.en.phrases import find_phrase
 from receptionist.language.meaning import Understanding
-from receptionist.language.phrases import find_phrase
 
 MAX_TRANSFERS = 2
 _HOLDS_ITS_MESSAGE = re.compile(r"\b(?:tell \w+|let \w+ know|saying|about)(?: [\w']+){3}", re.IGNORECASE)

@@ -10,8 +10,8 @@ from calendar_core.tables import Booking
 from receptionist.agent.reply import Reply, phrase
 from receptionist.agent.scene import Scene
 from receptionist.agent.state import BookTask, Finder, Option
+from receptionist.language.en.repeats import describe_rule
 from receptionist.language.meaning import Repeat, Understanding
-from receptionist.language.repeats import describe_rule
 from receptionist.tools.bookings import BookAppointment
 from receptionist.tools.context import Refused
 from receptionist.tools.series import BookSeries, in_scope, plan_series

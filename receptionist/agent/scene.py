@@ -8,7 +8,7 @@ from calendar_core.tables import Booking
 from receptionist.agent.reply import Phrase, Plain, Reply, phrase
 from receptionist.agent.state import Option, State
 from receptionist.business import Business
-from receptionist.language.spoken import in_mid_sentence
+from receptionist.language.en.spoken import in_mid_sentence
 from receptionist.tools import deliveries, inbox
 from receptionist.tools.availability import release_hold
 from receptionist.tools.context import ToolContext

@@ -11,7 +11,7 @@ from receptionist.agent.resting import ask_what_next
 from receptionist.agent.scene import Scene
 from receptionist.agent.state import BookTask, Finder, FindTask, LeaveWaitlistTask, MessageTask, MoveTask, Task
 from receptionist.language import Understanding, When, understand
-from receptionist.language.shifts import read_shift
+from receptionist.language.en.shifts import read_shift
 
 _AND = re.compile(r"\b(?:and|plus|also)\b", re.IGNORECASE)
 _INSTEAD = re.compile(r"\b(?:make (?:it|that)|instead|actually|rather)\b", re.IGNORECASE)

@@ -8,7 +8,7 @@ from receptionist.agent.reply import Reply
 from receptionist.agent.scene import Scene
 from receptionist.agent.state import BookTask, LeaveWaitlistTask, MoveTask
 from receptionist.language import Understanding, When, understand
-from receptionist.language.waitlist_requests import read_waitlist_request
+from receptionist.language.en.waitlist_requests import read_waitlist_request
 from receptionist.tools import waitlist
 from receptionist.tools.access import trusts_caller_id
 from receptionist.tools.context import Refused

@@ -10,9 +10,9 @@ from typing import Any, Literal
 
 from receptionist.agent.reply import Phrase, phrase
 from receptionist.business import Business
-from receptionist.language import spoken
+from receptionist.language.en import spoken
 
-_TABLES = tomllib.loads(files(__package__).joinpath("wording.toml").read_text(encoding="utf-8"))
+_TABLES = tomllib.loads(files("receptionist.language.en").joinpath("wording.toml").read_text(encoding="utf-8"))
 _WRITTEN: dict[str, str | list[str]] = _TABLES.pop("written")
 _SPOKEN: dict[str, str | list[str]] = {key: text for table in _TABLES.values() for key, text in table.items()}
 

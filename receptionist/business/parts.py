@@ -74,6 +74,8 @@ class Service(Section):
     id: Identifier
     name: Name
     aliases: Names = ()
+    description: Sentence | None = Field(None, exclude_if=lambda text: text is None)
+    fallback: bool = Field(False, exclude_if=lambda chosen: not chosen)
     minutes: Minutes
     buffer_minutes: int = Field(0, ge=0, le=240)
     price: Name | None = None

@@ -10,9 +10,9 @@ from rapidfuzz import fuzz
 from receptionist.agent.hearing import Heard
 from receptionist.agent.state import State
 from receptionist.business import Business
+from receptionist.language.en.text import plain, tidy
+from receptionist.language.en.when import read_when
 from receptionist.language.meaning import Context, Topic, Understanding, When
-from receptionist.language.text import plain, tidy
-from receptionist.language.when import read_when
 from receptionist.llm.interface import Message, Request
 
 _SHORTEST_RESPELLED = 6  # letters; "there" is as close to "three" as "wensday" is to "wednesday"

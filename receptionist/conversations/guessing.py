@@ -10,9 +10,9 @@ from receptionist.agent.inputs import Said
 from receptionist.agent.state import State
 from receptionist.business import Business
 from receptionist.conversations.guess import Guess, believable_part, request_for, with_guess
-from receptionist.language.phrases import find_phrase
-from receptionist.language.shifts import read_shift
-from receptionist.language.waitlist_requests import read_waitlist_request
+from receptionist.language.en.phrases import find_phrase
+from receptionist.language.en.shifts import read_shift
+from receptionist.language.en.waitlist_requests import read_waitlist_request
 from receptionist.llm.interface import Client, ModelError, Request
 
 log = logging.getLogger(__name__)

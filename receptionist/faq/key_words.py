@@ -2,7 +2,7 @@
 
 import re
 
-from receptionist.language.text import plain
+from receptionist.language.en.text import plain
 
 _GRAMMAR = """
     a an the i me my we us our you your they their them it its he she his her this that these those there here am is

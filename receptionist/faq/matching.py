@@ -10,7 +10,7 @@ from receptionist.business import Business
 from receptionist.faq.key_words import key_spellings, key_words
 from receptionist.faq.model import SHARED_MODEL, LazyModel, SentenceModel, Vector
 from receptionist.faq.synonyms import in_usual_words
-from receptionist.language.text import plain
+from receptionist.language.en.text import plain
 
 _WAIT_IN_A_TURN_SECONDS = 3.0
 _WAIT_AT_START_SECONDS = 60.0

@@ -9,7 +9,7 @@ from calendar_core.tables import Booking
 from receptionist.business import Business, validate_business
 from receptionist.jobs.composing import Text
 from receptionist.jobs.worker import Outcome
-from receptionist.language.spoken import written_time
+from receptionist.language.en.spoken import written_time
 from receptionist.notifications.texts import booking_text
 from receptionist.store import links, people
 from receptionist.store.business_tables import BusinessVersion

@@ -13,7 +13,7 @@ from receptionist.business import Business
 from receptionist.events import BusinessChanged, Event
 from receptionist.jobs.staff_notices import StaffNotice, queue_for_staff
 from receptionist.jobs.worker import Outcome
-from receptionist.language.spoken import written_day, written_time
+from receptionist.language.en.spoken import written_day, written_time
 from receptionist.notifications.letters import what_and_who
 from receptionist.store import outbox
 from receptionist.store.business_versions import stored_business

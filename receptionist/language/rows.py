@@ -5,8 +5,8 @@ from typing import Any
 
 from pydantic import BaseModel, ValidationError, field_validator
 
+from receptionist.language.en.understanding import understand
 from receptionist.language.meaning import Context, When
-from receptionist.language.understanding import understand
 
 Row = dict[str, Any]
 

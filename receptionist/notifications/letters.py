@@ -5,7 +5,7 @@ from datetime import datetime
 
 from calendar_core.tables import Booking
 from receptionist.business import Business
-from receptionist.language.spoken import written_day, written_time
+from receptionist.language.en.spoken import written_day, written_time
 from receptionist.notifications.ics import booking_ics
 from receptionist.notifications.mail import Mail
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from calendar_core.tables import Booking
 from receptionist.business import Business
 from receptionist.business.messaging import PLACEHOLDER
-from receptionist.language.spoken import written_day, written_time
+from receptionist.language.en.spoken import written_day, written_time
 from receptionist.notifications.gsm import plain_punctuation, segments
 
 MAX_SEGMENTS = 2

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from receptionist.business import Business
-from receptionist.language.spoken import written_day, written_time
+from receptionist.language.en.spoken import written_day, written_time
 from receptionist.notifications.gsm import plain_punctuation, segments
 from receptionist.notifications.texts import MAX_SEGMENTS
 

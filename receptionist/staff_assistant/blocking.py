@@ -5,7 +5,7 @@ from datetime import UTC, datetime, time, timedelta
 
 from calendar_core.rules import Period
 from calendar_core.tables import Block, Booking
-from receptionist.language.spoken import written_time
+from receptionist.language.en.spoken import written_time
 from receptionist.staff_assistant import timing, words
 from receptionist.staff_assistant.answer import Occurrence
 from receptionist.staff_assistant.outcomes import Ask, Outcome, Plan, Told

@@ -8,7 +8,7 @@ from typing import TypeVar
 from sqlmodel import col, select
 
 from calendar_core.tables import LIVE_STATUSES, Block, Booking
-from receptionist.language.spoken import written_phone
+from receptionist.language.en.spoken import written_phone
 from receptionist.staff_assistant import words
 from receptionist.staff_assistant.outcomes import Ask
 from receptionist.staff_assistant.requests import StaffRequest

@@ -8,7 +8,7 @@ from sqlmodel import col, select
 
 from calendar_core.constraints import DayRange, Days
 from calendar_core.tables import Block, Booking
-from receptionist.language.spoken import written_time
+from receptionist.language.en.spoken import written_time
 from receptionist.staff_assistant import finding, words
 from receptionist.staff_assistant.answer import Occurrence
 from receptionist.staff_assistant.booking import service_for

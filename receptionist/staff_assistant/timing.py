@@ -3,7 +3,7 @@
 from datetime import datetime, time
 
 from calendar_core.recurrence import Bounds, RuleError, expand
-from receptionist.language.rule_words import rule_parts
+from receptionist.language.en.rule_words import rule_parts
 from receptionist.staff_assistant import words
 from receptionist.staff_assistant.outcomes import Ask
 from receptionist.staff_assistant.requests import StaffRequest

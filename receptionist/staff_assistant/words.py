@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 from datetime import UTC, date, datetime, time, timedelta
 
-from receptionist.language.rule_words import describe_rule
-from receptionist.language.spoken import written_day, written_time
+from receptionist.language.en.rule_words import describe_rule
+from receptionist.language.en.spoken import written_day, written_time
 from receptionist.staff_assistant.answer import Occurrence
 from receptionist.tools.context import Refused, ToolContext
 

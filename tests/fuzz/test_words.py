@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from receptionist.language import Context, Term, understand
-from receptionist.language.repeats import describe_rule
+from receptionist.language.en.repeats import describe_rule
 from receptionist.staff_assistant.requests import Draft, Question, StaffRequest
 from receptionist.staff_assistant.rules import read_request
 from tests.support.fuzzing import EFFORT, NUMBERS, ODD_CHARACTERS

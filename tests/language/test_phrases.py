@@ -1,6 +1,6 @@
 import pytest
 
-from receptionist.language.phrases import find_phrase
+from receptionist.language.en.phrases import find_phrase
 from tests.language.test_understand import table
 
 

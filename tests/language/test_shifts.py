@@ -2,7 +2,7 @@ from datetime import timedelta
 
 import pytest
 
-from receptionist.language.shifts import read_shift
+from receptionist.language.en.shifts import read_shift
 
 
 @pytest.mark.parametrize(

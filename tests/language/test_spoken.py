@@ -2,7 +2,7 @@ from datetime import date, time
 
 import pytest
 
-from receptionist.language import spoken
+from receptionist.language.en import spoken
 
 
 def test_days_and_times_are_spelled_out():

@@ -5,8 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from calendar_core.constraints import DayRange, Days, Times, TimeWindow
+from receptionist.language.en.when import read_when
 from receptionist.language.meaning import Context, When
-from receptionist.language.when import read_when
 
 NOW = datetime(2027, 1, 13, 10, 0)  # a Wednesday
 

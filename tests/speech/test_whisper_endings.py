@@ -1,6 +1,6 @@
 import pytest
 
-from receptionist.language.unfinished import trails_off
+from receptionist.language.en.unfinished import trails_off
 from receptionist.speech.whisper_endings import is_a_bare_day, with_trailing_off
 
 

@@ -15,9 +15,9 @@ from receptionist.app import Core, build_core
 from receptionist.business import Business, validate_business
 from receptionist.clock import ManualClock
 from receptionist.evals.data.scores import Marks, Measure
-from receptionist.language.questions import names_a_topic
+from receptionist.language.en.questions import names_a_topic
+from receptionist.language.en.text import WEEKDAYS, plain
 from receptionist.language.rows import Row
-from receptionist.language.text import WEEKDAYS, plain
 from receptionist.settings import Settings
 
 MAX_TURNS = 12

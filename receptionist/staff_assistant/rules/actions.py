@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from receptionist.language.scopes import read_scope
-from receptionist.language.text import plain
+from receptionist.language.en.scopes import read_scope
+from receptionist.language.en.text import plain
 from receptionist.staff_assistant.requests import Action
 from receptionist.staff_assistant.rules.line import Line
 

@@ -6,10 +6,10 @@ from datetime import date, datetime, time, timedelta
 
 from dateutil.relativedelta import relativedelta
 
+from receptionist.language.en.when import read_when
+from receptionist.language.en.when.holidays import HOLIDAYS
+from receptionist.language.en.when.tokens import WEEKDAYS
 from receptionist.language.meaning import Context
-from receptionist.language.when import read_when
-from receptionist.language.when.holidays import HOLIDAYS
-from receptionist.language.when.tokens import WEEKDAYS
 from receptionist.staff_assistant.rules.line import MONTH, WEEKDAY, Line, pattern
 
 THROUGH = "(?:-|to|through(?: to)?|until)"

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache
 
-from receptionist.language.text import tidy
-from receptionist.language.when.number_words import to_digits
-from receptionist.language.when.tokens import WEEKDAYS
+from receptionist.language.en.text import tidy
+from receptionist.language.en.when.number_words import to_digits
+from receptionist.language.en.when.tokens import WEEKDAYS
 from receptionist.staff_assistant.requests import Question
 
 GAP = "|"  # stands where words were taken out

@@ -5,8 +5,8 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from receptionist.language.en.text import tidy
 from receptionist.language.meaning import Context
-from receptionist.language.text import tidy
 from receptionist.staff_assistant.requests import Action, Draft, Question, StaffRequest
 from receptionist.staff_assistant.rules.actions import AWAY, STAFF, take_action, take_switches
 from receptionist.staff_assistant.rules.line import WEEKDAY, Line

@@ -7,11 +7,11 @@ from typing import Any
 
 import phonenumbers
 
+from receptionist.language.en.name_words import ALSO_NAMES
+from receptionist.language.en.ordinary_words import ORDINARY
+from receptionist.language.en.terms import find_terms
+from receptionist.language.en.text import plain, vocabulary
 from receptionist.language.meaning import Context, Term
-from receptionist.language.name_words import ALSO_NAMES
-from receptionist.language.ordinary_words import ORDINARY
-from receptionist.language.terms import find_terms
-from receptionist.language.text import plain, vocabulary
 from receptionist.staff_assistant.rules.actions import AWAY, MEETING, OCCASION, SERVICE, STAFF, TEAM
 from receptionist.staff_assistant.rules.line import GAP, Line, pattern
 

@@ -5,9 +5,9 @@ from dataclasses import replace
 from datetime import date, timedelta
 from typing import Any
 
+from receptionist.language.en.rule_words import CODES, rule_parts
+from receptionist.language.en.shifts import read_shift
 from receptionist.language.meaning import Context
-from receptionist.language.rule_words import CODES, rule_parts
-from receptionist.language.shifts import read_shift
 from receptionist.staff_assistant.requests import Action, Question, StaffRequest
 from receptionist.staff_assistant.rules.actions import AWAY, MEETING, OCCASION, SERVICE, STAFF, take_scope
 from receptionist.staff_assistant.rules.days import ANY_DAYS, DATE, THROUGH, Span, resolve_from, take_days

@@ -4,10 +4,10 @@ import re
 from dataclasses import dataclass, field
 from datetime import date
 
-from receptionist.language.frequencies import weekday_codes
+from receptionist.language.en.frequencies import weekday_codes
+from receptionist.language.en.rule_words import CODES
+from receptionist.language.en.when.tokens import MONTHS
 from receptionist.language.meaning import Context
-from receptionist.language.rule_words import CODES
-from receptionist.language.when.tokens import MONTHS
 from receptionist.staff_assistant.rules.days import AND, ANY_DAYS, CALENDAR_DATE, DATE, THROUGH, take_days
 from receptionist.staff_assistant.rules.line import GAP, MONTH, WEEKDAY, Line, pattern
 from receptionist.staff_assistant.rules.times import CLOCK

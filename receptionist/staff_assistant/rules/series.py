@@ -5,8 +5,8 @@ from datetime import date, datetime, time, timedelta
 from dateutil.relativedelta import relativedelta
 from dateutil.rrule import rrulestr
 
+from receptionist.language.en.rule_words import CODES, rule_parts
 from receptionist.language.meaning import Context
-from receptionist.language.rule_words import CODES, rule_parts
 from receptionist.staff_assistant.rules.days import Span, resolve_from
 from receptionist.staff_assistant.rules.line import Line
 from receptionist.staff_assistant.rules.repeats import Repeat, open_days

@@ -10,7 +10,7 @@ from calendar_core.rules import LONGEST_CLAIM, Shift
 from calendar_core.tables import Block, Booking
 from receptionist.business import Business
 from receptionist.business.calendars import KIND_NAMES
-from receptionist.language.spoken import written_time
+from receptionist.language.en.spoken import written_time
 from receptionist.store.tables import Customer
 from receptionist.tools.blocks import blocks_in
 from receptionist.tools.context import ToolContext

@@ -11,7 +11,7 @@ from markupsafe import Markup
 from sqlmodel import SQLModel
 
 from receptionist.business import Business
-from receptionist.language.spoken import written_day, written_phone, written_time
+from receptionist.language.en.spoken import written_day, written_phone, written_time
 from receptionist.web.forms import markup
 from receptionist.web.forms.revisions import revision_of
 

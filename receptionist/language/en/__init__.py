@@ -1,0 +1,1 @@
+"""English: its grammar, consent words, examples and wording."""

@@ -1,0 +1,137 @@
+"""Services and staff, found by the names that the business gave them."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+
+import jellyfish
+from rapidfuzz.distance import OSA
+
+from receptionist.language.en.ordinary_words import ORDINARY
+from receptionist.language.en.text import plain
+from receptionist.language.meaning import Term
+
+_SPELLINGS = (("colour", "color"), ("jewellery", "jewelry"), ("paed", "ped"), ("ise", "ize"), ("tre", "ter"))
+_TITLES = frozenset({"dr", "doctor", "mr", "mrs", "ms", "miss", "nurse"})
+_REFUSAL = re.compile(
+    r"\b(?:not|except|without|instead of|rather than|other than|(?:anyone|anything) but|besides|never|forget|skip|from)"
+    r"(?: (?:a|an|the|with|for|want|need|like|to|see|have|get|be|my|any|do|book|dr|doctor|me))* $"
+)
+_CORRECTION = re.compile(r"\b(?:no|actually|i mean|sorry|wait|make (?:it|that)|or rather|scratch that)\b")
+_ONLY = re.compile(r"^(?!.*\b(?:and|plus|with|also)\b).*\b(?:just|only|this time|now i)\b")
+_OR = re.compile(r"(?:\w+ )?or(?: (?:maybe|perhaps|else|just|an?|the|some))*")
+_NOT_MEANT = re.compile(r"cut (?:off|out|you|me off|it short|it close)\b")
+
+
+@dataclass(frozen=True)
+class Mentions:
+    wanted: tuple[str, ...]
+    refused: tuple[str, ...]
+    masked: str  # the words, with each mention replaced by a placeholder
+    undecided: bool = False  # "a cut or a color"
+
+
+def find_terms(words: str, terms: tuple[Term, ...], placeholder: str, *, asked: bool, people: bool) -> Mentions:
+    forms = _forms(terms, people)
+    if not forms:
+        return Mentions((), (), words)
+    openings = {form[:length] for form in forms for length in (1, 2)}
+    tokens = words.split()
+    kept: list[str] = []
+    wanted: list[str] = []
+    refused: list[str] = []
+    index = last_end = 0
+    undecided = False
+    while index < len(tokens):
+        could_be_exact = _key(tokens[index])[:2] in openings or tokens[index][:2] in openings
+        match = _exact(tokens, index, forms) if could_be_exact else None
+        match = match or _alike(tokens, index, forms, asked=asked, people=people)
+        if match is None or _NOT_MEANT.match(" ".join(tokens[index : index + 3])):
+            kept.append(tokens[index])
+            index += 1
+            continue
+        term, length = match
+        between = " ".join(tokens[last_end:index])
+        if _REFUSAL.search(f"{between[-60:]} ") or (refused and not wanted and between in ("or", "nor")):
+            refused.append(term)
+        else:
+            if _CORRECTION.search(between) or (not people and _ONLY.search(between)):
+                wanted.clear()
+                undecided = False
+            undecided |= bool(wanted and wanted[-1] != term and _OR.fullmatch(between))
+            wanted.append(term)
+        kept.append(placeholder)
+        index = last_end = index + length
+    unique = tuple(term for term in dict.fromkeys(wanted) if term not in refused)
+    return Mentions(unique, tuple(dict.fromkeys(refused)), " ".join(kept), undecided)
+
+
+@lru_cache(maxsize=4096)
+def _key(words: str) -> str:
+    key = words.replace(" ", "")
+    for variant, standard in _SPELLINGS:
+        key = key.replace(variant, standard)
+    return key
+
+
+@lru_cache(maxsize=32)
+def _forms(terms: tuple[Term, ...], people: bool) -> dict[str, str]:
+    """Each name in full, then every single word that belongs to one term alone ("color", "Patel")."""
+    forms = {_key(plain(name)): term.id for term in reversed(terms) for name in term.names if plain(name)}
+    owners: dict[str, set[str]] = {}
+    for term in terms:
+        for name in term.names:
+            for word in plain(name).split():
+                owners.setdefault(_key(word), set()).add(term.id)
+    for word, ids in owners.items():
+        telling = word not in ORDINARY and word not in _TITLES and not word.isdigit()
+        if len(ids) == 1 and telling and len(word) >= (2 if people else 4):
+            forms.setdefault(word, next(iter(ids)))
+    return forms
+
+
+def _exact(tokens: list[str], index: int, forms: dict[str, str]) -> tuple[str, int] | None:
+    for length in range(min(5, len(tokens) - index) if forms else 0, 0, -1):
+        key = _key("".join(tokens[index : index + length]))
+        stems = [key[: -len(ending)] for ending in ("s", "es", "d", "ed", "ing", "med", "ming") if key.endswith(ending)]
+        for form in (key, *stems, f"{key}s"):
+            if form in forms and (length > 1 or _is_meant(tokens, index, exact=form == key)):
+                return forms[form], length
+    return None
+
+
+def _is_meant(tokens: list[str], index: int, *, exact: bool) -> bool:
+    """A colleague called Will or May is not meant by "will you" or "may I"."""
+    if tokens[index] not in ("will", "may", "mark", "bill", "april", "june"):
+        return exact or tokens[index] not in ORDINARY
+    return len(tokens) <= 2 or (index > 0 and tokens[index - 1] in ("with", "see", "to", "is", "prefer", "for"))
+
+
+def _alike(
+    tokens: list[str], index: int, forms: dict[str, str], *, asked: bool, people: bool
+) -> tuple[str, int] | None:
+    """A misspelling or mishearing, where exactly one term is near."""
+    expected = asked or (people and index > 0 and tokens[index - 1] in ("with", "see", "dr", "doctor"))
+    for length in (2, 1):
+        said = tokens[index : index + length]
+        if len(said) < length or all(word in ORDINARY for word in said):
+            continue
+        if length == 2 and (people or _exact(tokens, index + 1, forms) or min(map(len, said)) < 3):
+            continue
+        key = _key("".join(said))
+        near = {term for form, term in forms.items() if _is_near(key, form, expected=expected)}
+        if len(near) == 1:
+            return near.pop(), length
+    return None
+
+
+def _is_near(heard: str, form: str, *, expected: bool) -> bool:
+    if abs(len(heard) - len(form)) > 2 or len(heard) < 3:
+        return False
+    distance = OSA.distance(heard, form, score_cutoff=3)
+    if distance > 3:
+        return False
+    if distance == 1 and len(form) >= (5 if expected else 7):
+        return True
+    sounds_the_same = heard.isascii() and jellyfish.metaphone(heard) == jellyfish.metaphone(form)
+    return sounds_the_same and (expected or (len(form) >= 7 and distance <= 2))

@@ -1,0 +1,55 @@
+"""Whether the caller seems to have more to say. A recogniser invents full stops, so they count for nothing."""
+
+import re
+
+from receptionist.language.en.text import clauses, phrases, plain
+
+_HESITATES = re.compile(r"(?i)(?:\.\.\.|[,-]|(?<![\w-])(?:u+m+|u+h+|er+m*|h+m+)[.?!]*)$")
+_DANGLES = phrases(
+    # A small word is stressed before a pause, and a recogniser then writes "too", "arm" or "in May".
+    r"(?:hoping|like|want|wanted|need|trying|going) (?:too|two|2)$|^(?:it is|lets|let us|its) (?:arm|on|am|um)$",
+    r"(?<!the )\d\d?(?:st|nd|rd|th) (?:in|and) (?:may|they|thee|me|v|b)$",
+    r"(?:and|or|but|because|if|the|an|my|our|your|at|for|with|to|of|from|about|around|between|after|before|until|by)$",
+    r"(?:on|next|a|under|than|maybe \w+ or|actually|dot|double|triple|as in|with dr|mister|also|either|like|in"
+    r"|this coming)$",
+    r"(?:half|quarter|twenty|ten|five) (?:past|to|after)$|(?:^|at |a )(?:half|quarter)$"
+    r"|^(?:so|well|i|this|it is just)$",
+    r"(?:name|number|email|address|reference|this|surname) is$"
+    r"|(?:i|we) (?:would|was|just|need|want|have|was wondering)$",
+    r"(?:can|could|may|do|would|are) (?:i|you|we)(?: get| have| do| please)?$|i mean$|(?:yes|yeah|no|hi|and) (?:i|so)$",
+    r"(?:hi|hello|and|so) (?:i am|it is)$|(?:lets|let us) (?:say|do|try|see)$|make (?:that|it a)$"
+    r"|(?:about|for|on) this$",
+)
+_COMPLETE = phrases(
+    r"(?:hold|hang|go|carry|come|later|moving|put \w+) on$|(?:come|coming|me|us|him|her|get|walk|am|it|be|is \w+) in$",
+    r"(?:day|week|one|as|like) (?:after|before|next)$|(?:love|have|happy|not want|not need) to$"
+    r"|(?:you|would you) like$",
+    r"(?:what|who|where|which) ~ (?:for|with|at|from|about|in|on|to|like|under)$"
+    r"|(?:asked|looking|hoping) for$(?<!am looking for)(?<!was looking for)(?<!was hoping for)",
+    r"(?:yes|yeah|sure) i (?:would|have)$|^i would$|i can make that$"
+    r"|(?:what|all|everything|one) i (?:need|want|would like)$|^either$",
+    r"(?:how|who|where|what) (?:are|do) you(?: do| have)?$|what can you do$"
+    r"|(?<!yes )(?<!yeah )(?<!no )(?<!but )(?<!well )(?<=\w )actually$|that it is in$|i (?:also|really) like$",
+)
+# A question or a relative clause may end on a preposition or a bare verb: "what number can I reach you at?"
+_STRANDED = phrases(
+    r"(?:what|which|who|where) (?!about|time$)(?:\w+ ){3,12}(?:until|for|with|at|from|about|in|on|to"
+    r"|under)$(?<!you have for)(?<!you have on)(?<!you have at)(?<!you have in)",
+    r"(?:the|all) (?:\w+ ){1,3}i (?:need|want|have|would like)$|not to$|calling (?:from|on)$"
+    r"|(?:can|could|do) (?:\w+ ){3,12}also$",
+)
+
+
+def trails_off(text: str, asked: str) -> bool:
+    if _HESITATES.search(text) and not re.search(r"(?i)\b(?:mm|uh|um)[- ]?(?:hm+|uh)\W*$", text):
+        return True
+    words = plain(" ".join(clauses(text)[-2:]))
+    if _STRANDED.search(plain(" ".join(clauses(text)[-1:]))):
+        return False
+    if asked in ("name", "spell_name") and re.fullmatch(r"(?:[a-z] )?[a-z]|it is|i am|that is", words):
+        return True
+    if asked == "email" and re.search(r"\b(?:at|dot) \w+$", words) and not re.search(r"\bdot \w{2,3}$", words):
+        return True
+    if asked in ("phone", "reference", "email") and re.search(r"\b(?:it|that) is$", words):
+        return True
+    return bool(_DANGLES.search(words)) and not _COMPLETE.search(words)
