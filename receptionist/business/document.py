@@ -26,7 +26,7 @@ from receptionist.business.parts import (
     StaffMember,
     Urgent,
 )
-from receptionist.business.values import Country, Name, Section, Sentence, ZoneName, suggestion
+from receptionist.business.values import Country, Mistake, Name, Section, Sentence, ZoneName, name_key, suggestion
 
 
 class Business(Section):
@@ -62,21 +62,35 @@ class Business(Section):
                 if count > 1:
                     raise ValueError(f'{key}: the id "{repeated}" is used twice; give each its own')
         if not any(self.hours.values()):
-            raise ValueError('hours: no day is open; add a line like monday = ["9am-5pm"]')
+            raise Mistake(
+                'hours: no day is open; add a line like monday = ["9am-5pm"]', ("hours",), "open on at least one day"
+            )
         known = [service.id for service in self.services]
         for member in self.staff:
             for key in ("services", "minutes", "prices"):
                 _check_known(f'staff "{member.id}", {key}', getattr(member, key) or (), known)
         for each in self.services:
             _check_known(f'services "{each.id}", needs', each.needs, [resource.id for resource in self.resources])
-            for member in self.staff:
+            for index, member in enumerate(self.staff):
                 if each.gap_minutes and member.minutes.get(each.id, 720) <= each.gap_after_minutes + each.gap_minutes:
-                    raise ValueError(f'staff "{member.id}", minutes: {each.id} would end inside its gap; lengthen it')
+                    raise Mistake(
+                        f'staff "{member.id}", minutes: {each.id} would end inside its gap; lengthen it',
+                        ("staff", index, "minutes", each.id),
+                        f"{each.name} with {member.name} would end inside its free gap; lengthen it",
+                    )
         if self.answering.mode in ("after_hours", "ring_first") and not (self.answering.ring or self.transfer_to):
-            raise ValueError(f'answering: "{self.answering.mode}" needs a number to ring; set ring or transfer_to')
-        for service in known:
+            raise Mistake(
+                f'answering: "{self.answering.mode}" needs a number to ring; set ring or transfer_to',
+                ("answering", "ring"),
+                "this way of answering needs a number to ring, or a number for a person",
+            )
+        for index, service in enumerate(known):
             if not self.staff_for(service):
-                raise ValueError(f'services "{service}": nobody does it; add it to the services of a staff member')
+                raise Mistake(
+                    f'services "{service}": nobody does it; add it to the services of a staff member',
+                    ("services", index),
+                    "at least one staff member must do it",
+                )
         return self
 
     @cached_property
@@ -127,6 +141,17 @@ class Business(Section):
     def as_document(self) -> dict[str, Any]:
         """Plain values with no None among them, which validate to an equal business."""
         return self.model_dump(mode="json", by_alias=True, exclude_defaults=True)
+
+    def namesakes(self) -> dict[tuple[str, int], str]:
+        """Each service, person or room that has the name of an earlier one, by its list and its place there.
+
+        Validation lets them pass, since earlier releases stored such businesses; a form cannot add one.
+        """
+        found = {}
+        for key, items in (("services", self.services), ("staff", self.staff), ("resources", self.resources)):
+            names = [name_key(item.name) for item in items]
+            found |= {(key, at): item.name for at, item in enumerate(items) if names.index(names[at]) < at}
+        return found
 
     def service(self, service_id: str) -> Service | None:
         return next((service for service in self.services if service.id == service_id), None)

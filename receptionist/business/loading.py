@@ -2,13 +2,15 @@
 
 import re
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from pydantic import ValidationError
 
 from receptionist.business.document import Business
+from receptionist.business.values import Mistake
 
 MAX_FILE_BYTES = 1_000_000
 _MOST_KEY_PARTS = 20  # tomllib's time and memory grow with the square of their number
@@ -30,8 +32,35 @@ _CURES = {
 }
 
 
+_CURES_ON_FORMS = {
+    "missing": "fill this in",
+    "string_too_short": "fill this in",
+    "string_too_long": "use at most {max_length} characters",
+    "string_pattern_mismatch": '"{input}" is not written as it should be',
+    "too_short": "keep at least one",
+    "too_long": "there can be at most {max_length}",
+    "greater_than": "write a number above {gt:g}",
+    "greater_than_equal": "write {ge:g} or more",
+    "less_than_equal": "write {le:g} or less",
+    "float_parsing": "write a number, with no unit",
+    "literal_error": "choose one",
+}
+
+
+@dataclass(frozen=True)
+class Problem:
+    """A mistake as a form shows it: at which field, and in words that name no key."""
+
+    at: tuple[str | int, ...]
+    cure: str
+
+
 class BusinessError(Exception):
     """One line for each mistake."""
+
+    def __init__(self, message: str, problems: Sequence[Problem] = ()) -> None:
+        super().__init__(message)
+        self.problems = tuple(problems)
 
 
 def load_business(path: Path) -> Business:
@@ -75,7 +104,21 @@ def validate_business(document: Mapping[str, Any]) -> Business:
         problems = error.errors()
         # A list whose only entry is wrong is also reported as too short.
         real = [problem for problem in problems if problem["type"] != "too_short"] or problems
-        raise BusinessError("\n".join(_explain(problem, document) for problem in real)) from None
+        lines = "\n".join(_explain(problem, document) for problem in real)
+        raise BusinessError(lines, [_for_a_form(problem) for problem in real]) from None
+
+
+def _for_a_form(problem: Mapping[str, Any]) -> Problem:
+    facts = problem.get("ctx", {})
+    if isinstance(mistake := facts.get("error"), Mistake):
+        return Problem((*problem["loc"], *mistake.at), mistake.on_form)
+    if cure := _CURES_ON_FORMS.get(problem["type"]):
+        return Problem(problem["loc"], cure.format(input=problem["input"], **facts))
+    return Problem(problem["loc"], _cure(problem))
+
+
+def _cure(problem: Mapping[str, Any]) -> str:
+    return _CURES.get(problem["type"]) or problem["msg"].removeprefix("Value error, ").replace("Input should", "must")
 
 
 def _explain(problem: Mapping[str, Any], document: Any) -> str:
@@ -87,8 +130,7 @@ def _explain(problem: Mapping[str, Any], document: Any) -> str:
             place += f' "{label}"' if label else f" (entry {step + 1})"
         else:
             place += f".{step}" if place else step
-    cure = _CURES.get(problem["type"]) or problem["msg"].removeprefix("Value error, ").replace("Input should", "must")
-    return f"{place}: {cure}" if place else str(cure)
+    return f"{place}: {_cure(problem)}" if place else _cure(problem)
 
 
 def _child(node: Any, step: int | str) -> Any:

@@ -9,7 +9,7 @@ from calendar_core import rules
 from calendar_core.constraints import DayRange
 from receptionist.business.calendars import OutsideCalendar
 from receptionist.business.hours import Shifts, Week
-from receptionist.business.values import Day, Identifier, Name, Names, Section, Sentence, to_e164
+from receptionist.business.values import Day, Identifier, Mistake, Name, Names, Section, Sentence, to_e164
 
 
 def _phone(number: str, info: ValidationInfo) -> str:
@@ -60,7 +60,7 @@ class Dates(Section):
     @model_validator(mode="after")
     def _runs_forward(self) -> Self:
         if self.last < self.first:
-            raise ValueError('"to" is before "from"; swap them')
+            raise Mistake('"to" is before "from"; swap them', ("to",), "this is before the first day")
         return self
 
 
@@ -96,7 +96,12 @@ class Service(Section):
     def _gap_lies_inside(self) -> Self:
         fits = self.gap_minutes and 0 < self.gap_after_minutes < self.minutes - self.gap_minutes
         if (self.gap_minutes or self.gap_after_minutes) and not fits:
-            raise ValueError("set both gap_after_minutes and gap_minutes, to less than minutes together")
+            raise Mistake(
+                "set both gap_after_minutes and gap_minutes, to less than minutes together",
+                ("gap_minutes",),
+                f"the gap needs a start and a length, and must end inside the {self.minutes} minutes; "
+                "shorten it, or empty both",
+            )
         return self
 
 

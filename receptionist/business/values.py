@@ -2,8 +2,9 @@
 
 import difflib
 import re
+import unicodedata
 import zoneinfo
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from datetime import date, datetime
 from functools import cache
 from typing import Annotated, Any
@@ -11,6 +12,25 @@ from typing import Annotated, Any
 import phonenumbers
 from dateutil import parser
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+
+
+class Mistake(ValueError):
+    """A validator's message for the business file, with where it belongs on a form and how a form says it."""
+
+    def __init__(self, message: str, at: tuple[str | int, ...], on_form: str) -> None:
+        super().__init__(message)
+        self.at, self.on_form = at, on_form
+
+
+def name_key(name: str) -> str:
+    """The same for names that sound the same: letter case, accents, spaces and punctuation do not count."""
+    plain = unicodedata.normalize("NFKD", name.casefold().replace("&", "and").replace("+", "plus"))
+    return re.sub(r"[\W_]", "", plain) or name
+
+
+def new_identifier(name: str, taken: Collection[str]) -> str:
+    stem = "_".join(re.findall(r"\w+", name.lower()))[:34] or "new"
+    return next(each for each in (stem, *(f"{stem}_{n}" for n in range(2, len(taken) + 3))) if each not in taken)
 
 
 def suggestion(typed: str, known: Iterable[str]) -> str:

@@ -14,7 +14,13 @@ from receptionist.store.business_versions import Source, add_version, stored_bus
 from receptionist.store.database import Database
 from receptionist.store.schema import migrate
 from receptionist.tools.business import SaveBusiness, Stranded, save_business
+from receptionist.tools.business_zone import ZoneQuestion
 from receptionist.tools.context import Actor, Refused, ToolContext
+
+
+class Times(StrEnum):
+    CLOCK = "clock"
+    MOMENT = "moment"
 
 
 class Action(StrEnum):
@@ -28,6 +34,9 @@ def business(
         Path | None, typer.Argument(help="By default, export prints and import reads the business file.")
     ] = None,
     yes: Annotated[bool, typer.Option("--yes", help="Overwrite the file, or strand bookings, without asking.")] = False,
+    keep: Annotated[
+        Times | None, typer.Option(help="With a new time zone: whether bookings keep their clock time or their moment.")
+    ] = None,
 ) -> None:
     """Write the stored business as TOML, or replace it with a file. A running server follows at once."""
     settings = load_settings()
@@ -38,7 +47,8 @@ def business(
     with database.read() as work:
         stored = stored_business(work)
     if action == Action.IMPORT:
-        _import(database, stored, load_business(file or settings.business), "file" if is_own_file else "import", yes)
+        new = load_business(file or settings.business)
+        _import(database, stored, new, "file" if is_own_file else "import", yes, keep)
         return
     stored = stored or load_business(settings.business)
     text = tomli_w.dumps(stored.as_document())
@@ -56,10 +66,18 @@ def business(
     print(f"Wrote {file}.")
 
 
-def _import(database: Database, stored: Business | None, new: Business, source: Source, yes: bool) -> None:
+def _import(
+    database: Database, stored: Business | None, new: Business, source: Source, yes: bool, keep: Times | None = None
+) -> None:
     before, accepted = stored or new, ""
     while True:
-        arguments = SaveBusiness(document=new.as_document(), based_on=before.version, accepted=accepted, source=source)
+        arguments = SaveBusiness(
+            document=new.as_document(),
+            based_on=before.version,
+            accepted=accepted,
+            keep=keep and keep.value,
+            source=source,
+        )
         with database.write() as work:
             result = save_business(ToolContext(work, before, Actor("staff", "import")), arguments)
             if stored is None and source != "file":
@@ -67,7 +85,12 @@ def _import(database: Database, stored: Business | None, new: Business, source: 
             work.commit()
         if isinstance(result, Refused):
             raise BusinessError(result.message)
+        if isinstance(result, ZoneQuestion):
+            keep = _ask_which_times(result, yes)
+            continue
         if not isinstance(result, Stranded):
+            for (key, _), name in new.namesakes().items():
+                print(f'Two of the {key} are called "{name}". Callers cannot tell them apart, so rename one.')
             print(f"{new.name} is up to date.")
             return
         print("These bookings would no longer fit. They stay on the calendar, and nobody is texted:")
@@ -76,3 +99,13 @@ def _import(database: Database, stored: Business | None, new: Business, source: 
         if not yes:
             typer.confirm("Import anyway?", abort=True)
         accepted = result.mark
+
+
+def _ask_which_times(question: ZoneQuestion, yes: bool) -> Times:
+    old, new = f"{question.old_time:%H:%M}", f"{question.new_time:%H:%M}"
+    print(f"The time zone changes. Coming bookings: {question.bookings}. Coming blocks: {question.blocks}.")
+    if yes:
+        print(f"They keep their moment, so {old} is now {new}. With --keep clock, it would have stayed {old}.")
+        return Times.MOMENT
+    keeps_clock = typer.confirm(f"Is one at {old} to stay at {old}? If not, it becomes {new}", default=None)
+    return Times.CLOCK if keeps_clock else Times.MOMENT

@@ -3,21 +3,21 @@
 import logging
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Literal
 
-from sqlalchemy import func
+from sqlalchemy import delete, func
 from sqlalchemy.exc import SQLAlchemyError
 from sqlmodel import col, select
 
 from receptionist.business import Business, validate_business
 from receptionist.events import BusinessChanged
-from receptionist.store.business_tables import BusinessVersion
+from receptionist.store.business_tables import BusinessVersion, MergedFile
 from receptionist.store.database import Database, UnitOfWork
 
 log = logging.getLogger(__name__)
 
-Source = Literal["file", "dashboard", "import", "code"]
+Source = Literal["file", "dashboard", "import", "merge", "code"]
 
 _TRUSTED_SECONDS = 0.5  # how long another process's change can go unseen
 _RETRY_SECONDS = 5.0
@@ -36,6 +36,15 @@ def stored_business(work: UnitOfWork, source: Source | None = None) -> Business 
 def add_version(work: UnitOfWork, business: Business, source: Source) -> None:
     """Hold the lock "business" from before reading the version that this one replaces."""
     work.session.add(BusinessVersion(document=business.as_document(), source=source, created_at=work.now))
+    if source == "file":
+        work.session.exec(delete(MergedFile))
+
+
+def note_merged_file(work: UnitOfWork, on_file: Business, unsettled: Sequence[Sequence[str]]) -> None:
+    """The file's later changes count from here."""
+    work.session.exec(delete(MergedFile))
+    if unsettled or on_file != stored_business(work, "file"):
+        work.session.add(MergedFile(document=on_file.as_document(), unsettled=[list(each) for each in unsettled]))
 
 
 class CurrentBusiness:

@@ -1,7 +1,9 @@
 """Changing the business, and finding the bookings that a change would leave behind."""
 
 import hashlib
+from collections import Counter
 from dataclasses import dataclass
+from datetime import timedelta
 from typing import Any, cast
 
 from sqlmodel import col, select
@@ -9,9 +11,12 @@ from sqlmodel import col, select
 from calendar_core.rules import Rules
 from calendar_core.tables import LIVE_STATUSES, Booking
 from receptionist.business import Business, BusinessError, validate_business
+from receptionist.business.loading import Problem
+from receptionist.business.values import name_key
 from receptionist.events import BusinessChanged
 from receptionist.store.business_versions import Source, add_version, stored_business
 from receptionist.store.database import UnitOfWork
+from receptionist.tools.business_zone import Keep, ZoneQuestion, clock_shift, keep_clock_times, zone_question
 from receptionist.tools.context import Arguments, Refused, ToolContext, tool
 
 
@@ -27,10 +32,16 @@ class Stranded:
         return hashlib.sha256(" ".join(booking.id for booking, _ in self.bookings).encode()).hexdigest()[:16]
 
 
+@dataclass(frozen=True)
+class Invalid(Refused):
+    problems: tuple[Problem, ...] = ()
+
+
 class SaveBusiness(Arguments):
     document: dict[str, Any]
     based_on: str  # the version that was edited
     accepted: str = ""  # the mark of the stranded bookings that were shown
+    keep: Keep | None = None  # of coming bookings, if the time zone changes
     source: Source = "dashboard"
 
 
@@ -40,8 +51,8 @@ class AddFaq(Arguments):
 
 
 @tool
-def save_business(context: ToolContext, arguments: SaveBusiness) -> Business | Stranded | Refused:
-    """Bookings are never changed: stranded ones stay on the calendar for staff to move."""
+def save_business(context: ToolContext, arguments: SaveBusiness) -> Business | ZoneQuestion | Stranded | Refused:
+    """Stranded bookings stay on the calendar for staff to move."""
     if context.actor.is_customer:
         return Refused("not_allowed")
     before = _locked_business(context)
@@ -49,11 +60,18 @@ def save_business(context: ToolContext, arguments: SaveBusiness) -> Business | S
         return Refused("out_of_date", detail="The settings were changed by someone else meanwhile. Nothing was saved.")
     try:
         after = validate_business(arguments.document)
+        if arguments.source == "dashboard":
+            refuse_new_namesakes(before, after)
     except BusinessError as error:
-        return Refused("bad_business", detail=str(error))
-    stranded = stranded_bookings(context.work, before, after)
+        return Invalid("bad_business", detail=str(error), problems=error.problems)
+    question = zone_question(context.work, before, after)
+    if question and arguments.keep is None:
+        return question
+    stranded = stranded_bookings(context.work, before, after, arguments.keep)
     if stranded.bookings and stranded.mark != arguments.accepted:
         return stranded
+    if question and arguments.keep == "clock" and (refused := keep_clock_times(context, before, after)):
+        return refused
     if after.version != before.version or arguments.source == "file":
         add_version(context.work, after, arguments.source)
         context.record(BusinessChanged(version=after.version))
@@ -75,22 +93,32 @@ def add_faq(context: ToolContext, arguments: AddFaq) -> Business | Refused:
     return cast(Business | Refused, result)  # an answer strands nobody
 
 
-def stranded_bookings(work: UnitOfWork, before: Business, after: Business) -> Stranded:
+def refuse_new_namesakes(before: Business, after: Business) -> None:
+    """Those that a business has already do not stand in the way of its other changes."""
+    known = Counter((key, name_key(name)) for (key, _), name in before.namesakes().items())
+    for (key, index), name in after.namesakes().items():
+        known[key, name_key(name)] -= 1
+        if known[key, name_key(name)] < 0:
+            cure = f'another is called "{name}" already, and callers could not tell them apart; add a word to one'
+            raise BusinessError(f"{key}: {cure}", [Problem((key, index, "name"), cure)])
+
+
+def stranded_bookings(work: UnitOfWork, before: Business, after: Business, keep: Keep | None = None) -> Stranded:
     """Leaves out those that were against the rules in the same way already, such as one that staff put after hours."""
     if before.rules == after.rules:
         return Stranded([])
     coming = select(Booking).where(Booking.start_at >= work.now, col(Booking.status).in_(LIVE_STATUSES))
-    return Stranded(
-        [
-            (booking, reason)
-            for booking in work.session.exec(coming.order_by(col(Booking.start_at), col(Booking.id)))
-            if (reason := _misfit(booking, after.rules)) and reason != _misfit(booking, before.rules)
-        ]
-    )
+    stranded = []
+    for booking in work.session.exec(coming.order_by(col(Booking.start_at), col(Booking.id))):
+        shift = clock_shift(booking.start_at, before, after) if keep == "clock" else timedelta()
+        if (reason := _misfit(booking, after.rules, shift)) and reason != _misfit(booking, before.rules, timedelta()):
+            stranded.append((booking, reason))
+    return Stranded(stranded)
 
 
-def _misfit(booking: Booking, rules: Rules) -> str | None:
-    day, staff = rules.local_date(booking.start_at), rules.staff.get(booking.staff)
+def _misfit(booking: Booking, rules: Rules, moved_by: timedelta) -> str | None:
+    start, end = booking.start_at + moved_by, booking.end_at + moved_by
+    day, staff = rules.local_date(start), rules.staff.get(booking.staff)
     if staff is None:
         return "Its staff member is removed"
     if booking.service not in rules.services:
@@ -100,7 +128,7 @@ def _misfit(booking: Booking, rules: Rules) -> str | None:
     if rules.is_closure(day):
         return "Closed that day"
     shifts = rules.periods(day, rules.working_shifts(staff, day))
-    if not any(shift.start <= booking.start_at and booking.end_at <= shift.end for shift in shifts):
+    if not any(shift.start <= start and end <= shift.end for shift in shifts):
         return "Outside working hours"
     return None
 

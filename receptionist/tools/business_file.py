@@ -1,18 +1,34 @@
-"""Which is in force at start: the business file, or what the database holds."""
+"""Which is in force: the business file, what the database holds, or the changes of both."""
 
 import logging
+from collections.abc import Collection
+from dataclasses import dataclass
 from pathlib import Path
 
 from sqlalchemy import inspect
 from sqlalchemy.exc import DBAPIError
+from sqlmodel import select
 
-from receptionist.business import Business, load_business
-from receptionist.store.business_tables import BusinessVersion
-from receptionist.store.business_versions import add_version, latest_version, stored_business
+from receptionist.business import Business, BusinessError, load_business, validate_business
+from receptionist.business.merging import Conflict, Merge, Place
+from receptionist.store.business_tables import BusinessVersion, MergedFile
+from receptionist.store.business_versions import add_version, latest_version, note_merged_file, stored_business
 from receptionist.store.database import Database, DatabaseError, UnitOfWork
 from receptionist.tools.business import stranded_bookings
+from receptionist.tools.business_zone import zone_question
 
 log = logging.getLogger(__name__)
+
+_ZONE: Place = ("timezone",)
+
+
+@dataclass(frozen=True)
+class FileChanges:
+    """What following the file would put in force, and what the owner has to decide."""
+
+    business: Business
+    conflicts: tuple[Conflict, ...] = ()
+    mistake: str = ""  # why the two sides' changes, each valid, cannot stand together
 
 
 def settle_business(database: Database, path: Path, given: Business | None = None) -> Business:
@@ -26,6 +42,8 @@ def settle_business(database: Database, path: Path, given: Business | None = Non
             if latest is None or latest.document != given.as_document():
                 add_version(work, given, "code")
         work.commit()
+    for (key, _), name in business.namesakes().items():
+        log.warning('Two of the %s are called "%s". Callers cannot tell them apart, so rename one.', key, name)
     return business
 
 
@@ -35,25 +53,31 @@ def business_at_next_start(database: Database, path: Path) -> Business:
         return load_business(path)
     try:
         with database.read() as work:
-            has_table = inspect(work.session.connection()).has_table(str(BusinessVersion.__tablename__))
-            stored = stored_business(work) if has_table else None
-            if stored and not path.exists():
-                return stored
-            on_file = load_business(path)
-            if stored and (on_file == stored_business(work, "file") or is_in_conflict(work, on_file)):
-                return stored
-            return on_file
+            stored = stored_business(work) if _has_table(work, BusinessVersion) else None
+            if stored is None:
+                return load_business(path)
+            return file_changes(work, stored, load_business(path)).business if path.exists() else stored
     except DBAPIError as error:
         raise DatabaseError(f"The database at DATABASE_URL cannot be used: {error.orig}") from None
 
 
-def is_in_conflict(work: UnitOfWork, on_file: Business) -> bool:
-    """Whether the file and the stored business have each changed, differently, since they last agreed."""
+def file_changes(
+    work: UnitOfWork, stored: Business, on_file: Business, from_file: Collection[Place] = ()
+) -> FileChanges:
+    merged = work.session.exec(select(MergedFile)).first() if _has_table(work, MergedFile) else None
+    agreed = validate_business(merged.document) if merged else stored_business(work, "file")
     latest = latest_version(work)
-    if latest is None or latest.source == "code":
-        return False
-    stored, agreed = stored_business(work), stored_business(work, "file")
-    return on_file != stored and on_file != agreed and stored != agreed
+    if latest and latest.source == "code" and on_file != agreed:
+        return FileChanges(on_file)
+    unsettled = {tuple(place) for place in merged.unsettled} if merged else set()
+    if agreed and on_file.timezone != agreed.timezone and zone_question(work, stored, on_file):
+        unsettled.add(_ZONE)  # a file cannot say what is to become of the bookings
+    merge = Merge(unsettled, from_file)
+    document = merge.of(agreed, stored, on_file)
+    try:
+        return FileChanges(validate_business(document), tuple(merge.conflicts))
+    except BusinessError as error:
+        return FileChanges(stored, tuple(merge.conflicts), str(error))
 
 
 def _follow_file(work: UnitOfWork, path: Path) -> Business:
@@ -62,17 +86,27 @@ def _follow_file(work: UnitOfWork, path: Path) -> Business:
         log.info("%s does not exist, so the stored business is used.", path)
         return stored
     on_file = load_business(path)
-    if stored and on_file == stored_business(work, "file"):
-        return stored
-    if stored and is_in_conflict(work, on_file):
+    if stored is None:
+        add_version(work, on_file, "file")
+        return on_file
+    changes = file_changes(work, stored, on_file)
+    if changes.mistake:
         log.warning(
-            "%s and the dashboard's settings have both changed, so the file is NOT applied. Use the file with "
-            "`receptionist business import`, or overwrite it with `receptionist business export %s`.",
+            "%s is NOT applied, since its changes and the dashboard's do not fit together: %s. See Settings.",
             path,
-            path,
+            changes.mistake,
         )
         return stored
-    for booking, reason in stranded_bookings(work, stored or on_file, on_file).bookings:
-        log.warning("The booking on %s no longer fits %s: %s.", booking.start_at.astimezone(on_file.zone), path, reason)
-    add_version(work, on_file, "file")
-    return on_file
+    for conflict in changes.conflicts:
+        log.warning("%s: %s is NOT applied until you decide about it under Settings.", path, ".".join(conflict.place))
+    business = changes.business
+    for booking, reason in stranded_bookings(work, stored, business).bookings:
+        log.warning("The booking on %s no longer fits %s: %s.", booking.start_at.astimezone(stored.zone), path, reason)
+    if business != stored:
+        add_version(work, business, "file" if business == on_file else "merge")
+    note_merged_file(work, on_file, [conflict.place for conflict in changes.conflicts])
+    return business
+
+
+def _has_table(work: UnitOfWork, table: type[BusinessVersion | MergedFile]) -> bool:
+    return inspect(work.session.connection()).has_table(str(table.__tablename__))

@@ -86,8 +86,8 @@ def coming(work: UnitOfWork, customer_id: str | None = None) -> Sequence[Booking
 def replan_if_times_changed(work: UnitOfWork) -> None:
     """New reminder times apply to the bookings that exist. That can be many, so the worker does it."""
     versions = work.session.exec(select(BusinessVersion).order_by(col(BusinessVersion.id).desc()).limit(2)).all()
-    texts = [version.document.get("texts", {}) for version in versions]
-    if any(texts[0].get(key) != texts[-1].get(key) for key in ("reminder_hours", "quiet_hours") if texts):
+    times = [version.document.get("texts", {}) | {"zone": version.document["timezone"]} for version in versions]
+    if any(times[0].get(key) != times[-1].get(key) for key in ("reminder_hours", "quiet_hours", "zone") if times):
         outbox.enqueue(work, REPLAN, f"{REPLAN}:{versions[0].id}", {})
 
 

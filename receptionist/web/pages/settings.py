@@ -8,7 +8,7 @@ from starlette.datastructures import FormData
 
 from receptionist.business import BusinessError, load_business
 from receptionist.tools.business import SaveBusiness, Stranded, save_business
-from receptionist.tools.business_file import is_in_conflict
+from receptionist.tools.business_file import file_changes
 from receptionist.tools.context import Refused
 from receptionist.web.pages import settings_edits as edits
 from receptionist.web.pages.settings_forms import FORMS, Form
@@ -24,7 +24,7 @@ def contents(page: OwnerPageDep) -> Response:
         if path.exists():
             on_file = load_business(path)
             with page.backend.database.read() as work:
-                has_conflict = is_in_conflict(work, on_file)
+                has_conflict = bool(file_changes(work, page.business, on_file).conflicts)
     except BusinessError as error:
         file_error = str(error)
     return page.render("settings/contents.html", forms=FORMS, has_conflict=has_conflict, file_error=file_error)
