@@ -15,6 +15,7 @@ from receptionist.web.pages import (
     live,
     login,
     new_booking,
+    online_booking,
     outside_calendars,
     overview,
     settings,
@@ -46,3 +47,4 @@ router.include_router(feeds.router)
 router.include_router(outside_calendars.router)
 router.include_router(texts.router)
 router.include_router(link.router)
+router.include_router(online_booking.router)
