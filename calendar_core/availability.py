@@ -1,6 +1,6 @@
 """Finding free times. Offering and booking both go through `fit`, so they cannot disagree."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, timedelta
 from itertools import islice, product
@@ -20,12 +20,18 @@ class Busy:
 
 # When staff members refuse for different reasons, the last of these came closest to a booking.
 _CLOSENESS: tuple[Reason, ...] = ("closed", "outside_hours", "staff_off", "off_grid", "blocked", "taken")
+_JUST_BEGUN = timedelta(minutes=15)  # staff enter a walk-in once the customer is in the chair
 
 
 class Availability:
-    """A view of the calendar at one moment. It reads each day once, so make a new one after a write."""
+    """A view of the calendar at one moment. It reads each day once, so make a new one after a write.
 
-    def __init__(self, rules: Rules, now: datetime, read_busy: Callable[[Period], Busy]) -> None:
+    `at_desk` is for staff who book by hand, whom the callers' notice, horizon and grid do not bind.
+    """
+
+    def __init__(self, rules: Rules, now: datetime, read_busy: Callable[[Period], Busy], at_desk: bool = False) -> None:
+        self._at_desk = at_desk
+        self._reserved: dict[str, list[Period]] = {}
         self._rules = rules
         self._now = now
         self._read_busy = read_busy
@@ -47,12 +53,22 @@ class Availability:
             return refusal
         return self._fit_from(wants, start, override, previous=None)
 
+    def refit(self, want: Want, start: datetime, *, override: bool = False) -> Slot | Refusal:
+        """For a booking that keeps its start, and so may have begun."""
+        visit = self.check_wants([want]) or self._fit_from([want], start, override, previous=None)
+        return visit if isinstance(visit, Refusal) else visit[0]
+
+    def reserve(self, claims: Iterable[Claim]) -> None:
+        """Count these as taken in this view only, so that several proposals can all come true."""
+        for resource, start, end in claims:
+            self._reserved.setdefault(resource, []).append(Period(start, end))
+
     def on_day(self, wants: Sequence[Want], day: date, times: Times = ANY_TIME) -> Iterator[Visit]:
         """One visit for each free start time of the day, earliest first."""
         if self.check_wants(wants):
             return
         starts = {start for staff in self._able_staff(wants[0]) for start in self._openings(wants[0], staff, day)}
-        for start in sorted(starts):
+        for start in sorted(start for start in starts if start >= self._now):
             wall = start.astimezone(self._rules.zone)
             if wall.date() == day and wall.time() in times and not isinstance(visit := self.fit(wants, start), Refusal):
                 yield visit
@@ -94,7 +110,7 @@ class Availability:
             if any(staff not in self._rules.staff for staff in want.staff):
                 return Refusal("unknown_staff")
             if not self._able_staff(want):
-                return Refusal("not_offered")
+                return Refusal("not_offered", want.staff[0] if len(want.staff) == 1 else None)
         return None
 
     def why_empty(self, wants: Sequence[Want], day: date) -> Reason:
@@ -103,11 +119,13 @@ class Availability:
             return refusal.reason
         if day < self._rules.local_date(self._now):
             return "past"
-        if day not in self.bookable_days(wants, Days.on(day)):
+        if not self._at_desk and day not in self.bookable_days(wants, Days.on(day)):
             return "too_far"
         shifts = [shift for staff in self._able_staff(wants[0]) for shift in self._working(staff, day)]
         if not shifts:
             return "staff_off" if self._rules.open_shifts(day) else "closed"
+        if self._at_desk:
+            return "past" if all(shift.end <= self._now for shift in shifts) else "taken"
         soonest = self._now + max(self._rules.notice_for(self._service(want)) for want in wants)
         return "too_soon" if all(shift.end <= soonest for shift in shifts) else "taken"
 
@@ -116,7 +134,7 @@ class Availability:
         shifts = self._working(staff, day)
         if not shifts:
             return
-        shape, busy = self._shape(want, staff), self._busy_on(day)
+        shape, busy = self.shape_for(want, staff.id), self._busy_on(day)
         needed = timedelta(minutes=shape.gap_after_minutes if shape.gap_minutes else shape.minutes)
         step = timedelta(minutes=self._rules.slot_minutes)
         taken = sorted([*busy.claimed.get(staff.id, ()), *busy.blocked.get(staff.id, ())])
@@ -129,13 +147,18 @@ class Availability:
                 if start < busy_until:
                     start -= (start - busy_until) // step * step  # the next grid time at or after it
 
-    def _shape(self, want: Want, staff: Staff) -> Shape:
-        shape = want.shape or self._service(want).shape
-        if want.shape is None and want.service in staff.minutes:
-            return replace(shape, minutes=staff.minutes[want.service])
-        return shape
+    def shape_for(self, want: Want, staff: str) -> Shape:
+        if want.shape and want.shape_with in (None, staff):
+            return want.shape
+        theirs = self._rules.usual_shape(want.service, staff)
+        if want.shape is None:
+            return theirs or self._service(want).shape
+        is_the_same = theirs == self._rules.usual_shape(want.service, want.shape_with or "")
+        return want.shape if theirs is None or is_the_same else want.shape.lasting(theirs.minutes)
 
     def _check_distance(self, wants: Sequence[Want], start: datetime, any_distance: bool) -> Refusal | None:
+        if self._at_desk:
+            return Refusal("past") if start < self._now - _JUST_BEGUN else None
         if start < self._now:
             return Refusal("past")
         for service in map(self._service, wants):
@@ -149,43 +172,47 @@ class Availability:
         self, wants: Sequence[Want], start: datetime, override: bool, previous: Slot | None
     ) -> Visit | Refusal:
         want, rest = wants[0], wants[1:]
-        reasons: list[Reason] = []
+        refusals: list[Refusal] = []
         dead_ends: set[datetime] = set()
         # One person for the whole visit, where they can do it.
         for staff in sorted(self._able_staff(want), key=lambda staff: previous is None or staff.id != previous.staff):
-            slot = self._place(want, staff, start, override, on_grid=previous is None)
+            slot = self._place(want, staff, start, override, on_grid=previous is None and not self._at_desk)
             if isinstance(slot, Refusal):
-                reasons.append(slot.reason)
+                refusals.append(slot)
             elif not rest:
                 return (slot,)
             elif slot.free_again not in dead_ends:
                 following = self._fit_from(rest, slot.free_again, override, previous=slot)
                 if not isinstance(following, Refusal):
                     return (slot, *following)
-                reasons.append(following.reason)
+                refusals.append(following)
                 dead_ends.add(slot.free_again)
-        return Refusal(max(reasons, key=_CLOSENESS.index))
+        closest = max(refusals, key=lambda refusal: _CLOSENESS.index(refusal.reason))
+        return closest if len({refusal.resource for refusal in refusals}) == 1 else Refusal(closest.reason)
 
     def _place(self, want: Want, staff: Staff, start: datetime, override: bool, on_grid: bool) -> Slot | Refusal:
         service = self._service(want)
-        slot = Slot(service.id, staff.id, start, self._shape(want, staff))
+        slot = Slot(service.id, staff.id, start, self.shape_for(want, staff.id))
         if not override and (reason := self._check_hours(slot, staff, on_grid)):
-            return Refusal(reason)
+            return Refusal(reason, staff.id)
         day = self._rules.local_date(start)
         busy = self._busy_on(day, overnight=self._rules.local_date(slot.free_again) != day)
-        if _overlaps(slot.claims(), busy.claimed):
-            return Refusal("taken")
-        if not override and _overlaps(slot.claims(), busy.blocked):
-            return Refusal("blocked")
+        claims = slot.claims()
+        if _overlaps(claims, busy.claimed) or _overlaps(claims, self._reserved):
+            return Refusal("taken", staff.id)
+        if not override and _overlaps(claims, busy.blocked):
+            return Refusal("blocked", staff.id)
 
         def is_free(room: str) -> bool:
             claim = [Claim(room, start, slot.free_again)]
-            return not _overlaps(claim, busy.claimed) and (override or not _overlaps(claim, busy.blocked))
+            is_taken = _overlaps(claim, busy.claimed) or _overlaps(claim, self._reserved)
+            return not is_taken and (override or not _overlaps(claim, busy.blocked))
 
         for rooms in product(*(filter(is_free, group) for group in service.needs)):
             if len(set(rooms)) == len(rooms):
                 return replace(slot, rooms=rooms)
-        return Refusal("taken")
+        full = next((group for group in service.needs if not any(map(is_free, group))), service.needs[0])
+        return Refusal("taken", next(iter(full), None))
 
     def _check_hours(self, slot: Slot, staff: Staff, on_grid: bool) -> Reason | None:
         """The appointment must lie in one shift, whose start anchors the grid. Its buffer may run past the end."""

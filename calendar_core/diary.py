@@ -50,9 +50,12 @@ class Entry:
 
 
 class Diary:
-    """`holder` names whoever is asking: their own hold never blocks them."""
+    """`holder` names whoever is asking: their own hold never blocks them. For `at_desk`, see `Availability`."""
 
-    def __init__(self, session: Session, rules: Rules, now: datetime, holder: str | None = None) -> None:
+    def __init__(
+        self, session: Session, rules: Rules, now: datetime, holder: str | None = None, at_desk: bool = False
+    ) -> None:
+        self._at_desk = at_desk
         self._session = session
         self._rules = rules
         self._now = now
@@ -61,7 +64,8 @@ class Diary:
 
     def availability(self, moving: Collection[Booking] = ()) -> Availability:
         """What is free, counting the time of the `moving` bookings as free."""
-        return Availability(self._rules, self._now, partial(self._read_busy, {booking.id for booking in moving}))
+        read_busy = partial(self._read_busy, {booking.id for booking in moving})
+        return Availability(self._rules, self._now, read_busy, self._at_desk)
 
     def begin_write(self) -> None:
         """Wait for other writers, so that what is read next stays true until the commit, and expire stale holds.
@@ -172,17 +176,24 @@ class Diary:
         self.begin_write()
         if not all(booking.is_live for booking in bookings):
             return Refusal("not_live")
-        wants = wants or [Want(booking.service, (booking.staff,), booking.shape) for booking in bookings]
+        wants = wants or [booking.want(booking.staff) for booking in bookings]
         visit = self.availability(bookings).fit(wants, start, override=override, any_distance=any_distance)
         if isinstance(visit, Refusal):
             return visit
+        return self.put(bookings, visit)
+
+    def put(self, bookings: Sequence[Booking], slots: Sequence[Slot]) -> Refusal | None:
+        """Give each booking its slot, which `availability` has found since `begin_write`. All of them move, or none."""
         try:
             with self._session.begin_nested():
                 self.release()
                 self.vacate(bookings)
-                for booking, slot in zip(bookings, visit, strict=True):
+                for booking, slot in zip(bookings, slots, strict=True):
+                    if slot.start != booking.start_at:
+                        booking.acknowledged_at = None
+                    if slot.service != booking.service:
+                        booking.length_is_set = False
                     booking.sqlmodel_update(_placed(slot))
-                    booking.acknowledged_at = None
                     booking.revision += 1
                     self._claim(booking, slot)
         except IntegrityError as error:
@@ -208,6 +219,7 @@ class Diary:
             reference=self._new_reference(),
             status=entry.status,
             **_placed(slot),
+            length_is_set=slot.shape != self._rules.usual_shape(slot.service, slot.staff),
             name=entry.name.strip(),
             customer_id=entry.customer_id,
             source=source,

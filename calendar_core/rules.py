@@ -1,7 +1,7 @@
 """The scheduling rules of one business: who does what, for how long, and when."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, date, datetime, time, timedelta
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
@@ -43,6 +43,12 @@ class Shape:
             raise ValueError("an appointment with its buffer must last from 1 minute to 16 hours")
         if self.gap_minutes and not 0 < self.gap_after_minutes < self.minutes - self.gap_minutes:
             raise ValueError("a gap must start after the appointment starts, and end before it ends")
+
+    def lasting(self, minutes: int) -> "Shape":
+        """The gap goes if the appointment would end inside it."""
+        if minutes <= self.gap_after_minutes + self.gap_minutes:
+            return Shape(minutes, self.buffer_minutes)
+        return replace(self, minutes=minutes)
 
 
 @dataclass(frozen=True)
@@ -119,6 +125,14 @@ class Rules:
 
     def periods(self, day: date, shifts: tuple[Shift, ...]) -> list[Period]:
         return [Period(self.instant(day, start), self.instant(day, end)) for start, end in shifts]
+
+    def usual_shape(self, service: str, staff: str) -> Shape | None:
+        """None for a service that is no longer offered."""
+        if service not in self.services:
+            return None
+        shape = self.services[service].shape
+        own = self.staff[staff].minutes.get(service) if staff in self.staff else None
+        return shape.lasting(own) if own else shape
 
     def notice_for(self, service: Service) -> timedelta:
         own = service.min_notice_minutes

@@ -1,6 +1,6 @@
 """What is asked of the calendar, and its two kinds of answer: slots or a refusal."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Literal, NamedTuple
 
@@ -27,6 +27,7 @@ Reason = Literal[
 @dataclass(frozen=True)
 class Refusal:
     reason: Reason
+    resource: str | None = field(default=None, compare=False)  # the one person or room that it is about
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,7 @@ class Want:
     service: str
     staff: tuple[str, ...] = ()  # those who would do, best first; empty means anyone
     shape: Shape | None = None  # a booking that moves keeps its own
+    shape_with: str | None = None  # whose usual length that is; a colleague who needs another takes theirs
 
 
 class Claim(NamedTuple):

@@ -7,6 +7,7 @@ from sqlalchemy import JSON, CheckConstraint, Index
 from sqlmodel import Field, SQLModel
 
 from calendar_core.rules import Shape
+from calendar_core.slots import Want
 
 LIVE_STATUSES = ("requested", "confirmed")
 
@@ -35,12 +36,16 @@ class Booking(SQLModel, table=True):
     buffer_minutes: int = 0
     gap_after_minutes: int = 0
     gap_minutes: int = 0
+    length_is_set: bool = False  # by staff or an import, so it stays whoever does the work
     name: str
     customer_id: str | None = Field(default=None, index=True)
     source: str = ""
     revision: int = 1
     visit_id: str | None = Field(default=None, index=True)
     series_id: str | None = Field(default=None, index=True)
+    series_start_at: datetime | None = None  # where its series would have it, once it has been changed singly
+    displaced_by: str = ""  # the blocks, closures or days off that cover it, separated by spaces
+    displacement: str | None = Field(default=None, index=True)  # what staff have done about those
     notes: str = ""
     answers: dict[str, str] = Field(default_factory=dict, sa_type=JSON)
     acknowledged_at: datetime | None = None
@@ -54,6 +59,10 @@ class Booking(SQLModel, table=True):
     def shape(self) -> Shape:
         minutes = int((self.end_at - self.start_at).total_seconds()) // 60
         return Shape(minutes, self.buffer_minutes, self.gap_after_minutes, self.gap_minutes)
+
+    def want(self, *staff: str) -> Want:
+        """This booking with one of `staff`, or with anyone."""
+        return Want(self.service, staff, self.shape, None if self.length_is_set else self.staff)
 
 
 class Span(SQLModel, table=True):

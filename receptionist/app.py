@@ -48,7 +48,7 @@ from receptionist.store.schema import migrate
 from receptionist.telephony import twilio_routes
 from receptionist.telephony.draining import LiveCalls
 from receptionist.telephony.text_status import text_status_routes
-from receptionist.tools import reminders
+from receptionist.tools import displacement, reminders
 from receptionist.tools.business_file import settle_business
 from receptionist.tools.deliveries import tell_staff_of_failure
 from receptionist.tools.notifying import Notice, record_consent, text_the_customer
@@ -108,12 +108,14 @@ def build_core(
     worker = OutboxWorker(database, handlers, tell_staff_of_failure, lease, settings.outbox_retry_seconds, NOT_MIRRORS)
     database.subscribers += [text_the_customer, record_consent]
     database.subscribers.append(reminders.FollowTheCalendar(current))
+    database.subscribers.append(displacement.FollowBookings(current))
     calendars = CalendarKeeper(database, current, settings)
     database.subscribers.append(MirrorChanges(current))
     database.commit_listeners += [worker.wake, calendars.wake]
     with database.write() as work:
         work.lock("business")  # several processes may start together
         reminders.replan_if_times_changed(work)  # the business file may have been edited
+        displacement.review_all(work, current())
         work.commit()
     conversations = Conversations(database, current, texts_are_sent=sms is not None, llm=llm)
     chores = housekeeping(settings, database)

@@ -1,7 +1,8 @@
 """What tools record. Events are the audit trail, and subscribers turn them into outbox rows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
+from typing import Any
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -9,6 +10,8 @@ class BookingEvent:
     booking_id: str
     revision: int
     notify: bool = True  # whether the customer is told
+    source: str = ""  # the actor's: voice, dashboard, api...
+    user: str = ""  # the name under which a staff member signed in
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -20,6 +23,8 @@ class Booked(BookingEvent):
 class Moved(BookingEvent):
     old_start: datetime
     old_staff: str
+    was: dict[str, Any] = field(default_factory=dict)  # the booking's other fields that a change can touch
+    is_undo: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,6 +45,13 @@ class Declined(BookingEvent):
 @dataclass(frozen=True, kw_only=True)
 class Marked(BookingEvent):
     status: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settled(BookingEvent):
+    """What staff did about a booking in blocked or closed time. With `notify`, its customer is asked to rebook."""
+
+    displacement: str
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -168,6 +168,12 @@ class Business(Section):
         member = self.member(staff_id)
         return member.name if member else staff_id
 
+    def resource_name(self, resource: str, numbered: bool = True) -> str:
+        """Of a staff member or a room, by the calendar's name for them."""
+        kind, _, number = resource.partition("#")
+        room = next((each for each in self.resources if number and each.id == kind), None)
+        return self.staff_name(resource) if room is None else f"{room.name} {number}" if numbered else room.name
+
     def staff_for(self, service_id: str) -> list[StaffMember]:
         return [member for member in self.staff if member.services is None or service_id in member.services]
 

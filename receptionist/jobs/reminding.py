@@ -31,6 +31,8 @@ class Reminders:
         customer = people.customer_of(work, visit[0]) if visit else None
         if visit is None or customer is None or customer.phone is None:
             return Outcome("dropped", "The booking has changed since")
+        if any(part.displacement in ("asked", "rang") for part in visit):
+            return Outcome("dropped", "The customer was told that this time cannot be kept")
         first, phone, revision = visit[0], customer.phone, visit[0].revision
         if held_back := _held_back(work, business, first, row.payload["hours"]):
             return held_back

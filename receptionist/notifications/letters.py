@@ -15,6 +15,7 @@ _SUBJECTS_AND_OPENINGS = {
     "cancellation": ("Cancelled", "Your appointment at {} is cancelled."),
     "request": ("Requested", "{} has your request. It is not confirmed yet; we will write with our answer."),
     "refusal": ("Not available", "Sorry, {} cannot offer this appointment. Please call us for another time."),
+    "rebook": ("Please choose a new time", "Sorry, {} can no longer keep this appointment. Please choose a new time."),
 }
 
 

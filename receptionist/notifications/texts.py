@@ -12,6 +12,7 @@ MAX_SEGMENTS = 2
 _FIXED = {
     "request": "{business}: {name} has requested {service} on {when}. We will text our answer. Ref {reference}. {link}",
     "refusal": "{business}: sorry, we cannot offer {service} for {name} on {when}. Please call us for another time.",
+    "rebook": "{business}: sorry, we can no longer do {service} for {name} on {when}. Please choose a new time. {link}",
 }
 _OPT_OUT = "Reply STOP to opt out."
 # Never "reply CANCEL": that word unsubscribes the customer.
@@ -23,6 +24,7 @@ _BRIEF = {
     "reminder": "{business} reminder: {when}. {link}",
     "request": "{business}: {when} requested. We will text our answer. Ref {reference} {link}",
     "refusal": "{business}: sorry, we cannot offer {when}.",
+    "rebook": "{business}: sorry, we can no longer do {when}. Please choose a new time. {link}",
 }
 
 

@@ -43,6 +43,7 @@ class UnitOfWork:
         self.session = session
         self.now: datetime = database.clock()
         self.events: list[Event] = []
+        self.outbox_waits_until = self.now  # later for a change that staff may yet undo
         self._database = database
         self._loaded: list[object] = []
 

@@ -19,9 +19,8 @@ def enqueue(
     work: UnitOfWork, kind: str, key: str, payload: dict[str, Any], lane: str | None = None, due: datetime | None = None
 ) -> None:
     if work.session.exec(select(OutboxRow.id).where(OutboxRow.key == key)).first() is None:
-        work.session.add(
-            OutboxRow(kind=kind, key=key, lane=lane, payload=payload, due_at=due or work.now, created_at=work.now)
-        )
+        due = due or work.outbox_waits_until
+        work.session.add(OutboxRow(kind=kind, key=key, lane=lane, payload=payload, due_at=due, created_at=work.now))
 
 
 def has_due(work: UnitOfWork, among: ColumnElement[bool] = EVERY_ROW) -> bool:

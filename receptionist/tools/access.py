@@ -56,6 +56,8 @@ def check_change(context: ToolContext, bookings: Sequence[Booking]) -> Refused |
         return Refused("not_live")
     if context.actor.is_customer and any(booking.start_at <= context.work.now for booking in bookings):
         return Refused("not_live")
+    if any(booking.displacement not in (None, "kept") for booking in bookings):
+        return None  # it is the business that cannot keep the time
     cut_off = context.work.now + timedelta(hours=context.business.booking.cancel_cutoff_hours)
     too_close = any(b.start_at < cut_off and not _is_second_thoughts(context, b) for b in bookings)
     return Refused("cut_off") if context.actor.is_customer and too_close else None

@@ -2,9 +2,12 @@
 
 from typing import Literal
 
+from calendar_core.slots import Refusal
 from calendar_core.tables import Booking
 from receptionist.events import Marked, Noted
+from receptionist.tools.bookings import refused_by
 from receptionist.tools.context import Arguments, Id, Note, Refused, ToolContext, tool
+from receptionist.tools.visits import Step, fit_steps, visit_of
 
 
 class MarkAttendance(Arguments):
@@ -19,23 +22,27 @@ class SetNotes(Arguments):
 
 @tool
 def mark_attendance(context: ToolContext, arguments: MarkAttendance) -> Booking | Refused:
-    """A no-show frees its time for a walk-in, so undoing one has to win that time back."""
+    """A no-show frees the whole visit for a walk-in, so undoing one has to win that time back."""
     booking = _for_staff(context, arguments.booking_id)
     if isinstance(booking, Refused) or booking.status == arguments.status:
         return booking
     if booking.status in ("cancelled", "requested"):
         return Refused("not_live", detail="Only a confirmed booking can be marked.")
-    if booking.start_at > context.work.now:
+    parts, now = visit_of(context, booking, [booking.status]), context.work.now
+    if visit_of(context, booking, ["confirmed", "completed", "no_show"])[0].start_at > now:
         return Refused("not_live", detail="This appointment has not begun yet.")
     if booking.status == "no_show":
-        booking.status = "confirmed"
-        if refusal := context.diary.move([booking], booking.start_at, override=True):
-            booking.status = "no_show"
-            return Refused(refusal.reason)
-    if arguments.status == "no_show":
-        context.diary.vacate([booking])
-    booking.status = arguments.status
-    context.record(Marked(booking_id=booking.id, revision=booking.revision, notify=False, status=booking.status))
+        steps = [Step(part, part.want(part.staff), part.start_at) for part in parts]
+        slots = fit_steps(context.diary.availability(parts), steps, override=True)
+        if refusal := slots if isinstance(slots, Refusal) else context.diary.put(parts, slots):
+            return refused_by(context, refusal)
+    elif arguments.status == "no_show":
+        context.diary.vacate(parts)
+    elif arguments.status == "completed":
+        parts = [part for part in parts if part.start_at <= booking.start_at or part.end_at <= now]
+    for part in parts:
+        part.status = arguments.status
+        context.record(Marked(booking_id=part.id, revision=part.revision, notify=False, status=part.status))
     return booking
 
 

@@ -88,9 +88,12 @@ def release_hold(context: ToolContext) -> None:
 
 
 def wants_of(parts: Sequence[Part], moving: Sequence[Booking] = ()) -> list[Want]:
-    """A booking that moves keeps its own length, unless it becomes another service."""
-    shapes = {(index, booking.service): booking.shape for index, booking in enumerate(moving)}
-    return [Want(part.service, part.staff, shapes.get((index, part.service))) for index, part in enumerate(parts)]
+    """A booking that moves keeps its own length, unless it becomes another service or a colleague needs another."""
+    own = {(index, booking.service): booking for index, booking in enumerate(moving)}
+    return [
+        own[index, part.service].want(*part.staff) if (index, part.service) in own else Want(part.service, part.staff)
+        for index, part in enumerate(parts)
+    ]
 
 
 def _search(calendar: Availability, wants: list[Want], asked: CheckAvailability) -> list[Visit]:

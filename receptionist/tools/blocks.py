@@ -11,6 +11,7 @@ from calendar_core.recurrence import Bounds, RuleError, expand, follow, on_the_c
 from calendar_core.rules import LONGEST_CLAIM, Period
 from calendar_core.tables import Block, Booking, Span, new_id
 from receptionist.events import BlocksChanged
+from receptionist.tools import displacement
 from receptionist.tools.context import Arguments, Id, Instant, PersonName, Refused, ToolContext, tool
 from receptionist.tools.series import Rule, Scope
 
@@ -71,7 +72,7 @@ def block_time(context: ToolContext, arguments: BlockTime) -> list[Block] | Refu
         for resource in resources
     ]
     context.work.session.add_all(blocks)
-    context.record(BlocksChanged())
+    _changed(context)
     return blocks
 
 
@@ -89,7 +90,7 @@ def move_block(context: ToolContext, arguments: MoveBlock) -> list[Block] | Refu
         return Refused("covers_bookings")
     for block in blocks:
         block.start_at, block.end_at = times[block.start_at].start, times[block.start_at].end
-    context.record(BlocksChanged())
+    _changed(context)
     return blocks
 
 
@@ -100,7 +101,7 @@ def remove_block(context: ToolContext, arguments: RemoveBlock) -> list[Block] | 
         return found
     for block in found[1]:
         context.work.session.delete(block)
-    context.record(BlocksChanged())
+    _changed(context)
     return found[1]
 
 
@@ -133,6 +134,11 @@ def new_times(
         for old in sorted({block.start_at for block in blocks})
     }
     return {old: BlockedTime(*period, _covered(context, resources, period)) for old, period in periods.items()}
+
+
+def _changed(context: ToolContext) -> None:
+    context.record(BlocksChanged())
+    displacement.review_all(context.work, context.business)
 
 
 def _plan(context: ToolContext, arguments: BlockTime) -> tuple[list[str], list[BlockedTime]] | Refused:

@@ -1,13 +1,16 @@
 """Booking, moving, cancelling and listing."""
 
 from collections.abc import Sequence
+from dataclasses import asdict, dataclass, fields, replace
 from datetime import date, datetime
+from typing import Self
 
 from pydantic import Field
 from sqlalchemy import or_
 from sqlmodel import col, select
 
 from calendar_core.diary import Entry
+from calendar_core.rules import Shape
 from calendar_core.slots import Refusal, Want
 from calendar_core.tables import LIVE_STATUSES, Booking
 from receptionist.events import Booked, Cancelled, Moved
@@ -21,6 +24,12 @@ from receptionist.tools.inbox import Kind, LeaveForStaff, leave_for_staff
 from receptionist.tools.policy import check_services, needs_approval
 
 ALTERNATIVES = 5
+_NAMING = {
+    "taken": "{} is not free then.",
+    "blocked": "{}'s time is blocked then.",
+    "staff_off": "{} is not working then.",
+    "not_offered": "{} does not do this service.",
+}
 
 
 class NextPart(Arguments):
@@ -77,6 +86,41 @@ class ListBookings(Arguments):
     limit: int = Field(100, ge=1, le=5000)
 
 
+@dataclass(frozen=True)
+class Before:
+    """A booking as it was, for its history and for an undo."""
+
+    start_at: datetime
+    staff: str
+    service: str
+    shape: Shape
+    length_is_set: bool
+    series_start_at: datetime | None
+    acknowledged_at: datetime | None
+    displaced_by: str
+    displacement: str | None
+
+    @classmethod
+    def of(cls, booking: Booking) -> Self:
+        return cls(*(getattr(booking, each.name) for each in fields(cls)))
+
+    def restore(self, booking: Booking) -> None:
+        """All but its place, which only the diary can give back."""
+        for name in ("length_is_set", "series_start_at", "acknowledged_at", "displaced_by", "displacement"):
+            setattr(booking, name, getattr(self, name))
+
+    def moved(self, booking: Booking, notify: bool, is_undo: bool = False) -> Moved:
+        return Moved(
+            booking_id=booking.id,
+            revision=booking.revision,
+            notify=notify,
+            old_start=self.start_at,
+            old_staff=self.staff,
+            was=asdict(self),
+            is_undo=is_undo,
+        )
+
+
 @tool
 def book_appointment(context: ToolContext, arguments: BookAppointment) -> list[Booking] | Refused:
     """Book a visit whole, or not at all."""
@@ -128,12 +172,12 @@ def reschedule_booking(context: ToolContext, arguments: RescheduleBooking) -> li
     bookings = _changeable(context, arguments)
     if isinstance(bookings, Refused):
         return bookings
-    before = [(booking.start_at, booking.staff) for booking in bookings]
+    befores = [Before.of(booking) for booking in bookings]
     people = arguments.staff or tuple(booking.staff for booking in bookings)
     if len(people) != len(bookings):
         return Refused("unknown_staff")
     services = [arguments.service or bookings[0].service, *(booking.service for booking in bookings[1:])]
-    same_place = arguments.start == bookings[0].start_at and list(people) == [staff for _, staff in before]
+    same_place = arguments.start == bookings[0].start_at and list(people) == [before.staff for before in befores]
     if same_place and services[0] == bookings[0].service:
         return bookings
     if arguments.service and (refused := check_services(context, [arguments.service], bookings[0].name)):
@@ -142,11 +186,7 @@ def reschedule_booking(context: ToolContext, arguments: RescheduleBooking) -> li
     if refusal := context.diary.move(bookings, arguments.start, wants, override=arguments.override):
         return _with_alternatives(context, refusal, wants, arguments.start, bookings)
     ask_again_for_approval(context, bookings)
-    notify = tells_the_customer(context, arguments.notify)
-    for booking, (start, staff) in zip(bookings, before, strict=True):
-        context.record(
-            Moved(booking_id=booking.id, revision=booking.revision, notify=notify, old_start=start, old_staff=staff)
-        )
+    record_moves(context, bookings, befores, arguments.notify)
     return bookings
 
 
@@ -187,6 +227,23 @@ def list_bookings(context: ToolContext, arguments: ListBookings) -> list[Booking
     return list(context.work.session.exec(query.order_by(*order)))
 
 
+def record_moves(
+    context: ToolContext, bookings: Sequence[Booking], befores: Sequence[Before], notify: bool, singly: bool = True
+) -> None:
+    """A date of a series that is moved `singly` is left alone when the rest move later."""
+    for booking, before in zip(bookings, befores, strict=True):
+        if singly and booking.series_id and (booking.start_at, booking.staff) != (before.start_at, before.staff):
+            booking.series_start_at = before.series_start_at or before.start_at
+        context.record(before.moved(booking, tells_the_customer(context, notify)))
+
+
+def refused_by(context: ToolContext, refusal: Refusal) -> Refused:
+    """Staff at the desk are told who, or which room, is in the way."""
+    words = _NAMING.get(refusal.reason) if refusal.resource and context.actor.source == "dashboard" else None
+    detail = words.format(context.business.resource_name(refusal.resource or "", numbered=False)) if words else ""
+    return Refused(refusal.reason, detail=detail)
+
+
 def ask_again_for_approval(context: ToolContext, moved: Sequence[Booking]) -> None:
     """Staff approved a time, not any time."""
     if needs_approval(context, [booking.service for booking in moved]) and moved[0].status == "confirmed":
@@ -212,7 +269,7 @@ def _with_alternatives(
     context: ToolContext, refusal: Refusal, wants: Sequence[Want], start: datetime, moving: Sequence[Booking] = ()
 ) -> Refused:
     nearest = context.diary.availability(moving).nearest(wants, start, limit=ALTERNATIVES)
-    return Refused(refusal.reason, tuple(nearest))
+    return replace(refused_by(context, refusal), alternatives=tuple(nearest))
 
 
 def _check_policy(context: ToolContext, arguments: BookAppointment, parts: Sequence[NextPart]) -> Refused | None:

@@ -1,7 +1,7 @@
 """Who is acting, what a tool is given, and how it refuses."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, wraps
 from typing import Annotated, Any, Literal, TypeVar
 
@@ -10,7 +10,7 @@ from pydantic import AfterValidator, AwareDatetime, BaseModel, ConfigDict, Field
 from calendar_core.diary import Diary
 from calendar_core.slots import Visit
 from receptionist.business import Business
-from receptionist.events import Event
+from receptionist.events import BookingEvent, Event
 from receptionist.monitoring.tracing import tool_span
 from receptionist.store.database import UnitOfWork
 
@@ -26,6 +26,7 @@ class Actor:
     conversation_id: str | None = None
     unlocked: frozenset[str] = frozenset()  # bookings that they made, or proved to be theirs
     rehearsal: bool = False
+    user: str = ""  # who is signed in to the dashboard
 
     @property
     def is_customer(self) -> bool:
@@ -95,9 +96,12 @@ class ToolContext:
 
     @cached_property
     def diary(self) -> Diary:
-        return Diary(self.work.session, self.business.rules, self.work.now, self.actor.conversation_id)
+        at_desk = self.actor.source == "dashboard"
+        return Diary(self.work.session, self.business.rules, self.work.now, self.actor.conversation_id, at_desk)
 
     def record(self, event: Event) -> None:
+        if isinstance(event, BookingEvent):
+            event = replace(event, source=self.actor.source, user=self.actor.user)
         self.work.record(event, self.actor.kind, self.actor.conversation_id)
 
 

@@ -1,6 +1,5 @@
 """Taking over customers and appointments from another book. Nobody is texted."""
 
-from dataclasses import replace
 from datetime import timedelta
 from typing import Literal
 
@@ -37,9 +36,7 @@ class ImportBooking(Arguments):
     def want(self, business: Business) -> Want:
         shape: Shape | None = None
         if self.minutes and (service := business.service(self.service)):
-            shape = service.shape(self.minutes)
-            if self.minutes <= shape.gap_after_minutes + shape.gap_minutes:
-                shape = replace(shape, gap_after_minutes=0, gap_minutes=0)
+            shape = service.shape().lasting(self.minutes)
         return Want(self.service, (self.staff,) if self.staff else (), shape)
 
 

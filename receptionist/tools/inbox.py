@@ -25,6 +25,7 @@ Kind = Literal[
     "mirror_changed",
     "mirror_failed",
     "backup_failed",
+    "displaced",
 ]
 
 

@@ -4,20 +4,21 @@ from collections.abc import Sequence
 from typing import Literal
 
 from calendar_core.tables import Booking
-from receptionist.events import Approved, Booked, BookingEvent, Cancelled, Declined, Event, Moved
+from receptionist.events import Approved, Booked, BookingEvent, Cancelled, Declined, Event, Moved, Settled
 from receptionist.store import outbox, people
 from receptionist.store.database import UnitOfWork
 from receptionist.store.tables import OutboxRow
 from receptionist.tools.access import own_bookings
 from receptionist.tools.context import ONLINE, UNPROVEN, Arguments, Id, Refused, ToolContext, tool
 
-Notice = Literal["confirmation", "change", "cancellation", "request", "refusal"]
+Notice = Literal["confirmation", "change", "cancellation", "request", "refusal", "rebook"]
 _NOTICES: dict[type[Event], Notice] = {
     Booked: "confirmation",
     Moved: "change",
     Cancelled: "cancellation",
     Approved: "confirmation",
     Declined: "refusal",
+    Settled: "rebook",
 }
 
 
@@ -57,11 +58,13 @@ def notice_for(work: UnitOfWork, event: Event) -> tuple[Booking, Notice, list[st
     if not (isinstance(event, BookingEvent) and event.notify and type(event) in _NOTICES):
         return None
     booking = work.session.get_one(Booking, event.booking_id)
-    peers = (work.session.get_one(Booking, peer.booking_id) for peer in work.events if isinstance(peer, type(event)))
+    alike = (peer for peer in work.events if isinstance(peer, type(event)) and peer.notify)
+    peers = (work.session.get_one(Booking, peer.booking_id) for peer in alike)
     first, *others = (peer for peer in peers if _group(peer) == _group(booking))
     if first is not booking:
         return None
-    return booking, "request" if booking.status == "requested" else _NOTICES[type(event)], [peer.id for peer in others]
+    is_request = booking.status == "requested" and not isinstance(event, Settled)
+    return booking, "request" if is_request else _NOTICES[type(event)], [peer.id for peer in others]
 
 
 def record_consent(work: UnitOfWork, event: Event) -> None:

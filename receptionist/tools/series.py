@@ -12,9 +12,17 @@ from calendar_core.availability import Availability
 from calendar_core.recurrence import MAX_RULE_LENGTH, Bounds, RuleError, expand, follow
 from calendar_core.slots import Refusal, Visit, Want
 from calendar_core.tables import LIVE_STATUSES, Booking, new_id
-from receptionist.events import Cancelled, Moved
+from receptionist.events import Cancelled
 from receptionist.tools.access import check_caps, check_change, own_bookings, visible
-from receptionist.tools.bookings import BookAppointment, ask_again_for_approval, place_visit, tells_the_customer
+from receptionist.tools.bookings import (
+    Before,
+    BookAppointment,
+    ask_again_for_approval,
+    place_visit,
+    record_moves,
+    refused_by,
+    tells_the_customer,
+)
 from receptionist.tools.context import Arguments, Id, Instant, Refused, ToolContext, tool
 from receptionist.tools.policy import check_services
 
@@ -41,7 +49,9 @@ class MoveSeries(Arguments):
     booking_id: Id
     scope: Scope
     start: Instant  # of that booking's visit
-    staff: Id | None = None
+    staff: Id | None = None  # for that booking, and the other parts that its person does
+    part_only: bool = False  # not for those other parts
+    changed_too: bool = False  # also move the dates that have been changed singly
     override: bool = False
     notify: bool = True
 
@@ -52,6 +62,7 @@ class Occurrence:
     end: datetime
     staff: str
     conflict: str | None = None  # the reason for which it would be refused
+    why: str = ""  # the same in words
 
 
 @dataclass(frozen=True)
@@ -100,7 +111,7 @@ def plan_move(context: ToolContext, arguments: MoveSeries) -> list[Occurrence] |
 
 @tool
 def move_series(context: ToolContext, arguments: MoveSeries) -> list[Booking] | Refused:
-    """If any date clashes, all of them keep their old times."""
+    """If any date clashes, all of them keep their old times. Other dates that were changed singly stay as they are."""
     diary = context.diary
     diary.begin_write()
     steps = _plan_move(context, arguments)
@@ -108,8 +119,7 @@ def move_series(context: ToolContext, arguments: MoveSeries) -> list[Booking] | 
         return steps
     changing = [step for step in steps if not _stays(step.bookings, step.wants, step.occurrence.start)]
     moving = [booking for step in changing for booking in step.bookings]
-    before = [(booking.start_at, booking.staff) for booking in moving]
-    notify = tells_the_customer(context, arguments.notify)
+    befores = [Before.of(booking) for booking in moving]
 
     def write() -> list[Booking] | Refused:
         diary.vacate(moving)  # one may be moving to where another is now
@@ -119,10 +129,9 @@ def move_series(context: ToolContext, arguments: MoveSeries) -> list[Booking] | 
                 return Refused(refusal.reason)
         if moving:
             ask_again_for_approval(context, moving)
-        for booking, (start, staff) in zip(moving, before, strict=True):
-            context.record(
-                Moved(booking_id=booking.id, revision=booking.revision, notify=notify, old_start=start, old_staff=staff)
-            )
+        record_moves(context, moving, befores, arguments.notify, singly=arguments.scope == "one")
+        for booking in (each for step in steps for each in step.bookings if arguments.scope != "one"):
+            booking.series_start_at = None
         return [booking for step in steps for booking in step.bookings]
 
     return _first_conflict([step.occurrence for step in steps]) or _whole_or_nothing(context, write)
@@ -232,9 +241,9 @@ def _occurrence(
     """Adds a visit that fits to `placed`, since the dates of a series can also clash with each other."""
     staff = wants[0].staff[0]
     if isinstance(fit, Refusal):
-        return Occurrence(start, start + _length(context, wants), staff, fit.reason)
+        return Occurrence(start, start + _length(context, wants), staff, fit.reason, refused_by(context, fit).message)
     if any(start < other[-1].free_again and other[0].start < fit[-1].free_again for other in placed):
-        return Occurrence(start, fit[-1].end, staff, "taken")
+        return Occurrence(start, fit[-1].end, staff, "taken", Refused("taken").message)
     placed.append(fit)
     return Occurrence(start, fit[-1].end, staff)
 
@@ -257,21 +266,33 @@ def _plan_move(context: ToolContext, move: MoveSeries) -> list[_Step] | Refused:
     rules, visits = context.business.rules, _by_visit(bookings)
     if move.staff and move.staff not in rules.staff:
         return Refused("unknown_staff")
-    anchor = next(visit[0] for visit in visits if any(booking.id == move.booking_id for booking in visit))
-    calendar = context.diary.availability(bookings)
+    named = next(booking for booking in bookings if booking.id == move.booking_id)
+    own = next(visit for visit in visits if named in visit)
+    anchor, place = own[0], own.index(named)
+    visits = [visit for visit in visits if visit is own or move.changed_too or not is_changed_singly(visit)]
+    calendar = context.diary.availability([booking for visit in visits for booking in visit])
     # A series outruns the horizon, so a caller's dates are bound by the furthest that they could have booked.
     furthest = context.work.now + timedelta(days=rules.horizon_days + CALLER_BOUNDS.days)
     placed: list[Visit] = []
     steps = []
     for visit in visits:
-        start = follow(visit[0].start_at, anchor.start_at, move.start, rules.zone)
-        lead = visit[0].staff  # parts that somebody else does stay with them
-        wants = [Want(b.service, ((move.staff if b.staff == lead else None) or b.staff,), b.shape) for b in visit]
+        start = follow(_in_series(visit[0]), _in_series(anchor), move.start, rules.zone)
+        twin = visit[min(place, len(visit) - 1)]
+        handed = [twin] if move.part_only else [part for part in visit if part.staff == twin.staff]
+        wants = [part.want((move.staff if part in handed else None) or part.staff) for part in visit]
         any_distance = anchor.series_id is not None and (start <= furthest or not context.actor.is_customer)
         override = move.override or _stays(visit, wants, start)
         fit = calendar.fit(wants, start, override=override, any_distance=any_distance)
         steps.append(_Step(visit, wants, _occurrence(context, wants, start, fit, placed)))
     return steps
+
+
+def is_changed_singly(visit: Sequence[Booking]) -> bool:
+    return any(booking.series_start_at for booking in visit)
+
+
+def _in_series(booking: Booking) -> datetime:
+    return booking.series_start_at or booking.start_at
 
 
 def _stays(visit: list[Booking], wants: list[Want], start: datetime) -> bool:

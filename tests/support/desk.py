@@ -35,6 +35,19 @@ def salon(**changes):
     return validate_business(document | {"transfer_to": "+12025550100"} | changes)
 
 
+def team_salon(**changes):
+    """Three stylists who do everything. James needs longer for a haircut, and a color has a free gap."""
+    gap = {"buffer_minutes": 15, "gap_after_minutes": 30, "gap_minutes": 30}
+    services = [
+        {"id": "haircut", "name": "Haircut", "minutes": 30, "price": "$40"},
+        {"id": "blowout", "name": "Blowout", "minutes": 30, "price": "$35"},
+        {"id": "color", "name": "Hair color", "minutes": 90, "price": "from $110", **gap},
+    ]
+    james = {"id": "james", "name": "James", "minutes": {"haircut": 45}, "prices": {"haircut": "$55"}}
+    staff = [{"id": "maria", "name": "Maria"}, james, {"id": "priya", "name": "Priya"}]
+    return salon(**{"services": services, "staff": staff} | changes)
+
+
 class Handset:
     """Takes the place of the carrier where a test is not about the carrier."""
 

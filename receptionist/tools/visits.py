@@ -1,0 +1,297 @@
+"""Staff's changes to one visit: the time, person, service or length of any part, a further part, and undoing."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from pydantic import Field, TypeAdapter
+from sqlmodel import col, select
+
+from calendar_core.availability import Availability
+from calendar_core.diary import Entry
+from calendar_core.rules import Shape
+from calendar_core.slots import Refusal, Slot, Want
+from calendar_core.tables import Booking
+from receptionist.events import Booked, Moved
+from receptionist.store.booking_history import events_of, notices_of
+from receptionist.store.tables import OutboxRow
+from receptionist.tools.availability import MAX_VISIT_PARTS
+from receptionist.tools.bookings import Before, record_moves, refused_by, tells_the_customer
+from receptionist.tools.context import Arguments, Id, Instant, Refused, ToolContext, tool
+
+UNDO_WINDOW = timedelta(seconds=20)
+KEPT_QUIET = "Staff chose not to send it"
+_UNDONE = "The change was undone"
+_MOST_PLACED = 2 * MAX_VISIT_PARTS
+
+
+class ChangeBooking(Arguments):
+    """What is left out stays as it is."""
+
+    booking_id: Id
+    start: Instant | None = None
+    staff: Id | None = None
+    service: Id | None = None
+    minutes: int | None = Field(None, ge=5, le=720)
+    usual_length: bool = False  # in place of a length that staff had set
+    alone: bool = False  # a new start is for this part only, not for the rest of its visit
+    override: bool = False
+    notify: bool = True
+    undoable: bool = False  # all that it sends waits for `UNDO_WINDOW`
+
+
+class Placing(Arguments):
+    booking_id: Id
+    start: Instant
+    staff: Id
+
+
+class PlaceParts(Arguments):
+    placings: tuple[Placing, ...] = Field(min_length=1, max_length=_MOST_PLACED)
+    notify: bool = True
+
+
+class AddService(Arguments):
+    booking_id: Id
+    service: Id
+    staff: Id | None = None
+    override: bool = False
+    notify: bool = True
+
+
+class LastChange(Arguments):
+    revisions: dict[Id, int] = Field(min_length=1, max_length=_MOST_PLACED)  # of its bookings, as it left them
+
+
+@dataclass(frozen=True)
+class Step:
+    booking: Booking
+    want: Want
+    start: datetime
+
+
+def visit_of(context: ToolContext, booking: Booking, statuses: Sequence[str] = ()) -> list[Booking]:
+    """By start: the booking and its visit's other live parts. One that has moved to another day stands alone."""
+    if booking.visit_id is None:
+        return [booking]
+    local_date = context.business.rules.local_date
+    query = select(Booking).where(Booking.visit_id == booking.visit_id).order_by(col(Booking.start_at))
+    return [
+        part
+        for part in context.work.session.exec(query)
+        if part.id == booking.id
+        or (
+            (part.status in statuses if statuses else part.is_live)
+            and local_date(part.start_at) == local_date(booking.start_at)
+        )
+    ]
+
+
+@tool
+def change_booking(context: ToolContext, arguments: ChangeBooking) -> list[Booking] | Refused:
+    """The bookings that changed, which may be none. Later parts make way for one that has grown."""
+    booking = _live(context, arguments.booking_id)
+    steps = booking if isinstance(booking, Refused) else plan_change(context, booking, arguments)
+    if isinstance(steps, Refused):
+        return steps
+    if arguments.undoable:
+        context.work.outbox_waits_until = context.work.now + UNDO_WINDOW
+    changed = _take(context, steps, arguments.override, arguments.notify)
+    if isinstance(changed, Refused) or isinstance(booking, Refused):
+        return changed
+    if arguments.minutes or arguments.usual_length:
+        usual = context.business.rules.usual_shape(booking.service, booking.staff)
+        booking.length_is_set = bool(arguments.minutes) and (usual is None or usual.minutes != arguments.minutes)
+    return changed
+
+
+@tool
+def place_parts(context: ToolContext, arguments: PlaceParts) -> list[Booking] | Refused:
+    """Give each of a visit's parts its own start and person, whole or not at all."""
+    steps = []
+    for placing in arguments.placings:
+        if isinstance(booking := _live(context, placing.booking_id), Refused):
+            return booking
+        steps.append(Step(booking, booking.want(placing.staff), placing.start))
+    return _take(context, steps, override=False, notify=arguments.notify)
+
+
+@tool
+def add_service(context: ToolContext, arguments: AddService) -> list[Booking] | Refused:
+    """It follows the last part. Left open, it goes to the same person if they are free."""
+    if isinstance(booking := _live(context, arguments.booking_id), Refused):
+        return booking
+    visit = visit_of(context, booking)
+    if len(visit) >= MAX_VISIT_PARTS:
+        return Refused("not_allowed", detail=f"A visit can have up to {MAX_VISIT_PARTS} services.")
+    last = max(visit, key=lambda part: part.end_at)
+    able = sorted((each.id for each in context.business.staff_for(arguments.service)), key=last.staff.__ne__)
+    want = Want(arguments.service, (arguments.staff,) if arguments.staff else tuple(able))
+    entry = Entry(want, booking.name, booking.customer_id, booking.status)
+    start = last.end_at + timedelta(minutes=last.buffer_minutes)
+    made = context.diary.book([entry], start, source=context.actor.source, override=arguments.override)
+    if isinstance(made, Refusal):
+        return refused_by(context, made)
+    booking.visit_id = booking.visit_id or booking.id  # reminders know a lone booking by its own id
+    (added,) = made
+    added.visit_id, added.series_id = booking.visit_id, booking.series_id
+    notify = tells_the_customer(context, arguments.notify)
+    context.record(Booked(booking_id=added.id, revision=added.revision, notify=notify))
+    return made
+
+
+@tool
+def undo_change(context: ToolContext, arguments: LastChange) -> list[Booking] | Refused:
+    """Nobody hears of a change that is undone in time. A customer who has heard of it is told again."""
+    found = _as_left(context, arguments)
+    if isinstance(found, Refused):
+        return found
+    steps, befores = [], []
+    for booking in found:
+        moves = [each.data for each in events_of(context.work, booking.id) if each.kind == Moved.__name__]
+        if not moves or moves[-1]["revision"] != booking.revision or not moves[-1].get("was"):
+            return Refused("out_of_date", detail="There is no change to undo.")
+        before = TypeAdapter(Before).validate_python(moves[-1]["was"])
+        steps.append(Step(booking, Want(before.service, (before.staff,), before.shape), before.start_at))
+        befores.append(before)
+    slots = fit_steps(context.diary.availability(found), steps, override=True)
+    now = [Before.of(booking) for booking in found]
+    notify = any(_has_heard(context, each) or _is_owed(context, each, each.revision - 1) for each in found)
+    if refusal := slots if isinstance(slots, Refusal) else context.diary.put(found, slots):
+        return refused_by(context, refusal)
+    for booking, before, was in zip(found, befores, now, strict=True):
+        alerts = f"alert:{booking.id}:{booking.revision - 1}"
+        query = select(OutboxRow).where(col(OutboxRow.key).between(alerts, f"{alerts}z")).with_for_update()
+        _drop(context, [row for row in context.work.session.exec(query) if row.key.startswith(f"{alerts}:")], _UNDONE)
+        _drop(context, notices_of(context.work, booking)[booking.revision - 1], _UNDONE)
+        before.restore(booking)
+        context.record(was.moved(booking, notify, is_undo=True))
+    return found
+
+
+@tool
+def keep_quiet(context: ToolContext, arguments: LastChange) -> list[Booking] | Refused:
+    """Let the change stand, without the text that is waiting to tell of it."""
+    found = _as_left(context, arguments)
+    if isinstance(found, Refused):
+        return found
+    if any(_has_heard(context, booking) for booking in found):
+        return Refused("out_of_date", detail="It is too late: the customer has been told.")
+    for booking in found:
+        _drop(context, notices_of(context.work, booking)[booking.revision], KEPT_QUIET)
+    return found
+
+
+def plan_change(context: ToolContext, booking: Booking, change: ChangeBooking) -> list[Step] | Refused:
+    """Where each part that changes would go. Nothing is checked against the calendar yet."""
+    calendar, staff = context.diary.availability(), change.staff or booking.staff
+    service = change.service or booking.service
+    usual = context.business.rules.usual_shape(service, staff)
+    if usual is None and service != booking.service:
+        return Refused("unknown_service")
+    if change.minutes and (service != booking.service or change.minutes != booking.shape.minutes):
+        wanted = Want(service, (staff,), (usual or booking.shape).lasting(change.minutes))
+    elif change.minutes:
+        wanted = Want(service, (staff,), booking.shape)
+    elif usual and (service != booking.service or (change.usual_length and booking.length_is_set)):
+        wanted = Want(service, (staff,))
+    else:
+        wanted = booking.want(staff)
+    if refusal := calendar.check_wants([wanted]):
+        return refused_by(context, refusal)
+    shift = (change.start or booking.start_at) - booking.start_at
+    steps: list[Step] = []
+    previous: tuple[Booking, Slot] | None = None
+    for part in [booking] if change.alone and shift else visit_of(context, booking):
+        want, start = wanted if part is booking else part.want(part.staff), part.start_at + shift
+        if previous and previous[0].end_at <= part.start_at:
+            start = max(start, following(previous[1], want.staff[0]))
+        shape = calendar.shape_for(want, staff) if part is booking else part.shape
+        previous = part, Slot(want.service, want.staff[0], start, shape)
+        if previous[1] != Slot(part.service, part.staff, part.start_at, part.shape):
+            steps.append(Step(part, want, start))
+    return steps
+
+
+def following(slot: Slot, staff: str) -> datetime:
+    """The soonest that `staff` can begin the next part: a colleague need not wait for the clean-up."""
+    return slot.free_again if staff == slot.staff else slot.end
+
+
+def fit_steps(calendar: Availability, steps: Sequence[Step], override: bool = False) -> list[Slot] | Refusal:
+    """`calendar` must count the steps' bookings as moving. What fits is reserved in it."""
+    slots = []
+    for step in steps:
+        if step.start == step.booking.start_at:
+            fit = calendar.refit(step.want, step.start, override=override or _takes_no_more(calendar, step))
+        else:
+            visit = calendar.fit([step.want], step.start, override=override)
+            fit = visit if isinstance(visit, Refusal) else visit[0]
+        if isinstance(fit, Refusal):
+            return fit
+        calendar.reserve(fit.claims())
+        slots.append(fit)
+    return slots
+
+
+def _takes_no_more(calendar: Availability, step: Step) -> bool:
+    """Shortening a booking needs no new leave to be where it is."""
+    shape: Shape = step.booking.shape
+    is_same_person = step.want.staff == (step.booking.staff,)
+    if not is_same_person or calendar.check_wants([step.want]):
+        return False
+    return calendar.shape_for(step.want, step.booking.staff).minutes <= shape.minutes
+
+
+def _take(context: ToolContext, steps: Sequence[Step], override: bool, notify: bool) -> list[Booking] | Refused:
+    bookings = [step.booking for step in steps]
+    befores = [Before.of(booking) for booking in bookings]
+    is_owed = any(_is_owed(context, booking, booking.revision) for booking in bookings)
+    slots = fit_steps(context.diary.availability(bookings), steps, override)
+    if refusal := slots if isinstance(slots, Refusal) else context.diary.put(bookings, slots):
+        return refused_by(context, refusal)
+    is_only_length = all(
+        (booking.start_at, booking.staff, booking.service) == (before.start_at, before.staff, before.service)
+        for booking, before in zip(bookings, befores, strict=True)
+    )
+    # A length is in no text. But the new revision drops a text that is still waiting, so another takes its place.
+    record_moves(context, bookings, befores, is_owed if is_only_length else notify)
+    return bookings
+
+
+def _live(context: ToolContext, booking_id: str) -> Booking | Refused:
+    if context.actor.is_customer:
+        return Refused("not_allowed")
+    context.diary.begin_write()
+    booking = context.work.session.get(Booking, booking_id)
+    return Refused("not_found") if booking is None else booking if booking.is_live else Refused("not_live")
+
+
+def _as_left(context: ToolContext, change: LastChange) -> list[Booking] | Refused:
+    bookings = []
+    for booking_id, revision in change.revisions.items():
+        if isinstance(booking := _live(context, booking_id), Refused):
+            return booking
+        if booking.revision != revision:
+            return Refused("out_of_date", detail="The booking has been changed again since.")
+        bookings.append(booking)
+    return bookings
+
+
+def _is_owed(context: ToolContext, booking: Booking, revision: int) -> bool:
+    """Whether a text about that revision has not gone, only because it is waiting or a later change overtook it."""
+    return any(
+        row.state in ("pending", "dropped") and row.last_error not in (KEPT_QUIET, _UNDONE)
+        for row in notices_of(context.work, booking)[revision]
+    )
+
+
+def _has_heard(context: ToolContext, booking: Booking) -> bool:
+    rows = notices_of(context.work, booking)[booking.revision]
+    return any(row.first_tried_at and row.state in ("pending", "done") for row in rows)
+
+
+def _drop(context: ToolContext, rows: Sequence[OutboxRow], why: str) -> None:
+    for row in rows:
+        if row.state == "pending" and row.first_tried_at is None:
+            row.state, row.last_error, row.finished_at = "dropped", why, context.work.now
