@@ -96,7 +96,9 @@ def build_core(
     sms = sms or (TwilioSms(settings) if settings.has_twilio else None)
     current = CurrentBusiness(database, settle_business(database, settings.business, business))
     composers: dict[str, Composer] = dict.fromkeys(get_args(Notice), BookingNotices(settings.public_url))
-    handlers: dict[str, Handler] = {"text": TextHandler(database, current, sms, composers, settings.public_url)}
+    handlers: dict[str, Handler] = {
+        "text": TextHandler(database, current, sms, composers, settings.public_url, settings.outbox_retry_seconds)
+    }
     composers[reminders.REMINDER] = Reminders(settings.public_url)
     handlers[reminders.REPLAN] = Replanning(database)
     composers[OFFER_NOTICE] = compose_offer

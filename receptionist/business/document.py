@@ -12,7 +12,7 @@ from pydantic import Field, model_validator
 from calendar_core import rules
 from receptionist.business.calendars import OutsideCalendar
 from receptionist.business.hours import Week, by_weekday
-from receptionist.business.messaging import Alerts, Texts, Waitlist
+from receptionist.business.messaging import Alerts, OneOrMany, Texts, Waitlist
 from receptionist.business.parts import (
     Answering,
     BookingPolicy,
@@ -36,7 +36,7 @@ class Business(Section):
     address: Sentence | None = None
     phone: Phone | None = None  # the number that customers know
     transfer_to: Phone | None = None
-    on_call: Phone | None = None
+    on_call_numbers: Annotated[tuple[Phone, ...], OneOrMany] = Field((), alias="on_call", max_length=10)
     blocked_numbers: tuple[Phone, ...] = ()
     greeting: Sentence | None = None
     emergency_number: Annotated[str, Field(pattern=r"^\d{2,6}$")] | None = None
@@ -137,6 +137,17 @@ class Business(Section):
     def outside_calendars(self) -> dict[str, tuple[StaffMember, OutsideCalendar]]:
         """By an id that is also the source of their busy times."""
         return {each.id_for(member.id): (member, each) for member in self.staff for each in member.calendars}
+
+    @property
+    def on_call(self) -> str | None:
+        return next(iter(self.on_call_numbers), None)
+
+    @property
+    def alert_phones(self) -> tuple[str, ...]:
+        """Until the owner says who gets alerts, they go to those who take urgent calls, in the order of ringing."""
+        if self.alerts.phones is not None or self.alerts.emails:
+            return self.alerts.phones or ()
+        return tuple(dict.fromkeys(filter(None, (*self.on_call_numbers, self.transfer_to))))
 
     def as_document(self) -> dict[str, Any]:
         """Plain values with no None among them, which validate to an equal business."""

@@ -89,7 +89,7 @@ class Waitlist(Section):
 
 
 class Alerts(Section):
-    phones: Annotated[tuple[Phone, ...], OneOrMany] = Field((), max_length=10)
+    phones: Annotated[tuple[Phone, ...] | None, OneOrMany] = Field(None, max_length=10)  # see `Business.alert_phones`
     emails: Annotated[tuple[Address, ...], OneOrMany] = Field((), max_length=10)
     on: Annotated[tuple[AlertKind, ...], OneOrMany] = ("messages", "requests", "same_day_changes")
     summary_at: Annotated[str, AfterValidator(_clock_time)] | None = None

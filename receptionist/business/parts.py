@@ -160,3 +160,4 @@ class Answering(Section):
 class Privacy(Section):
     discreet: bool = False
     reference_unless_vouched: bool = False
+    webhook_names_service: bool = False  # even when discreet

@@ -9,13 +9,15 @@ from receptionist.agent.inputs import Said
 from receptionist.agent.reply import Reply
 from receptionist.agent.scene import Scene
 from receptionist.agent.state import State
-from receptionist.conversations import reminder_replies
+from receptionist.conversations import opting_out, reminder_replies
+from receptionist.conversations.reactions import own_words
 from receptionist.conversations.turn import Turn
 from receptionist.conversations.turns import TurnTaker, state_for
 from receptionist.store.database import UnitOfWork
 from receptionist.store.question_tables import OpenQuestion
 from receptionist.store.tables import Conversation
 from receptionist.tools import open_questions, waitlist
+from receptionist.tools.alerting import URGENT, answer_alert
 from receptionist.tools.context import ToolContext
 from receptionist.tools.reminders import ACKNOWLEDGED, REMINDER
 from receptionist.tools.waitlist_offers import answer_offer
@@ -23,7 +25,7 @@ from receptionist.tools.waitlist_offers import answer_offer
 # (context, subject_id, accepted) -> the reply. It runs in the turn's transaction, as the number that texted.
 Answerer = Callable[[ToolContext, str, bool], str]
 
-ANSWERERS: dict[str, Answerer] = {waitlist.KIND: answer_offer}  # by kind of question
+ANSWERERS: dict[str, Answerer] = {waitlist.KIND: answer_offer, URGENT: answer_alert}  # by kind of question
 
 _ACCEPTS = dict.fromkeys(("1", "one", "yes", "y", "yes please", "confirm", "confirmed"), True) | dict.fromkeys(
     ("2", "two", "no", "n", "no thanks"), False
@@ -38,9 +40,13 @@ _GREETING = ("greeting", "disclosure", "hello_by_name")
 
 def route(work: UnitOfWork, turns: TurnTaker, conversation: Conversation, body: str, key: str) -> Turn | Said:
     """The turn, if it was taken here; otherwise what the dialogue is to hear."""
+    phone = conversation.phone or ""
+    body = own_words(work, phone, body) or body
     word = body.strip(" \t\r\n.,!()\"'“”").casefold()
-    take = partial(turns.take_aside, work, conversation, word, key)
-    questions = open_questions.open_for(work, conversation.phone or "")
+    take = partial(turns.take_aside, work, conversation, body, key)
+    if about_stopping := opting_out.respond(work, phone, body, _ACCEPTS.get(word)):
+        return take(about_stopping)
+    questions = open_questions.open_for(work, phone)
     which = conversation.state.get(_WHICH)
     if which and word in which["choices"]:
         chosen = which["choices"][word]

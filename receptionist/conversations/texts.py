@@ -1,43 +1,63 @@
-"""What an inbound text means before the agent sees it: the carrier's keywords, and which conversation it joins."""
+"""What an inbound text means before the agent sees it: keywords, machines, caps, and which conversation it joins."""
 
 from datetime import timedelta
 
 from sqlmodel import col, select
 
+from calendar_core.tables import Booking
 from receptionist.business import Business
+from receptionist.conversations import opting_out
+from receptionist.conversations.reactions import own_words
+from receptionist.language.en import text_replies
 from receptionist.store import limits, people
 from receptionist.store.database import UnitOfWork
 from receptionist.store.tables import Conversation, PhoneLine, TurnRecord
-from receptionist.tools import deliveries, inbox, notifying
-from receptionist.tools.bookings import ListBookings, list_bookings
-from receptionist.tools.context import Actor, ToolContext
+from receptionist.tools import deliveries, inbox, notifying, open_questions, reminders, text_budgets
 
-_OPT_OUT = frozenset({"STOP", "STOPALL", "UNSUBSCRIBE", "CANCEL", "END", "QUIT", "REVOKE", "OPTOUT"})
-_OPT_IN = frozenset({"START", "UNSTOP"})
-_HELP = frozenset({"HELP", "INFO"})
 _DAY = timedelta(days=1)
 _CONVERSATION_RESTS_AFTER = timedelta(hours=24)
 
 
 def needs_no_reply(work: UnitOfWork, business: Business, phone: str, body: str, message_id: str) -> bool:
     """Twilio answers its own keywords, and blocks whatever we send to someone who has opted out."""
+    words = own_words(work, phone, body)
+    if words is None or text_replies.is_automatic(words):
+        return True
     word = body.strip(" \t\r\n.!").upper()
     line = work.session.get(PhoneLine, phone)
     opted_out = line is not None and line.opted_out_at is not None
-    is_opt_in = word in _OPT_IN or (word == "YES" and opted_out)
-    if not (word in _OPT_OUT or word in _HELP or is_opt_in or opted_out):
+    # The carrier takes YES for START, but it knows nothing of an opt-out that was put in other words.
+    is_yes = word == text_replies.YES_KEYWORD and opted_out and not opting_out.was_our_last_word(work, phone)
+    is_opt_in, is_help = word in text_replies.OPT_IN_KEYWORDS or is_yes, word in text_replies.HELP_KEYWORDS
+    if not (word in text_replies.OPT_OUT_KEYWORDS or is_help or is_opt_in or opted_out):
         return False
     if not limits.spend(work, f"text:{message_id}", 1, _DAY):
         return True
     if is_opt_in:
         notifying.record_opt_in(work, phone)
-    elif word in _OPT_OUT:
+    elif word in text_replies.OPT_OUT_KEYWORDS:
         notifying.record_opt_out(work, phone)
-        if word == "CANCEL":
-            _tell_staff(work, business, phone, "Texted CANCEL, which stops all our texts. Nothing was cancelled.")
-    elif word not in _HELP:
-        _tell_staff(work, business, phone, f"Has opted out of texts, so could not be answered. They wrote: {body}")
+        if word == text_replies.CANCEL_KEYWORD:
+            _ask_staff_to_ring(work, phone)
+    elif not is_help and not opting_out.is_nothing_but_stop(words):
+        opting_out.tell_staff(work, phone, f"Has opted out of texts, so could not be answered. They wrote: {words}")
     return True
+
+
+def _ask_staff_to_ring(work: UnitOfWork, phone: str) -> None:
+    """About each visit that they were reminded of, or else about their next."""
+    coming = people.coming_bookings(work, phone)
+    reminded = {question.subject_id for question in open_questions.open_for(work, phone)}
+    meant: list[Booking] = [booking for booking in coming if booking.id in reminded] or list(coming[:1])
+    flagged = reminders.may_want_to_cancel(work, [booking.id for booking in meant])
+    text = "Texted CANCEL, which stops all our texts. Nothing was cancelled. Ring them to ask what they meant."
+    for booking in meant:
+        booking.acknowledged_at = None
+        if booking.id not in flagged:
+            note = inbox.LeaveForStaff(
+                kind="cancel_unclear", text=text, name=booking.name, phone=phone, booking_id=booking.id
+            )
+            inbox.add_item(work, note, "caller")
 
 
 def earlier_reply(work: UnitOfWork, phone: str, message_id: str) -> str | None:
@@ -52,12 +72,13 @@ def may_reply(work: UnitOfWork, business: Business, phone: str, body: str) -> bo
     if line := work.session.get(PhoneLine, phone):
         line.unreachable = None  # it has just sent one
     obstacle = deliveries.why_not_textable(work, business, phone)
-    if obstacle is None and not limits.spend(work, f"texts-to:{phone}", business.texts.max_per_number_per_day, _DAY):
-        obstacle = "This number has had as many texts as it may in a day"
-    if obstacle is None and not limits.spend(work, "texts", business.texts.max_per_day, _DAY):
-        obstacle = "The day's limit on texts has been reached"
-    if obstacle and limits.spend(work, f"unanswered:{phone}", 1, _DAY):
-        _tell_staff(work, business, phone, f"{obstacle}, so it was not answered. They wrote: {body}", "text_failed")
+    if obstacle in (None, people.MAY_WANT_NO_TEXTS):
+        is_expected = open_questions.open_for(work, phone) or people.coming_bookings(work, phone)
+        obstacle = text_budgets.spend(work, business, "reply" if is_expected else "chatter", phone)
+    if obstacle and text_replies.wish_to_stop(body):
+        opting_out.opt_out(work, phone, body)  # there is no way to ask
+    elif obstacle and limits.spend(work, f"unanswered:{phone}", 1, _DAY):
+        opting_out.tell_staff(work, phone, f"{obstacle}, so it was not answered. They wrote: {body}", "text_failed")
     return obstacle is None
 
 
@@ -74,17 +95,3 @@ def conversation_with(work: UnitOfWork, phone: str) -> Conversation | None:
         work.lock(f"conversation:{conversation.id}")
         work.session.refresh(conversation)
     return conversation
-
-
-def _tell_staff(work: UnitOfWork, business: Business, phone: str, text: str, kind: inbox.Kind = "opt_out") -> None:
-    context = ToolContext(work, business, Actor("caller", "sms", phone=phone))
-    coming = list_bookings(context, ListBookings(upcoming=True, limit=1))
-    owner = people.owner_of(work, phone)
-    note = inbox.LeaveForStaff(
-        kind=kind,
-        text=text.replace("\x00", "")[:2000],
-        name=owner.name if owner else None,
-        phone=phone,
-        booking_id=coming[0].id if coming else None,
-    )
-    inbox.leave_for_staff(context, note)

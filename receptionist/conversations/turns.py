@@ -6,6 +6,7 @@ import threading
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from functools import partial
 from typing import Any
 from weakref import WeakValueDictionary
 
@@ -23,12 +24,14 @@ from receptionist.agent.wording import Renderer
 from receptionist.business import Business
 from receptionist.conversations.guessing import SecondOpinion
 from receptionist.conversations.turn import Turn
+from receptionist.language.en.text_replies import NO_CARD_NUMBERS
 from receptionist.language.meaning import Understanding
 from receptionist.llm.interface import Client
 from receptionist.monitoring.context import InConversation
 from receptionist.monitoring.tracing import Span, turn_span
 from receptionist.store.database import Database, UnitOfWork
 from receptionist.store.tables import Conversation, TurnRecord
+from receptionist.tools.card_numbers import MASK, without_cards
 from receptionist.tools.context import Actor, ToolContext
 
 log = logging.getLogger(__name__)
@@ -80,16 +83,17 @@ class TurnTaker:
 
     def take(self, conversation_id: str, did: Input, request_key: str) -> Turn:
         if isinstance(did, Said | HungUp):
-            did = replace(did, text=_UNSTORABLE.sub(" ", did.text[:MAX_TEXT_LENGTH]))
+            did = replace(did, text=_storable(did.text))
+        elif isinstance(did, Pressed) and MASK in without_cards(did.digits):
+            did = Said(MASK, did.heard)
         with (
             self.under_way.lock(conversation_id, request_key),
             InConversation(conversation_id),
             turn_span("turn") as span,
         ):
-            span.given(lambda: _as_text(did))
-            return _reported(self._take(conversation_id, did, request_key), type(did).__name__, span)
+            return _reported(self._take(conversation_id, did, request_key, span), type(did).__name__, span)
 
-    def _take(self, conversation_id: str, did: Input, request_key: str) -> Turn:
+    def _take(self, conversation_id: str, did: Input, request_key: str, span: Span) -> Turn:
         opinion: SecondOpinion | None = None
         while True:
             business = self.business()
@@ -102,6 +106,8 @@ class TurnTaker:
                 seen, earlier_reply = found
                 if repeated := _repeated(work, seen, did, earlier_reply):
                     return repeated
+                did = _without_the_rest_of_a_card(work, seen, did)
+            span.given(partial(_as_text, did))
             state = state_for(seen, did)
             words = did.text if isinstance(did, Said | HungUp) else ""
             if self.model and words and isinstance(did, Said):  # its deadline counts the rules' time too
@@ -117,6 +123,8 @@ class TurnTaker:
                 scene = self._scene(work, conversation, business, state or State())
                 if state is None:
                     scene.say("lost_track")
+                if MASK in words and isinstance(did, Said):
+                    scene.say("owner_text", text=NO_CARD_NUMBERS)
                 if _goes_on(conversation, did):
                     _strike_from_transcript(work, conversation)
                 before = scene.state.model_dump(mode="json")
@@ -135,7 +143,7 @@ class TurnTaker:
     ) -> Turn:
         """A turn that is answered outside the dialogue. The caller holds the conversation's lock, and commits."""
         scene = self._scene(work, conversation, self.business(), state_for(conversation) or State())
-        conversation.earlier_state = {}
+        conversation.earlier_state, words = {}, _storable(words)
         with InConversation(conversation.id), turn_span("turn") as span:
             span.given(lambda: words)
             turn = _save(scene, conversation, respond(scene), conversation.revision + 1, key, words)
@@ -171,6 +179,20 @@ def state_for(conversation: Conversation, did: Input | None = None) -> State | N
 
 def latest_turn(work: UnitOfWork, conversation: Conversation) -> Turn:
     return _turn_of(work.session.get_one(TurnRecord, (conversation.id, conversation.revision)).reply)
+
+
+def _storable(text: str) -> str:
+    return without_cards(_UNSTORABLE.sub(" ", text[:MAX_TEXT_LENGTH]))
+
+
+def _without_the_rest_of_a_card(work: UnitOfWork, conversation: Conversation, did: Input) -> Input:
+    """People read a card out four digits at a time, and a pause ends their turn."""
+    if not isinstance(did, Said | HungUp) or (masked := without_cards(did.text, goes_on=True)) == did.text:
+        return did
+    last = work.session.get(TurnRecord, (conversation.id, conversation.revision))
+    if last is None or MASK not in last.caller_text or last.reply["asked"] in ("phone", "reference"):
+        return did
+    return replace(did, text=masked)
 
 
 def _reported(turn: Turn, heard: str, span: Span) -> Turn:

@@ -12,7 +12,9 @@ from receptionist.jobs.staff_notices import StaffNotice, queue_for_staff
 from receptionist.jobs.worker import Outcome
 from receptionist.notifications.letters import what_and_who, written_when
 from receptionist.store.database import UnitOfWork
-from receptionist.store.tables import Conversation, InboxItem
+from receptionist.store.tables import Conversation, InboxItem, OutboxRow
+from receptionist.tools import alerting
+from receptionist.tools.alerting import is_urgent
 
 # By kind of inbox item. "text_failed" must stay out: an alert that failed would raise another.
 _TOPICS_AND_SUBJECTS = {
@@ -20,6 +22,7 @@ _TOPICS_AND_SUBJECTS = {
     "gave_up": ("messages", "A caller needs a call back"),
     "urgent": ("messages", "Call"),
     "emergency": ("messages", "Emergency call"),
+    "cancel_unclear": ("messages", "A customer may want to cancel"),
     "request": ("requests", "New request"),
     "running_late": ("same_day_changes", "Running late"),
 }
@@ -28,6 +31,7 @@ _TROUBLE = {
     "calendar_stale": "A calendar cannot be read",
     "calendar_collision": "A booking clashes with a calendar",
     "backup_failed": "The backup failed",
+    "account_fault": "Sending is paused",
 }
 _CHANGES: dict[type[Event], str] = {Booked: "Booked for today", Moved: "Moved", Cancelled: "Cancelled today"}
 _WAIT_FOR_CONTACT = timedelta(minutes=2)
@@ -47,16 +51,39 @@ class AlertStaff:
         elif isinstance(event, InboxItemAdded) and event.kind in _TROUBLE:
             # A calendar's first read can find dozens of collisions. One alert a minute sends staff to the inbox.
             key = f"alert:{event.kind}:{int(work.now.timestamp()) // 60}"
-            queue_for_staff(work, self.business(), key, {"notice": "staff_alert", "item_id": event.item_id})
+            payload = {"notice": "staff_alert", "item_id": event.item_id}
+            queue_for_staff(work, self.business(), key, payload, even_if_paused=event.kind != "account_fault")
         elif isinstance(event, BookingEvent) and event.notify and type(event) in _CHANGES:
             _queue_change(work, self.business(), event)
 
 
+@dataclass(frozen=True)
+class RaiseAgain:
+    """An urgent matter is taken once staff mark it done, answer its text, or accept the call."""
+
+    business: Callable[[], Business]
+
+    def __call__(self, row: OutboxRow) -> Outcome:
+        business, number = self.business(), row.payload["round"]
+
+        def queue(work: UnitOfWork) -> None:
+            item = alerting.open_item_of(work, row.payload["matter"])
+            conversation = item and _conversation_of(work, item)
+            if item and not (conversation and conversation.state.get("with_staff")):
+                payload = {"notice": "staff_alert", "item_id": item.id, "round": number}
+                queue_for_staff(work, business, f"alert:{item.id}:round-{number}", payload)
+                alerting.raise_again_later(work, item, number + 1)
+
+        return Outcome("done", then=queue)
+
+
 def _queue_item(work: UnitOfWork, business: Business, item: InboxItem) -> None:
     conversation = _conversation_of(work, item)
-    is_wanted = _is_urgent(item) or _TOPICS_AND_SUBJECTS[item.kind][0] in business.alerts.on
+    is_wanted = is_urgent(item) or _TOPICS_AND_SUBJECTS[item.kind][0] in business.alerts.on
     if is_wanted and not (conversation and conversation.rehearsal):
         queue_for_staff(work, business, f"alert:{item.id}", {"notice": "staff_alert", "item_id": item.id})
+        if is_urgent(item) and alerting.next_round(work, item) is None:
+            alerting.raise_again_later(work, item, 1)
 
 
 def _queue_change(work: UnitOfWork, business: Business, event: BookingEvent) -> None:
@@ -83,7 +110,7 @@ def write_item_alert(work: UnitOfWork, business: Business, payload: dict[str, An
     item = work.session.get(InboxItem, payload["item_id"])
     if item is None or item.done_at:
         return Outcome("dropped", "It has been dealt with")
-    if not _is_urgent(item) and _contact_may_follow(work, item):
+    if not is_urgent(item) and _contact_may_follow(work, item):
         return Outcome("pending", until=work.now + _LOOK_AGAIN)
     booking = work.session.get(Booking, item.booking_id) if item.booking_id else None
     who = " ".join(filter(None, (item.name, item.phone, item.email))) or "an unknown caller"
@@ -93,8 +120,9 @@ def write_item_alert(work: UnitOfWork, business: Business, payload: dict[str, An
     if item.kind in _TROUBLE or not business.privacy.discreet:
         words.append(item.text)
     subject = _TROUBLE.get(item.kind) or _TOPICS_AND_SUBJECTS[item.kind][1]
-    if _is_urgent(item):
-        return StaffNotice(f"URGENT {subject.lower()}", " ".join(words), "/inbox")
+    if is_urgent(item):
+        again = ", still not taken" if payload.get("round") else ""
+        return StaffNotice(f"URGENT {subject.lower()}{again}", " ".join(words), "/inbox", urgent=item)
     text_at = _text_at(work, business, [booking.start_at] if booking else [])
     return StaffNotice(subject, " ".join(words), "/inbox", text_at=text_at)
 
@@ -115,10 +143,6 @@ def _text_at(work: UnitOfWork, business: Business, starts: list[datetime]) -> da
     """The end of quiet hours, unless that would be too late to act on an appointment."""
     allowed = business.texts.outside_quiet_hours(work.now, business.zone)
     return work.now if any(work.now < start < allowed + _TIME_TO_ACT for start in starts) else allowed
-
-
-def _is_urgent(item: InboxItem) -> bool:
-    return item.urgent or item.kind in ("urgent", "emergency")
 
 
 def _contact_may_follow(work: UnitOfWork, item: InboxItem) -> bool:

@@ -4,17 +4,19 @@ from collections.abc import Callable
 from typing import get_args
 
 from receptionist.business import Business
-from receptionist.jobs.alerts import AlertStaff, write_change_alert, write_item_alert
+from receptionist.jobs.alerts import AlertStaff, RaiseAgain, write_change_alert, write_item_alert
 from receptionist.jobs.composing import Composer
 from receptionist.jobs.mailing import BookingLetters, MailComposer, MailHandler, email_the_customer
 from receptionist.jobs.one_at_a_time import OneAtATime
-from receptionist.jobs.staff_notices import StaffComposer, Writer
+from receptionist.jobs.staff_notices import AlertSomebodyElse, StaffComposer, Writer
 from receptionist.jobs.summary import SummaryHandler, follow_summary_time, schedule_summaries, write_summary
 from receptionist.jobs.webhooks import Webhooks
 from receptionist.jobs.worker import Handler
 from receptionist.notifications.webhooks import WebhookSender, signing_secret
 from receptionist.settings import Settings
 from receptionist.store.database import Database
+from receptionist.tools.alerting import URGENT
+from receptionist.tools.deliveries import ALERT_SOMEBODY_ELSE
 from receptionist.tools.notifying import Notice
 
 _WRITERS: dict[str, Writer] = {
@@ -40,6 +42,8 @@ def wire_announcements(
     webhooks = Webhooks(database, business, sender)
     handlers["email"] = OneAtATime(MailHandler(database, business, settings, letters), database.clock)
     handlers["webhook"] = OneAtATime(webhooks.send, database.clock)
+    handlers[URGENT] = RaiseAgain(business)
+    handlers[ALERT_SOMEBODY_ELSE] = AlertSomebodyElse(business)
     handlers["summary"] = SummaryHandler(business)
     database.subscribers += [AlertStaff(business), follow_summary_time, webhooks.queue]
     if settings.smtp_host:

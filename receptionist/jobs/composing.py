@@ -1,4 +1,4 @@
-"""What a text is to say, worked out when it is due, from the booking as it then stands."""
+"""What a message is to say, worked out when it is due from the booking as it then stands, and whether it may go."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -9,7 +9,9 @@ from receptionist.notifications.texts import booking_text
 from receptionist.store import links, people
 from receptionist.store.database import UnitOfWork
 from receptionist.store.tables import OutboxRow
+from receptionist.tools import account_faults
 from receptionist.tools.notifying import still_to_tell
+from receptionist.tools.text_budgets import Purpose
 
 
 @dataclass(frozen=True)
@@ -17,7 +19,7 @@ class Text:
     to: str
     body: str
     booking_id: str | None = None
-    to_staff: bool = False  # the limit for each number is for customers
+    purpose: Purpose = "notice"  # which budget it counts against
     on_sent: Callable[[UnitOfWork], None] | None = None  # commits together with the row
 
 
@@ -39,3 +41,15 @@ class BookingNotices:
             return Outcome("dropped", "The appointment is over")
         link = links.address_of(work, self.public_url, first.id)
         return Text(customer.phone, booking_text(business, row.payload["notice"], bookings, link), first.id)
+
+
+def wait_for_the_account(work: UnitOfWork, row: OutboxRow, retry_seconds: float) -> Outcome | None:
+    until = account_faults.must_wait_until(work, row, retry_seconds)
+    return until and Outcome("pending", account_faults.waiting_note(row.kind), until=until)
+
+
+def pause_sending(row: OutboxRow, cause: str, retry_seconds: float) -> Outcome:
+    def note(work: UnitOfWork) -> None:
+        account_faults.note_fault(work, work.session.get_one(OutboxRow, row.id), cause, retry_seconds)
+
+    return Outcome("pending", until=row.due_at, then=note)  # which puts it off further

@@ -12,6 +12,7 @@ from receptionist.settings import Settings
 from receptionist.store import limits, vital_signs
 from receptionist.store.calendar_states import MIRROR
 from receptionist.store.database import Database
+from receptionist.tools import account_faults
 
 log = logging.getLogger(__name__)
 
@@ -52,9 +53,12 @@ class Heartbeat:
             with self._database.write() as work:  # a full disk can still be read
                 limits.spend(work, "heartbeats", 10**9, timedelta(days=1))
                 ages = vital_signs.outbox_ages(work)
+                is_paused = account_faults.pause_of(work, "text") is not None
                 work.commit()
         except SQLAlchemyError:
             return "the database cannot be written"
+        if is_paused:
+            return "texts are paused by a fault of the Twilio account"
         stuck = [kind for kind, age in ages.items() if age > STUCK_AFTER.total_seconds() and kind not in _NOT_VITAL]
         return f"the outbox is stuck ({', '.join(stuck)})" if stuck else None
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from receptionist.business import Business
 from receptionist.events import Event
+from receptionist.jobs.composing import pause_sending, wait_for_the_account
 from receptionist.jobs.worker import Outcome
 from receptionist.notifications.letters import booking_letter
 from receptionist.notifications.mail import Mail, MailError, send_mail
@@ -13,6 +14,7 @@ from receptionist.store import links, people
 from receptionist.store.database import Database, UnitOfWork
 from receptionist.store.tables import OutboxRow
 from receptionist.store.tokens import digest
+from receptionist.tools import account_faults
 from receptionist.tools.notifying import enqueue_notice, notice_for, still_to_tell
 
 MailComposer = Callable[[UnitOfWork, Business, OutboxRow], Mail | Outcome]
@@ -53,11 +55,15 @@ class MailHandler:
         business = self.business()
         with self.database.write() as work:
             mail = self.composers[row.payload["notice"]](work, business, row)
+            if not isinstance(mail, Outcome):
+                mail = wait_for_the_account(work, row, self.settings.outbox_retry_seconds) or mail
             work.commit()
         if isinstance(mail, Outcome):
             return mail
         try:
             send_mail(self.settings, mail, business.name, digest(f"{business.name}:{row.key}")[:24])
         except MailError as error:
+            if error.of_the_account:
+                return pause_sending(row, str(error), self.settings.outbox_retry_seconds)
             return Outcome("dead" if error.permanent else "pending", str(error))
-        return Outcome("done")
+        return Outcome("done", then=lambda work: account_faults.note_success(work, row))

@@ -21,7 +21,7 @@ def compose_code(work: UnitOfWork, business: Business, row: OutboxRow) -> Text |
     if attempt is None or attempt.expires_at <= work.now:
         return Outcome("dropped", "The code has expired")
     words = _CODE.format(code=attempt.code, business=business.name, minutes=CODE_MINUTES)
-    return Text(attempt.phone, plain_punctuation(words))
+    return Text(attempt.phone, plain_punctuation(words), purpose="chatter")
 
 
 @dataclass(frozen=True)
@@ -35,4 +35,4 @@ class BookingPageLink:
         if not self.public_url:
             return Outcome("dead", "RECEPTIONIST_PUBLIC_URL is not set")
         words = _LINK.format(business=business.name, link=f"{self.public_url}/book")
-        return Text(conversation.phone, plain_punctuation(words))
+        return Text(conversation.phone, plain_punctuation(words), purpose="chatter")

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import datetime
+from functools import partial
 from typing import Any
 
 from receptionist.business import Business
@@ -13,8 +14,9 @@ from receptionist.notifications.mail import Mail
 from receptionist.notifications.texts import MAX_SEGMENTS
 from receptionist.store import outbox
 from receptionist.store.database import UnitOfWork
-from receptionist.store.tables import OutboxRow
+from receptionist.store.tables import InboxItem, OutboxRow
 from receptionist.store.tokens import digest
+from receptionist.tools import account_faults, alerting
 
 _NO_LONGER_LISTED = Outcome("dropped", "The recipient no longer gets alerts")
 _MOST_CHARACTERS = 153 * MAX_SEGMENTS
@@ -27,15 +29,32 @@ class StaffNotice:
     page: str  # of the dashboard
     more: str = ""  # for e-mail, which has the room
     text_at: datetime | None = None  # when a text should wait
+    urgent: InboxItem | None = None  # which a reply to the text can take
 
 
 Writer = Callable[[UnitOfWork, Business, dict[str, Any]], StaffNotice | Outcome]
 
 
-def queue_for_staff(work: UnitOfWork, business: Business, key: str, payload: dict[str, Any]) -> None:
-    for kind, recipients in (("text", business.alerts.phones), ("email", business.alerts.emails)):
-        for mark in _by_mark(recipients):
+def queue_for_staff(
+    work: UnitOfWork, business: Business, key: str, payload: dict[str, Any], even_if_paused: bool = True
+) -> None:
+    phones = alerting.phones_to_alert(work, business, payload.get("round", 0))
+    for kind, recipients in (("text", phones), ("email", business.alerts.emails)):
+        for mark in _by_mark(recipients) if even_if_paused or not account_faults.pause_of(work, kind) else ():
             outbox.enqueue(work, kind, f"{key}:{mark}", payload | {"recipient": mark})
+
+
+@dataclass(frozen=True)
+class AlertSomebodyElse:
+    """After a text to staff has failed. If that showed the phone to be a landline, another is now first."""
+
+    business: Callable[[], Business]
+
+    def __call__(self, row: OutboxRow) -> Outcome:
+        business = self.business()
+        return Outcome(
+            "done", then=lambda work: queue_for_staff(work, business, row.payload["key"], row.payload["alert"])
+        )
 
 
 @dataclass(frozen=True)
@@ -44,7 +63,7 @@ class StaffComposer:
     public_url: str | None
 
     def text(self, work: UnitOfWork, business: Business, row: OutboxRow) -> Text | Outcome:
-        to = _by_mark(business.alerts.phones).get(row.payload["recipient"])
+        to = _by_mark(business.alert_phones).get(row.payload["recipient"])
         if to is None:
             return _NO_LONGER_LISTED
         notice = self.write(work, business, row.payload)
@@ -53,7 +72,10 @@ class StaffComposer:
         if notice.text_at and notice.text_at > work.now:
             return Outcome("pending", until=notice.text_at)
         words = plain_punctuation(" ".join(f"{business.name}: {notice.subject}. {notice.words}".split()))
-        return Text(to, _fitted(words, self._link(notice)), to_staff=True)
+        if notice.urgent is None:
+            return Text(to, _fitted(words, self._link(notice)), purpose="alert")
+        ask = partial(alerting.ask_to_take, item_id=notice.urgent.id, phone=to, mark=row.payload["recipient"])
+        return Text(to, _fitted(words, f"Reply 1 to take it. {self._link(notice)}"), purpose="urgent", on_sent=ask)
 
     def mail(self, work: UnitOfWork, business: Business, row: OutboxRow) -> Mail | Outcome:
         to = _by_mark(business.alerts.emails).get(row.payload["recipient"])
@@ -74,9 +96,9 @@ def _by_mark(recipients: Iterable[str]) -> dict[str, str]:
     return {digest(recipient.casefold())[:12]: recipient for recipient in recipients}
 
 
-def _fitted(words: str, link: str) -> str:
-    text, kept = f"{words} {link}".strip(), min(len(words), _MOST_CHARACTERS)
+def _fitted(words: str, ending: str) -> str:
+    text, kept = f"{words} {ending}".strip(), min(len(words), _MOST_CHARACTERS)
     while kept and segments(text) > MAX_SEGMENTS:
         kept -= 1
-        text = f"{words[:kept].rstrip()}... {link}".strip()
+        text = f"{words[:kept].rstrip()}... {ending}".strip()
     return text

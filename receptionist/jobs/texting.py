@@ -1,24 +1,24 @@
 """Sending the text for an outbox row, once."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
 
 from sqlmodel import col, select
 
 from calendar_core.tables import new_id
 from receptionist.business import Business
-from receptionist.jobs.composing import Composer, Text
+from receptionist.jobs.composing import Composer, Text, pause_sending, wait_for_the_account
 from receptionist.jobs.worker import Outcome
 from receptionist.notifications.sms import TEXT_STATUS_PATH, SmsError, SmsSender
-from receptionist.store import limits
+from receptionist.store import people
 from receptionist.store.database import Database, UnitOfWork
 from receptionist.store.delivery_tables import Delivery
 from receptionist.store.since_backup import MAY_HAVE_GONE
 from receptionist.store.tables import OutboxRow
-from receptionist.tools import deliveries
+from receptionist.tools import account_faults, deliveries, text_budgets
 
-_DAY = timedelta(days=1)
+_ASK_AGAIN_AFTER = timedelta(hours=1)
 
 
 @dataclass(frozen=True)
@@ -28,6 +28,7 @@ class TextHandler:
     sender: SmsSender | None
     composers: Mapping[str, Composer]  # by notice
     public_url: str | None = None
+    retry_seconds: float = 2
 
     def __call__(self, row: OutboxRow) -> Outcome:
         business = self.business()
@@ -44,10 +45,13 @@ class TextHandler:
             callback = self.public_url and f"{self.public_url}{TEXT_STATUS_PATH}?text={prepared.callback_key}"
             message_id = message_id or self.sender.send(prepared.phone, prepared.body, callback)
         except SmsError as error:
+            if cause := account_faults.cause_of(error.code):
+                return self._paused(row, cause, may_have_gone)
             return _failed(error, prepared)
 
         def sent(work: UnitOfWork) -> None:
             deliveries.note_status(work, prepared.callback_key, "queued")
+            account_faults.note_success(work, row)
             if text.on_sent:
                 text.on_sent(work)
 
@@ -59,18 +63,34 @@ class TextHandler:
         """Notes that the text is about to go, so that a crash from here on leads to a look-up, not to a second text."""
         if self.sender is None:
             return Outcome("not_sent", "Twilio is not set up")
-        if obstacle := deliveries.why_not_textable(work, business, text.to):
-            return Outcome("not_sent", obstacle)
-        if delivery and delivery.status != "unsent":
+        obstacle = deliveries.why_not_textable(work, business, text.to)
+        if obstacle == people.MAY_WANT_NO_TEXTS:
+            return Outcome("pending", obstacle, until=work.now + _ASK_AGAIN_AFTER)
+        if obstacle:
+            return Outcome("not_sent", obstacle, then=lambda later: deliveries.note_unsendable(later, row.id))
+        if text.purpose != "urgent" and (waits := wait_for_the_account(work, row, self.retry_seconds)):
+            return waits
+        if delivery and delivery.status != "unsent" and delivery.phone == text.to:
             delivery.body = delivery.body or text.body  # its words may have expired before staff tried it again
             return delivery
-        if over := _over_a_limit(work, business, text):
+        if delivery is None and (over := text_budgets.spend(work, business, text.purpose, text.to)):
             return Outcome("dead", over)
         values = {"phone": text.to, "body": text.body, "booking_id": text.booking_id, "callback_key": new_id()}
         delivery = delivery or Delivery.model_validate(values | {"outbox_id": row.id, "updated_at": work.now})
         delivery.sqlmodel_update(values | {"status": "sending", "error_code": None, "updated_at": work.now})
         work.session.add(delivery)
         return delivery
+
+    def _paused(self, row: OutboxRow, cause: str, may_have_gone: bool) -> Outcome:
+        paused = pause_sending(row, cause, self.retry_seconds)
+
+        def note(work: UnitOfWork) -> None:
+            if not may_have_gone and (delivery := work.session.get(Delivery, row.id)):
+                delivery.status = "unsent"
+            if paused.then:
+                paused.then(work)
+
+        return replace(paused, then=note)
 
     def _find_earlier(self, sender: SmsSender, row: OutboxRow, delivery: Delivery) -> str | None:
         """Creating a message has no idempotency key, so a try with an unknown outcome is looked up."""
@@ -81,15 +101,6 @@ class TextHandler:
             spoken_for = select(OutboxRow.provider_id).where(col(OutboxRow.provider_id).in_(found))
             claimed = work.session.exec(spoken_for.where(OutboxRow.id != row.id)).all()
         return next((message_id for message_id in found if message_id not in claimed), None)
-
-
-def _over_a_limit(work: UnitOfWork, business: Business, text: Text) -> str | None:
-    policy = business.texts
-    if not text.to_staff and not limits.spend(work, f"texts-to:{text.to}", policy.max_per_number_per_day, _DAY):
-        return "This number has had as many texts as it may in a day"
-    if not limits.spend(work, "texts", policy.max_per_day, _DAY):
-        return "The day's limit on texts has been reached"
-    return None
 
 
 def _failed(error: SmsError, delivery: Delivery) -> Outcome:

@@ -4,6 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
+from sqlmodel import select
+
 from receptionist.business import Business
 from receptionist.jobs.composing import Text
 from receptionist.jobs.worker import Outcome
@@ -11,10 +13,11 @@ from receptionist.notifications.waitlist_texts import offer_text, when_words
 from receptionist.store.database import Database, UnitOfWork
 from receptionist.store.tables import OutboxRow
 from receptionist.store.waitlist_tables import WaitlistEntry, WaitlistOffer
-from receptionist.tools import open_questions, waitlist
+from receptionist.tools import account_faults, deliveries, open_questions, waitlist
 from receptionist.tools.context import Actor, ToolContext
-from receptionist.tools.waitlist_offers import offer_to_next
+from receptionist.tools.waitlist_offers import offer_text_key, offer_to_next
 
+_AFTER_THE_PROBE = timedelta(seconds=5)
 _LATE_ANSWERS = timedelta(hours=3)  # for this long after the hold ends, a "1" is still read as being about it
 
 
@@ -33,7 +36,7 @@ class WaitlistHandler:
                 outcome = self._offer(context, waitlist.Opening.model_validate(row.payload["opening"]))
             else:
                 if offer := work.session.get(WaitlistOffer, row.payload["offer_id"]):
-                    waitlist.close_offer(context, offer)
+                    _end(context, offer)
                 outcome = Outcome("done")
             work.commit()
         return outcome
@@ -44,8 +47,27 @@ class WaitlistHandler:
             return Outcome("dropped", "The time cannot be offered")
         if (allowed := business.texts.outside_quiet_hours(now, business.zone)) > now:
             return Outcome("pending", until=allowed)
+        if (pause := account_faults.pause_of(context.work, "text")) and _texts_are_waiting(context.work):
+            return Outcome("pending", until=max(pause.retry_at, now) + _AFTER_THE_PROBE)
         result = offer_to_next(context, opening)
         return Outcome("pending", until=result) if isinstance(result, datetime) else Outcome("done")
+
+
+def _end(context: ToolContext, offer: WaitlistOffer) -> None:
+    work = context.work
+    waitlist.close_offer(context, offer)
+    text = work.session.exec(select(OutboxRow).where(OutboxRow.key == offer_text_key(offer.id))).first()
+    if text is None or text.state == "done":
+        return
+    open_questions.withdraw(work, waitlist.KIND, offer.id)
+    if text.state in ("pending", "dropped"):
+        work.session.delete(offer)  # the fault was ours, so they have not had their turn
+
+
+def _texts_are_waiting(work: UnitOfWork) -> bool:
+    """If none is, the offer itself has to find out whether the account is mended."""
+    waiting = (OutboxRow.state == "pending", OutboxRow.last_error == account_faults.waiting_note("text"))
+    return work.session.exec(select(OutboxRow.id).where(*waiting)).first() is not None
 
 
 def compose_offer(work: UnitOfWork, business: Business, row: OutboxRow) -> Text | Outcome:
@@ -57,6 +79,7 @@ def compose_offer(work: UnitOfWork, business: Business, row: OutboxRow) -> Text 
     entry = work.session.get_one(WaitlistEntry, offer.entry_id)
     label = f"the offer of {when_words(business, offer.start_at)}"
     open_until = min(offer.expires_at + _LATE_ANSWERS, offer.start_at)
-    open_questions.ask(work, entry.phone, waitlist.KIND, offer.id, label, open_until)
+    if not deliveries.why_not_textable(work, business, entry.phone):
+        open_questions.ask(work, entry.phone, waitlist.KIND, offer.id, label, open_until)
     services = [part.service for part in waitlist.wish_of(entry).parts]
     return Text(entry.phone, offer_text(business, entry.name, services, offer.staff, offer.start_at, offer.expires_at))

@@ -64,7 +64,10 @@ class Webhooks:
             booking = work.session.get_one(Booking, row.payload["data"]["id"])
             customer = people.customer_of(work, booking)
         who = {"name": booking.name, "phone": customer and customer.phone, "email": customer and customer.email}
-        return json.dumps(row.payload | {"data": row.payload["data"] | {"customer": who}}, separators=(",", ":"))
+        data, privacy = row.payload["data"] | {"customer": who}, self.business().privacy
+        if privacy.discreet and not privacy.webhook_names_service:
+            data["service"] = None
+        return json.dumps(row.payload | {"data": data}, separators=(",", ":"))
 
     def _local(self, instant: datetime) -> str:
         return instant.astimezone(self.business().zone).isoformat(timespec="seconds")

@@ -108,6 +108,9 @@ class OutboxWorker:
                 return  # the lease ran out, and the row is someone else's now
             if outcome.until:
                 row.attempts, row.due_at, row.lease_until = row.attempts - 1, outcome.until, None
+                row.last_error = outcome.detail
+                if outcome.then:
+                    outcome.then(work)
                 work.commit()
                 return
             work.session.add(Attempt(outbox_id=row.id, state=outcome.state, detail=outcome.detail, created_at=work.now))

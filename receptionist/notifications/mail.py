@@ -14,6 +14,7 @@ from email.utils import parseaddr
 from receptionist.settings import Settings
 
 _TIMEOUT_SECONDS = 10
+_TOO_LARGE = 552
 
 
 @dataclass(frozen=True)
@@ -27,8 +28,9 @@ class Mail:
 class MailError(Exception):
     """The message never quotes the server, whose answers repeat the address."""
 
-    def __init__(self, message: str, permanent: bool = False) -> None:
+    def __init__(self, message: str, permanent: bool = False, of_the_account: bool = False) -> None:
         super().__init__(message)
+        self.of_the_account = of_the_account  # so every other message would fail too
         self.permanent = permanent
 
 
@@ -99,7 +101,11 @@ def _explained(error: OSError) -> MailError:
             code, _ = next(iter(error.recipients.values()))
             return MailError(f"The mail server refused the address ({code})", permanent=code >= 500)
         case smtplib.SMTPAuthenticationError(smtp_code=code):
-            return MailError(f"The mail server refused SMTP_USERNAME and SMTP_PASSWORD ({code})", permanent=code >= 500)
+            return MailError(
+                f"The mail server refused SMTP_USERNAME and SMTP_PASSWORD ({code})", of_the_account=code >= 500
+            )
+        case smtplib.SMTPSenderRefused(smtp_code=code) if code >= 500 and code != _TOO_LARGE:
+            return MailError(f"The mail server refused SMTP_FROM ({code})", of_the_account=True)
         case smtplib.SMTPResponseException(smtp_code=code):
             return MailError(f"The mail server answered {code}", permanent=code >= 500)
         case smtplib.SMTPNotSupportedError():

@@ -16,6 +16,7 @@ from receptionist.settings import Settings
 TEXT_STATUS_PATH = "/twilio/text-status"
 _FAILED = ("undelivered", "failed")
 _RECENT_MESSAGES = 50
+_CREDENTIALS_REFUSED = 20003
 
 
 class SmsError(Exception):
@@ -71,7 +72,11 @@ def _as_sms_error() -> Iterator[None]:
     try:
         yield
     except TwilioException as error:
-        status, code = getattr(error, "status", None) or 500, getattr(error, "code", None)
+        # For a list that fails, the SDK raises a bare error, with the response as an argument.
+        response = next((each for each in error.args if hasattr(each, "status_code")), None)
+        status = getattr(error, "status", None) or getattr(response, "status_code", 500)
+        code = getattr(error, "code", None)
+        code = code or (_CREDENTIALS_REFUSED if status == 401 else None)
         permanent = 400 <= status < 500 and status not in (408, 429)
         raise SmsError(f"Twilio answered {status}" + (f", error {code}" if code else ""), permanent, code) from None
     except (requests.RequestException, ValueError) as error:

@@ -13,3 +13,4 @@ class FormerDetails(SQLModel, table=True):
     name: str
     phone: str | None = None
     email: str | None = None
+    wrong_phone: str | None = None  # it was on file by mistake, so it is a stranger's

@@ -27,6 +27,21 @@ class Delivery(SQLModel, table=True):
     updated_at: datetime = Field(index=True)
 
 
+class SendingPause(SQLModel, table=True):
+    """A fault of our account, for which all texts or all e-mails wait."""
+
+    __tablename__ = "sending_pause"
+
+    channel: str = Field(primary_key=True)  # the kind of outbox row
+    cause: str
+    is_reported_later: bool = False  # the carrier accepts each message, and then fails it
+    retry_at: datetime
+    probes: int = 0
+    probe_id: int | None = None  # the outbox row that is trying the account
+    probe_was_accepted: bool = False
+    item_id: str | None = None
+
+
 class BookingLink(SQLModel, table=True):
     """Kept as it is, not hashed, because every text about the booking carries the same link."""
 

@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 from functools import lru_cache
 from typing import Any
 
-from sqlalchemy import BindParameter, ColumnElement, bindparam, exists, or_, true
+from sqlalchemy import BindParameter, ColumnElement, bindparam, exists, or_, true, update
 from sqlalchemy.orm import aliased
 from sqlmodel import col, select
 from sqlmodel.sql.expression import SelectOfScalar
@@ -21,6 +21,13 @@ def enqueue(
     if work.session.exec(select(OutboxRow.id).where(OutboxRow.key == key)).first() is None:
         due = due or work.outbox_waits_until
         work.session.add(OutboxRow(kind=kind, key=key, lane=lane, payload=payload, due_at=due, created_at=work.now))
+
+
+def reschedule(work: UnitOfWork, waiting_for: str, due: datetime) -> None:
+    """A new due time for the rows that wait with this as their last error."""
+    waiting = select(OutboxRow.id).where(OutboxRow.state == "pending", OutboxRow.last_error == waiting_for)
+    free = col(OutboxRow.id).in_(waiting.with_for_update(skip_locked=True))
+    work.session.exec(update(OutboxRow).where(free).values(due_at=due))
 
 
 def has_due(work: UnitOfWork, among: ColumnElement[bool] = EVERY_ROW) -> bool:

@@ -5,9 +5,11 @@ from collections.abc import Sequence
 from sqlalchemy import bindparam
 from sqlmodel import col, select
 
-from calendar_core.tables import Booking
+from calendar_core.tables import LIVE_STATUSES, Booking
 from receptionist.store.database import UnitOfWork
 from receptionist.store.tables import Customer, PhoneLine
+
+MAY_WANT_NO_TEXTS = "They may have asked us to stop texting, and have not said yet"
 
 _ON_A_NUMBER = select(Customer).where(Customer.phone == bindparam("phone")).order_by(col(Customer.created_at))
 
@@ -24,6 +26,13 @@ def customer_of(work: UnitOfWork, booking: Booking) -> Customer | None:
     return work.session.get(Customer, booking.customer_id) if booking.customer_id else None
 
 
+def coming_bookings(work: UnitOfWork, phone: str) -> Sequence[Booking]:
+    """Of everybody on the number, soonest first."""
+    theirs = select(Booking).join(Customer, col(Customer.id) == Booking.customer_id).where(Customer.phone == phone)
+    coming = theirs.where(col(Booking.status).in_(LIVE_STATUSES), Booking.end_at > work.now)
+    return work.session.exec(coming.order_by(col(Booking.start_at))).all()
+
+
 def line_for_update(work: UnitOfWork, number: str) -> PhoneLine:
     work.lock(f"line:{number}")
     line = work.session.get(PhoneLine, number) or PhoneLine(number=number)
@@ -35,4 +44,6 @@ def why_not_textable(work: UnitOfWork, number: str) -> str | None:
     line = work.session.get(PhoneLine, number)
     if line is None:
         return None
-    return "They opted out of texts" if line.opted_out_at else line.unreachable
+    if line.opted_out_at:
+        return "They opted out of texts"
+    return line.unreachable or (line.stop_asked_at and MAY_WANT_NO_TEXTS)

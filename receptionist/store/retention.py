@@ -24,7 +24,7 @@ _LOOKED_AT_ONCE, _CHANGED_AT_ONCE = 500, 10
 _REST_PER_WORK = 3  # so that callers' writes have most of the time
 _REPEATS_COME_WITHIN = timedelta(days=30)
 # The other kinds: a mirror's rows are cleared by their own job, and a reminder plan's key is asked for at each start.
-_KINDS_TO_CLEAR = ("text", "email", "webhook", "summary", "waitlist")
+_KINDS_TO_CLEAR = ("text", "email", "webhook", "summary", "waitlist", "urgent", "alert_again", "awaited_read")
 
 _Change = Callable[[UnitOfWork, ColumnElement[bool]], object]
 

@@ -20,6 +20,7 @@ from receptionist.store import (  # noqa: F401
     import_tables,
     online_tables,
     question_tables,
+    request_tables,
     revisions,
     waitlist_tables,
 )

@@ -31,6 +31,7 @@ class PhoneLine(SQLModel, table=True):
     consent: str | None = None  # how it agreed to texts
     consent_at: datetime | None = None
     opted_out_at: datetime | None = None
+    stop_asked_at: datetime | None = None  # we asked whether they meant to opt out, and have no answer yet
     unreachable: str | None = None  # why the carrier cannot text it
 
 

@@ -1,6 +1,5 @@
 """What the carrier reports of a text, who can be texted, and what staff do about the rest."""
 
-import logging
 from datetime import datetime, timedelta
 
 import phonenumbers
@@ -9,19 +8,19 @@ from sqlmodel import col, select
 
 from calendar_core.tables import LIVE_STATUSES, Booking
 from receptionist.business import Business
-from receptionist.store import people
+from receptionist.store import outbox, people
 from receptionist.store.database import UnitOfWork
 from receptionist.store.delivery_tables import Attempt, Delivery
-from receptionist.store.tables import Customer, InboxItem, OutboxRow
-from receptionist.tools import inbox
+from receptionist.store.tables import Customer, EventRecord, InboxItem, OutboxRow
+from receptionist.store.waitlist_tables import WaitlistEntry, WaitlistOffer
+from receptionist.tools import account_faults, inbox, text_budgets
 from receptionist.tools.context import Arguments, Refused, ToolContext, tool
 from receptionist.tools.notifying import record_opt_out
 
-log = logging.getLogger(__name__)
-
-_OPTED_OUT, _UNREGISTERED = 21610, 30034
+_OPTED_OUT = 21610
 _CANNOT_TAKE_TEXTS = (21211, 21614, 30006)
 _WORTH_ONE_MORE_TRY = (30003, 30008)
+ALERT_SOMEBODY_ELSE = "alert_again"  # a kind of outbox row
 _FAILED = ("undelivered", "failed")
 _RESEND_AFTER = timedelta(minutes=15)
 # Reports arrive in any order, so a status only moves forward.
@@ -38,7 +37,6 @@ _MEANINGS = {
     30005: "The number is not in use",
     30006: "The number is a landline",
     30007: "Their carrier filtered the text as spam",
-    _UNREGISTERED: "Your number is not registered for A2P 10DLC, so every text to a US number will fail",
 }
 
 
@@ -50,6 +48,12 @@ def why_not_textable(work: UnitOfWork, business: Business, number: str) -> str |
     if not is_in_a_texted_country(business, number):
         return "Texts are not sent to that country"
     return people.why_not_textable(work, number)
+
+
+def will_be_texted(work: UnitOfWork, business: Business, number: str) -> bool:
+    """Whether a text about a booking would leave now, and so may be promised."""
+    is_stopped = why_not_textable(work, business, number) or account_faults.pause_of(work, "text")
+    return not is_stopped and text_budgets.has_room(work, business, "notice", number)
 
 
 def is_in_a_texted_country(business: Business, number: str) -> bool:
@@ -81,6 +85,13 @@ def note_status(
     if not has_failed:
         if row.state == "dead":
             _it_went_after_all(work, row)
+        if status == "delivered":
+            account_faults.note_success(work, row, is_delivered=True)
+        return
+    if cause := account_faults.cause_of(code):
+        _send_again(row, delivery, work.now)
+        row.attempts = 0
+        account_faults.note_fault(work, row, cause)
         return
     row.last_error = detail
     if code in _WORTH_ONE_MORE_TRY and not delivery.resends:
@@ -109,18 +120,56 @@ def note_refusal(work: UnitOfWork, refused: Delivery, code: int | None) -> None:
 def tell_staff_of_failure(work: UnitOfWork, row: OutboxRow) -> None:
     if row.payload.get("notice") == "booking_code":
         return  # a visitor mistyped their number, and their page says what to do
-    booking_id = row.payload.get("booking_id")
-    booking = work.session.get(Booking, booking_id) if booking_id else None
-    customer = people.customer_of(work, booking) if booking else None
+    _pass_on(work, row)
     what = f"{row.payload['notice'].replace('_', ' ')} {row.kind}" if "notice" in row.payload else row.kind
-    note = inbox.LeaveForStaff(
-        kind="text_failed",
-        text=f"The {what} could not be sent. {row.last_error}.",
-        name=booking.name if booking else None,
-        phone=customer.phone if customer else None,
-        booking_id=booking.id if booking else None,
+    delivery, about = work.session.get(Delivery, row.id), _whom_it_is_about(work, row)
+    if delivery and delivery.phone != about.setdefault("phone", delivery.phone):
+        what += f" to {delivery.phone}"
+    text = f"The {what} could not be sent. {row.last_error}."
+    if "offer_id" in row.payload:
+        text += " The time goes to the next person on the waitlist."
+    inbox.add_item(work, inbox.LeaveForStaff.model_validate(about | {"kind": "text_failed", "text": text}))
+
+
+def note_unsendable(work: UnitOfWork, outbox_id: int | None) -> None:
+    """For a number that takes no texts. What staff changed or decided is news that somebody must ring with."""
+    row = work.session.get_one(OutboxRow, outbox_id)
+    by_others = select(EventRecord.id).where(
+        EventRecord.booking_id == row.payload.get("booking_id", ""),
+        EventRecord.created_at == row.created_at,
+        EventRecord.kind != "Booked",
+        col(EventRecord.actor).in_(("staff", "system")),
     )
-    inbox.add_item(work, note)
+    if "revision" in row.payload and work.session.exec(by_others).first():
+        tell_staff_of_failure(work, row)
+    else:
+        _pass_on(work, row)
+
+
+def _pass_on(work: UnitOfWork, row: OutboxRow) -> None:
+    """An offer or an alert that did not arrive goes to whoever is next."""
+    if row.kind == "text" and (offer_id := row.payload.get("offer_id")):
+        outbox.enqueue(work, "waitlist", f"waitlist:failed:{offer_id}", {"offer_id": offer_id})
+    elif row.kind == "text" and "recipient" in row.payload:
+        payload = {"key": row.key.rpartition(":")[0], "alert": row.payload}
+        outbox.enqueue(work, ALERT_SOMEBODY_ELSE, f"{ALERT_SOMEBODY_ELSE}:{row.id}", payload)
+
+
+def _whom_it_is_about(work: UnitOfWork, row: OutboxRow) -> dict[str, str]:
+    """Those of `name`, `phone` and `booking_id` that are known."""
+    payload, get = row.payload, work.session.get
+    offer = get(WaitlistOffer, payload["offer_id"]) if "offer_id" in payload else None
+    item = get(InboxItem, payload["item_id"]) if "item_id" in payload else None
+    booking_id = payload.get("booking_id") or payload.get("about") or payload.get("data", {}).get("id")
+    about: dict[str, str | None] = {}
+    if offer and (entry := get(WaitlistEntry, offer.entry_id)):
+        about = {"name": entry.name, "phone": entry.phone}
+    elif item:
+        about = {"name": item.name, "phone": item.phone, "booking_id": item.booking_id}
+    elif booking_id and (booking := get(Booking, booking_id)):
+        customer = people.customer_of(work, booking)
+        about = {"name": booking.name, "phone": customer.phone if customer else None, "booking_id": booking.id}
+    return {key: value for key, value in about.items() if value}
 
 
 class Retry(Arguments):
@@ -138,12 +187,6 @@ def retry(context: ToolContext, arguments: Retry) -> OutboxRow | Refused:
     _send_again(row, delivery if delivery and delivery.status in _FAILED else None, work.now)
     row.attempts = 0
     return row
-
-
-def sender_is_unregistered(work: UnitOfWork) -> bool:
-    """Whether the last text whose fate is known failed for want of A2P 10DLC registration."""
-    settled = select(Delivery.error_code).where(col(Delivery.status).in_(("delivered", "undelivered", "failed")))
-    return work.session.exec(settled.order_by(col(Delivery.updated_at).desc()).limit(1)).first() == _UNREGISTERED
 
 
 def people_to_ring(work: UnitOfWork, business: Business, days: int = 7) -> list[tuple[Booking, str, str]]:
@@ -180,5 +223,3 @@ def _learn_from(work: UnitOfWork, phone: str, code: int | None) -> None:
         record_opt_out(work, phone)
     elif code in _CANNOT_TAKE_TEXTS:
         people.line_for_update(work, phone).unreachable = _MEANINGS[code]
-    elif code == _UNREGISTERED:
-        log.error("TEXTS ARE FAILING. %s. Register it in the Twilio console.", _MEANINGS[code])

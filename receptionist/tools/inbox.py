@@ -19,6 +19,8 @@ Kind = Literal[
     "running_late",
     "emergency",
     "opt_out",
+    "cancel_unclear",
+    "account_fault",
     "text_failed",
     "calendar_stale",
     "calendar_collision",

@@ -79,12 +79,22 @@ def record_consent(work: UnitOfWork, event: Event) -> None:
 
 def record_opt_out(work: UnitOfWork, number: str) -> None:
     people.line_for_update(work, number).opted_out_at = work.now
+    resume_texts(work, number)  # those that waited are now settled as not sent
+
+
+def resume_texts(work: UnitOfWork, number: str) -> None:
+    """They have answered our question whether to stop."""
+    line = people.line_for_update(work, number)
+    if line.stop_asked_at:
+        line.stop_asked_at = None
+        outbox.reschedule(work, people.MAY_WANT_NO_TEXTS, work.now)
 
 
 def record_opt_in(work: UnitOfWork, number: str) -> None:
     line = people.line_for_update(work, number)
     line.opted_out_at, line.unreachable = None, None
     line.consent, line.consent_at = "texted START", work.now
+    resume_texts(work, number)
 
 
 def enqueue_notice(

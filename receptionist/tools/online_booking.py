@@ -13,7 +13,7 @@ from sqlmodel import col, select
 from calendar_core.tables import Booking
 from receptionist.store import limits, outbox
 from receptionist.store.online_tables import OnlineAttempt
-from receptionist.tools import deliveries
+from receptionist.tools import account_faults, deliveries
 from receptionist.tools.availability import HoldSlot, Part, hold_slot, release_hold
 from receptionist.tools.bookings import BookAppointment, book_appointment
 from receptionist.tools.context import ONLINE, UNPROVEN, Actor, Arguments, Id, Instant, Refused, ToolContext, tool
@@ -56,7 +56,7 @@ class TextBookingLink(Arguments):
 def codes_can_go(context: ToolContext) -> bool:
     """Given a carrier. It depends on no one number."""
     work, most = context.work, context.business.online_booking.max_codes_per_day
-    return limits.used(work, _ALL_CODES) < most and not deliveries.sender_is_unregistered(work)
+    return limits.used(work, _ALL_CODES) < most and not account_faults.pause_of(work, "text")
 
 
 @tool

@@ -1,6 +1,6 @@
 """When a visit is reminded of, and the outbox rows that wait for those instants."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from itertools import groupby
@@ -22,7 +22,7 @@ from receptionist.events import (
 from receptionist.store import outbox, people
 from receptionist.store.business_tables import BusinessVersion
 from receptionist.store.database import UnitOfWork
-from receptionist.store.tables import EventRecord, OutboxRow
+from receptionist.store.tables import EventRecord, InboxItem, OutboxRow
 from receptionist.tools import open_questions
 from receptionist.tools.context import Arguments, Id, ToolContext, tool
 
@@ -30,6 +30,7 @@ REMINDER = "reminder"  # the notice, and the kind of question that it opens
 ACKNOWLEDGED = "acknowledged"  # the question once it has had a 1, since a 2 may still follow
 REPLAN = "reminder_plan"
 _HALF_HOUR = timedelta(minutes=30)
+_UNCLEAR = select(InboxItem).where(InboxItem.kind == "cancel_unclear", col(InboxItem.done_at).is_(None))
 
 
 def send_time(business: Business, start: datetime, hours: float) -> datetime:
@@ -83,6 +84,11 @@ def coming(work: UnitOfWork, customer_id: str | None = None) -> Sequence[Booking
     return work.session.exec(query.where(Booking.customer_id == customer_id) if customer_id else query).all()
 
 
+def may_want_to_cancel(work: UnitOfWork, booking_ids: Collection[str]) -> set[str]:
+    """Those whose customer texted CANCEL, which only opts out. It lasts until staff close the item or change them."""
+    return {item.booking_id for item in work.session.exec(_UNCLEAR) if item.booking_id} & set(booking_ids)
+
+
 def replan_if_times_changed(work: UnitOfWork) -> None:
     """New reminder times apply to the bookings that exist. That can be many, so the worker does it."""
     versions = work.session.exec(select(BusinessVersion).order_by(col(BusinessVersion.id).desc()).limit(2)).all()
@@ -108,6 +114,8 @@ class FollowTheCalendar:
         if isinstance(event, Moved | Cancelled):
             for kind in (REMINDER, ACKNOWLEDGED):
                 open_questions.withdraw(work, kind, event.booking_id)
+            for item in work.session.exec(_UNCLEAR.where(InboxItem.booking_id == event.booking_id)):
+                item.done_at = work.now
         for booking in changed:
             plan(work, self.business(), booking)
 

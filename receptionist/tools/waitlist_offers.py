@@ -50,6 +50,10 @@ def note_freed_time(work: UnitOfWork, event: Event) -> None:
     outbox.enqueue(work, KIND, f"waitlist:{booking.id}:{event.revision}", {"opening": opening}, due=due)
 
 
+def offer_text_key(offer_id: str) -> str:
+    return f"text:waitlist:{offer_id}"
+
+
 def offer_to_next(context: ToolContext, opening: Opening) -> WaitlistOffer | datetime | None:
     """The new offer; or when to look again, if all whom it suits are deciding on another; or None."""
     work = context.work
@@ -146,7 +150,7 @@ def _hold_and_offer(
         expires_at=expires_at,
     )
     work.session.add(offer)
-    outbox.enqueue(work, "text", f"text:waitlist:{offer_id}", {"notice": OFFER_NOTICE, "offer_id": offer_id})
+    outbox.enqueue(work, "text", offer_text_key(offer_id), {"notice": OFFER_NOTICE, "offer_id": offer_id})
     outbox.enqueue(work, KIND, f"waitlist:lapse:{offer_id}", {"offer_id": offer_id}, due=expires_at)
     return offer
 

@@ -55,8 +55,9 @@ def test_only_urgent_alerts_are_texted_in_quiet_hours(make_desk):
     alerts(desk, "01-13 23:00")
     leave(desk, text="No hurry")
     desk.run(mark_done, MarkDone(item_id=leave(desk, text="Dealt with overnight").id))
-    leave(desk, "urgent", "Burst pipe", urgent=True)
+    urgent = leave(desk, "urgent", "Burst pipe", urgent=True)
     assert ["URGENT" in text for text in alerts(desk)] == [True]
+    desk.run(mark_done, MarkDone(item_id=urgent.id))
     assert len(alerts(desk, "01-14 07:59")) == 1
     assert ["No hurry" in text for text in alerts(desk, "01-14 08:00")] == [False, True]
 

@@ -77,14 +77,6 @@ def test_staff_can_retry_what_is_dead(desk):
     assert len(desk.texts()) == 1
 
 
-def test_an_unregistered_sender_is_shouted_about(desk, caplog):
-    desk.book("01-19 15:00", phone=CALLER)
-    desk.texts()
-    report(desk, "undelivered", 30034)
-    with desk.database.read() as work:
-        assert deliveries.sender_is_unregistered(work) and "A2P 10DLC" in caplog.text
-
-
 @pytest.mark.parametrize("number", ["+447400123456", "+18762101234"])
 def test_texts_go_only_to_allowed_countries(desk, number):
     desk.book("01-19 15:00", phone=number)

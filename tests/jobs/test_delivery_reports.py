@@ -4,7 +4,7 @@ import itertools
 
 import pytest
 
-from benchmarks.text_delivery import HURRIED, phone_of, running, wait_until
+from benchmarks.text_delivery import HURRIED, running, wait_until
 from receptionist.jobs.worker import MAX_ATTEMPTS
 from receptionist.simulator import Fault
 from receptionist.store.delivery_tables import Attempt, Delivery
@@ -96,14 +96,6 @@ def test_a_passing_failure_is_tried_later_without_troubling_staff(rig, code):
     sent.report("sent")
     assert (sent.row.state, sent.notes, len(sent.texts)) == ("pending", [], 1)
     assert (sent.row.due_at - sent.row.created_at).total_seconds() > 600
-
-
-def test_an_unregistered_sender_is_warned_of_in_the_log_and_the_inbox(rig):
-    sent = Confirmation(rig).settled()
-    sent.report("undelivered", 30034)
-    assert "A2P 10DLC" in sent.notes[0]
-    assert "TEXTS ARE FAILING" in rig.server.log
-    assert phone_of(sent.index)[2:] not in rig.server.log
 
 
 @pytest.mark.parametrize(

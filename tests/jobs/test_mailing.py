@@ -154,7 +154,7 @@ def test_tls_and_the_login_are_checked(make_desk, certificate, monkeypatch, secu
         desk = make_desk(**mailbox.settings | login)
         book(desk)
     assert len(mailbox.messages) == (error is None)
-    assert error is None or error in row_of(desk).last_error
+    assert error is None or error in " ".join([row_of(desk).last_error, *(item.text for item in desk.inbox())])
 
 
 @pytest.mark.parametrize(

@@ -32,7 +32,7 @@ def at(text):
 
 def salon(**changes):
     document = tomllib.loads(files("receptionist").joinpath("templates/sample.toml").read_text())
-    return validate_business(document | {"transfer_to": "+12025550100"} | changes)
+    return validate_business(document | {"transfer_to": "+12025550100", "alerts": {"phones": []}} | changes)
 
 
 def team_salon(**changes):

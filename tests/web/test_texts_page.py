@@ -12,11 +12,11 @@ def report(desk, status, code=None):
     return delivery.outbox_id
 
 
-def test_staff_are_warned_of_an_unregistered_number_and_can_retry(desk, employee):
+def test_staff_see_why_a_text_failed_and_can_retry(desk, employee):
     desk.book("01-19 15:00", phone=CALLER)
-    row = report(desk, "undelivered", 30034)
+    row = report(desk, "undelivered", 30007)
     failed = employee.get("/texts?view=failed").text
-    assert "Your texts are not arriving" in failed
+    assert "filtered the text as spam" in failed
     assert f"/texts/{row}/retry" in failed
     employee.post(f"/texts/{row}/retry")
     assert employee.post(f"/texts/{row}/retry").status_code == 409
@@ -24,7 +24,6 @@ def test_staff_are_warned_of_an_unregistered_number_and_can_retry(desk, employee
     assert len(desk.texts()) == 2
     after = employee.get("/texts").text
     assert "Delivered" in after
-    assert "not arriving" not in after
 
 
 def test_a_customer_with_a_landline_is_listed_to_ring(desk, owner):

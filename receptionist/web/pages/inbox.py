@@ -26,6 +26,8 @@ _TITLES = {
     "running_late": "Running late",
     "emergency": "Caller reported an emergency",
     "urgent": "Urgent call",
+    "cancel_unclear": "May want to cancel",
+    "account_fault": "Sending is paused",
     "opt_out": "Texts stopped",
     "text_failed": "Text not sent",
     "calendar_stale": "Outside calendar out of date",

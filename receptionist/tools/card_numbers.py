@@ -1,0 +1,74 @@
+"""Payment cards. Their numbers are masked as they arrive, before anything can store, log or forward them."""
+
+import re
+from collections.abc import Iterator
+from itertools import accumulate
+
+from receptionist.language.en import text_replies as words
+
+MASK = "[card number removed]"
+
+_LENGTHS = range(13, 20)
+_WORD = "|".join(sorted((*words.DIGITS, *words.TENS, *words.REPEATS), key=len, reverse=True))
+_TOKEN = re.compile(rf"\d+|\b(?:{_WORD})\b", re.IGNORECASE)
+_BETWEEN = re.compile(rf"(?:[\s,./\u2010-\u2015-]|\b(?:{'|'.join(words.PAUSES)})\b)*", re.IGNORECASE)
+_DATE_OR_PHONE = re.compile(r"\b\d{1,4}[/.-]\d\d?[/.-]\d{2,4}\b|\b\d{3}[.-]\d{3}[.-]\d{4}\b")
+_NEAR = 40  # characters between a card's name and its digits
+
+
+def without_cards(text: str, goes_on: bool = False) -> str:
+    """With `goes_on`, a card was being read out just before, so any group of digits may be the rest of it."""
+    kept, position = [], 0
+    for start, end, groups in _runs(text):
+        length, before = sum(map(len, groups)), text[max(position, start - _NEAR) : start]
+        is_named = length >= 3 and words.NAMES_A_CARD.search(before)
+        is_the_rest = length >= 3 and goes_on and not words.says_more_than_digits(_TOKEN.sub("", text))
+        if is_named or is_the_rest or (not before.endswith("+") and _is_a_card(groups, text[start:end])):
+            kept += [text[position:start], MASK]
+            position = end
+    return "".join(kept) + text[position:]
+
+
+def _runs(text: str) -> Iterator[tuple[int, int, list[str]]]:
+    """Each stretch of digits, typed or in words, as its start, its end and its groups."""
+    run: list[re.Match[str]] = []
+    for token in _TOKEN.finditer(text):
+        if run and not _BETWEEN.fullmatch(text, run[-1].end(), token.start()):
+            yield run[0].start(), run[-1].end(), _groups(run)
+            run = []
+        run.append(token)
+    if run:
+        yield run[0].start(), run[-1].end(), _groups(run)
+
+
+def _groups(run: list[re.Match[str]]) -> list[str]:
+    groups: list[str] = []
+    previous = ""
+    for word in (token[0].casefold() for token in run):
+        digits = words.DIGITS.get(word) or (word if word.isdecimal() else "")
+        if word in words.TENS:
+            groups.append(words.TENS[word])
+        elif previous in words.TENS and len(digits) == 1 and digits != "0":
+            groups[-1] = groups[-1][0] + digits
+        elif digits:
+            groups.append(digits * words.REPEATS.get(previous, 1))
+        previous = word
+    return groups
+
+
+def _is_a_card(groups: list[str], written: str) -> bool:
+    """An expiry date may follow it. A misheard or mistyped one fails the check digit, but is still most of a card."""
+    digits = "".join(groups)
+    if len(digits) < _LENGTHS[0] or _DATE_OR_PHONE.search(written):
+        return False
+    if len(digits) in range(14, 18) and digits[0] in "23456" and [len(group) for group in groups[:3]] != [3, 3, 4]:
+        return True
+    ends = list(accumulate(map(len, groups)))
+    starts = [0, *(end for end, group in zip(ends, groups[1:], strict=False) if len(group) >= 4)]
+    windows = (digits[start:end] for start in starts for end in ends if end - start in _LENGTHS)
+    return any(window[0] in "23456" and _has_its_check_digit(window) for window in windows)
+
+
+def _has_its_check_digit(digits: str) -> bool:
+    doubled = (int(digit) * (1 + place % 2) for place, digit in enumerate(reversed(digits)))
+    return sum(value // 10 + value % 10 for value in doubled) % 10 == 0
