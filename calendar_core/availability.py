@@ -1,6 +1,6 @@
 """Finding free times. Offering and booking both go through `fit`, so they cannot disagree."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, timedelta
 from itertools import islice, product
@@ -27,10 +27,19 @@ class Availability:
     """A view of the calendar at one moment. It reads each day once, so make a new one after a write.
 
     `at_desk` is for staff who book by hand, whom the callers' notice, horizon and grid do not bind.
+    `avoided` staff are given a time only when no colleague can take it.
     """
 
-    def __init__(self, rules: Rules, now: datetime, read_busy: Callable[[Period], Busy], at_desk: bool = False) -> None:
+    def __init__(
+        self,
+        rules: Rules,
+        now: datetime,
+        read_busy: Callable[[Period], Busy],
+        at_desk: bool = False,
+        avoided: Collection[str] = (),
+    ) -> None:
         self._at_desk = at_desk
+        self._avoided = avoided
         self._reserved: dict[str, list[Period]] = {}
         self._rules = rules
         self._now = now
@@ -175,7 +184,8 @@ class Availability:
         refusals: list[Refusal] = []
         dead_ends: set[datetime] = set()
         # One person for the whole visit, where they can do it.
-        for staff in sorted(self._able_staff(want), key=lambda staff: previous is None or staff.id != previous.staff):
+        able = sorted(self._able_staff(want), key=lambda staff: previous is None or staff.id != previous.staff)
+        for staff in sorted(able, key=lambda staff: staff.id in self._avoided):
             slot = self._place(want, staff, start, override, on_grid=previous is None and not self._at_desk)
             if isinstance(slot, Refusal):
                 refusals.append(slot)

@@ -50,12 +50,19 @@ class Entry:
 
 
 class Diary:
-    """`holder` names whoever is asking: their own hold never blocks them. For `at_desk`, see `Availability`."""
+    """`holder` names whoever is asking: their own hold never blocks them. For the rest, see `Availability`."""
 
     def __init__(
-        self, session: Session, rules: Rules, now: datetime, holder: str | None = None, at_desk: bool = False
+        self,
+        session: Session,
+        rules: Rules,
+        now: datetime,
+        holder: str | None = None,
+        at_desk: bool = False,
+        avoided: Collection[str] = (),
     ) -> None:
         self._at_desk = at_desk
+        self.avoided = avoided
         self._session = session
         self._rules = rules
         self._now = now
@@ -65,7 +72,7 @@ class Diary:
     def availability(self, moving: Collection[Booking] = ()) -> Availability:
         """What is free, counting the time of the `moving` bookings as free."""
         read_busy = partial(self._read_busy, {booking.id for booking in moving})
-        return Availability(self._rules, self._now, read_busy, self._at_desk)
+        return Availability(self._rules, self._now, read_busy, self._at_desk, self.avoided)
 
     def begin_write(self) -> None:
         """Wait for other writers, so that what is read next stays true until the commit, and expire stale holds.
@@ -105,7 +112,7 @@ class Diary:
             return visit
         ids = [booking.id for booking in moving]
         own = self._session.exec(select(Span).where(col(Span.booking_id).in_(ids))).all() if ids else []
-        claims = (part for slot in visit for claim in slot.claims() for part in _uncovered(claim, own))
+        claims = (part for slot in visit for claim in slot.claims() for part in uncovered(claim, own))
         try:
             with self._session.begin_nested():
                 self._session.add_all(_span(claim, holder=self._holder, expires_at=until) for claim in claims)
@@ -278,7 +285,7 @@ def _span(
     )
 
 
-def _uncovered(claim: Claim, own: Sequence[Span]) -> Iterator[Claim]:
+def uncovered(claim: Claim, own: Sequence[Span]) -> Iterator[Claim]:
     start = claim.start
     for span in sorted(own, key=lambda span: span.start_at):
         if span.resource == claim.resource and span.start_at < claim.end and start < span.end_at:

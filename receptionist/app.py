@@ -23,6 +23,7 @@ from receptionist.conversations import Conversations
 from receptionist.conversations.dialling import Dialling
 from receptionist.going_live.identity import identity_routes
 from receptionist.jobs.announcing import wire_announcements
+from receptionist.jobs.awaited_reads import ConfirmAfterRead
 from receptionist.jobs.calendars.keeper import CalendarKeeper
 from receptionist.jobs.calendars.queueing import MirrorChanges
 from receptionist.jobs.composing import BookingNotices, Composer
@@ -48,7 +49,7 @@ from receptionist.store.schema import migrate
 from receptionist.telephony import twilio_routes
 from receptionist.telephony.draining import LiveCalls
 from receptionist.telephony.text_status import text_status_routes
-from receptionist.tools import displacement, reminders
+from receptionist.tools import displacement, reminders, requests
 from receptionist.tools.business_file import settle_business
 from receptionist.tools.deliveries import tell_staff_of_failure
 from receptionist.tools.notifying import Notice, record_consent, text_the_customer
@@ -101,6 +102,7 @@ def build_core(
     }
     composers[reminders.REMINDER] = Reminders(settings.public_url)
     handlers[reminders.REPLAN] = Replanning(database)
+    handlers[requests.AWAITED_READ] = ConfirmAfterRead(database, current)
     composers[OFFER_NOTICE] = compose_offer
     composers |= {CODE_NOTICE: compose_code, LINK_NOTICE: BookingPageLink(settings.public_url)}
     handlers["waitlist"] = WaitlistHandler(database, current, texts_are_sent=sms is not None)
@@ -109,10 +111,10 @@ def build_core(
     lease = timedelta(seconds=settings.outbox_lease_seconds)
     worker = OutboxWorker(database, handlers, tell_staff_of_failure, lease, settings.outbox_retry_seconds, NOT_MIRRORS)
     database.subscribers += [text_the_customer, record_consent]
-    database.subscribers.append(reminders.FollowTheCalendar(current))
-    database.subscribers.append(displacement.FollowBookings(current))
+    database.subscribers += [displacement.FollowBookings(current), reminders.FollowTheCalendar(current)]
     calendars = CalendarKeeper(database, current, settings)
     database.subscribers.append(MirrorChanges(current))
+    database.subscribers.append(requests.follow_kept_times)
     database.commit_listeners += [worker.wake, calendars.wake]
     with database.write() as work:
         work.lock("business")  # several processes may start together

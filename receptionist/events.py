@@ -28,6 +28,11 @@ class Moved(BookingEvent):
 
 
 @dataclass(frozen=True, kw_only=True)
+class MoveDeclined(Moved):
+    """It has gone back to its confirmed time, from the one that the customer asked for."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class Cancelled(BookingEvent):
     pass
 

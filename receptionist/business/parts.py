@@ -34,6 +34,7 @@ class BookingPolicy(Section):
     horizon_days: int = Field(90, ge=1, le=730)
     cancel_cutoff_hours: float = Field(0, ge=0, le=720)
     max_bookings_per_number: int = Field(6, ge=1)
+    max_appointments_per_number: int = Field(30, ge=1)  # past it, a series becomes a request
     max_withheld_bookings: int = Field(20, ge=0)
     max_holds: int = Field(250, ge=1)
 

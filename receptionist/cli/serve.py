@@ -11,7 +11,7 @@ from receptionist.app import create_app
 from receptionist.cli.stopping import DrainingServer
 from receptionist.monitoring.logs import configure_logging, keep_one_handler
 from receptionist.monitoring.start_up import what_is_on
-from receptionist.settings import load_settings
+from receptionist.settings import load_settings, unknown_settings
 from receptionist.telephony import MAX_MESSAGE_BYTES
 
 log = logging.getLogger(__name__)
@@ -21,6 +21,8 @@ def serve(host: str = "127.0.0.1", port: int = 8000) -> None:
     """Run the server: migrate the database, load and warm the models, then answer."""
     settings = load_settings()
     configure_logging(settings.log_format, settings.log_level)
+    for mistake in unknown_settings():
+        log.warning("%s", mistake)
     app = create_app(settings)
     keep_one_handler()
     _keep_pauses_short()

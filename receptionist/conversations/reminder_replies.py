@@ -17,6 +17,8 @@ def confirm(scene: Scene, question: OpenQuestion) -> str:
     work, visit = scene.tools.work, _take_up(scene, question)
     if not visit:
         return NO_LONGER_OPEN
+    if any(booking.displacement not in (None, "kept") for booking in visit):
+        return f"Sorry, we can no longer keep {question.label}. Tell me another time that suits you, and I'll move it."
     reminders.acknowledge(scene.tools, reminders.Acknowledge(booking_ids=tuple(booking.id for booking in visit)))
     open_questions.ask(
         work, question.phone, reminders.ACKNOWLEDGED, question.subject_id, question.label, question.expires_at

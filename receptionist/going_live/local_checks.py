@@ -14,7 +14,7 @@ from receptionist.business import Business
 from receptionist.clock import system_clock
 from receptionist.faq.model import SentenceModel
 from receptionist.going_live.findings import Finding, GoingLiveError, failed, ok, skipped, warning
-from receptionist.settings import Settings
+from receptionist.settings import Settings, unknown_settings
 from receptionist.speech import SpeechError
 from receptionist.speech.engines import Hint
 from receptionist.speech.model_files import default_cache_folder
@@ -31,6 +31,8 @@ _RESTORE = "Stop the server and run `receptionist restore FILE` with the latest 
 
 def check_settings(settings: Settings) -> Iterator[Finding]:
     yield ok(f"They are valid, and the voice mode is {settings.voice_mode}.")
+    for mistake in unknown_settings():
+        yield warning(mistake, "Correct or remove it, in .env or the environment.")
     if settings.start_time:
         yield failed("The clock is set for a rehearsal, so dates would be wrong.", "Unset RECEPTIONIST_START_TIME.")
     if os.name == "posix" and Path(".env").is_file() and Path(".env").stat().st_mode & stat.S_IROTH:

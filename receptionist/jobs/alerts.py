@@ -31,6 +31,7 @@ _TROUBLE = {
     "calendar_stale": "A calendar cannot be read",
     "calendar_collision": "A booking clashes with a calendar",
     "backup_failed": "The backup failed",
+    "reminder_held": "Ring customers who are booked in blocked time",
     "account_fault": "Sending is paused",
 }
 _CHANGES: dict[type[Event], str] = {Booked: "Booked for today", Moved: "Moved", Cancelled: "Cancelled today"}

@@ -9,7 +9,7 @@ import httpx
 from sqlalchemy.exc import SQLAlchemyError
 
 from receptionist.settings import Settings
-from receptionist.store import limits, vital_signs
+from receptionist.store import vital_signs
 from receptionist.store.calendar_states import MIRROR
 from receptionist.store.database import Database
 from receptionist.tools import account_faults
@@ -50,11 +50,10 @@ class Heartbeat:
         if self._is_stopping():
             return "the server is stopping"
         try:
-            with self._database.write() as work:  # a full disk can still be read
-                limits.spend(work, "heartbeats", 10**9, timedelta(days=1))
+            vital_signs.prove_writable(self._database)
+            with self._database.read() as work:
                 ages = vital_signs.outbox_ages(work)
                 is_paused = account_faults.pause_of(work, "text") is not None
-                work.commit()
         except SQLAlchemyError:
             return "the database cannot be written"
         if is_paused:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import timedelta
+from functools import partial
 
 from sqlmodel import col, select
 
@@ -14,10 +15,11 @@ from receptionist.notifications.texts import booking_text
 from receptionist.store import links, people
 from receptionist.store.business_tables import BusinessVersion
 from receptionist.store.database import Database, UnitOfWork
-from receptionist.store.tables import OutboxRow
-from receptionist.tools import open_questions, reminders
+from receptionist.store.tables import InboxItem, OutboxRow
+from receptionist.tools import inbox, open_questions, reminders
 
 _LEAST_GAP = timedelta(hours=1)  # between two reminders of one visit
+_LOOK_AGAIN = timedelta(minutes=15)
 _PLANNED_AT_ONCE = 25  # so that callers' writes get their turn
 
 
@@ -36,6 +38,10 @@ class Reminders:
         first, phone, revision = visit[0], customer.phone, visit[0].revision
         if held_back := _held_back(work, business, first, row.payload["hours"]):
             return held_back
+        if any(part.displacement == "open" for part in visit):
+            return Outcome(
+                "pending", reminders.DISPLACED, until=work.now + _LOOK_AGAIN, then=partial(_ask_to_ring, first.id)
+            )
         label = _label(business, visit)
 
         def await_the_reply(later: UnitOfWork) -> None:
@@ -58,6 +64,19 @@ def _held_back(work: UnitOfWork, business: Business, first: Booking, hours: floa
     if any(reminders.send_time(business, first.start_at, other) < allowed + _LEAST_GAP for other in nearer):
         return Outcome("dropped", "A later reminder takes its place")
     return Outcome("pending", until=allowed) if allowed > work.now else None
+
+
+def _ask_to_ring(booking_id: str, work: UnitOfWork) -> None:
+    """The time for a reminder has come, and the customer still does not know."""
+    told = select(InboxItem.id).where(InboxItem.kind == "reminder_held", InboxItem.booking_id == booking_id)
+    booking = work.session.get_one(Booking, booking_id)
+    customer = people.customer_of(work, booking)
+    if customer and work.session.exec(told).first() is None:
+        text = "Their appointment is in blocked or closed time, so their reminder waits. Ring them, or move it."
+        note = inbox.LeaveForStaff(
+            kind="reminder_held", text=text, name=booking.name, phone=customer.phone, booking_id=booking_id
+        )
+        inbox.add_item(work, note)
 
 
 def _label(business: Business, visit: list[Booking]) -> str:

@@ -10,7 +10,7 @@ import httpx
 
 from calendar_core.tables import Booking, new_id
 from receptionist.business import Business
-from receptionist.events import Approved, Booked, BookingEvent, Cancelled, Declined, Event, Marked, Moved
+from receptionist.events import Approved, Booked, BookingEvent, Cancelled, Declined, Event, Marked, Moved, MoveDeclined
 from receptionist.jobs.worker import Outcome
 from receptionist.notifications.webhooks import WebhookSender
 from receptionist.store import outbox, people
@@ -20,6 +20,7 @@ from receptionist.store.tables import OutboxRow
 _TYPES: dict[type[Event], str] = {
     Booked: "booking.created",
     Moved: "booking.moved",
+    MoveDeclined: "booking.moved",
     Cancelled: "booking.cancelled",
     Approved: "booking.approved",
     Declined: "booking.declined",

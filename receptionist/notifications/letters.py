@@ -14,6 +14,11 @@ _SUBJECTS_AND_OPENINGS = {
     "change": ("Moved", "Your appointment at {} has moved. It is now:"),
     "cancellation": ("Cancelled", "Your appointment at {} is cancelled."),
     "request": ("Requested", "{} has your request. It is not confirmed yet; we will write with our answer."),
+    "move_request": (
+        "Requested",
+        "{} has your request to move to this time. Your earlier one is kept until we answer.",
+    ),
+    "move_refusal": ("Not moved", "Sorry, {} cannot offer the new time. Your appointment stays as it was:"),
     "refusal": ("Not available", "Sorry, {} cannot offer this appointment. Please call us for another time."),
     "rebook": ("Please choose a new time", "Sorry, {} can no longer keep this appointment. Please choose a new time."),
 }

@@ -11,6 +11,10 @@ from receptionist.notifications.gsm import plain_punctuation, segments
 MAX_SEGMENTS = 2
 _FIXED = {
     "request": "{business}: {name} has requested {service} on {when}. We will text our answer. Ref {reference}. {link}",
+    "move_request": "{business}: {name} has requested to move {service} to {when}. "
+    "The earlier time is kept until we text our answer. {link}",
+    "move_refusal": "{business}: sorry, the new time is not possible. "
+    "{service} for {name} stays booked on {when}. {link}",
     "refusal": "{business}: sorry, we cannot offer {service} for {name} on {when}. Please call us for another time.",
     "rebook": "{business}: sorry, we can no longer do {service} for {name} on {when}. Please choose a new time. {link}",
 }
@@ -23,6 +27,8 @@ _BRIEF = {
     "cancellation": "{business}: {when} is cancelled. {link}",
     "reminder": "{business} reminder: {when}. {link}",
     "request": "{business}: {when} requested. We will text our answer. Ref {reference} {link}",
+    "move_request": "{business}: {when} requested. The earlier time is kept until we answer. {link}",
+    "move_refusal": "{business}: sorry, no move. It stays booked {when}. {link}",
     "refusal": "{business}: sorry, we cannot offer {when}.",
     "rebook": "{business}: sorry, we can no longer do {when}. Please choose a new time. {link}",
 }

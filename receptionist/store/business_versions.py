@@ -12,6 +12,7 @@ from sqlmodel import col, select
 
 from receptionist.business import Business, validate_business
 from receptionist.events import BusinessChanged
+from receptionist.store import tokens
 from receptionist.store.business_tables import BusinessVersion, MergedFile
 from receptionist.store.database import Database, UnitOfWork
 
@@ -35,6 +36,9 @@ def stored_business(work: UnitOfWork, source: Source | None = None) -> Business 
 
 def add_version(work: UnitOfWork, business: Business, source: Source) -> None:
     """Hold the lock "business" from before reading the version that this one replaces."""
+    earlier = latest_version(work)
+    staying = {member["id"] for member in earlier.document["staff"]} if earlier else set()
+    tokens.end_feeds_except(work, staying & {member.id for member in business.staff})
     work.session.add(BusinessVersion(document=business.as_document(), source=source, created_at=work.now))
     if source == "file":
         work.session.exec(delete(MergedFile))

@@ -34,6 +34,14 @@ def states(work: UnitOfWork, business: Business) -> list[CalendarState]:
     return [state_of(work, business, calendar_id) for calendar_id in business.outside_calendars]
 
 
+def unread_staff(work: UnitOfWork, business: Business) -> set[str]:
+    """Those with an outside calendar that is stale or has never been read, and so may hold anything."""
+    if not business.outside_calendars:
+        return set()
+    fresh = set(work.session.exec(select(CalendarSync.id).where(col(CalendarSync.stale_at) > work.now)))
+    return {member.id for key, (member, _) in business.outside_calendars.items() if key not in fresh}
+
+
 def state_of(work: UnitOfWork, business: Business, calendar_id: str) -> CalendarState:
     member, calendar = business.outside_calendars[calendar_id]
     run = work.session.exec

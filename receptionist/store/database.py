@@ -3,16 +3,17 @@
 import selectors
 import sqlite3
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
 from datetime import datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from pydantic_core import to_jsonable_python
 from sqlalchemy import URL, Connection, Engine, create_engine, event, func, make_url
-from sqlalchemy.exc import ArgumentError, DisconnectionError
+from sqlalchemy.exc import ArgumentError, DisconnectionError, OperationalError
 from sqlmodel import Session, select
 
 from calendar_core.tables import Booking
@@ -32,6 +33,8 @@ class GivenUp(Exception):
 
 # Set around work in a thread by whoever may stop waiting for it.
 given_up: ContextVar[threading.Event | None] = ContextVar("given_up", default=None)
+
+_SQLITE_WAIT_SECONDS = 30
 
 Subscriber = Callable[["UnitOfWork", Event], None]
 
@@ -186,14 +189,21 @@ def _postgres_engine(url: URL) -> Engine:
 
 
 def _sqlite_engine(url: URL) -> Engine:
-    Path(str(url.database)).parent.mkdir(parents=True, exist_ok=True)
-    engine = create_engine(url, pool_size=10, max_overflow=40, hide_parameters=True, connect_args={"timeout": 30})
+    folder = Path(str(url.database)).parent
+    try:
+        folder.mkdir(0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise unwritable(folder, error) from None
+    engine = create_engine(
+        url, pool_size=10, max_overflow=40, hide_parameters=True, connect_args={"timeout": _SQLITE_WAIT_SECONDS}
+    )
 
     @event.listens_for(engine, "connect")
     def configure(connection: sqlite3.Connection, _record: object) -> None:
         connection.isolation_level = None  # the driver would not begin before a SELECT
         connection.execute("PRAGMA foreign_keys = ON")
         connection.execute("PRAGMA synchronous = FULL")
+        connection.execute("PRAGMA secure_delete = ON")  # or what is erased would stay in the file's free space
         connection.execute(f"PRAGMA journal_mode = {'WAL' if sqlite_wal_is_safe() else 'TRUNCATE'}")
 
     @event.listens_for(engine, "begin")
@@ -201,4 +211,35 @@ def _sqlite_engine(url: URL) -> Engine:
         # A writer that starts as a reader fails at once when it meets another, whatever the time-out.
         connection.exec_driver_sql("BEGIN IMMEDIATE" if connection.get_execution_options().get("writes") else "BEGIN")
 
+    @event.listens_for(engine, "commit")
+    def commit(connection: Connection) -> None:
+        if nobody_waits := given_up.get():
+            _commit_unless(nobody_waits, cast(sqlite3.Connection, connection.connection.driver_connection))
+
     return engine
+
+
+def _commit_unless(nobody_waits: threading.Event, connection: sqlite3.Connection) -> None:
+    """Without WAL a commit waits for readers, perhaps past the caller's patience. So it waits in short spells."""
+    deadline = time.monotonic() + _SQLITE_WAIT_SECONDS
+    connection.execute("PRAGMA busy_timeout = 50")
+    try:
+        while connection.in_transaction and time.monotonic() < deadline:
+            if nobody_waits.is_set():
+                connection.rollback()
+                raise GivenUp
+            try:
+                connection.commit()
+            except sqlite3.Error as error:
+                if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
+                    connection.rollback()
+                    raise OperationalError("COMMIT", None, error) from None
+    finally:
+        connection.execute(f"PRAGMA busy_timeout = {1000 * _SQLITE_WAIT_SECONDS}")
+
+
+def unwritable(folder: Path, error: OSError) -> DatabaseError:
+    return DatabaseError(
+        f"The data folder {folder.resolve()} cannot be written to: {error.strerror}. Give the folder and its files to "
+        "the user who runs the server, or choose another place with DATABASE_URL."
+    )

@@ -2,6 +2,7 @@
 
 import hashlib
 import secrets
+from collections.abc import Collection
 from datetime import timedelta
 
 from sqlalchemy import delete
@@ -9,6 +10,8 @@ from sqlmodel import col
 
 from receptionist.store.database import UnitOfWork
 from receptionist.store.tables import Token
+
+FEED, FEED_SUBJECT = "feed", "staff:"  # the purpose of a staff member's calendar feed, and what precedes their id
 
 
 def digest(secret: str) -> str:
@@ -33,3 +36,9 @@ def redeem(work: UnitOfWork, purpose: str, subject: str, secret: str) -> bool:
         )
     )
     return used.rowcount == 1
+
+
+def end_feeds_except(work: UnitOfWork, staff: Collection[str]) -> None:
+    """An id can be given out again, and whoever left must not see the newcomer's customers."""
+    others = col(Token.subject).not_in([FEED_SUBJECT + each for each in staff])
+    work.session.exec(delete(Token).where(col(Token.purpose) == FEED, others))

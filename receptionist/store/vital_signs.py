@@ -5,13 +5,20 @@ from datetime import datetime, timedelta
 from sqlalchemy import func
 from sqlmodel import col, select
 
-from receptionist.store import outbox
-from receptionist.store.database import UnitOfWork
+from receptionist.store import limits, outbox
+from receptionist.store.database import Database, UnitOfWork
 from receptionist.store.delivery_tables import Attempt
 from receptionist.store.tables import Conversation, InboxItem, OutboxRow
 
 _DAY = timedelta(days=1)
 _CALL_GOES_QUIET = timedelta(minutes=3)  # the carrier's word that a call has ended can be lost
+
+
+def prove_writable(database: Database) -> None:
+    """Raises unless a write commits. A full disk can still be read."""
+    with database.write() as work:
+        limits.spend(work, "write-probes", 0, _DAY)
+        work.commit()
 
 
 def outbox_ages(work: UnitOfWork) -> dict[str, float]:

@@ -22,3 +22,8 @@ def customer_number(caller_id: str, business: Business, twilio_number: str | Non
 def is_vouched_for(stir_verstat: str) -> bool:
     """Only at SHAKEN/STIR level A does the carrier say that the number is the caller's own."""
     return stir_verstat.startswith("TN-Validation-Passed-A")
+
+
+def failed_validation(stir_verstat: str) -> bool:
+    """The carrier checked the caller ID's signature and found it wrong, so the number is likely spoofed."""
+    return stir_verstat.casefold().startswith("tn-validation-failed")

@@ -12,7 +12,7 @@ from twilio.twiml import TwiML
 from receptionist.call import run_call
 from receptionist.call.capacity import StreamPlaces
 from receptionist.call.patience import Patience
-from receptionist.conversations import Conversations
+from receptionist.conversations import Conversations, apologies
 from receptionist.conversations.dialling import Dialling
 from receptionist.monitoring import metrics
 from receptionist.monitoring.logs import log_failure
@@ -26,7 +26,7 @@ from receptionist.telephony.media import StreamRefused, TwilioTransport
 from receptionist.telephony.signatures import Signatures
 from receptionist.telephony.streams import OpenStreams
 from receptionist.telephony.twiml import leads_to_a_webhook, nothing
-from receptionist.telephony.webhooks import Fields, Webhooks, call_is_over
+from receptionist.telephony.webhooks import Fields, Webhooks, apology_for, call_is_over
 
 Handler = Callable[[Fields], TwiML]
 
@@ -82,6 +82,8 @@ def twilio_routes(
             except Exception as error:
                 log_failure(path, error)
                 twiml = on_failure(fields)
+                if database and (apology := apology_for(path, fields)):
+                    apologies.note_in_the_background(database, apology)
             if call_is_over(fields) or (is_callers_leg and not leads_to_a_webhook(twiml)):
                 calls.is_over(sid)
             if path == addresses.GATHER:

@@ -8,17 +8,18 @@ from datetime import timedelta
 from twilio.twiml import TwiML
 
 from receptionist.agent.inputs import HungUp, Input, Pressed, Said, Silence, TransferFailed
-from receptionist.agent.wording import TOO_LONG_PHRASE
+from receptionist.agent.wording import TOO_LONG_PHRASE, TROUBLE_PHRASE
 from receptionist.call.capacity import StreamPlaces
 from receptionist.call.tuning import Tuning
-from receptionist.conversations import Conversations
+from receptionist.conversations import Conversations, apologies
 from receptionist.conversations.dialling import Dialling
 from receptionist.conversations.turn import Turn
 from receptionist.monitoring import metrics
 from receptionist.settings import Settings
 from receptionist.store.business_versions import CurrentBusiness
+from receptionist.telephony import addresses
 from receptionist.telephony.answering import Route, route_call, staff_number
-from receptionist.telephony.caller_id import caller_number, customer_number, is_vouched_for
+from receptionist.telephony.caller_id import caller_number, customer_number, failed_validation, is_vouched_for
 from receptionist.telephony.last_resort import LastResortDials
 from receptionist.telephony.twiml import ACCEPT_KEY, RING_SECONDS, CallTwiml, nothing, pause_seconds, reject, text_reply
 
@@ -34,6 +35,20 @@ _CALL_IS_OVER = {"completed", "busy", "failed", "no-answer", "canceled"}
 
 def call_is_over(fields: Fields) -> bool:
     return fields.get("CallStatus") in _CALL_IS_OVER
+
+
+def apology_for(path: str, fields: Fields) -> apologies.Apology | None:
+    """What the transcript is to show after a webhook that carried the caller's words has failed."""
+    if path == addresses.SMS:
+        return apologies.by_text(fields.get("From", ""), fields["MessageSid"], fields.get("Body", ""), TEXT_TROUBLE)
+    if path == addresses.GATHER and "turn" in fields:
+        said = f"(pressed {fields['Digits']})" if fields.get("Digits") else fields.get("SpeechResult", "")
+        return apologies.on_call(fields["CallSid"], _request_key(fields), said, TROUBLE_PHRASE)
+    return None
+
+
+def _request_key(fields: Fields) -> str:
+    return f"{fields['CallSid']}:after-turn:{fields['turn']}"
 
 
 class Webhooks:
@@ -203,8 +218,7 @@ class Webhooks:
         return turn
 
     def _take_turn(self, latest: Turn, answer: Input, fields: Fields) -> Turn:
-        key = f"{fields['CallSid']}:after-turn:{fields['turn']}"
-        return self._conversations.take_turn(latest.conversation_id, answer, key)
+        return self._conversations.take_turn(latest.conversation_id, answer, _request_key(fields))
 
     def _end(self, latest: Turn, fields: Fields) -> None:
         if not latest.ended:
@@ -227,4 +241,6 @@ class Webhooks:
         return self._customer_number(fields) or self._own_number
 
     def _customer_number(self, fields: Fields) -> str | None:
+        if failed_validation(fields.get("StirVerstat", "")):
+            return None
         return customer_number(fields.get("From", ""), self._conversations.business(), self._own_number)

@@ -9,7 +9,9 @@ from sqlalchemy import ColumnElement, bindparam, func, or_, true
 from sqlmodel import col, select
 
 from calendar_core.tables import LIVE_STATUSES, Booking
-from receptionist.store import limits
+from receptionist.store import limits, people
+from receptionist.store.customer_tables import FormerDetails
+from receptionist.store.database import UnitOfWork
 from receptionist.store.tables import Conversation, Customer, EventRecord
 from receptionist.tools.context import UNPROVEN, Arguments, Id, PersonName, Refused, ToolContext, tool
 
@@ -25,6 +27,17 @@ _COMING = select(func.count(func.coalesce(Booking.series_id, Booking.visit_id, B
 _COMING_ON_A_NUMBER = _COMING.where(
     col(Booking.customer_id).in_(select(Customer.id).where(Customer.phone == bindparam("phone")))
 )
+_MADE_IN_CONVERSATIONS = (
+    select(EventRecord.booking_id)
+    .join(Conversation, col(Conversation.id) == EventRecord.conversation_id)
+    .where(EventRecord.kind == "Booked")
+)
+_BY_WITHHELD_CALLERS = _MADE_IN_CONVERSATIONS.where(Conversation.channel == "voice", col(Conversation.phone).is_(None))
+_IN_PRACTICE = _MADE_IN_CONVERSATIONS.where(col(Conversation.rehearsal))
+
+
+def is_practice(work: UnitOfWork, booking_id: str) -> bool:
+    return work.session.exec(_IN_PRACTICE.where(EventRecord.booking_id == booking_id)).first() is not None
 
 
 def trusts_caller_id(context: ToolContext) -> bool:
@@ -38,10 +51,10 @@ def visible(context: ToolContext) -> ColumnElement[bool]:
     actor = context.actor
     if not actor.is_customer:
         return true()
-    unlocked = col(Booking.id).in_(actor.unlocked)
-    if not trusts_caller_id(context):
-        return unlocked
-    return or_(unlocked, col(Booking.customer_id).in_(select(Customer.id).where(Customer.phone == actor.phone)))
+    theirs: ColumnElement[bool] = col(Booking.id).in_(actor.unlocked)
+    if trusts_caller_id(context):
+        theirs |= col(Booking.customer_id).in_(select(Customer.id).where(Customer.phone == actor.phone))
+    return theirs & col(Booking.id).in_(_IN_PRACTICE) if actor.rehearsal else theirs
 
 
 def own_bookings(context: ToolContext, ids: Sequence[str]) -> list[Booking] | Refused:
@@ -81,15 +94,29 @@ def check_caps(context: ToolContext, phone: str | None) -> Refused | None:
         if theirs >= policy.max_bookings_per_number:
             return Refused("too_many_bookings")
     if context.actor.phone is None and context.actor.source == "voice":
-        withheld = (
-            select(EventRecord.booking_id)
-            .join(Conversation, col(Conversation.id) == EventRecord.conversation_id)
-            .where(EventRecord.kind == "Booked", Conversation.channel == "voice", col(Conversation.phone).is_(None))
-        )
-        count = context.work.session.exec(_COMING.where(col(Booking.id).in_(withheld)), params={"now": now}).one()
+        count = context.work.session.exec(
+            _COMING.where(col(Booking.id).in_(_BY_WITHHELD_CALLERS)), params={"now": now}
+        ).one()
         if count >= policy.max_withheld_bookings:
             return Refused("too_many_bookings")
     return None
+
+
+def has_too_many_appointments(context: ToolContext, booking: Booking) -> bool:
+    """Counting this one's series, on its number, from the caller's, or among all who hide theirs."""
+    actor, policy = context.actor, context.business.booking
+    if not actor.is_customer:
+        return False
+    customer = people.customer_of(context.work, booking)
+    on_their_numbers = col(Customer.phone).in_({actor.phone, customer and customer.phone} - {None})
+    pools = [(col(Booking.customer_id).in_(select(Customer.id).where(on_their_numbers)), 0)]
+    if actor.phone:
+        pools.append((col(Booking.id).in_(_MADE_IN_CONVERSATIONS.where(Conversation.phone == actor.phone)), 0))
+    elif actor.source == "voice":
+        pools.append((col(Booking.id).in_(_BY_WITHHELD_CALLERS), policy.max_withheld_bookings))
+    coming = select(func.count()).where(col(Booking.status).in_(LIVE_STATUSES), Booking.start_at > context.work.now)
+    counts = (context.work.session.exec(coming.where(pool)).one() - spare for pool, spare in pools)
+    return any(count > policy.max_appointments_per_number for count in counts)
 
 
 class UnlockBooking(Arguments):
@@ -102,13 +129,18 @@ def unlock_booking(context: ToolContext, arguments: UnlockBooking) -> list[Booki
     """The visit or series that a reference and its name point to. Wrong tries are limited by booking and by caller."""
     work = context.work
     keys = {
-        f"unlock:{arguments.reference}": TRIES_FOR_A_BOOKING,
+        f"{'practice-' * context.actor.rehearsal}unlock:{arguments.reference}": TRIES_FOR_A_BOOKING,
         f"unlocker:{context.actor.phone or context.actor.conversation_id}": TRIES_FOR_A_CALLER,
     }
     work.lock("unlock")
     if any(limits.used(work, key) >= limit for key, limit in keys.items()):
         return Refused("too_many_tries")
     coming = select(Booking).where(col(Booking.status).in_(LIVE_STATUSES), Booking.end_at > work.now)
+    if context.actor.rehearsal:
+        coming = coming.where(col(Booking.id).in_(_IN_PRACTICE))
+    if context.actor.phone:  # a stranger who was texted by mistake knows both the reference and the name
+        misled = select(FormerDetails.customer_id).where(FormerDetails.wrong_phone == context.actor.phone)
+        coming = coming.where(func.coalesce(Booking.customer_id, "").not_in(misled))
     booking = work.session.exec(coming.where(Booking.reference == arguments.reference)).first()
     if booking is None or not _sounds_like(arguments.name, booking.name):
         for key, limit in keys.items():

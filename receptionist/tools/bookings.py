@@ -16,12 +16,13 @@ from calendar_core.tables import LIVE_STATUSES, Booking
 from receptionist.events import Booked, Cancelled, Moved
 from receptionist.store import people
 from receptionist.store.tables import Customer
+from receptionist.tools import requests
 from receptionist.tools.access import check_caps, check_change, own_bookings, visible
 from receptionist.tools.availability import MAX_VISIT_PARTS, Part, wants_of
 from receptionist.tools.context import E164, Arguments, Id, Instant, Note, PersonName, Refused, ToolContext, tool
 from receptionist.tools.customers import CustomerDetails, ensure_customer
 from receptionist.tools.inbox import Kind, LeaveForStaff, leave_for_staff
-from receptionist.tools.policy import check_services, needs_approval
+from receptionist.tools.policy import check_services
 
 ALTERNATIVES = 5
 _NAMING = {
@@ -124,7 +125,10 @@ class Before:
 @tool
 def book_appointment(context: ToolContext, arguments: BookAppointment) -> list[Booking] | Refused:
     """Book a visit whole, or not at all."""
-    return place_visit(context, arguments, arguments.start)
+    bookings = place_visit(context, arguments, arguments.start)
+    if not isinstance(bookings, Refused):
+        requests.review_new(context, bookings)
+    return bookings
 
 
 def place_visit(
@@ -135,18 +139,16 @@ def place_visit(
     series_id: str | None = None,
     later: bool = False,
 ) -> list[Booking] | Refused:
-    """`later` marks a series' further dates, which the horizon and the caps do not bind."""
+    """`later` marks a series' further dates, which the horizon and the caps do not bind. Call `review_new` next."""
     if arguments.override and context.actor.is_customer:
         return Refused("not_allowed")
     context.diary.begin_write()
     details = arguments.customer
     parts = [NextPart(service=arguments.service, staff=arguments.staff), *arguments.then]
-    services = [part.service for part in parts]
     if not later and (refused := check_caps(context, details.phone) or _check_policy(context, arguments, parts)):
         return refused
-    status = "requested" if needs_approval(context, services) else "confirmed"
     wants = [Want(part.service, (part.staff,) if part.staff else ()) for part in parts]
-    entries = [Entry(want, part.name or details.name, status=status) for want, part in zip(wants, parts, strict=True)]
+    entries = [Entry(want, part.name or details.name) for want, part in zip(wants, parts, strict=True)]
     source, notify = context.actor.source, tells_the_customer(context, arguments.notify)
     bookings = context.diary.book(entries, start, source=source, override=arguments.override, any_distance=later)
     if isinstance(bookings, Refusal):
@@ -159,8 +161,6 @@ def place_visit(
         context.record(Booked(booking_id=booking.id, revision=booking.revision, notify=notify))
     if details.name_unsure and not later:
         _leave(context, "unsure_name", "The name on this booking may have been misheard. Please check it.", bookings[0])
-    if status == "requested" and not later:
-        _leave(context, "request", "Asks for an appointment that needs your approval.", bookings[0])
     return bookings
 
 
@@ -183,9 +183,10 @@ def reschedule_booking(context: ToolContext, arguments: RescheduleBooking) -> li
     if arguments.service and (refused := check_services(context, [arguments.service], bookings[0].name)):
         return refused
     wants = wants_of([Part(service=s, staff=(staff,)) for s, staff in zip(services, people, strict=True)], bookings)
+    places = requests.confirmed_places(context, bookings)
     if refusal := context.diary.move(bookings, arguments.start, wants, override=arguments.override):
         return _with_alternatives(context, refusal, wants, arguments.start, bookings)
-    ask_again_for_approval(context, bookings)
+    requests.review_move(context, bookings, places)
     record_moves(context, bookings, befores, arguments.notify)
     return bookings
 
@@ -242,14 +243,6 @@ def refused_by(context: ToolContext, refusal: Refusal) -> Refused:
     words = _NAMING.get(refusal.reason) if refusal.resource and context.actor.source == "dashboard" else None
     detail = words.format(context.business.resource_name(refusal.resource or "", numbered=False)) if words else ""
     return Refused(refusal.reason, detail=detail)
-
-
-def ask_again_for_approval(context: ToolContext, moved: Sequence[Booking]) -> None:
-    """Staff approved a time, not any time."""
-    if needs_approval(context, [booking.service for booking in moved]) and moved[0].status == "confirmed":
-        for booking in moved:
-            booking.status = "requested"
-        _leave(context, "request", "Moved an appointment that needs your approval.", moved[0])
 
 
 def _changeable(context: ToolContext, change: _Change) -> list[Booking] | Refused:

@@ -12,6 +12,7 @@ from calendar_core.slots import Visit
 from receptionist.business import Business
 from receptionist.events import BookingEvent, Event
 from receptionist.monitoring.tracing import tool_span
+from receptionist.store.calendar_states import unread_staff
 from receptionist.store.database import UnitOfWork
 
 ONLINE, UNPROVEN = "online", "online_unproven"  # the public page's sources, with a texted code and without one
@@ -97,7 +98,10 @@ class ToolContext:
     @cached_property
     def diary(self) -> Diary:
         at_desk = self.actor.source == "dashboard"
-        return Diary(self.work.session, self.business.rules, self.work.now, self.actor.conversation_id, at_desk)
+        avoided = unread_staff(self.work, self.business)
+        return Diary(
+            self.work.session, self.business.rules, self.work.now, self.actor.conversation_id, at_desk, avoided
+        )
 
     def record(self, event: Event) -> None:
         if isinstance(event, BookingEvent):

@@ -113,7 +113,7 @@ def _causes(work: UnitOfWork, rules: Rules, among: Collection[str] | None = None
         select(Span.resource, Span.start_at, Span.end_at, Span.booking_id)
         .add_columns(col(Booking.staff), col(Booking.start_at), col(Booking.end_at))
         .join(Booking, col(Booking.id) == Span.booking_id)
-        .where(Span.end_at > work.now, col(Booking.status).in_(LIVE_STATUSES))
+        .where(Span.end_at > work.now, col(Span.expires_at).is_(None), col(Booking.status).in_(LIVE_STATUSES))
     )
     if among is not None and len(among) <= _ALL_PASSED_BY_ID:
         query = query.where(col(Span.booking_id).in_(among))

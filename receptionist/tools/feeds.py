@@ -10,8 +10,6 @@ from receptionist.store.database import UnitOfWork
 from receptionist.store.tables import Token
 from receptionist.tools.context import Arguments, Id, Refused, ToolContext, tool
 
-_PURPOSE = "feed"
-_SUBJECT = "staff:"
 _LIFETIME = timedelta(days=36_500)
 
 
@@ -23,7 +21,7 @@ class FeedLink(Arguments):
 def stop_feed(context: ToolContext, arguments: FeedLink) -> Refused | None:
     if context.actor.is_customer:
         return Refused("not_allowed")
-    theirs = (col(Token.purpose) == _PURPOSE, col(Token.subject) == _SUBJECT + arguments.staff)
+    theirs = (col(Token.purpose) == tokens.FEED, col(Token.subject) == tokens.FEED_SUBJECT + arguments.staff)
     context.work.session.exec(delete(Token).where(*theirs))
     return None
 
@@ -33,14 +31,16 @@ def reset_feed(context: ToolContext, arguments: FeedLink) -> str | Refused:
     """A new secret, which ends the old one. Only its hash is kept."""
     if context.business.member(arguments.staff) is None:
         return Refused("unknown_staff")
-    return stop_feed(context, arguments) or tokens.issue(context.work, _PURPOSE, _SUBJECT + arguments.staff, _LIFETIME)
+    return stop_feed(context, arguments) or tokens.issue(
+        context.work, tokens.FEED, tokens.FEED_SUBJECT + arguments.staff, _LIFETIME
+    )
 
 
 def staff_with_feeds(work: UnitOfWork) -> set[str]:
-    subjects = work.session.exec(select(Token.subject).where(Token.purpose == _PURPOSE))
-    return {subject.removeprefix(_SUBJECT) for subject in subjects}
+    subjects = work.session.exec(select(Token.subject).where(Token.purpose == tokens.FEED))
+    return {subject.removeprefix(tokens.FEED_SUBJECT) for subject in subjects}
 
 
 def feed_owner(work: UnitOfWork, secret: str) -> str | None:
     token = work.session.get(Token, tokens.digest(secret))
-    return token.subject.removeprefix(_SUBJECT) if token and token.purpose == _PURPOSE else None
+    return token.subject.removeprefix(tokens.FEED_SUBJECT) if token and token.purpose == tokens.FEED else None

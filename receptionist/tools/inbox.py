@@ -20,6 +20,7 @@ Kind = Literal[
     "emergency",
     "opt_out",
     "cancel_unclear",
+    "reminder_held",
     "account_fault",
     "text_failed",
     "calendar_stale",

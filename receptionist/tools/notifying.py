@@ -4,17 +4,21 @@ from collections.abc import Sequence
 from typing import Literal
 
 from calendar_core.tables import Booking
-from receptionist.events import Approved, Booked, BookingEvent, Cancelled, Declined, Event, Moved, Settled
+from receptionist.events import Approved, Booked, BookingEvent, Cancelled, Declined, Event, Moved, MoveDeclined, Settled
 from receptionist.store import outbox, people
 from receptionist.store.database import UnitOfWork
+from receptionist.store.request_tables import KeptTime
 from receptionist.store.tables import OutboxRow
-from receptionist.tools.access import own_bookings
+from receptionist.tools.access import is_practice, own_bookings
 from receptionist.tools.context import ONLINE, UNPROVEN, Arguments, Id, Refused, ToolContext, tool
 
-Notice = Literal["confirmation", "change", "cancellation", "request", "refusal", "rebook"]
+Notice = Literal[
+    "confirmation", "change", "cancellation", "request", "refusal", "rebook", "move_request", "move_refusal"
+]
 _NOTICES: dict[type[Event], Notice] = {
     Booked: "confirmation",
     Moved: "change",
+    MoveDeclined: "move_refusal",
     Cancelled: "cancellation",
     Approved: "confirmation",
     Declined: "refusal",
@@ -63,8 +67,12 @@ def notice_for(work: UnitOfWork, event: Event) -> tuple[Booking, Notice, list[st
     first, *others = (peer for peer in peers if _group(peer) == _group(booking))
     if first is not booking:
         return None
-    is_request = booking.status == "requested" and not isinstance(event, Settled)
-    return booking, "request" if is_request else _NOTICES[type(event)], [peer.id for peer in others]
+    if not isinstance(event, Booked) and is_practice(work, booking.id):
+        return None  # its number was made up, and may be anybody's
+    notice = _NOTICES[type(event)]
+    if booking.status == "requested" and not isinstance(event, Settled):
+        notice = "move_request" if work.session.get(KeptTime, booking.id) else "request"
+    return booking, notice, [peer.id for peer in others]
 
 
 def record_consent(work: UnitOfWork, event: Event) -> None:

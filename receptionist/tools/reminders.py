@@ -12,12 +12,14 @@ from receptionist.business import Business
 from receptionist.events import (
     Acknowledged,
     Approved,
+    BlocksChanged,
     Booked,
     BusinessChanged,
     Cancelled,
     CustomerChanged,
     Event,
     Moved,
+    Settled,
 )
 from receptionist.store import outbox, people
 from receptionist.store.business_tables import BusinessVersion
@@ -28,6 +30,7 @@ from receptionist.tools.context import Arguments, Id, ToolContext, tool
 
 REMINDER = "reminder"  # the notice, and the kind of question that it opens
 ACKNOWLEDGED = "acknowledged"  # the question once it has had a 1, since a 2 may still follow
+DISPLACED = "It waits, since the appointment is in blocked or closed time"
 REPLAN = "reminder_plan"
 _HALF_HOUR = timedelta(minutes=30)
 _UNCLEAR = select(InboxItem).where(InboxItem.kind == "cancel_unclear", col(InboxItem.done_at).is_(None))
@@ -56,7 +59,7 @@ def visits_with(work: UnitOfWork, business: Business, booking: Booking) -> list[
 def plan(work: UnitOfWork, business: Business, booking: Booking) -> None:
     """Make the waiting rows of the booking's visit match the calendar. Doing it twice changes nothing."""
     prefix = f"{REMINDER}:{booking.visit_id or booking.id}"
-    firsts = [visit[0] for visit in visits_with(work, business, booking) if _is_to_be_reminded(work, visit[0])]
+    firsts = [visit[0] for visit in visits_with(work, business, booking) if is_to_be_reminded(work, visit[0])]
     wanted = {
         f"{prefix}:{first.start_at.timestamp():.0f}:{hours:g}": (first, hours)
         for first in firsts
@@ -116,6 +119,8 @@ class FollowTheCalendar:
                 open_questions.withdraw(work, kind, event.booking_id)
             for item in work.session.exec(_UNCLEAR.where(InboxItem.booking_id == event.booking_id)):
                 item.done_at = work.now
+        if isinstance(event, BlocksChanged | BusinessChanged | Settled | Moved | Cancelled):
+            _release_held_reminders(work)
         for booking in changed:
             plan(work, self.business(), booking)
 
@@ -134,7 +139,18 @@ def acknowledge(context: ToolContext, arguments: Acknowledge) -> None:
             context.record(Acknowledged(booking_id=booking.id, revision=booking.revision, notify=False))
 
 
-def _is_to_be_reminded(work: UnitOfWork, booking: Booking) -> bool:
+def _release_held_reminders(work: UnitOfWork) -> None:
+    held = select(InboxItem, Booking).where(
+        InboxItem.kind == "reminder_held", col(InboxItem.done_at).is_(None), Booking.id == InboxItem.booking_id
+    )
+    settled = [item for item, booking in work.session.exec(held) if booking.displacement != "open"]
+    for item in settled:
+        item.done_at = work.now
+    if settled:
+        outbox.reschedule(work, DISPLACED, work.now)
+
+
+def is_to_be_reminded(work: UnitOfWork, booking: Booking) -> bool:
     """Not one that was made in a rehearsal, or by staff who chose to send no text."""
     customer = people.customer_of(work, booking)
     if booking.start_at <= work.now or customer is None or customer.phone is None:

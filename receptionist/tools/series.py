@@ -13,11 +13,11 @@ from calendar_core.recurrence import MAX_RULE_LENGTH, Bounds, RuleError, expand,
 from calendar_core.slots import Refusal, Visit, Want
 from calendar_core.tables import LIVE_STATUSES, Booking, new_id
 from receptionist.events import Cancelled
+from receptionist.tools import requests
 from receptionist.tools.access import check_caps, check_change, own_bookings, visible
 from receptionist.tools.bookings import (
     Before,
     BookAppointment,
-    ask_again_for_approval,
     place_visit,
     record_moves,
     refused_by,
@@ -97,6 +97,7 @@ def book_series(context: ToolContext, arguments: BookSeries) -> list[Booking] | 
             if isinstance(visit, Refused):
                 return Refused(visit.reason)
             made += visit
+        requests.review_new(context, made)
         return made
 
     return _first_conflict(occurrences) or _whole_or_nothing(context, write)
@@ -119,7 +120,7 @@ def move_series(context: ToolContext, arguments: MoveSeries) -> list[Booking] | 
         return steps
     changing = [step for step in steps if not _stays(step.bookings, step.wants, step.occurrence.start)]
     moving = [booking for step in changing for booking in step.bookings]
-    befores = [Before.of(booking) for booking in moving]
+    befores, places = [Before.of(booking) for booking in moving], requests.confirmed_places(context, moving)
 
     def write() -> list[Booking] | Refused:
         diary.vacate(moving)  # one may be moving to where another is now
@@ -128,7 +129,7 @@ def move_series(context: ToolContext, arguments: MoveSeries) -> list[Booking] | 
             if refusal := diary.move(step.bookings, start, step.wants, override=arguments.override, any_distance=True):
                 return Refused(refusal.reason)
         if moving:
-            ask_again_for_approval(context, moving)
+            requests.review_move(context, moving, places)
         record_moves(context, moving, befores, arguments.notify, singly=arguments.scope == "one")
         for booking in (each for step in steps for each in step.bookings if arguments.scope != "one"):
             booking.series_start_at = None
@@ -212,6 +213,7 @@ def _teams(
 ) -> list[list[Want]]:
     """Ways to give each part one person: for everyone who could begin the visit, each way that works on some date."""
     able = [want.staff or [member.id for member in context.business.staff_for(want.service)] for want in wants]
+    able = [sorted(people, key=lambda person: person in context.diary.avoided) for people in able]
     teams: dict[tuple[str, ...], None] = {}
     for lead in able[0]:
         teams[tuple(lead if lead in people else people[0] for people in able)] = None

@@ -10,10 +10,11 @@ from sqlmodel import col, select
 from calendar_core.constraints import Days
 from calendar_core.slots import Refusal, Visit, Want
 from calendar_core.tables import LIVE_STATUSES, Booking, new_id
-from receptionist.events import Cancelled, Declined, Event, Moved
+from receptionist.events import Approved, Cancelled, Declined, Event, Moved
 from receptionist.notifications.waitlist_texts import when_words
 from receptionist.store import outbox
 from receptionist.store.database import UnitOfWork
+from receptionist.store.request_tables import KeptTime
 from receptionist.store.tables import Conversation, Customer, EventRecord
 from receptionist.store.waitlist_tables import WaitlistEntry, WaitlistOffer
 from receptionist.tools import open_questions, waitlist
@@ -33,7 +34,7 @@ _TIME_TO_TAKE_IT_BACK = timedelta(minutes=1)  # "no, wait" on a call must still 
 
 def note_freed_time(work: UnitOfWork, event: Event) -> None:
     """A subscriber."""
-    if not isinstance(event, Cancelled | Declined | Moved):
+    if not isinstance(event, Approved | Cancelled | Declined | Moved):
         return
     if work.session.exec(select(WaitlistEntry.id).limit(1)).first() is None:
         return
@@ -43,11 +44,16 @@ def note_freed_time(work: UnitOfWork, event: Event) -> None:
     conversation = work.session.get(Conversation, conversation_id) if conversation_id else None
     if conversation and conversation.rehearsal:
         return
-    start = event.old_start if isinstance(event, Moved) else booking.start_at
+    freed = {}
+    if not isinstance(event, Approved):
+        freed[""] = event.old_start if isinstance(event, Moved) else booking.start_at
+    if booking.status != "requested" and (kept := work.session.get(KeptTime, booking.id)):
+        freed[":kept"] = kept.start_at
     length = booking.end_at - booking.start_at + timedelta(minutes=booking.buffer_minutes)
-    opening = Opening(start=start, end=start + length, booking_id=booking.id).model_dump(mode="json")
     due = work.now + _TIME_TO_TAKE_IT_BACK if conversation and conversation.channel == "voice" else None
-    outbox.enqueue(work, KIND, f"waitlist:{booking.id}:{event.revision}", {"opening": opening}, due=due)
+    for which, start in freed.items():
+        opening = Opening(start=start, end=start + length, booking_id=booking.id).model_dump(mode="json")
+        outbox.enqueue(work, KIND, f"waitlist:{booking.id}:{event.revision}{which}", {"opening": opening}, due=due)
 
 
 def offer_text_key(offer_id: str) -> str:

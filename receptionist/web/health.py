@@ -1,19 +1,21 @@
 """Whether the server is alive, and whether it could answer a call."""
 
 import asyncio
+import shutil
 
 from fastapi import APIRouter, Request
 from fastapi.responses import JSONResponse
 from sqlalchemy.exc import SQLAlchemyError
-from sqlmodel import select
 
+from receptionist.store import vital_signs
+from receptionist.store.backups import file_of
 from receptionist.store.database import Database
-from receptionist.store.tables import Token
 from receptionist.web.backend import BackendDep
 
 router = APIRouter()
 
 _DATABASE_SECONDS = 2.0
+_LEAST_FREE_BYTES = 1_000_000
 
 
 @router.get("/healthz")
@@ -26,13 +28,19 @@ async def ready(backend: BackendDep, request: Request) -> JSONResponse:
     """The port opens only once the models are warm, so what is left to check is the database."""
     if request.app.state.calls.draining:
         return JSONResponse({"status": "stopping"}, 503)
-    try:
-        await asyncio.wait_for(asyncio.to_thread(_read_something, backend.database), _DATABASE_SECONDS)
-    except (SQLAlchemyError, TimeoutError):
-        return JSONResponse({"status": "the database does not answer"}, 503)
+    # Anybody may ask, so requests that come together share one write.
+    probe = getattr(request.app.state, "write_probe", None)
+    if probe is None or probe.done():
+        probe = request.app.state.write_probe = asyncio.create_task(_can_write(backend.database))
+    if not await asyncio.shield(probe):
+        return JSONResponse({"status": "the database cannot be written"}, 503)
     return JSONResponse({"status": "ready"})
 
 
-def _read_something(database: Database) -> None:
-    with database.read() as work:
-        work.session.exec(select(Token.purpose).limit(1)).first()
+async def _can_write(database: Database) -> bool:
+    try:
+        await asyncio.wait_for(asyncio.to_thread(vital_signs.prove_writable, database), _DATABASE_SECONDS)
+        # The probe fits in pages that the file has already; a call needs new ones.
+        return database.is_postgres or shutil.disk_usage(file_of(database).parent).free >= _LEAST_FREE_BYTES
+    except (SQLAlchemyError, OSError):  # a time-out is among the latter
+        return False

@@ -126,7 +126,8 @@ def test_an_older_backup_replaces_a_newer_releases_database_which_is_kept(each_d
     kept = contents(f"sqlite:///{restore_into(database_url, tmp_path / 'old.db').kept}")
     assert (kept["later"], len(kept["booking"])) == ([{"id": 7}], 1)
     now_there = contents(database_url)
-    assert now_there["booking"] == stored["booking"] and "later" not in now_there and "mirror" in now_there
+    assert [{key: row[key] for key in stored["booking"][0]} for row in now_there["booking"]] == stored["booking"]
+    assert "later" not in now_there and "mirror" in now_there
 
 
 def test_the_commands_say_what_they_did(backup, sqlite_url, tmp_path, monkeypatch):

@@ -24,7 +24,7 @@ from receptionist.settings import Settings
 from receptionist.store.calendar_states import CalendarState, state_of
 from receptionist.store.calendar_tables import CalendarSync, Collision
 from receptionist.store.database import Database, UnitOfWork
-from receptionist.tools import inbox
+from receptionist.tools import inbox, requests
 from receptionist.tools.calendars import queue_mirror
 
 log = logging.getLogger(__name__)
@@ -201,6 +201,7 @@ class Refresh:
             sync.read_at, sync.stale_at = work.now, work.now + max(_STALE_AFTER, 3 * self._interval)
             sync.last_error, sync.stale_item_id = None, None
             self._release(work, sync, self._interval)
+            requests.look_again(work)
 
     def _note_failure(self, error: CalendarError) -> None:
         # What follows a colon is the server's, such as the names of an account's calendars.

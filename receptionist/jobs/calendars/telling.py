@@ -18,9 +18,11 @@ def of_staleness(work: UnitOfWork, business: Business, calendar_id: str, read_at
     whose = _whose(business, calendar_id)
     if read_at:
         text = f"{whose} has not been read since {written_when(business, read_at)}. The busy times from then still "
-        text += "block bookings, but newer ones do not."
+        text += "block bookings. Until it is read, customers get a colleague, or their time is taken as a request."
     else:
-        text = f"{whose} has never been read, so its busy times do not block bookings."
+        text = (
+            f"{whose} has never been read. Until it is, customers get a colleague, or their time is taken as a request."
+        )
     return _leave(work, "calendar_stale", f"{text} {cause[:_LONGEST_CAUSE]}")
 
 

@@ -26,6 +26,7 @@ _TITLES = {
     "running_late": "Running late",
     "emergency": "Caller reported an emergency",
     "urgent": "Urgent call",
+    "reminder_held": "Customer to ring",
     "cancel_unclear": "May want to cancel",
     "account_fault": "Sending is paused",
     "opt_out": "Texts stopped",
