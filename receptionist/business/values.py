@@ -72,6 +72,11 @@ def _zones() -> dict[str, str]:
     return {name.lower(): name for name in zoneinfo.available_timezones()}
 
 
+def zone_names() -> list[str]:
+    """Those worth offering: a continent and a city."""
+    return sorted(name for name in _zones().values() if "/" in name and not name.startswith("Etc/"))
+
+
 def _zone(name: str) -> str:
     key = name.lower().replace(" ", "_")
     if key in ("est", "mst"):

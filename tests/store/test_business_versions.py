@@ -152,9 +152,9 @@ def test_a_true_conflict_keeps_the_stored_value_and_the_owner_is_told(file, capl
     )
     assert core.business().name == "Oak Hair Studio"
     assert "NOT applied" in caplog.text
-    assert "both been changed" in browser.get("/settings").text
+    assert "need your decision" in browser.get("/settings").text
     assert command("import").exit_code == 0
-    assert "both been changed" not in browser.get("/settings").text
+    assert "need your decision" not in browser.get("/settings").text
     assert start().business().name == "Birch Hair Studio"
 
 

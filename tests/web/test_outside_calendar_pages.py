@@ -6,11 +6,10 @@ import pytest
 from calendar_core.tables import Block
 from receptionist.jobs.calendars.keeper import CalendarKeeper
 from receptionist.outside_calendars.interface import mirror_id_in
-from receptionist.web.pages.settings_edits import shown_links, shown_values
-from receptionist.web.pages.settings_forms import FORMS
 from tests.support.calendars.published import SECRET_PATH, PublishedFeed
 from tests.support.calendars.webcalendar import WebCalendar
 from tests.support.desk import at
+from tests.web.forms import form_on
 
 TUESDAY = "/calendar?day=2027-01-19"
 
@@ -136,10 +135,7 @@ def test_a_mistake_is_explained_and_nothing_is_saved(desk, owner, feed, connecte
 
 
 def test_a_calendar_outlasts_an_edit_of_its_staff_member_and_frees_its_times_when_removed(desk, owner, connected):
-    business = desk.core.business()
-    links = [key for key, _, ticked in shown_links(business, "staff", 0) if ticked]
-    typed = shown_values(business, "staff", FORMS["staff"], 0) | {"name": "Mia", "links": links}
-    assert "Saved." in owner.post("/settings/staff/0", data=typed | {"version": business.version}).text
+    assert "Saved." in form_on(owner, "/settings/staff/id-maria").send(name="Mia").text
     assert desk.core.business().outside_calendars[connected][0].name == "Mia"
     assert "No calendar is connected" in owner.post(f"/calendars/{connected}/remove").text
     catch_up(desk)

@@ -1,6 +1,22 @@
 """What the owner is asked for each kind of outside calendar."""
 
-from receptionist.web.pages.settings_forms import Entry, Form
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Entry:
+    key: str
+    label: str
+    kind: str = "text"
+    hint: str = ""
+    required: bool = False
+
+
+@dataclass(frozen=True)
+class Form:
+    title: str
+    about: str
+    entries: tuple[Entry, ...]
 
 
 def _secret(what: str) -> Entry:

@@ -8,13 +8,13 @@ from starlette.datastructures import FormData
 
 from receptionist.business import Business, BusinessError, validate_business
 from receptionist.business.calendars import KIND_NAMES
+from receptionist.business.loading import Problem
 from receptionist.jobs.calendars.refreshing import refresh_now
 from receptionist.outside_calendars.checking import check_calendar
 from receptionist.store.calendar_states import states
 from receptionist.tools.business import SaveBusiness, save_business
 from receptionist.tools.context import Refused
-from receptionist.web.pages.outside_calendar_forms import FORMS
-from receptionist.web.pages.settings_edits import in_plain_words
+from receptionist.web.pages.outside_calendar_forms import FORMS, Form
 from receptionist.web.pages.shell import FormDep, OwnerPageDep, Page, PageDep, PageError, field
 
 router = APIRouter()
@@ -49,7 +49,7 @@ def add(page: OwnerPageDep, kind: str, posted: FormDep) -> Response:
     try:
         after = validate_business(document)
     except BusinessError as error:
-        problems = [_without_place(line) for line in in_plain_words(str(error), form)]
+        problems = [_in_form_words(problem, form) for problem in error.problems]
         return _render_form(page, kind, posted, problems)
     calendar = after.staff[place].calendars[-1]
     check = check_calendar(member.name, calendar, after, backend.settings, backend.database.clock())
@@ -100,10 +100,9 @@ def _save(page: Page, document: dict[str, Any]) -> Business:
     return page.backend.business()
 
 
-def _without_place(problem: str) -> str:
-    """Where in the business file it would be means nothing on this form."""
-    cure = problem.partition(": ")[2] if problem.startswith('Staff "') else problem
-    return cure[:1].upper() + cure[1:]
+def _in_form_words(problem: Problem, form: Form) -> str:
+    label = next((entry.label for entry in form.entries if problem.at[-1:] == (entry.key,)), None)
+    return f"{label}: {problem.cure}" if label else problem.cure[:1].upper() + problem.cure[1:]
 
 
 def _render_form(page: Page, kind: str, typed: FormData, problems: list[str] | None = None) -> Response:

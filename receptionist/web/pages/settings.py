@@ -1,46 +1,87 @@
-"""The owner's forms for the business."""
+"""The owner's pages for the business, and for what the business file would change in it."""
 
+import json
 from typing import Any
 
 from fastapi import APIRouter
 from fastapi.responses import Response
-from starlette.datastructures import FormData
 
-from receptionist.business import BusinessError, load_business
-from receptionist.tools.business import SaveBusiness, Stranded, save_business
-from receptionist.tools.business_file import file_changes
+from receptionist.business import Business, BusinessError, load_business
+from receptionist.business.examples import examples_in
+from receptionist.business.merging import Conflict, Merge, Place
+from receptionist.business.values import zone_names
+from receptionist.store.business_versions import note_merged_file
+from receptionist.tools.business import Invalid, SaveBusiness, Stranded, save_business
+from receptionist.tools.business_file import FileChanges, file_changes
+from receptionist.tools.business_zone import ZoneQuestion
 from receptionist.tools.context import Refused
-from receptionist.web.pages import settings_edits as edits
-from receptionist.web.pages.settings_forms import FORMS, Form
-from receptionist.web.pages.shell import FormDep, OwnerPageDep, Page, PageError, field
+from receptionist.web.forms.revisions import Stale
+from receptionist.web.pages import settings_fields as fields
+from receptionist.web.pages import settings_forms as forms
+from receptionist.web.pages.rendering import templates
+from receptionist.web.pages.settings_fields import Table, Typed
+from receptionist.web.pages.shell import FormDep, OwnerPageDep, Page, PageError
 
 router = APIRouter()
+templates.globals |= {"row_numbers": fields.row_numbers, "is_as_usual": fields.is_as_usual, "zone_names": zone_names}
+
+_SAVED = "Saved. The receptionist uses it from now on."
+Unsaved = ZoneQuestion | Stranded | Refused
 
 
 @router.get("/settings")
 def contents(page: OwnerPageDep) -> Response:
-    path, has_conflict, file_error = page.backend.settings.business, False, ""
+    changes, file_error = FileChanges(page.business), ""
     try:
-        if path.exists():
-            on_file = load_business(path)
-            with page.backend.database.read() as work:
-                has_conflict = bool(file_changes(work, page.business, on_file).conflicts)
+        if page.backend.settings.business.exists():
+            changes = _changes(page, load_business(page.backend.settings.business))
     except BusinessError as error:
         file_error = str(error)
-    return page.render("settings/contents.html", forms=FORMS, has_conflict=has_conflict, file_error=file_error)
+    values = {"changes": changes, "file_error": file_error, "examples": examples_in(page.business)}
+    return page.render("settings/contents.html", forms=forms.forms_for(page.business), **values)
+
+
+@router.get("/settings/file")
+def show_file(page: OwnerPageDep) -> Response:
+    return _render_file(page, _on_file(page), {})
+
+
+@router.post("/settings/file")
+def follow_file(page: OwnerPageDep, posted: FormDep) -> Response:
+    typed, on_file = fields.typed_in(posted), _on_file(page)
+    if typed.get("file_version") != on_file.version:
+        raise Stale("The file has changed since you opened this page, so nothing was saved.")
+    places = [conflict.place for conflict in _changes(page, on_file).conflicts]
+    changes = _changes(page, on_file, [place for place in places if typed.get(_name_of(place)) == "file"])
+    whole = {"file": on_file, "stored": page.business}.get(typed.get("all", ""))
+    if whole is None and (changes.mistake or not all(typed.get(_name_of(place)) for place in places)):
+        mistake = f"Those choices do not fit together: {changes.mistake}" if changes.mistake else "Choose for each."
+        return _render_file(page, on_file, typed, Refused("bad_business", detail=mistake))
+    business = whole or changes.business
+    arguments = _arguments(page, business.as_document(), typed).model_copy(update={"source": "merge"})
+    with page.backend.writing(page.actor) as context:
+        result = save_business(context, arguments)
+        if isinstance(result, Business):
+            note_merged_file(context.work, on_file, ())
+    if isinstance(result, Business):
+        return page.redirect("/settings", _SAVED)
+    return _render_file(page, on_file, typed, result)
 
 
 @router.get("/settings/{section}")
 def show_section(page: OwnerPageDep, section: str) -> Response:
-    if section in FORMS and FORMS[section].item:
+    form = forms.forms_for(page.business).get(section)
+    if form and form.item:
         items = getattr(page.business, section)
-        return page.render("settings/list.html", section=section, form=FORMS[section], items=items)
+        rows = [fields.shown(form.controls, table) for table in page.business.as_document().get(section, ())]
+        return page.render("settings/list.html", section=section, form=form, items=items, rows=rows)
     return show_item(page, section, "")
 
 
 @router.get("/settings/{section}/{item}")
 def show_item(page: OwnerPageDep, section: str, item: str) -> Response:
-    return _render(page, section, *_find(page, section, item))
+    form, index = _find(page, section, item)
+    return _render(page, section, form, index, forms.shown(page.business, section, form, index))
 
 
 @router.post("/settings/{section}")
@@ -51,58 +92,120 @@ def save_section(page: OwnerPageDep, section: str, posted: FormDep) -> Response:
 @router.post("/settings/{section}/{item}")
 def save_item(page: OwnerPageDep, section: str, item: str, posted: FormDep) -> Response:
     form, index = _find(page, section, item)
-    typed = {entry.key: field(posted, entry.key).replace("\r\n", "\n") for entry in form.entries}
-    typed |= {e.key: ", ".join(map(str, posted.getlist(e.key))) for e in form.entries if e.kind == "ticks"}
-    links = [str(link) for link in posted.getlist("links")]
-    is_removal = bool(field(posted, "remove"))
-    if is_removal and index is not None:
-        document = edits.without(page.business, section, index)
+    typed = fields.typed_in(posted)
+    root: tuple[str | int, ...] = ()
+    if typed.get("remove") and index is not None:
+        document = forms.without(page.business, section, index)
     else:
-        document = edits.edited(page.business, section, form, index, typed, links)
-    arguments = SaveBusiness(document=document, based_on=field(posted, "version"), accepted=field(posted, "accepted"))
+        document = forms.edited(page.business, section, form, index, typed)
+        root = (section, len(document[section]) - 1 if index is None else index) if form.item else (section,)
     with page.backend.writing(page.actor) as context:
-        result = save_business(context, arguments)
-    again = {} if is_removal else _as_posted(page, section, index, typed, posted)
-    again["version"] = arguments.based_on
-    if isinstance(result, Stranded):
-        return _render(page, section, form, index, 409, stranded=result, is_removal=is_removal, **again)
-    if isinstance(result, Refused):
-        is_stale = result.reason == "out_of_date"
-        problems = edits.in_plain_words(result.message, form)
-        return _render(page, section, form, index, 409 if is_stale else 422, problems=problems, **again)
-    return page.redirect(_back(section), "Removed." if is_removal else "Saved. The receptionist uses it from now on.")
+        result = save_business(context, _arguments(page, document, typed))
+    if isinstance(result, Business):
+        return page.redirect(_back(section, form), "Removed." if typed.get("remove") else _SAVED)
+    problems = (
+        forms.in_form_words(result.problems, page.business, document, root) if isinstance(result, Invalid) else []
+    )
+    return _render(page, section, form, index, typed, result, problems)
 
 
-def _find(page: Page, section: str, item: str) -> tuple[Form, int | None]:
-    """Items go by position; the version that a form carries shows whether positions have shifted."""
-    if form := FORMS.get(section):
+def _arguments(page: Page, document: Table, typed: Typed) -> SaveBusiness:
+    keep: Any = typed.get("keep") if typed.get("keep") in ("clock", "moment") else None
+    return SaveBusiness(
+        document=document, based_on=page.business.version, accepted=typed.get("accepted", ""), keep=keep
+    )
+
+
+def _find(page: Page, section: str, item: str) -> tuple[forms.Form, int | None]:
+    """Entries go by their id, or else by position, which the revision in their form guards."""
+    if form := forms.forms_for(page.business).get(section):
         if item == ("new" if form.item else ""):
             return form, None
-        if form.item and item in map(str, range(len(getattr(page.business, section)))):
-            return form, int(item)
+        for index, entry in enumerate(getattr(page.business, section) if form.item else ()):
+            if item == (f"id-{entry.id}" if hasattr(entry, "id") else str(index)):
+                return form, index
     raise PageError(404, "There is no such setting. It may have been removed.")
 
 
-def _as_posted(page: Page, section: str, index: int | None, typed: dict[str, str], posted: FormData) -> dict[str, Any]:
-    ticked, offered = posted.getlist("links"), edits.shown_links(page.business, section, index)
-    return {"typed": typed, "links": [(key, name, key in ticked) for key, name, _ in offered]}
+def _back(section: str, form: forms.Form) -> str:
+    return f"/settings/{section}" if form.item else "/settings"
 
 
-def _back(section: str) -> str:
-    return f"/settings/{section}" if FORMS[section].item else "/settings"
+def _render(
+    page: Page,
+    section: str,
+    form: forms.Form,
+    index: int | None,
+    typed: Typed,
+    result: Unsaved | None = None,
+    problems: list[str] | None = None,
+) -> Response:
+    values = {"section": section, "form": form, "index": index, "back": _back(section, form)}
+    pairings = forms.pairings(page.business, section)
+    return _answer(page, "settings/form.html", typed, result, problems, pairings=pairings, **values)
 
 
-def _render(page: Page, section: str, form: Form, index: int | None, status: int = 200, **values: Any) -> Response:
-    usual = {
-        "section": section,
-        "form": form,
-        "index": index,
-        "back": _back(section),
-        "version": page.business.version,
-        "typed": edits.shown_values(page.business, section, form, index),
-        "links": edits.shown_links(page.business, section, index),
-        "problems": [],
-        "stranded": None,
-        "is_removal": False,
+def _answer(
+    page: Page, template: str, typed: Typed, result: Unsaved | None, problems: list[str] | None = None, /, **values: Any
+) -> Response:
+    if isinstance(result, Refused) and result.reason == "out_of_date":
+        raise Stale
+    return page.render(
+        template,
+        200 if result is None else 422 if isinstance(result, Refused) else 409,
+        typed=typed,
+        problems=problems or ([result.message] if isinstance(result, Refused) else []),
+        stranded=result if isinstance(result, Stranded) else None,
+        zone=result if isinstance(result, ZoneQuestion) else None,
+        **values,
+    )
+
+
+def _on_file(page: Page) -> Business:
+    try:
+        return load_business(page.backend.settings.business)
+    except BusinessError as error:
+        raise PageError(409, str(error)) from None
+
+
+def _changes(page: Page, on_file: Business, from_file: list[Place] | None = None) -> FileChanges:
+    with page.backend.database.read() as work:
+        return file_changes(work, page.business, on_file, from_file or ())
+
+
+def _name_of(place: Place) -> str:
+    return f"use{json.dumps(place)}"
+
+
+def _render_file(page: Page, on_file: Business, typed: Typed, result: Unsaved | None = None) -> Response:
+    changes, differences = _changes(page, on_file), Merge()
+    differences.of(None, page.business, changes.business)
+    values = {
+        "conflicts": [_described(page.business, on_file, each) for each in changes.conflicts],
+        "others": [_described(page.business, on_file, each) for each in differences.conflicts],
     }
-    return page.render("settings/form.html", status, **usual | values)
+    return _answer(page, "settings/file.html", typed, result, None, on_file=on_file, mistake=changes.mistake, **values)
+
+
+def _described(stored: Business, on_file: Business, conflict: Conflict) -> dict[str, str]:
+    steps = forms.steps_to(conflict.place, stored, (on_file if conflict.stored is None else stored).as_document())
+    return {
+        "name": _name_of(conflict.place),
+        "label": ", ".join(label for label, _ in steps),
+        "stored": _in_words(conflict.stored, steps[-1][1]),
+        "on_file": _in_words(conflict.on_file, steps[-1][1]),
+    }
+
+
+def _in_words(value: Any, control: fields.Control | None = None) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, dict):
+        return "; ".join(_in_words(each) for key, each in value.items() if key != "id" and each and each is not True)
+    if value is None or value == []:
+        return "nothing"
+    if control and control.kind == "shifts":
+        return fields.as_text(control, value)
+    if isinstance(value, list):
+        return ", ".join(_in_words(each, control) for each in value)
+    return dict(control.choices if control else ()).get(value, str(value))

@@ -1,142 +1,132 @@
-"""Which keys of the business each settings form shows, in the owner's words."""
+"""The settings forms: one for each table and list of the business, and one for its other keys."""
 
-from dataclasses import dataclass
-from typing import Literal
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
 
-from receptionist.business.hours import WEEKDAYS
+from receptionist.business import Business
+from receptionist.business.loading import Problem
+from receptionist.business.values import new_identifier
+from receptionist.web.pages import settings_fields as fields
+from receptionist.web.pages.settings_fields import Control, Table, Typed
+from receptionist.web.pages.settings_words import WORDS
 
-Kind = Literal["text", "tel", "number", "date", "long", "commas", "lines", "list", "tick", "ticks", "choice"]
-
-
-@dataclass(frozen=True)
-class Entry:
-    key: str  # dotted, from the table that the form edits
-    label: str
-    kind: Kind = "text"
-    hint: str = ""
-    required: bool = False
-    choices: tuple[tuple[str, str], ...] = ()
+_WITH_IDS = ("services", "staff", "resources")
+_OWN = {"minutes": "Own length", "prices": "Own price"}
 
 
 @dataclass(frozen=True)
 class Form:
     title: str
     about: str
-    entries: tuple[Entry, ...]
-    item: str = ""  # for a list, what one of its items is called
+    controls: tuple[Control, ...]
+    item: str = ""  # for a list, what one of its entries is called; the form is then for one entry
 
 
-_DAYS = tuple(Entry(f"hours.{day}", day.capitalize(), "commas") for day in WEEKDAYS)
-_ALIASES = Entry("aliases", "Also called", "commas", "Other names that callers use, with commas between them.")
-_MODES = (
-    ("always", "Every call"),
-    ("after_hours", "Only while we are closed"),
-    ("ring_first", "Only if we don't pick up"),
-    ("paused", "Never: it is paused"),
-)
-_CUSTOMERS = (("anyone", "Anyone"), ("new", "New customers only"), ("returning", "Returning customers only"))
-_ALERTS = (("messages", "Messages"), ("requests", "Requests to approve"), ("same_day_changes", "Same-day changes"))
-_PLACEHOLDERS = "Each text needs {business} and {when}, and may use {name}, {service}, {staff}, {reference} and {link}."
+@dataclass(frozen=True)
+class Pairing:
+    """A line under "who does what": on a service's form a person, and on a person's a service."""
 
-FORMS = {
-    "details": Form(
-        "Details and greeting",
-        "Your name, address and phone numbers, and what callers hear first.",
-        (
-            Entry("name", "Business name", required=True),
-            Entry("greeting", "Greeting", "long", "Empty for the usual one. “I'm the automated assistant” follows it."),
-            Entry("address", "Address"),
-            Entry("phone", "Phone number", "tel", "The one that customers know."),
-            Entry("transfer_to", "Number for a person", "tel", "Rung in open hours. It must not forward back here."),
-            Entry("on_call", "Number for urgent calls", "tel", "Rung at any hour."),
-            Entry("blocked_numbers", "Blocked numbers", "lines", "One on each line."),
-            Entry("timezone", "Time zone", hint="Such as America/New_York.", required=True),
-            Entry("country", "Country", hint="Two letters, such as US or GB.", required=True),
-        ),
-    ),
-    "hours": Form("Opening hours", "Write 9am-5:30pm, or 9am-12pm, 1pm-4pm. Leave a closed day empty.", _DAYS),
-    "closures": Form(
-        "Closures",
-        "Holidays and other days on which nobody can book.",
-        (
-            Entry("from", "First closed day", "date", required=True),
-            Entry("to", "Last closed day", "date", "Leave it empty for a single day."),
-            Entry("reason", "Reason", hint="Callers are told it, as in “the holidays”."),
-        ),
-        item="closure",
-    ),
-    "services": Form(
-        "Services",
-        "What callers can book, how long it takes and what it costs.",
-        (
-            Entry("name", "Name", required=True),
-            _ALIASES,
-            Entry("minutes", "Length in minutes", "number", "Existing bookings keep their length.", required=True),
-            Entry("buffer_minutes", "Minutes kept free afterwards", "number"),
-            Entry("price", "Price", hint="Read out as written, such as “from $40”."),
-            Entry("customers", "Who can book it", "choice", choices=_CUSTOMERS),
-            Entry("request_only", "We approve each booking first", "tick"),
-            Entry("staff_only", "Only staff can book it", "tick"),
-        ),
-        item="service",
-    ),
-    "staff": Form(
-        "Staff",
-        "Who takes bookings, for what, and when.",
-        (
-            Entry("name", "Name", required=True),
-            _ALIASES,
-            Entry("phone", "Phone number", "tel", "Rung for a caller who asks for them by name."),
-            *_DAYS,
-        ),
-        item="staff member",
-    ),
-    "faq": Form(
-        "Questions and answers",
-        "What the receptionist says about parking, payment and anything else.",
-        (
-            Entry("question", "Question", required=True),
-            Entry("answer", "Answer", "long", "Read out as written.", required=True),
-            Entry("also_asked_as", "Other ways to ask it", "lines", "One on each line."),
-        ),
-        item="question",
-    ),
-    "answering": Form(
-        "Answering",
-        "When the receptionist picks up, and when your own phone rings.",
-        (
-            Entry("answering.mode", "The receptionist answers", "choice", choices=_MODES),
-            Entry("answering.ring", "Number to ring", "tel", "Leave it empty to use your number for a person."),
-            Entry("answering.ring_seconds", "Seconds to ring for", "number"),
-        ),
-    ),
-    "texts": Form(
-        "Texts, reminders and alerts",
-        "What customers are texted and when, and how you hear of what needs you.",
-        (
-            Entry("texts.confirmation", "Confirmation", "long", f"{_PLACEHOLDERS} Empty for the usual words."),
-            Entry("texts.change", "After a move", "long"),
-            Entry("texts.cancellation", "After a cancellation", "long"),
-            Entry("texts.reminder", "Reminder", "long", "“Reply 1 to confirm, 2 to cancel or move” follows it."),
-            Entry("texts.reminder_hours", "Hours ahead to remind", "list", "Such as 24, or 48, 2. Empty for never."),
-            Entry("texts.quiet_hours", "Quiet hours", hint="Such as 9pm-8am, or none."),
-            Entry("texts.countries", "Countries to text", "list", "Such as US, CA. Empty for just your own."),
-            Entry("texts.max_per_number_per_day", "Most texts to one number in a day", "number"),
-            Entry("texts.max_per_day", "Most texts in a day", "number"),
-            Entry("alerts.phones", "Text alerts to", "list", "Phone numbers, with commas between them."),
-            Entry("alerts.emails", "Email alerts to", "list", "Addresses, with commas between them."),
-            Entry("alerts.on", "Alert us about", "ticks", choices=_ALERTS),
-            Entry("alerts.summary_at", "Time of the morning summary", hint="Such as 8am. Empty for none."),
-        ),
-    ),
-    "booking": Form(
-        "Booking rules",
-        "How soon and how far ahead customers can book and cancel.",
-        (
-            Entry("booking.slot_minutes", "Minutes between start times", "number"),
-            Entry("booking.min_notice_minutes", "Least notice, in minutes", "number"),
-            Entry("booking.horizon_days", "Furthest ahead, in days", "number"),
-            Entry("booking.cancel_cutoff_hours", "Hours of notice to move or cancel", "number"),
-        ),
-    ),
-}
+    id: str
+    name: str
+    minutes: int | None  # the service's own, where this line is a service
+    price: str | None
+
+
+def forms_for(business: Business) -> dict[str, Form]:
+    controls = fields.controls_of(Business, business)
+    about = "Your name, address and phone numbers, and what callers hear first."
+    forms = {"details": Form("Details and greeting", about, tuple(each for each in controls if not each.parts))}
+    for each in controls:
+        if each.parts:
+            parts = each.parts if each.item else (replace(each, label="", hint=""),)
+            forms[each.key] = Form(each.label, each.hint, parts, each.item)
+    del forms["alerts"]
+    forms["texts"] = replace(forms["texts"], controls=forms["texts"].controls + fields.only(controls, "alerts"))
+    return {section: forms[section] for section in ("details", *WORDS["Business"], *forms) if section in forms}
+
+
+def pairings(business: Business, section: str) -> list[Pairing]:
+    if section == "services":
+        return [Pairing(member.id, member.name, None, None) for member in business.staff]
+    return [Pairing(each.id, each.name, each.minutes, each.price) for each in business.services if section == "staff"]
+
+
+def shown(business: Business, section: str, form: Form, index: int | None) -> Typed:
+    table = document = business.as_document()
+    if form.item:
+        table = {} if index is None else document[section][index]
+    typed, able = fields.shown(form.controls, table), []
+    for other in pairings(business, section):
+        member, service = _pair(document, section, table, other.id)
+        if index is None or service in member.get("services", [service]):
+            able.append(other.id)
+        typed |= {f"{key}.{other.id}": str(member.get(key, {}).get(service, "")) for key in _OWN}
+    return typed | {"links": "\n".join(able)}
+
+
+def edited(business: Business, section: str, form: Form, index: int | None, typed: Typed) -> Table:
+    table = document = business.as_document()
+    if form.item:
+        entries = document.setdefault(section, [])
+        if index is None:
+            taken = {each.get("id") for each in entries}
+            entries.append({"id": new_identifier(typed.get("name", ""), taken)} if section in _WITH_IDS else {})
+        table = entries[-1 if index is None else index]
+    fields.apply(form.controls, table, typed)
+    for other in pairings(business, section):
+        member, service = _pair(document, section, table, other.id)
+        does = other.id in typed.get("links", "").split("\n")
+        own = member.get("services", [each["id"] for each in document["services"]])
+        if does != (service in own):
+            member["services"] = [*own, service] if does else [each for each in own if each != service]
+        for key in _OWN:
+            if (text := typed.get(f"{key}.{other.id}")) == "" or (not does and service in own):
+                member.get(key, {}).pop(service, None)
+            elif text:
+                member.setdefault(key, {})[service] = text
+    return document
+
+
+def _pair(document: Table, section: str, table: Table, other: str) -> tuple[Table, Any]:
+    """The staff member's table, and the service's id."""
+    if section == "staff":
+        return table, other
+    return next(member for member in document["staff"] if member["id"] == other), table.get("id")
+
+
+def without(business: Business, section: str, index: int) -> Table:
+    """What referred to the entry goes with it."""
+    document = business.as_document()
+    gone = document[section].pop(index).get("id")
+    if section == "services":
+        for member in document["staff"]:
+            if "services" in member:
+                member["services"] = [each for each in member["services"] if each != gone]
+            for key in _OWN:
+                member.get(key, {}).pop(gone, None)
+    elif section == "resources":
+        for service in document["services"]:
+            service["needs"] = [each for each in service.get("needs", ()) if each != gone]
+    return document
+
+
+def in_form_words(
+    problems: Iterable[Problem], business: Business, document: Table, root: Sequence[str | int] = ()
+) -> list[str]:
+    """`root` is the place that the form edits, which need not be named again."""
+    lines = []
+    for problem in problems:
+        words = [label for label, _ in steps_to(problem.at, business, document)]
+        if tuple(problem.at[: len(root)]) == tuple(root):
+            words = words[len(root) :]
+        line = f"{', '.join(words)}: {problem.cure}" if words else problem.cure
+        lines.append(line[:1].upper() + line[1:])
+    return list(dict.fromkeys(lines))
+
+
+def steps_to(at: Sequence[str | int], business: Business, document: Table) -> list[tuple[str, Control | None]]:
+    steps = list(fields.trail(fields.controls_of(Business, business), document, at))
+    if at[:1] == ("staff",) and len(at) == 4 and at[2] in _OWN:
+        steps[2:] = [(f"{_OWN[str(at[2])]} for {business.service_name(str(at[3]))}", None)]
+    return steps
