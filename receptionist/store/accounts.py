@@ -10,13 +10,16 @@ from argon2.exceptions import VerificationError
 from sqlalchemy import delete
 from sqlmodel import col, select
 
-from receptionist.store import tokens
+from receptionist.store import limits, tokens
 from receptionist.store.account_tables import Account
 from receptionist.store.database import Database, UnitOfWork
-from receptionist.store.tables import Token
+from receptionist.store.tables import Tally, Token
 
 SESSION_LIFETIME = timedelta(days=30)
 SHORTEST_PASSWORD, LONGEST_PASSWORD = 10, 200
+TRIES_FOR_A_NAME, TRIES_FOR_AN_ADDRESS = 5, 30
+TRY_WINDOW = timedelta(minutes=15)
+_FROM_AN_ADDRESS = "login-from:"
 
 _hasher = PasswordHasher(parallelism=1)
 _one_at_a_time = threading.Lock()  # each hash takes 64 MB and a core that calls may need
@@ -47,13 +50,26 @@ def add(database: Database, name: str, password: str, is_owner: bool) -> Account
     return account
 
 
-def reset_password(database: Database, name: str, password: str) -> None:
-    """Also signs them out everywhere."""
+def reset_password(database: Database, name: str, password: str, keep_session: str = "") -> None:
+    """Also ends a lock-out, and signs them out everywhere but in the session with the secret `keep_session`."""
     hashed = _hash(password)
     with database.write() as work:
         account = _existing(work, name)
         account.password_hash = hashed
-        _end_sessions(work, account)
+        _end_sessions(work, account, keep_session)
+        _forget_tries(work, account.name)
+        if not keep_session:  # where they tried from is not known, so every address starts afresh
+            work.session.exec(delete(Tally).where(col(Tally.key).startswith(_FROM_AN_ADDRESS)))
+        work.commit()
+
+
+def set_role(database: Database, name: str, is_owner: bool) -> None:
+    with database.write() as work:
+        work.lock("accounts")
+        account = _existing(work, name)
+        if not is_owner:
+            _keep_an_owner(work, account, "cannot become staff")
+        account.role = "owner" if is_owner else "staff"
         work.commit()
 
 
@@ -61,26 +77,44 @@ def remove(database: Database, name: str) -> None:
     with database.write() as work:
         work.lock("accounts")
         account = _existing(work, name)
-        if [each for each in all_accounts(work) if each.role == "owner"] == [account]:
-            raise AccountError("The last owner cannot be removed. Add another owner first.")
+        _keep_an_owner(work, account, "cannot be removed")
         _end_sessions(work, account)
         work.session.delete(account)
         work.commit()
 
 
-def sign_in(database: Database, name: str, password: str) -> str | None:
-    """A session's secret. An unknown name takes as long as a wrong password."""
+def may_try(database: Database, name: str, address: str) -> bool:
+    """Counts one try at a password."""
+    with database.write() as work:
+        allowed = limits.spend(work, _FROM_AN_ADDRESS + tokens.digest(address), TRIES_FOR_AN_ADDRESS, TRY_WINDOW)
+        allowed = allowed and limits.spend(work, _tries_key(name), TRIES_FOR_A_NAME, TRY_WINDOW)
+        work.commit()
+    return allowed
+
+
+def is_locked_out(work: UnitOfWork, name: str) -> bool:
+    return limits.used(work, _tries_key(name)) >= TRIES_FOR_A_NAME
+
+
+def has_password(database: Database, name: str, password: str) -> bool:
+    """An unknown name takes as long as a wrong password."""
     with database.read() as work:
         account = work.session.get(Account, name.strip().lower())
     try:
         with _one_at_a_time:
             _hasher.verify(account.password_hash if account else _nobodys_hash(), password[:LONGEST_PASSWORD])
     except VerificationError:
-        return None
-    if account is None:
+        return False
+    return account is not None
+
+
+def sign_in(database: Database, name: str, password: str) -> str | None:
+    """A session's secret."""
+    if not has_password(database, name, password):
         return None
     with database.write() as work:
-        secret = tokens.issue(work, "session", account.name, SESSION_LIFETIME)
+        secret = tokens.issue(work, "session", name.strip().lower(), SESSION_LIFETIME)
+        _forget_tries(work, name)
         work.commit()
     return secret
 
@@ -109,5 +143,19 @@ def _existing(work: UnitOfWork, name: str) -> Account:
     return account
 
 
-def _end_sessions(work: UnitOfWork, account: Account) -> None:
-    work.session.exec(delete(Token).where(col(Token.purpose) == "session", col(Token.subject) == account.name))
+def _keep_an_owner(work: UnitOfWork, leaving: Account, otherwise: str) -> None:
+    if [each for each in all_accounts(work) if each.role == "owner"] == [leaving]:
+        raise AccountError(f"The last owner {otherwise}. Make somebody else an owner first.")
+
+
+def _end_sessions(work: UnitOfWork, account: Account, but_for: str = "") -> None:
+    theirs = delete(Token).where(col(Token.purpose) == "session", col(Token.subject) == account.name)
+    work.session.exec(theirs.where(col(Token.digest) != tokens.digest(but_for)))
+
+
+def _tries_key(name: str) -> str:
+    return f"login:{tokens.digest(name.strip().lower())}"
+
+
+def _forget_tries(work: UnitOfWork, name: str) -> None:
+    work.session.exec(delete(Tally).where(col(Tally.key) == _tries_key(name)))

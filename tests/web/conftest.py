@@ -6,8 +6,10 @@ import time
 
 import pytest
 import uvicorn
+from argon2 import PasswordHasher
 from fastapi.testclient import TestClient
 from playwright.sync_api import sync_playwright
+from starlette.routing import Mount
 
 from receptionist.app import create_app
 from receptionist.store import accounts
@@ -23,6 +25,23 @@ class Browserless(TestClient):
         self.post("/login", data={"name": name, "password": PASSWORD}, follow_redirects=False)
         self.headers["X-CSRF-Token"] = re.search(r'name="csrf_token" value="(\w+)"', self.get("/inbox").text)[1]
         return self
+
+
+def every_route(routes, prefix=""):
+    for route in routes:
+        if inner := getattr(route, "original_router", None):
+            yield from every_route(inner.routes, prefix + route.include_context.prefix)
+        elif isinstance(route, Mount):
+            assert route.path == "/static"
+        else:
+            for method in getattr(route, "methods", None) or ["SOCKET"]:
+                yield method, prefix + route.path
+
+
+@pytest.fixture(autouse=True)
+def _quick_hashing(monkeypatch):
+    """The real cost is a tenth of a second for each account and each login."""
+    monkeypatch.setattr(accounts, "_hasher", PasswordHasher(time_cost=1, memory_cost=64, parallelism=1))
 
 
 @pytest.fixture

@@ -17,15 +17,18 @@ class Form:
     def fields(self):
         return dict(self.pairs)
 
+    def address(self, press=None):
+        return (press and self.buttons[press][0]) or self.action
+
     def send(self, press=None, files=None, follow_redirects=True, **typed):
         """`press` is a button's words. A list gives a field several values, and None unticks it."""
-        action, name, value = self.buttons[press] if press else (None, None, None)
+        _, name, value = self.buttons[press] if press else (None, None, None)
         data = {}
         for key, each in self.pairs:
             data.setdefault(key, []).append(each)
         data |= typed | ({name: value} if name else {})
         data = {key: each for key, each in data.items() if each is not None}
-        return self.client.post(action or self.action, data=data, files=files, follow_redirects=follow_redirects)
+        return self.client.post(self.address(press), data=data, files=files, follow_redirects=follow_redirects)
 
 
 def form_on(client, page, action=None, button=None):

@@ -1,28 +1,17 @@
 import re
 
 import pytest
-from starlette.routing import Mount
 from starlette.websockets import WebSocketDisconnect
 
 from receptionist.app import create_app
 from receptionist.store import accounts
-from receptionist.web.pages.login import TRIES_FOR_A_NAME
-from tests.web.conftest import PASSWORD, Browserless
+from receptionist.store.accounts import TRIES_FOR_A_NAME
+from tests.web.conftest import PASSWORD, Browserless, every_route
+from tests.web.forms import form_on
 
 OPEN = {("GET", "/healthz"), ("GET", "/readyz"), ("GET", "/openapi.json"), ("GET", "/login"), ("POST", "/login")}
 # The address itself is the credential, so one that was made up must be unknown.
 SECRET_IN_THE_PATH = re.compile(r"\{(?:token|secret)\}")
-
-
-def every_route(routes, prefix=""):
-    for route in routes:
-        if inner := getattr(route, "original_router", None):
-            yield from every_route(inner.routes, prefix + route.include_context.prefix)
-        elif isinstance(route, Mount):
-            assert route.path == "/static"
-        else:
-            for method in getattr(route, "methods", None) or ["SOCKET"]:
-                yield method, prefix + route.path
 
 
 def filled(path):
@@ -69,6 +58,33 @@ def test_wrong_passwords_lock_a_name_for_a_while(desk, owner, visitor):
     assert attempt(PASSWORD) == 429
     desk.clock.advance(minutes=16)
     assert attempt(PASSWORD) == 303
+
+
+def test_a_reset_ends_a_lock_out_of_the_name_and_of_the_address(owner, employee, visitor):
+    for _ in range(accounts.TRIES_FOR_AN_ADDRESS):
+        refused = visitor.post("/login", data={"name": "employee", "password": "wrong"})
+    assert refused.status_code == 429 and "Locked out" in owner.get("/users").text
+    form_on(owner, "/users", "/users/password").send(password="a fresh password")
+    assert visitor.post("/login", data={"name": "employee", "password": "a fresh password"}).url.path == "/"
+
+
+def test_staff_change_their_own_password_and_stay_signed_in_only_there(app, employee, visitor):
+    elsewhere = Browserless(app, base_url="https://testserver").sign_in("employee")
+    form, new = form_on(employee, "/account"), {"password": "a fresh password", "password_again": "a fresh password"}
+    assert "not your current password" in form.send(current_password="wrong", **new).text
+    assert "not the same" in form.send(current_password=PASSWORD, **new | {"password_again": "a slip"}).text
+    assert "Your password is changed" in form.send(current_password=PASSWORD, **new).text
+    assert elsewhere.get("/inbox").url.path == "/login"
+    assert visitor.post("/login", data={"name": "employee", "password": "a fresh password"}).url.path == "/"
+
+
+def test_an_owner_changes_a_role_but_one_owner_stays(owner, employee):
+    assert employee.post("/users/role", data={"name": "employee", "role": "owner"}).status_code == 403
+    assert "last owner" in form_on(owner, "/users", button="Make owner staff").send().text
+    form_on(owner, "/users", button="Make employee an owner").send()
+    assert employee.get("/users").status_code == 200
+    assert "owner is now staff" in form_on(owner, "/users", button="Make owner staff").send().text
+    assert owner.get("/users").status_code == 403
 
 
 def test_another_site_cannot_sign_someone_in(owner, visitor):

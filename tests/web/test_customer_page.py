@@ -1,5 +1,6 @@
 import html
 import re
+from datetime import datetime
 
 import pytest
 from sqlmodel import SQLModel
@@ -12,6 +13,7 @@ from receptionist.tools.customers import CustomerDetails
 from receptionist.tools.series import BookSeries, book_series
 from receptionist.web.pages.link_access import CHANGES_A_DAY, REQUESTS_A_MINUTE
 from tests.support.desk import CALLER, at, salon
+from tests.web.forms import form_on
 
 
 def address(desk, booking):
@@ -26,7 +28,7 @@ def values(answer, name):
 
 
 def cancel(visitor, link, query=""):
-    return visitor.post(f"{link}/cancel{query}", data={"seen": values(visitor.get(f"{link}/cancel{query}"), "seen")})
+    return form_on(visitor, f"{link}/cancel{query}").send()
 
 
 def starts(desk):
@@ -73,18 +75,27 @@ def test_a_time_that_was_not_offered_is_refused(desk, visitor, link, time):
 
 
 def test_a_cancellation_is_of_the_time_that_was_shown(desk, visitor, booking, link):
-    seen = values(visitor.get(f"{link}/cancel"), "seen")
+    form = form_on(visitor, f"{link}/cancel")
     desk.run(reschedule_booking, RescheduleBooking(booking_id=booking.id, start=at("01-20 10:00")))
-    assert "Nothing was cancelled" in visitor.post(f"{link}/cancel", data={"seen": seen}).text
+    assert "has changed since you opened the page" in form.send().text and len(desk.bookings()) == 1
     assert "is cancelled" in cancel(visitor, link).text
-    assert visitor.post(f"{link}/cancel", data={"seen": seen}).status_code == 200
+    assert visitor.post(f"{link}/cancel").status_code == 200
     assert starts(desk) == []
     assert sum("is cancelled" in text for text in desk.texts()) == 1
 
 
+def test_the_move_page_opens_on_the_bookings_day_with_everyone_who_is_free(visitor, link):
+    offered = values(visitor.get(f"{link}/move"), "time")
+    assert {each[:10] for each in offered} == {"2027-01-19"}
+    same_time = [each.split()[1] for each in offered if datetime.fromisoformat(each.split()[0]) == at("01-19 15:00")]
+    earlier = [each.split()[1] for each in offered if datetime.fromisoformat(each.split()[0]) == at("01-19 14:00")]
+    assert (same_time, earlier) == (["james"], ["maria", "james"])
+    assert {each.split()[1] for each in values(visitor.get(f"{link}/move?only=yes"), "time")} == {"maria"}
+
+
 def test_a_visit_moves_whole(desk, visitor):
     link = address(desk, desk.book("01-19 14:00", then=(NextPart(service="haircut", name="Kim Lee"),)))
-    offered = values(visitor.get(f"{link}/move?day=2027-01-20&anyone=yes"), "time")
+    offered = values(visitor.get(f"{link}/move?day=2027-01-20"), "time")
     assert "Kim Lee" in visitor.post(f"{link}/move", data={"time": offered[0]}).text
     assert [start.day for start in starts(desk)] == [20, 20]
 
@@ -158,7 +169,7 @@ class TestAStrictBusiness:
             assert "haircut" not in visitor.get(link + path).raise_for_status().text.lower()
 
     def test_the_cut_off_holds_for_forms_opened_earlier(self, desk, visitor, link):
-        form = {"seen": values(visitor.get(f"{link}/cancel"), "seen"), "time": "2027-01-21T10:00-05:00 maria"}
+        form = {"time": "2027-01-21T10:00-05:00 maria"}
         desk.clock.advance(days=6)
         assert "too late" in visitor.get(link).text
         assert [visitor.post(link + path, data=form).status_code for path in ("/move", "/cancel")] == [409, 409]
@@ -186,8 +197,9 @@ def test_a_customer_does_it_all_on_a_phone(desk, site, browser, link, tmp_path):
     assert "pat@example.com" not in phone.content()
     phone.screenshot(path=tmp_path / "booking.png", full_page=True)
     tap("Move it")
+    tap("Earlier")
     tap("15 Jan")
-    phone.get_by_role("radio", name=re.compile("^10:30")).check()
+    phone.get_by_role("group", name="With Maria").get_by_role("radio", name=re.compile("^10:30")).check()
     phone.screenshot(path=tmp_path / "move.png", full_page=True)
     tap("Confirm the new time")
     assert starts(desk) == [at("01-15 10:30")]

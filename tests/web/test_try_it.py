@@ -24,6 +24,31 @@ def test_a_chat_books_beside_the_calendar_resumes_from_its_address_and_texts_nob
     expect(replies).to_have_count(0)
 
 
+def test_a_lost_answer_is_not_called_unsent_and_the_next_message_is_heard(desk, page):
+    def say(line):
+        page.get_by_label("Your message").fill(line)
+        page.keyboard.press("Enter")
+
+    def lose_the_answer(route):
+        route.fetch()
+        route.abort()
+
+    page.goto("/try")
+    replies = page.locator(".said:not(.mine)")
+    for count, line in enumerate(["Haircut on Tuesday at 2 pm", "David Miller", "202 555 0134"], 1):
+        say(line)
+        expect(replies).to_have_count(count)
+    page.route("**/try", lose_the_answer)
+    say("yes")
+    expect(page.get_by_label("Your message")).to_have_value("", timeout=20_000)
+    expect(page.locator("#chat-problem")).to_be_hidden()
+    assert len(desk.bookings()) == 1
+    page.unroute("**/try")
+    say("no wait, make it 3pm")
+    expect(page.locator(".said.mine")).to_have_count(5)
+    expect(page.locator(".said.mine").last).to_contain_text("no wait, make it 3pm")
+
+
 def test_a_message_sent_twice_is_one_turn_and_stays_text(desk, owner):
     conversation = owner.post("/try", data={"text": "hello"}).url.params["conversation"]
     for _ in range(2):

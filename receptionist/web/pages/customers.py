@@ -6,7 +6,10 @@ from fastapi import APIRouter, Query
 from fastapi.responses import Response
 from pydantic import ValidationError
 from pydantic_core import to_json
+from sqlalchemy import func
+from sqlmodel import select
 
+from calendar_core.tables import Booking
 from receptionist.business.values import to_e164
 from receptionist.store import people
 from receptionist.store.customer_history import history_of, likely_duplicates, search
@@ -14,6 +17,7 @@ from receptionist.store.database import UnitOfWork
 from receptionist.store.tables import Customer
 from receptionist.tools import customer_records as records
 from receptionist.tools.context import Id, Refused
+from receptionist.web.forms.revisions import Stale
 from receptionist.web.pages.calls import PAGE_SIZE, Offset
 from receptionist.web.pages.shell import FormDep, OwnerPageDep, Page, PageDep, PageError, field
 
@@ -91,8 +95,11 @@ def confirm_erasure(page: OwnerPageDep, customer_id: Id) -> Response:
 
 
 @router.post("/customers/{customer_id}/erase")
-def erase(page: OwnerPageDep, customer_id: Id) -> Response:
+def erase(page: OwnerPageDep, customer_id: Id, form: FormDep) -> Response:
     with page.backend.writing(page.actor) as context:
+        theirs = select(func.count()).where(Booking.customer_id == customer_id)
+        if field(form, "bookings") not in ("", str(context.work.session.exec(theirs).one())):
+            raise Stale("They have booked since you opened the page, so nothing was erased.")
         _stop_if_refused(records.erase_customer(context, records.OneCustomer(customer_id=customer_id)))
     return page.redirect("/customers", "The customer has been erased.")
 

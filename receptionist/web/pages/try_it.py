@@ -46,7 +46,6 @@ def show(page: PageDep, conversation: str = "") -> Response:
         changed={booking.id for booking in changed},
         examples=_examples(page.business),
         has_voice=page.request.app.state.voice is not None,
-        request_key=uuid.uuid4().hex,
         most_characters=MAX_TEXT_LENGTH,
         providers=PROVIDERS_FOR_OWN_KEY,
     )
@@ -67,7 +66,7 @@ def say(page: PageDep, form: FormDep) -> Response:
             raise PageError(422, str(error)) from None
         if not is_chat:
             conversation_id = conversations.start_silently("chat", rehearsal=True)
-        conversations.take_turn(conversation_id, Said(text), field(form, "request_key")[:32] or uuid.uuid4().hex)
+        conversations.take_turn(conversation_id, Said(text), uuid.uuid4().hex)
     return page.redirect(f"/try?conversation={conversation_id}" if conversation_id else "/try")
 
 

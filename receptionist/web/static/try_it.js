@@ -1,6 +1,6 @@
 // The controls of the Try it page. The server draws the transcript, the tool calls and the day.
 
-import { refresh } from "./app.js";
+import { newRequestKey, refresh, send } from "./app.js";
 import { BrowserCall } from "./browser_call.js";
 import { ownKey } from "./own_key.js";
 
@@ -12,6 +12,7 @@ const element = (id) => document.getElementById(id);
 const chat = element("chat");
 let call = null;
 let isSending = false;
+let unanswered = null; // a message that got no answer: its words, and how many of ours the transcript had before it
 
 const showLatest = () => element("transcript").scrollTo(0, element("transcript").scrollHeight);
 const showStatus = (text) => (element("call-status").textContent = text);
@@ -25,27 +26,52 @@ function follow(conversation) {
   return update();
 }
 
-async function refusal(response) {
-  if (response?.status !== 422) return "That was not sent. Try again, or reload the page.";
-  return new DOMParser().parseFromString(await response.text(), "text/html").querySelector(".card p").textContent;
+const ownMessages = () => [...element("transcript").querySelectorAll(".mine")];
+
+function showProblem(text) {
+  element("chat-problem").hidden = !text;
+  element("chat-problem").textContent = text;
 }
 
-async function send(event) {
+async function refusal(response) {
+  if (response.status === 401) return "You have been signed out, so that was not sent. Reload the page to sign in.";
+  const page = new DOMParser().parseFromString(await response.text(), "text/html");
+  return page.querySelector("#problem, #refusal p")?.textContent ?? "That was refused. Reload the page and try again.";
+}
+
+function arrived(typed) {
+  unanswered = null;
+  showProblem("");
+  chat.elements.request_key.value = newRequestKey();
+  if (chat.elements.text.value.startsWith(typed)) chat.elements.text.value = chat.elements.text.value.slice(typed.length);
+}
+
+// The transcript is the judge of whether an unanswered message arrived.
+function lookForUnanswered() {
+  if (unanswered && ownMessages().length > unanswered.before) arrived(unanswered.typed);
+}
+
+async function say(event) {
   event.preventDefault();
   const form = new FormData(chat, event.submitter);
   const typed = form.has("example") ? "" : form.get("text");
   if (isSending || !(form.get("example") ?? typed).trim()) return;
   isSending = true;
-  const body = new URLSearchParams([...form, ...Object.entries(ownKey() ?? {})]);
-  const response = await fetch(chat.action, { method: "POST", body }).catch(() => null);
+  const before = ownMessages().length;
+  const response = await send(chat.action, [...form, ...Object.entries(ownKey() ?? {})]);
   const conversation = response?.ok && new URL(response.url).searchParams.get("conversation");
-  element("chat-problem").hidden = Boolean(conversation);
   isSending = false;
-  if (!conversation) element("chat-problem").textContent = await refusal(response);
-  if (!conversation) return; // the request key stays, so that sending again cannot act twice
-  chat.elements.request_key.value = crypto.getRandomValues(new Uint32Array(3)).join("");
-  chat.elements.text.value = chat.elements.text.value.replace(typed, "");
-  await follow(conversation);
+  if (conversation) {
+    arrived(typed);
+    await follow(conversation);
+  } else if (response && response.status < 500) {
+    showProblem(await refusal(response));
+  } else {
+    unanswered = { typed, before };
+    showProblem("No answer came, so that may or may not have arrived. Sending it again is safe.");
+    await update();
+    lookForUnanswered();
+  }
 }
 
 function showControls(isCalling) {
@@ -80,8 +106,9 @@ async function toggleMute({ target }) {
   else await call.unmute().catch((error) => call.end(explain(error)));
 }
 
-chat.addEventListener("submit", send);
+chat.addEventListener("submit", say);
 element("transcript").addEventListener("live", showLatest);
+element("transcript").addEventListener("live", lookForUnanswered);
 element("call")?.addEventListener("click", dial);
 element("mute")?.addEventListener("click", toggleMute);
 element("hang-up")?.addEventListener("click", () => call.end());
