@@ -61,7 +61,7 @@ from receptionist.web.api.errors import answer_errors_as_json
 from receptionist.web.backend import Backend
 from receptionist.web.body_limit import BodyLimit
 from receptionist.web.browser_line import Voice
-from receptionist.web.pages.shell import show_errors_as_pages
+from receptionist.web.pages.error_pages import show_errors_as_pages
 from receptionist.web.pages.transfer import LARGER_BODIES
 
 log = logging.getLogger(__name__)

@@ -3,11 +3,13 @@
 import re
 from dataclasses import dataclass
 
-from sqlalchemy import ColumnElement, and_, or_
+from sqlalchemy import or_
 from sqlmodel import col, select
 
 from calendar_core.tables import Booking
 from receptionist.store.database import UnitOfWork
+from receptionist.store.name_search import customer_matches
+from receptionist.store.name_search import name_has as name_has
 from receptionist.store.tables import Customer
 
 MAX_CUSTOMERS = 100
@@ -24,22 +26,10 @@ class Found:
 def search_bookings(work: UnitOfWork, text: str) -> Found:
     """Scans customers, who are far fewer than bookings, and reaches their bookings by index."""
     digits = re.sub(r"[\s().+#-]", "", text)
-    if digits.isdecimal():
-        # A national number's leading zero is not part of the stored one.
-        matches = col(Customer.phone).contains(digits.lstrip("0") or digits)
-    else:
-        matches = and_(*map(name_has, text.replace(",", " ").split() or [text]))
-    customers = work.session.exec(select(Customer.id).where(matches).limit(MAX_CUSTOMERS + 1)).all()
+    customers = work.session.exec(select(Customer.id).where(customer_matches(text)).limit(MAX_CUSTOMERS + 1)).all()
     theirs = or_(col(Booking.customer_id).in_(customers), col(Booking.reference) == digits)
     query = select(Booking).where(theirs).limit(MAX_SHOWN + 1)
     coming = list(work.session.exec(query.where(Booking.end_at > work.now).order_by(col(Booking.end_at))))
     earlier = list(work.session.exec(query.where(Booking.end_at <= work.now).order_by(col(Booking.end_at).desc())))
     is_cut_short = len(customers) > MAX_CUSTOMERS or max(len(coming), len(earlier)) > MAX_SHOWN
     return Found(coming[:MAX_SHOWN], earlier[:MAX_SHOWN], is_cut_short)
-
-
-def name_has(word: str) -> ColumnElement[bool]:
-    """SQLite folds the case of ASCII letters only, so other words are tried as they might be written."""
-    word = word.replace("\u2019", "'")
-    spellings = {word} if word.isascii() else {word, word.lower(), word.title(), word.upper()}
-    return or_(*(col(Customer.name).icontains(spelling, autoescape=True) for spelling in spellings))

@@ -1,8 +1,8 @@
 """Finding customers, and all that is on file about one."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime
 
 from sqlalchemy import ColumnElement, and_, func, or_
 from sqlmodel import col, select
@@ -10,6 +10,7 @@ from sqlmodel import col, select
 from calendar_core.tables import Booking
 from receptionist.store.customer_tables import FormerDetails
 from receptionist.store.database import UnitOfWork
+from receptionist.store.name_search import Folded, customer_matches, fold
 from receptionist.store.tables import Conversation, Customer, EventRecord, InboxItem, TurnRecord
 
 
@@ -34,17 +35,21 @@ class History:
 
 
 def search(work: UnitOfWork, typed: str, limit: int, offset: int = 0) -> Sequence[Customer]:
-    """By any part of a number, or by words of the name or email in any order."""
-    query = select(Customer).order_by(func.lower(Customer.name), col(Customer.id)).limit(limit).offset(offset)
-    if re.fullmatch(r"[\d\s()+.-]+", typed) and (digits := re.sub(r"\D", "", typed)):
-        query = query.where(col(Customer.phone).contains(digits.lstrip("0") or digits))
-    else:
-        query = query.where(*map(_has_word, typed.split()))
-    return work.session.exec(query).all()
+    query = select(Customer).where(customer_matches(typed)).order_by(Folded(col(Customer.name)), col(Customer.id))
+    return work.session.exec(query.limit(limit).offset(offset)).all()
+
+
+def last_and_next_visits(
+    work: UnitOfWork, ids: Sequence[str]
+) -> dict[str | None, tuple[datetime | None, datetime | None]]:
+    start, is_over = col(Booking.start_at), col(Booking.end_at) <= work.now
+    query = select(Booking.customer_id, func.max(start).filter(is_over), func.min(start).filter(~is_over))
+    query = query.where(col(Booking.customer_id).in_(ids), col(Booking.status).not_in(("cancelled", "no_show")))
+    return {whose: (last, then) for whose, last, then in work.session.exec(query.group_by(col(Booking.customer_id)))}
 
 
 def likely_duplicates(work: UnitOfWork, customer: Customer) -> Sequence[Customer]:
-    alike = [func.lower(Customer.name) == func.lower(customer.name)]
+    alike = [Folded(col(Customer.name)) == fold(customer.name)]
     if customer.phone:
         alike.append(col(Customer.phone) == customer.phone)
     if customer.email:
@@ -98,13 +103,6 @@ def history_of(work: UnitOfWork, customer: Customer, whole_household: bool = Fal
 def turns_of(work: UnitOfWork, conversation_id: str) -> Sequence[TurnRecord]:
     turns = select(TurnRecord).where(TurnRecord.conversation_id == conversation_id)
     return work.session.exec(turns.order_by(col(TurnRecord.number))).all()
-
-
-def _has_word(word: str) -> ColumnElement[bool]:
-    # SQLite ignores the case of ASCII letters only.
-    spellings = {word, word.lower(), word.capitalize(), word.upper()} if not word.isascii() else {word}
-    columns = (col(Customer.name), col(Customer.email))
-    return or_(*(column.icontains(spelling, autoescape=True) for column in columns for spelling in spellings))
 
 
 def _identifiers(work: UnitOfWork, customer: Customer, former: Sequence[FormerDetails]) -> Identifiers:

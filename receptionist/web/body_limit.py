@@ -4,7 +4,8 @@ from collections.abc import Mapping
 
 from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
-from starlette.responses import JSONResponse
+from starlette.requests import Request
+from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 
@@ -21,7 +22,9 @@ class BodyLimit:
         refusal = f"The request's body is over the limit of {most:,} bytes."
         declared = Headers(scope=scope).get("content-length", "")
         if declared.isdecimal() and int(declared) > most:
-            return await JSONResponse({"error": "too_large", "message": refusal}, 413)(scope, receive, send)
+            explain = scope["app"].exception_handlers[HTTPException]  # as JSON or as a page
+            response: Response = await explain(Request(scope), HTTPException(413, refusal))
+            return await response(scope, receive, send)
         arrived = 0
 
         async def counted() -> Message:

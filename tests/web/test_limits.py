@@ -6,8 +6,8 @@ import httpx
 import pytest
 
 from receptionist.store import accounts
-from receptionist.store.tables import Conversation
 from receptionist.store.accounts import TRIES_FOR_A_NAME, TRIES_FOR_AN_ADDRESS
+from receptionist.store.tables import Conversation
 from tests.support.desk import TOKEN, at
 
 JSON = {"Content-Type": "application/json"}

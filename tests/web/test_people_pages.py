@@ -75,4 +75,4 @@ def test_every_chart_has_a_table(desk, owner):
     desk.core.conversations.record_timing(answered.conversation_id, 1, {"reply": 0.5})
     for days in (7, 28, 91):
         text = owner.get(f"/overview?days={days}").text
-        assert text.count("<svg") == text.count("<table") == 5
+        assert text.count('role="img"') == text.count("<table") == 5

@@ -1,7 +1,7 @@
 """Calls, texts and chats, with their transcripts."""
 
 from collections.abc import Sequence
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Query
 from fastapi.responses import Response
@@ -15,6 +15,7 @@ from receptionist.store.erasure import ERASED_TURN
 from receptionist.store.retention import EXPIRED
 from receptionist.store.tables import Conversation, Customer, EventRecord, InboxItem
 from receptionist.tools.context import Id
+from receptionist.web.pages.call_summaries import summarise
 from receptionist.web.pages.shell import PageDep, PageError
 
 router = APIRouter()
@@ -34,7 +35,12 @@ def calls(page: PageDep, channel: str = "", offset: Offset = 0) -> Response:
         query = query.where(Conversation.channel == channel)
     with page.backend.database.read() as work:
         found = work.session.exec(query.offset(offset).limit(PAGE_SIZE + 1)).all()
-        values = {"found": found, "names": _names(work, found), "days_kept": page.backend.settings.transcript_days}
+        values: dict[str, Any] = {
+            "found": found,
+            "names": _names(work, found),
+            "summaries": summarise(work, page.business, found),
+        }
+    values["days_kept"] = page.backend.settings.transcript_days
     return page.render(
         "calls/list.html", 200, channel=channel, channels=_CHANNELS, offset=offset, size=PAGE_SIZE, **values
     )
@@ -51,6 +57,7 @@ def transcript(page: PageDep, conversation_id: Id) -> Response:
         bookings = select(Booking).where(col(Booking.id).in_(touched)).order_by(col(Booking.start_at))
         values = {
             "name": _names(work, [conversation])[conversation_id],
+            "summary": summarise(work, page.business, [conversation])[conversation_id],
             "customers": people.customers_on(work, conversation.phone) if conversation.phone else [],
             "bookings": work.session.exec(bookings).all(),
             "items": work.session.exec(select(InboxItem).where(InboxItem.conversation_id == conversation_id)).all(),

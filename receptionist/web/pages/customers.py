@@ -1,5 +1,6 @@
 """Customers: search, history, editing, merging, export and erasure."""
 
+from collections.abc import Iterable
 from typing import Annotated
 
 from fastapi import APIRouter, Query
@@ -12,12 +13,13 @@ from sqlmodel import select
 from calendar_core.tables import Booking
 from receptionist.business.values import to_e164
 from receptionist.store import people
-from receptionist.store.customer_history import history_of, likely_duplicates, search
+from receptionist.store.customer_history import history_of, last_and_next_visits, likely_duplicates, search
 from receptionist.store.database import UnitOfWork
 from receptionist.store.tables import Customer
 from receptionist.tools import customer_records as records
 from receptionist.tools.context import Id, Refused
 from receptionist.web.forms.revisions import Stale
+from receptionist.web.pages.call_summaries import summarise
 from receptionist.web.pages.calls import PAGE_SIZE, Offset
 from receptionist.web.pages.shell import FormDep, OwnerPageDep, Page, PageDep, PageError, field
 
@@ -36,12 +38,13 @@ _PROBLEMS = {
 def customers(page: PageDep, q: Typed = "", offset: Offset = 0) -> Response:
     with page.backend.database.read() as work:
         found = search(work, q.strip(), PAGE_SIZE + 1, offset)
-    return page.render("customers/list.html", found=found, q=q.strip(), offset=offset, size=PAGE_SIZE)
+        visits = last_and_next_visits(work, [each.id for each in found])
+    return page.render("customers/list.html", found=found, visits=visits, q=q.strip(), offset=offset, size=PAGE_SIZE)
 
 
 @router.get("/customers/{customer_id}")
-def customer(page: PageDep, customer_id: Id) -> Response:
-    return _record(page, customer_id)
+def customer(page: PageDep, customer_id: Id, edit: bool = False) -> Response:
+    return _record(page, customer_id, edit=edit)
 
 
 @router.post("/customers/{customer_id}")
@@ -104,13 +107,27 @@ def erase(page: OwnerPageDep, customer_id: Id, form: FormDep) -> Response:
     return page.redirect("/customers", "The customer has been erased.")
 
 
-def _record(page: Page, customer_id: str, typed: dict[str, str] | None = None, error: str = "") -> Response:
+def _record(
+    page: Page, customer_id: str, typed: dict[str, str] | None = None, error: str = "", edit: bool = False
+) -> Response:
     with page.backend.database.read() as work:
         found = _get(work, customer_id)
         history = history_of(work, found)
         no_texts = people.why_not_textable(work, found.phone) if found.phone else None
+        summaries = summarise(work, page.business, history.conversations)
     values = {"customer": found, "history": history, "no_texts": no_texts, "typed": typed, "error": error}
-    return page.render("customers/record.html", 422 if error else 200, **values)
+    return page.render(
+        "customers/record.html",
+        422 if error else 200,
+        summaries=summaries,
+        count_visits=_count_visits,
+        edit=edit,
+        **values,
+    )
+
+
+def _count_visits(bookings: Iterable[Booking]) -> int:
+    return len({booking.visit_id or booking.id for booking in bookings})
 
 
 def _get(work: UnitOfWork, customer_id: str) -> Customer:

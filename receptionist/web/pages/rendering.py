@@ -43,6 +43,29 @@ def _when(context: Context, instant: datetime) -> str:
     return f"{_day(context, instant)}, {_time(context, instant)}"
 
 
+def short_day(business: Business, instant: datetime, now: datetime) -> str:
+    """Tue, Jan 19; with the year if it is not this one."""
+    day = business.rules.local_date(instant)
+    words = written_day(day, business.country).replace(f"{day:%A}", f"{day:%a}").replace(f"{day:%B}", f"{day:%b}")
+    return words if day.year == business.rules.local_date(now).year else f"{words} {day.year}"
+
+
+def short_when(business: Business, instant: datetime, now: datetime) -> str:
+    return f"{short_day(business, instant, now)} at {written_time(instant.astimezone(business.zone).time())}"
+
+
+@pass_context
+def _short_day(context: Context, instant: datetime) -> str:
+    return short_day(context["business"], instant, context["now"])
+
+
+@pass_context
+def _recently(context: Context, instant: datetime) -> str:
+    local_date = context["business"].rules.local_date
+    day = {0: "Today", 1: "Yesterday"}.get((local_date(context["now"]) - local_date(instant)).days)
+    return f"{day or _short_day(context, instant)}, {_time(context, instant)}"
+
+
 @pass_context
 def _ago(context: Context, instant: datetime) -> str:
     seconds = (context["now"] - instant).total_seconds()
@@ -77,6 +100,7 @@ templates = Environment(
     lstrip_blocks=True,
 )
 templates.filters |= {"day": _day, "time": _time, "when": _when, "ago": _ago, "phone": _phone}
+templates.filters |= {"short_day": _short_day, "recently": _recently}
 templates.globals |= {"shows": _shows, "revision_of": revision_of, "address": _address}
 
 

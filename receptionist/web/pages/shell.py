@@ -7,7 +7,7 @@ from types import MappingProxyType
 from typing import Annotated, Any
 from urllib.parse import quote, unquote
 
-from fastapi import Depends, FastAPI, Request
+from fastapi import Depends, Request
 from fastapi.responses import HTMLResponse, RedirectResponse, Response
 from sqlalchemy import func
 from sqlmodel import col, select
@@ -20,8 +20,8 @@ from receptionist.store.business_versions import CurrentBusiness
 from receptionist.store.tables import InboxItem
 from receptionist.tools.context import Actor
 from receptionist.web.backend import Backend, BackendDep
-from receptionist.web.forms.sending import Forms, accept
-from receptionist.web.pages.kept_forms import KeptForm, page_is_gone
+from receptionist.web.forms.sending import accept
+from receptionist.web.pages.kept_forms import KeptForm
 from receptionist.web.pages.rendering import html
 from receptionist.web.pages.session import User, current_user, set_cookie
 
@@ -68,7 +68,9 @@ class Page:
         return response
 
 
-class _Answered(Exception):
+class Answered(Exception):
+    """Lets a dependency answer in place of the route."""
+
     def __init__(self, response: Response) -> None:
         self.response = response
 
@@ -92,25 +94,25 @@ async def _checked_user(request: Request, backend: BackendDep, user: Annotated[U
     is_form = request.method not in ("GET", "HEAD")
     if user is None:
         if is_form and (kept := await KeptForm.sent_in(request, backend)):
-            raise _Answered(await run_in_threadpool(sign_in_page, backend, "/", 401, kept=kept))
+            raise Answered(await run_in_threadpool(sign_in_page, backend, "/", 401, kept=kept))
         here = "/" if is_form else f"{request.url.path}?{request.url.query}".rstrip("?")
-        raise _Answered(RedirectResponse(f"/login?next={quote(here)}", 303))
+        raise Answered(RedirectResponse(f"/login?next={quote(here)}", 303))
     if is_form:
         token = request.headers.get("x-csrf-token") or str((await request.form()).get("csrf_token", ""))
         if not secrets.compare_digest(token.encode(errors="replace"), user.csrf_token.encode()):
             if kept := await KeptForm.sent_in(request, backend):
                 message = f"This form was opened under an earlier login. You are now signed in as {user.name}."
-                raise _Answered(await run_in_threadpool(kept.offer, backend, user.csrf_token, message, 403))
+                raise Answered(await run_in_threadpool(kept.offer, backend, user.csrf_token, message, 403))
             raise PageError(403, "This form is out of date. Go back, reload the page and try again.")
         await accept(request, backend)
     return user
 
 
-def _page(request: Request, backend: BackendDep, user: Annotated[User, Depends(_checked_user)]) -> Page:
+def page_for(request: Request, backend: BackendDep, user: Annotated[User, Depends(_checked_user)]) -> Page:
     return Page(request, backend, user, backend.business(), Actor("staff", "dashboard"))
 
 
-PageDep = Annotated[Page, Depends(_page)]
+PageDep = Annotated[Page, Depends(page_for)]
 
 
 async def _owner_page(page: PageDep) -> Page:
@@ -131,17 +133,3 @@ def field(form: FormData, name: str) -> str:
     """A text field, trimmed; empty when it is missing."""
     value = form.get(name)
     return value.replace("\x00", "").strip() if isinstance(value, str) else ""
-
-
-def show_errors_as_pages(app: FastAPI) -> None:
-    app.add_middleware(Forms, backend=app.state.backend, page_is_gone=page_is_gone)
-
-    @app.exception_handler(_Answered)
-    async def answered(_request: Request, early: _Answered) -> Response:
-        return early.response
-
-    @app.exception_handler(PageError)
-    def explained(request: Request, error: PageError) -> Response:
-        response = html(error.template, error.status, business=request.app.state.backend.business(), message=str(error))
-        response.headers.update(error.headers)
-        return response

@@ -29,9 +29,10 @@ export async function send(url, fields, headers = {}) {
 
 /** Resolves to whether every live element is now current. */
 export async function refresh() {
-  const response = await fetch(location.href);
-  if (!response.ok || response.redirected) return false;
+  const asked = location.href;
+  const response = await fetch(asked);
   const fresh = new DOMParser().parseFromString(await response.text(), "text/html");
+  if (!response.ok || response.redirected || location.href !== asked) return false;
   let isCurrent = true;
   for (const element of document.querySelectorAll("[data-live][id]")) {
     const twin = fresh.getElementById(element.id);

@@ -11,7 +11,7 @@ from tests.web.forms import form_on
 
 NEW_PASSWORD = {"password": "another long password"}
 BY_REQUEST = salon(services=[{"id": "haircut", "name": "Haircut", "minutes": 30, "request_only": True}])
-CALDAV = {"kind": "caldav", "url": "https://calendar.invalid/maria", "username": "m", "password": "p", "mirror": True}
+CALDAV = {"kind": "caldav", "url": "https://calendar.invalid/maria", "username": "m", "secret": "CALENDAR_MARIA"}
 MIRRORED = salon(staff=[{"id": "maria", "name": "Maria", "calendars": [CALDAV]}])  # the walk runs no job that reads it
 BOOK = "book a haircut for Jane Doe with Maria on Tuesday at 2pm"
 

@@ -1,0 +1,97 @@
+"""Every page that a link leads to is checked by axe-core, and fits a narrow phone with large text."""
+
+import re
+from urllib.parse import urljoin, urlsplit
+
+import lxml.html
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+
+from receptionist.store import accounts
+from receptionist.tools.inbox import LeaveForStaff, leave_for_staff
+from tests.support.desk import CALLER, salon
+from tests.web.conftest import PASSWORD, every_route
+from tests.web.forms import form_on
+from tests.web.test_customer_page import address
+
+FOR_PROGRAMS = ("/api/", "/twilio/", "/healthz", "/readyz", "/metrics", "/openapi.json", "/live")
+# Files, and parts of pages that scripts fetch.
+NOT_PAGES = {"/b/{token}/calendar.ics", "/feeds/{secret}.ics"}
+STICKING_OUT = """() => [...document.querySelectorAll('.top nav > a, .more > summary, html')]
+    .filter((each) => each.getBoundingClientRect().right > 321 || each.scrollWidth > Math.max(each.clientWidth, 64) + 1)
+    .map((each) => `${each.tagName} is ${each.scrollWidth} px wide`)"""
+
+
+@pytest.fixture
+def desk(make_desk):
+    return make_desk(salon(online_booking={"enabled": True}))
+
+
+def fill(desk, owner):
+    """Gives every page something to show. Returns the addresses to which no page links."""
+    desk.book("01-13 15:00", name="Siobhán O’Brien-Featherstonehaugh", phone="+12025550177")
+    call = desk.call()
+    call.reach_read_back()
+    call.say("yes", "Can I leave a message?", "Please ring me about my scarf")
+    desk.run(leave_for_staff, LeaveForStaff(kind="question", text="Do you sell shampoo?", phone=CALLER))
+    accounts.add(desk.database, "employee", PASSWORD, is_owner=False)
+    form_on(owner, "/waitlist").send(name="Dana Lee", phone=CALLER)
+    owner.post("/blocks/new", data={"resources": "james", "day": "2027-01-13", "time": "12:00", "end": "13:00"})
+    proposal = form_on(owner, "/assistant").send(text="team meeting every Tuesday at 9 for 3 weeks")
+    desk.texts()
+    later = address(desk, desk.book("01-21 15:00", phone="+12025550178"))
+    return [
+        "/login",
+        "/nowhere",
+        "/b/expired",
+        "/book",
+        "/search?q=obrien",
+        "/calendar?view=week",
+        later,
+        proposal.url.path,
+    ]
+
+
+def page_routes(app):
+    routes = {path for method, path in every_route(app.routes) if method == "GET"}
+    return sorted(
+        (path for path in routes - NOT_PAGES if not path.startswith(FOR_PROGRAMS)), key=lambda p: p.count("{")
+    )
+
+
+def crawl(app, owner, starts):
+    """One address for each route, by following links. Returns the pages, and the routes that were never reached."""
+    patterns = {route: re.sub(r"\{\w+\}", "[^/]+", route) for route in page_routes(app)}
+    unreached, queue, pages = set(patterns), ["/", *starts], []
+    for url in queue:
+        route = next((route for route, each in patterns.items() if re.fullmatch(each, urlsplit(url).path)), None)
+        if route not in unreached and url not in starts:
+            continue
+        unreached.discard(route)
+        if (answer := owner.get(url)).headers["content-type"].startswith("text/html"):
+            pages.append(url)
+            links = lxml.html.document_fromstring(answer.text).xpath("//a/@href")
+            queue += [urljoin(url, link) for link in links if link.startswith(("/", "?"))]
+    return list(dict.fromkeys(pages)), unreached
+
+
+def faults_on(page):
+    page.set_viewport_size({"width": 1280, "height": 800})
+    page.evaluate("document.querySelectorAll('main details').forEach((each) => (each.open = true))")
+    found = Axe().run(page, options={"resultTypes": ["violations"]}).response["violations"]
+    serious = [each for each in found if each["impact"] in ("serious", "critical")]
+    faults = [f"{each['id']}: {[node['html'] for node in each['nodes'][:3]]}" for each in serious]
+    page.set_viewport_size({"width": 320, "height": 640})
+    page.evaluate("document.documentElement.style.fontSize = '150%'")
+    return faults + page.evaluate(STICKING_OUT)
+
+
+def test_no_page_has_a_serious_fault_or_sticks_out_of_a_small_phone(desk, app, owner, page):
+    pages, unreached = crawl(app, owner, fill(desk, owner))
+    assert not unreached, "nothing links to these: give `fill` what they need, or name them in NOT_PAGES"
+    faults = {}
+    for url in pages:
+        page.goto(url)
+        if found := faults_on(page):
+            faults[url] = found
+    assert faults == {}
