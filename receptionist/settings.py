@@ -101,6 +101,10 @@ class Settings(BaseSettings):
     calendar_refresh_seconds: float = Field(120, gt=0)
     calendar_timeout_seconds: float = Field(20, gt=0)
     google_calendar_base_url: BaseAddress = "https://www.googleapis.com/calendar/v3"
+    google_sign_in_url: WebAddress = "https://accounts.google.com/o/oauth2/v2/auth"
+    google_token_url: WebAddress = "https://oauth2.googleapis.com/token"  # noqa: S105 - an address
+    google_client_id: ApiKey | None = Field(None, validation_alias="GOOGLE_CLIENT_ID")
+    google_client_secret: ApiKey | None = Field(None, validation_alias="GOOGLE_CLIENT_SECRET", repr=False)
 
     whisper_model: str = "openai/whisper-base"
     voice: str = "en_US-ljspeech-medium"
@@ -194,6 +198,10 @@ class Settings(BaseSettings):
     def has_traces(self) -> bool:
         is_wanted = "otlp" in self.otel_traces_exporter.lower() and not self.otel_disabled
         return is_wanted and bool(self.otlp_endpoint or self.otlp_traces_endpoint)
+
+    @property
+    def has_google_client(self) -> bool:
+        return bool(self.google_client_id and self.google_client_secret)
 
     @property
     def has_twilio(self) -> bool:

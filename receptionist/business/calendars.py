@@ -7,16 +7,21 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from receptionist.business.values import Section
+from receptionist.business.values import Section, ZoneName
 
 KIND_NAMES = {"ics": "ICS feed", "caldav": "CalDAV", "google": "Google Calendar", "webcalendar": "WebCalendar"}
 _NEEDED = {
     "ics": (),
     "caldav": ("url", "username", "secret"),
-    "google": ("calendar_id", "secret"),
+    "google": ("calendar_id",),
     "webcalendar": ("url", "secret"),
 }
-_OPTIONAL = {"ics": ("url", "secret"), "webcalendar": ("feed_url",)}
+_OPTIONAL = {
+    "ics": ("url", "secret", "email"),
+    "caldav": ("email",),
+    "google": ("secret",),
+    "webcalendar": ("feed_url", "timezone"),
+}
 
 
 def calendar_address(text: str) -> str:
@@ -44,6 +49,12 @@ def _secret_name(name: str) -> str:
     return name
 
 
+def _email(address: str) -> str:
+    if not re.fullmatch(r"[^\s@]+@[^\s@]+", address) or not address.isprintable():
+        raise ValueError("must be an e-mail address, such as maria@example.com")
+    return address
+
+
 def _kind(value: Any) -> Any:
     return value.strip().lower() if isinstance(value, str) else value
 
@@ -61,22 +72,32 @@ class OutsideCalendar(Section):
     feed_url: Address | None = Field(None, repr=False)
     mirror: bool = True
     show_names: bool = False
+    # Left out of a dump when unset, so that they do not change the version of a stored business.
+    email: Annotated[Line, AfterValidator(_email)] | None = Field(None, exclude_if=lambda email: email is None)
+    timezone: ZoneName | None = Field(None, exclude_if=lambda zone: zone is None)
+    assume_repeats: bool = Field(True, exclude_if=bool)
 
     @model_validator(mode="after")
     def _has_what_its_kind_needs(self) -> Self:
-        given = [key for key in ("url", "calendar_id", "username", "secret", "feed_url") if getattr(self, key)]
+        keys = ("url", "calendar_id", "username", "secret", "feed_url", "email", "timezone")
+        given = [key for key in keys if getattr(self, key)]
         needed = _NEEDED[self.kind]
         if missing := [key for key in needed if key not in given]:
             raise ValueError(f'a calendar of kind "{self.kind}" needs {" and ".join(missing)}')
         if unused := [key for key in given if key not in needed + _OPTIONAL.get(self.kind, ())]:
             raise ValueError(f'a calendar of kind "{self.kind}" has no use for {" or ".join(unused)}; remove it')
-        if self.kind == "ics" and len(given) != 1:
+        if self.kind == "ics" and bool(self.url) == bool(self.secret):
             raise ValueError('a calendar of kind "ics" needs either url, or a secret that holds the address')
         return self
 
     @property
     def is_mirrored(self) -> bool:
         return self.mirror and self.kind != "ics"
+
+    @property
+    def needs_sign_in(self) -> bool:
+        """With Google, on the dashboard."""
+        return self.kind == "google" and not self.secret
 
     @property
     def label(self) -> str:

@@ -13,7 +13,7 @@ from receptionist.jobs.calendars.refreshing import refresh_now
 from receptionist.notifications.letters import written_when
 from receptionist.outside_calendars.checking import check_calendars
 from receptionist.settings import Settings, load_settings
-from receptionist.store.calendar_states import CalendarState, states
+from receptionist.store.calendar_states import CalendarState, states, stored_grants
 from receptionist.store.database import Database
 from receptionist.tools.business_file import business_at_next_start
 
@@ -46,9 +46,10 @@ def _check(settings: Settings) -> list[Line]:
     clock = clock_starting_at(settings.start_time) if settings.start_time else system_clock
     with closing(Database(settings.database_url, clock)) as database:
         business = business_at_next_start(database, settings.business)
+        grants = stored_grants(database)
     return [
-        (check.fault is None, f"{check.name}: {check.fault or _busy_times(check.busy_count)}")
-        for check in check_calendars(business, settings, clock())
+        (check.fault is None, " ".join([f"{check.name}:", check.fault or _busy_times(check.busy_count), *check.doubts]))
+        for check in check_calendars(business, settings, clock(), grants)
     ]
 
 
@@ -70,6 +71,7 @@ def _describe(core: Core, state: CalendarState) -> Line:
     said = [state.last_error or _busy_times(state.busy_count)]
     if state.last_error and state.last_good_read:
         said.append(f"The busy times read on {written_when(business, state.last_good_read)} still count.")
+    said += state.doubts
     if state.mirrors_waiting:
         said.append(f"Bookings not copied yet: {state.mirrors_waiting}. {state.mirror_error or ''}".strip())
     if state.mirrors_in_dispute:

@@ -81,7 +81,7 @@ class _Examination:
         yield "Hosted speech", partial(provider_checks.check_hosted_speech, settings)
         yield "E-mail", partial(provider_checks.check_mail, settings)
         if self._business:
-            yield "Calendar", partial(provider_checks.check_outside_calendars, settings, self._business)
+            yield "Calendar", partial(provider_checks.check_outside_calendars, settings, self._business, self.database)
 
     def _check_settings(self) -> Iterator[Finding]:
         try:

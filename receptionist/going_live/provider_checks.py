@@ -8,7 +8,7 @@ import numpy as np
 
 from receptionist.business import Business
 from receptionist.clock import system_clock
-from receptionist.going_live.findings import Finding, failed, ok
+from receptionist.going_live.findings import Finding, failed, ok, warning
 from receptionist.llm.interface import Message, ModelError, Request
 from receptionist.llm.providers import clients_from
 from receptionist.notifications.mail import MailError, check_mail_server
@@ -17,6 +17,8 @@ from receptionist.settings import Settings, SettingsError
 from receptionist.speech.codec import SAMPLE_RATE
 from receptionist.speech.engines import Hint
 from receptionist.speech.hosted import hosted_recogniser, hosted_voice
+from receptionist.store.calendar_states import stored_grants
+from receptionist.store.database import Database
 
 _MODEL_SECONDS = 20
 
@@ -76,10 +78,12 @@ def check_mail(settings: Settings) -> Iterator[Finding]:
         yield ok(f"{settings.smtp_host} accepts the sender {settings.smtp_from}.")
 
 
-def check_outside_calendars(settings: Settings, business: Business) -> Iterator[Finding]:
-    for check in check_calendars(business, settings, system_clock()):
+def check_outside_calendars(settings: Settings, business: Business, database: Database | None) -> Iterator[Finding]:
+    for check in check_calendars(business, settings, system_clock(), stored_grants(database) if database else {}):
         if check.fault:
             cure = "Correct its address in the business file, or its CALENDAR_ secret: docs/outside-calendars.md."
             yield failed(f"{check.name}: {check.fault}", cure)
         else:
             yield ok(f"{check.name} can be read. Busy times ahead: {check.busy_count}.")
+        for doubt in check.doubts:
+            yield warning(f"{check.name}: {doubt}", "The dashboard's page of outside calendars has the details.")

@@ -2,8 +2,10 @@
 
 import base64
 import logging
+import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, time, timedelta
 from functools import cached_property
 from types import SimpleNamespace
@@ -83,8 +85,10 @@ class _Resource:
 
 
 class CalDav:
-    def __init__(self, http: GuardedHttp, url: str, username: str, password: str, zone: ZoneInfo) -> None:
-        self._http, self._url, self._zone = http, url, zone
+    def __init__(
+        self, http: GuardedHttp, url: str, username: str, password: str, zone: ZoneInfo, owners: tuple[str, ...] = ()
+    ) -> None:
+        self._http, self._url, self._zone, self._given_owners = http, url, zone, (*owners, username)
         self._client = _GuardedClient(http, url, username, password)
 
     def events(self, period: Period) -> list[OutsideEvent]:
@@ -92,7 +96,9 @@ class CalDav:
         wanted = cdav.Filter() + (cdav.CompFilter("VCALENDAR") + (cdav.CompFilter("VEVENT") + within))
         entries = self._report(cdav.CalendarQuery() + [_etag_and_data(), wanted])  # noqa: RUF005 - not a list
         found = sorted(_data(entry) for entry in entries if not self._is_the_collection(entry))
-        return events_in(b"\n".join(found), period, self._zone) if found else []
+        data = b"\n".join(found)
+        owners = self._owners if b"DECLINED" in re.sub(rb"\r?\n[ \t]", b"", data).upper() else ()
+        return events_in(data, period, self._zone, owners) if found else []
 
     def find(self, mirror_id: str) -> StoredMirror | None:
         resource = self._fetch(mirror_id)
@@ -111,6 +117,7 @@ class CalDav:
             if existing is None or not existing.is_cancelled:
                 raise CalendarError("The event is in the calendar already.") from None
             del existing.event["STATUS"]
+            existing.event.pop("TRANSP", None)
             self._put(existing, mirror, _if_match(existing))
 
     def update(self, stored: StoredMirror, mirror: Mirror) -> None:
@@ -122,7 +129,7 @@ class CalDav:
     def delete(self, stored: StoredMirror) -> None:
         try:
             if resource := self._unchanged(stored):
-                self._client.delete(resource.url, _if_match(resource))
+                self._remove(resource, stored.mirror)
         except _StatusError as error:
             if error.status not in (404, 412) or self.find(stored.mirror.id):
                 raise
@@ -130,6 +137,27 @@ class CalDav:
     def close(self) -> None:
         self._client.close()
         self._http.close()
+
+    def _remove(self, resource: _Resource, mirror: Mirror) -> None:
+        try:
+            self._client.delete(resource.url, _if_match(resource))
+        except _StatusError as error:
+            if error.status != 403:
+                raise
+            # Nextcloud refuses while an earlier file of this name lies in its trash. Cancelled counts as deleted.
+            resource.event.update({"STATUS": "CANCELLED", "TRANSP": "TRANSPARENT"})
+            self._put(resource, replace(mirror, title="Cancelled"), _if_match(resource))
+
+    @cached_property
+    def _owners(self) -> tuple[str, ...]:
+        """The addresses under which this account is invited, as far as the server tells."""
+        told: list[str] = []
+        with suppress(_StatusError):
+            principal = _text(self._describe(self._collection)[0], f"{_FOUND}/d:current-user-principal/d:href")
+            if principal and _origin(address := urljoin(self._url, principal)) == _origin(self._url):
+                path = f"{_FOUND}/c:calendar-user-address-set/d:href/text()"
+                told = self._describe(address)[0].xpath(path, namespaces=_NAMES)
+        return (*self._given_owners, *(each.strip()[7:] for each in told if each.strip().lower().startswith("mailto:")))
 
     def _address(self, mirror_id: str) -> str:
         return f"{self._collection}{marker(mirror_id)}.ics"
@@ -234,7 +262,7 @@ class CalDav:
 
     def _describe(self, url: str, depth: int = 0) -> list[Any]:
         wanted = [dav.ResourceType(), dav.DisplayName(), dav.CurrentUserPrincipal()]
-        wanted += [cdav.CalendarHomeSet(), cdav.SupportedCalendarComponentSet()]
+        wanted += [cdav.CalendarHomeSet(), cdav.SupportedCalendarComponentSet(), cdav.CalendarUserAddressSet()]
         query = _xml(dav.Propfind() + (dav.Prop() + wanted))
         if entries := _entries(self._client.request(url, "PROPFIND", query, {"Depth": str(depth)})):
             return entries

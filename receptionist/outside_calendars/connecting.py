@@ -15,21 +15,22 @@ from receptionist.outside_calendars.interface import CalendarError, Source
 from receptionist.settings import Settings
 
 
-def connect(calendar: OutsideCalendar, settings: Settings, zone: ZoneInfo) -> Source:
-    """A `Target` for the two-way kinds. Nothing is sent until it is used."""
+def connect(calendar: OutsideCalendar, settings: Settings, zone: ZoneInfo, grant: str | None = None) -> Source:
+    """A `Target` for the two-way kinds. Nothing is sent until it is used. `grant` is from a sign-in with Google."""
     name = calendar.secret or ""
     secret = _secret(name) if name else ""
     http = GuardedHttp(settings.allow_private_urls, settings.calendar_timeout_seconds)
+    owners = (calendar.email,) if calendar.email else ()
     match calendar.kind:
         case "ics":
-            source = _adapter("feed").IcsFeed(http, calendar.url or _address(name, secret), zone)
+            source = _adapter("feed").IcsFeed(http, calendar.url or _address(name, secret), zone, owners)
         case "caldav":
-            source = _adapter("caldav_server").CalDav(http, calendar.url, calendar.username, secret, zone)
+            source = _adapter("caldav_server").CalDav(http, calendar.url, calendar.username, secret, zone, owners)
         case "google":
-            key, base_url = _google_key(name, secret), settings.google_calendar_base_url
-            source = _adapter("google").GoogleCalendar(http, calendar.calendar_id, key, zone, base_url)
+            access = _google_key(name, secret) if name else grant or ""
+            source = _adapter("google").GoogleCalendar(http, calendar.calendar_id, access, zone, settings)
         case "webcalendar":
-            source = _adapter("webcalendar").WebCalendar(http, calendar.url, secret, zone, calendar.feed_url)
+            source = _adapter("webcalendar").WebCalendar(http, calendar, secret, zone)
     return cast(Source, source)
 
 

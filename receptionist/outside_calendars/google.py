@@ -1,4 +1,4 @@
-"""A Google calendar that is shared with a service account."""
+"""A Google calendar whose owner has signed in, or that is shared with a service account."""
 
 import re
 from collections.abc import Mapping
@@ -9,13 +9,15 @@ from urllib.parse import quote
 from zoneinfo import ZoneInfo
 
 from google.auth.exceptions import GoogleAuthError
-from google.oauth2.service_account import Credentials
+from google.oauth2 import credentials, service_account
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, ValidationError
 from pydantic.alias_generators import to_camel
 
 from calendar_core.rules import Period
+from receptionist.outside_calendars.google_sign_in import NO_CLIENT, SIGN_IN_AGAIN, refused_grant
 from receptionist.outside_calendars.http import GuardedHttp, Reply, unexpected
 from receptionist.outside_calendars.interface import CalendarError, Mirror, OutsideEvent, StoredMirror, marker
+from receptionist.settings import Settings
 
 _SCOPE = "https://www.googleapis.com/auth/calendar.events"
 # An event's id outlasts any edit, and a copy that somebody makes gets another. Ids allow a-v and digits.
@@ -83,15 +85,15 @@ _ShapeT = TypeVar("_ShapeT", bound=_Shape)
 
 
 class GoogleCalendar:
-    def __init__(self, http: GuardedHttp, calendar_id: str, key: dict[str, Any], zone: ZoneInfo, base_url: str) -> None:
+    def __init__(
+        self, http: GuardedHttp, calendar_id: str, access: dict[str, Any] | str, zone: ZoneInfo, settings: Settings
+    ) -> None:
+        """`access` is a service account's key, or the grant from somebody's sign-in."""
         self._http, self._zone = http, zone
-        self._events_url = f"{base_url.rstrip('/')}/calendars/{quote(calendar_id, safe='')}/events"
-        try:
-            self._credentials: Any = Credentials.from_service_account_info(key, scopes=[_SCOPE])  # type: ignore[no-untyped-call]
-        except (GoogleAuthError, ValueError, TypeError, AttributeError):
-            message = "The key is not a service account's JSON key, as Google Cloud's console downloads it."
-            raise CalendarError(message, lasting=True) from None
-        self._token_uri = key["token_uri"]
+        self._events_url = f"{settings.google_calendar_base_url}/calendars/{quote(calendar_id, safe='')}/events"
+        self._is_signed_in = isinstance(access, str)
+        self._credentials = _from_grant(access, settings) if isinstance(access, str) else _from_key(access)
+        self._token_uri = settings.google_token_url if isinstance(access, str) else access["token_uri"]
 
     def events(self, period: Period) -> list[OutsideEvent]:
         query = {"timeMin": _stamp(period.start - _MARGIN), "timeMax": _stamp(period.end + _MARGIN)}
@@ -191,6 +193,8 @@ class GoogleCalendar:
         if url != self._token_uri:
             raise CalendarError("The key asks for a kind of sign-in that is not supported.", lasting=True)
         reply = self._http.request(method, url, headers=dict(headers or {}), content=body)
+        if reply.status != 200 and self._is_signed_in:
+            raise refused_grant(reply)
         if reply.status in (400, 401):
             message = (
                 "Google refused the service account's key. Check that it is still active, and this server's clock."
@@ -215,7 +219,9 @@ class GoogleCalendar:
         if reasons & _RATE_LIMITS:
             return CalendarError("Google is limiting our requests.", wait_seconds=_RATE_LIMIT_WAIT_SECONDS)
         if "accessNotConfigured" in reasons:
-            return CalendarError("Enable the Google Calendar API in the service account's project.", lasting=True)
+            return CalendarError("Enable the Google Calendar API in your Google Cloud project.", lasting=True)
+        if self._is_signed_in and reasons & {"notFound", "requiredAccessLevel", "insufficientPermissions"}:
+            return CalendarError(f"Google refused access, or the calendar is gone. {SIGN_IN_AGAIN}", lasting=True)
         if reasons & {"notFound", "requiredAccessLevel"}:
             return CalendarError(
                 "Google refused access. Check the calendar_id, and share the calendar with "
@@ -225,6 +231,23 @@ class GoogleCalendar:
         if reply.status == 400 and reasons:
             return CalendarError("Google refused the request as invalid.", lasting=True)
         return unexpected(reply)
+
+
+def _from_key(key: dict[str, Any]) -> Any:
+    try:
+        return service_account.Credentials.from_service_account_info(key, scopes=[_SCOPE])  # type: ignore[no-untyped-call]
+    except (GoogleAuthError, ValueError, TypeError, AttributeError):
+        message = "The key is not a service account's JSON key, as Google Cloud's console downloads it."
+        raise CalendarError(message, lasting=True) from None
+
+
+def _from_grant(grant: str, settings: Settings) -> Any:
+    if not settings.has_google_client:
+        raise CalendarError(NO_CLIENT, lasting=True)
+    if not grant:
+        raise CalendarError(f"Nobody is signed in with Google for this calendar. {SIGN_IN_AGAIN}", lasting=True)
+    client = {"client_id": settings.google_client_id, "client_secret": settings.google_client_secret}
+    return credentials.Credentials(None, refresh_token=grant, token_uri=settings.google_token_url, **client)  # type: ignore[no-untyped-call]
 
 
 def _reasons(reply: Reply) -> set[str]:

@@ -19,7 +19,7 @@ from zoneinfo import ZoneInfo
 from calendar_core.rules import Period
 from receptionist.outside_calendars.ics_events import expand, has_rules
 from receptionist.outside_calendars.ics_outline import calendars_in
-from receptionist.outside_calendars.interface import CalendarError, OutsideEvent
+from receptionist.outside_calendars.interface import CalendarError, Doubt, OutsideEvent
 
 MOST_CPU_SECONDS = 20
 MOST_WAIT_SECONDS = 120  # the child gives way to calls, so it can take far longer than it computes
@@ -31,24 +31,25 @@ _TOO_SLOW = (
     f"{MOST_WAIT_SECONDS} in all). Look for an event with an unusual rule for repeats."
 )
 
+_Key = tuple[bytes, Period, str, tuple[str, ...]]
 Outcome = list[OutsideEvent] | str  # or why it can never be read
-_remembered: OrderedDict[tuple[bytes, Period, str], Outcome] = OrderedDict()
+_remembered: OrderedDict[_Key, Outcome] = OrderedDict()
 _remembering = threading.Lock()
 _children = threading.Semaphore(2)
 
 
-def events_in(data: bytes, period: Period, zone: ZoneInfo) -> list[OutsideEvent]:
-    """All that overlap the period, by start, from one calendar or several in a row. Raises unless it read them all."""
+def events_in(data: bytes, period: Period, zone: ZoneInfo, owners: tuple[str, ...] = ()) -> list[OutsideEvent]:
+    """All that overlap the period, by start, from one calendar or several in a row. Raises unless the text is whole."""
     if len(data) <= _SMALL_BYTES:
         calendars = calendars_in(data)
         if not any(map(has_rules, calendars)):
-            return expand(calendars, period, zone)
+            return expand(calendars, period, zone, owners)
     days = Period(_midnight(period.start), _midnight(period.end) + timedelta(days=1))
-    key = (_fingerprint(data), days, zone.key)
+    key = (_fingerprint(data), days, zone.key, owners)
     with _remembering:
         outcome = _remembered.get(key)
     if outcome is None:
-        outcome = _read_in_child(data, days, zone)
+        outcome = _read_in_child(data, days, zone, owners)
     _remember(key, outcome)
     if isinstance(outcome, str):
         raise CalendarError(outcome, lasting=True)
@@ -71,7 +72,7 @@ def _fingerprint(data: bytes) -> bytes:
     return hashlib.sha256(frame.digest() + b"".join(sorted(digests))).digest()
 
 
-def _remember(key: tuple[bytes, Period, str], outcome: Outcome) -> None:
+def _remember(key: _Key, outcome: Outcome) -> None:
     with _remembering:
         _remembered[key] = outcome
         _remembered.move_to_end(key)
@@ -79,9 +80,9 @@ def _remember(key: tuple[bytes, Period, str], outcome: Outcome) -> None:
             _remembered.popitem(last=False)
 
 
-def _read_in_child(data: bytes, period: Period, zone: ZoneInfo) -> Outcome:
+def _read_in_child(data: bytes, period: Period, zone: ZoneInfo, owners: tuple[str, ...]) -> Outcome:
     command = [sys.executable, "-P", "-m", "receptionist.outside_calendars.ics_child"]
-    command += [period.start.isoformat(), period.end.isoformat(), zone.key, str(MOST_CPU_SECONDS)]
+    command += [period.start.isoformat(), period.end.isoformat(), zone.key, str(MOST_CPU_SECONDS), *owners]
     # It reads a stranger's text, so it gets none of our secrets.
     environment = {name: value for name, value in os.environ.items() if name.startswith(("PYTHON", "LD_", "SYSTEMR"))}
     environment["PYTHONPATH"] = os.pathsep.join(map(os.path.abspath, sys.path))
@@ -105,6 +106,12 @@ def _read_in_child(data: bytes, period: Period, zone: ZoneInfo) -> Outcome:
         raise CalendarError(error_fields["message"])
     # Line by line, so that other threads get their turns.
     return [
-        OutsideEvent(datetime.fromisoformat(start), datetime.fromisoformat(end), mirror_id, is_busy)
-        for start, end, mirror_id, is_busy in map(json.loads, child.stdout.splitlines())
+        OutsideEvent(
+            datetime.fromisoformat(start),
+            datetime.fromisoformat(end),
+            mirror_id,
+            is_busy,
+            Doubt(doubt) if doubt else None,
+        )
+        for start, end, mirror_id, is_busy, doubt in map(json.loads, child.stdout.splitlines())
     ]

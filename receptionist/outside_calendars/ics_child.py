@@ -2,9 +2,12 @@
 
 import json
 import os
+import signal
 import sys
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from datetime import datetime
+from functools import partial
 from zoneinfo import ZoneInfo
 
 from calendar_core.rules import Period
@@ -27,20 +30,39 @@ def _hold_back(cpu_seconds: int) -> None:
                 resource.setrlimit(kind, (most, resource.getrlimit(kind)[1]))
 
 
-def main(start: str, end: str, zone: str, cpu_seconds: str) -> None:
+@contextmanager
+def _at_most(cpu_seconds: float) -> Iterator[None]:
+    """So that one endless rule does not use up the time of the whole calendar."""
+
+    def stop(*_: object) -> None:
+        raise CalendarError("its rule for repeats takes too long to work out")
+
+    if sys.platform == "win32":
+        yield
+        return
+    signal.signal(signal.SIGPROF, stop)
+    signal.setitimer(signal.ITIMER_PROF, cpu_seconds, 0.1)  # and again, should a library swallow the first
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_PROF, 0)
+
+
+def main(start: str, end: str, zone: str, cpu_seconds: str, *owners: str) -> None:
     """Reads the calendar from standard input. Writes a line of JSON for each event, or one for the error."""
     data = sys.stdin.buffer.read()
     _hold_back(int(cpu_seconds))
     period = Period(datetime.fromisoformat(start), datetime.fromisoformat(end))
     try:
-        events = expand(calendars_in(data), period, ZoneInfo(zone))
+        events = expand(calendars_in(data), period, ZoneInfo(zone), owners, partial(_at_most, int(cpu_seconds) / 8))
     except CalendarError as error:
         print(json.dumps({"message": str(error), "lasting": error.lasting}))
     except MemoryError:
         print(json.dumps({"message": "The calendar takes too much memory to read.", "lasting": True}))
     else:
         for event in events:
-            print(json.dumps([event.start.isoformat(), event.end.isoformat(), event.mirror_id, event.is_busy]))
+            times = [event.start.isoformat(), event.end.isoformat()]
+            print(json.dumps([*times, event.mirror_id, event.is_busy, event.doubt and event.doubt.text]))
 
 
 if __name__ == "__main__":

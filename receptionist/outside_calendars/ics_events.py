@@ -2,7 +2,9 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator
+from contextlib import AbstractContextManager, nullcontext, suppress
+from dataclasses import replace
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
 
 import icalendar
@@ -11,7 +13,7 @@ import recurring_ical_events
 from calendar_core.rules import Period
 from receptionist.outside_calendars.ics_outline import Component, Line
 from receptionist.outside_calendars.ics_zones import UnknownZoneError, Zones
-from receptionist.outside_calendars.interface import CalendarError, OutsideEvent
+from receptionist.outside_calendars.interface import CalendarError, Doubt, OutsideEvent, only_a_doubt
 
 MOST_OCCURRENCES = 50_000
 _DAY = timedelta(days=1)
@@ -26,21 +28,77 @@ def has_rules(calendar: Component) -> bool:
     return any("RRULE" in part.lines for part in calendar.parts) or Zones(calendar, UTC).has_own_rules
 
 
-def expand(calendars: list[Component], period: Period, zone: tzinfo) -> list[OutsideEvent]:
+def expand(
+    calendars: list[Component],
+    period: Period,
+    zone: tzinfo,
+    owners: Collection[str] = (),
+    limit: Callable[[], AbstractContextManager[object]] = nullcontext,
+) -> list[OutsideEvent]:
+    """`owners` are the e-mail addresses of whoever has the calendar. `limit` may stop a series that takes too long."""
     found: list[OutsideEvent] = []
     for calendar in calendars:
         zones = Zones(calendar, zone)
+        # Google names a person's main calendar by their address.
+        ours = {address.lower() for address in (*owners, calendar.text("X-WR-CALNAME"))}
         for series in _series_in(calendar):
+            if _lies_outside(series, period):
+                continue
             try:
-                if not _lies_outside(series, period):
-                    found += _within(period, _occurrences(series, zones, period), zone)
+                with limit():
+                    found += list(_within(period, _occurrences(series, zones, period), zone, ours))
             except MemoryError:
                 raise
             except Exception as error:  # the libraries raise all sorts, and none may pass for free time
-                raise _unreadable(series[0], error) from None
+                found += _whole_days(series, error, period, zone, ours, limit)
             if len(found) > MOST_OCCURRENCES:
                 raise CalendarError(f"The calendar has more than {MOST_OCCURRENCES:,} coming events.", lasting=True)
     return sorted(found, key=lambda event: (event.start, event.end))
+
+
+def _whole_days(
+    series: list[Component],
+    error: Exception,
+    period: Period,
+    zone: tzinfo,
+    owners: set[str],
+    limit: Callable[[], AbstractContextManager[object]],
+) -> list[OutsideEvent]:
+    """What an unreadable event blocks: each of its days, or at least those that it names."""
+    if not any(_is_busy(event, owners) and not _is_cancelled(event) for event in series):
+        return []
+    named = [(event, *days) for event in series if (days := _days_named(event))]
+    outcome = "It blocks the whole day" if named else "It blocks nothing"
+    days: list[Occurrence] = [(event, first, end) for event, first, end in named]
+    for event, first, end in named:
+        if "RRULE" in event.lines:
+            try:
+                with limit():
+                    days += _occurrences([_all_day(event, first, end)], Zones(event, zone), period)
+            except Exception:
+                outcome = "Its repeats are not known, and block nothing"
+    which = f"of {named[0][1]}" if named else f"at line {series[0].line_number} of the calendar"
+    doubt = Doubt(f"The event {which} cannot be read: {_why(error)}. {outcome}. Correct or delete it.")
+    blocked = {replace(event, doubt=doubt) for event in _within(period, iter(days), zone, owners)}
+    return [*blocked] or [only_a_doubt(period, doubt.text)]
+
+
+def _days_named(event: Component) -> tuple[date, date] | None:
+    """The first, and the one after the last."""
+    days = []
+    for name in ("DTSTART", "DTEND"):
+        with suppress(ValueError, OverflowError):
+            day = date.fromisoformat(event.text(name).replace("-", "")[:8])
+            days += [day, day + _DAY] if name == "DTSTART" or "T" in event.text(name) else [day]
+    return (min(days), max(days)) if days else None
+
+
+def _all_day(event: Component, first: date, end: date) -> Component:
+    rule = event.text("RRULE").upper()
+    if re.search("SECOND|MINUTE|HOUR", rule):
+        raise ValueError(rule)
+    lines = {"DTSTART": f"{first:%Y%m%d}", "DTEND": f"{end:%Y%m%d}", "RRULE": rule}
+    return Component(event.name, event.line_number, {name: [Line({}, value)] for name, value in lines.items()})
 
 
 def _series_in(calendar: Component) -> Iterator[list[Component]]:
@@ -210,28 +268,25 @@ def _instant(moment: date, zone: tzinfo) -> datetime:
     return (instant.replace(year=9000, day=1) if instant.year > 9000 else instant).astimezone(UTC)
 
 
-def _within(period: Period, occurrences: Iterator[Occurrence], zone: tzinfo) -> Iterator[OutsideEvent]:
+def _within(
+    period: Period, occurrences: Iterator[Occurrence], zone: tzinfo, owners: set[str]
+) -> Iterator[OutsideEvent]:
     for event, first, last in occurrences:
         start, end = _instant(first, zone), _instant(last, zone)
         if start < end and start < period.end and end > period.start:
-            yield OutsideEvent(start, end, event.mirror_id, _is_busy(event))
+            yield OutsideEvent(start, end, event.mirror_id, _is_busy(event, owners))
 
 
 def _is_cancelled(event: Component) -> bool:
     return event.text("STATUS").upper() == "CANCELLED"
 
 
-def _is_busy(event: Component) -> bool:
-    return (event.text("TRANSP") or event.text("X-MICROSOFT-CDO-BUSYSTATUS")).upper() not in ("TRANSPARENT", "FREE")
+def _is_busy(event: Component, owners: set[str]) -> bool:
+    shown_as = (event.text("TRANSP") or event.text("X-MICROSOFT-CDO-BUSYSTATUS")).upper()
+    return shown_as not in ("TRANSPARENT", "FREE") and owners.isdisjoint(event.declined_by)
 
 
-def _unreadable(event: Component, error: Exception) -> CalendarError:
+def _why(error: Exception) -> str:
     if isinstance(error, UnknownZoneError):
-        why = f"its time zone {str(error)[:60]!r} is unknown"
-    else:
-        why = str(error) if isinstance(error, CalendarError) else "its dates or its rule for repeats make no sense"
-    day = re.match(r"(\d{4})(\d\d)(\d\d)", event.text("DTSTART"))
-    which = f"The event of {'-'.join(day.groups())}" if day else "The event"
-    return CalendarError(
-        f"{which} (line {event.line_number} of the calendar) cannot be read: {why}. Correct or delete it.", lasting=True
-    )
+        return f"its time zone {str(error)[:60]!r} is unknown"
+    return str(error) if isinstance(error, CalendarError) else "its dates or its rule for repeats make no sense"

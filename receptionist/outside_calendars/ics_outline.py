@@ -12,9 +12,11 @@ from receptionist.outside_calendars.interface import CalendarError, mirror_id_in
 _KEPT = {
     *("UID", "SEQUENCE", "STATUS", "TRANSP", "X-MICROSOFT-CDO-BUSYSTATUS", "FREEBUSY"),
     *("DTSTART", "DTEND", "DURATION", "RRULE", "RDATE", "EXDATE", "RECURRENCE-ID"),
-    *("TZID", "TZOFFSETFROM", "TZOFFSETTO", "X-WR-TIMEZONE"),
+    *("TZID", "TZOFFSETFROM", "TZOFFSETTO", "X-WR-TIMEZONE", "X-WR-CALNAME"),
 }
 _DEEPEST = 8
+_DECLINED = re.compile(r';PARTSTAT="?DECLINED', re.IGNORECASE)
+_ADDRESS = re.compile(r'(?:;email="?|:mailto:)([^\s";:]+)')  # not that of a delegate, which is in quotes
 _NAME = re.compile(r"[A-Za-z-]*")
 _PARAMETER = re.compile(r';([\w-]+)=("[^"]*"|[^;]*)')
 
@@ -32,6 +34,7 @@ class Component:
     lines: dict[str, list[Line]] = field(default_factory=dict)
     parts: list["Component"] = field(default_factory=list)
     mirror_id: str | None = None
+    declined_by: tuple[str, ...] = ()  # e-mail addresses, in lower case
 
     def all(self, name: str) -> list[Line]:
         return self.lines.get(name, [])
@@ -67,6 +70,8 @@ def calendars_in(data: bytes) -> list[Component]:
                 parameters = {key.upper(): given.strip('"') for key, given in _PARAMETER.findall(head)}
                 value = value.strip() if name in ("TZID", "X-WR-TIMEZONE") else "".join(value.split())
                 inside[-1].lines.setdefault(name, []).append(Line(parameters, value))
+            if name == "ATTENDEE" and _DECLINED.search(text):
+                inside[-1].declined_by += tuple(_ADDRESS.findall(text.lower()))
             if name in ("UID", "DESCRIPTION"):
                 inside[-1].mirror_id = inside[-1].mirror_id or mirror_id_in(text)
     if inside:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from datetime import UTC, datetime, timedelta, tzinfo
+from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from functools import cache
 from io import StringIO
 from zoneinfo import ZoneInfo, available_timezones
@@ -16,6 +16,7 @@ from receptionist.outside_calendars.ics_outline import Component
 _NAMELESS = re.compile(r"customized time zone.*|tzone://microsoft/custom|", re.IGNORECASE)
 _END_OF_DAY = r"\1T235959"
 _SHOWN_OFFSET = re.compile(r"\((?:UTC|GMT)(?:([+-])(\d\d)[:.](\d\d))?\)")
+_BARE_OFFSET = re.compile(r"(?:GMT|UTC) ?([+-])([01]?\d):?([0-5]\d)?", re.IGNORECASE)  # iCloud writes GMT-0400
 
 
 class UnknownZoneError(ValueError):
@@ -43,7 +44,10 @@ class Zones:
             zone = tzical(StringIO("\n".join(_as_text(self._defined[name])))).get()
             if isinstance(zone, tzinfo):
                 return zone
-        if listed := _listed(name):
+        if bare := _BARE_OFFSET.fullmatch(name):
+            return timezone(timedelta(hours=int(bare[2]), minutes=int(bare[3] or 0)) * int(bare[1] + "1"))
+        # Outlook numbers its copies of a zone, as in "Eastern Standard Time 1".
+        if listed := _listed(name) or _listed(re.sub(r" \d$", "", name).replace("US-", "US/")):
             return listed
         if _NAMELESS.fullmatch(name) or self._shows_our_offset(name):
             return self.floating

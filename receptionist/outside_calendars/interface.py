@@ -20,13 +20,22 @@ class CalendarError(Exception):
 
 
 @dataclass(frozen=True)
+class Doubt:
+    """What a calendar hides or garbles, and what we do about it. The text is for staff, and holds no title."""
+
+    text: str
+    is_guess: bool = False  # its events are our own invention, which staff may wave away
+
+
+@dataclass(frozen=True)
 class OutsideEvent:
     """One occurrence, in UTC. Its title is not read: staff's own calendars are private."""
 
     start: datetime
     end: datetime
     mirror_id: str | None = None
-    is_busy: bool = True  # false when it is transparent. Cancelled events are left out
+    is_busy: bool = True  # false when it is transparent or declined. Cancelled events are left out
+    doubt: Doubt | None = None
 
 
 @dataclass(frozen=True)
@@ -70,6 +79,11 @@ class Target(Source, Protocol):
 
     def delete(self, stored: StoredMirror) -> None:
         """Likewise, though an event that is gone already is no fault."""
+
+
+def only_a_doubt(period: Period, text: str) -> OutsideEvent:
+    """For a doubt that blocks nothing."""
+    return OutsideEvent(*period, is_busy=False, doubt=Doubt(text))
 
 
 def marker(mirror_id: str) -> str:

@@ -1,16 +1,19 @@
 """A WebCalendar user's calendar, through `mcp.php`. It has no conditional writes, so each write looks first."""
 
 import itertools
+from contextlib import suppress
 from dataclasses import replace
-from datetime import UTC, datetime, timedelta, tzinfo
+from datetime import UTC, date, datetime, time, timedelta
+from functools import cached_property
 from typing import Any, Literal, TypeVar
+from urllib.parse import urlencode, urljoin
 from zoneinfo import ZoneInfo
 
 from pydantic import BaseModel, ValidationError
 
 from calendar_core.rules import Period
+from receptionist.business.calendars import OutsideCalendar
 from receptionist.outside_calendars.http import GuardedHttp, unexpected
-from receptionist.outside_calendars.ics import events_in
 from receptionist.outside_calendars.interface import (
     CalendarError,
     Mirror,
@@ -19,9 +22,11 @@ from receptionist.outside_calendars.interface import (
     marker,
     mirror_id_in,
 )
+from receptionist.outside_calendars.webcalendar_busy import BusyTimes, Entry, whole_day
+from receptionist.outside_calendars.webcalendar_repeats import rolled_over
 
 _DAY = timedelta(days=1)
-_LOOK_BACK = timedelta(days=62)  # events are selected by their start, and may last for weeks
+_LONG_AGO = datetime(1971, 1, 1, tzinfo=UTC)  # events are selected by their first date, and may repeat ever since
 _RATE_LIMIT_WAIT_SECONDS = 600  # it counts the past hour's writes, and sends no hint
 _UNREADABLE = "The answer is incomplete or not WebCalendar's. The url should end in mcp.php."
 _CHANGED = "The event was changed in the calendar in the meantime."
@@ -63,6 +68,10 @@ class _Availability(BaseModel):
     timezone: Literal["GMT"]
 
 
+class _User(BaseModel):
+    login: str
+
+
 class _Written(BaseModel):
     success: Literal[True]
 
@@ -82,24 +91,21 @@ _Key = tuple[int, str]  # id and name, since a deleted event's id is given to th
 
 
 class WebCalendar:
-    def __init__(self, http: GuardedHttp, url: str, token: str, zone: ZoneInfo, feed_url: str | None = None) -> None:
-        self._http, self._url, self._token, self._zone, self._feed_url = http, url, token, zone, feed_url
+    def __init__(self, http: GuardedHttp, calendar: OutsideCalendar, token: str, zone: ZoneInfo) -> None:
+        self._http, self._calendar, self._token, self._zone = http, calendar, token, zone
+        self._url = calendar.url or ""
         self._call_ids = itertools.count(1)
 
     def events(self, period: Period) -> list[OutsideEvent]:
         # One tool has the descriptions, in a zone that it does not name. Another has the times, in GMT.
-        first, last = period.start - _LOOK_BACK, period.end + _DAY
+        first, last = _LONG_AGO, period.end + _DAY
         mirror_ids = self._mirror_ids(first, last)
-        spans = self._spans(first, last)
-        if spans.keys() - mirror_ids.keys():  # written between the two reads
+        entries = self._entries(first, last)
+        if entries.keys() - mirror_ids.keys():  # written between the two reads
             mirror_ids |= self._mirror_ids(first, last)
-        found = [
-            OutsideEvent(start, end, mirror_ids.get(key))
-            for key, (start, end) in spans.items()
-            if start < end and start < period.end and end > period.start
-        ]
-        known = set(found)
-        return found + [event for event in self._from_feed(period) if not event.mirror_id and event not in known]
+        marked = [replace(entry, mirror_id=mirror_ids.get(key)) for key, entry in entries.items()]
+        user_zone = ZoneInfo(self._calendar.timezone) if self._calendar.timezone else self._zone
+        return BusyTimes(period, self._zone, user_zone, self._calendar.assume_repeats).of(marked, self._feed())
 
     def find(self, mirror_id: str) -> StoredMirror | None:
         return next(iter(self._copies(mirror_id)), None)
@@ -140,8 +146,9 @@ class WebCalendar:
         rows = self._search(mirror_id)
         if not rows:
             return []
-        days = [_midnight(row.date, UTC) for row in rows]
-        spans = self._spans(min(days) - _DAY, max(days) + _DAY)
+        days = [datetime.combine(_day(row.date), time(), UTC) for row in rows]
+        entries = self._entries(min(days) - _DAY, max(days) + _DAY)
+        spans = {key: entry.span for key, entry in entries.items()}
         if any((row.id, row.name) not in spans for row in rows):
             raise CalendarError(_CHANGED)
         return [StoredMirror(Mirror(mirror_id, row.name, *spans[row.id, row.name]), str(row.id)) for row in rows]
@@ -150,33 +157,40 @@ class WebCalendar:
         rows = self._call("list_events", _Listing, **_days(first - _DAY, last + _DAY)).events
         return {(row.id, row.name): mirror_id_in(row.description or "") for row in rows}
 
-    def _spans(self, first: datetime, last: datetime) -> dict[_Key, Period]:
+    def _entries(self, first: datetime, last: datetime) -> dict[_Key, Entry]:
         found = self._call("get_availability", _Availability, **_days(first, last))
-        return {(row.id, row.name): self._span(row) for row in (*found.busy, *found.all_day)}
+        return {(row.id, row.name): self._entry(row) for row in (*found.busy, *found.all_day)}
 
-    def _span(self, row: _Row) -> Period:
-        if not isinstance(row, _Timed) or row.time < 0:
-            midnight = _midnight(row.date, self._zone)
-            return Period(midnight.astimezone(UTC), (midnight + _DAY).astimezone(UTC))
-        try:
-            clock = timedelta(hours=row.time // 10000, minutes=row.time // 100 % 100, seconds=row.time % 100)
-            start = _midnight(row.date, UTC) + clock
-            return Period(start, start + timedelta(minutes=max(row.duration, 0)))
-        except OverflowError:
-            raise CalendarError(f"WebCalendar's event {row.id} has an impossible time.") from None
+    def _entry(self, row: _Row) -> Entry:
+        day = _day(row.date)
+        if isinstance(row, _Timed) and row.time >= 0 and (row.time, row.duration) != (0, 1440):  # that is "all day"
+            with suppress(OverflowError):
+                clock = timedelta(hours=row.time // 10000, minutes=row.time // 100 % 100, seconds=row.time % 100)
+                start = datetime.combine(day, time(), UTC) + clock
+                return Entry(row.id, Period(start, start + timedelta(minutes=max(row.duration, 0))))
+        return Entry(row.id, whole_day(day, self._zone), day)
 
-    def _from_feed(self, period: Period) -> list[OutsideEvent]:
-        """The tools see only the first date of a repeating event."""
-        if not self._feed_url:
-            return []
+    @cached_property
+    def _feed_url(self) -> str:
+        if self._calendar.feed_url:
+            return self._calendar.feed_url
+        return urljoin(self._url, "publish.php?" + urlencode({"user": self._call("get_user_info", _User).login}))
+
+    def _feed(self) -> bytes | None:
+        """None when it is closed to us, which is a failure only where the owner gave its address."""
+        url = self._feed_url
         try:
-            reply = self._http.request("GET", self._feed_url)
+            reply = self._http.request("GET", url)
             if reply.status != 200:
                 raise unexpected(reply)
-            return events_in(reply.body, period, self._zone)
+            if "calendar" not in reply.headers.get("Content-Type", "") and b"BEGIN:VCALENDAR" not in reply.body:
+                raise CalendarError("WebCalendar does not publish this user's calendar there.", lasting=True)
         except CalendarError as error:
-            message = f"The feed_url cannot be read. {error}"
+            if error.lasting and not self._calendar.feed_url:
+                return None
+            message = f"The {'feed_url' if self._calendar.feed_url else 'feed'} cannot be read. {error}"
             raise CalendarError(message, lasting=error.lasting, wait_seconds=error.wait_seconds) from None
+        return reply.body
 
     def _call(self, tool: str, shape: type[_ResultT], **arguments: str | int) -> _ResultT:
         call_id = next(self._call_ids)
@@ -210,13 +224,11 @@ def _refusal(text: str) -> CalendarError:
     return CalendarError(_CHANGED if text == "Event not found" else "WebCalendar could not carry out the request.")
 
 
-def _midnight(day: int, zone: tzinfo) -> datetime:
+def _day(number: int) -> date:
     """WebCalendar stores dates such as 30 February. They roll over, so that one does not spoil the whole read."""
-    years, month = divmod(day // 100 % 100 - 1, 12)
-    year = day // 10000 + years
-    if not 1900 <= year <= 9000:
+    if not 1900 <= number // 10000 <= 9000:
         raise CalendarError(_UNREADABLE)
-    return datetime(year, month + 1, 1, tzinfo=zone) + timedelta(days=day % 100 - 1)
+    return rolled_over(number // 10000, number // 100 % 100, number % 100)
 
 
 def _days(first: datetime, last: datetime) -> dict[str, str]:

@@ -1,15 +1,18 @@
 """How each outside calendar is doing, for staff."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
+from pathlib import Path
 
 from sqlalchemy import ColumnElement, and_, func
+from sqlalchemy.exc import DBAPIError
 from sqlmodel import col, select
 
 from calendar_core.tables import Block, Booking
 from receptionist.business import Business
 from receptionist.store.calendar_tables import CalendarSync, MirrorRecord
-from receptionist.store.database import UnitOfWork
+from receptionist.store.database import Database, UnitOfWork
 from receptionist.store.tables import OutboxRow
 
 MIRROR = "mirror"  # the kind of outbox row
@@ -28,6 +31,8 @@ class CalendarState:
     mirrors_waiting: int  # the failed ones among them
     mirrors_in_dispute: int
     mirror_error: str | None = None
+    doubts: tuple[str, ...] = ()
+    guesses: tuple[str, ...] = ()
 
 
 def states(work: UnitOfWork, business: Business) -> list[CalendarState]:
@@ -67,7 +72,27 @@ def state_of(work: UnitOfWork, business: Business, calendar_id: str) -> Calendar
         mirrors_waiting=len({lane for lane, _ in rows}),
         mirrors_in_dispute=run(disputed).one(),
         mirror_error=next(filter(None, errors), None),
+        doubts=tuple(sync.doubts),
+        guesses=tuple(sync.guesses),
     )
+
+
+def keep_grant(work: UnitOfWork, calendar_id: str, staff_id: str, grant: str) -> None:
+    """It goes when the calendar is removed."""
+    work.lock(f"calendar:{calendar_id}")
+    sync = work.session.get(CalendarSync, calendar_id) or CalendarSync(id=calendar_id, staff=staff_id)
+    sync.google_grant = grant
+    work.session.add(sync)
+
+
+def stored_grants(database: Database) -> dict[str, str]:
+    """By calendar. A database that is missing or not migrated yet has none, and is left as it is."""
+    if not (database.is_postgres or Path(str(database.url.database)).exists()):
+        return {}
+    with suppress(DBAPIError), database.read() as work:
+        rows = work.session.exec(select(CalendarSync.id, CalendarSync.google_grant))
+        return {calendar_id: grant for calendar_id, grant in rows if grant}
+    return {}
 
 
 def lane_of(calendar_id: str, booking_id: str) -> str:

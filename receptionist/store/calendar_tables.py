@@ -24,6 +24,12 @@ class CalendarSync(SQLModel, table=True):
     paused_until: datetime | None = None  # the server is limiting us, so no mirror is written
     stale_item_id: str | None = None
     unwritten_item_id: str | None = None
+    # What the last good read could not be sure of, in the words that staff see.
+    doubts: list[str] = Field(default_factory=list, sa_type=JSON)
+    guesses: list[str] = Field(default_factory=list, sa_type=JSON)
+    wrong_guesses: list[str] = Field(default_factory=list, sa_type=JSON)  # as staff have said
+    doubt_item_id: str | None = None
+    google_grant: str | None = Field(None, repr=False)  # a refresh token, of no use without GOOGLE_CLIENT_SECRET
 
 
 class MirrorRecord(SQLModel, table=True):

@@ -5,10 +5,12 @@ from sqlmodel import col, select
 from calendar_core.tables import new_id
 from receptionist.store import outbox
 from receptionist.store.calendar_states import MIRROR, lane_of
-from receptionist.store.calendar_tables import MirrorRecord
+from receptionist.store.calendar_tables import CalendarSync, MirrorRecord
 from receptionist.store.database import UnitOfWork
 from receptionist.tools import inbox
 from receptionist.tools.context import Arguments, Id, Refused, ToolContext, tool
+
+_MOST_WRONG_GUESSES = 1000
 
 
 class RestoreMirror(Arguments):
@@ -30,6 +32,27 @@ def restore_mirror(context: ToolContext, arguments: RestoreMirror) -> Refused | 
             queue_mirror(context.work, record.calendar_id, record.booking_id)
             restored = True
     return None if restored else Refused("not_found", detail="No outside calendar differs from this booking any more.")
+
+
+class DropGuesses(Arguments):
+    calendar_id: Id
+    guesses: list[str]
+
+
+@tool
+def drop_guesses(context: ToolContext, arguments: DropGuesses) -> Refused | None:
+    """Staff know that these events do not repeat. The calendar's next read frees their later times."""
+    if context.actor.is_customer:
+        return Refused("not_allowed")
+    context.work.lock(f"calendar:{arguments.calendar_id}")
+    sync = context.work.session.get(CalendarSync, arguments.calendar_id)
+    if sync is None or not (wrong := [guess for guess in sync.guesses if guess in arguments.guesses]):
+        return Refused("not_found", detail="That event is no longer taken to repeat.")
+    sync.wrong_guesses = (sync.wrong_guesses + wrong)[-_MOST_WRONG_GUESSES:]
+    sync.guesses, sync.due_at = [guess for guess in sync.guesses if guess not in wrong], None
+    if not sync.guesses:
+        inbox.close_item(context.work, sync.doubt_item_id)
+    return None
 
 
 def queue_mirror(work: UnitOfWork, calendar_id: str, booking_id: str) -> None:

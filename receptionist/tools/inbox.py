@@ -24,6 +24,7 @@ Kind = Literal[
     "account_fault",
     "text_failed",
     "calendar_stale",
+    "calendar_doubt",
     "calendar_collision",
     "mirror_changed",
     "mirror_failed",

@@ -138,14 +138,25 @@ def test_a_calendar_feed(text):
 ROW = {"id": 1, "name": "Dentist", "date": 20270308, "time": 90000, "duration": 30, "description": marker("a" * 32)}
 
 
+SERIES = "UID:X-0000000002|DTSTART:20270308T090000Z|DTEND:20270308T093000Z|EXDATE;VALUE=DATE:20270310|RRULE:FREQ="
+RULES = ("WEEKLY;INTERVAL=2;BYDAY=MO,WE;COUNT=9", "YEARLY;BYMONTH=3;BYDAY=-1FR;BYSETPOS=1;UNTIL=20280101T000000Z")
+
+
 @fuzzed
-@given(damaged({"result": {"events": [ROW], "busy": [ROW], "all_day": [ROW | {"id": 2}], "timezone": "GMT"}}))
-def test_webcalendars_replies(reply):
+@given(
+    damaged({"result": {"events": [ROW], "busy": [ROW], "all_day": [ROW | {"id": 2}], "timezone": "GMT"}}),
+    damaged_text(*(feed(SERIES + rule).decode() for rule in RULES)),
+)
+def test_webcalendars_replies(reply, published):
     def request(method, url, **sent):
+        if method == "GET":
+            body = published.encode(errors="replace")
+            return SimpleNamespace(status=200, body=body, headers={"Content-Type": "text/calendar"})
         answer = {"id": sent["json"]["id"]} | reply if isinstance(reply, dict) else reply
         return SimpleNamespace(status=200, body=json.dumps(answer).encode())
 
-    calendar = WebCalendar(SimpleNamespace(request=request), "mcp.php", "token", ZONE)
+    config = SimpleNamespace(url="mcp.php", feed_url="publish.php", timezone=None, assume_repeats=True)
+    calendar = WebCalendar(SimpleNamespace(request=request), config, "token", ZONE)
     with suppress(CalendarError):
         assert all(event.start < event.end for event in calendar.events(MARCH))
     with suppress(CalendarError):

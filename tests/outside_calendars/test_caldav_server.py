@@ -1,3 +1,4 @@
+import re
 from datetime import timedelta
 
 import icalendar
@@ -171,3 +172,48 @@ def test_a_private_address_is_refused_before_anything_is_sent(server):
     ):
         calendar.events(MARCH)
     assert other.requests == []
+
+
+class Trash(LoopbackServer):
+    """Radicale with Nextcloud's trash bin, which has room for one deleted file of each name."""
+
+    def __init__(self, server):
+        super().__init__()
+        self.server, self.deleted = server, set()
+
+    def answer(self, request):
+        if request.method == "DELETE" and request.path in self.deleted:
+            return 403, {}, b"<d:error xmlns:d='DAV:'>this object can't be moved into the trashbin</d:error>"
+        if request.method == "DELETE":
+            self.deleted.add(request.path)
+        headers = {name: value for name, value in request.headers.items() if name != "Host"}
+        real = self.server.client.request(request.method, request.path, headers=headers, content=request.body)
+        return real.status_code, {}, real.content
+
+
+def test_a_booking_can_leave_again_while_its_first_copy_lies_in_the_trash(server):
+    with Trash(server) as nextcloud, connected(server, **server.config_at(nextcloud.url)) as calendar:
+        for _ in range(3):
+            calendar.create(HAIRCUT)
+            assert calendar.find(HAIRCUT.id).mirror == HAIRCUT and busy(calendar) == [(HAIRCUT.start, HAIRCUT.end)]
+            calendar.delete(calendar.find(HAIRCUT.id))
+            assert calendar.find(HAIRCUT.id) is None and calendar.events(MARCH) == []
+            assert "Zoë" not in str(server.events())
+
+
+def test_an_invitation_that_the_owner_declined_is_free(server):
+    for hour, who in ((14, "maria"), (16, "sam")):
+        times = f"DTSTAMP:20270101T000000Z\r\nDTSTART:20270308T{hour}0000Z\r\nDURATION:PT1H"
+        answer = f"ATTENDEE;PARTSTAT=DECLINED:mailto:{who}@example.com"
+        server.put(f"{who}.ics", f"BEGIN:VEVENT\r\nUID:{who}\r\n{times}\r\n{answer}\r\nEND:VEVENT")
+    with connected(server, email="maria@example.com") as calendar:
+        assert busy(calendar) == [(at(8, 11), at(8, 12))]
+
+    class NamesItsUser(Trash):
+        def answer(self, request):
+            status, headers, body = super().answer(request)
+            addresses = rb"(<C:calendar-user-address-set>)"
+            return status, headers, re.sub(addresses, rb"\1<href>mailto:sam@example.com</href>", body)
+
+    with NamesItsUser(server) as proxy, connected(server, **server.config_at(proxy.url)) as calendar:
+        assert busy(calendar) == [(at(8, 9), at(8, 10))]

@@ -1,3 +1,4 @@
+import re
 from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
 
@@ -161,20 +162,67 @@ def test_a_feed_that_is_cut_off_anywhere_is_refused():
     [
         (b"<!DOCTYPE html><title>Sign in</title>", "web page"),
         (feed(NINE, NINE).replace(b"END:VEVENT\r\n", b"", 1), "damaged at line 6"),
-        (feed(NINE, "SUMMARY:Dentist"), "line 7.*no start"),
-        (feed(NINE, "DTSTART:20270309T250000"), "2027-03-09"),
-        (feed("DTSTART:20270309T090000|DTEND:tomorrow"), "not written like"),
-        (feed("DTSTART:20270309T090000|DURATION:an hour"), "make no sense"),
-        (feed("DTSTART;TZID=Atlantis:20270309T090000"), "Atlantis"),
-        (feed("DTSTART;TZID=(UTC+01:00) Rome:20270309T090000"), "Rome"),
-        (feed(f"{NINE}|RRULE:FREQ=OFTEN"), "make no sense"),
-        (feed(f"{NINE}|RRULE:weekly"), "make no sense"),
-        (feed(f"{NINE}|RRULE:FREQ=SECONDLY"), "more often"),
     ],
 )
-def test_what_cannot_be_read_is_never_free(data, cause):
+def test_a_feed_that_cannot_be_read_is_never_free(data, cause):
     with pytest.raises(CalendarError, match=cause):
         read(data)
+
+
+@pytest.mark.parametrize(
+    ("event", "blocked", "cause"),
+    [
+        ("SUMMARY:Dentist", [], "line 7.*no start"),
+        ("DTSTART:20270309T250000", ["09 00:00 24h"], "2027-03-09"),
+        ("DTSTART:20270309T090000|DTEND:tomorrow", ["09 00:00 24h"], "not written like"),
+        ("DTSTART:20270309T090000|DURATION:an hour", ["09 00:00 24h"], "make no sense"),
+        ("DTSTART;TZID=Atlantis:20270309T090000|DTEND:20270310T090000Z", ["09 00:00 48h"], "Atlantis"),
+        ("DTSTART;TZID=(UTC+01:00) Rome:20270309T090000", ["09 00:00 24h"], "Rome"),
+        ("DTSTART;TZID=Atlantis:20270223T090000|RRULE:FREQ=WEEKLY;COUNT=3", ["02 00:00 24h", "09 00:00 24h"], "Atl"),
+        ("DTSTART:20270309T090000|RRULE:FREQ=OFTEN", ["09 00:00 24h"], "repeats are not known"),
+        ("DTSTART:20270109T090000|RRULE:weekly", [], "repeats are not known"),
+        ("DTSTART:20270309T090000|RRULE:FREQ=SECONDLY", ["09 00:00 24h"], "more often"),
+    ],
+)
+def test_an_unreadable_event_blocks_its_day_is_reported_and_costs_no_other(event, blocked, cause):
+    events = ics_events.expand(calendars_in(feed(NINE, event)), MARCH, ZONE)
+    assert shown(each for each in events if each.is_busy) == sorted(["08 09:00 1h", *blocked])
+    (doubt,) = {each.doubt for each in events if each.doubt}
+    assert re.search(cause, doubt.text)
+
+
+@pytest.mark.parametrize(
+    ("name", "start"),
+    [
+        *(("GMT-0400", "10:00"), ("GMT-0700", "13:00"), ('"GMT+05:30"', "00:30"), ("UTC-7", "13:00")),
+        *(("Central Standard Time 1", "11:00"), ("US-Pacific", "13:00"), ("Etc/GMT+7", "13:00")),
+    ],
+)
+def test_zones_that_a_feed_names_without_defining_them(name, start):
+    event = f"DTSTART;TZID={name}:20270316T100000|DURATION:PT1H|RRULE:FREQ=DAILY;COUNT=2"
+    assert read(feed(event)) == [f"16 {start} 1h", f"17 {start} 1h"]
+
+
+@pytest.mark.parametrize(
+    ("attendees", "head", "is_free"),
+    [
+        ("ATTENDEE;CN=M;PARTSTAT=DECLINED:mailto:Maria@example.com", "", True),
+        ('ATTENDEE;EMAIL="maria@example.com";PARTSTAT=DECLINED:/aB1/principal/', "", True),
+        ("ATTENDEE;PARTSTAT=DECLINED;CN=M:mailto:m@gmail.example", "X-WR-CALNAME:m@gmail.example", True),
+        ("ATTENDEE;PARTSTAT=DECLINED:mailto:sam@example.com|ATTENDEE:mailto:maria@example.com", "", False),
+        ("ATTENDEE;PARTSTAT=DECLINED:mailto:annamaria@example.com", "", False),
+        ("ATTENDEE;PARTSTAT=NEEDS-ACTION:mailto:maria@example.com", "", False),
+    ],
+)
+def test_an_invitation_is_free_only_when_the_calendars_owner_declined_it(attendees, head, is_free):
+    (event,) = ics.events_in(feed(f"{NINE}|{attendees}", head=head), MARCH, ZONE, ("maria@example.com",))
+    assert event.is_busy != is_free
+
+
+def test_one_occurrence_can_be_declined(children):
+    declined = "UID:w|RECURRENCE-ID:20270315T090000|DTSTART:20270315T090000|DURATION:PT1H"
+    data = feed(WEEKLY, f"{declined}|ATTENDEE;PARTSTAT=DECLINED:mailto:maria@example.com")
+    assert [event.is_busy for event in ics.events_in(data, MARCH, ZONE, ("maria@example.com",))] == [True, False, True]
 
 
 def test_mirrors_are_known_by_their_uid_or_description():
@@ -214,10 +262,20 @@ def test_the_childs_refusal_reaches_staff(children):
     assert children and not raised.value.lasting
 
 
-def test_an_endless_rule_is_stopped_and_not_tried_again(children, monkeypatch):
-    monkeypatch.setattr(ics, "MOST_CPU_SECONDS", 1)
+def test_an_endless_rule_is_stopped_and_costs_no_other_event(children, monkeypatch):
+    monkeypatch.setattr(ics, "MOST_CPU_SECONDS", 4)
     sixty = ",".join(map(str, range(60)))
-    data = feed(f"DTSTART:19000101T090000|DURATION:PT1H|RRULE:FREQ=HOURLY;BYMINUTE={sixty};COUNT=999999999")
+    data = feed(f"DTSTART:19000101T090000|DURATION:PT1H|RRULE:FREQ=HOURLY;BYMINUTE={sixty};COUNT=999999999", NINE)
+    for _ in range(2):
+        events = ics.events_in(data, MARCH, ZONE)
+        assert shown(event for event in events if event.is_busy) == ["08 09:00 1h"]
+        assert ["takes too long" in event.doubt.text for event in events if event.doubt] == [True]
+    assert len(children) == 1
+
+
+def test_a_feed_of_many_slow_rules_is_stopped_and_not_tried_again(children, monkeypatch):
+    monkeypatch.setattr(ics, "MOST_CPU_SECONDS", 1)
+    data = feed(*["DTSTART:10000101T090000|DURATION:PT1H|RRULE:FREQ=HOURLY;COUNT=999999999"] * 50)
     for _ in range(2):
         with pytest.raises(CalendarError, match=r"too long .* seconds"):
             ics.events_in(data, MARCH, ZONE)

@@ -12,10 +12,11 @@ from tests.support.calendars.connected import HAIRCUT, HOUR, MARCH, MOVED, at, b
 from tests.support.calendars.google import Google
 from tests.support.calendars.loopback import LoopbackServer
 from tests.support.calendars.radicale import Radicale
+from tests.support.calendars.real_webcalendar import RealWebCalendar
 from tests.support.calendars.webcalendar import WebCalendar
 
 
-@pytest.fixture(params=[Radicale, Google, WebCalendar])
+@pytest.fixture(params=[Radicale, Google, WebCalendar, RealWebCalendar])
 def server(request):
     with request.param() as server:
         yield server
@@ -135,10 +136,14 @@ SPOILED = [
 
 def test_no_spoiled_answer_reads_as_missing_or_free(server, calendar):
     calendar.create(HAIRCUT)
+    # A feed that we look for ourselves may be closed, which is no failure: test_webcalendar.py has that.
+    feed = f"/publish.php?user={server.login}" if server.config["kind"] == "webcalendar" else None
     with (
         httpx.Client(trust_env=False) as client,
         Spoiler(server, client) as proxy,
-        connected(server, server.environment_at(proxy.url), **server.config_at(proxy.url)) as behind,
+        connected(
+            server, server.environment_at(proxy.url), **server.config_at(proxy.url), feed_url=feed and proxy.url + feed
+        ) as behind,
     ):
 
         def spoil(nth, read):

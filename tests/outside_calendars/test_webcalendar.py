@@ -1,10 +1,14 @@
 import json
+import re
+from datetime import date
 
 import pytest
 
 from receptionist.outside_calendars.interface import CalendarError, marker
 from tests.support.calendars.connected import HAIRCUT, MARCH, MOVED, at, busy, connected
+from tests.support.calendars.real_webcalendar import RealWebCalendar
 from tests.support.calendars.webcalendar import WebCalendar
+from tests.support.calendars.webcalendar_kinds import BLOCKS_MORE, ZONES, compare
 
 
 @pytest.fixture
@@ -19,25 +23,87 @@ def calendar(server):
         yield calendar
 
 
-def test_repeats_come_from_the_feed_which_is_not_sent_the_token(server, calendar):
-    server.add("Class", at(2, 9), at(2, 10), rrule="FREQ=WEEKLY;COUNT=2")
-    assert busy(calendar) == [(at(2, 9), at(2, 10)), (at(9, 9), at(9, 10))]
+@pytest.fixture(params=[WebCalendar, RealWebCalendar])
+def either(request):
+    with request.param() as server:
+        yield server
+
+
+def read(server, **config):
+    with connected(server, **config) as calendar:
+        return busy(calendar), {event.doubt for event in calendar.events(MARCH) if event.doubt}
+
+
+def weekly(hour, days=(2, 9, 16, 23, 30)):
+    return [(at(day, hour), at(day, hour + 1)) for day in days]
+
+
+@pytest.mark.parametrize(("hour", "rule"), [(9, "FREQ=WEEKLY"), (21, "FREQ=WEEKLY;BYDAY=TU"), (19, "FREQ=WEEKLY")])
+def test_a_series_keeps_its_local_day_and_hour(either, hour, rule):
+    either.add("Class", at(2, hour), at(2, hour + 1), rrule=rule)
+    assert read(either) == (weekly(hour), set())
+
+
+def test_an_all_day_event_leaves_the_evening_before_free(either):
+    either.add("Away", date(2027, 3, 2), date(2027, 3, 3))
+    assert read(either) == ([(at(2, 0), at(3, 0))], set())
+
+
+def test_a_calendar_without_events_is_free(either):
+    assert read(either) == ([], set())
+
+
+def test_a_private_event_is_taken_to_be_weekly_until_the_feed_shows_it(either):
+    either.add("Therapy", at(2, 9), at(2, 10), rrule="FREQ=WEEKLY;COUNT=2", access="R")
+    times, doubts = read(either)
+    (guess,) = [doubt.text for doubt in doubts if doubt.is_guess]
+    assert times == weekly(9) and "2 March 2027" in guess and "Therapy" not in guess
+    times, (doubt,) = read(either, assume_repeats=False)
+    assert times == weekly(9, [2]) and not doubt.is_guess
+    either.prefer(USER_REMOTE_ACCESS="2")
+    assert read(either) == (weekly(9, [2, 9]), set())
+
+
+def test_a_closed_feed_hides_every_repeat_and_says_so(either):
+    either.add("Class", at(2, 9), at(2, 10), rrule="FREQ=WEEKLY")
+    either.prefer(USER_PUBLISH_ENABLED="N")
+    times, doubts = read(either)
+    assert times == weekly(9) and any("Allow remote subscriptions" in doubt.text for doubt in doubts)
+    with pytest.raises(CalendarError, match="feed_url"):
+        read(either, feed_url=f"{either.url}/publish.php?user={either.login}")
+
+
+@pytest.mark.parametrize("kind", [WebCalendar, RealWebCalendar])
+def test_a_user_in_another_zone_is_noticed_and_can_be_named(kind):
+    with kind(zone="Europe/London") as server:
+        server.add("Class", at(2, 19), at(2, 20), rrule="FREQ=WEEKLY")
+        assert ["time zone" in doubt.text for doubt in read(server)[1]] == [True]
+        later = weekly(19, [2, 9]) + weekly(20, [16, 23]) + weekly(19, [30])  # London's clocks change on the 28th
+        assert read(server, timezone="Europe/London") == (later, set())
+
+
+def test_an_imported_series_is_matched_without_its_id(server):
+    server.add("Class", at(2, 21), at(2, 22), rrule="FREQ=WEEKLY;BYDAY=TU")
+
+    def with_its_own_uid(request):
+        status, headers, body = server.answer(request)
+        return status, headers, re.sub(rb"UID:.*", b"UID:abc@elsewhere", body)
+
+    server.intercept = with_its_own_uid
+    assert read(server) == (weekly(21), set())
+
+
+def test_the_feed_is_not_sent_the_token(server, calendar):
+    calendar.events(MARCH)
     assert [request.headers["X-MCP-Token"] for request in server.requests if request.method == "GET"] == [None]
 
 
-def test_a_closed_feed_fails_the_whole_read(server, calendar):
-    server.is_published = False
-    with pytest.raises(CalendarError, match="feed_url"):
-        calendar.events(MARCH)
-
-
-@pytest.mark.parametrize("zone", ["Pacific/Kiritimati", "Pacific/Pago_Pago"])
-def test_the_users_own_zone_does_not_matter(zone):
-    with WebCalendar(zone=zone) as server, connected(server, feed_url=None) as calendar:
-        calendar.create(HAIRCUT)
-        server.add("Holiday", at(10, 9, month=2), at(2, 9))
-        assert calendar.find(HAIRCUT.id).mirror == HAIRCUT
-        assert [event.mirror_id for event in calendar.events(MARCH)] == [None, HAIRCUT.id]
+@pytest.mark.parametrize("zone", ZONES)
+def test_our_busy_times_agree_with_the_real_day_page(zone):
+    with RealWebCalendar(zone=zone) as server:
+        differences = compare(server, date(2027, 3, 1), date(2027, 4, 12))
+    assert {kind for kind, (missed, _) in differences.items() if missed} == set()
+    assert {kind for kind, (_, extra) in differences.items() if extra} == BLOCKS_MORE
 
 
 def test_an_event_that_inherits_a_mirrors_id_is_left_alone(server, calendar):
@@ -81,8 +147,7 @@ def test_numbers_may_come_as_strings(server, calendar):
 def test_an_impossible_event_does_not_spoil_the_read(server):
     server.rows[server.add("Nonsense", at(1, 9), at(1, 10))].update(date=20270230, time=256100, duration=-5)
     server.add("Dentist", at(5, 9), at(5, 10))
-    with connected(server, feed_url=None) as calendar:
-        assert busy(calendar) == [(at(5, 9), at(5, 10))]
+    assert read(server)[0] == [(at(5, 9), at(5, 10))]
 
 
 def test_the_rate_limit_asks_for_a_wait_and_is_not_an_empty_calendar(server, calendar):

@@ -159,3 +159,29 @@ def test_staff_can_put_back_a_copy_that_was_deleted_outside(desk, owner, employe
         catch_up(desk)
         assert server.events() == [copy]
         assert employee.post(button).status_code == 409
+
+
+def test_staff_say_which_private_events_do_not_repeat(desk, owner, employee, monkeypatch):
+    def blocked_a_week_later():
+        return sorted(
+            each.start_at for each in desk.rows(Block) if at("01-26 00:00") < each.start_at < at("01-27 00:00")
+        )
+
+    def open_items():
+        return [item.kind for item in desk.inbox() if item.done_at is None]
+
+    with WebCalendar() as server:
+        monkeypatch.setenv(server.secret, server.token)
+        for hour in (10, 12, 14):
+            server.add("Therapy", at(f"01-19 {hour}:00"), at(f"01-19 {hour}:30"), access="R")
+        desk.book("01-26 10:00")
+        page = connect(owner, server.config, assume_repeats="on").text
+        assert "does not tell whether a private event repeats" in page and "Therapy" not in page
+        assert len(blocked_a_week_later()) == 3 and open_items() == ["calendar_doubt"]
+
+        form_on(employee, "/calendars", button="It does not repeat").send(press="It does not repeat")
+        assert blocked_a_week_later() == [at("01-26 10:00"), at("01-26 12:00")]
+        form_on(employee, "/calendars", button="None of these repeats").send(press="None of these repeats")
+        desk.clock.advance(minutes=5)
+        catch_up(desk)
+        assert blocked_a_week_later() == [] and len(desk.rows(Block)) == 3 and open_items() == []

@@ -23,7 +23,7 @@ from receptionist.outside_calendars.connecting import connect
 from receptionist.outside_calendars.interface import Source, Target
 from receptionist.settings import Settings
 from receptionist.store import outbox
-from receptionist.store.calendar_states import MIRROR, mirror_rows
+from receptionist.store.calendar_states import MIRROR, mirror_rows, stored_grants
 from receptionist.store.calendar_tables import CalendarSync
 from receptionist.store.database import Database, UnitOfWork
 from receptionist.tools import inbox
@@ -115,7 +115,8 @@ class CalendarKeeper:
             @cache
             def source() -> Source:
                 calendar = business.outside_calendars[calendar_id][1]
-                return stack.enter_context(closing(connect(calendar, settings, business.zone)))
+                grant = stored_grants(database).get(calendar_id)
+                return stack.enter_context(closing(connect(calendar, settings, business.zone, grant)))
 
             refresh = Refresh(database, business, settings, calendar_id, self._name)
             handler = MirrorHandler(database, business, calendar_id, lambda: cast(Target, source()))

@@ -19,9 +19,9 @@ from receptionist.jobs.calendars import queueing, telling
 from receptionist.jobs.calendars.busy_times import batches, busy_events, collisions, window_of
 from receptionist.jobs.calendars.mirroring import wait_for
 from receptionist.outside_calendars.connecting import connect
-from receptionist.outside_calendars.interface import CalendarError, OutsideEvent, Source
+from receptionist.outside_calendars.interface import CalendarError, Doubt, OutsideEvent, Source
 from receptionist.settings import Settings
-from receptionist.store.calendar_states import CalendarState, state_of
+from receptionist.store.calendar_states import CalendarState, state_of, stored_grants
 from receptionist.store.calendar_tables import CalendarSync, Collision
 from receptionist.store.database import Database, UnitOfWork
 from receptionist.tools import inbox, requests
@@ -33,6 +33,7 @@ _STALE_AFTER = timedelta(minutes=15)  # or three refreshes, if that is longer
 _ROWS_KEPT_FOR = timedelta(days=1)
 _REQUESTS_IN_A_LEASE = 10
 _ITEMS_AT_ONCE = 20
+_MOST_DOUBTS = 50
 _REST_SECONDS = 0.005  # between transactions, so that a caller's turn gets the write lock
 
 
@@ -59,7 +60,7 @@ def refresh_now(database: Database, business: Business, settings: Settings, cale
     calendar = business.outside_calendars[calendar_id][1]
 
     def read(window: Period) -> list[OutsideEvent]:
-        source: Source = connect(calendar, settings, business.zone)
+        source: Source = connect(calendar, settings, business.zone, stored_grants(database).get(calendar_id))
         with closing(source):
             return source.events(window)
 
@@ -109,12 +110,15 @@ class Refresh:
         except Exception as error:  # its message might hold a secret address
             return self._note_failure(CalendarError(f"Internal error ({type(error).__name__})."))
         with self.database.read() as work:
+            sync = work.session.get(CalendarSync, self.calendar_id)
+            wrong = set(sync.wrong_guesses if sync else ())
+            events = [event for event in events if not (event.doubt and event.doubt.text in wrong)]
             busy = busy_events(work, events, window)
         self._store_blocks(busy, window)
-        self._store_collisions(busy)
+        self._store_collisions([event for event in busy if not event.doubt])
         if self.calendar_id in queueing.mirrored_staff(self.business):
             self._queue_mirrors(events, window)
-        self._note_success()
+        self._note_success(list(dict.fromkeys(event.doubt for event in events if event.doubt)))
 
     def _take_lease(self, even_if_not_due: bool) -> bool:
         with self.database.write() as work:
@@ -191,8 +195,19 @@ class Refresh:
                 for booking_id in ids:
                     queue_mirror(work, self.calendar_id, booking_id)
 
-    def _note_success(self) -> None:
+    def _note_doubts(self, work: UnitOfWork, sync: CalendarSync, doubts: list[Doubt]) -> None:
+        """One item for the calendar, which comes back only for a new doubt."""
+        known = {*sync.doubts, *sync.guesses, *sync.wrong_guesses}
+        sync.doubts = [doubt.text for doubt in doubts if not doubt.is_guess][:_MOST_DOUBTS]
+        sync.guesses = [doubt.text for doubt in doubts if doubt.is_guess]
+        new = [text for text in sync.guesses + sync.doubts if text not in known]
+        if new or not doubts:
+            inbox.close_item(work, sync.doubt_item_id)
+            sync.doubt_item_id = telling.of_doubts(work, self.business, sync.id, new) if new else None
+
+    def _note_success(self, doubts: list[Doubt]) -> None:
         with self._writing() as (work, sync):
+            self._note_doubts(work, sync, doubts)
             if sync.last_error:
                 queueing.end_back_off(work, sync.id)
             queueing.revive(work, sync.id)

@@ -60,5 +60,6 @@ def _remove(work: UnitOfWork, sync: CalendarSync) -> None:
     for collision in work.session.exec(select(Collision).where(Collision.calendar_id == sync.id)).all():
         forget_collision(work, collision)
     inbox.close_item(work, sync.stale_item_id)
+    inbox.close_item(work, sync.doubt_item_id)
     work.session.delete(sync)
     work.record(BlocksChanged(), "system")

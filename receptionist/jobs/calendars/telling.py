@@ -31,6 +31,11 @@ def of_unwritten_mirrors(work: UnitOfWork, business: Business, calendar_id: str,
     return _leave(work, "mirror_failed", f"{text} {cause[:_LONGEST_CAUSE]}")
 
 
+def of_doubts(work: UnitOfWork, business: Business, calendar_id: str, doubts: list[str]) -> str:
+    more = " The calendar's page has more." if len(doubts) > 1 else ""
+    return _leave(work, "calendar_doubt", f"{_whose(business, calendar_id)}: {doubts[0]}{more}")
+
+
 def of_collision(work: UnitOfWork, business: Business, calendar_id: str, booking: Booking, event: Period) -> str:
     text = (
         f"{_whose(business, calendar_id)} has an event from {written_when(business, event.start)} to "

@@ -16,6 +16,7 @@ from receptionist.web.pages import (
     login,
     new_booking,
     online_booking,
+    outside_calendar_google,
     outside_calendars,
     overview,
     settings,
@@ -44,6 +45,7 @@ router.include_router(bookings.router)
 router.include_router(blocks.router)
 router.include_router(transfer.router)
 router.include_router(feeds.router)
+router.include_router(outside_calendar_google.router)
 router.include_router(outside_calendars.router)
 router.include_router(texts.router)
 router.include_router(link.router)

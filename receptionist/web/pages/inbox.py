@@ -31,6 +31,7 @@ _TITLES = {
     "account_fault": "Sending is paused",
     "opt_out": "Texts stopped",
     "text_failed": "Text not sent",
+    "calendar_doubt": "Outside calendar is unclear",
     "calendar_stale": "Outside calendar out of date",
     "calendar_collision": "Clash with an outside calendar",
     "mirror_changed": "Booking changed in an outside calendar",

@@ -24,6 +24,7 @@ def _secret(what: str) -> Entry:
     return Entry("secret", "Name of the secret", hint=hint, required=True)
 
 
+_EMAIL = Entry("email", "Their e-mail address", hint="Invitations that this address has declined leave the time free.")
 _MIRRORING = (
     Entry("mirror", "Copy their bookings into this calendar", "tick"),
     Entry("show_names", "Show customers' names in the copies", "tick"),
@@ -41,11 +42,12 @@ FORMS = {
                 "calendar and copy the ICS link. In Apple's Calendar, share it as a public calendar.",
                 required=True,
             ),
+            _EMAIL,
         ),
     ),
     "google": Form(
-        "Google Calendar",
-        "Busy times are read, and bookings are copied in. Share the calendar with a service account first.",
+        "Google Calendar, with a service account",
+        "In place of signing in, if you manage Google Cloud. Share the calendar with the service account first.",
         (
             Entry("calendar_id", "Calendar ID", hint="Often the account's e-mail address.", required=True),
             _secret("path of the service account's key file"),
@@ -59,6 +61,7 @@ FORMS = {
             Entry("url", "Address of the calendar", required=True),
             Entry("username", "User name", required=True),
             _secret("password"),
+            _EMAIL,
             *_MIRRORING,
         ),
     ),
@@ -68,7 +71,9 @@ FORMS = {
         (
             Entry("url", "Address of mcp.php", required=True),
             _secret("token"),
-            Entry("feed_url", "Link to its ICS feed", hint="Without it, repeating events are missed."),
+            Entry("timezone", "Their time zone in WebCalendar", hint="Only if it is not the business's own."),
+            Entry("feed_url", "Link to its ICS feed", hint="Only if publish.php is not beside mcp.php."),
+            Entry("assume_repeats", "Block a private event's time every week, in case it repeats", "tick"),
             *_MIRRORING,
         ),
     ),

@@ -13,6 +13,7 @@ from receptionist.jobs.calendars.refreshing import refresh_now
 from receptionist.outside_calendars.checking import check_calendar
 from receptionist.store.calendar_states import states
 from receptionist.tools.business import SaveBusiness, save_business
+from receptionist.tools.calendars import DropGuesses, drop_guesses
 from receptionist.tools.context import Refused
 from receptionist.web.pages.outside_calendar_forms import FORMS, Form
 from receptionist.web.pages.shell import FormDep, OwnerPageDep, Page, PageDep, PageError, field
@@ -29,7 +30,7 @@ def show_states(page: PageDep) -> Response:
 
 @router.get("/calendars/new/{kind}")
 def show_form(page: OwnerPageDep, kind: str) -> Response:
-    return _render_form(page, _known(kind), FormData(mirror="on"))
+    return _render_form(page, _known(kind), FormData(mirror="on", assume_repeats="on"))
 
 
 @router.post("/calendars/new/{kind}")
@@ -56,13 +57,23 @@ def add(page: OwnerPageDep, kind: str, posted: FormDep) -> Response:
     if check.fault:
         return _render_form(page, kind, posted, [check.fault])
     notice = f"Connected. Callers are no longer offered {member.name}'s busy times."
-    return _read(page, _save(page, document), calendar.id_for(member.id), notice)
+    return read_and_show(page, _save(page, document), calendar.id_for(member.id), notice)
 
 
 @router.post("/calendars/{calendar_id}/read")
 def read_now(page: OwnerPageDep, calendar_id: str) -> Response:
     _require(page, calendar_id)
-    return _read(page, page.business, calendar_id, "The calendar has been read.")
+    return read_and_show(page, page.business, calendar_id, "The calendar has been read.")
+
+
+@router.post("/calendars/{calendar_id}/single")
+def say_they_do_not_repeat(page: PageDep, calendar_id: str, posted: FormDep) -> Response:
+    _require(page, calendar_id)
+    guesses = [text for text in posted.getlist("all" if field(posted, "every") else "guess") if isinstance(text, str)]
+    with page.backend.writing(page.actor) as context:
+        if refusal := drop_guesses(context, DropGuesses(calendar_id=calendar_id, guesses=guesses)):
+            raise PageError(409, refusal.message)
+    return read_and_show(page, page.business, calendar_id, "Those times are no longer blocked in later weeks.")
 
 
 @router.post("/calendars/{calendar_id}/remove")
@@ -75,7 +86,7 @@ def remove(page: OwnerPageDep, calendar_id: str) -> Response:
     return page.redirect("/calendars", "Removed. Nothing in the calendar itself was changed.")
 
 
-def _read(page: Page, business: Business, calendar_id: str, notice: str) -> Response:
+def read_and_show(page: Page, business: Business, calendar_id: str, notice: str) -> Response:
     if refresh_now(page.backend.database, business, page.backend.settings, calendar_id).last_error:
         return page.redirect(f"/calendars#calendar-{calendar_id}")
     return page.redirect("/calendars", notice)

@@ -26,9 +26,9 @@ HAIRCUT = Mirror("0123456789abcdef" * 2, "Cut, wash; Zoë's <b> & co", at(9, 21)
 MOVED = replace(HAIRCUT, title="Colour", start=at(16, 9), end=at(16, 11))
 
 
-def connected(server, environment=None, **config):
+def connected(server, environment=None, zone=ZONE, **config):
     with patch.dict(os.environ, {**server.environment, **(environment or {})}):
-        return closing(connect(OutsideCalendar(**{**server.config, **config}), Settings(), ZONE))
+        return closing(connect(OutsideCalendar(**{**server.config, **config}), Settings(), zone))
 
 
 def busy(calendar, period=MARCH):

@@ -2,13 +2,14 @@
 
 import base64
 import functools
+import hashlib
 import itertools
 import json
 import re
 import time
 import uuid
 from datetime import UTC, date, datetime, timedelta
-from urllib.parse import parse_qsl, unquote
+from urllib.parse import parse_qsl, unquote, urlencode
 from zoneinfo import ZoneInfo
 
 from cryptography.exceptions import InvalidSignature
@@ -21,6 +22,8 @@ from tests.support.calendars.loopback import LoopbackServer, as_json
 
 ACCOUNT = "receptionist@salon.iam.gserviceaccount.example"
 _SCOPES = {"https://www.googleapis.com/auth/calendar", "https://www.googleapis.com/auth/calendar.events"}
+_SCOPE = "https://www.googleapis.com/auth/calendar"
+CLIENT = {"client_id": "1-salon.apps.example", "client_secret": "the-client's-secret"}
 _ROUTE = re.compile(r"/calendar/v3/calendars/([^/]+)/events(?:/([^/]+))?")
 _LIST_OPTIONS = {"timeMin", "timeMax", "singleEvents", "maxResults", "pageToken", "showDeleted", "fields"}
 
@@ -47,7 +50,12 @@ class Google(LoopbackServer):
         self.role = "writer"  # or "reader", or None when the calendar is not shared with the account
         self.page_size = 100
         self.is_rate_limited = False
-        self.tokens = set()
+        self.tokens = {}  # access tokens, with their scopes
+        self.redirect_uris = set()  # that the OAuth client has registered
+        self.withheld = set()  # scopes that the person unticks
+        self.is_denied = False
+        self.grants = {}  # refresh tokens, with their scopes
+        self._codes = {}
         self.items = {}
         self._versions = itertools.count(1)
         self._pages = {}
@@ -64,8 +72,20 @@ class Google(LoopbackServer):
         return {
             self.secret: json.dumps(self.key_at(url)),
             "RECEPTIONIST_GOOGLE_CALENDAR_BASE_URL": f"{url}/calendar/v3",
+            "RECEPTIONIST_GOOGLE_SIGN_IN_URL": f"{url}/auth",
+            "RECEPTIONIST_GOOGLE_TOKEN_URL": f"{url}/token",
             "RECEPTIONIST_ALLOW_PRIVATE_URLS": "true",
         }
+
+    @property
+    def client_settings(self):
+        addresses = {
+            "google_sign_in_url": "auth",
+            "google_token_url": "token",
+            "google_calendar_base_url": "calendar/v3",
+        }
+        settings = {name: f"{self.url}/{path}" for name, path in addresses.items()}
+        return settings | {f"google_{name}": value for name, value in CLIENT.items()} | {"allow_private_urls": True}
 
     def events(self):
         with self.lock:
@@ -97,13 +117,54 @@ class Google(LoopbackServer):
     def answer(self, request):
         if (request.method, request.path) == ("POST", "/token"):
             return self._grant(request)
+        if request.path == "/auth":
+            return self._consent(request.query)
         try:
             return self._route(request)
         except _ApiError as error:
             return error.reply
 
+    def revoke(self):
+        self.grants.clear()
+        self.tokens.clear()
+
+    def _consent(self, query):
+        if query["client_id"] != CLIENT["client_id"] or query["redirect_uri"] not in self.redirect_uris:
+            return 400, {}, b"Error 400: redirect_uri_mismatch"
+        assert query["response_type"] == "code" and query["code_challenge_method"] == "S256"
+        self._codes[code := f"4/{uuid.uuid4().hex}"] = query
+        answer = {"state": query["state"]} | ({"error": "access_denied"} if self.is_denied else {"code": code})
+        return 302, {"Location": f"{query['redirect_uri']}?{urlencode(answer)}"}, b""
+
+    def _grant_to_a_client(self, form):
+        if any(form.get(name) != value for name, value in CLIENT.items()):
+            return as_json({"error": "invalid_client"}, 401)
+        more, scopes = {}, self.grants.get(form.get("refresh_token"))
+        if asked := self._codes.pop(form.get("code"), None):
+            proof = hashlib.sha256(form.get("code_verifier", "").encode()).digest()
+            if proof == _decoded(asked["code_challenge"]) and form.get("redirect_uri") == asked["redirect_uri"]:
+                scopes = set(asked["scope"].split()) - self.withheld
+                if asked.get("access_type") == "offline" and "consent" in asked.get("prompt", ""):
+                    more = {"refresh_token": f"1//{uuid.uuid4().hex}"}
+                    self.grants[more["refresh_token"]] = scopes
+        if scopes is None:
+            return as_json({"error": "invalid_grant", "error_description": "Token has been expired or revoked."}, 400)
+        self.tokens[token := uuid.uuid4().hex] = scopes
+        return as_json({"access_token": token, "expires_in": 3599, "scope": " ".join(scopes), **more})
+
+    def _calendar_list(self, query):
+        items = [{"id": "holidays@group.example", "summary": "Holidays", "accessRole": "reader"}]
+        items += [{"id": self.calendar_id, "summary": "Work <b>", "accessRole": "owner"}] if self.role else []
+        items += [{"id": "maria@gmail.example", "summary": "Maria", "accessRole": "owner", "primary": True}]
+        items = [item for item in items if query.get("minAccessRole") != "owner" or item["accessRole"] == "owner"]
+        place = int(query.get("pageToken", 0))
+        more = {"nextPageToken": str(place + 1)} if items[place + 1 :] else {}
+        return as_json(_selected({"items": items[place : place + 1], **more}, query["fields"]))
+
     def _grant(self, request):
         form = dict(parse_qsl(request.body.decode()))
+        if form.get("grant_type") in ("authorization_code", "refresh_token"):
+            return self._grant_to_a_client(form)
         if form.get("grant_type") != "urn:ietf:params:oauth:grant-type:jwt-bearer":
             return as_json({"error": "unsupported_grant_type"}, 400)
         signed, _, signature = form["assertion"].rpartition(".")
@@ -118,15 +179,21 @@ class Google(LoopbackServer):
             return as_json({"error": "invalid_grant", "error_description": "Invalid JWT."}, 400)
         if not _SCOPES & set(claims.get("scope", "").split()):
             return as_json({"error": "invalid_scope"}, 400)
-        self.tokens.add(token := uuid.uuid4().hex)
+        self.tokens[token := uuid.uuid4().hex] = set(claims["scope"].split())
         return as_json({"access_token": token, "expires_in": 3599, "token_type": "Bearer"})
 
     def _route(self, request):
         route = _ROUTE.fullmatch(request.path)
-        if not route:
+        if not route and request.path != "/calendar/v3/users/me/calendarList":
             return 404, {"Content-Type": "text/html"}, b"Not Found"
-        if request.headers.get("Authorization") not in {f"Bearer {token}" for token in self.tokens}:
+        scopes = self.tokens.get(request.headers.get("Authorization", "").removeprefix("Bearer "))
+        if scopes is None:
             raise _ApiError(401, "authError")
+        on_events = [".events", ".events.owned", *([".events.owned.readonly"] if request.method == "GET" else [])]
+        if not scopes & {_SCOPE + ending for ending in ("", *(on_events if route else [".calendarlist.readonly"]))}:
+            raise _ApiError(403, "insufficientPermissions")
+        if not route:
+            return self._calendar_list(request.query)
         if self.is_rate_limited:
             raise _ApiError(403, "rateLimitExceeded", "usageLimits")
         if unquote(route[1]) != self.calendar_id or self.role is None:

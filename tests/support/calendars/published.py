@@ -1,5 +1,6 @@
 """A feed at a secret address, and a salon in which Maria has an outside calendar."""
 
+import re
 from datetime import UTC
 
 from tests.support.calendars.loopback import LoopbackServer
@@ -20,6 +21,8 @@ class PublishedFeed(LoopbackServer):
     def answer(self, request):
         if request.path != SECRET_PATH or self.status != 200:
             return 404 if self.status == 200 else self.status, {}, b""
+        if not re.match(r"Mozilla/5\.0 \(.+\).* Chrome/\d+", request.headers["User-Agent"]):  # as Microsoft 365 does
+            return 302, {"Location": "/owa/auth/errorfe.aspx?httpCode=500"}, b"<html>Object moved</html>"
         lines = ["BEGIN:VCALENDAR", "VERSION:2.0", "PRODID:test"]
         for number, period in enumerate(self.periods):
             start, end = (f"{instant.astimezone(UTC):%Y%m%dT%H%M%SZ}" for instant in period)

@@ -11,6 +11,7 @@ from receptionist.outside_calendars.interface import marker
 from tests.support.calendars.loopback import LoopbackServer, as_json
 
 _UNTIMED = -1
+_SERVERS_ZONE = ZoneInfo("America/New_York")  # in which the tools list events, whatever the user's
 _EVENT = ("name", "date", "time", "duration", "description", "location")
 _TOOLS = {  # required arguments, then optional ones
     "list_events": (("start_date", "end_date"), ()),
@@ -44,15 +45,15 @@ class WebCalendar(LoopbackServer):
     def __init__(self, secret="CALENDAR_WEBCALENDAR_TOKEN", zone="America/New_York"):  # noqa: S107 - a variable's name
         super().__init__()
         self.secret, self.zone = secret, ZoneInfo(zone)
-        self.token = "token-of-the-front-desk"
-        self.logins = {self.token: "frontdesk"}
-        self.is_enabled = self.may_write = self.is_published = True
+        self.login, self.token = "frontdesk", "token-of-the-front-desk"
+        self.logins = {self.token: self.login}
+        self.is_enabled = self.may_write = True
+        self.prefer()
         self.rate_limit = self.writes = 0
         self.rows = {}
 
     def config_at(self, url):
-        feed = f"{url}/publish.php?user=frontdesk"
-        return {"kind": "webcalendar", "url": f"{url}/mcp.php", "secret": self.secret, "feed_url": feed}
+        return {"kind": "webcalendar", "url": f"{url}/mcp.php", "secret": self.secret}
 
     def environment_at(self, url):
         return {self.secret: self.token, "RECEPTIONIST_ALLOW_PRIVATE_URLS": "true"}
@@ -61,9 +62,15 @@ class WebCalendar(LoopbackServer):
         with self.lock:
             return [(row["name"], _start(row), _end(row), row["description"]) for row in self._of("frontdesk")]
 
-    def add(self, title, start, end, **more):
+    def add(self, title, start, end, access="P", **more):
         with self.lock:
-            return self._add_event("frontdesk", name=title, **_times(start, end), **more)["event_id"]
+            event_id = self._add_event("frontdesk", name=title, **_times(start, end), **more)["event_id"]
+            self.rows[event_id]["access"] = access
+            return event_id
+
+    def prefer(self, USER_PUBLISH_ENABLED="Y", USER_REMOTE_ACCESS="0"):
+        self._is_published = USER_PUBLISH_ENABLED == "Y"
+        self._published = ("P", "PC", "PCR")[int(USER_REMOTE_ACCESS)]
 
     def edit(self, mirror_id, start, end):
         with self.lock:
@@ -85,12 +92,14 @@ class WebCalendar(LoopbackServer):
     def answer(self, request):
         if request.path == "/mcp.php" and request.method == "POST":
             return self._rpc(request)
-        if request.path == "/publish.php" and self.is_published:
+        if request.path == "/publish.php" and not self._is_published:
+            return 200, {"Content-Type": "text/plain;charset=UTF-8"}, b"!!!You are not authorized.\n"
+        if request.path == "/publish.php":
             return 200, {"Content-Type": "text/calendar;charset=UTF-8"}, self._feed(request.query.get("user"))
         page = {"Content-Type": "text/html; charset=UTF-8"}
         if request.path.startswith("/freebusy.php"):
             return 302, {**page, "Location": "/login.php"}, b"<html>Redirect</html>"
-        return 200 if request.path in ("/", "/login.php", "/publish.php") else 404, page, b"<html>WebCalendar</html>"
+        return 200 if request.path in ("/", "/login.php") else 404, page, b"<html>WebCalendar</html>"
 
     def _rpc(self, request):
         if not self.is_enabled:
@@ -147,7 +156,7 @@ class WebCalendar(LoopbackServer):
     def _local(self, row):
         if row["time"] == _UNTIMED:
             return {**row, "date": str(row["date"]), "time": "-1"}
-        start = _start(row).astimezone(self.zone)
+        start = _start(row).astimezone(_SERVERS_ZONE)
         return {**row, "date": f"{start:%Y%m%d}", "time": f"{start:%H%M%S}"}
 
     def _get_user_info(self, login):
@@ -214,20 +223,23 @@ class WebCalendar(LoopbackServer):
 
     def _feed(self, login):
         feed = icalendar.Calendar(PRODID="-//WebCalendar-ics-v1.9.22", VERSION="2.0", METHOD="PUBLISH")
-        for row in self._of(login):
+        rows = [row for row in self._of(login) if row.get("access", "P") in self._published]
+        for row in rows:
             event = icalendar.Event(UID=f"CALENDAR.EXAMPLE-{login.upper()}-{row['id']:010}", STATUS="CONFIRMED")
             texts = {"summary": row["name"], "description": row["description"], "location": row["location"]}
             for name, text in {**texts, "class": "PUBLIC"}.items():
                 if text:
                     event.add(name, text)
-            if row["time"] == _UNTIMED:
+            if row["time"] == _UNTIMED or (row["time"], row["duration"]) == (0, 1440):
                 event.start, event.end = _start(row).date(), _start(row).date() + timedelta(days=1)
+            elif row["time"] == 0:  # midnight in GMT becomes the user's, and loses its end
+                event.start = _start(row).replace(tzinfo=self.zone).astimezone(UTC)
             else:
                 event.start, event.end = _start(row), max(_start(row), _end(row))
             if row["rrule"]:
                 event.add("rrule", icalendar.vRecur.from_ical(row["rrule"]))
             feed.add_component(event)
-        return feed.to_ical()
+        return feed.to_ical() if rows else b""
 
 
 def _parsed(body):
@@ -282,6 +294,6 @@ def _end(row):
 
 def _times(start, end):
     if not isinstance(start, datetime):
-        return {"date": f"{start:%Y%m%d}", "time": "-1", "duration": 0}
+        return {"date": f"{start:%Y%m%d}", "time": "000000", "duration": 1440}
     start = start.astimezone(UTC)
     return {"date": f"{start:%Y%m%d}", "time": f"{start:%H%M%S}", "duration": (end - start) // timedelta(minutes=1)}
