@@ -1,5 +1,6 @@
 """Any provider that follows OpenAI's Chat Completions, through the `openai` SDK."""
 
+import asyncio
 import json
 import uuid
 from functools import cache
@@ -14,7 +15,6 @@ from receptionist.llm.interface import Completion, Message, ModelError, Request,
 from receptionist.llm.structured import arguments_of, checked, schema_in_words, strict_schema
 from receptionist.llm.wire import answering, read_all, shared_wire
 
-_THINKING_TOKENS = 1000  # hidden reasoning counts against the limit, and could leave no room for the answer
 # What Gemini takes in place of its signature on a tool call that another model made.
 _UNSIGNED = {"google": {"thought_signature": "skip_thought_signature_validator"}}
 
@@ -75,16 +75,16 @@ class CompatibleClient:
                 if error.status_code not in (400, 404, 422) or plainer is None:
                     raise
                 dialect = plainer
+            except asyncio.CancelledError:
+                self._dialect = dialect  # or every turn would spend its time on the same refusals
+                raise
             else:
                 self._dialect = dialect
                 return self._read(answer.choices[0])
 
     def _body(self, request: Request, dialect: Dialect) -> dict[str, Any]:
         system = request.system
-        thinks = dialect.reasoning_effort not in (None, "none")
-        body: dict[str, Any] = {dialect.length_field: request.max_tokens + (_THINKING_TOKENS if thinks else 0)}
-        if dialect.reasoning_effort:
-            body["reasoning_effort"] = dialect.reasoning_effort
+        body = dialect.options(request.max_tokens)
         if request.tools:
             body["tools"] = [{"type": "function", "function": vars(tool)} for tool in request.tools]
         if request.output:
@@ -96,7 +96,7 @@ class CompatibleClient:
             if not dialect.shows_schema:
                 system += "\n\n" + schema_in_words(request.output)
         messages = [{"role": "system", "content": system}, *(self._written(each) for each in request.messages)]
-        return body | {"model": self._model, "messages": messages, "extra_body": dialect.extra}
+        return body | {"model": self._model, "messages": messages}
 
     def _written(self, message: Message) -> dict[str, Any]:
         if message.role == "tool":

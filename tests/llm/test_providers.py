@@ -154,7 +154,7 @@ def test_thinking_and_a_code_fence_cost_no_second_request(connect):
 
 @pytest.mark.parametrize(
     ("entry", "field", "refusals"),
-    [("openai:older", "reasoning_effort", 1), ("compatible:x", "response_format", 2), (ENTRIES[1], "output_config", 1)],
+    [("compatible:x", "response_format", 2), (ENTRIES[1], "output_config", 1)],
 )
 def test_what_a_model_does_not_support_is_left_out_from_then_on(connect, entry, field, refusals):
     refusal = Raw(400, {"error": {"message": f"Unsupported parameter: '{field}'"}})
@@ -162,6 +162,44 @@ def test_what_a_model_does_not_support_is_left_out_from_then_on(connect, entry, 
     assert client.complete(FOR_GUESS, 10).parsed == client.complete(FOR_GUESS, 10).parsed
     assert [field in body for body in vendor.bodies] == [True] * refusals + [False, False]
     assert "cancel" in json.dumps(vendor.bodies[-1])
+
+
+@pytest.mark.parametrize(
+    ("entry", "least"),
+    [
+        *(("openai:gpt-6-luna", "none"), ("openai:gpt-6.2-sol", "low"), ("openai:older", None)),
+        *(("gemini:gemini-3-flash", "minimal"), ("gemini:gemini-3-pro", "low")),
+        *(("groq:openai/gpt-oss-20b", "low"), ("groq:qwen/qwen3.6-27b", "none"), ("groq:llama-3.3-70b", None)),
+        *(("openrouter:qwen/qwen3.6-27b", "none"), ("openrouter:deepseek/r1", "minimal"), ("openrouter:llama", None)),
+        *(("ollama:qwen3:8b", "none"), ("ollama:gpt-oss:20b", "low"), ("compatible:qwen3:8b", "none")),
+        *(("anthropic:claude-haiku-5-5", "disabled"), ("anthropic:claude-sonnet-5-5", "between_tools")),
+        *(("anthropic:claude-opus-5-5", "low"), ("anthropic:claude-haiku-4-5", None)),
+    ],
+)
+def test_each_model_is_asked_for_the_least_effort_that_it_takes_and_has_room_for_it(connect, entry, least):
+    client, vendor = connect(entry)
+    request = replace(FOR_GUESS, max_tokens=400)
+    assert client.complete(request, 10).parsed
+    refusals = vendor.refused_efforts
+    assert client.complete(request, 10).parsed
+    assert vendor.efforts == [least, least] and vendor.refused_efforts == refusals
+    assert all("schema" in json.dumps(body) for body in vendor.bodies)
+
+
+@pytest.mark.parametrize("entry", ["openai:gpt-6.2-sol", "anthropic:claude-opus-5-5"])
+def test_the_effort_is_remembered_even_when_the_answer_comes_too_late(connect, entry):
+    client, vendor = connect(entry, "hang", Says(GOOD))
+    with pytest.raises(ModelError, match="in time"):
+        client.complete(FOR_GUESS, 1)
+    refusals = vendor.refused_efforts
+    assert client.complete(FOR_GUESS, 10).parsed and vendor.refused_efforts == refusals
+
+
+def test_openrouter_keeps_the_effort_when_it_is_the_schema_that_no_backend_takes(connect):
+    nowhere = Raw(404, {"error": {"message": "No endpoints found that can handle the requested parameters."}})
+    client, vendor = connect("openrouter:qwen/qwen3.6-27b", nowhere, nowhere, Says(GOOD))
+    assert client.complete(FOR_GUESS, 10).parsed
+    assert (vendor.efforts[-1], vendor.bodies[-1]["response_format"]) == ("none", {"type": "json_object"})
 
 
 def test_tool_calls_without_ids_or_with_objects_for_arguments_are_made_regular(connect):

@@ -17,6 +17,22 @@ WORDS = "my hair is a disaster"
 SIGNATURE = {"google": {"thought_signature": "signed"}}
 THINKING = {"type": "thinking", "thinking": "Hm.", "signature": "signed"}
 GOOD = '{"intent": "book", "title": null, "days": [{"phrase": "Friday"}]}'
+# Models that think unless told otherwise, with the efforts that each takes. Others refuse any effort.
+THINKERS = {
+    "gpt-6-luna": ("none", "low"),
+    "gpt-6.2-sol": ("low",),
+    "gemini-3-flash": ("minimal", "low"),
+    "gemini-3-pro": ("low",),
+    "openai/gpt-oss-20b": ("low",),
+    "qwen/qwen3.6-27b": ("none", "default"),
+    "deepseek/r1": ("minimal", "low"),
+    "qwen3:8b": ("none", "low"),
+    "gpt-oss:20b": ("low",),
+    "claude-haiku-5-5": ("disabled", "low"),
+    "claude-sonnet-5-5": ("between_tools", "low"),
+    "claude-opus-5-5": ("low",),
+}
+_THINKING_TOKENS = {"none": 0, "disabled": 0, "between_tools": 0, "minimal": 500, "low": 800}
 
 
 class Day(BaseModel):
@@ -57,6 +73,7 @@ class Vendor(ThreadingHTTPServer):
         self.answers = [Says(GOOD)]
         self.key = KEY
         self.bodies, self.headers, self.ports = [], [], set()
+        self.efforts, self.refused_efforts = [], 0  # a request that is refused for its effort is not kept
         self.closing, self.dropped = threading.Event(), threading.Event()
         self.url = f"http://127.0.0.1:{self.server_port}" + ("" if provider == "anthropic" else "/v1")
         threading.Thread(target=self.serve_forever, args=(0.005,), daemon=True).start()
@@ -77,7 +94,12 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         vendor = self.server
         body = json.loads(self.rfile.read(int(self.headers["content-length"])))
+        refusal, effort = _effort_in(body, vendor.provider)
+        if refusal:
+            vendor.refused_efforts += 1
+            return self._send(refusal)
         answer = vendor.answers[min(len(vendor.bodies), len(vendor.answers) - 1)]
+        vendor.efforts.append(effort)
         vendor.bodies.append(body)
         vendor.headers.append(self.headers)
         vendor.ports.add(self.client_address[1])
@@ -88,6 +110,9 @@ class _Handler(BaseHTTPRequestHandler):
         except (AssertionError, KeyError, ValueError) as fault:
             print("The vendor refuses:", repr(fault))
             answer = Raw(418, {})
+        thinking = _THINKING_TOKENS.get(effort, 5000) if body["model"] in THINKERS else 0
+        if isinstance(answer, Says) and thinking + 100 > (body.get("max_tokens") or body["max_completion_tokens"]):
+            answer = Says(ending="cut")
         if self.headers["authorization"] != f"Bearer {vendor.key}":
             answer = Raw(401, {"error": {"message": f"Incorrect key: {self.headers['authorization']}"}})
         if isinstance(answer, Says):
@@ -116,6 +141,39 @@ class _Handler(BaseHTTPRequestHandler):
         self.server.dropped.set()
 
 
+def _effort_in(body, provider):
+    """A refusal, or else the effort that counts."""
+    takes = THINKERS.get(body["model"], ())
+    asked = {
+        "reasoning_effort": body.get("reasoning_effort") if provider != "openrouter" else None,
+        "reasoning": body.get("reasoning", {}).get("effort"),
+        "effort": body.get("output_config", {}).get("effort"),
+        "thinking.type": body.get("thinking", {}).get("type"),
+    }
+    effort = None
+    for name, value in asked.items():
+        is_ignored = provider in ("ollama", "lmstudio", "compatible") and value in ("none", "low")
+        if value in takes:
+            effort = value
+        elif value and not is_ignored and not (value == "disabled" and not takes):
+            return _refusal(provider, name, value, takes), None
+    return None, effort
+
+
+def _refusal(provider, name, value, takes):
+    if provider == "openrouter" and not takes:
+        return Raw(404, {"error": {"message": "No endpoints found that can handle the requested parameters."}})
+    message = {
+        "openrouter": "Reasoning is mandatory for this endpoint and cannot be disabled.",
+        "gemini": f"Thinking level {value.upper()} is not supported for this model.",
+        "anthropic": "This model does not support the effort parameter."
+        if name == "effort"
+        else f'"thinking.type.{value}" is not supported for this model. Use "thinking.type.adaptive" and '
+        '"output_config.effort" to control thinking behavior.',
+    }.get(provider, f"`{name}` must be one of {takes}" if takes else f"`{name}` is not supported with this model")
+    return Raw(400, {"error": {"message": message}})
+
+
 def _check_strict(schema, every_property_required=True):
     assert "default" not in schema and "allOf" not in schema
     if schema.get("type") == "object":
@@ -138,8 +196,6 @@ def _check_chat(body, provider):
         _check_strict(body["response_format"]["json_schema"]["schema"])
     if kind == "json_object":
         assert "JSON" in json.dumps(body["messages"])
-    if provider in ("groq", "gemini"):
-        assert body.get("reasoning_effort") != "none"
     for tool in body.get("tools", ()):
         assert tool["type"] == "function" and set(tool["function"]) == {"name", "description", "parameters"}
         assert body["model"] != "gpt-6-luna" or body["reasoning_effort"] == "none"
@@ -158,7 +214,7 @@ def _check_chat(body, provider):
 
 def _check_messages(body, headers):
     assert headers["anthropic-version"] and body["model"] and body["max_tokens"] and "temperature" not in body
-    if "output_config" in body:
+    if "format" in body.get("output_config", ()):
         assert body["output_config"]["format"]["type"] == "json_schema"
         _check_strict(body["output_config"]["format"]["schema"], every_property_required=False)
     assert all(set(tool) == {"name", "description", "input_schema"} for tool in body.get("tools", ()))
@@ -170,6 +226,8 @@ def _check_messages(body, headers):
         calls = [block for block in turn["content"] if block["type"] == "tool_use"]
         assert all(re.fullmatch(r"[\w-]+", call["id"]) and isinstance(call["input"], dict) for call in calls)
         unanswered = {call["id"] for call in calls}
+        if THINKING in turn["content"] and len(calls) > 1:  # a turn of its own must come back as it was sent
+            assert turn["content"][-2:] == [THINKING, calls[-1]]
 
 
 def _completion(says, provider):
@@ -190,4 +248,9 @@ def _message(says):
     text = [{"type": "text", "text": says.text}] if says.text else []
     calls = [{"type": "tool_use", "id": f"toolu_{day}", "name": "agenda", "input": {"day": day}} for day in says.days]
     ending = {"cut": "max_tokens", "refusal": "refusal", None: "tool_use" if calls else "end_turn"}[says.ending]
-    return {"type": "message", "role": "assistant", "content": [THINKING, *text, *calls], "stop_reason": ending}
+    return {
+        "type": "message",
+        "role": "assistant",
+        "content": [THINKING, *text, *calls[:-1], *[THINKING] * (len(calls) > 1), *calls[-1:]],
+        "stop_reason": ending,
+    }
