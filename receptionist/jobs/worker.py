@@ -15,6 +15,7 @@ from receptionist.store.database import Database, UnitOfWork
 from receptionist.store.delivery_tables import Attempt
 from receptionist.store.origins import conversation_behind
 from receptionist.store.tables import OutboxRow
+from receptionist.tools import inbox
 
 log = logging.getLogger(__name__)
 
@@ -125,6 +126,8 @@ class OutboxWorker:
                 outcome.then(work)
             if row.state == "dead":
                 self._on_dead(work, row)
+            elif row.state in ("done", "dropped"):
+                inbox.close_about_message(work, row)
             work.commit()
         cause = (outcome.detail or "").partition(": ")[0]  # what follows a colon may quote a provider
         log.info("Outbox row %s (%s), try %s: %s. %s", row.id, row.kind, row.attempts, row.state, cause)

@@ -107,6 +107,8 @@ class InboxItem(SQLModel, table=True):
     conversation_id: str | None = Field(default=None, index=True)
     created_at: datetime
     done_at: datetime | None = Field(default=None, index=True)
+    outbox_id: int | None = Field(default=None, index=True)  # the message that could not be sent
+    closed_because: str | None = None  # for an item that closed by itself; fixed words, with nothing personal
 
 
 class OutboxRow(SQLModel, table=True):

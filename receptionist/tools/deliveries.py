@@ -128,7 +128,9 @@ def tell_staff_of_failure(work: UnitOfWork, row: OutboxRow) -> None:
     text = f"The {what} could not be sent. {row.last_error}."
     if "offer_id" in row.payload:
         text += " The time goes to the next person on the waitlist."
-    inbox.add_item(work, inbox.LeaveForStaff.model_validate(about | {"kind": "text_failed", "text": text}))
+    inbox.close_about_message(work, row)
+    note = inbox.LeaveForStaff.model_validate(about | {"kind": "text_failed", "text": text})
+    inbox.add_item(work, note).outbox_id = row.id
 
 
 def note_unsendable(work: UnitOfWork, outbox_id: int | None) -> None:
@@ -205,10 +207,7 @@ def people_to_ring(work: UnitOfWork, business: Business, days: int = 7) -> list[
 
 def _it_went_after_all(work: UnitOfWork, row: OutboxRow) -> None:
     row.state, row.last_error = "done", None
-    if booking_id := row.payload.get("booking_id"):
-        about_it = select(InboxItem).where(InboxItem.booking_id == booking_id, InboxItem.created_at == row.finished_at)
-        for item in work.session.exec(about_it.where(InboxItem.kind == "text_failed")):
-            item.done_at = work.now
+    inbox.close_about_message(work, row)
 
 
 def _send_again(row: OutboxRow, failed: Delivery | None, due: datetime) -> None:

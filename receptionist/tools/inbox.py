@@ -2,11 +2,12 @@
 
 from typing import Literal
 
+from sqlalchemy import bindparam
 from sqlmodel import col, select
 
 from receptionist.events import InboxItemAdded
 from receptionist.store.database import UnitOfWork
-from receptionist.store.tables import InboxItem
+from receptionist.store.tables import InboxItem, OutboxRow
 from receptionist.tools.context import E164, Arguments, Email, Id, Note, PersonName, Refused, ToolContext, tool
 
 Kind = Literal[
@@ -31,6 +32,8 @@ Kind = Literal[
     "backup_failed",
     "displaced",
 ]
+
+_ABOUT_A_MESSAGE = select(InboxItem.id).where(InboxItem.outbox_id == bindparam("outbox_id"))
 
 
 class Contact(Arguments):
@@ -60,10 +63,17 @@ def add_item(
     return item
 
 
-def close_item(work: UnitOfWork, item_id: str | None) -> None:
+def close_item(work: UnitOfWork, item_id: str | None, because: str = "Its cause has gone.") -> None:
     """For a matter that has settled itself."""
-    if item_id and (item := work.session.get(InboxItem, item_id)):
-        item.done_at = item.done_at or work.now
+    if item_id and (item := work.session.get(InboxItem, item_id)) and item.done_at is None:
+        item.done_at, item.closed_because = work.now, because
+
+
+def close_about_message(work: UnitOfWork, row: OutboxRow) -> None:
+    """For a message that had failed, once a later try has ended."""
+    ends = {"done": "It was sent after all.", "dropped": "It no longer needs to be sent."}
+    for item_id in work.session.exec(_ABOUT_A_MESSAGE, params={"outbox_id": row.id}).all():
+        close_item(work, item_id, ends.get(row.state, "It failed again, and has a newer item."))
 
 
 class MarkDone(Arguments):
@@ -76,7 +86,7 @@ def mark_done(context: ToolContext, arguments: MarkDone) -> InboxItem | Refused:
     item = None if context.actor.is_customer else context.work.session.get(InboxItem, arguments.item_id)
     if item is None:
         return Refused("not_found")
-    item.done_at = context.work.now if arguments.done else None
+    item.done_at, item.closed_because = context.work.now if arguments.done else None, None
     return item
 
 

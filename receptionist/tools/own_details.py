@@ -7,6 +7,7 @@ from receptionist.events import CustomerChanged
 from receptionist.store import people
 from receptionist.store.customer_tables import FormerDetails
 from receptionist.store.tables import Customer, InboxItem
+from receptionist.tools import inbox
 from receptionist.tools.access import own_bookings
 from receptionist.tools.context import Arguments, Email, Id, PersonName, Refused, ToolContext, tool
 
@@ -39,5 +40,5 @@ def correct_details(context: ToolContext, arguments: CorrectDetails) -> Customer
             booking.name = name
         doubts = select(InboxItem).where(InboxItem.kind == "unsure_name", col(InboxItem.done_at).is_(None))
         for item in session.exec(doubts.where(col(InboxItem.booking_id).in_([booking.id for booking in theirs]))):
-            item.done_at = work.now
+            inbox.close_item(work, item.id, "The customer checked the name.")
     return customer

@@ -32,7 +32,7 @@ _OF_TOOLS: dict[str, tuple[str, Label]] = {
     "join_waitlist": ("Joined the waitlist", ("Waitlist", "good")),
     "leave_waitlist": ("Left the waitlist", ("Waitlist", "")),
 }
-_CHANGES = ("Booked", "Moved", "Cancelled", "Acknowledged")
+_CHANGES = ("Booked", "Moved", "MoveDeclined", "Cancelled", "Acknowledged")
 _MOST_PARTS = 3
 
 
@@ -136,7 +136,9 @@ class _Diary:
 
     def _place(self, booking: Booking, since: int) -> tuple[str, str]:
         """Its time and staff member just before the event numbered `since`: what the next move found."""
-        moves = (each.data for each in self._of_booking[booking.id] if each.kind == "Moved" and (each.id or 0) >= since)
+        moves = (
+            each.data for each in self._of_booking[booking.id] if "old_start" in each.data and (each.id or 0) >= since
+        )
         move = next(moves, None)
         start = datetime.fromisoformat(move["old_start"]) if move else booking.start_at
         staff = move["old_staff"] if move else booking.staff

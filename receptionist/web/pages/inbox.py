@@ -35,6 +35,7 @@ _TITLES = {
     "calendar_stale": "Outside calendar out of date",
     "calendar_collision": "Clash with an outside calendar",
     "mirror_changed": "Booking changed in an outside calendar",
+    "displaced": "Bookings in blocked or closed time",
     "backup_failed": "Backup failed",
     "mirror_failed": "Bookings not copied to an outside calendar",
 }

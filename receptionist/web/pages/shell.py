@@ -109,7 +109,7 @@ async def _checked_user(request: Request, backend: BackendDep, user: Annotated[U
 
 
 def page_for(request: Request, backend: BackendDep, user: Annotated[User, Depends(_checked_user)]) -> Page:
-    return Page(request, backend, user, backend.business(), Actor("staff", "dashboard"))
+    return Page(request, backend, user, backend.business(), Actor("staff", "dashboard", user=user.name))
 
 
 PageDep = Annotated[Page, Depends(page_for)]

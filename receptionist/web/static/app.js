@@ -7,7 +7,7 @@ let seen = null;
 // Replacing an element would lose what is being typed in it, and the keyboard's place.
 function isInUse(element) {
   const typing = element.contains(document.activeElement) && document.activeElement.matches("input, textarea, select");
-  return typing || element.querySelector("details[open] form, form[data-typed]") !== null;
+  return typing || element.matches("[data-busy]") || element.querySelector("details[open] form, form[data-typed]") !== null;
 }
 
 // Each drawing of a form has a key of its own, which is no reason to replace it.
