@@ -48,7 +48,7 @@ def import_rows(core: Core, rows: int) -> None:
     for row in range(rows):
         day, staff = date(2027, 1, 12) - timedelta(days=row // 16), ("Maria", "James")[row % 2]
         lines.append(f"Customer {row},+1301555{row % 10_000:04},Haircut,{staff},{day:%m/%d/%Y},{9 + row % 16 // 2}:00")
-    run_import(core.database, core.business(), plan_import(core.database, core.business(), "\n".join(lines).encode()))
+    run_import(core.database, plan_import(core.database, core.business(), "\n".join(lines).encode()))
 
 
 def import_elsewhere(folder: str, rows: int) -> None:

@@ -117,7 +117,7 @@ class Diary:
             with self._session.begin_nested():
                 self._session.add_all(_span(claim, holder=self._holder, expires_at=until) for claim in claims)
         except IntegrityError as error:
-            return _refusal_for(error)
+            return refusal_for(error)
         return visit
 
     def renew(self, wants: Sequence[Want], start: datetime, until: datetime) -> Visit | None:
@@ -167,7 +167,7 @@ class Diary:
                     self._claim(booking, slot)
                     bookings.append(booking)
         except IntegrityError as error:
-            return _refusal_for(error)
+            return refusal_for(error)
         return bookings
 
     def move(
@@ -200,11 +200,11 @@ class Diary:
                         booking.acknowledged_at = None
                     if slot.service != booking.service:
                         booking.length_is_set = False
-                    booking.sqlmodel_update(_placed(slot))
+                    booking.sqlmodel_update(placed(slot))
                     booking.revision += 1
                     self._claim(booking, slot)
         except IntegrityError as error:
-            return _refusal_for(error)
+            return refusal_for(error)
         return None
 
     def vacate(self, bookings: Collection[Booking]) -> None:
@@ -225,7 +225,7 @@ class Diary:
         return Booking(
             reference=self._new_reference(),
             status=entry.status,
-            **_placed(slot),
+            **placed(slot),
             length_is_set=slot.shape != self._rules.usual_shape(slot.service, slot.staff),
             name=entry.name.strip(),
             customer_id=entry.customer_id,
@@ -264,7 +264,7 @@ class Diary:
         return Busy(claimed, blocked)
 
 
-def _placed(slot: Slot) -> dict[str, Any]:
+def placed(slot: Slot) -> dict[str, Any]:
     return {
         "service": slot.service,
         "staff": slot.staff,
@@ -296,7 +296,7 @@ def uncovered(claim: Claim, own: Sequence[Span]) -> Iterator[Claim]:
         yield Claim(claim.resource, start, claim.end)
 
 
-def _refusal_for(error: IntegrityError) -> Refusal:
+def refusal_for(error: IntegrityError) -> Refusal:
     if "span_no_overlap" not in str(error.orig):
         raise error
     return Refusal("taken")

@@ -11,7 +11,7 @@ from receptionist.agent.dialogue import MAX_TURNS
 from receptionist.business import BusinessError, load_business
 from receptionist.call.transport import Closed
 from receptionist.cli import app
-from receptionist.data_transfer.sheet import SheetError, read_sheet
+from receptionist.data_transfer.files import SheetError, read_rows
 from receptionist.llm.interface import ModelError
 from receptionist.outside_calendars.ics_outline import calendars_in
 from receptionist.outside_calendars.interface import CalendarError
@@ -56,7 +56,7 @@ def test_the_business_file(tmp_path, text, named):
 )
 def test_a_csv_file(data, named):
     with pytest.raises(SheetError, match=named):
-        read_sheet(data)
+        read_rows(data)
 
 
 def test_a_feeds_nesting():

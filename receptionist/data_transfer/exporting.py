@@ -10,8 +10,8 @@ from sqlmodel import col, select
 
 from calendar_core.tables import Booking
 from receptionist.business import Business
+from receptionist.data_transfer.files import FORMULA_STARTS
 from receptionist.data_transfer.pacing import paced
-from receptionist.data_transfer.sheet import FORMULA_STARTS
 from receptionist.store.database import Database
 from receptionist.store.tables import Customer
 

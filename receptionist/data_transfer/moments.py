@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from datetime import UTC, date, datetime, time, timedelta
 from enum import StrEnum
+from functools import lru_cache
 
 from dateutil import parser
 
@@ -19,7 +20,7 @@ _CLOCK = re.compile(
     r" ?(?P<offset>z|utc|[+-]\d\d:?\d\d)?"
 )
 _CLOCK_AFTER_DATE = re.compile(r"(?:,? at |,? |(?<=\d)t)(\d{1,2}(?::\d\d|(?:\.\d\d)? ?[ap]\.?m\b).*|noon)$")
-_RANGE_END = re.compile(r"(?: - | ?\u2013 ?| to |(?<=m)-|^(\d{1,2}[:.]\d\d)-)(\d.*)$")
+_RANGE_END = re.compile(r"(?: - | ?\u2013 ?| to |(?<=m)-|^(\d{1,2}[:.]\d\d|\d\d?:\d\d:\d\d(?=-.*:.*:))-)(\d.*)$")
 _WEEKDAY = re.compile(r"\b(mon|tue|wed|thu|fri|sat|sun)[a-z]*\b[.,]*")
 
 
@@ -39,7 +40,7 @@ class Moments:
         self.assumptions: dict[str, str] = {}
         texts = {_plain(cell) for cell in cells}
         self._order, self._order_because = (order, "as you chose") if order else self._order_of(texts)
-        clocks = filter(None, (_CLOCK.fullmatch(_split(text)[1] or text) for text in texts))
+        clocks = filter(None, (_CLOCK.fullmatch(_ends(_split(text)[1] or text)[0]) for text in texts))
         self._is_24_hour = any(12 < int(clock["hour"]) < 24 for clock in clocks)
         shifts = [shift for day in business.rules.hours.values() for shift in day]
         self._open_hours = range(min(start for start, _ in shifts) // 60 - 1, max(end for _, end in shifts) // 60 + 1)
@@ -47,20 +48,24 @@ class Moments:
     def period(self, date_cell: str, time_cell: str, end_cell: str) -> tuple[datetime, datetime | None]:
         """The start, and the end where the row gives one. Either of the first two cells may hold both parts."""
         (day_text, clock_by_date), (day_by_time, clock_text) = _split(_plain(date_cell)), _split(_plain(time_cell))
-        if not clock_text and not re.fullmatch(r"\d{5}", day_by_time):
+        if not clock_text and not re.fullmatch(r"\d{5}|\d+([/-])\d+\1\d+", day_by_time):
             day_by_time, clock_text = "", day_by_time
+        if day_text and day_by_time and self._cached_day(day_text) != self._cached_day(day_by_time):
+            raise RowError(f'The row has two dates, "{day_text}" and "{day_by_time}". Leave one of their columns out.')
         day_text, clock_text = day_text or day_by_time, clock_text or clock_by_date
         if not day_text:
             raise RowError("The date is missing.")
-        if day_text not in self._days:
-            self._days[day_text] = self._day(day_text)
+        day = self._cached_day(day_text)
         if not clock_text:
             raise RowError("The time is missing.")
-        end_text = _split(_plain(end_cell))[1] or _plain(end_cell)
-        if until := _RANGE_END.search(clock_text):
-            clock_text, end_text = until[1] or clock_text[: until.start()], until[2]
-        day = self._days[day_text]
+        clock_text, end_text = _ends(clock_text)
+        end_text = end_text or _split(_plain(end_cell))[1] or _plain(end_cell)
         return self._instant(day, clock_text), self._instant(day, end_text) if end_text else None
+
+    def _cached_day(self, text: str) -> date:
+        if text not in self._days:
+            self._days[text] = self._day(text)
+        return self._days[text]
 
     def _order_of(self, texts: set[str]) -> tuple[DateOrder | None, str]:
         dates = [found for text in texts if (found := _NUMERIC_DATE.search(text))]
@@ -112,6 +117,9 @@ class Moments:
         unreadable = RowError(f'"{text}" is not a time of day. Write it like 3:30 pm or 15:30.')
         if re.fullmatch(r"0[.,]\d+", text):  # a spreadsheet's fraction of a day
             text = "{:02}:{:02}:00".format(*divmod(round(float(text.replace(",", ".")) * 24 * 60), 60))
+        if zone := re.search(r" ([a-z]{3,4})$", text):  # "EST" adds nothing where it is our own zone that day
+            is_ours = zone[1].upper() == datetime.combine(day, time(12), self._business.zone).tzname()
+            text = text[: zone.start()] if is_ours else text
         clock = _CLOCK.fullmatch("12pm" if text in ("noon", "12 noon") else text)
         if clock is None:
             raise unreadable
@@ -145,10 +153,18 @@ class Moments:
         return hour
 
 
+@lru_cache(maxsize=4096)
+def _ends(text: str) -> tuple[str, str]:
+    """Of a range of times. Where it is one time, the second is empty."""
+    until = _RANGE_END.search(text)
+    return (until[1] or text[: until.start()], until[2]) if until else (text, "")
+
+
 def _plain(cell: str) -> str:
     return " ".join(cell[:_LONGEST_CELL].lower().split())
 
 
+@lru_cache(maxsize=4096)
 def _split(text: str) -> tuple[str, str]:
     """A date and the time after it. Where there are not both, the second is empty."""
     if serial := re.fullmatch(r"(\d{5})[.,](\d+)", text):

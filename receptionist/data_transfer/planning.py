@@ -1,28 +1,24 @@
 """What importing a file would do. Nothing is written, and no lock is held."""
 
-from collections import defaultdict
+from collections import Counter
 from dataclasses import dataclass, field
-from datetime import UTC, date, datetime, timedelta
-from typing import Literal, NamedTuple
+from typing import Literal
 
-from sqlmodel import col, select
-
-from calendar_core.availability import Availability, Busy
-from calendar_core.rules import LONGEST_CLAIM, Period
-from calendar_core.slots import Claim, Refusal
-from calendar_core.tables import Block, Booking, Span
+from calendar_core.slots import Slot
 from receptionist.business import Business
-from receptionist.data_transfer.moments import DateOrder, RowError
+from receptionist.data_transfer.columns import IGNORED
+from receptionist.data_transfer.matching import FORMER, Choices, Match, key_of
+from receptionist.data_transfer.moments import RowError
+from receptionist.data_transfer.on_file import People, Twin, Twins, name_key
 from receptionist.data_transfer.pacing import paced
-from receptionist.data_transfer.rows import RowReader, name_in
-from receptionist.data_transfer.sheet import read_sheet
+from receptionist.data_transfer.rehearsal import Rehearsal
+from receptionist.data_transfer.rows import LeftOut, RowReader
+from receptionist.data_transfer.sheet import Sheet, read_sheet
 from receptionist.store.database import Database
-from receptionist.store.tables import Customer, EventRecord
-from receptionist.tools.context import Refused
-from receptionist.tools.importing import ImportBooking, ImportCustomer
+from receptionist.tools.importing import ImportBooking, ImportCustomer, Person
 
-Verdict = Literal["new", "duplicate", "refused"]
-_LONG_AGO = datetime(1960, 1, 1, tzinfo=UTC)  # seen from here, no appointment is past or too soon
+Verdict = Literal["new", "duplicate", "refused", "skipped"]
+_NO_CHOICES = Choices()
 
 
 @dataclass
@@ -32,148 +28,161 @@ class Line:
     entry: ImportBooking | ImportCustomer | None = None
     verdict: Verdict = "new"
     remark: str = ""  # why it is refused, or what to check
+    person: Person | None = None
+    slot: Slot | None = None
 
 
 @dataclass
 class Plan:
-    lines: list[Line]
+    sheet: Sheet
+    based_on: Business
+    business: Business  # with the services and staff that the owner chose to add
+    lines: list[Line] = field(default_factory=list)  # none while the sheet has a problem
+    matches: list[Match] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    run_id: int | None = None  # once it has been carried out
 
     def having(self, verdict: Verdict) -> list[Line]:
         return [line for line in self.lines if line.verdict == verdict]
 
     @property
     def additions(self) -> str:
-        """Such as "3 appointments and 1 customer"."""
-        new = self.having("new")
-        bookings = sum(isinstance(line.entry, ImportBooking) for line in new)
-        counts = ((bookings, "appointment"), (len(new) - bookings, "customer"))
-        return " and ".join(f"{count:,} {noun}{'s' * (count != 1)}" for count, noun in counts if count) or "nothing"
+        kinds = Counter(
+            "appointment" if line.slot else "update" if line.person and line.person.is_on_file else "customer"
+            for line in self.having("new")
+        )
+        return counted(kinds["appointment"], kinds["customer"], kinds["update"])
 
 
-def plan_import(database: Database, business: Business, data: bytes, order: DateOrder | None = None) -> Plan:
-    sheet = read_sheet(data)
-    reader = RowReader(sheet, business, order)
-    plan = Plan([])
-    for row in paced(sheet.rows):
-        line = Line(row.line, " ".join(name_in(row)[:100].split()))
+def counted(appointments: int, customers: int, updates: int = 0) -> str:
+    """Such as "3 appointments and 1 customer"."""
+    counts = ((appointments, "appointment"), (customers, "customer"), (updates, "customer"))
+    parts = [f"{count:,} {noun}{'s' * (count != 1)}" if count else "" for count, noun in counts]
+    parts[2] = parts[2] and f"missing details for {parts[2]}"
+    *first, last = list(filter(None, parts)) or ["nothing"]
+    return f"{', '.join(first)} and {last}" if first else last
+
+
+def plan_import(database: Database, business: Business, data: bytes, choices: Choices = _NO_CHOICES) -> Plan:
+    sheet = read_sheet(data, business, choices, database.clock())
+    plan = Plan(sheet, business, business)
+    if sheet.problem:
+        return plan
+    reader = RowReader(sheet, business, choices)
+    for record in paced(sheet.records):
+        line = Line(record.line, " ".join(reader.name(record)[:100].split()))
         try:
-            line.entry = reader.read(row)
+            line.entry = reader.read(record)
         except RowError as error:
             line.verdict, line.remark = "refused", str(error)
+        except LeftOut:
+            line.verdict = "skipped"
         plan.lines.append(line)
-    plan.notes += reader.moments.assumptions.values()
-    if sheet.unused:
-        plan.notes.append(f"These columns are not used: {', '.join(sheet.unused)[:300]}.")
-    _check_customers(database, [(line, line.entry) for line in plan.lines if isinstance(line.entry, ImportCustomer)])
-    if bookings := [(line, line.entry) for line in plan.lines if isinstance(line.entry, ImportBooking)]:
-        calendar = _Rehearsal(database, business, [entry.start for _, entry in bookings])
-        # Rows that name someone go first, so that a row for anyone does not take their place.
-        for line, entry in paced(sorted(bookings, key=lambda pair: pair[1].staff is None)):
-            calendar.place(line, entry)
+    bookings = [(line, line.entry) for line in plan.lines if isinstance(line.entry, ImportBooking)]
+    plan.business = reader.matcher.widened((entry.service, entry.staff, entry.minutes) for _, entry in bookings)
+    plan.matches = list(reader.matcher.matches.values())
+    people = People(database, [line.entry.customer for line in plan.lines if line.entry])
+    _check_customers(people, [(line, line.entry) for line in plan.lines if isinstance(line.entry, ImportCustomer)])
+    if bookings:
+        _check_bookings(database, plan.business, people, bookings)
+    plan.notes = [*sheet.notes, *reader.assumptions, *reader.matcher.unused_choices(), *_notes(plan, reader, people)]
     return plan
 
 
-def _check_customers(database: Database, lines: list[tuple[Line, ImportCustomer]]) -> None:
-    if not lines:
-        return
-    with database.read() as work:
-        on_file = work.session.exec(select(Customer.name, Customer.phone, Customer.email)).all()
-    seen = {(name.casefold(), phone or email) for name, phone, email in on_file}
-    for line, entry in lines:
-        key = (entry.customer.name.casefold(), entry.customer.phone or entry.customer.email)
-        if key in seen:
-            line.verdict = "duplicate"
-        seen.add(key)
-
-
-class _Twin(NamedTuple):
-    """A booking with a row's name, service and start."""
-
-    staff: str
-    phone: str | None
-    cancelled: bool | None  # None for one on file, which stands for the row whatever has become of it
-
-
-class _Rehearsal:
-    """A copy of the calendar, to which the file's own rows are added one by one."""
-
-    def __init__(self, database: Database, business: Business, starts: list[datetime]) -> None:
-        self._business = business
-        self._now = database.clock()
-        self._claims: dict[date, list[Claim]] = defaultdict(list)
-        self._blocked: dict[str, list[Period]] = defaultdict(list)
-        self._twins: dict[tuple[str, str, datetime], list[_Twin]] = defaultdict(list)
-        first, last = min(starts), max(starts) + LONGEST_CLAIM
-        spans = select(Span.resource, Span.start_at, Span.end_at).where(
-            Span.end_at > first, Span.start_at < last, col(Span.booking_id).is_not(None)
-        )
-        blocks = select(Block.resource, Block.start_at, Block.end_at).where(Block.end_at > max(first, self._now))
-        booked = (
-            select(Booking.name, Booking.service, Booking.staff, Customer.phone)
-            .select_from(Booking)
-            .outerjoin(Customer, col(Customer.id) == Booking.customer_id)
-        )
-        placed = booked.add_columns(col(Booking.start_at)).where(col(Booking.start_at).between(first, last))
-        moves = booked.add_columns(col(EventRecord.data)).join(EventRecord, col(EventRecord.booking_id) == Booking.id)
-        with database.read() as work:
-            connection = work.session.connection()
-            queries = (spans, blocks, placed, moves.where(col(EventRecord.kind) == "Moved"))
-            claimed, blocked, standing, moved = (connection.execute(query).all() for query in queries)
-        for span in paced(claimed):
-            self._claim(Claim(*span))
-        for resource, start, end in blocked:
-            self._blocked[resource].append(Period(start, end))
-        for name, service, staff, phone, start in paced(standing):
-            self._twins[name.casefold(), service, start].append(_Twin(staff, phone, None))
-        for name, service, _, phone, move in moved:  # an old file must not put a moved booking back
-            was = datetime.fromisoformat(move["old_start"])
-            self._twins[name.casefold(), service, was].append(_Twin(move["old_staff"], phone, None))
-
-    def place(self, line: Line, entry: ImportBooking) -> None:
-        phone, cancelled = entry.customer.phone, entry.status == "cancelled"
-        twins = self._twins[entry.customer.name.casefold(), entry.service, entry.start.astimezone(UTC)]
-        for twin in twins:
-            same_person = twin.staff == entry.staff or twin.phone == phone or not (phone or entry.staff)
-            if same_person and twin.cancelled in (None, cancelled):
-                line.verdict = "duplicate"
-                return
-        if cancelled:
-            staff = entry.staff or self._business.staff_for(entry.service)[0].id
-        elif (found := self._find_room(line, entry)) is None:
-            return
+def _check_customers(people: People, lines: list[tuple[Line, ImportCustomer]]) -> None:
+    for line, entry in paced(lines):
+        details = entry.customer
+        if person := people.find(details, among_new=False):
+            gaps = person.fill(details, entry.notes)
+            line.person, line.verdict = person, "new" if gaps and person.is_on_file else "duplicate"
+            if gaps and not person.is_on_file:
+                line.remark = "An earlier row is the same customer, and only its details are imported."
+            elif details.phone not in (None, person.phone):
+                line.remark = "The customer has another number on file, which stays."
+        elif person := people.lookalike(details):
+            line.verdict = "refused"
+            line.remark = (
+                f"This looks like a correction of {', '.join(filter(None, (person.name, person.phone)))}, from an "
+                "earlier import. Change that customer, or add this one by hand if they are someone else."
+            )
         else:
-            staff = found
-        line.entry = entry.model_copy(update={"staff": staff})
-        twins.append(_Twin(staff, phone, cancelled))
+            line.person = people.add(details)
+            line.person.fill(details, entry.notes)
 
-    def _find_room(self, line: Line, entry: ImportBooking) -> str | None:
-        availability = Availability(self._business.rules, _LONG_AGO, self._busy)
-        wants = [entry.want(self._business)]
-        usual = availability.fit(wants, entry.start, any_distance=True)
-        visit = availability.fit(wants, entry.start, override=True) if isinstance(usual, Refusal) else usual
-        if isinstance(visit, Refusal):
-            line.verdict, line.remark = "refused", Refused(visit.reason).message
-            if visit.reason == "taken":
-                line.remark = "That time is taken, by a booking on the calendar or by another row."
-            return None
-        if isinstance(usual, Refusal) and usual.reason not in ("off_grid", "taken") and entry.start > self._now:
-            line.remark = Refused(usual.reason).message
-        for claim in visit[0].claims():
-            self._claim(claim)
-        return visit[0].staff
 
-    def _claim(self, claim: Claim) -> None:
-        for day in self._days(claim.start, claim.end):
-            self._claims[day].append(claim)
+def _check_bookings(
+    database: Database, business: Business, people: People, lines: list[tuple[Line, ImportBooking]]
+) -> None:
+    lines = _without_repeats(lines)
+    entries = [entry for _, entry in lines]
+    twins = Twins(database, business, people, min(e.start for e in entries), max(e.start for e in entries))
+    pairs = twins.pair(entries)
+    for index, twin in pairs.items():
+        lines[index][0].verdict, lines[index][0].remark = "duplicate", _difference(entries[index], twin, business)
+    fresh = [pair for index, pair in enumerate(lines) if index not in pairs]
+    # Rows with a number go first, so that a row with only the name finds that customer.
+    for line, entry in paced(sorted(fresh, key=lambda pair: pair[1].customer.phone is None)):
+        line.person = people.find(entry.customer) or people.add(entry.customer)
+    calendar = Rehearsal(database, business, entries)
+    # Rows that name someone go first, so that a row for anyone does not take their place.
+    for line, entry in paced(sorted(fresh, key=lambda pair: pair[1].staff is None)):
+        try:
+            if line.person and (earlier := twins.at_another_time(entry, line.person)):
+                start = earlier.start.astimezone(business.zone)
+                raise RowError(
+                    f"An earlier import put this on {start.day} {start:%b %Y at %H:%M}. Move it on the calendar, or "
+                    "undo that import. If it is a further appointment, book it by hand."
+                )
+            line.slot, line.remark = calendar.place(entry)
+        except RowError as error:
+            line.verdict, line.remark = "refused", str(error)
 
-    def _busy(self, period: Period) -> Busy:
-        claimed: dict[str, list[Period]] = defaultdict(list)
-        for day in self._days(period.start, period.end):
-            for resource, start, end in self._claims.get(day, ()):
-                claimed[resource].append(Period(start, end))
-        return Busy(claimed, self._blocked)
 
-    def _days(self, start: datetime, end: datetime) -> list[date]:
-        first, last = map(self._business.rules.local_date, (start, end - timedelta(seconds=1)))
-        return [first + timedelta(days=days) for days in range((last - first).days + 1)]
+def _without_repeats(lines: list[tuple[Line, ImportBooking]]) -> list[tuple[Line, ImportBooking]]:
+    seen: dict[object, list[ImportBooking]] = {}
+    for line, entry in lines:
+        phone, key = entry.customer.phone, (name_key(entry.customer.name), entry.service, entry.start)
+        alike = seen.setdefault((key, entry.status == "cancelled"), [])
+        if any(
+            (entry.staff and e.staff == entry.staff) or e.customer.phone == phone or not (phone or entry.staff)
+            for e in alike
+        ):
+            line.verdict = "duplicate"
+        alike.append(entry)
+    return [(line, entry) for line, entry in lines if line.verdict == "new"]
+
+
+def _difference(entry: ImportBooking, twin: Twin, business: Business) -> str:
+    """What is on file stays, but the owner should hear where the file says something else."""
+    if entry.status == "cancelled" and not twin.is_cancelled:
+        return "The file has it as cancelled, but it is still booked here."
+    if entry.service not in twin.services:
+        return f"It is on file as {' or '.join(map(business.service_name, filter(None, twin.services)))}, and stays so."
+    if entry.staff and all(entry.staff != staff for _, staff in twin.places):
+        return f"It is on file with {business.staff_name(twin.places[0][1])}, and stays so."
+    return ""
+
+
+def _notes(plan: Plan, reader: RowReader, people: People) -> list[str]:
+    columns, business = plan.sheet.columns, plan.business
+    notes = [column.remark for column in columns if column.remark]
+    for column in columns:
+        zones = [value for value in column.values if "/" in value and value != business.timezone]
+        if key_of(column.heading) == "timezone" and zones and plan.sheet.has_appointments:
+            notes.append(f'Times are read as {business.timezone}, though "{column.title}" has {zones[0][:40]}.')
+    for match in reader.matcher.additions():
+        if service := business.service(match.target or "") if match.kind == "service" else None:
+            notes.append(
+                f'The service "{service.name}" is added, at {service.minutes} minutes. Only staff can book it until '
+                "you open it to callers in Settings."
+            )
+        else:
+            hours = "no hours, so nobody is offered them" if match.choice == FORMER else "your opening hours"
+            notes.append(f'"{match.word}" is added to the staff, with the services of their rows and {hours}.')
+    if by_name := len(people.found_by_name & {line.person.id for line in plan.having("new") if line.person}):
+        notes.append(f"The full name alone matched {counted(0, by_name)}, where one side has no number or email.")
+    if unused := [
+        column.title for column in columns if column.field == IGNORED and column.values and not column.remark
+    ]:
+        notes.append(f"These columns are not used: {', '.join(unused)[:600]}.")
+    return notes

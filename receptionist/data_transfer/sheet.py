@@ -1,163 +1,145 @@
-"""Finding the table in a CSV file: its separator, its header and its rows."""
+"""Finding the table in a file of any kind: its headings, its columns and its rows."""
 
-import csv
-import io
 import re
-import unicodedata
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
+from datetime import datetime
 
-MAX_FILE_BYTES = 10_000_000
-MAX_ROWS = 50_000
-# A spreadsheet may pad its export with empty cells, as far as its own last row and column.
-_MOST_LINES, _MOST_COLUMNS = 1_100_000, 16_384
-FORMULA_STARTS = "=+-@\t\r\n\uff1d\uff0b\uff0d\uff20"
-_HEADER_WITHIN = 30
+from receptionist.business import Business
+from receptionist.data_transfer import files
+from receptionist.data_transfer.cards_and_events import REPEATS_RUN_FOR, card_records, event_records
+from receptionist.data_transfer.columns import FIELDS, NAME_FIELDS, Column, field_headed, guess_fields, is_data
+from receptionist.data_transfer.files import Record, SheetError
+from receptionist.data_transfer.matching import Choices, Vocabulary, key_of
 
-# Where two columns give the same thing, a row takes the first heading here that it fills.
-_HEADINGS = {
-    "name": "name, full name, customer name, client name, patient name, customer, client, patient, contact name, guest",
-    "first_name": "first name, given name, forename, first",
-    "last_name": "last name, surname, family name, last",
-    "phone": "mobile, mobile phone, mobile number, cell, cell phone, phone, phone number, phone no, telephone, "
-    "telephone number, tel, contact number, home phone",
-    "email": "email, email address, mail",
-    "service": "service, service name, treatment, appointment type, reason",
-    "staff": "staff, staff name, staff member, team member, employee, stylist, provider, practitioner, doctor, "
-    "therapist, technician, with",
-    "date": "date, start date, day",
-    "time": "time, start time, start, starts, start at, starts at, date time, date and time, when",
-    "end": "end time, end, ends, end at, ends at",
-    "minutes": "minutes, duration, duration minutes, duration min, duration mins, length",
-    "status": "status",
-    "notes": "notes, note, comments, comment",
-}
-_KNOWN = {
-    spelling.replace(" ", ""): (column, rank)
-    for column, spellings in _HEADINGS.items()
-    for rank, spelling in enumerate(spellings.split(", "))
-}
-_APPOINTMENT_COLUMNS = {"service", "staff", "date", "time", "end", "minutes", "status"}
-_NOTHING = {"-", "--", "\u2013", "\u2014", "n/a", "#n/a", "null", "none", "nan"}
-
-
-class SheetError(Exception):
-    """Nothing in the file can be imported; the message gives the cure."""
-
-
-@dataclass(frozen=True)
-class Row:
-    line: int
-    cells: dict[str, str]
-    overflows: bool
-
-    def __getitem__(self, column: str) -> str:
-        return self.cells.get(column, "")
+MOST_COLUMNS = 300
+_VALUES_KEPT = 40
+_NOTHING = {"", "-", "--", "\u2013", "\u2014", "n/a", "#n/a", "null", "none", "nan"}
 
 
 @dataclass(frozen=True)
 class Sheet:
-    rows: list[Row]
+    columns: list[Column]
+    records: list[Record]
+    width: int  # of the headings
     has_appointments: bool
-    unused: list[str]
+    titles: list[str]  # of a workbook's sheets, with this one first
+    notes: list[str]
+
+    @property
+    def problem(self) -> str:
+        """What the owner has to say about the columns before any row can be read."""
+        used = [column for column in self.columns if column.field != "ignore"]
+        if not any(column.field in NAME_FIELDS for column in used):
+            return 'No column is headed "name". Say which column holds the customers\' names.'
+        twins = Counter((column.field, key_of(column.heading)) for column in used if column.guess == column.field)
+        if twice := [column for column in used if column.heading and twins[column.field, key_of(column.heading)] > 1]:
+            return f'There are two columns headed "{twice[0].title}". Choose one to leave out.'
+        fields = Counter(column.field for column in used)
+        if several := [each for each in ("service", "staff", "date", "time", "end", "status") if fields[each] > 1]:
+            return f'Two columns are chosen as "{FIELDS[several[0]]}". Choose one to leave out.'
+        return ""
 
 
-def read_sheet(data: bytes) -> Sheet:
-    text = _text_of(data)
-    separator, header_line, header = _find_header(text)
-    known = {index: column for index, heading in enumerate(header) if (column := _column(heading))}
-    uses = Counter(map(_squeezed, header))
-    if twice := [header[index] for index in known if uses[_squeezed(header[index])] > 1]:
-        raise SheetError(f'Line {header_line}: two columns are headed "{twice[0]}". Rename or remove one.')
-    columns = {column for column, _ in known.values()}
-    has_appointments = "time" in columns or {"date", "service"} <= columns
-    if not has_appointments:
-        known = {index: found for index, found in known.items() if found[0] not in _APPOINTMENT_COLUMNS}
-    best_last = sorted(known, key=known.__getitem__, reverse=True)
-    rows: list[Row] = []
-    for line, cells in _records(text, separator, strict_after=header_line):
-        if line <= header_line or not any(cells) or cells == header:
-            continue
-        if len(rows) == MAX_ROWS:
-            raise SheetError(f"The file has over {MAX_ROWS:,} rows. Split it, and import each part.")
-        filled = (index for index in best_last if index < len(cells) and cells[index])
-        values = {known[index][0]: cells[index] for index in filled if cells[index].lower() not in _NOTHING}
-        rows.append(Row(line, values, overflows=any(cells[len(header) :])))
+def read_sheet(data: bytes, business: Business, choices: Choices, now: datetime) -> Sheet:
+    records, titles, notes = _records(data, business, choices.sheet, now)
+    if not records:
+        raise SheetError('The file is empty. It needs a column headed "name", and a row for each customer.')
+    at = _header_among(records)
+    header = records[at].cells if at >= 0 else []
+    rows = [record for record in records[at + 1 :] if record.cells != header]
+    if len(rows) > files.MAX_ROWS:
+        raise files.too_many_rows()
     if not rows:
         raise SheetError("The file has a header, but no rows under it.")
-    return Sheet(rows, has_appointments, [name for index, name in enumerate(header) if name and index not in known])
+    # A workbook's cells cannot slip sideways as a CSV file's can, so a column without a heading is still a column.
+    width = max(len(header), *(len(row.cells) for row in rows)) if titles or not header else len(header)
+    columns = _columns(header + [""] * (width - len(header)), rows)
+    has_appointments = guess_fields(columns, _chosen(columns, choices), Vocabulary(business))
+    return Sheet(columns, rows, width, has_appointments, titles, notes)
 
 
-def _text_of(data: bytes) -> str:
-    cure = 'In your spreadsheet choose Save As, then "CSV UTF-8".'
-    if len(data) > MAX_FILE_BYTES:
-        raise SheetError(f"The file is over {MAX_FILE_BYTES // 1_000_000} MB. Split it, and import each part.")
-    try:
-        text = data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        raise SheetError(f"The file is not UTF-8 text. {cure}") from None
-    if "\x00" in text:
-        raise SheetError(f"The file is not UTF-8 text. {cure}")
-    if max(text.count("\n"), text.count("\r")) > _MOST_LINES:
-        raise SheetError(f"The file has over {_MOST_LINES:,} lines. Remove the empty ones, or split it.")
-    return unicodedata.normalize("NFC", text)  # or one accented name could become two customers
+def cell_of(record: Record, column: Column) -> str:
+    cell = record.cells[column.index] if column.index < len(record.cells) else ""
+    return "" if len(cell) < 5 and cell.lower() in _NOTHING else cell
 
 
-def _find_header(text: str) -> tuple[str, int, list[str]]:
-    """The early line, under any separator, that names the most columns."""
-    best, most = None, 0
-    for separator in ",;\t|":
-        for line, cells in islice(_records(text, separator), _HEADER_WITHIN):
-            columns = {found[0] for found in map(_column, cells) if found}
-            if columns & {"name", "first_name", "last_name"} and len(columns) > most:
-                best, most = (separator, line, cells), len(columns)
-    if best is None:
-        raise SheetError(
-            'No column is headed "name". Start the file with a line of headings, such as: '
-            "name, phone, email, service, staff, date, time."
-        )
+def _records(
+    data: bytes, business: Business, wanted: str | None, now: datetime
+) -> tuple[list[Record], list[str], list[str]]:
+    if files.is_workbook(data):
+        sheets = files.worksheets(data)
+        if wanted and wanted not in sheets:
+            raise SheetError(f'The workbook has no sheet "{wanted[:60]}" with rows. It has {", ".join(sheets)}.')
+        title = wanted or max(sheets, key=lambda each: _best_header(sheets[each])[0], default="")
+        others = [each for each in sheets if each != title]
+        notes = [f'Only the sheet "{title}" is read. The workbook also has {", ".join(others)[:300]}.'] * bool(others)
+        return sheets.get(title, []), [title, *others], notes
+    text = files.text_of(data)
+    if re.match(r"\s*BEGIN:VCARD", text, re.IGNORECASE):
+        return card_records(text), [], []
+    if re.match(r"\s*BEGIN:VCALENDAR", text, re.IGNORECASE):
+        note = f"An event that repeats is imported date by date, up to {now + REPEATS_RUN_FOR:%B %Y}."
+        return event_records(text, business, now), [], [note] * bool(re.search(r"\nRRULE:(?!FREQ=YEARLY)", text))
+    beginnings = files.beginnings(text)
+    separator = max(beginnings, key=lambda each: _likelihood(beginnings[each]))
+    early = beginnings[separator]
+    at = _header_among(early) if early else -1
+    return files.csv_records(text, separator, strict_after=early[at].line if at >= 0 else 0), [], []
+
+
+def _likelihood(records: list[Record]) -> tuple[int, ...]:
+    """Of a separator. A lone heading such as "name" is the same under each, and then the comma is taken."""
+    known, at = _best_header(records)
+    return (known, len(records[at].cells)) if known else (0, *files.regularity(records))
+
+
+def _best_header(records: list[Record]) -> tuple[int, int]:
+    """How many fields the best of the early rows names, and its place."""
+    best = (0, 0)
+    for at, record in enumerate(records[: files.HEADER_WITHIN]):
+        fields = {found[0] for cell in record.cells[:MOST_COLUMNS] if cell and (found := field_headed(cell))}
+        if len(fields) > best[0] and (fields & NAME_FIELDS or len(fields) > 1):
+            best = (len(fields), at)
     return best
 
 
-def _records(text: str, separator: str, strict_after: int | None = None) -> Iterator[tuple[int, list[str]]]:
-    """Each record and its first line. Past the header, a stray quote is an error: it could swallow later rows."""
-    reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True, strict=True)
-    while True:
-        line = reader.line_num + 1
-        try:
-            if len(cells := next(reader)) > _MOST_COLUMNS:
-                raise SheetError(f"Line {line} has over {_MOST_COLUMNS:,} columns.")
-            yield line, [_cell(cell) for cell in cells]
-        except StopIteration:
-            return
-        except csv.Error:
-            if strict_after is not None and line > strict_after:
-                too_long = f"a cell is too long (over {csv.field_size_limit():,} characters)"
-                raise SheetError(f'Line {line}: a quotation mark (") is out of place, or {too_long}.') from None
-            yield line, []
+def _header_among(records: list[Record]) -> int:
+    """Its place, or -1 where there is none. Unknown headings are the first row that is about as full as the rest."""
+    known, at = _best_header(records)
+    if known:
+        return at
+    filled = [sum(map(bool, record.cells)) for record in records[: files.HEADER_WITHIN]]
+    at = next(at for at, count in enumerate(filled) if 2 * count > max(filled))
+    return -1 if is_data(records[at].cells) else at
 
 
-def _cell(text: str) -> str:
-    """Without the apostrophe, or the ="...", by which exports keep a cell from being calculated."""
-    text = text.replace("\u00a0", " ").replace("\u200b", "").strip()
-    if len(text) > 1 and text[0] == "'" and text[1] in FORMULA_STARTS + "'":
-        return text[1:]
-    return wrapped[1] if (wrapped := re.fullmatch(r'="([^"]*)"', text)) else text
+def _columns(header: list[str], rows: list[Record]) -> list[Column]:
+    filled = {index for row in rows for index, cell in enumerate(row.cells[: len(header)]) if cell}
+    kept = [index for index, heading in enumerate(header) if heading or index in filled]
+    if len(kept) > MOST_COLUMNS:
+        raise SheetError(f"The file has over {MOST_COLUMNS} columns. Remove those that you do not need.")
+    uses = Counter(key_of(header[index]) for index in kept)
+    columns = []
+    for index in kept:
+        heading = header[index]
+        is_own_name = heading and uses[key_of(heading)] == 1 and not heading.isdecimal() and len(heading) <= 100
+        column = Column(index, heading, heading if is_own_name else str(index + 1), [])
+        values = list(dict.fromkeys(row.cells[index] for row in rows if index < len(row.cells))) * (index in filled)
+        spread = values[:: max(1, len(values) // _VALUES_KEPT)]
+        column.values = [value[:200] for value in spread if value.lower() not in _NOTHING]
+        columns.append(column)
+    return columns
 
 
-def _squeezed(heading: str) -> str:
-    return re.sub(r"[\W_]", "", heading[:100].casefold())
-
-
-def _column(heading: str) -> tuple[str, int] | None:
-    """The column and the heading's rank. "Client phone" is the phone, but "client status" is no appointment's."""
-    squeezed = _squeezed(heading)
-    if squeezed in _KNOWN:
-        return _KNOWN[squeezed]
-    personal = _KNOWN.get(re.sub(r"^(customer|client|patient)", "", squeezed))
-    if personal and personal[0] not in _APPOINTMENT_COLUMNS:
-        return personal
-    booked = _KNOWN.get(re.sub(r"^(appointment|appt|booking)", "", squeezed))
-    return booked if booked and booked[0] != "name" else None
+def _chosen(columns: list[Column], choices: Choices) -> dict[int, str]:
+    by_label = {str(column.index + 1): column for column in columns} | {key_of(c.label): c for c in columns}
+    chosen = {}
+    for label, field in choices.columns.items():
+        if key_of(label) not in by_label:
+            labels = ", ".join(column.label for column in columns)[:600]
+            raise SheetError(f'The file has no one column "{label[:60]}". Give its number, or one of: {labels}.')
+        if field not in FIELDS:
+            raise SheetError(f'A column cannot hold "{field[:60]}". Choose from {", ".join(FIELDS)}.')
+        chosen[by_label[key_of(label)].index] = field
+    return chosen

@@ -91,13 +91,13 @@ class Replanning:
 
     def __call__(self, row: OutboxRow) -> Outcome:
         with self.database.read() as work:
-            ids = [booking.id for booking in reminders.coming(work)]
+            ids = row.payload.get("booking_ids") or [booking.id for booking in reminders.coming(work)]
         for offset in range(0, len(ids), _PLANNED_AT_ONCE):
             with self.database.write() as work:
                 business = _newest_business(work)
                 for booking_id in ids[offset : offset + _PLANNED_AT_ONCE]:
-                    booking = work.session.get_one(Booking, booking_id, with_for_update=True)
-                    reminders.plan(work, business, booking)
+                    if booking := work.session.get(Booking, booking_id, with_for_update=True):  # an undo deletes
+                        reminders.plan(work, business, booking)
                 work.commit()
         return Outcome("done")
 

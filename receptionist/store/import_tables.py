@@ -4,13 +4,11 @@ from datetime import datetime
 
 from sqlmodel import Field, SQLModel
 
-from calendar_core.tables import new_id
-
 
 class ImportRun(SQLModel, table=True):
     __tablename__ = "import_run"
 
-    id: str = Field(default_factory=new_id, primary_key=True)
+    id: int | None = Field(default=None, primary_key=True)
     created_at: datetime
     undone_at: datetime | None = None
 
@@ -18,8 +16,10 @@ class ImportRun(SQLModel, table=True):
 class ImportedRecord(SQLModel, table=True):
     __tablename__ = "imported_record"
 
-    id: str = Field(primary_key=True)  # the booking's or the customer's own
-    kind: str  # "booking" or "customer"
-    run_id: str = Field(index=True)
+    record_id: str = Field(primary_key=True)  # of the booking or the customer
+    # "booking" or "customer"; a customer's "phone", "email" or "notes" that was filled in; or "withdrawn", for a
+    # booking that an undo could only cancel.
+    kind: str = Field(primary_key=True)
+    run_id: int = Field(primary_key=True, index=True)
     outside_id: str | None = None  # the other system's id for the appointment
     service: str | None = None  # as it was imported, since staff may change it

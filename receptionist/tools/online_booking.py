@@ -64,8 +64,6 @@ def send_code(context: ToolContext, arguments: StartOnline) -> OnlineAttempt | R
     """Holds the time and texts a code. Roll back after a refusal."""
     work, wanted, phone = context.work, arguments.wanted, arguments.wanted.customer.phone
     context.diary.begin_write()
-    if earlier := work.session.get(OnlineAttempt, arguments.attempt):
-        return earlier
     if phone is None or not deliveries.is_in_a_texted_country(context.business, phone):
         return Refused("not_textable")
     if refused := check_services(context, [wanted.service], says_returning=wanted.says_returning):
@@ -120,10 +118,8 @@ def request_unproven(context: ToolContext, arguments: StartOnline) -> Booking | 
     """For when no code can be texted: it is only a request, which staff approve. Roll back after a refusal."""
     work, phone = context.work, arguments.wanted.customer.phone
     context.diary.begin_write()
-    if (earlier := work.session.get(OnlineAttempt, arguments.attempt)) and earlier.booking_id:
-        return work.session.get_one(Booking, earlier.booking_id)
-    if earlier or phone is None:
-        return Refused("out_of_date")
+    if phone is None:
+        return Refused("not_textable")
     if not limits.spend(work, f"online-requests-from:{arguments.visitor}", REQUESTS_FOR_A_VISITOR, _DAY):
         return Refused("too_many_requests")
     wanted = arguments.wanted.model_copy(update={"notes": "Asked for online. No code could be texted to the number."})

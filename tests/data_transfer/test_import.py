@@ -7,31 +7,17 @@ from typer.testing import CliRunner
 from calendar_core.tables import Booking
 from receptionist.cli import app, import_file
 from receptionist.data_transfer import exporting
+from receptionist.data_transfer.files import MAX_FILE_BYTES, MAX_ROWS, SheetError
 from receptionist.data_transfer.importing import run_import
 from receptionist.data_transfer.moments import DateOrder
-from receptionist.data_transfer.planning import plan_import
-from receptionist.data_transfer.sheet import MAX_FILE_BYTES, MAX_ROWS, SheetError
 from receptionist.store.tables import Customer
 from receptionist.tools.bookings import CancelBooking, RescheduleBooking, cancel_booking, reschedule_booking
 from tests.support.desk import at, salon
+from tests.support.imports import imported, preview, verdicts
 
 HEADER = "name,phone,service,staff,date,time\n"
 JANE = "Jane Doe,202-555-0134,Haircut,Maria,2027-01-19,15:00\n"
 OMAR = "Omar Haddad,,color,,2027-01-20,10:00\n"
-
-
-def preview(desk, text, order=None):
-    return plan_import(desk.database, desk.core.business(), text.encode() if isinstance(text, str) else text, order)
-
-
-def imported(desk, text):
-    plan = preview(desk, text)
-    run_import(desk.database, desk.core.business(), plan)
-    return plan
-
-
-def verdicts(plan):
-    return [line.verdict for line in plan.lines]
 
 
 def test_a_preview_writes_nothing_and_an_import_texts_nobody_and_adds_nothing_twice(each_desk):
@@ -57,7 +43,7 @@ def test_what_happens_after_the_preview_is_respected(desk):
     first, second = preview(desk, HEADER + JANE + OMAR), preview(desk, HEADER + JANE + OMAR)
     desk.book("01-19 15:00")
     for plan in (first, second):
-        run_import(desk.database, desk.core.business(), plan)
+        run_import(desk.database, plan)
     assert (verdicts(first), verdicts(second)) == (["refused", "new"], ["refused", "duplicate"])
 
 
@@ -115,7 +101,7 @@ def test_a_refused_row_has_its_line_and_reason_and_spares_the_rest(desk, row, re
 )
 def test_the_preview_says_how_it_read_an_ambiguous_date(make_desk, country, other, order, month, because):
     text = f"{HEADER}Al,,cut,,02/03/2027,10:00\nBo,,cut,,{other},10:00"
-    plan = preview(make_desk(salon(country=country)), text, order)
+    plan = preview(make_desk(salon(country=country)), text, dates=order)
     assert plan.lines[0].entry.start.month == month
     assert because in plan.notes[0]
 
@@ -136,7 +122,6 @@ def test_an_appointment_outside_hours_is_kept_and_flagged(desk):
         (b"", "headed"),
         ("name\nZoë".encode("cp1252"), "UTF-8"),
         (b'name,notes\nAl,"open\nBo,x\n', "Line 2"),
-        (b"name,phone,Phone\nAl,1,2", "two columns"),
         (b"name\n" + b"Al\n" * (MAX_ROWS + 1), "rows"),
         (b"x" * (MAX_FILE_BYTES + 1), "MB"),
     ],

@@ -14,9 +14,9 @@ from hypothesis import strategies as st
 from calendar_core.recurrence import RuleError, expand
 from receptionist.business import BusinessError, parse_business, validate_business
 from receptionist.call.transport import Audio, Closed, Key, Played
+from receptionist.data_transfer.files import SheetError
 from receptionist.data_transfer.importing import describe
 from receptionist.data_transfer.planning import plan_import
-from receptionist.data_transfer.sheet import SheetError
 from receptionist.outside_calendars import ics_events
 from receptionist.outside_calendars.ics_outline import calendars_in
 from receptionist.outside_calendars.interface import CalendarError, marker

@@ -15,11 +15,10 @@ from receptionist.tools.bookings import (
     reschedule_booking,
 )
 from receptionist.tools.business import SaveBusiness, save_business
-from receptionist.tools.context import Actor
 from receptionist.tools.customers import CustomerDetails
-from receptionist.tools.importing import ImportBooking, import_booking
 from receptionist.tools.series import BookSeries, book_series
 from tests.support.desk import CALLER, at, salon
+from tests.support.imports import imported
 
 
 def reminders_at(desk, when):
@@ -137,9 +136,8 @@ def test_each_date_of_a_series_is_reminded_of(desk):
 
 
 def test_an_imported_booking_is_reminded_of(desk):
-    customer = CustomerDetails(name="Pat Lee", phone=CALLER)
-    row = ImportBooking(service="haircut", staff="maria", start=at("01-20 15:00"), customer=customer)
-    desk.run(import_booking, row, Actor("import", "import"))
+    imported(desk, f"name,phone,service,start\nPat Lee,{CALLER},haircut,2027-01-20 15:00")
+    desk.core.worker.drain()
     assert len(reminders_at(desk, "01-19 15:00")) == 1
 
 

@@ -16,6 +16,7 @@ from receptionist.tools.customer_records import OneCustomer, erase_customer
 from receptionist.tools.notifying import record_opt_out
 from receptionist.web.pages.online_booking import REQUESTS_A_MINUTE
 from tests.support.desk import CALLER, at, salon
+from tests.web.forms import form_on
 
 SERVICES = [
     {"id": "haircut", "name": "Haircut", "minutes": 30, "price": "$40"},
@@ -54,7 +55,7 @@ def words(answer):
 
 def form(visitor, when="01-19 15:00", service="haircut", staff="maria"):
     url = "/book/details?" + urlencode({"service": service, "staff": staff, "start": at(when).isoformat()})
-    return url, {"attempt": re.search(r'name="attempt" value="([\w-]+)"', visitor.get(url).text)[1]}
+    return url, form_on(visitor, url).fields
 
 
 def ask(visitor, when="01-19 15:00", service="haircut", staff="maria", **typed):

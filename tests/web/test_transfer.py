@@ -12,7 +12,7 @@ BOOK = b"name,service,date,time\n<b>Jane</b>,Haircut,2027-01-19,3pm\nAl,Perm,202
 def test_an_owner_previews_a_file_and_then_imports_it(desk, page):
     page.goto("/import")
     padded = BOOK + b",,,\n" * 200_000  # several form fields, and far over the other routes' limit
-    page.get_by_label("CSV file").set_input_files({"name": "book.csv", "mimeType": "text/csv", "buffer": padded})
+    page.get_by_label("File").set_input_files({"name": "book.csv", "mimeType": "text/csv", "buffer": padded})
     page.get_by_role("button", name="Preview").click()
     page.get_by_text('no service called "Perm"').wait_for()
     assert "<b>Jane</b>" in page.inner_text("main")

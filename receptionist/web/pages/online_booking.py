@@ -123,24 +123,17 @@ def ask_for_details(visitor: VisitorDep) -> Response:
 
 @router.post("/details")
 def take_details(visitor: VisitorDep, form: FormDep) -> Response:
-    choice, secret = visitor.choice(), field(form, "attempt")
+    choice, secret = visitor.choice(), secrets.token_urlsafe(18)
     if choice is None or choice.start is None:
-        return choose(visitor)
+        return visitor.render("services", 409, services=visitor.services, problem="gone")
     typed = {key: field(form, key) for key in form}
-    wanted = _wanted(visitor.business, choice, choice.start, form)
-    if isinstance(wanted, str) or not re.fullmatch(r"[\w-]{22,64}", secret):
-        return _details(visitor, choice, typed, 422, problem=wanted if isinstance(wanted, str) else "out_of_date")
+    if isinstance(wanted := _wanted(visitor.business, choice, choice.start, form), str):
+        return _details(visitor, choice, typed, 422, problem=wanted)
     arguments = tools.StartOnline(attempt=tokens.digest(secret), visitor=visitor.address, wanted=wanted)
     with visitor.backend.database.write() as work:
         context = ToolContext(work, visitor.business, tools.VISITOR)
-        context.diary.begin_write()
-        earlier = work.session.get(OnlineAttempt, arguments.attempt)
-        if earlier and not _is_repeat(earlier, wanted):  # the browser's Back button showed the same form again
-            tools.give_up(context, tools.OneAttempt(attempt=earlier.id))
-            secret, earlier = _new_secret(), None
-            arguments = arguments.model_copy(update={"attempt": tokens.digest(secret)})
         start = tools.send_code if _can_prove(visitor, context) else tools.request_unproven
-        if not isinstance(result := earlier or start(context, arguments), Refused):
+        if not isinstance(result := start(context, arguments), Refused):
             work.commit()
             return _go_to(f"/book/code?attempt={secret}")
     nearby = _nearby(visitor, choice, result)
@@ -208,7 +201,7 @@ def _times(visitor: Visitor, choice: Choice, wanted: date | None) -> Response:
 def _details(visitor: Visitor, choice: Choice, typed: dict[str, str], status: int = 200, **values: Any) -> Response:
     with visitor.backend.reading(tools.VISITOR) as context:
         can_prove = _can_prove(visitor, context)
-    usual = {"choice": choice, "typed": typed, "attempt": _new_secret(), "can_prove": can_prove, "nearby": []}
+    usual = {"choice": choice, "typed": typed, "can_prove": can_prove, "nearby": []}
     return visitor.render("details", status, **usual | values)
 
 
@@ -279,11 +272,6 @@ def _as_typed(service: Service, wanted: BookAppointment) -> dict[str, str]:
     return typed | {"for_another": "on" * customer.dependant}
 
 
-def _is_repeat(earlier: OnlineAttempt, wanted: BookAppointment) -> bool:
-    before = tools.wanted_in(earlier)
-    return before == wanted.model_copy(update={"staff": wanted.staff or before.staff, "notes": before.notes})
-
-
 def _choice_of(visitor: Visitor, attempt: OnlineAttempt) -> Choice | None:
     wanted = tools.wanted_in(attempt)
     query = {"service": wanted.service, "staff": wanted.staff or "", "start": wanted.start.isoformat()}
@@ -322,10 +310,6 @@ def _day(text: str) -> date | None:
 
 def _go_to(url: str) -> Response:
     return RedirectResponse(url, 303, _HEADERS)
-
-
-def _new_secret() -> str:
-    return secrets.token_urlsafe(18)
 
 
 def _network_of(request: Request) -> str:

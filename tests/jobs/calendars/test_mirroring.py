@@ -13,13 +13,13 @@ from receptionist.tools.bookings import (
 from receptionist.tools.calendars import RestoreMirror, restore_mirror
 from receptionist.tools.context import Actor
 from receptionist.tools.customer_records import EditCustomer, OneCustomer, edit_customer, erase_customer
-from receptionist.tools.importing import ImportBooking, import_booking
 from receptionist.tools.requests import DecideRequest, decide_request
 from receptionist.tools.series import BookSeries, book_series
 from tests.support.calendars.faults import FAULTS, FaultyProxy
 from tests.support.calendars.linked import SERVERS, mirrors_in, salon_with
 from tests.support.calendars.webcalendar import WebCalendar
 from tests.support.desk import at, salon
+from tests.support.imports import imported, undone
 
 
 def starts(server):
@@ -191,13 +191,24 @@ def test_changes_converge_through_every_kind_of_fault(kind):
     assert tally.mirrors and tally.foreign
 
 
+def test_an_undone_import_leaves_the_calendar_and_can_be_made_again(server, link):
+    desk, text = link(server), "name,service,staff,start\nPat Lee,haircut,maria,2027-01-19 15:00"
+    imported(desk, text)
+    desk.sync()
+    undone(desk)
+    desk.sync()
+    assert titles(server) == desk.bookings() == []
+    imported(desk, text)
+    desk.sync()
+    assert titles(server) == ["Haircut"]
+
+
 def test_imported_requests_are_mirrored_until_declined_and_history_is_not(server, link):
     desk = link(server)
-    rows = [
-        ImportBooking(customer={"name": "Pat Lee"}, service="haircut", staff="maria", start=at(when), status=status)
-        for when, status in (("01-05 15:00", "completed"), ("01-19 15:00", "requested"), ("01-20 15:00", "requested"))
-    ]
-    _, first, second = (desk.run(import_booking, row) for row in rows)
+    rows = (("01-05", "completed"), ("01-19", "requested"), ("01-20", "requested"))
+    lines = "".join(f"Pat Lee,haircut,maria,2027-{day} 15:00,{status}\n" for day, status in rows)
+    imported(desk, f"name,service,staff,start,status\n{lines}")
+    _, first, second = desk.bookings()
     desk.sync()
     assert titles(server) == ["Requested: Haircut"] * 2
     desk.run(decide_request, DecideRequest(booking_id=first.id, approved=True))

@@ -21,15 +21,15 @@ def upgrade() -> None:
     )
     op.create_table(
         "import_run",
-        sa.Column("id", sa.String(), primary_key=True),
+        sa.Column("id", sa.Integer(), primary_key=True),
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
         sa.Column("undone_at", sa.DateTime(timezone=True)),
     )
     op.create_table(
         "imported_record",
-        sa.Column("id", sa.String(), primary_key=True),
-        sa.Column("kind", sa.String(), nullable=False),
-        sa.Column("run_id", sa.String(), nullable=False, index=True),
+        sa.Column("record_id", sa.String(), primary_key=True),
+        sa.Column("kind", sa.String(), primary_key=True),
+        sa.Column("run_id", sa.Integer(), primary_key=True, index=True),
         sa.Column("outside_id", sa.String()),
         sa.Column("service", sa.String()),
     )

@@ -1,0 +1,105 @@
+"""A copy of the calendar, to which a file's own rows are added one by one."""
+
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import UTC, date, datetime, timedelta
+
+from sqlalchemy import select
+from sqlmodel import col
+
+from calendar_core.availability import Availability, Busy
+from calendar_core.rules import LONGEST_CLAIM, Period, Shape
+from calendar_core.slots import Claim, Refusal, Slot, Want
+from calendar_core.tables import Block, Span
+from receptionist.business import Business
+from receptionist.data_transfer.moments import RowError
+from receptionist.data_transfer.on_file import rows_of
+from receptionist.data_transfer.pacing import paced
+from receptionist.store.database import Database
+from receptionist.tools.context import Refused
+from receptionist.tools.importing import ImportBooking
+
+_LONG_AGO = datetime(1960, 1, 1, tzinfo=UTC)  # seen from here, no appointment is past or too soon
+_MINUTE = timedelta(minutes=1)
+
+
+class Rehearsal:
+    def __init__(self, database: Database, business: Business, entries: Sequence[ImportBooking]) -> None:
+        self._business, self._rules, self._now = business, business.rules, database.clock()
+        # `Availability` keeps what it has read of a day, so these are handed to it as they are, and grow in place.
+        self._claimed: dict[date, dict[str, list[Period]]] = defaultdict(lambda: defaultdict(list))
+        self._blocked: dict[str, list[Period]] = defaultdict(list)
+        self._availability = Availability(self._rules, _LONG_AGO, self._busy, at_desk=True)
+        self._starts: dict[str | None, list[datetime]] = defaultdict(list)
+        for entry in sorted(entries, key=lambda entry: entry.start):
+            if entry.takes_time:
+                self._starts[entry.staff].append(entry.start)
+        first, last = min(e.start for e in entries), max(e.start for e in entries) + LONGEST_CLAIM
+        spans = select(col(Span.resource), col(Span.start_at), col(Span.end_at)).where(
+            col(Span.end_at) > first, col(Span.start_at) < last, col(Span.booking_id).is_not(None)
+        )
+        blocks = select(col(Block.resource), col(Block.start_at), col(Block.end_at))
+        for span in paced(rows_of(database, spans)):
+            self._claim(Claim(*span))
+        for resource, start, end in rows_of(database, blocks.where(col(Block.end_at) > max(first, self._now))):
+            self._blocked[resource].append(Period(start, end))
+
+    def place(self, entry: ImportBooking) -> tuple[Slot, str]:
+        """Its slot, and what is unusual about it. It was promised, so only another booking stands in its way."""
+        if not entry.takes_time:
+            staff = entry.staff or self._business.staff_for(entry.service)[0].id
+            return Slot(entry.service, staff, entry.start.astimezone(UTC), self._shape(entry, staff)), ""
+        people = [entry.staff] if entry.staff else [member.id for member in self._business.staff_for(entry.service)]
+        wants = [Want(entry.service, (staff,), self._shape(entry, staff)) for staff in people]
+        found: Slot | Refusal = Refusal("taken")
+        remark = ""
+        if entry.start > self._now or not entry.staff:  # nobody needs to hear that history was outside today's hours
+            found = self._first_fit(wants, entry.start, override=False)
+            remark = Refused(found.reason).message if isinstance(found, Refusal) and found.reason != "taken" else ""
+        if isinstance(found, Refusal):
+            found = self._first_fit(wants, entry.start, override=True)
+        if isinstance(found, Refusal):  # the other book may have left no time for cleaning up
+            bare = [replace(want, shape=replace(want.shape, buffer_minutes=0)) for want in wants if want.shape]
+            found = self._first_fit(bare, entry.start, override=True)
+        if isinstance(found, Refusal):
+            raise RowError(_WHY.get(found.reason) or Refused(found.reason).message)
+        for claim in found.claims():
+            self._claim(claim)
+        return found, remark if entry.start > self._now else ""
+
+    def _first_fit(self, wants: list[Want], start: datetime, override: bool) -> Slot | Refusal:
+        refusal = Refusal("taken")
+        for want in wants:
+            visit = self._availability.fit([want], start, override=override, any_distance=True)
+            if not isinstance(visit, Refusal):
+                return visit[0]
+            refusal = visit
+        return refusal
+
+    def _shape(self, entry: ImportBooking, staff: str) -> Shape:
+        """Time for cleaning up gives way to the file's next appointment."""
+        shape = self._rules.usual_shape(entry.service, staff) or self._rules.services[entry.service].shape
+        if entry.minutes and entry.minutes != shape.minutes:
+            shape = shape.lasting(entry.minutes)
+        if shape.buffer_minutes:
+            starts, end = self._starts[entry.staff], entry.start + shape.minutes * _MINUTE
+            if (later := bisect_right(starts, end - _MINUTE)) < len(starts) and entry.staff:
+                return replace(shape, buffer_minutes=min(shape.buffer_minutes, (starts[later] - end) // _MINUTE))
+        return shape
+
+    def _claim(self, claim: Claim) -> None:
+        """Also under the day before, for an appointment that runs past midnight."""
+        first, last = self._rules.local_date(claim.start - LONGEST_CLAIM), self._rules.local_date(claim.end)
+        for days in range((last - first).days + 1):
+            self._claimed[first + timedelta(days=days)][claim.resource].append(Period(claim.start, claim.end))
+
+    def _busy(self, period: Period) -> Busy:
+        return Busy(self._claimed[self._rules.local_date(period.start)], self._blocked)
+
+
+_WHY = {
+    "taken": "That time is taken, by a booking on the calendar or by another row.",
+    "not_offered": "That staff member does not do this service. Give it to them in Settings.",
+}
