@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from datetime import timedelta
+from functools import partial
 from typing import get_args
 
 from fastapi import FastAPI
@@ -28,7 +29,7 @@ from receptionist.jobs.calendars.keeper import CalendarKeeper
 from receptionist.jobs.calendars.queueing import MirrorChanges
 from receptionist.jobs.composing import BookingNotices, Composer
 from receptionist.jobs.heartbeat import Heartbeat
-from receptionist.jobs.housekeeping import housekeeping
+from receptionist.jobs.housekeeping import finish_erasures, housekeeping
 from receptionist.jobs.online_texts import BookingPageLink, compose_code
 from receptionist.jobs.periodic import Periodic
 from receptionist.jobs.reminding import Reminders, Replanning
@@ -42,15 +43,18 @@ from receptionist.monitoring import tracing
 from receptionist.notifications.sms import SmsSender, TwilioSms
 from receptionist.settings import Settings
 from receptionist.speech import load_speech
+from receptionist.store.backups import backup_folder
 from receptionist.store.business_versions import CurrentBusiness
 from receptionist.store.calendar_states import NOT_MIRRORS
 from receptionist.store.database import Database
+from receptionist.store.erased_ids import ERASURE
 from receptionist.store.schema import migrate
 from receptionist.telephony import twilio_routes
 from receptionist.telephony.draining import LiveCalls
 from receptionist.telephony.text_status import text_status_routes
 from receptionist.tools import displacement, reminders, requests
 from receptionist.tools.business_file import settle_business
+from receptionist.tools.customer_records import erase_again
 from receptionist.tools.deliveries import tell_staff_of_failure
 from receptionist.tools.notifying import Notice, record_consent, text_the_customer
 from receptionist.tools.online_booking import CODE_NOTICE, LINK_NOTICE
@@ -103,6 +107,7 @@ def build_core(
     composers[reminders.REMINDER] = Reminders(settings.public_url)
     handlers[reminders.REPLAN] = Replanning(database)
     handlers[requests.AWAITED_READ] = ConfirmAfterRead(database, current)
+    handlers[ERASURE] = partial(finish_erasures, settings, database)
     composers[OFFER_NOTICE] = compose_offer
     composers |= {CODE_NOTICE: compose_code, LINK_NOTICE: BookingPageLink(settings.public_url)}
     handlers["waitlist"] = WaitlistHandler(database, current, texts_are_sent=sms is not None)
@@ -121,6 +126,7 @@ def build_core(
         reminders.replan_if_times_changed(work)  # the business file may have been edited
         displacement.review_all(work, current())
         work.commit()
+    erase_again(database, current(), backup_folder(database, settings.backup_folder))
     conversations = Conversations(database, current, texts_are_sent=sms is not None, llm=llm)
     chores = housekeeping(settings, database)
     return Core(settings, database, current, conversations, worker, llm, calendars, chores, sms is not None)

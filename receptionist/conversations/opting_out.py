@@ -76,7 +76,7 @@ def _go_on(phone: str, scene: Scene) -> Reply:
 def _say(scene: Scene, words: str, asked: str) -> Reply:
     """The dialogue lets go of its question, so that no later yes can be taken for an answer to it."""
     scene.drop_task()
-    scene.state.paused, scene.state.menu, scene.state.asked, scene.state.last_reply = None, {}, "open", None
+    scene.state.paused, scene.state.menu, scene.state.last_reply = None, {}, None
     scene.say("owner_text", text=words.format(business=scene.business.name))
     return Reply(phrases=scene.phrases, asked=asked)
 

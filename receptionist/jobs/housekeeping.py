@@ -1,4 +1,4 @@
-"""Wiring for scheduled backups and retention."""
+"""Wiring for scheduled backups, retention and unfinished erasures."""
 
 from collections.abc import Callable
 from functools import partial
@@ -6,9 +6,13 @@ from itertools import count
 
 from receptionist.jobs.backing_up import ScheduledBackups
 from receptionist.jobs.periodic import Periodic
+from receptionist.jobs.worker import Outcome
 from receptionist.settings import Settings
+from receptionist.store import erasure
+from receptionist.store.backups import backup_folder
 from receptionist.store.database import Database
 from receptionist.store.retention import clear_out
+from receptionist.store.tables import OutboxRow
 
 _MINUTE = 60
 
@@ -30,3 +34,9 @@ def _every(minutes: int, name: str, work: Callable[[], None]) -> Periodic:
             work()
 
     return Periodic(name, _MINUTE, tick)
+
+
+def finish_erasures(settings: Settings, database: Database, _row: OutboxRow) -> Outcome:
+    """For one whose process died halfway."""
+    erasure.finish(database, backup_folder(database, settings.backup_folder))
+    return Outcome("done")

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Any
 
-from sqlalchemy import ColumnElement, and_, func, or_
+from sqlalchemy import ColumnElement, Select, and_, func, or_
 from sqlmodel import col, select
 
 from calendar_core.tables import Booking
@@ -61,23 +62,10 @@ def history_of(work: UnitOfWork, customer: Customer, whole_household: bool = Fal
     """A number that several customers share says nothing of who rang, so it counts only for `whole_household`."""
     session = work.session
     former = session.exec(select(FormerDetails).where(FormerDetails.customer_id == customer.id)).all()
-    known = _identifiers(work, customer, former)
+    known = identifiers_of(work, customer, former)
     phones = known.phones | {customer.phone} if whole_household and customer.phone else known.phones
-    names = [func.lower(name) for name in known.names]
     booking_ids = select(Booking.id).where(Booking.customer_id == customer.id)
-    caller = col(Conversation.state)["caller"]
-    theirs = or_(
-        col(Conversation.id).in_(
-            select(EventRecord.conversation_id).where(col(EventRecord.booking_id).in_(booking_ids))
-        ),
-        col(Conversation.phone).in_(phones),
-        caller["phone"].as_string().in_(phones),
-        caller["email"].as_string().in_(known.emails),
-        and_(
-            func.lower(caller["name"].as_string()).in_(names),
-            or_(col(Conversation.phone).is_(None), col(Conversation.phone).in_(known.shared_phones)),
-        ),
-    )
+    theirs = conversations_of(booking_ids, known, phones)
     left_by_them = or_(
         col(InboxItem.booking_id).in_(booking_ids),
         and_(
@@ -100,12 +88,30 @@ def history_of(work: UnitOfWork, customer: Customer, whole_household: bool = Fal
     )
 
 
+def conversations_of(
+    booking_ids: Sequence[str] | Select[Any], known: Identifiers, phones: set[str]
+) -> ColumnElement[bool]:
+    caller = col(Conversation.state)["caller"]
+    return or_(
+        col(Conversation.id).in_(
+            select(EventRecord.conversation_id).where(col(EventRecord.booking_id).in_(booking_ids))
+        ),
+        col(Conversation.phone).in_(phones),
+        caller["phone"].as_string().in_(phones),
+        caller["email"].as_string().in_(known.emails),
+        and_(
+            func.lower(caller["name"].as_string()).in_([func.lower(name) for name in known.names]),
+            or_(col(Conversation.phone).is_(None), col(Conversation.phone).in_(known.shared_phones)),
+        ),
+    )
+
+
 def turns_of(work: UnitOfWork, conversation_id: str) -> Sequence[TurnRecord]:
     turns = select(TurnRecord).where(TurnRecord.conversation_id == conversation_id)
     return work.session.exec(turns.order_by(col(TurnRecord.number))).all()
 
 
-def _identifiers(work: UnitOfWork, customer: Customer, former: Sequence[FormerDetails]) -> Identifiers:
+def identifiers_of(work: UnitOfWork, customer: Customer, former: Sequence[FormerDetails]) -> Identifiers:
     def is_unique(same: ColumnElement[bool]) -> bool:
         return work.session.exec(select(Customer.id).where(Customer.id != customer.id, same)).first() is None
 

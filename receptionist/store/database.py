@@ -220,9 +220,9 @@ def _sqlite_engine(url: URL) -> Engine:
 
 
 def _commit_unless(nobody_waits: threading.Event, connection: sqlite3.Connection) -> None:
-    """Without WAL a commit waits for readers, perhaps past the caller's patience. So it waits in short spells."""
+    """Without WAL a commit waits for readers, perhaps past the caller's patience. So the waiting is done here."""
     deadline = time.monotonic() + _SQLITE_WAIT_SECONDS
-    connection.execute("PRAGMA busy_timeout = 50")
+    connection.execute("PRAGMA busy_timeout = 0")
     try:
         while connection.in_transaction and time.monotonic() < deadline:
             if nobody_waits.is_set():
@@ -234,6 +234,7 @@ def _commit_unless(nobody_waits: threading.Event, connection: sqlite3.Connection
                 if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
                     connection.rollback()
                     raise OperationalError("COMMIT", None, error) from None
+                nobody_waits.wait(0.002)  # no new reader gets in meanwhile
     finally:
         connection.execute(f"PRAGMA busy_timeout = {1000 * _SQLITE_WAIT_SECONDS}")
 

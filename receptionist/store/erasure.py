@@ -1,18 +1,27 @@
-"""Removing a person from every table. What was theirs is emptied; elsewhere, mentions of them are struck out."""
+"""Removing a person from every table. What was theirs is emptied; elsewhere, mentions of them are struck out.
 
-import re
-from typing import Any
+`begin` removes the record in one short transaction, and leaves an outbox row that says what is still to be looked for.
+`finish` then goes through the large tables in batches. It can be repeated, so a crash only delays it.
+"""
 
-import phonenumbers
-from sqlalchemy import Text, cast, delete, or_, update
-from sqlmodel import SQLModel, col, select
+import logging
+from collections.abc import Collection, Sequence
+from datetime import datetime, timedelta
+from pathlib import Path
 
-from calendar_core.tables import Block, Booking
-from receptionist.store.assistant_tables import AssistantTurn
-from receptionist.store.customer_history import History, Identifiers, turns_of
-from receptionist.store.database import UnitOfWork
-from receptionist.store.delivery_tables import Delivery
+from pydantic import BaseModel
+from sqlalchemy import ColumnElement, and_, delete, or_, update
+from sqlmodel import col, select
+
+from calendar_core.tables import Booking
+from receptionist.store import erased_ids, mentions, outbox
+from receptionist.store.batches import in_batches
+from receptionist.store.customer_history import Identifiers, conversations_of, identifiers_of, turns_of
+from receptionist.store.customer_tables import FormerDetails
+from receptionist.store.database import Database, UnitOfWork
+from receptionist.store.delivery_tables import BookingLink, Delivery
 from receptionist.store.dial_tables import Dial
+from receptionist.store.erased_ids import ERASED_NAME, ERASURE
 from receptionist.store.online_tables import OnlineAttempt
 from receptionist.store.question_tables import OpenQuestion
 from receptionist.store.tables import (
@@ -26,37 +35,104 @@ from receptionist.store.tables import (
     TurnRecord,
 )
 
-ERASED_NAME = "Erased customer"
+log = logging.getLogger(__name__)
+
 ERASED_TURN = "erased"  # how the request key of the turn that marks an erasure begins
-_STRUCK = "[erased]"
-_FREE_TEXT: dict[type[SQLModel], tuple[str, ...]] = {
-    Customer: ("notes",),
-    Booking: ("notes", "answers"),
-    Block: ("title",),
-    InboxItem: ("text", "name", "phone", "email"),
-    Conversation: ("state", "earlier_state"),
-    TurnRecord: ("caller_text", "reply_text", "reply", "tool_calls"),
-    Proposal: ("arguments",),
-    AssistantTurn: ("text", "answer", "draft"),
-    OnlineAttempt: ("wanted",),
-    OpenQuestion: ("label",),
-    Delivery: ("body",),
-    OutboxRow: ("last_error",),
-}
+_LEFT_TO_THE_REQUEST = timedelta(minutes=1)  # whoever erases also finishes, unless their process dies
 
 
-def erase(work: UnitOfWork, history: History) -> None:
-    for booking in history.bookings:
+class _Remaining(BaseModel):
+    """The one place where the outbox holds personal data, and only until the erasure is finished."""
+
+    known: Identifiers
+    household_phone: str | None
+    name_parts: mentions.NameParts
+    booking_ids: list[str]
+    references: list[str]
+    erased_at: datetime
+
+
+def begin(work: UnitOfWork, customer: Customer, staff_names: Collection[str], other_ids: Sequence[str]) -> None:
+    """`other_ids` are of more rows that were theirs, by which a restored backup may know them."""
+    run = work.session.exec
+    former = run(select(FormerDetails).where(FormerDetails.customer_id == customer.id)).all()
+    bookings = run(select(Booking).where(Booking.customer_id == customer.id)).all()
+    known, ids = identifiers_of(work, customer, former), [booking.id for booking in bookings]
+    remaining = _Remaining(
+        known=known,
+        household_phone=customer.phone,
+        name_parts=mentions.name_parts(work, customer, [each.name for each in former], staff_names),
+        booking_ids=ids,
+        references=[booking.reference for booking in bookings],
+        erased_at=work.now,
+    )
+    for booking in bookings:
         booking.name, booking.customer_id, booking.notes, booking.answers = ERASED_NAME, None, "", {}
-    theirs = col(Delivery.booking_id).in_([booking.id for booking in history.bookings])
-    work.session.exec(delete(Delivery).where(or_(theirs, col(Delivery.phone).in_(history.identifiers.phones))))
-    for conversation in history.conversations:
-        _empty(work, conversation)
-    for row in (*history.inbox, *history.former, history.customer):
+    run(delete(Delivery).where(or_(col(Delivery.booking_id).in_(ids), col(Delivery.phone).in_(known.phones))))
+    run(delete(BookingLink).where(col(BookingLink.booking_id).in_(ids)))
+    run(delete(OpenQuestion).where(col(OpenQuestion.subject_id).in_(ids)))
+    from_them = or_(col(InboxItem.phone).in_(known.phones), col(InboxItem.email).in_(known.emails))
+    _delete_items(work, or_(col(InboxItem.booking_id).in_(ids), and_(col(InboxItem.booking_id).is_(None), from_them)))
+    for row in (*former, customer):
         work.session.delete(row)
-    for number in history.identifiers.phones:
+    for number in known.phones:
         _forget_number(work, number)
-    _strike_mentions(work, history.identifiers)
+    payload = {"ids": [customer.id, *ids, *other_ids], "remaining": remaining.model_dump(mode="json")}
+    outbox.enqueue(work, ERASURE, f"{ERASURE}:{customer.id}", payload, due=work.now + _LEFT_TO_THE_REQUEST)
+
+
+def finish(database: Database, backup_folder: Path) -> None:
+    """Completes every erasure that has been begun."""
+    with database.read() as work:
+        rows = work.session.exec(select(OutboxRow).where(erased_ids.UNFINISHED)).all()
+    for row in rows:
+        try:
+            erased_ids.note(backup_folder, row.payload["ids"])
+        except OSError as error:
+            log.error("An erasure could not be noted beside the backups: %s", error)
+        if "remaining" in row.payload:
+            _sweep(database, _Remaining.model_validate(row.payload["remaining"]))
+        with database.write() as work:
+            finished = {"payload": {"ids": row.payload["ids"]}, "state": "done", "finished_at": work.now}
+            work.session.exec(update(OutboxRow).where(col(OutboxRow.id) == row.id).values(finished))
+            work.commit()
+
+
+def _sweep(database: Database, remaining: _Remaining) -> None:
+    known, booking_ids = remaining.known, remaining.booking_ids
+    phones = known.phones | set(filter(None, [remaining.household_phone]))
+    theirs = and_(conversations_of(booking_ids, known, phones), col(Conversation.started_at) <= remaining.erased_at)
+    in_batches(database, col(Conversation.id), theirs, _empty_conversations)
+    in_batches(database, col(Booking.id), col(Booking.id).in_(booking_ids), _delete_alerts_of_bookings)
+    mentions.strike_from_the_assistant(database, known, remaining.name_parts, booking_ids, remaining.references)
+    mentions.strike_everywhere(database, known)
+
+
+def _empty_conversations(work: UnitOfWork, chosen: ColumnElement[bool]) -> None:
+    for conversation in work.session.exec(select(Conversation).where(chosen)).all():
+        _delete_items(
+            work, and_(col(InboxItem.conversation_id) == conversation.id, col(InboxItem.booking_id).is_(None))
+        )
+        _empty(work, conversation)
+
+
+def _delete_items(work: UnitOfWork, which: ColumnElement[bool]) -> None:
+    """With the texts that told staff of them, which quote the caller."""
+    for item in work.session.exec(select(InboxItem).where(which)).all():
+        _delete_alerts(work, item.id)
+        matter = col(OpenQuestion.subject_id).startswith(f"{item.conversation_id or item.id}:")
+        work.session.exec(delete(OpenQuestion).where(matter))
+        work.session.delete(item)
+
+
+def _delete_alerts_of_bookings(work: UnitOfWork, chosen: ColumnElement[bool]) -> None:
+    for booking_id in work.session.exec(select(Booking.id).where(chosen)).all():
+        _delete_alerts(work, booking_id)
+
+
+def _delete_alerts(work: UnitOfWork, about: str) -> None:
+    alerts = select(OutboxRow.id).where(col(OutboxRow.key).between(f"alert:{about}", f"alert:{about}z"))
+    work.session.exec(delete(Delivery).where(col(Delivery.outbox_id).in_(alerts)))
 
 
 def _empty(work: UnitOfWork, conversation: Conversation) -> None:
@@ -95,37 +171,3 @@ def _forget_number(work: UnitOfWork, number: str) -> None:
             line.consent, line.consent_at, line.unreachable = None, None, None
         else:
             work.session.delete(line)
-
-
-def _strike_mentions(work: UnitOfWork, known: Identifiers) -> None:
-    words = sorted(known.names | known.emails, key=len, reverse=True)
-    patterns = [r"\s+".join(map(re.escape, word.split())) for word in words] + list(map(_any_format, known.phones))
-    if not patterns:
-        return
-    mention = re.compile(rf"(?<!\w)(?:{'|'.join(patterns)})(?!\w)", re.IGNORECASE)
-    # The database only narrows the rows down: JSON escapes some letters, and SQLite cannot fold their case.
-    sieves = [re.sub(r"[^A-Za-z0-9]+", "%", word) for word in words] + ["%".join(p[-7:]) for p in known.phones]
-    for table, fields in _FREE_TEXT.items():
-        likely = (cast(getattr(table, name), Text).ilike(f"%{sieve}%") for name in fields for sieve in sieves)
-        for row in work.session.exec(select(table).where(or_(*likely))).all():
-            before = {name: getattr(row, name) for name in fields}
-            if (after := _struck(before, mention)) == before:
-                continue
-            if isinstance(row, Proposal | OnlineAttempt):
-                work.session.delete(row)  # it is no longer what was read back
-            else:
-                row.sqlmodel_update(after)
-
-
-def _any_format(number: str) -> str:
-    parsed, gap = phonenumbers.parse(number), r"[\s().-]{0,3}"
-    national = gap.join(phonenumbers.national_significant_number(parsed))
-    return rf"(?:(?:\+|00)?{parsed.country_code}{gap})?\(?0?{national}"
-
-
-def _struck(value: Any, mention: re.Pattern[str]) -> Any:
-    if isinstance(value, dict):
-        return {key: _struck(each, mention) for key, each in value.items()}
-    if isinstance(value, list):
-        return [_struck(each, mention) for each in value]
-    return mention.sub(_STRUCK, value) if isinstance(value, str) else value

@@ -4,12 +4,13 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 from shutil import move
 
 from sqlalchemy.exc import DBAPIError
 
-from receptionist.store import backups, copying, revisions, since_backup
+from receptionist.store import backups, copying, erased_ids, revisions, since_backup
 from receptionist.store.database import Database, DatabaseError
 from receptionist.store.in_use import sole_use
 from receptionist.store.since_backup import Undone
@@ -38,7 +39,10 @@ def restore(database: Database, file: Path, folder: Path | None = None) -> Resto
                 since_backup.doubt_due_texts(restored, database.clock())
             if kept:
                 with suppress(DatabaseError, DBAPIError, ValueError):  # its damage may be the reason for restoring
-                    undone = _carry_over(kept, staged)
+                    undone = _carry_over(kept, staged, database.clock())
+            erased = _erased_since(file, folder)
+            with copying.opened(staged, writable=True) as restored:
+                since_backup.queue_erasures(restored, erased, database.clock())
             if database.is_postgres:
                 _fill_postgres(database, staged)
             else:
@@ -115,12 +119,23 @@ def _opens(file: Path) -> bool:
     return True
 
 
-def _carry_over(kept: Path, staged: Path) -> Undone | None:
+def _erased_since(file: Path, folder: Path) -> set[str]:
+    """By the lists beside the backups, by the other backups, and by the copy of what is being replaced."""
+    ids: set[str] = set()
+    for place in {folder.resolve(), file.parent.resolve()}:
+        ids |= erased_ids.noted_in(place)
+        for other in (each for each in place.glob("*-*Z*.db") if not each.samefile(file)):
+            with suppress(DBAPIError, ValueError, KeyError), copying.opened(other) as backup:
+                ids |= erased_ids.stored_in(backup)
+    return ids
+
+
+def _carry_over(kept: Path, staged: Path, now: datetime) -> Undone | None:
     with copying.opened(kept) as replaced:
         if not copying.is_ours(replaced):
             return None
         with copying.opened(staged, writable=True) as restored:
-            return since_backup.carry_over(replaced, restored)
+            return since_backup.carry_over(replaced, restored, now)
 
 
 def _fill_sqlite(file: Path, staged: Path) -> None:

@@ -1,16 +1,16 @@
 """Forgetting what people said once it is old, and clearing out rows that have done their job."""
 
-import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from datetime import datetime, timedelta
 from typing import Any
 
-from sqlalchemy import ColumnElement, and_, delete, exists, func, or_, true, update
+from sqlalchemy import ColumnElement, and_, delete, exists, func, or_, update
 from sqlalchemy.orm import Mapped, aliased
 from sqlmodel import SQLModel, col, select
 
 from calendar_core.tables import Booking
 from receptionist.store.assistant_tables import AssistantTurn
+from receptionist.store.batches import Change, in_batches
 from receptionist.store.customer_history import turns_of
 from receptionist.store.database import Database, UnitOfWork
 from receptionist.store.delivery_tables import Attempt, Delivery
@@ -20,20 +20,16 @@ from receptionist.store.tables import Conversation, InboxItem, OutboxRow, Propos
 
 EXPIRED = "expired"  # in the state of a conversation whose words are gone
 
-_LOOKED_AT_ONCE, _CHANGED_AT_ONCE = 500, 10
-_REST_PER_WORK = 3  # so that callers' writes have most of the time
 _REPEATS_COME_WITHIN = timedelta(days=30)
 # The other kinds: a mirror's rows are cleared by their own job, and a reminder plan's key is asked for at each start.
 _KINDS_TO_CLEAR = ("text", "email", "webhook", "summary", "waitlist", "urgent", "alert_again", "awaited_read")
-
-_Change = Callable[[UnitOfWork, ColumnElement[bool]], object]
 
 
 def clear_out(database: Database, transcript_days: int | None) -> None:
     """Without `transcript_days`, nothing that anybody could see or use is touched."""
     now = database.clock()
     _delete(database, Token, col(Token.digest), col(Token.expires_at) <= now)
-    _in_batches(database, col(Tally.key), col(Tally.expires_at) <= now, _delete_tallies(database))
+    in_batches(database, col(Tally.key), col(Tally.expires_at) <= now, _delete_tallies(database))
     _delete(database, OnlineAttempt, col(OnlineAttempt.id), col(OnlineAttempt.expires_at) <= now - timedelta(days=1))
     if transcript_days is not None:
         cutoff = now - timedelta(days=transcript_days)
@@ -43,7 +39,7 @@ def clear_out(database: Database, transcript_days: int | None) -> None:
 
 def _forget_words(database: Database, now: datetime, cutoff: datetime) -> None:
     has_words = col(Conversation.state)[EXPIRED].as_boolean().is_(None)
-    _in_batches(database, col(Conversation.id), and_(col(Conversation.updated_at) < cutoff, has_words), _empty)
+    in_batches(database, col(Conversation.id), and_(col(Conversation.updated_at) < cutoff, has_words), _empty)
 
     other = aliased(AssistantTurn)
     is_open = exists().where(col(Proposal.id) == other.proposal_id, col(Proposal.expires_at) > now)
@@ -58,7 +54,7 @@ def _forget_words(database: Database, now: datetime, cutoff: datetime) -> None:
 
     is_finished = exists().where(col(OutboxRow.id) == Delivery.outbox_id, col(OutboxRow.state) != "pending")
     old_text = and_(col(Delivery.updated_at) < cutoff, col(Delivery.body) != "", is_finished)
-    _in_batches(database, col(Delivery.outbox_id), old_text, _blank_texts)
+    in_batches(database, col(Delivery.outbox_id), old_text, _blank_texts)
 
 
 def _forget_finished_work(database: Database, now: datetime, cutoff: datetime) -> None:
@@ -75,7 +71,7 @@ def _forget_finished_work(database: Database, now: datetime, cutoff: datetime) -
         col(OutboxRow.finished_at) < cutoff,
         ~is_to_come(col(OutboxRow.payload)["booking_id"].as_string()),
     )
-    _in_batches(database, col(OutboxRow.id), old_row, _delete_outbox_rows)
+    in_batches(database, col(OutboxRow.id), old_row, _delete_outbox_rows)
 
 
 def _empty(work: UnitOfWork, chosen: ColumnElement[bool]) -> None:
@@ -101,7 +97,7 @@ def _delete_outbox_rows(work: UnitOfWork, chosen: ColumnElement[bool]) -> None:
     work.session.exec(delete(OutboxRow).where(col(OutboxRow.id).in_(ids)))
 
 
-def _delete_tallies(database: Database) -> _Change:
+def _delete_tallies(database: Database) -> Change:
     def change(work: UnitOfWork, chosen: ColumnElement[bool]) -> None:
         keys: Sequence[str] = work.session.exec(select(Tally.key).where(chosen)).all()
         if database.is_postgres:  # leave one that `limits.spend` is starting again; waiting for it could deadlock
@@ -113,23 +109,4 @@ def _delete_tallies(database: Database) -> _Change:
 
 
 def _delete(database: Database, table: type[SQLModel], key: Mapped[Any], due: ColumnElement[bool]) -> None:
-    _in_batches(database, key, due, lambda work, chosen: work.session.exec(delete(table).where(chosen)))
-
-
-def _in_batches(database: Database, key: Mapped[Any], due: ColumnElement[bool], change: _Change) -> None:
-    """Walks the table by `key`. Looks are short too, since without WAL a reader holds up writers."""
-    after: ColumnElement[bool] = true()
-    while True:
-        with database.read() as work:
-            page = work.session.exec(select(key, due).where(after).order_by(key).limit(_LOOKED_AT_ONCE)).all()
-        if not page:
-            return
-        keys = [each for each, is_due in page if is_due]
-        for start in range(0, len(keys), _CHANGED_AT_ONCE):
-            began = time.monotonic()
-            with database.write() as work:
-                work.lock("retention")
-                change(work, and_(key.in_(keys[start : start + _CHANGED_AT_ONCE]), due))
-                work.commit()
-            time.sleep(_REST_PER_WORK * (time.monotonic() - began))
-        after = key > page[-1][0]
+    in_batches(database, key, due, lambda work, chosen: work.session.exec(delete(table).where(chosen)))

@@ -1,18 +1,24 @@
 """What staff do to a customer's record: edit, merge, export and erase."""
 
+from pathlib import Path
 from typing import Any
 
 from sqlalchemy import update
-from sqlmodel import col
+from sqlmodel import col, select
 
 from calendar_core.tables import Booking
+from receptionist.business import Business
 from receptionist.events import Cancelled, CustomerChanged
-from receptionist.store import erasure, people
-from receptionist.store.customer_history import history_of, turns_of
+from receptionist.store import erased_ids, erasure, people
+from receptionist.store.customer_history import history_of, identifiers_of, turns_of
 from receptionist.store.customer_tables import FormerDetails
-from receptionist.store.tables import Customer, PhoneLine
-from receptionist.tools import waitlist
-from receptionist.tools.context import E164, Arguments, Email, Id, Note, PersonName, Refused, ToolContext, tool
+from receptionist.store.database import Database
+from receptionist.store.tables import Customer, OutboxRow, PhoneLine
+from receptionist.store.waitlist_tables import WaitlistEntry
+from receptionist.tools import corrections, waitlist
+from receptionist.tools.context import E164, Actor, Arguments, Email, Id, Note, PersonName, Refused, ToolContext, tool
+
+_IDS_AT_ONCE = 1000
 
 
 class OneCustomer(Arguments):
@@ -24,6 +30,7 @@ class EditCustomer(OneCustomer):
     phone: E164 | None = None
     email: Email | None = None
     notes: Note = ""
+    old_phone_was_theirs: bool = False  # otherwise it counts as a mistake, unless they once booked from it
 
 
 class MergeCustomers(OneCustomer):
@@ -40,13 +47,19 @@ def edit_customer(context: ToolContext, arguments: EditCustomer) -> Customer | R
     if any(
         old and old != new for old, new in zip(before, (arguments.name, arguments.phone, arguments.email), strict=True)
     ):
-        _remember(context, customer, under=customer)
+        former = _remember(context, customer, under=customer)
+        if customer.phone not in (None, arguments.phone) and not (
+            arguments.old_phone_was_theirs or corrections.booked_from_it(context.work, customer)
+        ):
+            former.phone, former.wrong_phone = None, customer.phone
+            corrections.cut_ties(context.work, customer, arguments.phone)
     if arguments.phone and (arguments.name, arguments.phone) != (customer.name, customer.phone):
         customer.owns_phone = people.owner_of(context.work, arguments.phone) in (None, customer)
     waiting = waitlist.entries_of(context.work, customer)
-    customer.sqlmodel_update(arguments.model_dump(exclude={"customer_id"}))
+    customer.sqlmodel_update(arguments.model_dump(exclude={"customer_id", "old_phone_was_theirs"}))
     waitlist.hand_over(context, waiting, to=customer)
     _hand_bookings(context, customer, to=customer)
+    corrections.follow_new_details(context, customer, old_phone=before[1], old_email=before[2])
     context.record(CustomerChanged(customer_id=customer.id, change="edited"))
     return customer
 
@@ -83,20 +96,48 @@ def merge_customers(context: ToolContext, arguments: MergeCustomers) -> Customer
 
 @tool
 def erase_customer(context: ToolContext, arguments: OneCustomer) -> Refused | None:
-    """Their coming bookings are cancelled without a text. Only an opt-out keeps their number."""
+    """Their coming bookings are cancelled without a text. Only an opt-out keeps their number.
+
+    Call `erasure.finish` after the commit, or the worker will a minute later.
+    """
     context.diary.begin_write()
     customer = _for_staff(context, arguments.customer_id)
     if isinstance(customer, Refused):
         return customer
-    history = history_of(context.work, customer, whole_household=True)
-    for booking in history.bookings:
-        if booking.is_live and booking.start_at > context.work.now:
+    work = context.work
+    for booking in work.session.exec(select(Booking).where(Booking.customer_id == customer.id)).all():
+        if booking.is_live and booking.start_at > work.now:
             context.diary.cancel(booking)
             context.record(Cancelled(booking_id=booking.id, revision=booking.revision, notify=False))
-    waitlist.remove(context, waitlist.entries_of(context.work, customer, list(history.identifiers.phones)))
-    erasure.erase(context.work, history)
+    former = work.session.exec(select(FormerDetails).where(FormerDetails.customer_id == customer.id)).all()
+    waiting = waitlist.entries_of(work, customer, list(identifiers_of(work, customer, former).phones))
+    waitlist.remove(context, waiting)
+    erasure.begin(work, customer, [member.name for member in context.business.staff], [each.id for each in waiting])
     context.record(CustomerChanged(customer_id=arguments.customer_id, change="erased"))
     return None
+
+
+def erase_again(database: Database, business: Business, backup_folder: Path) -> int:
+    """Those whom a backup has brought back, however it was put in place. Run it before anything is sent."""
+    with database.write() as work:
+        context = ToolContext(work, business, Actor("system", "restore"))
+        context.diary.begin_write()
+        unfinished = work.session.exec(select(OutboxRow.payload).where(erased_ids.UNFINISHED))
+        ids = erased_ids.noted_in(backup_folder).union(*(payload["ids"] for payload in unfinished))
+        back: set[str] = set()
+        for some in (sorted(ids)[start : start + _IDS_AT_ONCE] for start in range(0, len(ids), _IDS_AT_ONCE)):
+            entries = work.session.exec(select(WaitlistEntry).where(col(WaitlistEntry.id).in_(some))).all()
+            waitlist.remove(context, entries)
+            # A record that was merged into theirs after the backup is known only by its bookings.
+            holders = select(Booking.customer_id).where(col(Booking.id).in_(some))
+            back.update(
+                work.session.exec(select(Customer.id).where(col(Customer.id).in_(some) | col(Customer.id).in_(holders)))
+            )
+        for customer_id in back:
+            erase_customer(context, OneCustomer(customer_id=customer_id))
+        work.commit()
+    erasure.finish(database, backup_folder)
+    return len(back)
 
 
 @tool
@@ -136,10 +177,10 @@ def _for_staff(context: ToolContext, customer_id: str) -> Customer | Refused:
     return context.work.session.get(Customer, customer_id) or Refused("unknown_customer")
 
 
-def _remember(context: ToolContext, record: Customer, under: Customer) -> None:
-    context.work.session.add(
-        FormerDetails(customer_id=under.id, name=record.name, phone=record.phone, email=record.email)
-    )
+def _remember(context: ToolContext, record: Customer, under: Customer) -> FormerDetails:
+    former = FormerDetails(customer_id=under.id, name=record.name, phone=record.phone, email=record.email)
+    context.work.session.add(former)
+    return former
 
 
 def _hand_bookings(context: ToolContext, holder: Customer, to: Customer) -> None:

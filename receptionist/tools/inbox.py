@@ -21,6 +21,7 @@ Kind = Literal[
     "emergency",
     "opt_out",
     "cancel_unclear",
+    "undone",
     "reminder_held",
     "account_fault",
     "text_failed",

@@ -80,9 +80,13 @@ def record_consent(work: UnitOfWork, event: Event) -> None:
     booking = work.session.get_one(Booking, event.booking_id) if isinstance(event, Booked) else None
     customer = people.customer_of(work, booking) if booking else None
     if booking and customer and customer.phone:
-        line = people.line_for_update(work, customer.phone)
-        if line.consent is None:
-            line.consent, line.consent_at = _CONSENT.get(booking.source, "gave the number to staff"), work.now
+        record_consent_of(work, customer.phone, _CONSENT.get(booking.source, "gave the number to staff"))
+
+
+def record_consent_of(work: UnitOfWork, number: str, how: str) -> None:
+    line = people.line_for_update(work, number)
+    if line.consent is None:
+        line.consent, line.consent_at = how, work.now
 
 
 def record_opt_out(work: UnitOfWork, number: str) -> None:
@@ -106,16 +110,19 @@ def record_opt_in(work: UnitOfWork, number: str) -> None:
 
 
 def enqueue_notice(
-    work: UnitOfWork, channel: str, booking: Booking, notice: Notice, others: Sequence[str] = ()
+    work: UnitOfWork, channel: str, booking: Booking, notice: Notice, others: Sequence[str] = (), again: str = ""
 ) -> None:
-    """`channel` is "text" or "email". A customer who cannot be reached by it is passed over."""
+    """`channel` is "text" or "email". A customer who cannot be reached by it is passed over.
+
+    `again` tells a deliberate repeat from the first.
+    """
     customer = people.customer_of(work, booking)
     if customer and (customer.phone if channel == "text" else customer.email):
         payload = {"booking_id": booking.id, "revision": booking.revision, "notice": notice, "others": list(others)}
         if others:
             payload["revisions"] = {other: work.session.get_one(Booking, other).revision for other in others}
         lane = booking.id if channel == "text" else f"{channel}:{booking.id}"
-        outbox.enqueue(work, channel, f"{channel}:{booking.id}:{booking.revision}:{notice}", payload, lane=lane)
+        outbox.enqueue(work, channel, f"{channel}:{booking.id}:{booking.revision}:{notice}{again}", payload, lane=lane)
 
 
 def still_to_tell(work: UnitOfWork, row: OutboxRow) -> list[Booking]:

@@ -59,7 +59,7 @@ def visits_with(work: UnitOfWork, business: Business, booking: Booking) -> list[
 def plan(work: UnitOfWork, business: Business, booking: Booking) -> None:
     """Make the waiting rows of the booking's visit match the calendar. Doing it twice changes nothing."""
     prefix = f"{REMINDER}:{booking.visit_id or booking.id}"
-    firsts = [visit[0] for visit in visits_with(work, business, booking) if is_to_be_reminded(work, visit[0])]
+    firsts = [visit[0] for visit in visits_with(work, business, booking) if _is_to_be_reminded(work, visit[0])]
     wanted = {
         f"{prefix}:{first.start_at.timestamp():.0f}:{hours:g}": (first, hours)
         for first in firsts
@@ -150,11 +150,13 @@ def _release_held_reminders(work: UnitOfWork) -> None:
         outbox.reschedule(work, DISPLACED, work.now)
 
 
-def is_to_be_reminded(work: UnitOfWork, booking: Booking) -> bool:
-    """Not one that was made in a rehearsal, or by staff who chose to send no text."""
-    customer = people.customer_of(work, booking)
-    if booking.start_at <= work.now or customer is None or customer.phone is None:
-        return False
+def was_made_quietly(work: UnitOfWork, booking: Booking) -> bool:
+    """In a rehearsal, or by staff who chose to send no text."""
     made = select(EventRecord).where(EventRecord.booking_id == booking.id, EventRecord.kind == Booked.__name__)
     record = work.session.exec(made).first()
-    return record is None or booking.source == "import" or bool(record.data["notify"])
+    return record is not None and booking.source != "import" and not record.data["notify"]
+
+
+def _is_to_be_reminded(work: UnitOfWork, booking: Booking) -> bool:
+    customer = people.customer_of(work, booking)
+    return booking.start_at > work.now and bool(customer and customer.phone) and not was_made_quietly(work, booking)

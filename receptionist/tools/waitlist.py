@@ -11,7 +11,7 @@ from sqlmodel import col, select
 
 from calendar_core.constraints import ANY_DAY, ANY_TIME, Days, Times
 from calendar_core.diary import Diary
-from receptionist.store import outbox, people
+from receptionist.store import outbox
 from receptionist.store.database import UnitOfWork
 from receptionist.store.tables import Customer
 from receptionist.store.waitlist_tables import WaitlistEntry, WaitlistOffer
@@ -21,6 +21,7 @@ from receptionist.tools.availability import MAX_VISIT_PARTS, Part, wants_of
 from receptionist.tools.context import Arguments, Id, Note, PersonName, Refused, ToolContext, tool
 from receptionist.tools.customers import CustomerDetails, find_customer
 from receptionist.tools.deliveries import why_not_textable
+from receptionist.tools.notifying import record_consent_of
 from receptionist.tools.policy import check_services
 
 KIND = "waitlist"  # of its outbox rows and its open questions
@@ -112,9 +113,7 @@ def join_waitlist(context: ToolContext, arguments: JoinWaitlist) -> list[Waitlis
         created_at=work.now,
     )
     work.session.add(entry)
-    line = people.line_for_update(work, details.phone)
-    if line.consent is None:
-        line.consent, line.consent_at = "asked to join the waitlist", work.now
+    record_consent_of(work, details.phone, "asked to join the waitlist")
     return [entry]
 
 

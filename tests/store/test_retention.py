@@ -4,7 +4,7 @@ from fastapi.testclient import TestClient
 
 from receptionist.app import create_app
 from receptionist.staff_assistant.service import StaffAssistant
-from receptionist.store import retention, tokens
+from receptionist.store import batches, tokens
 from receptionist.store.activity import activity
 from receptionist.store.retention import clear_out
 from receptionist.store.tables import OutboxRow
@@ -38,9 +38,9 @@ def overview(desk):
 
 
 def test_old_words_go_from_every_table_and_the_records_stay(each_desk, database_url, monkeypatch):
-    monkeypatch.setattr(retention, "_LOOKED_AT_ONCE", 3)
-    monkeypatch.setattr(retention, "_CHANGED_AT_ONCE", 2)
-    monkeypatch.setattr(retention, "_REST_PER_WORK", 0)
+    monkeypatch.setattr(batches, "_LOOKED_AT_ONCE", 3)
+    monkeypatch.setattr(batches, "_CHANGED_AT_ONCE", 2)
+    monkeypatch.setattr(batches, "_REST_PER_WORK", 0)
     desk = each_desk
     leave_words(desk)
     for _ in range(3):  # more than a page

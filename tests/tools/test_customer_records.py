@@ -1,6 +1,10 @@
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
 from sqlmodel import SQLModel
 
 from calendar_core.tables import Booking
+from receptionist.store import erasure
 from receptionist.store.tables import Customer, PhoneLine, TurnRecord
 from receptionist.tools.context import Actor
 from receptionist.tools.customer_records import (
@@ -24,6 +28,12 @@ def tables_holding(desk, *words):
     return {name for name, dump in dumps.items() if any(word in dump.lower() for word in words)}
 
 
+def erase(desk, customer):
+    desk.run(erase_customer, customer)
+    with TemporaryDirectory() as folder:
+        erasure.finish(desk.database, Path(folder))
+
+
 def book_by_phone(desk):
     call = desk.call()
     call.reach_read_back()
@@ -40,7 +50,7 @@ def test_erasure_leaves_nothing_of_them_in_any_table(each_desk):
     desk.book("01-20 11:00", phone=OTHER, notes="Sent by JANE DOE, (202) 555-0134. Likes tea.")
     traces = ("jane", "5550134", "555-0134", "my rash")
     assert tables_holding(desk, *traces) >= {"customer", "booking", "conversation", "turn", "proposal", "inbox_item"}
-    desk.run(erase_customer, jane)
+    erase(desk, jane)
     assert tables_holding(desk, *traces) == set()
     assert [booking.notes for booking in desk.bookings()] == ["Sent by [erased], [erased]. Likes tea."]
     assert desk.rows(TurnRecord, TurnRecord.caller_text == "My friend [erased] says you have parking")
@@ -51,7 +61,7 @@ def test_erasure_leaves_nothing_of_them_in_any_table(each_desk):
 def test_an_opt_out_outlives_erasure(desk):
     _, jane = book_by_phone(desk)
     desk.core.conversations.receive_text(CALLER, "STOP", "SM1")
-    desk.run(erase_customer, jane)
+    erase(desk, jane)
     assert tables_holding(desk, "5550134") == {PhoneLine.__tablename__}
     desk.book("01-20 11:00", phone=CALLER)
     assert desk.texts() == []
@@ -59,7 +69,7 @@ def test_an_opt_out_outlives_erasure(desk):
 
 def test_a_call_under_way_goes_on_without_what_was_erased(desk):
     call, jane = book_by_phone(desk)
-    desk.run(erase_customer, jane)
+    erase(desk, jane)
     assert call.say("When are you open?").text
     assert tables_holding(desk, "jane") == set()
 
@@ -68,7 +78,7 @@ def test_erasure_spares_a_namesake_and_whoever_shares_the_phone(desk):
     _, jane = book_by_phone(desk)
     desk.book("01-20 11:00", name="Sam Doe", phone=CALLER)
     desk.book("01-20 14:00", name="Jane Doe", phone=OTHER, notes="Jane Doe likes tea")
-    desk.run(erase_customer, jane)
+    erase(desk, jane)
     assert {(each.name, each.phone) for each in desk.rows(Customer)} == {("Sam Doe", CALLER), ("Jane Doe", OTHER)}
     assert [booking.notes for booking in desk.bookings()] == ["", "Jane Doe likes tea"]
 
@@ -85,7 +95,7 @@ def test_a_merge_keeps_everything_and_erasure_follows_it(each_desk):
     assert (merged.phone, merged.email, merged.notes) == (CALLER, "z@example.com", "Tea")
     assert {(each.customer_id, each.name) for each in desk.rows(Booking)} == {(kept, "Zoë Müller")}
     assert len(desk.run(export_customer, OneCustomer(customer_id=kept))["conversations"]) == 1
-    desk.run(erase_customer, OneCustomer(customer_id=kept))
+    erase(desk, OneCustomer(customer_id=kept))
     assert tables_holding(desk, "müller", "miller", "5550177", "z@example") == set()
 
 

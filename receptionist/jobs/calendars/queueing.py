@@ -17,7 +17,7 @@ from receptionist.store.calendar_states import lane_of, mirror_rows, unfinished
 from receptionist.store.calendar_tables import ABSENT, MirrorRecord
 from receptionist.store.database import UnitOfWork
 from receptionist.store.delivery_tables import Attempt
-from receptionist.store.erasure import ERASED_NAME
+from receptionist.store.erased_ids import ERASED_NAME
 from receptionist.store.tables import OutboxRow
 from receptionist.tools.calendars import queue_mirror
 

@@ -7,7 +7,7 @@ from calendar_core.tables import Booking
 from receptionist.business import Business
 from receptionist.outside_calendars.interface import Mirror
 from receptionist.store.calendar_tables import ABSENT
-from receptionist.store.erasure import ERASED_NAME
+from receptionist.store.erased_ids import ERASED_NAME
 
 _LONGEST_TITLE = 80
 

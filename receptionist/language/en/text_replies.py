@@ -50,7 +50,7 @@ _KEEP_TEXTING = re.compile(
     r"|\b(?:did|have) you stop|\baccident|\bby mistake|\bback in\b|\bresubscribe"
 )
 _DOUBTFUL_STOP = re.compile(
-    rf"\b(?:too many|so many|sick of|tired of|fed up with|why (?:do you|am i|are you)(?: keep| still)*"
+    rf"\b(?:too many|so many|sick of|tired of|fed up with|why (?:do you|do i|am i|are you)(?: keep| still)*"
     rf"(?: getting| sending)?) {_WHICH}{_TEXTS}\b"
     r"|\bwrong (?:number|person)\b|\bmake (?:it|this|them) stop\b|\bnever signed up\b|\bnot interested\b"
     rf"|\b{_NOT} {_CONTACT} (?:me|us)\b|\btake me off the list\b"

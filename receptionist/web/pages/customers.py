@@ -12,7 +12,8 @@ from sqlmodel import select
 
 from calendar_core.tables import Booking
 from receptionist.business.values import to_e164
-from receptionist.store import people
+from receptionist.store import erasure, people
+from receptionist.store.backups import backup_folder
 from receptionist.store.customer_history import history_of, last_and_next_visits, likely_duplicates, search
 from receptionist.store.database import UnitOfWork
 from receptionist.store.tables import Customer
@@ -55,7 +56,12 @@ def edit(page: PageDep, customer_id: Id, form: FormDep) -> Response:
         return _record(page, customer_id, typed, _PROBLEMS["phone"])
     try:
         arguments = records.EditCustomer(
-            customer_id=customer_id, name=typed["name"], phone=phone, email=typed["email"] or None, notes=typed["notes"]
+            customer_id=customer_id,
+            name=typed["name"],
+            phone=phone,
+            email=typed["email"] or None,
+            notes=typed["notes"],
+            old_phone_was_theirs="old_phone_was_theirs" in form,
         )
     except ValidationError as error:
         return _record(page, customer_id, typed, _PROBLEMS[str(error.errors()[0]["loc"][0])])
@@ -104,6 +110,8 @@ def erase(page: OwnerPageDep, customer_id: Id, form: FormDep) -> Response:
         if field(form, "bookings") not in ("", str(context.work.session.exec(theirs).one())):
             raise Stale("They have booked since you opened the page, so nothing was erased.")
         _stop_if_refused(records.erase_customer(context, records.OneCustomer(customer_id=customer_id)))
+    database = page.backend.database
+    erasure.finish(database, backup_folder(database, page.backend.settings.backup_folder))
     return page.redirect("/customers", "The customer has been erased.")
 
 

@@ -27,6 +27,7 @@ _TITLES = {
     "emergency": "Caller reported an emergency",
     "urgent": "Urgent call",
     "reminder_held": "Customer to ring",
+    "undone": "Undone by a restore",
     "cancel_unclear": "May want to cancel",
     "account_fault": "Sending is paused",
     "opt_out": "Texts stopped",

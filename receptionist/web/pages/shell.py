@@ -17,7 +17,10 @@ from starlette.datastructures import FormData
 from receptionist.business import Business
 from receptionist.store import accounts
 from receptionist.store.business_versions import CurrentBusiness
+from receptionist.store.database import UnitOfWork
 from receptionist.store.tables import InboxItem
+from receptionist.tools import account_faults
+from receptionist.tools.alerting import why_nobody_is_told
 from receptionist.tools.context import Actor
 from receptionist.web.backend import Backend, BackendDep
 from receptionist.web.forms.sending import accept
@@ -51,14 +54,22 @@ class Page:
         """Call it outside `backend.writing`. Templates also get business, user, csrf_token, now, path and notice."""
         with self.backend.database.read() as work:
             waiting = select(func.count()).select_from(InboxItem).where(col(InboxItem.done_at).is_(None))
-            inbox_count = work.session.exec(waiting).one()
+            inbox_count, troubles = work.session.exec(waiting).one(), self._troubles(work)
         notice = unquote(self.request.cookies.get(_NOTICE_COOKIE, ""))
         usual = {"business": self.business, "user": self.user, "csrf_token": self.user.csrf_token, "now": work.now}
-        usual |= {"path": self.request.url.path, "notice": notice, "inbox_count": inbox_count}
+        usual |= {"path": self.request.url.path, "notice": notice, "inbox_count": inbox_count, "troubles": troubles}
         response = html(template, status, **usual | values)
         if notice:
             response.delete_cookie(_NOTICE_COOKIE)
         return response
+
+    def _troubles(self, work: UnitOfWork) -> list[str]:
+        """What keeps news from people. An owner who has switched alerts off is reminded only in the inbox."""
+        troubles = account_faults.warnings(work)
+        if self.business.alerts.phones != () or self.request.url.path == "/inbox":
+            nobody = why_nobody_is_told(work, self.business, bool(self.backend.settings.smtp_host))
+            troubles += [f"{nobody} An owner can add a phone for alerts in the settings."] if nobody else []
+        return troubles
 
     def redirect(self, url: str, notice: str | None = None) -> RedirectResponse:
         """The notice is shown once, on the next page."""

@@ -11,7 +11,7 @@ from sqlmodel import col, select
 from calendar_core.tables import Booking
 from receptionist.store.delivery_tables import Attempt, Delivery
 from receptionist.store.tables import OutboxRow
-from receptionist.tools import account_faults, deliveries
+from receptionist.tools import deliveries
 from receptionist.tools.context import Refused
 from receptionist.web.pages.shell import PageDep, PageError
 
@@ -49,7 +49,6 @@ def texts(
             "bookings": {booking.id: booking for booking in run(select(Booking).where(col(Booking.id).in_(about)))},
             "failed_count": run(select(func.count()).select_from(OutboxRow).where(_VIEWS["failed"])).one(),
             "to_ring": deliveries.people_to_ring(work, page.business),
-            "pauses": account_faults.warnings(work),
         }
     shown, has_more = rows[:PAGE_SIZE], len(rows) > PAGE_SIZE
     return page.render("texts.html", 200, view=view, rows=shown, has_more=has_more, attempts=attempts, **facts)

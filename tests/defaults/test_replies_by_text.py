@@ -1,0 +1,142 @@
+import pytest
+
+from receptionist.language.en.text_replies import is_automatic, wish_to_stop
+from receptionist.store.tables import Conversation, PhoneLine
+from receptionist.tools.reminders import may_want_to_cancel
+from tests.jobs.test_waitlist import ANA, BEN, cancel, two_waiting
+from tests.support.desk import CALLER, salon
+
+REACTIONS = [
+    "Liked “{}”",
+    'Loved "{}"',
+    "Laughed at “{}”",
+    "Removed a like from “{}”",
+    "Reacted 🙏 to “{}”",
+    "\u200a\u200b👍\u200b to “\u200a{}\u200a”\u200a",
+    'Reacted with ❤️ to "{}"',
+    "Le gustó “{}”",
+    "A ajouté un « J’aime » à « {} »",
+    "„{}“ gefällt mir",
+    "赞了“{}”",
+    "「{}」に“いいね”と応答",
+    "{}",
+]
+AUTOMATIC = [
+    "I’m driving with Focus turned on. I’ll see your message when I get where I’m going.",
+    "(I’m not receiving notifications. If this is urgent, reply “urgent” to send a notification through.)",
+    "I'm driving - Sent from My Car",
+    "Auto-Reply: away until Monday",
+    "I am out of the office until 4 March and will respond when I return.",
+    "Thanks for texting Acme Dental! We're closed, and will get back to you soon.",
+    "This number does not accept text messages.",
+    "Free Msg: Unable to send message - Message Blocking is active.",
+]
+
+
+def reminded(desk, phone=CALLER, name="Pat Lee", when="01-15 15:00"):
+    booking = desk.book(when, phone=phone, name=name)
+    desk.sent()
+    return booking, desk.sent(phone, by=when.replace("-15", "-14"))[-1]
+
+
+def test_no_reaction_or_automatic_reply_is_read_as_words_and_the_one_then_confirms(desk):
+    _, reminder = reminded(desk)
+    for body in [*(each.format(reminder) for each in REACTIONS), f"Gefällt „{reminder[:40]}…“", *AUTOMATIC]:
+        assert desk.text(body) == "", body
+    assert desk.inbox() == desk.rows(Conversation) == []
+    assert "confirmed" in desk.text("1")
+    assert [(each.status, bool(each.acknowledged_at)) for each in desk.bookings()] == [("confirmed", True)]
+
+
+def test_a_reaction_to_a_read_back_is_no_consent_and_words_under_a_quotation_are_heard(desk):
+    _, reminder = reminded(desk)
+    read_back = desk.text("Please cancel my appointment")
+    assert desk.text(f"Liked “{read_back}”") == desk.text(f"Le encantó “{read_back}”") == ""
+    assert len(desk.bookings()) == 1
+    desk.text("No")
+    assert "confirmed" in desk.text(f"“{reminder}”\n1")
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "I'm driving, running 10 minutes late",
+        "I'm out of the office on Friday, can I come then?",
+        "Sorry I'm in a meeting, please cancel",
+        "My car is an automatic, is that ok?",
+    ],
+)
+def test_a_person_who_sounds_like_a_machine_is_heard(words):
+    assert not is_automatic(words)
+
+
+@pytest.mark.parametrize(
+    ("wish", "texts"),
+    {
+        "plain": "STOP thanks|opt out|Opt-out|Please stop texting me reminders|stop pls|STOP STOP STOP|unsubscribe me|"
+        "Don't text me again|no more texts please|I don't want any more reminders|take me off your list|"
+        "Can you stop sending these messages?|remove me|Stop 🛑|cancel the reminders|leave me alone|do not text me",
+        "doubtful": "too many texts|wrong number|stop it|Why do I keep getting these messages?|who is this? stop",
+        None: "can I stop by at 3?|stop my weekly appointments|cancel please|take me off the waitlist|"
+        "please don't stop texting me|Is there a bus stop|what time do you end?|I didn't get a text|"
+        "Cancel my appointment and text me|I need to quit work early so 4 is fine|no thanks|can you send me a reminder",
+    }.items(),
+)
+def test_what_counts_as_a_request_to_stop(wish, texts):
+    assert {text: wish_to_stop(text) for text in texts.split("|")} == dict.fromkeys(texts.split("|"), wish)
+
+
+def test_a_plain_request_to_stop_is_an_opt_out_until_start(desk):
+    for hour, words in enumerate(["STOP thanks", "opt out", "Please stop texting me reminders"], start=10):
+        phone = f"+120255501{hour}"
+        desk.book(f"01-15 {hour}:00", phone=phone)
+        desk.sent()
+        assert "will not text you again" in desk.text(words, phone)
+    assert desk.text("Yes", phone) == ""
+    assert [len(desk.sent(f"+120255501{hour}", by="01-14 13:00")) for hour in (10, 11, 12)] == [1, 1, 1]
+    assert len(desk.bookings()) == 3
+    desk.text("START", phone)
+    assert desk.text("When are you open?", phone)
+
+
+def test_a_request_beside_an_opt_out_reaches_staff_and_no_cap_hides_an_opt_out(serve):
+    desk = serve(salon(texts={"max_per_number_per_day": 1}))
+    booking = desk.book("01-15 15:00", phone=CALLER)
+    desk.text("When are you open?")
+    assert desk.text("Stop texting me and cancel my appointment") == ""
+    assert desk.rows(PhoneLine)[0].opted_out_at
+    assert [(item.booking_id, "cancel my" in item.text) for item in desk.inbox()] == [(booking.id, True)]
+
+
+@pytest.mark.parametrize(("answer", "texts"), [("no", 2), ("yes", 1), ("seriously, too many texts", 1)])
+def test_in_doubt_we_ask_once_and_send_nothing_meanwhile(desk, answer, texts):
+    desk.book("01-15 15:00", phone=CALLER)
+    desk.sent()
+    assert "should we stop" in desk.text("too many texts")
+    assert len(desk.sent(by="01-14 15:00")) == 1
+    assert "should we stop" not in desk.text(answer)
+    assert len(desk.sent()) == texts
+
+
+def test_cancel_to_a_reminder_has_staff_ring_them_and_marks_that_booking(serve):
+    desk = serve(salon(privacy={"discreet": True}))
+    desk.book("01-14 16:00", phone=CALLER, notify=False)
+    booking, _ = reminded(desk)
+    assert desk.text("CANCEL") == desk.text("Cancel") == ""
+    (item,) = desk.open_items()
+    assert (item.name, item.phone, item.booking_id) == ("Pat Lee", CALLER, booking.id)
+    assert "Ring them" in desk.page("/inbox")
+    with desk.database.read() as work:
+        assert may_want_to_cancel(work, [each.id for each in desk.bookings()]) == {booking.id}
+    cancel(desk, booking)
+    assert desk.open_items() == []
+
+
+def test_an_offer_that_the_carrier_refuses_goes_to_the_next_and_staff_hear_whose_it_was(desk):
+    cancel(desk, two_waiting(desk))
+    assert len(desk.sent(ANA)) == 1 and desk.sent(BEN) == []
+    desk.report(ANA, "undelivered", 30007)
+    assert "has come free" in desk.sent(BEN)[0]
+    assert [(item.name, item.phone) for item in desk.inbox()] == [("Ana Ruiz", ANA)]
+    assert desk.page("/waitlist").count("Offered") == 1
+    assert "you are booked" in desk.text("1", BEN)
