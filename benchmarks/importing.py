@@ -1,8 +1,9 @@
 """How much a large import slows a caller's turns. Exits 1 if it stalls one.
 
-Run: python benchmarks/importing.py [ROWS] [thread|process]
+Run: python benchmarks/importing.py [ROWS] [thread|process] [past|coming]
 
-A thread stands for the dashboard's import, and a process for `receptionist import` beside a running server.
+A thread stands for the dashboard's import, and a process for `receptionist import` beside a running server. Coming
+appointments also have their reminders planned by the worker, and the turns are timed until it has finished.
 """
 
 import multiprocessing
@@ -43,16 +44,23 @@ def open_core(folder: str) -> Core:
     return build_core(settings, ManualClock(datetime(2027, 1, 13, 10, tzinfo=business.zone)), business)
 
 
-def import_rows(core: Core, rows: int) -> None:
+def import_rows(core: Core, rows: int, when: str) -> None:
     lines = ["name,phone,service,staff,date,time"]
     for row in range(rows):
-        day, staff = date(2027, 1, 12) - timedelta(days=row // 16), ("Maria", "James")[row % 2]
+        day = (
+            date(2027, 1, 12) - timedelta(days=row // 16) if when == "past" else date(2027, 2, 1) + timedelta(row // 16)
+        )
+        staff = ("Maria", "James")[row % 2]
         lines.append(f"Customer {row},+1301555{row % 10_000:04},Haircut,{staff},{day:%m/%d/%Y},{9 + row % 16 // 2}:00")
+    began = time.perf_counter()
     run_import(core.database, plan_import(core.database, core.business(), "\n".join(lines).encode()))
+    print(f"The import took {time.perf_counter() - began:.1f} s", flush=True)
+    if when == "coming":
+        core.worker.drain()
 
 
-def import_elsewhere(folder: str, rows: int) -> None:
-    import_rows(open_core(folder), rows)
+def import_elsewhere(folder: str, rows: int, when: str) -> None:
+    import_rows(open_core(folder), rows, when)
 
 
 def time_turns(core: Core, go_on: Callable[[int], bool]) -> list[float]:
@@ -80,14 +88,14 @@ def report(name: str, milliseconds: list[float]) -> float:
     return high
 
 
-def main(rows: int, where: str) -> bool:
+def main(rows: int, where: str, when: str) -> bool:
     with TemporaryDirectory() as folder:
         core = open_core(folder)
         alone = report("Alone", time_turns(core, lambda turns: turns < 45)[5:])  # the first caller warms up
         importer = (
-            threading.Thread(target=import_rows, args=(core, rows))
+            threading.Thread(target=import_rows, args=(core, rows, when))
             if where == "thread"
-            else multiprocessing.get_context("spawn").Process(target=import_elsewhere, args=(folder, rows))
+            else multiprocessing.get_context("spawn").Process(target=import_elsewhere, args=(folder, rows, when))
         )
         began = time.perf_counter()
         importer.start()
@@ -103,4 +111,5 @@ def main(rows: int, where: str) -> bool:
 
 
 if __name__ == "__main__":
-    sys.exit(not main(int(sys.argv[1]) if len(sys.argv) > 1 else 10_000, sys.argv[2] if sys.argv[2:] else "thread"))
+    rows, where, when = [*sys.argv[1:], *("10000", "thread", "past")[len(sys.argv) - 1 :]]
+    sys.exit(not main(int(rows), where, when))

@@ -36,9 +36,9 @@ def reset_feed(context: ToolContext, arguments: FeedLink) -> str | Refused:
     )
 
 
-def staff_with_feeds(work: UnitOfWork) -> set[str]:
-    subjects = work.session.exec(select(Token.subject).where(Token.purpose == tokens.FEED))
-    return {subject.removeprefix(tokens.FEED_SUBJECT) for subject in subjects}
+def staff_with_feeds(work: UnitOfWork) -> dict[str, Token]:
+    found = work.session.exec(select(Token).where(Token.purpose == tokens.FEED))
+    return {token.subject.removeprefix(tokens.FEED_SUBJECT): token for token in found}
 
 
 def feed_owner(work: UnitOfWork, secret: str) -> str | None:

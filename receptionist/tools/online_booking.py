@@ -11,9 +11,9 @@ from sqlalchemy import func, or_
 from sqlmodel import col, select
 
 from calendar_core.tables import Booking
-from receptionist.store import limits, outbox
+from receptionist.store import limits, links, outbox
 from receptionist.store.online_tables import OnlineAttempt
-from receptionist.tools import account_faults, deliveries
+from receptionist.tools import account_faults, deliveries, text_budgets
 from receptionist.tools.availability import HoldSlot, Part, hold_slot, release_hold
 from receptionist.tools.bookings import BookAppointment, book_appointment
 from receptionist.tools.context import ONLINE, UNPROVEN, Actor, Arguments, Id, Instant, Refused, ToolContext, tool
@@ -140,6 +140,7 @@ def can_text_booking_link(context: ToolContext) -> bool:
     if not (context.business.online_booking.enabled and actor.phone and actor.conversation_id) or actor.rehearsal:
         return False
     has_had_enough = limits.used(work, f"online-links-to:{actor.phone}") >= LINKS_FOR_A_NUMBER
+    has_had_enough |= not text_budgets.has_room(work, context.business, "chatter", actor.phone)
     return not has_had_enough and deliveries.why_not_textable(work, context.business, actor.phone) is None
 
 
@@ -177,6 +178,8 @@ def _book(context: ToolContext, actor: Actor, attempt: OnlineAttempt, wanted: Bo
     if isinstance(booked, Refused):
         return booked
     attempt.booking_id = booked[0].id
+    if actor.phone:
+        links.link_for(context.work, booked[0].id)  # now, so that the page which shows it need not write
     return booked[0]
 
 

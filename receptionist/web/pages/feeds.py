@@ -7,6 +7,7 @@ from receptionist.data_transfer.feeds import staff_feed
 from receptionist.tools.context import Refused
 from receptionist.tools.feeds import FeedLink, feed_owner, reset_feed, staff_with_feeds, stop_feed
 from receptionist.web.backend import BackendDep
+from receptionist.web.forms.revisions import Stale
 from receptionist.web.pages.shell import FormDep, OwnerPageDep, Page, PageError, field
 
 router = APIRouter()
@@ -22,6 +23,8 @@ def make_link(page: OwnerPageDep, form: FormDep) -> Response:
     """No redirect: this is the only time that the link can be shown."""
     link = _link(page, field(form, "staff"))
     with page.backend.writing(page.actor) as context:
+        if "first" in form and link.staff in staff_with_feeds(context.work):
+            raise Stale("Somebody has made this link since you opened the page, and it still works.")
         if isinstance(secret := reset_feed(context, link), Refused):
             raise PageError(422, secret.message)
     base = page.backend.settings.public_url or str(page.request.base_url)

@@ -164,7 +164,7 @@ def take_code(visitor: VisitorDep, form: FormDep) -> Response:
 
 
 @router.post("/change")
-def change_details(visitor: VisitorDep) -> Response:
+def change_details(visitor: VisitorDep, _form: FormDep) -> Response:
     """Frees the time, and shows the form again as it was filled in."""
     with visitor.backend.writing(tools.VISITOR) as context:
         attempt = context.work.session.get(OnlineAttempt, tokens.digest(visitor.query.get("attempt", "")))
@@ -232,7 +232,7 @@ def _done(visitor: Visitor, booking: Booking, wanted: BookAppointment) -> Respon
     """A booking's own page shows what is on file about its customer, so only a proven number is led there."""
     link = ""
     if booking.source == ONLINE:
-        with visitor.backend.writing(tools.VISITOR) as context:
+        with visitor.backend.reading(tools.VISITOR) as context:
             link = f"/b/{links.link_for(context.work, booking.id)}"
     return visitor.render("done", booking=booking, name=wanted.customer.name, link=link)
 
