@@ -5,7 +5,20 @@ import sqlite3
 import unicodedata
 from typing import Any
 
-from sqlalchemy import ColumnElement, Engine, String, and_, event, func, literal_column, or_, true
+from sqlalchemy import (
+    ColumnElement,
+    Engine,
+    LargeBinary,
+    String,
+    and_,
+    case,
+    cast,
+    event,
+    func,
+    literal_column,
+    or_,
+    true,
+)
 from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql.compiler import SQLCompiler
 from sqlalchemy.sql.functions import FunctionElement
@@ -36,7 +49,11 @@ class Folded(FunctionElement[str]):
 
 @compiles(Folded, "sqlite")
 def _on_sqlite(element: Folded, compiler: SQLCompiler, **options: Any) -> str:
-    return f"fold({compiler.process(element.clauses, **options)})"
+    """Most names are ASCII, and need no call into Python."""
+    (text,) = element.clauses
+    is_ascii = func.length(text) == func.length(cast(text, LargeBinary))
+    quickly = func.lower(func.replace(func.replace(text, "'", ""), "`", ""))
+    return compiler.process(case((is_ascii, quickly), else_=func.fold(text)), **options)
 
 
 @event.listens_for(Engine, "engine_connect")

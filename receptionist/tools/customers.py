@@ -4,6 +4,7 @@ from sqlalchemy import func
 from sqlmodel import col, select
 
 from receptionist.store import people
+from receptionist.store.name_search import fold
 from receptionist.store.tables import Customer
 from receptionist.tools.context import E164, Arguments, Email, PersonName, ToolContext
 
@@ -28,11 +29,11 @@ def find_customer(context: ToolContext, details: CustomerDetails) -> Customer | 
             col(Customer.email).is_not_distinct_from(details.email),
         )
         return context.work.session.exec(same).first()
-    name = details.name.casefold()
+    name = fold(details.name)
     sharing = people.customers_on(context.work, details.phone)
-    matches = [customer for customer in sharing if customer.name.casefold() == name]
+    matches = [customer for customer in sharing if fold(customer.name) == name]
     if not matches and details.phone == context.actor.phone:
-        matches = [customer for customer in sharing if customer.name.casefold().split()[0] == name]
+        matches = [customer for customer in sharing if fold(customer.name).split()[:1] == [name]]
         return matches[0] if len(matches) == 1 else None
     return matches[0] if matches else None
 

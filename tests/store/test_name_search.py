@@ -34,3 +34,8 @@ def test_apostrophes_accents_and_case_make_no_difference(work):
     assert [each.name for each in search(work, "a", 2)] == ["Álvaro Søren-Weiß", "Aoife O’Brien"]
     first, second = search(work, "nunez", 50)
     assert likely_duplicates(work, first) == [second]
+
+
+def test_a_name_typed_without_its_accents_on_the_same_number_is_the_same_customer(desk):
+    first = desk.book("01-19 10:00", name="José O’Brien", phone="+12025550111")
+    assert desk.book("01-19 11:00", name="Jose O'Brien", phone="+12025550111").customer_id == first.customer_id

@@ -80,10 +80,10 @@ def test_staff_change_their_own_password_and_stay_signed_in_only_there(app, empl
 
 def test_an_owner_changes_a_role_but_one_owner_stays(owner, employee):
     assert employee.post("/users/role", data={"name": "employee", "role": "owner"}).status_code == 403
-    assert "last owner" in form_on(owner, "/users", button="Make owner staff").send().text
-    form_on(owner, "/users", button="Make employee an owner").send()
+    assert "last owner" in form_on(owner, "/users", button="Change owner to staff").send().text
+    form_on(owner, "/users", button="Change employee to owner").send()
     assert employee.get("/users").status_code == 200
-    assert "owner is now staff" in form_on(owner, "/users", button="Make owner staff").send().text
+    assert "owner is now staff" in form_on(owner, "/users", button="Change owner to staff").send().text
     assert owner.get("/users").status_code == 403
 
 

@@ -2,26 +2,22 @@
 
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import pytest
-from sqlmodel import select
 
+from receptionist.app import create_app
 from receptionist.store import accounts
 from receptionist.store.form_receipts import FormReceipt
-from receptionist.store.tables import Customer
+from receptionist.store.tables import Customer, EventRecord
 from receptionist.store.waitlist_tables import WaitlistEntry
 from receptionist.tools import customer_records, waitlist
 from receptionist.web.forms import sending
 from receptionist.web.pages.shell import Page
-from tests.web.conftest import PASSWORD
+from tests.web.conftest import PASSWORD, Browserless
 from tests.web.forms import form_on
 
 WAITING = {"name": "Dana Lee", "phone": "415 555 0142", "service": "haircut"}
-
-
-def rows(desk, table):
-    with desk.database.read() as work:
-        return work.session.exec(select(table)).all()
 
 
 @pytest.fixture
@@ -43,18 +39,52 @@ def test_a_copy_that_arrives_during_the_first_waits_for_its_answer(owner, monkey
     assert (first.status_code, first.headers) == (303, second.headers)
 
 
+def test_two_processes_act_on_one_form_once(make_desk, postgres_url):
+    desks = [make_desk(url=postgres_url) for _ in range(2)]
+    accounts.add(desks[0].database, "owner", PASSWORD, is_owner=True)
+    browsers = [Browserless(create_app(d.settings, core=d.core), base_url="https://testserver") for d in desks]
+    record = f"/customers/{desks[0].book('01-19 15:00').customer_id}"
+    form = form_on(browsers[0].sign_in("owner"), record)
+    copies = [form, replace(form, client=browsers[1].sign_in("owner"))]
+    with ThreadPoolExecutor(2) as pool:
+        answers = list(pool.map(lambda each: each.send(name="Pat Leigh"), copies))
+    assert [answer.status_code for answer in answers] == [200, 200]
+    assert len(desks[0].rows(EventRecord, EventRecord.kind == "CustomerChanged")) == 1
+    assert copies[1].send(name="Pat Li").status_code == 409
+
+
+def test_a_double_click_on_a_slow_network_is_one_request(desk, page):
+    def slowly(route):
+        answer = route.fetch(max_redirects=0)
+        sent.append(answer.status)
+        if len(sent) > 1:
+            route.fulfill(response=answer)
+
+    sent = []
+    page.goto("/waitlist")
+    page.get_by_text("Add someone").click()
+    page.get_by_label("Name").fill("Dana Lee")
+    page.get_by_label("Mobile number").fill("202 555 0134")
+    page.route("**/waitlist", lambda route: slowly(route) if route.request.method == "POST" else route.continue_())
+    page.get_by_role("button", name="Add to the waitlist").evaluate(
+        "(add) => { add.click(); setTimeout(() => add.click(), 500); }"
+    )
+    page.get_by_text("Added to the waitlist.").wait_for()
+    assert sent == [303, 303] and len(desk.rows(FormReceipt)) == 2  # the other is the login's
+
+
 def test_a_form_that_is_edited_and_sent_again_is_a_new_request(desk, owner):
     form = form_on(owner, "/waitlist")
     form.send(**WAITING)
     form.send(**WAITING | {"name": "Eli Park", "phone": "415 555 0143"})
-    assert len(rows(desk, WaitlistEntry)) == 2
+    assert len(desk.rows(WaitlistEntry)) == 2
 
 
 def test_a_secret_that_is_shown_once_is_shown_to_a_repeat_but_not_stored(desk, owner):
     form = form_on(owner, "/feeds")
     first, second = form.send(), form.send()
     assert ".ics" in first.text and second.text == first.text
-    assert all("feeds" not in receipt.answer for receipt in rows(desk, FormReceipt))
+    assert all("feeds" not in receipt.answer for receipt in desk.rows(FormReceipt))
 
 
 def test_a_form_that_failed_unanswered_is_not_run_again(owner, monkeypatch):
@@ -71,18 +101,18 @@ def test_a_stale_form_keeps_the_typing_and_the_colleagues_change(desk, owner, em
     annas = form_on(owner, record)
     form_on(employee, record).send(notes="ALLERGIC to PPD")
     refused = annas.send(email="dana@example.com")
-    assert refused.status_code == 409 and rows(desk, Customer)[0].email is None
+    assert refused.status_code == 409 and desk.rows(Customer)[0].email is None
     form_on(owner, refused, record).send()
-    (saved,) = rows(desk, Customer)
+    (saved,) = desk.rows(Customer)
     assert (saved.email, saved.notes) == ("dana@example.com", "ALLERGIC to PPD")
 
 
-def test_when_both_typed_in_one_field_both_are_shown(owner, employee, record):
+def test_when_both_typed_in_the_notes_both_are_kept(owner, employee, record):
     annas = form_on(owner, record)
     form_on(employee, record).send(notes="ALLERGIC to PPD")
     refused = annas.send(notes="Prefers <b>mornings</b>")
     assert '<dd class="words">ALLERGIC to PPD</dd>' in refused.text and "<b>" not in refused.text
-    assert form_on(owner, refused, record).fields["notes"] == "Prefers <b>mornings</b>"
+    assert form_on(owner, refused, record).fields["notes"] == "ALLERGIC to PPD\nPrefers <b>mornings</b>"
 
 
 def test_typing_outlives_a_mistake_and_then_a_colleagues_change(owner, employee, record):
@@ -103,7 +133,7 @@ def test_a_change_just_before_the_transaction_is_seen(desk, owner, record, monke
 
     monkeypatch.setattr(customer_records, "EditCustomer", meanwhile)
     assert form.send(notes="Mornings").status_code == 409
-    assert rows(desk, Customer)[0].notes == "ALLERGIC to PPD"
+    assert desk.rows(Customer)[0].notes == "ALLERGIC to PPD"
 
 
 def test_typing_is_shown_when_its_page_has_gone(owner, record):
@@ -120,9 +150,9 @@ def test_an_expired_login_keeps_the_typing(desk, owner, record):
     asked = form.send(notes="Ring back on Friday")
     mistyped = form_on(owner, asked, "/login").send(name="owner", password="wrong")
     offered = form_on(owner, mistyped, "/login").send(password=PASSWORD)
-    assert rows(desk, Customer)[0].notes == "Likes tea"
+    assert desk.rows(Customer)[0].notes == "Likes tea"
     assert form_on(owner, offered, record).send().url.path == record
-    assert rows(desk, Customer)[0].notes == "Ring back on Friday"
+    assert desk.rows(Customer)[0].notes == "Ring back on Friday"
 
 
 def test_a_form_from_an_earlier_login_is_offered_again(desk, owner, record):
@@ -130,7 +160,7 @@ def test_a_form_from_an_earlier_login_is_offered_again(desk, owner, record):
     del owner.headers["X-CSRF-Token"]
     form_on(owner, "/login").send(name="owner", password=PASSWORD)
     form_on(owner, form.send(notes="Ring back"), record).send()
-    assert rows(desk, Customer)[0].notes == "Ring back"
+    assert desk.rows(Customer)[0].notes == "Ring back"
 
 
 def test_no_password_and_no_other_sites_form_is_kept(desk, owner, record):

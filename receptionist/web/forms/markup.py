@@ -65,6 +65,7 @@ def stamped(page: str, csrf_token: str | None, is_refusal: bool) -> str:
         action = _ACTION.search(tag)
         state = FormState(page=here.page, action=Markup(action[1]).unescape() if action else "")  # noqa: S704
         if is_refusal and here.posted and here.posted.action == state.action:
+            tag = tag.removesuffix(">") + " data-typed>"
             state.fields = here.posted.fields  # it is drawn with the typing, which must go on counting as typing
         elif 'name="revision"' in rest:
             form = lxml.html.fragment_fromstring(found[0], create_parent=True)
@@ -116,10 +117,13 @@ def _refill(form: Any, posted: FormData, state: FormState) -> tuple[list[tuple[s
     theirs, has_typing = [], False
     for key, control in list(_controls(form)):
         shown, sent, now = state.fields.get(key), _sent(key, control, posted), _value(control)
-        if shown not in (None, _digest(now)) and (now or _kind(control) != "radio"):
+        has_changed = shown not in (None, _digest(now))
+        if has_changed and (now or _kind(control) != "radio"):
             theirs.append((_label(control), _in_words(control)))
         is_new = shown is None and bool(state.fields)
         if sent is not None and not is_new and shown != _digest(sent):
+            if has_changed and control.name == "notes":  # a hasty second press must not wipe a colleague's warning
+                sent = "\n".join([now, *(line for line in sent.splitlines() if line not in now.splitlines())]).strip()
             _set(control, _showable(sent))
             has_typing = True
     return theirs, has_typing

@@ -86,5 +86,7 @@ document.addEventListener("keydown", (event) => {
 });
 const address = document.querySelector("meta[name=address]");
 if (address) history.replaceState(null, "", address.content);
-document.getElementById("refusal")?.scrollIntoView({ block: "center" });
+if (address || document.getElementById("refusal")) {
+  document.querySelector("#refusal, form [role=alert]")?.scrollIntoView({ block: "center" });
+}
 setTimeout(poll, POLL_MILLISECONDS);
