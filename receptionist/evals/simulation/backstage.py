@@ -5,12 +5,16 @@ from datetime import datetime, timedelta
 from functools import partial
 from typing import Any
 
+from calendar_core.tables import new_id
 from receptionist.evals.simulation.callers import PEOPLE
+from receptionist.evals.simulation.handsets import handset
 from receptionist.evals.simulation.ledger import instant, stored
 from receptionist.evals.simulation.promises import Promise, Request
 from receptionist.evals.simulation.providers import Sent
 from receptionist.evals.simulation.stage import Process
 from receptionist.evals.simulation.world import Actor, World
+from receptionist.jobs.calendars.refreshing import Refresh
+from receptionist.outside_calendars.interface import OutsideEvent
 from receptionist.tools import blocks, bookings, context, deliveries, requests
 from receptionist.tools.customers import CustomerDetails
 
@@ -57,6 +61,27 @@ def _staff_action(world: World) -> tuple[Callable[[context.ToolContext, Any], An
     return bookings.cancel_booking, bookings.CancelBooking(booking_id=booking.id)
 
 
+def read_calendar(world: World) -> None:
+    """One good read of the first staff member's outside calendar, through the product's own refresh."""
+    stage, (calendar_id,) = world.stage, world.business.outside_calendars
+    events = [OutsideEvent(start=start, end=end) for start, end in world.oracles.outside_events]
+
+    def read(_: Process) -> bool:
+        refresh = Refresh(stage.core.database, world.business, stage.settings, calendar_id, new_id())
+        refresh.run(lambda _: events, even_if_not_due=True)
+        return True
+
+    world.note("the outside calendar is read")
+    while not world.attempt(Request("a calendar's read"), read):
+        pass
+
+
+def late_calendar_read(world: World) -> Actor:
+    for _ in range(world.random.randrange(10, 60)):
+        yield
+    read_calendar(world)
+
+
 def worker(world: World) -> Actor:
     """Polls that could find nothing are left out."""
     while True:
@@ -72,6 +97,8 @@ def _run_one(world: World) -> bool:
     ran = world.attempt(Request("the worker"), lambda _: world.stage.core.worker.run_one())
     for text in world.carrier.sent[before:]:
         world.note(f"text to {text.to}: {text.body!r}")
+        if text.about:
+            world.actors.append(handset(world, text))
     return ran is not False
 
 
@@ -106,13 +133,16 @@ def settle_the_outbox(world: World) -> None:
     world.oracles.require(due is None, Promise.NO_TEXT_LOST, "a row of the outbox is stuck")
     errors = world.ledger.rows("SELECT detail FROM attempt WHERE detail GLOB 'Internal*' AND detail NOT GLOB '*Disk*'")
     world.oracles.require(not errors, Promise.NO_TEXT_LOST, f"a handler of the outbox failed: {errors}")
+    lost = world.ledger.has("outbox WHERE state = 'dead' AND last_error GLOB '*401*'")
+    world.oracles.require(not lost, Promise.NO_TEXT_LOST, "a text died of a fault of the account")
+    world.oracles.check_no_request_awaits_a_read(world.now)
     world.carrier.check_nothing_is_owed(world.now)
 
 
 def _next_try(world: World, closing_time: datetime) -> datetime | None:
     (due,) = world.ledger.rows(
         "SELECT min(max(due_at, coalesce(lease_until, ''))) FROM outbox o WHERE state = 'pending'"
-        " AND (due_at <= ? OR attempts > 0 OR lane IS NOT NULL)"
+        " AND (due_at <= ? OR attempts > 0 OR lane IS NOT NULL OR last_error GLOB '*paused*') AND kind <> 'urgent'"
         " AND NOT EXISTS (SELECT 1 FROM outbox WHERE lane = o.lane AND id < o.id AND state = 'pending')",
         stored(closing_time),
     )[0]

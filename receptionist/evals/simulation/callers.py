@@ -36,10 +36,9 @@ _MOST_WITH_A_MODEL = 22  # each of its three guesses starts the count of failure
 
 
 class Caller:
-    def __init__(self, world: World, number: int, talking: set[str]) -> None:
-        """`talking` holds the numbers that are in a conversation, since each has one at a time."""
-        self._world, self._random, self._talking = world, world.random, talking
-        random = world.random
+    def __init__(self, world: World, number: int) -> None:
+        self._world, self._random = world, world.random
+        random, talking = world.random, world.talking
         self._goal = random.choices(list(_GOALS), list(_GOALS.values()))[0]
         free = [person for person in PEOPLE if person.phone not in talking]
         booked = [each for each in world.ledger.live() if each.phone and each.phone not in talking]
@@ -85,7 +84,7 @@ class Caller:
         last = self._party.latest
         line.hang_up()
         self._check_the_ending(last.get("asked") == "confirm" and last.get("follow") == "listen")
-        self._talking.remove(self._person.phone)
+        world.talking.remove(self._person.phone)
 
     def _check_the_ending(self, left_at_a_read_back: bool) -> None:
         line, ledger, conversation = self._line, self._world.ledger, self._party.conversation_id

@@ -12,6 +12,7 @@ from calendar_core.availability import Busy
 from calendar_core.diary import Diary
 from calendar_core.tables import Booking
 from receptionist.agent import consent, dialogue, read_back, recovery
+from receptionist.conversations import texts
 from receptionist.conversations.turns import TurnTaker
 from receptionist.evals.simulation.promises import Promise
 from receptionist.evals.simulation.stage import Stage
@@ -20,6 +21,7 @@ from receptionist.jobs.composing import BookingNotices
 from receptionist.jobs.worker import Outcome
 from receptionist.telephony.twiml import nothing
 from receptionist.telephony.webhooks import Webhooks
+from receptionist.tools import account_faults, notifying, requests
 
 Switch = Callable[[Stage], AbstractContextManager[Any]]
 
@@ -99,6 +101,10 @@ GUARDS = {
         Promise.NO_WRITE_WITHOUT_CONSENT,
         _wrapping(read_back, "propose", lambda propose, context, arguments, _: propose(context, arguments)),
     ),
+    "reactions": Guard(Promise.NO_WRITE_WITHOUT_CONSENT, _replacing(texts, "own_words", lambda _, __, body: body)),
+    "polite-stop": Guard(Promise.NO_WRITE_WITHOUT_CONSENT, _replacing(notifying, "record_opt_out", lambda *_: None)),
+    "unread-calendar": Guard(Promise.NO_DOUBLE_BOOKING, _replacing(requests, "unread_staff", lambda *_: set())),
+    "account-pause": Guard(Promise.NO_TEXT_LOST, _replacing(account_faults, "cause_of", lambda _: None)),
     "request-key": Guard(Promise.NOTHING_HALF_DONE, _forget_request_keys),
     "one-transaction": Guard(Promise.NOTHING_HALF_DONE, _wrapping(consent, "accept", _commit_at_once)),
     "failure-cap": Guard(Promise.NO_CALLER_STRANDED, _replacing(recovery, "FAILURES_BEFORE_A_PERSON", 1000)),

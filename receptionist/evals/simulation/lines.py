@@ -15,6 +15,12 @@ from receptionist.evals.simulation.stage import FRONT_DESK, Process
 from receptionist.evals.simulation.world import World
 
 _APOLOGY = "something has gone wrong"
+_REACTIONS = ("Liked “{}”", 'Loved "{}"', "Reacted 🙏 to “{}”", "👍 to “{}”", "Le gustó “{}”", "„{}“ gefällt mir")
+_AUTOMATIC = (
+    "I'm driving with Focus turned on. I'll see your message when I get where I'm going.",
+    "Auto-reply: I am out of the office until Monday.",
+    "This number does not accept text messages.",
+)
 
 
 class Line:
@@ -91,6 +97,8 @@ class TextLine(Line):
         body = did.text if isinstance(did, Said) else did.digits if isinstance(did, Pressed) else ""
         if not body:
             return
+        if self.words:
+            self.maybe_send_noise(self.words, 0.3 if self.party.latest.get("asked") == "confirm" else 0.03)
         heard = self.words
         if heard.startswith("Which is that for?"):  # a letter passes the last answer on to its question
             heard, agrees = self._asked_before, self._agreed_before
@@ -108,6 +116,30 @@ class TextLine(Line):
         self._hear(words, None if request.failed else request.reply)
         self.world.last_reply_texted[self.party.phone] = words
         self.is_open = not request.failed and self.party.latest.get("follow") == "listen"
+
+    def post_text(self, body: str) -> str | None:
+        """Words that agree to nothing. Returns the answer, or None after an apology."""
+        self._count += 1
+        request = Request(f"{self.name} texts {body!r}", self.party)
+        fields = {"From": self.party.phone or "", "Body": body, "MessageSid": f"SM-{self.name}-{self._count}"}
+        words = _words_of(self._post(request, "incoming_text", fields))
+        return None if request.failed else words
+
+    def maybe_send_noise(self, our_text: str, probability: float) -> bool:
+        """A reaction or an automatic reply, which must get no answer and make no work."""
+        world, phone = self.world, self.party.phone
+        if world.fault("reaction", probability):
+            body = world.random.choice(_REACTIONS).format(our_text)
+        elif world.fault("automatic reply", probability / 3):
+            body = world.random.choice(_AUTOMATIC)
+        else:
+            return False
+        answer = self.post_text(body)
+        made_work = world.ledger.has("inbox_item WHERE phone = ? AND instr(text, ?)", phone, body[:40])
+        world.oracles.require(
+            not (answer or made_work), Promise.NO_WRITE_WITHOUT_CONSENT, f"{body!r} was taken for words"
+        )
+        return True
 
     def _is_barred(self) -> bool:
         """Staff are told of a text that may not be answered."""

@@ -6,7 +6,7 @@ from collections.abc import Collection
 from datetime import datetime, timedelta
 from typing import Any
 
-from receptionist.evals.simulation.ledger import Ledger, overlap
+from receptionist.evals.simulation.ledger import Ledger, Stretch, overlap, stored
 from receptionist.evals.simulation.promises import Appointment, Broken, Change, Party, Promise, Request
 from receptionist.evals.simulation.words import day_of, in_digits, names_the_time, time_of
 
@@ -22,7 +22,12 @@ _CLAIMS = {
     "request": re.compile(r"I've sent your request"),
 }
 _TOLD_OF = re.compile(r"(?:I have|You've requested) (?:your|[\w ]+'s) [^?]*? on (\w+, \w+ \d+ at \d+:\d+ .M)")
-_EVENTS = {"book": ("Booked",), "move": ("Moved",), "cancel": ("Cancelled", "Declined"), "approve": ("Approved",)}
+_EVENTS = {
+    "book": ("Booked",),
+    "move": ("Moved", "MoveDeclined"),
+    "cancel": ("Cancelled", "Declined"),
+    "approve": ("Approved",),
+}
 _CALENDAR_EVENTS = {kind for kinds in _EVENTS.values() for kind in kinds}
 _SHORTEST_WORK = timedelta(minutes=30)  # of any service in the templates
 
@@ -31,6 +36,8 @@ class Oracles:
     def __init__(self, ledger: Ledger, watched: Collection[Promise]) -> None:
         self.ledger = ledger
         self.waitlist_offers: dict[str | None, str] = {}  # the last one that each number was texted
+        self.outside_events: list[Stretch] = []  # in the first staff member's own calendar, read or not
+        self._confirmed: dict[str, Appointment] = {}  # each booking as it last was while confirmed
         self._watched = watched
 
     def require(self, holds: object, promise: Promise, otherwise: str) -> None:
@@ -45,7 +52,9 @@ class Oracles:
         self._is_whole(request, changes, len(turns))
         for change in changes:
             self._has_its_time_to_itself(change)
-        if changes and not request.by_staff:
+            self._keeps_what_was_promised(request, change)
+        is_confirmed_by_a_read = request.party is None and all(change.kind == "approve" for change in changes)
+        if changes and not request.by_staff and not is_confirmed_by_a_read:
             self._was_agreed(request, changes)
         if turns and request.party:
             request.party.conversation_id = turns[-1][0]
@@ -56,6 +65,52 @@ class Oracles:
                 self._tells_what_happened(words, changes)
             self._offers_free_times(reply, words)
         return changes
+
+    def check_no_request_awaits_a_read(self, now: datetime) -> None:
+        """After a good read, only a request that needs a person or that clashes may be left."""
+        ledger = self.ledger
+        for group in {booking.group for booking in ledger.live()}:
+            waiting = [each for each in ledger.live() if each.group == group and each.status == "requested"]
+            is_for_staff = any(
+                ledger.services[each.service].request_only
+                or each.start <= now
+                or ledger.has(
+                    "span s JOIN block b USING (resource) WHERE booking_id = ?"
+                    " AND b.end_at > s.start_at AND b.start_at < s.end_at",
+                    each.id,
+                )
+                for each in waiting
+            )
+            if waiting and not is_for_staff and ledger.has("calendar_sync WHERE stale_at > ?", stored(now)):
+                self.require(False, Promise.NOTHING_HALF_DONE, f"{waiting[0].reference} was not confirmed after a read")
+
+    def _keeps_what_was_promised(self, request: Request, change: Change) -> None:
+        ledger, after, promised = self.ledger, change.after, self._confirmed.get(change.after.id)
+        if after.status == "confirmed":
+            self._confirmed[after.id] = after
+            if (
+                not request.by_staff
+                and after.staff == ledger.business.staff[0].id
+                and not self._is_back(change, promised)
+            ):
+                clashes = any(
+                    overlap(each, event) for each in ledger.working_time(after) for event in self.outside_events
+                )
+                self.require(not clashes, Promise.NO_DOUBLE_BOOKING, "a booking was confirmed over an outside event")
+        was_declined = ledger.has("event WHERE booking_id = ? AND kind = 'Declined'", after.id)
+        is_lost = (
+            promised
+            and was_declined
+            and ledger.has(
+                "event WHERE booking_id = ? GROUP BY booking_id HAVING max(created_at) < ?",
+                after.id,
+                stored(promised.start),
+            )
+        )
+        self.require(not is_lost, Promise.NOTHING_HALF_DONE, "a declined move cost the confirmed time")
+
+    def _is_back(self, change: Change, promised: Appointment | None) -> bool:
+        return promised is not None and change.kind == "move" and promised[3:7] == change.after[3:7]
 
     def _is_whole(self, request: Request, changes: list[Change], turns: int) -> None:
         def require(holds: object, otherwise: str) -> None:
@@ -71,7 +126,7 @@ class Oracles:
             before, after = change
             require(any((kind, after.id) in events for kind in _EVENTS[change.kind]), "a change has the wrong event")
             require(after.revision == (before.revision if before else 0) + 1, "a change did not count one revision")
-            spans = ledger.rows("SELECT count(*) FROM span WHERE booking_id = ?", after.id)[0][0]
+            spans = ledger.rows("SELECT count(*) FROM span WHERE booking_id = ? AND expires_at IS NULL", after.id)[0][0]
             needed = len(list(ledger.working_time(after))) + len(ledger.services[after.service].needs)
             require(spans == needed * after.is_live, f"a {after.status} booking has {spans} spans")
             keys = (f"text:{c.after.id}:{c.after.revision}:*" for c in changes if c.after.group == after.group)
@@ -86,12 +141,15 @@ class Oracles:
         if change.kind not in ("book", "move"):
             return
         others = [other for other in ledger.live() if other.id != booking.id]
+        is_back = self._is_back(change, self._confirmed.get(booking.id))  # a block may have covered its kept time
         for stretch in ledger.working_time(booking):
             theirs = (each for other in others if other.staff == booking.staff for each in ledger.working_time(other))
             is_free = not any(overlap(stretch, each) for each in theirs)
             self.require(is_free, Promise.NO_DOUBLE_BOOKING, f"{booking.staff} has two appointments at once")
             is_blocked = ledger.is_blocked(booking.staff, stretch)
-            self.require(not is_blocked, Promise.NO_DOUBLE_BOOKING, f"{booking.staff} was booked in blocked time")
+            self.require(
+                not is_blocked or is_back, Promise.NO_DOUBLE_BOOKING, f"{booking.staff} was booked in blocked time"
+            )
         for room in ledger.business.resources:
             uses = [ledger.whole_time(b) for b in (booking, *others) if room.id in ledger.services[b.service].needs]
             most = max((sum(start <= moment < end for start, end in uses) for moment, _ in uses), default=0)

@@ -40,11 +40,14 @@ class Carrier:
     def __init__(self, random: Random, oracles: Oracles, fault: Callable[[str, float], bool]) -> None:
         self.unreported: list[Sent] = []
         self.sent: list[Sent] = []
-        self.is_down = False
+        self.is_down = self.refuses_credentials = False
+        self.asked_to_stop: set[str] = set()  # in words that the carrier does not act on
         self._random, self._oracles, self._fault = random, oracles, fault
         self._told: Counter[tuple[str, int, bool]] = Counter()
 
     def send(self, to: str, body: str, callback: str | None = None) -> str:
+        self._check_credentials()
+        self._oracles.require(to not in self.asked_to_stop, Promise.NO_WRITE_WITHOUT_CONSENT, f"{to} asked us to stop")
         if self.is_down or self._fault("carrier error", 0.04):
             raise SmsError("Twilio answered 503")
         if self._fault("text refused", 0.01):
@@ -61,9 +64,14 @@ class Carrier:
         return text.id
 
     def find(self, to: str, body: str) -> list[str]:
+        self._check_credentials()
         if self.is_down or self._fault("look-up failed", 0.05):
             raise SmsError("Twilio answered 503")
         return [text.id for text in reversed(self.sent) if (text.to, text.body, text.failed) == (to, body, False)]
+
+    def _check_credentials(self) -> None:
+        if self.refuses_credentials:
+            raise SmsError("Twilio answered 401", permanent=True, code=20003)
 
     def lose(self, text: Sent) -> None:
         """It never reached the handset, so it is owed again."""

@@ -72,13 +72,17 @@ def simulation() -> Iterator[Simulation]:
 
 
 def _live_a_day(world: World) -> None:
-    random, talking = world.random, set[str]()
+    random = world.random
+    if world.fault("unread calendar", 0.3):
+        world.actors.append(backstage.late_calendar_read(world))
+    else:
+        backstage.read_calendar(world)
     callers, at_once = random.randint(25, 50), random.randint(2, _MOST_CALLERS_AT_ONCE)
     worker = backstage.worker(world)
     world.actors.append(worker)
     while callers or len(world.actors) > 1:
-        if callers and len(talking) < at_once:
-            world.actors.append(Caller(world, callers, talking).act())
+        if callers and len(world.talking) < at_once:
+            world.actors.append(Caller(world, callers).act())
             callers -= 1
         if world.chance(0.025):
             world.actors.append(backstage.staff_member(world))
@@ -86,9 +90,14 @@ def _live_a_day(world: World) -> None:
             "carrier back" if world.carrier.is_down else "carrier down", 0.02 if world.carrier.is_down else 0.001
         ):
             world.carrier.is_down = not world.carrier.is_down
+        is_refused = world.carrier.refuses_credentials
+        if world.fault("credentials mended" if is_refused else "credentials refused", 0.015 if is_refused else 0.003):
+            world.carrier.refuses_credentials = not is_refused
         if world.fault("time jumps", 0.006):  # past holds, leases and proposals, or on to the reminders
             world.clock.advance(minutes=random.choice((6, 6, 20, 70, 400)))
         world.clock.advance(seconds=random.randrange(4))
         world.step()
     world.carrier.is_down &= world.chance(0.3)
+    world.carrier.refuses_credentials = False
+    backstage.read_calendar(world)
     backstage.settle_the_outbox(world)

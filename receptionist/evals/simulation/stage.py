@@ -24,6 +24,7 @@ from receptionist.call.capacity import StreamPlaces
 from receptionist.clock import ManualClock
 from receptionist.conversations import Conversations, guessing, listening
 from receptionist.conversations.dialling import Dialling
+from receptionist.jobs.calendars import refreshing
 from receptionist.llm.interface import Client
 from receptionist.notifications.sms import SmsSender
 from receptionist.settings import Settings
@@ -58,11 +59,14 @@ class Process:
 class Stage:
     def __init__(self, template: str, folder: Path) -> None:
         document = tomllib.loads(files("receptionist").joinpath(f"templates/{template}.toml").read_text("utf-8"))
+        document["staff"][0]["calendars"] = [{"kind": "ics", "url": "https://calendar.example/never-fetched.ics"}]
         self.business = validate_business(document | {"transfer_to": FRONT_DESK})
         self.clock = ManualClock(datetime(2027, 1, 1, tzinfo=UTC))
         path = folder / f"{template}.db"
         # Not from the environment: nothing here may reach the owner's mail server, webhook or model.
-        self.settings = Settings.model_construct(database_url=f"sqlite:///{path}", public_url="https://desk.example")
+        self.settings = Settings.model_construct(
+            database_url=f"sqlite:///{path}", public_url="https://desk.example", calendar_refresh_seconds=2 * 3600
+        )
         self.core = build_core(self.settings, self.clock, self.business, self)
         self.connection = sqlite3.connect(path, isolation_level=None)
         self._pristine = sqlite3.connect(":memory:")
@@ -122,6 +126,7 @@ class Stage:
             patches.enter_context(patch.object(database, "write", write))
             patches.enter_context(patch.object(listening, "find_answer", self._find_answer))
             patches.enter_context(patch.object(tables, "uuid", ids))
+            patches.enter_context(patch.object(refreshing, "_REST_SECONDS", 0))
             for module in (diary, links, tokens):
                 patches.enter_context(patch.object(module, "secrets", secrets))
             for module in (guessing, last_resort):

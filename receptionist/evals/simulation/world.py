@@ -43,6 +43,7 @@ class World:
         self.carrier = Carrier(random, self.oracles, self.fault)
         self.references_texted: dict[str, set[str]] = {}  # a number's texts may carry on its last conversation
         self.last_reply_texted: dict[str | None, str] = {}
+        self.talking: set[str] = set()  # the numbers that are in a conversation, since each has one at a time
         self.trace: list[str] = []
         self.counts: Counter[str] = Counter()
         self.actors: list[Actor] = []
@@ -56,6 +57,8 @@ class World:
         self.clock.now = self.business.rules.instant(today, 60 * random.choice((7, 9, 10, 11, 14, 17)))
         coming = [today + timedelta(ahead) for ahead in range(1, 7)]
         self.busy_days = random.sample([day for day in coming if day.weekday() < 5], 2)
+        starts = (self.business.rules.instant(day, 60 * random.choice((9, 10, 14, 15))) for day in self.busy_days)
+        self.oracles.outside_events = [(start, start + timedelta(hours=1)) for start in starts]
 
     @property
     def now(self) -> datetime:
