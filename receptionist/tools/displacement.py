@@ -9,6 +9,7 @@ from functools import cache
 from typing import Literal
 
 from pydantic import Field
+from sqlalchemy import func
 from sqlmodel import col, select
 
 from calendar_core.diary import Diary
@@ -56,6 +57,10 @@ def settle(context: ToolContext, arguments: Settle) -> list[Booking] | Refused:
 def marked(work: UnitOfWork, states: Collection[str] = UNSETTLED) -> Sequence[Booking]:
     query = select(Booking).where(col(Booking.displacement).in_(states))
     return work.session.exec(query.order_by(col(Booking.start_at), col(Booking.id))).all()
+
+
+def count_unsettled(work: UnitOfWork) -> int:
+    return work.session.exec(select(func.count()).where(col(Booking.displacement).in_(UNSETTLED))).one()
 
 
 def review_all(work: UnitOfWork, business: Business) -> None:
@@ -108,10 +113,10 @@ def _mark(booking: Booking, causes: set[str], if_new: str) -> None:
 
 
 def _causes(work: UnitOfWork, rules: Rules, among: Collection[str] | None = None) -> dict[str, set[str]]:
-    """By coming booking: the ids of staff's blocks over it, and "closed", "away" or "hours"."""
+    """By coming booking: the ids of staff's blocks over it, and "closed", "away", "hours" or "unable"."""
     query = (
         select(Span.resource, Span.start_at, Span.end_at, Span.booking_id)
-        .add_columns(col(Booking.staff), col(Booking.start_at), col(Booking.end_at))
+        .add_columns(col(Booking.service), col(Booking.staff), col(Booking.start_at), col(Booking.end_at))
         .join(Booking, col(Booking.id) == Span.booking_id)
         .where(Span.end_at > work.now, col(Span.expires_at).is_(None), col(Booking.status).in_(LIVE_STATUSES))
     )
@@ -125,7 +130,8 @@ def _causes(work: UnitOfWork, rules: Rules, among: Collection[str] | None = None
     causes: dict[str, set[str]] = defaultdict(set)
     spans: dict[str, list[tuple[datetime, datetime, str]]] = defaultdict(list)
     work.session.flush()
-    for resource, span_start, span_end, booking_id, staff, start, end in work.session.connection().execute(query):
+    rows = work.session.connection().execute(query)
+    for resource, span_start, span_end, booking_id, service, staff, start, end in rows:
         if end <= work.now:
             continue
         spans[resource].append((min(span_end, end), span_start, booking_id))  # clean-up may run into a block
@@ -134,6 +140,8 @@ def _causes(work: UnitOfWork, rules: Rules, among: Collection[str] | None = None
             causes[booking_id].add("away" if rules.open_shifts(day) else "closed")
         elif not any(shift.start <= start and end <= shift.end for shift in working(staff, day)):
             causes[booking_id].add("hours")
+        if service in rules.services and staff in rules.staff and not rules.staff[staff].does(service):
+            causes[booking_id].add("unable")
     if not spans:
         return causes
     for own in spans.values():

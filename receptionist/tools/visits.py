@@ -22,6 +22,7 @@ from receptionist.tools.context import Arguments, Id, Instant, Refused, ToolCont
 UNDO_WINDOW = timedelta(seconds=20)
 KEPT_QUIET = "Staff chose not to send it"
 _UNDONE = "The change was undone"
+_TRIED_FOR_EACH = 4
 _MOST_PLACED = 2 * MAX_VISIT_PARTS
 
 
@@ -211,6 +212,29 @@ def plan_change(context: ToolContext, booking: Booking, change: ChangeBooking) -
         if previous[1] != Slot(part.service, part.staff, part.start_at, part.shape):
             steps.append(Step(part, want, start))
     return steps
+
+
+def free_starts(
+    context: ToolContext, booking: Booking, change: ChangeBooking, limit: int | None = None
+) -> list[tuple[datetime, str]]:
+    """Starts on the change's day at which all of it would fit. With a `limit`, the nearest, on any day."""
+    wanted, staff = change.start or booking.start_at, change.staff or booking.staff
+    an_hour_on = change.model_copy(update={"start": booking.start_at + timedelta(hours=1)})
+    steps = plan_change(context, booking, an_hour_on)
+    if isinstance(steps, Refused) or not booking.is_live:
+        return []
+    own = next(step for step in steps if step.booking is booking)
+    calendar = context.diary.availability([step.booking for step in steps])
+    if limit:
+        candidates = calendar.nearest([own.want], wanted, limit=_TRIED_FOR_EACH * limit)
+    else:
+        candidates = list(calendar.on_day([own.want], context.business.rules.local_date(wanted)))
+
+    def rest_fits(start: datetime) -> bool:
+        fits = (calendar.fit([step.want], step.start + (start - own.start)) for step in steps if step is not own)
+        return not any(isinstance(fit, Refusal) for fit in fits)
+
+    return [(visit[0].start, staff) for visit in candidates if rest_fits(visit[0].start)][:limit]
 
 
 def following(slot: Slot, staff: str) -> datetime:

@@ -16,7 +16,7 @@ from tests.web.test_customer_page import address
 
 FOR_PROGRAMS = ("/api/", "/twilio/", "/healthz", "/readyz", "/metrics", "/openapi.json", "/live")
 # Files, and parts of pages that scripts fetch.
-NOT_PAGES = {"/b/{token}/calendar.ics", "/feeds/{secret}.ics"}
+NOT_PAGES = {"/b/{token}/calendar.ics", "/feeds/{secret}.ics", "/bookings/customers", "/bookings/times"}
 STICKING_OUT = """() => [...document.querySelectorAll('.top nav > a, .more > summary, html')]
     .filter((each) => each.getBoundingClientRect().right > 321 || each.scrollWidth > Math.max(each.clientWidth, 64) + 1)
     .map((each) => `${each.tagName} is ${each.scrollWidth} px wide`)"""

@@ -10,6 +10,7 @@ from receptionist.web.pages import (
     calls,
     customers,
     feeds,
+    free_times,
     inbox,
     link,
     live,
@@ -20,6 +21,7 @@ from receptionist.web.pages import (
     outside_calendars,
     overview,
     settings,
+    someone_out,
     texts,
     transfer,
     try_it,
@@ -40,6 +42,8 @@ router.include_router(customers.router)
 router.include_router(calls.router)
 router.include_router(overview.router)
 router.include_router(calendar.router)
+router.include_router(someone_out.router)
+router.include_router(free_times.router)
 router.include_router(new_booking.router)  # ahead of /bookings/{booking_id}
 router.include_router(bookings.router)
 router.include_router(blocks.router)

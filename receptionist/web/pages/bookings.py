@@ -1,28 +1,34 @@
-"""One booking: its details, and moving, cancelling, deciding and marking it."""
+"""One booking: its details and history; changing, cancelling, deciding and marking it; and undoing a change."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from fastapi import APIRouter
 from fastapi.responses import Response
-from sqlmodel import col, select
 from starlette.datastructures import FormData
 
-from calendar_core.slots import Want
 from calendar_core.tables import Booking
 from receptionist.store import people
-from receptionist.store.tables import Conversation, EventRecord
+from receptionist.store.request_tables import KeptTime
+from receptionist.tools import visits
 from receptionist.tools.attendance import MarkAttendance, SetNotes, mark_attendance, set_notes
-from receptionist.tools.bookings import ALTERNATIVES
+from receptionist.tools.bookings import ALTERNATIVES, CancelBooking, cancel_booking
 from receptionist.tools.context import Id, Refused, ToolContext
+from receptionist.tools.reminders import may_want_to_cancel
 from receptionist.tools.requests import DecideRequest, decide_request
 from receptionist.tools.series import CancelSeries, MoveSeries, cancel_series, in_scope, move_series, plan_move
+from receptionist.tools.visits import AddService, ChangeBooking, LastChange, visit_of
+from receptionist.web.forms.revisions import Stale
 from receptionist.web.pages import calendar_forms as forms
+from receptionist.web.pages import calendar_telling as telling
 from receptionist.web.pages.calendar_forms import FormProblem, accepted
-from receptionist.web.pages.new_booking import chosen_time
+from receptionist.web.pages.day_sheet import colours
 from receptionist.web.pages.shell import FormDep, Page, PageDep, PageError, field
 
 router = APIRouter()
+
+_LENGTHS = (*range(5, 120, 5), *range(120, 721, 15))
+_MARKS = {"completed": "Marked as completed.", "no_show": "Marked as a no-show. Its time is free again."}
 
 
 @router.get("/bookings/{booking_id}")
@@ -31,60 +37,193 @@ def show(page: PageDep, booking_id: Id) -> Response:
 
 
 @router.post("/bookings/{booking_id}/move")
-def move(page: PageDep, booking_id: Id, form: FormDep) -> Response:
+def change(page: PageDep, booking_id: Id, form: FormDep) -> Response:
+    """From the booking's own form, or from a drag, which sends the revision that it had `seen`."""
     try:
         with forms.in_plain_words(), page.backend.writing(page.actor) as context:
-            start, staff = chosen_time(page.business, form)
-            scope, notify = forms.read_scope(form), "notify" in form
-            arguments = MoveSeries(booking_id=booking_id, scope=scope, start=start, staff=staff, notify=notify)
-            accepted(move_series(context, _past_warnings(context, arguments, form)))
+            context.diary.begin_write()
+            booking = _booking(context, booking_id)
+            if field(form, "seen") not in ("", str(booking.revision)):
+                raise Stale("Somebody has just changed this booking, so it was left as they have it.")
+            asked = forms.read_change(page.business, booking, form)
+            is_one = forms.read_scope(form) == "one"
+            notice, undo = (_change_one if is_one else _change_series)(page, context, booking, asked, form)
     except FormProblem as problem:
         return _show(page, booking_id, problem.status, form=form, **problem.values)
-    return page.redirect(forms.day_url(page.business, start), "Moved.")
+    return page.redirect(forms.day_url(page, booking.start_at, **undo), notice)
+
+
+@router.post("/calendar/undo")
+def undo(page: PageDep, form: FormDep) -> Response:
+    """Or, with `quiet`, keep the change and drop its text."""
+    try:
+        with forms.in_plain_words(), page.backend.writing(page.actor) as context:
+            last = LastChange(revisions=forms.read_changed(field(form, "changed")))
+            if "quiet" in form:
+                bookings = accepted(visits.keep_quiet(context, last))
+                notice = f"The change stands, and {bookings[0].name} will get no message about it."
+            else:
+                bookings = accepted(visits.undo_change(context, last))
+                is_told = telling.is_being_told(page, context, bookings)
+                notice = f"Undone. {telling.told(page, context, bookings) if is_told else 'Nothing was sent.'}"
+    except FormProblem as problem:
+        raise PageError(problem.status, f"{problem} Nothing was undone.") from None
+    return page.redirect(forms.day_url(page, bookings[0].start_at), notice)
+
+
+@router.post("/bookings/{booking_id}/services")
+def add_service(page: PageDep, booking_id: Id, form: FormDep) -> Response:
+    def add(context: ToolContext) -> str:
+        service, staff = field(form, "service"), field(form, "staff") or None
+        asked = AddService(booking_id=booking_id, service=service, staff=staff, notify="notify" in form)
+        added = _past_warnings(context, form, visits.add_service, asked)
+        what = f"{page.business.service_name(service)} with {page.business.staff_name(added[0].staff)}"
+        start = telling.when_in_words(page.business, added[0].start_at, with_day=False)
+        return f"Added {what} at {start}. {telling.told(page, context, added)}"
+
+    return _apply(page, booking_id, add, adding=form)
 
 
 @router.post("/bookings/{booking_id}/cancel")
 def cancel(page: PageDep, booking_id: Id, form: FormDep) -> Response:
-    def change(context: ToolContext) -> object:
-        arguments = CancelSeries(booking_id=booking_id, scope=forms.read_scope(form), notify="notify" in form)
-        return cancel_series(context, arguments)
+    def cancel_in_scope(context: ToolContext) -> str:
+        notify, booking = "notify" in form, _booking(context, booking_id)
+        if field(form, "scope") == "part":
+            cancelled = accepted(cancel_booking(context, CancelBooking(booking_id=booking_id, notify=notify)))
+            done = f"{page.business.service_name(booking.service)} is cancelled, and the rest of the visit stands."
+        elif (scope := forms.read_scope(form)) == "one":
+            others = tuple(part.id for part in visit_of(context, booking) if part is not booking)
+            asked = CancelBooking(booking_id=booking_id, along_with=others, notify=notify)
+            cancelled, done = accepted(cancel_booking(context, asked)), "Cancelled."
+        else:
+            cancelled = accepted(
+                cancel_series(context, CancelSeries(booking_id=booking_id, scope=scope, notify=notify))
+            )
+            done = f"Cancelled {forms.dates_in(cancelled)}."
+        return f"{done} {telling.told(page, context, cancelled)}"
 
-    return _apply(page, booking_id, change, "Cancelled.")
+    return _apply(page, booking_id, cancel_in_scope)
 
 
 @router.post("/bookings/{booking_id}/decision")
 def decide(page: PageDep, booking_id: Id, form: FormDep) -> Response:
-    arguments = DecideRequest(booking_id=booking_id, approved=field(form, "approved") == "yes")
-    notice = "Approved." if arguments.approved else "Declined."
-    return _apply(page, booking_id, lambda context: decide_request(context, arguments), notice)
+    def answer(context: ToolContext) -> str:
+        approved = field(form, "approved") == "yes"
+        decided = accepted(decide_request(context, DecideRequest(booking_id=booking_id, approved=approved)))
+        done = "Approved." if approved else "Declined, so it keeps its old time." if decided[0].is_live else "Declined."
+        return f"{done} {telling.told(page, context, decided)}"
+
+    return _apply(page, booking_id, answer)
 
 
 @router.post("/bookings/{booking_id}/attendance")
 def mark(page: PageDep, booking_id: Id, form: FormDep) -> Response:
-    typed = {"booking_id": booking_id, "status": field(form, "status")}
-    return _apply(page, booking_id, lambda context: mark_attendance(context, MarkAttendance.model_validate(typed)))
+    def mark_it(context: ToolContext) -> str:
+        asked = MarkAttendance.model_validate({"booking_id": booking_id, "status": field(form, "status")})
+        return _MARKS.get(accepted(mark_attendance(context, asked)).status, "The mark is undone.")
+
+    return _apply(page, booking_id, mark_it)
 
 
 @router.post("/bookings/{booking_id}/notes")
 def note(page: PageDep, booking_id: Id, form: FormDep) -> Response:
     notes = field(form, "notes").replace("\r\n", "\n")
-    return _apply(
-        page, booking_id, lambda context: set_notes(context, SetNotes(booking_id=booking_id, notes=notes)), notes=notes
-    )
+
+    def save(context: ToolContext) -> str:
+        accepted(set_notes(context, SetNotes(booking_id=booking_id, notes=notes)))
+        return "The notes are saved."
+
+    return _apply(page, booking_id, save, notes=notes)
 
 
-def _apply(
-    page: Page, booking_id: str, change: Callable[[ToolContext], object], notice: str = "Saved.", **typed: str
-) -> Response:
+def _apply(page: Page, booking_id: str, change: Callable[[ToolContext], str], **typed: Any) -> Response:
     try:
         with forms.in_plain_words(), page.backend.writing(page.actor) as context:
-            accepted(change(context))
+            notice = change(context)
     except FormProblem as problem:
         return _show(page, booking_id, problem.status, **problem.values, **typed)
     return page.redirect(f"/bookings/{booking_id}", notice)
 
 
-def _past_warnings(context: ToolContext, move: MoveSeries, form: FormData) -> MoveSeries:
+def _booking(context: ToolContext, booking_id: str) -> Booking:
+    if (booking := context.work.session.get(Booking, booking_id)) is None:
+        raise PageError(404, "There is no such booking.")
+    return booking
+
+
+def _change_one(
+    page: Page, context: ToolContext, booking: Booking, asked: ChangeBooking, form: FormData
+) -> tuple[str, dict[str, str]]:
+    """The notice, and what the calendar needs to offer an undo."""
+    before = Booking(**booking.model_dump())
+    try:
+        changed = _past_warnings(context, form, visits.change_booking, asked)
+    except FormProblem as problem:
+        problem.values["alternatives"] = visits.free_starts(context, booking, asked, limit=ALTERNATIVES)
+        raise
+    if not changed:
+        return "Nothing was changed.", {}
+    words = [telling.changes_in_words(page.business, before, booking) or "Changed."]
+    if len(changed) > 1:
+        words.append("The rest of the visit moved with it.")
+    undo = {"changed": ",".join(f"{each.id}.{each.revision}" for each in changed)}
+    if telling.is_being_told(page, context, changed):
+        undo["telling"] = "yes"
+    is_only_length = (booking.start_at, booking.staff, booking.service) == (
+        before.start_at,
+        before.staff,
+        before.service,
+    )
+    if is_only_length and len(changed) == 1 and "telling" not in undo:
+        return f"{words[0]} No text is sent about a length.", undo
+    return " ".join([*words, telling.told(page, context, changed)]), undo
+
+
+def _past_warnings(
+    context: ToolContext,
+    form: FormData,
+    tool: Callable[[ToolContext, Any], list[Booking] | Refused],
+    asked: ChangeBooking | AddService,
+) -> list[Booking]:
+    """What only a rule stands in the way of is tried with an override, and rolled back unless staff had agreed."""
+    result = tool(context, asked)
+    if not isinstance(result, Refused):
+        return result
+    forced = accepted(tool(context, asked.model_copy(update={"override": True})))
+    token = forms.warning_token([(each.service, each.staff, each.start_at, each.end_at) for each in forced])
+    if field(form, "anyway") != token:
+        raise FormProblem(result.message, 409, anyway=token)
+    return forced
+
+
+def _change_series(
+    page: Page, context: ToolContext, booking: Booking, asked: ChangeBooking, form: FormData
+) -> tuple[str, dict[str, str]]:
+    is_other_length = (
+        booking.length_is_set if asked.usual_length else asked.minutes not in (None, booking.shape.minutes)
+    )
+    if asked.service not in (None, booking.service) or is_other_length:
+        raise FormProblem("A service or a length changes for one date at a time. Choose “Only this date”.")
+    scope, lead = forms.read_scope(form), in_scope(context, booking, "one")[:1] or [booking]
+    move = MoveSeries(
+        booking_id=booking.id,
+        scope=scope,
+        start=lead[0].start_at + ((asked.start or booking.start_at) - booking.start_at),
+        staff=asked.staff if asked.staff != booking.staff or "changed_too" in form else None,
+        part_only=True,
+        changed_too="changed_too" in form,
+        notify=asked.notify,
+    )
+    revisions = {each.id: each.revision for each in in_scope(context, booking, scope)}
+    planned = accepted(move_series(context, _past_series_warnings(context, move, form)))
+    moved = [each for each in planned if each.revision != revisions.get(each.id)]
+    words = [f"Moved {forms.dates_in(moved)}." if moved else "Nothing was changed."]
+    if left := [context.work.session.get_one(Booking, each) for each in revisions.keys() - {b.id for b in planned}]:
+        words.append(f"{forms.dates_in(left).capitalize()} that had been changed singly stayed put.")
+    return " ".join([*words, telling.told(page, context, moved)] if moved else words), {}
+
+
+def _past_series_warnings(context: ToolContext, move: MoveSeries, form: FormData) -> MoveSeries:
     plan = accepted(plan_move(context, move))
     if not any(each.conflict for each in plan):
         return move
@@ -93,34 +232,28 @@ def _past_warnings(context: ToolContext, move: MoveSeries, form: FormData) -> Mo
     token = None if taken else forms.warning_token(plan)
     if field(form, "anyway") == token:
         return forced
-    reasons = {each.start: Refused(each.conflict).message for each in taken or plan if each.conflict}
-    if len(plan) > 1:
-        message = f"Nothing was moved: {len(reasons)} of the {len(plan)} dates cannot move as usual."
-        raise FormProblem(message, 409, clashes=reasons, anyway=token)
-    visit = in_scope(context, context.work.session.get_one(Booking, move.booking_id), "one")
-    wants = [Want(b.service, (plan[0].staff if b.staff == visit[0].staff else b.staff,), b.shape) for b in visit]
-    nearest = context.diary.availability(visit).nearest(wants, move.start, limit=ALTERNATIVES)
-    raise FormProblem(reasons[plan[0].start], 409, alternatives=nearest, anyway=token)
+    reasons = {each.start: each.why for each in taken or plan if each.conflict}
+    message = f"Nothing was moved: {len(reasons)} of the {len(plan)} dates cannot move as usual."
+    raise FormProblem(message, 409, clashes=reasons, anyway=token)
+
+
+def _lengths(booking: Booking) -> Sequence[int]:
+    return sorted({*_LENGTHS, booking.shape.minutes})
 
 
 def _show(page: Page, booking_id: str, status: int = 200, **values: Any) -> Response:
     with page.backend.reading(page.actor) as context:
-        work = context.work
-        if (booking := work.session.get(Booking, booking_id)) is None:
-            raise PageError(404, "There is no such booking.")
-        customer = people.customer_of(work, booking)
-        history = select(EventRecord).where(EventRecord.booking_id == booking_id).order_by(col(EventRecord.id))
-        # The staff assistant's conversations have no transcript among the calls.
-        transcripts = select(Conversation.id).where(
-            col(Conversation.id).in_(select(EventRecord.conversation_id).where(EventRecord.booking_id == booking_id))
-        )
+        booking = _booking(context, booking_id)
+        visit = visit_of(context, booking, ("requested", "confirmed", "completed", "no_show"))
         facts = {
             "booking": booking,
-            "customer": customer,
-            "no_texts": people.why_not_textable(work, customer.phone) if customer and customer.phone else None,
-            "visit": in_scope(context, booking, "one") or [booking],
+            "customer": people.customer_of(context.work, booking),
+            "reach": telling.reach_of(page, context, booking),
+            "visit": visit,
             "series": in_scope(context, booking, "all") if booking.series_id else [],
-            "history": work.session.exec(history).all(),
-            "transcripts": set(work.session.exec(transcripts)),
+            "kept": context.work.session.get(KeptTime, booking.id),
+            "may_cancel": may_want_to_cancel(context.work, [part.id for part in visit]),
+            "history": telling.history_of(context, booking),
         }
-    return page.render("calendar/booking.html", status, scopes=forms.SCOPES, **facts, **values)
+    usual = {"scopes": forms.SCOPES, "lengths": _lengths(booking), "colours": colours(page.business)}
+    return page.render("calendar/booking.html", status, **usual | facts | values)

@@ -1,18 +1,25 @@
 """What the booking and block forms share: reading dates and repeats, and tying a yes to its warning."""
 
 import hashlib
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import date, datetime, time
+from itertools import zip_longest
 from typing import Any, TypeVar
+from urllib.parse import parse_qsl, urlencode
 
 from pydantic import ValidationError
 from starlette.datastructures import FormData
 
+from calendar_core.tables import Booking
 from receptionist.business import Business
+from receptionist.tools.availability import MAX_VISIT_PARTS
+from receptionist.tools.bookings import NextPart
 from receptionist.tools.context import Refused
 from receptionist.tools.series import Scope
-from receptionist.web.pages.shell import field
+from receptionist.tools.visits import ChangeBooking
+from receptionist.web.pages.shell import Page, field
 
 T = TypeVar("T")
 
@@ -25,7 +32,10 @@ REPEATS = {
     "FREQ=MONTHLY": "Every month, on this date",
 }
 SCOPES: dict[Scope, str] = {"one": "Only this date", "following": "This and later dates", "all": "All coming dates"}
+_CHANGED = re.compile(r"([0-9A-Za-z]{1,64})\.([0-9]{1,9})")
 _CURES = {
+    "minutes": "Choose a length from 5 to 720 minutes.",
+    "revisions": "There is no change to undo.",
     "name": "Enter a name of up to 100 characters.",
     "title": "Give a reason in words, of up to 100 characters.",
     "email": "That email address is not complete.",
@@ -83,6 +93,47 @@ def read_instant(business: Business, day: str, clock: str) -> datetime:
     return instant
 
 
+def chosen_time(business: Business, form: FormData) -> tuple[datetime, str | None]:
+    """The start and staff member: of the free time that was picked, or else as typed."""
+    if picked := field(form, "pick"):
+        day, clock, staff = [*picked.split(" "), "", ""][:3]
+    else:
+        day, clock, staff = field(form, "day"), field(form, "time"), field(form, "staff")
+    return read_instant(business, day, clock), staff or None
+
+
+def read_parts(form: FormData) -> list[NextPart]:
+    """Each service that is chosen, with the staff member beside it."""
+    pairs = zip_longest(form.getlist("service"), form.getlist("staff"), fillvalue="")
+    parts = [NextPart(service=str(service), staff=str(staff) or None) for service, staff in pairs if service]
+    if not 0 < len(parts) <= MAX_VISIT_PARTS:
+        raise FormProblem(f"Choose from 1 to {MAX_VISIT_PARTS} services.")
+    return parts
+
+
+def read_change(business: Business, booking: Booking, form: FormData) -> ChangeBooking:
+    start, staff = chosen_time(business, form)
+    minutes = field(form, "minutes")
+    if minutes not in ("", "usual") and not (minutes.isdecimal() and len(minutes) < 5):
+        raise FormProblem("Choose a length from 5 to 720 minutes.")
+    return ChangeBooking(
+        booking_id=booking.id,
+        start=start,
+        staff=staff,
+        service=field(form, "service") or None,
+        minutes=int(minutes) if minutes.isdecimal() else None,
+        usual_length=minutes == "usual",
+        alone="alone" in form,
+        notify="notify" in form,
+        undoable=True,
+    )
+
+
+def read_changed(text: str) -> dict[str, int]:
+    """Bookings and their revisions, as an undo names them."""
+    return {booking_id: int(revision) for booking_id, revision in _CHANGED.findall(text[:1000])}
+
+
 def read_rule(form: FormData) -> str | None:
     repeat, until = field(form, "repeat"), field(form, "until")
     if repeat not in REPEATS or (until and not repeat):
@@ -102,5 +153,14 @@ def warning_token(*facts: object) -> str:
     return hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
 
 
-def day_url(business: Business, instant: datetime) -> str:
-    return f"/calendar?day={business.rules.local_date(instant)}"
+def dates_in(bookings: Sequence[Booking]) -> str:
+    count = len({booking.visit_id or booking.id for booking in bookings})
+    return f"{count} date{'s' * (count != 1)}"
+
+
+def day_url(page: Page, instant: datetime, **more: str) -> str:
+    """A form that was sent from the calendar leads back to the same view of it."""
+    sender, _, query = page.request.headers.get("referer", "").partition("?")
+    view = dict(parse_qsl(query)) if sender.endswith(("/", "/calendar")) else {}
+    kept = {name: view[name] for name in ("view", "staff") if name in view}
+    return f"/calendar?{urlencode({'day': page.business.rules.local_date(instant), **kept, **more})}"

@@ -1,164 +1,263 @@
-"""One day's bookings and blocks, laid out for `calendar/day.html`."""
+"""A day or a week of bookings, blocks and holds, laid out for `calendar/grid.html`."""
 
-from dataclasses import dataclass
-from datetime import date, datetime, time
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import date, datetime, time, timedelta
 from functools import cache
 
+from sqlalchemy import select as select_columns
 from sqlmodel import col, select
 
-from calendar_core.rules import LONGEST_CLAIM, Shift
-from calendar_core.tables import Block, Booking
+from calendar_core.rules import LONGEST_CLAIM, Period, Shift
+from calendar_core.tables import Block, Booking, Span
 from receptionist.business import Business
 from receptionist.business.calendars import KIND_NAMES
 from receptionist.language.en.spoken import written_time
-from receptionist.store.tables import Customer
+from receptionist.store import people
+from receptionist.store.database import UnitOfWork
+from receptionist.store.online_tables import OnlineAttempt
+from receptionist.store.tables import Conversation, Customer
+from receptionist.store.waitlist_tables import WaitlistEntry, WaitlistOffer
 from receptionist.tools.blocks import blocks_in
 from receptionist.tools.context import ToolContext
+from receptionist.tools.reminders import may_want_to_cancel
 
 _DAY = 24 * 60
-_SHORTEST_DRAWN = 15  # minutes: room for one line of text
+_COLOURS = 10  # as many as calendar.css has
+_SIDE_BY_SIDE = 3  # staff whom a week can show hour by hour
+_OFF_DUTY_SHOWN = 4  # a larger team's day leaves out those who are off
+_STATUS_TAGS = {"requested": "To approve", "completed": "Completed", "no_show": "No-show"}
+_DISPLACEMENT_TAGS = {"open": "To move", "asked": "Rebooking", "rang": "Rung"}
+_CHANNELS = {"voice": "on the phone", "sms": "by text", "chat": "in a chat"}
+_DRAWN = (
+    *("id", "revision", "status", "service", "staff", "start_at", "end_at", "buffer_minutes", "gap_after_minutes"),
+    *("gap_minutes", "name", "visit_id", "series_id", "notes", "acknowledged_at", "displacement"),
+)
 
 
-@dataclass
+@dataclass(slots=True)
 class Entry:
-    url: str
-    kind: str  # a booking's status, "block", or "outside" for a busy time of an outside calendar
+    kind: str  # a booking's status; "block"; "outside" for a busy time of an outside calendar; or "hold"
     resource: str
-    who: str
     title: str
-    start: int  # minutes after midnight on the wall clock
-    end: int
-    service: str = ""
+    detail: str
+    url: str = ""
+    start: int = 0  # minutes after midnight on the wall clock
+    end: int = 0
+    clean_up: int = 0
+    gap: tuple[int, int] | None = None  # minutes from the start, and its length
+    colour: int | None = None
+    tag: str = ""
+    is_unsettled: bool = False
+    revision: int | None = None  # of one that can be dragged
+    visit: str | None = None
+    repeats: bool = False
     phone: str | None = None
     notes: str = ""
-    acknowledged: bool = False
-    lane: int = 0
-    lanes: int = 1
-    origin: str = ""  # the kind of outside calendar
+    shares: bool = False  # its column with a no-show
 
     @property
-    def drawn_end(self) -> int:
-        return max(self.end, self.start + _SHORTEST_DRAWN)
+    def is_all_day(self) -> bool:
+        return (self.start, self.end) == (0, _DAY)
 
     @property
     def begins(self) -> str:
-        return "All day" if (self.start, self.end) == (0, _DAY) else _clock(self.start)
+        return "All day" if self.is_all_day else clock(self.start)
 
     @property
     def ends(self) -> str:
-        return "" if (self.start, self.end) == (0, _DAY) else _clock(self.end)
+        return "" if self.is_all_day else clock(self.end)
 
 
 @dataclass(frozen=True)
 class Column:
+    day: date
     id: str
     name: str
     shifts: tuple[Shift, ...]
     entries: list[Entry]
+    is_staff: bool
+
+    @property
+    def bookings(self) -> int:
+        return sum(entry.colour is not None for entry in self.entries)
 
 
 @dataclass(frozen=True)
-class DaySheet:
-    day: date
-    entries: list[Entry]
+class Day:
+    date: date
     columns: list[Column]
-    first: int  # the minutes that the grid spans
-    last: int
-    now: int | None
     is_closed: bool
 
+
+@dataclass(frozen=True)
+class Sheet:
+    days: list[Day]
+    first: int  # the minutes that the grid spans
+    last: int
+    now: int
+    is_roster: bool  # a large team's week: a row for each person, with no hours
+    off_duty: list[str]  # the names that were left out
+
     @property
-    def hours(self) -> list[tuple[int, str]]:
-        return [(minute, _clock(minute)) for minute in range(self.first, self.last, 60)]
+    def hours(self) -> list[str]:
+        return [clock(minute).replace(":00", "") for minute in range(self.first, self.last, 60)]
+
+    @property
+    def entries(self) -> list[Entry]:
+        found = (entry for day in self.days for column in day.columns for entry in column.entries)
+        return sorted(found, key=lambda entry: entry.start)
 
 
-def day_sheet(context: ToolContext, day: date, staff: str = "") -> DaySheet:
+def sheet_of(context: ToolContext, first_day: date, length: int, staff: str = "") -> Sheet:
     business, rules = context.business, context.business.rules
-    entries = [entry for entry in _entries(context, day) if staff in ("", entry.resource)]
-    entries.sort(key=lambda entry: (entry.start, -entry.end, entry.who))
-    # A room that is blocked, or someone who has left, gets a column on the days that need one.
-    ids = [staff] if staff else dict.fromkeys([*rules.staff, *(entry.resource for entry in entries)])
-    shifts = {each: rules.working_shifts(rules.staff[each], day) if each in rules.staff else () for each in ids}
-    edges = [minute for own in shifts.values() for shift in own for minute in shift] or [9 * 60, 17 * 60]
-    for entry in entries:
-        # Time off that runs past midnight would stretch the grid over the whole night, and so would private evenings.
-        if entry.kind != "outside":
-            edges += [m for m in (entry.start, entry.drawn_end) if entry.kind != "block" or 0 < m < _DAY]
-    first, last = min(edges) // 60 * 60, min(_DAY, -(-max(edges) // 60) * 60)
-    drawn = [entry for entry in entries if entry.kind != "outside" or (entry.start < last and entry.end > first)]
-    columns = [
-        Column(each, resource_name(business, each), own, _side_by_side([e for e in drawn if e.resource == each]))
-        for each, own in shifts.items()
-    ]
-    now = _minute(business, day, context.work.now)
-    is_closed = not rules.open_shifts(day) and not any(column.shifts for column in columns)
-    return DaySheet(day, entries, columns, first, last, now if first < now < last else None, is_closed)
+    dates = [first_day + timedelta(days=offset) for offset in range(length)]
+    period = rules.whole_days(dates[0], dates[-1])
+    placed: dict[tuple[date, str], list[Entry]] = defaultdict(list)
+    for start, end, entry in (*_blocks(context, period), *_bookings(context, period), *_holds(context, period)):
+        if staff in ("", entry.resource):
+            for day, piece in _by_day(business, dates, start, end, entry):
+                placed[day, entry.resource].append(piece)
+    # A room that is blocked, or someone who has left, gets a column where it needs one.
+    ids = [staff] if staff else list(dict.fromkeys([*rules.staff, *(resource for _, resource in placed)]))
+    days = [_day(business, day, ids, placed) for day in dates]
+    is_roster = length > 1 and not staff and len(rules.staff) > _SIDE_BY_SIDE
+    off_duty = []
+    if not is_roster and (length > 1 or len(ids) > _OFF_DUTY_SHOWN):
+        for day in days:
+            busy = [column for column in day.columns if column.shifts or _has_own_entries(column)]
+            off_duty = [column.name for column in day.columns if column not in busy] if busy and length == 1 else []
+            day.columns[:] = busy or (day.columns[:1] if length > 1 else day.columns)
+    first, last = _hours_drawn([column for day in days for column in day.columns])
+    wall = context.work.now.astimezone(business.zone)
+    return Sheet(days, first, last, wall.hour * 60 + wall.minute, is_roster, off_duty)
 
 
-def resource_name(business: Business, resource: str) -> str:
-    kind, _, number = resource.partition("#")
-    room = next((each for each in business.resources if number and each.id == kind), None)
-    return f"{room.name} {number}" if room else business.staff_name(resource)
-
-
-def _entries(context: ToolContext, day: date) -> list[Entry]:
-    business = context.business
-    period = business.rules.whole_days(day, day)
-    query = (
-        select(Booking, Customer.phone)
-        .outerjoin(Customer, col(Customer.id) == Booking.customer_id)
-        .where(Booking.start_at > period.start - LONGEST_CLAIM, Booking.start_at < period.end)
-        .where(Booking.end_at > period.start, Booking.status != "cancelled")
-    )
-    bookings = [
-        Entry(
-            f"/bookings/{booking.id}",
-            booking.status,
-            booking.staff,
-            business.staff_name(booking.staff),
-            booking.name,
-            _minute(business, day, booking.start_at),
-            _minute(business, day, booking.end_at),
-            business.service_name(booking.service),
-            phone,
-            booking.notes,
-            booking.status == "confirmed" and booking.acknowledged_at is not None,
-        )
-        for booking, phone in context.work.session.exec(query)
-    ]
-    return bookings + [_block_entry(business, day, block) for block in blocks_in(context, period)]
-
-
-def _block_entry(business: Business, day: date, block: Block) -> Entry:
-    who = resource_name(business, block.resource)
-    start, end = (_minute(business, day, instant) for instant in (block.start_at, block.end_at))
-    if block.source == "staff":
-        return Entry(f"/blocks/{block.id}", "block", block.resource, who, block.title or "Blocked", start, end)
-    _, calendar = business.outside_calendars.get(block.source, (None, None))
-    origin = KIND_NAMES[calendar.kind] if calendar else "Outside calendar"
-    return Entry(
-        f"/calendars#calendar-{block.source}", "outside", block.resource, who, "Busy", start, end, origin=origin
-    )
-
-
-def _side_by_side(entries: list[Entry]) -> list[Entry]:
-    """Entries overlap when one sits in another's gap, or under a block. They must come in order of start."""
-    cluster: list[Entry] = []
-    for entry in entries:
-        used = {other.lane for other in cluster if other.drawn_end > entry.start}
-        cluster = [*cluster, entry] if used else [entry]
-        entry.lane = min(set(range(len(used) + 1)) - used)
-        lanes = max(other.lane for other in cluster) + 1
-        for other in cluster:
-            other.lanes = lanes
-    return entries
-
-
-def _minute(business: Business, day: date, instant: datetime) -> int:
-    wall = instant.astimezone(business.zone)
-    return max(0, min(_DAY, (wall.date() - day).days * _DAY + wall.hour * 60 + wall.minute))
+def colours(business: Business) -> dict[str, int]:
+    """By service, in the order of the business's list."""
+    return {service.id: number % _COLOURS + 1 for number, service in enumerate(business.services)}
 
 
 @cache
-def _clock(minute: int) -> str:
+def clock(minute: int) -> str:
     return written_time(time(*divmod(minute % _DAY, 60)))
+
+
+def _day(business: Business, day: date, ids: Sequence[str], placed: dict[tuple[date, str], list[Entry]]) -> Day:
+    rules, columns = business.rules, []
+    for each in ids:
+        entries = sorted(placed.get((day, each), ()), key=lambda entry: (entry.start, -entry.end))
+        for absent in (entry for entry in entries if entry.kind == "no_show"):
+            for other in entries:
+                other.shares |= other.colour is not None and other.start < absent.end and absent.start < other.end
+        shifts = rules.working_shifts(rules.staff[each], day) if each in rules.staff else ()
+        columns.append(Column(day, each, business.resource_name(each), shifts, entries, each in rules.staff))
+    return Day(day, columns, not rules.open_shifts(day) and not any(column.shifts for column in columns))
+
+
+def _has_own_entries(column: Column) -> bool:
+    return any(entry.kind != "outside" for entry in column.entries)
+
+
+def _hours_drawn(columns: Sequence[Column]) -> tuple[int, int]:
+    edges = [minute for column in columns for shift in column.shifts for minute in shift] or [9 * 60, 17 * 60]
+    for entry in (entry for column in columns for entry in column.entries if entry.kind != "outside"):
+        # Time off that runs past midnight would stretch the grid over the whole night, and so would private evenings.
+        edges += [m for m in (entry.start, entry.end + entry.clean_up) if entry.kind != "block" or 0 < m < _DAY]
+    return min(edges) // 60 * 60, min(_DAY, -(-max(edges) // 60) * 60)
+
+
+def _by_day(
+    business: Business, dates: Sequence[date], start: datetime, end: datetime, entry: Entry
+) -> Iterator[tuple[date, Entry]]:
+    """What runs past midnight is drawn on each of its days, and cannot be dragged."""
+    began, ended = start.astimezone(business.zone), end.astimezone(business.zone)
+    first, last = began.date(), ended.date()
+    entry.start, entry.end = began.hour * 60 + began.minute, ended.hour * 60 + ended.minute
+    if first == last:
+        entry.end = max(entry.end, entry.start + 1)  # the clocks may have gone back meanwhile
+        yield first, entry
+        return
+    for day in (each for each in dates if first <= each <= last and (each < last or entry.end)):
+        minutes = entry.start if day == first else 0, entry.end if day == last else _DAY
+        clean_up = entry.clean_up if day == last else 0
+        yield day, replace(entry, start=minutes[0], end=minutes[1], clean_up=clean_up, gap=None, revision=None)
+
+
+def _bookings(context: ToolContext, period: Period) -> Iterator[tuple[datetime, datetime, Entry]]:
+    """Plain rows, since a large team's week has hundreds."""
+    business, colour = context.business, colours(context.business)
+    names = {service.id: service.name for service in business.services}
+    query = (
+        select_columns(*(getattr(Booking, name) for name in _DRAWN), col(Customer.phone))
+        .outerjoin(Customer, col(Customer.id) == Booking.customer_id)
+        .where(col(Booking.start_at) > period.start - LONGEST_CLAIM, col(Booking.start_at) < period.end)
+        .where(col(Booking.end_at) > period.start, col(Booking.status) != "cancelled")
+    )
+    rows = context.work.session.connection().execute(query).all()
+    doubtful = may_want_to_cancel(context.work, [row.id for row in rows])
+    for row in rows:
+        holds_time = row.status != "no_show"
+        tag = _DISPLACEMENT_TAGS.get(row.displacement) or _STATUS_TAGS.get(row.status)
+        entry = Entry(
+            row.status,
+            row.staff,
+            row.name,
+            names.get(row.service, row.service),
+            f"/bookings/{row.id}",
+            clean_up=row.buffer_minutes * holds_time,
+            gap=(row.gap_after_minutes, row.gap_minutes) if row.gap_minutes and holds_time else None,
+            colour=colour.get(row.service, 0),
+            tag="May cancel: ring" if row.id in doubtful else tag or ("Coming" if row.acknowledged_at else ""),
+            is_unsettled=row.displacement in _DISPLACEMENT_TAGS or row.id in doubtful,
+            revision=row.revision if row.status in ("requested", "confirmed") else None,
+            visit=row.visit_id,
+            repeats=row.series_id is not None,
+            phone=row.phone,
+            notes=row.notes,
+        )
+        yield row.start_at, row.end_at, entry
+
+
+def _blocks(context: ToolContext, period: Period) -> Iterator[tuple[datetime, datetime, Entry]]:
+    for block in blocks_in(context, period):
+        yield block.start_at, block.end_at, _block_entry(context.business, block)
+
+
+def _block_entry(business: Business, block: Block) -> Entry:
+    if block.source == "staff":
+        return Entry("block", block.resource, block.title or "Blocked", "", f"/blocks/{block.id}")
+    _, calendar = business.outside_calendars.get(block.source, (None, None))
+    origin = KIND_NAMES[calendar.kind] if calendar else "Outside calendar"
+    return Entry("outside", block.resource, "Busy", origin, f"/calendars#calendar-{block.source}")
+
+
+def _holds(context: ToolContext, period: Period) -> Iterator[tuple[datetime, datetime, Entry]]:
+    work, zone = context.work, context.business.zone
+    for span in work.session.exec(select(Span).where(col(Span.expires_at) > work.now)).all():
+        is_shown = span.resource in context.business.rules.staff and period.start < span.end_at
+        if not (is_shown and span.start_at < period.end and span.expires_at):
+            continue
+        if span.holder is None:
+            booking = work.session.get_one(Booking, span.booking_id)
+            title, url = f"Held for {booking.name}", f"/bookings/{booking.id}"
+            yield span.start_at, span.end_at, Entry("hold", span.resource, title, "until you decide their move", url)
+        else:
+            whom, how = _held_for(work, span.holder)
+            until = f"until {written_time(span.expires_at.astimezone(zone).time())}"
+            yield span.start_at, span.end_at, Entry("hold", span.resource, f"Held for {whom}", f"{until}, {how}")
+
+
+def _held_for(work: UnitOfWork, holder: str) -> tuple[str, str]:
+    if offer := work.session.get(WaitlistOffer, holder):
+        entry = work.session.get(WaitlistEntry, offer.entry_id)
+        return entry.name if entry else "a customer", "from the waitlist"
+    if attempt := work.session.get(OnlineAttempt, holder):
+        phone, how = attempt.phone, "booking online"
+    else:
+        conversation = work.session.get(Conversation, holder)
+        phone = (conversation and conversation.phone) or ""
+        how = _CHANNELS.get(conversation.channel if conversation else "", "booking now")
+    known = people.owner_of(work, phone) if phone else None
+    return known.name if known else f"a number ending {phone[-4:]}" if phone else "a caller", how

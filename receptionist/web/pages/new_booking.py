@@ -1,90 +1,94 @@
 """Booking an appointment, a visit or a series. Rules can be waived after a warning; another booking cannot."""
 
-from datetime import datetime
+from typing import Any
 
 from fastapi import APIRouter
 from fastapi.responses import Response
-from sqlmodel import col, select
 from starlette.datastructures import FormData
 
 from calendar_core.slots import Refusal, Want
-from calendar_core.tables import LIVE_STATUSES, Booking
+from calendar_core.tables import Booking
 from receptionist.business import Business
 from receptionist.business.values import to_e164
 from receptionist.store.tables import Customer
-from receptionist.tools.bookings import BookAppointment, NextPart, book_appointment
+from receptionist.tools.availability import MAX_VISIT_PARTS
+from receptionist.tools.bookings import BookAppointment, NextPart, book_appointment, refused_by
 from receptionist.tools.context import Refused, ToolContext
-from receptionist.tools.customers import CustomerDetails, find_customer
+from receptionist.tools.customers import CustomerDetails
 from receptionist.tools.series import BookSeries, book_series, plan_series
 from receptionist.web.pages import calendar_forms as forms
 from receptionist.web.pages.calendar_forms import FormProblem, accepted
-from receptionist.web.pages.shell import FormDep, PageDep, field
+from receptionist.web.pages.calendar_telling import told, when_in_words
+from receptionist.web.pages.shell import FormDep, Page, PageDep, field
 
 router = APIRouter()
 
+_WALK_IN = "Walk-in"
+
 
 @router.get("/bookings/new")
-def blank(page: PageDep, customer: str = "") -> Response:
+def blank(page: PageDep, customer: str = "", walk_in: str = "") -> Response:
     with page.backend.database.read() as work:
         known = work.session.get(Customer, customer) if customer.isalnum() else None
-    typed = {"day": str(page.business.rules.local_date(work.now)), "notify": "on", **page.request.query_params}
+    now = work.now.astimezone(page.business.zone)
+    typed = {"day": str(now.date()), **page.request.query_params}
+    if walk_in:
+        typed |= {"day": str(now.date()), "time": f"{now.hour:02}:{now.minute // 5 * 5:02}"}
+    else:
+        typed["notify"] = "on"
     if known:
         typed |= {"name": known.name, "phone": known.phone or "", "email": known.email or ""}
-    return page.render("calendar/new.html", form=typed, repeats=forms.REPEATS)
+    if able := [each.id for each in page.business.services if _does(page.business, typed.get("staff"), each.id)]:
+        typed.setdefault("service", able[0])
+    return _show(page, FormData(typed))
 
 
 @router.post("/bookings/new")
 def book(page: PageDep, form: FormDep) -> Response:
+    business = page.business
     try:
         with forms.in_plain_words(), page.backend.writing(page.actor) as context:
-            arguments, rule = _read(page.business, form), forms.read_rule(form)
-            if (twin := _booked_already(context, arguments)) and not rule:
-                return page.redirect(f"/bookings/{twin.id}", "This is already booked.")
+            arguments, rule = _read(business, form), forms.read_rule(form)
             made = _book_series(context, arguments, rule, form) if rule else _book_visit(context, arguments, form)
+            what = forms.dates_in(made) if rule else " and ".join(business.service_name(b.service) for b in made)
+            who = " and ".join(dict.fromkeys(business.staff_name(booking.staff) for booking in made))
+            start = when_in_words(business, made[0].start_at, with_day=not field(form, "walk_in"))
+            is_here = field(form, "walk_in") and not arguments.notify
+            telling = "No text was sent." if is_here else told(page, context, made)
     except FormProblem as problem:
-        return page.render("calendar/new.html", problem.status, form=form, repeats=forms.REPEATS, **problem.values)
-    dates = len({booking.visit_id or booking.id for booking in made})
-    notice = f"Booked {dates} dates." if dates > 1 else "Booked."
-    return page.redirect(forms.day_url(page.business, made[0].start_at), notice)
+        return _show(page, form, problem.status, **problem.values)
+    notice = f"Booked {what} with {who}, {'from ' * bool(rule)}{start}. {telling}"
+    return page.redirect(forms.day_url(page, made[0].start_at), notice)
 
 
-def chosen_time(business: Business, form: FormData) -> tuple[datetime, str | None]:
-    """The start and staff member: of the free time that was picked, or else as typed."""
-    if picked := field(form, "pick"):
-        day, clock, staff = [*picked.split(" "), "", ""][:3]
-    else:
-        day, clock, staff = field(form, "day"), field(form, "time"), field(form, "staff")
-    return forms.read_instant(business, day, clock), staff or None
+def _does(business: Business, staff: str | None, service: str) -> bool:
+    member = business.rules.staff.get(staff or "")
+    return member is None or member.does(service)
+
+
+def _show(page: Page, form: FormData, status: int = 200, **values: Any) -> Response:
+    usual = {"repeats": forms.REPEATS, "most_parts": MAX_VISIT_PARTS, "can_text": page.backend.texts_are_sent}
+    return page.render("calendar/new.html", status, form=form, **usual | values)
 
 
 def _read(business: Business, form: FormData) -> BookAppointment:
-    typed = field(form, "phone")
+    typed, name = field(form, "phone"), field(form, "name") or (_WALK_IN if field(form, "walk_in") else "")
     phone = to_e164(typed, business.country) if typed else None
     if typed and phone is None:
         raise FormProblem("That phone number is not complete. Include the area code, or leave it empty.")
-    start, staff = chosen_time(business, form)
+    if name and not any(map(str.isalpha, name)):
+        raise FormProblem("Enter a name. A new customer's number goes under Phone.")
+    start, staff = forms.chosen_time(business, form)
+    first, *rest = forms.read_parts(form)
     return BookAppointment(
-        service=field(form, "service"),
+        service=first.service,
         start=start,
-        staff=staff,
-        customer=CustomerDetails(name=field(form, "name"), phone=phone, email=field(form, "email") or None),
-        then=tuple(
-            NextPart(service=field(form, key), staff=field(form, f"{key}_staff") or None)
-            for key in ("second", "third")
-            if field(form, key)
-        ),
-        notes=field(form, "notes"),
+        staff=staff if field(form, "pick") else first.staff,
+        customer=CustomerDetails(name=name, phone=phone, email=field(form, "email") or None),
+        then=tuple(rest),
+        notes=field(form, "notes").replace("\r\n", "\n"),
         notify="notify" in form,
     )
-
-
-def _booked_already(context: ToolContext, arguments: BookAppointment) -> Booking | None:
-    """With the staff left open, a form that is sent twice would book two people's time."""
-    if (customer := find_customer(context, arguments.customer)) is None or arguments.staff:
-        return None
-    same = select(Booking).where(Booking.customer_id == customer.id, Booking.start_at == arguments.start)
-    same = same.where(Booking.service == arguments.service, col(Booking.status).in_(LIVE_STATUSES))
-    return context.work.session.exec(same).first()
 
 
 def _book_visit(context: ToolContext, arguments: BookAppointment, form: FormData) -> list[Booking]:
@@ -94,11 +98,15 @@ def _book_visit(context: ToolContext, arguments: BookAppointment, form: FormData
     parts = [NextPart(service=arguments.service, staff=arguments.staff), *arguments.then]
     wants = [Want(part.service, (part.staff,) if part.staff else ()) for part in parts]
     forced = context.diary.availability().fit(wants, arguments.start, override=True)
+    alternatives = [(visit[0].start, visit[0].staff) for visit in result.alternatives]
     if isinstance(forced, Refusal):
-        raise FormProblem(Refused(forced.reason).message, 409, alternatives=result.alternatives)
+        raise FormProblem(refused_by(context, forced).message, 409, alternatives=alternatives)
     token = forms.warning_token(wants, arguments.start, result.reason)
     if field(form, "anyway") != token:
-        raise FormProblem(result.message, 409, alternatives=result.alternatives, anyway=token)
+        message, whom = result.message, context.business.staff_name(forced[0].staff)
+        if not arguments.staff and result.reason in ("taken", "blocked", "staff_off"):
+            message = f"Nobody is free then. {whom} has no other booking, but is off or has blocked the time."
+        raise FormProblem(message, 409, alternatives=alternatives, anyway=token)
     return accepted(book_appointment(context, arguments.model_copy(update={"override": True})))
 
 
@@ -113,7 +121,7 @@ def _book_series(context: ToolContext, first: BookAppointment, rule: str, form: 
         if field(form, "anyway") == token:
             first, skip = forced, taken
         elif field(form, "skip") != token:
-            reasons = {each.start: Refused(each.conflict).message for each in [*clashes, *taken] if each.conflict}
+            reasons = {each.start: each.why for each in [*clashes, *taken] if each.conflict}
             raise FormProblem(
                 f"{len(clashes)} of the {len(plan)} dates cannot be booked as usual.",
                 409,

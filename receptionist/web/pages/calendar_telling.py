@@ -1,0 +1,190 @@
+"""Whether a customer hears of a change: in the notice that follows it, and in a booking's history."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from typing import Any
+
+from calendar_core.tables import Booking
+from receptionist.business import Business
+from receptionist.events import BookingEvent
+from receptionist.language.en.spoken import written_day, written_phone, written_time
+from receptionist.store import people
+from receptionist.store.booking_history import events_of, notices_of
+from receptionist.store.delivery_tables import Delivery
+from receptionist.store.tables import Conversation, EventRecord, OutboxRow
+from receptionist.tools.context import ToolContext
+from receptionist.tools.deliveries import why_not_textable
+from receptionist.web.pages.shell import Page
+
+NOT_TOLD = "was not told"
+_MAY_TELL = ("Booked", "Moved", "MoveDeclined", "Cancelled", "Approved", "Declined", "Settled")
+_WAYS = {"voice": "by phone", "sms": "by text", "chat": "in a chat", "link": "on their own page", "online": "online"}
+_PROGRAMS = {"api": "the API", "assistant": "staff, through the assistant", "import": "an import"}
+_PLAIN = {
+    "Acknowledged": "Confirmed that they are coming",
+    "Noted": "Notes changed",
+    "completed": "Marked as completed",
+    "no_show": "Marked as a no-show",
+    "confirmed": "Attendance mark undone",
+    "asked": "Asked to choose a new time",
+    "rang": "Told by phone that the time cannot be kept",
+    "kept": "Kept, although its time is blocked or closed",
+}
+
+
+@dataclass(frozen=True)
+class Reach:
+    """How a booking's customer can be told."""
+
+    by: str  # "a text", "an email", both, or nothing
+    obstacle: str  # to a text
+    phone: str | None
+
+
+@dataclass(frozen=True)
+class Line:
+    """One step of a booking's history."""
+
+    at: datetime
+    what: list[str]
+    who: str
+    told: str
+    transcript: str | None
+
+
+@dataclass(frozen=True)
+class _Place:
+    start: datetime
+    staff: str
+    service: str
+    minutes: int
+
+
+def reach_of(page: Page, context: ToolContext, booking: Booking) -> Reach:
+    customer = people.customer_of(context.work, booking)
+    phone = customer.phone if customer else None
+    if booking.end_at <= context.work.now:
+        return Reach("", "the appointment is over", None)
+    if phone is None:
+        obstacle = "there is no phone number"
+    elif not page.backend.texts_are_sent:
+        obstacle = "texts are not set up"
+    else:
+        obstacle = _in_a_sentence(why_not_textable(context.work, context.business, phone) or "")
+    has_mail = customer and customer.email and page.backend.settings.smtp_host
+    return Reach(" and ".join(["a text"] * (not obstacle) + ["an email"] * bool(has_mail)), obstacle, phone)
+
+
+def is_being_told(page: Page, context: ToolContext, bookings: Sequence[Booking]) -> bool:
+    """Of what this transaction has done to them."""
+    ids = {booking.id for booking in bookings}
+    events = (event for event in context.work.events if isinstance(event, BookingEvent) and event.booking_id in ids)
+    return any(event.notify for event in events) and bool(reach_of(page, context, bookings[0]).by)
+
+
+def told(page: Page, context: ToolContext, bookings: Sequence[Booking]) -> str:
+    """A sentence for the notice. Call it in the transaction that changed them."""
+    name, reach = bookings[0].name, reach_of(page, context, bookings[0])
+    if is_being_told(page, context, bookings):
+        return f"{name} will get {reach.by}."
+    if reach.by:
+        return f"{name} {NOT_TOLD}."
+    number = f" Their number is {written_phone(reach.phone, context.business.country)}." if reach.phone else ""
+    return f"{name} {NOT_TOLD}: {reach.obstacle}.{number}"
+
+
+def history_of(context: ToolContext, booking: Booking) -> list[Line]:
+    """The latest first. An event keeps what a booking changed from; what it changed to is the next one's "from"."""
+    work, lines = context.work, []
+    place = _Place(booking.start_at, booking.staff, booking.service, booking.shape.minutes)
+    notices = notices_of(work, booking)
+    for event in reversed(events_of(work, booking.id)):
+        before = _before(event.data, place) if "old_start" in event.data else place
+        # The staff assistant's conversations have no transcript among the calls.
+        conversation = work.session.get(Conversation, event.conversation_id) if event.conversation_id else None
+        rows = notices.get(event.data.get("revision", 0), [])
+        rows = [row for row in rows if (row.payload["notice"] == "rebook") == (event.kind == "Settled")]
+        what, who = _what(context.business, event, before, place), _who(event, conversation)
+        transcript = conversation.id if conversation else None
+        lines.append(Line(event.created_at, what, who, _fate(context, booking, event, rows), transcript))
+        place = before
+    return lines
+
+
+def changes_in_words(business: Business, before: Booking, after: Booking) -> str:
+    """For a notice: only where it has gone."""
+    words = []
+    if after.service != before.service:
+        words.append(f"Changed to {business.service_name(after.service)}.")
+    if after.start_at != before.start_at:
+        same_day = business.rules.local_date(after.start_at) == business.rules.local_date(before.start_at)
+        whom = f" with {business.staff_name(after.staff)}" if after.staff != before.staff else ""
+        words.append(f"Moved to {when_in_words(business, after.start_at, with_day=not same_day)}{whom}.")
+    elif after.staff != before.staff:
+        words.append(f"Handed to {business.staff_name(after.staff)}.")
+    if after.shape.minutes != before.shape.minutes:
+        words.append(f"It now takes {after.shape.minutes} minutes.")
+    return " ".join(words)
+
+
+def when_in_words(business: Business, instant: datetime, with_day: bool = True) -> str:
+    wall = instant.astimezone(business.zone)
+    return f"{written_day(wall.date(), business.country)}, " * with_day + written_time(wall.time())
+
+
+def _before(data: dict[str, Any], after: _Place) -> _Place:
+    before = replace(after, start=datetime.fromisoformat(data["old_start"]), staff=data["old_staff"])
+    was = data.get("was")
+    return replace(before, service=was["service"], minutes=was["shape"]["minutes"]) if was else before
+
+
+def _what(business: Business, event: EventRecord, old: _Place, new: _Place) -> list[str]:
+    staff, service = business.staff_name, business.service_name
+    if event.kind == "Booked":
+        return [f"Booked: {service(new.service)} with {staff(new.staff)}, {when_in_words(business, new.start)}"]
+    if "old_start" not in event.data:
+        key = event.data.get("status") or event.data.get("displacement") or event.kind
+        return [_PLAIN.get(key) or re.sub("(?<=[a-z])(?=[A-Z])", " ", event.kind).capitalize()]
+    is_other_day = business.rules.local_date(old.start) != business.rules.local_date(new.start)
+    changes = (
+        ("Moved", when_in_words(business, old.start), when_in_words(business, new.start, is_other_day), "start"),
+        ("Handed", staff(old.staff), staff(new.staff), "staff"),
+        ("Changed", service(old.service), service(new.service), "service"),
+        ("Length changed", str(old.minutes), f"{new.minutes} minutes", "minutes"),
+    )
+    back = " back" * bool(event.data.get("is_undo") or event.kind == "MoveDeclined")
+    return [f"{verb}{back} from {a} to {b}" for verb, a, b, key in changes if getattr(old, key) != getattr(new, key)]
+
+
+def _who(event: EventRecord, conversation: Conversation | None) -> str:
+    source = event.data.get("source") or (conversation.channel if conversation else event.actor)
+    if event.actor in ("caller", "link"):
+        return f"the customer, {_WAYS[source]}" if source in _WAYS else "the customer"
+    usual = "the receptionist" if event.actor == "system" else "staff"
+    return str(event.data.get("user") or _PROGRAMS.get(source, usual))
+
+
+def _fate(context: ToolContext, booking: Booking, event: EventRecord, rows: Sequence[OutboxRow]) -> str:
+    if event.kind not in _MAY_TELL or (event.kind == "Settled" and not event.data["notify"]):
+        return ""
+    if not event.data.get("notify"):
+        return "Nothing was sent to the customer."
+    if not rows:
+        customer = people.customer_of(context.work, booking)
+        return "No text is on record." if customer and customer.phone else "No text: there is no phone number."
+    return " ".join(_row_in_words(context, row) for row in rows)
+
+
+def _row_in_words(context: ToolContext, row: OutboxRow) -> str:
+    if row.state == "pending":
+        return f"The {row.kind} is waiting to be sent."
+    if row.state != "done":
+        return f"The {row.kind} was not sent: {_in_a_sentence(row.last_error or 'it failed')}."
+    delivery = context.work.session.get(Delivery, row.id)
+    return f"The {row.kind} was {'delivered' if delivery and delivery.status == 'delivered' else 'sent'}."
+
+
+def _in_a_sentence(reason: str) -> str:
+    return reason if reason.startswith(("Twilio", "SMTP")) else reason[:1].lower() + reason[1:]
