@@ -110,8 +110,7 @@ def decide(page: PageDep, booking_id: Id, form: FormDep) -> Response:
     def answer(context: ToolContext) -> str:
         approved = field(form, "approved") == "yes"
         decided = accepted(decide_request(context, DecideRequest(booking_id=booking_id, approved=approved)))
-        done = "Approved." if approved else "Declined, so it keeps its old time." if decided[0].is_live else "Declined."
-        return f"{done} {telling.told(page, context, decided)}"
+        return telling.decision_in_words(page, context, decided, approved)
 
     return _apply(page, booking_id, answer)
 

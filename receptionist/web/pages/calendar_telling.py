@@ -95,6 +95,11 @@ def told(page: Page, context: ToolContext, bookings: Sequence[Booking]) -> str:
     return f"{name} {NOT_TOLD}: {reach.obstacle}.{number}"
 
 
+def decision_in_words(page: Page, context: ToolContext, decided: Sequence[Booking], approved: bool) -> str:
+    done = "Approved." if approved else "Declined, so it keeps its old time." if decided[0].is_live else "Declined."
+    return f"{done} {told(page, context, decided)}"
+
+
 def history_of(context: ToolContext, booking: Booking) -> list[Line]:
     """The latest first. An event keeps what a booking changed from; what it changed to is the next one's "from"."""
     work, lines = context.work, []

@@ -12,6 +12,7 @@ from receptionist.tools.calendars import RestoreMirror, restore_mirror
 from receptionist.tools.context import Id, Refused, ToolContext
 from receptionist.tools.inbox import MarkDone, mark_done
 from receptionist.tools.requests import DecideRequest, decide_request
+from receptionist.web.pages.calendar_telling import decision_in_words
 from receptionist.web.pages.shell import FormDep, OwnerPageDep, PageDep, PageError, field
 
 router = APIRouter()
@@ -75,7 +76,8 @@ def decide(page: PageDep, item_id: Id, form: FormDep) -> Response:
         result = decide_request(context, DecideRequest(booking_id=item.booking_id or "none", approved=approved))
         if isinstance(result, Refused):
             raise PageError(409, result.message)
-    return page.redirect("/inbox", "Approved." if approved else "Declined.")
+        notice = decision_in_words(page, context, result, approved)
+    return page.redirect("/inbox", notice)
 
 
 @router.post("/inbox/{item_id}/restore")
