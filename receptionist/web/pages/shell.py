@@ -16,6 +16,7 @@ from starlette.datastructures import FormData
 
 from receptionist.business import Business
 from receptionist.store import accounts
+from receptionist.store.business_drafts import stored_draft
 from receptionist.store.business_versions import CurrentBusiness
 from receptionist.store.database import UnitOfWork
 from receptionist.store.tables import InboxItem
@@ -55,6 +56,7 @@ class Page:
         with self.backend.database.read() as work:
             waiting = select(func.count()).select_from(InboxItem).where(col(InboxItem.done_at).is_(None))
             inbox_count, troubles = work.session.exec(waiting).one(), self._troubles(work)
+            values["is_setting_up"] = self.user.is_owner and stored_draft(work) is not None
         notice = unquote(self.request.cookies.get(_NOTICE_COOKIE, ""))
         usual = {"business": self.business, "user": self.user, "csrf_token": self.user.csrf_token, "now": work.now}
         usual |= {"path": self.request.url.path, "notice": notice, "inbox_count": inbox_count, "troubles": troubles}
