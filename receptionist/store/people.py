@@ -46,4 +46,4 @@ def why_not_textable(work: UnitOfWork, number: str) -> str | None:
         return None
     if line.opted_out_at:
         return "They opted out of texts"
-    return line.unreachable or (line.stop_asked_at and MAY_WANT_NO_TEXTS)
+    return line.unreachable or (MAY_WANT_NO_TEXTS if line.stop_asked_at else None)

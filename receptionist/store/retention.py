@@ -22,7 +22,17 @@ EXPIRED = "expired"  # in the state of a conversation whose words are gone
 
 _REPEATS_COME_WITHIN = timedelta(days=30)
 # The other kinds: a mirror's rows are cleared by their own job, and a reminder plan's key is asked for at each start.
-_KINDS_TO_CLEAR = ("text", "email", "webhook", "summary", "waitlist", "urgent", "alert_again", "awaited_read")
+_KINDS_TO_CLEAR = (
+    "text",
+    "email",
+    "webhook",
+    "summary",
+    "waitlist",
+    "questions",
+    "urgent",
+    "alert_again",
+    "awaited_read",
+)
 
 
 def clear_out(database: Database, transcript_days: int | None) -> None:
