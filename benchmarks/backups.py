@@ -1,4 +1,4 @@
-"""How long callers' writes wait while a backup, or the expiry of transcripts, runs in the same process.
+"""How long callers' writes wait while a backup, an erasure or the expiry of transcripts runs in the same process.
 
 python benchmarks/backups.py [--conversations N] [--url EMPTY_POSTGRES_DATABASE]
 """
@@ -16,11 +16,11 @@ from sqlalchemy import insert
 
 from calendar_core.tables import new_id
 from receptionist.clock import system_clock
-from receptionist.store import backups, limits
+from receptionist.store import backups, erasure, limits
 from receptionist.store.database import Database
 from receptionist.store.retention import clear_out
 from receptionist.store.schema import migrate
-from receptionist.store.tables import Conversation, TurnRecord
+from receptionist.store.tables import Conversation, Customer, TurnRecord
 
 TURNS = 8
 WORDS = "That's a haircut with Maria, on Tuesday, January 19 at 3:00 PM, for Jane Doe. Shall I book it? " * 2
@@ -32,6 +32,7 @@ def fill(database, conversations):
         with database.write() as work:
             when = work.now - timedelta(days=100 if first < conversations / 10 else 1)
             calls = [Conversation(channel="voice", started_at=when, updated_at=when) for _ in range(100)]
+            calls[0].phone = "+12025550134"
             said = {"caller_text": WORDS, "reply_text": WORDS, "reply": {"parts": [WORDS]}, "created_at": when}
             turns = [
                 said
@@ -43,6 +44,17 @@ def fill(database, conversations):
             work.session.flush()
             work.session.connection().execute(insert(TurnRecord), turns)
             work.commit()
+
+
+def erase(database, folder):
+    """Of a customer who is in every hundredth conversation."""
+    with database.write() as work:
+        customer = Customer(name="Zelda Quill", phone="+12025550134", created_at=work.now)
+        work.session.add(customer)
+        work.session.flush()
+        erasure.begin(work, customer, [], [])
+        work.commit()
+    erasure.finish(database, folder)
 
 
 def report(name, database, job):
@@ -75,6 +87,7 @@ def main():
         backup = Path(folder) / "backup.db"
         report("Nothing else", database, lambda: time.sleep(2))
         report("A backup", database, lambda: backups.back_up(database, backup))
+        report("An erasure", database, lambda: erase(database, Path(folder)))
         report("Expiry", database, lambda: clear_out(database, 90))
         print(f"The backup has {backup.stat().st_size / 1e6:.0f} MB")
 
