@@ -5,7 +5,9 @@ import tomllib
 from pathlib import Path
 from xml.etree import ElementTree
 
+import uvicorn
 import yaml
+from uvicorn.middleware.proxy_headers import ProxyHeadersMiddleware
 
 from receptionist.cli import _MODULES as COMMANDS
 from receptionist.cli.stopping import CLOSING_SECONDS
@@ -78,3 +80,19 @@ def test_the_fallback_dials_a_number_and_needs_no_server():
     response = ElementTree.fromstring(read("infra/fallback.xml"))  # noqa: S314 - our own file
     assert [element.tag for element in response.iter()] == ["Response", "Say", "Dial"]
     assert "action" not in response[1].attrib and re.fullmatch(r"\+\d{11}", response[1].text)
+    assert response[1].get("callerId") == "{{To}}"  # a withheld caller's own cannot be passed on
+
+
+def test_a_proxy_lets_go_of_an_idle_connection_before_the_server_does():
+    ours = uvicorn.Config(None).timeout_keep_alive
+    assert int(value(r"keepalive (\d+)s", read("infra/Caddyfile"))) < ours
+    assert int(value(r"keepalive_timeout (\d+)s", read("infra/nginx.conf"))) < ours
+
+
+def test_on_render_a_visitor_is_told_from_the_proxies_in_front():
+    proxies = ProxyHeadersMiddleware(None, RENDER_VARIABLES["FORWARDED_ALLOW_IPS"]).trusted_hosts
+    assert "10.21.157.68" in proxies and "127.0.0.1" in proxies
+    chain = (
+        "198.51.100.1, 203.0.113.9, 104.22.17.40, 10.21.0.5"  # made up by the visitor, the visitor, Cloudflare, Render
+    )
+    assert proxies.get_trusted_client_address(chain)[0] == "203.0.113.9"

@@ -8,10 +8,10 @@ from pydantic import Field
 from pydantic_settings import BaseSettings
 
 from receptionist.business import Business, BusinessError, load_business
-from receptionist.going_live import local_checks, provider_checks
+from receptionist.going_live import local_checks, model_checks, provider_checks, trials, twilio_restrictions
 from receptionist.going_live.findings import Finding, GoingLiveError, failed, skipped
 from receptionist.going_live.public_address import check_public_address
-from receptionist.going_live.twilio_account import TwilioAccount, check_number
+from receptionist.going_live.twilio_account import Number, TwilioAccount, check_number
 from receptionist.settings import Settings, SettingsError, load_settings
 from receptionist.store.database import Database
 from receptionist.tools.business_file import business_at_next_start
@@ -28,9 +28,9 @@ class _Places(BaseSettings):
     database_url: str = Field(Settings.model_fields["database_url"].default, validation_alias="DATABASE_URL")
 
 
-def examine() -> Iterator[tuple[str, Finding]]:
-    """Findings with their topics, as they come."""
-    examination = _Examination()
+def examine(call: str | None = None, text: str | None = None) -> Iterator[tuple[str, Finding]]:
+    """Findings with their topics, as they come. `call` and `text` are phones that get a real one, as typed."""
+    examination = _Examination(call, text)
     try:
         for topic, check in examination.checks():
             for finding in _findings_of(check):
@@ -50,7 +50,9 @@ def _findings_of(check: Check) -> Iterator[Finding]:
 
 
 class _Examination:
-    def __init__(self) -> None:
+    def __init__(self, call: str | None, text: str | None) -> None:
+        self._call, self._text = call, text
+        self._number: Number | None = None
         self.database: Database | None = None
         self._settings: Settings | None = None
         self._business: Business | None = None
@@ -72,16 +74,44 @@ class _Examination:
             yield "Public address", lambda: [skipped("It needs TWILIO_AUTH_TOKEN.")]
         yield "Twilio", partial(self._check_account, settings)
         account = self._account
-        if account and (url := settings.public_url):
-            yield "Number", lambda: check_number(account.number(), url)
-        else:
-            yield "Number", lambda: [skipped("It needs the Twilio account and the public address.")]
+        yield "Number", partial(self._check_number, settings.public_url)
+        if account:
+            yield from self._restrictions(account, settings.public_url or "")
         yield "Balance", lambda: [account.check_balance() if account else skipped("It needs the Twilio account.")]
-        yield "Language model", partial(provider_checks.check_language_models, settings)
+        yield "Sending", partial(local_checks.check_sending, self.database, self._business, settings)
+        yield "Language model", partial(model_checks.check_language_models, settings, self._business)
         yield "Hosted speech", partial(provider_checks.check_hosted_speech, settings)
         yield "E-mail", partial(provider_checks.check_mail, settings)
         if self._business:
             yield "Calendar", partial(provider_checks.check_outside_calendars, settings, self._business, self.database)
+        if self._call is not None:
+            yield "Trial call", partial(self._try, self._call, trials.try_a_call)
+        if self._text is not None:
+            name = self._business.name if self._business else "Receptionist"
+            yield "Trial text", partial(self._try, self._text, partial(trials.try_a_text, business_name=name))
+
+    def _restrictions(self, account: TwilioAccount, public_url: str) -> Iterator[tuple[str, Check]]:
+        """Each is a check of its own, so that one which the account may not make costs no other."""
+        business, number = self._business, self._number
+        yield "Profile", partial(twilio_restrictions.check_profile, account)
+        if business:
+            yield "Transfers", partial(twilio_restrictions.check_dialling, account, business)
+        if number:
+            yield "Registration", partial(twilio_restrictions.check_registration, account, number, business)
+            yield "Replies", partial(twilio_restrictions.check_replies, account, number, public_url)
+            yield "Recent errors", partial(twilio_restrictions.check_alerts, account, number, public_url, business)
+
+    def _check_number(self, public_url: str | None) -> Iterable[Finding]:
+        self._number = self._account.number() if self._account else None
+        if self._number and public_url:
+            return check_number(self._number, public_url)
+        return [skipped("It needs the Twilio account and the public address.")]
+
+    def _try(self, typed: str, trial: Callable[[TwilioAccount, str], Iterable[Finding]]) -> Iterable[Finding]:
+        if self._account is None:
+            return [skipped("It needs the Twilio account.")]
+        country = self._business.country if self._business else "US"
+        return trial(self._account, trials.trial_number(typed, country, self._account.e164))
 
     def _check_settings(self) -> Iterator[Finding]:
         try:

@@ -4,6 +4,7 @@ import os
 import shutil
 import stat
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from sqlalchemy import inspect
@@ -14,6 +15,7 @@ from receptionist.business import Business
 from receptionist.clock import system_clock
 from receptionist.faq.model import SentenceModel
 from receptionist.going_live.findings import Finding, GoingLiveError, failed, ok, skipped, warning
+from receptionist.going_live.twilio_restrictions import dialled_numbers
 from receptionist.settings import Settings, unknown_settings
 from receptionist.speech import SpeechError
 from receptionist.speech.engines import Hint
@@ -24,6 +26,8 @@ from receptionist.speech.whisper_files import converted_whisper
 from receptionist.store import revisions
 from receptionist.store.accounts import all_accounts
 from receptionist.store.database import Database, DatabaseError, sqlite_file_of
+from receptionist.tools import account_faults
+from receptionist.tools.alerting import why_nobody_is_told
 
 _LOW_DISK_BYTES = 500_000_000
 _RESTORE = "Stop the server and run `receptionist restore FILE` with the latest backup."
@@ -109,14 +113,26 @@ def _check_file(database: Database, file: Path) -> Iterator[Finding]:
 
 def check_business(business: Business, twilio_number: str | None) -> Iterator[Finding]:
     yield ok(f"{business.name}, in {business.timezone}, is valid.")
-    dialled = {"transfer_to": business.transfer_to, "on_call": business.on_call, "ring": business.answering.ring}
-    for key, number in dialled.items():
-        if number and number == twilio_number:
+    for key, number in dialled_numbers(business):
+        if number == twilio_number:
             yield failed(f"{key} is the Twilio number, so it reaches no person.", "Give a phone that staff answer.")
     if not business.transfer_to:
         yield warning("Callers cannot be put through to a person.", "Set transfer_to to a phone that staff answer.")
     if business.answering.mode == "paused":
         yield warning("Answering is paused.", "Choose another answering mode in the dashboard's settings.")
+
+
+def check_sending(database: Database | None, business: Business | None, settings: Settings) -> Iterator[Finding]:
+    """What the running server has met with, and whether anybody would hear of an urgent call."""
+    pauses, silence = [], why_nobody_is_told(None, business, bool(settings.smtp_host)) if business else None
+    if database:
+        with suppress(DBAPIError), database.read() as work:  # one that is damaged or not migrated is reported already
+            pauses = account_faults.warnings(work)
+            silence = why_nobody_is_told(work, business, bool(settings.smtp_host)) if business else None
+    for pause in pauses:
+        yield warning(pause, "Once that is mended, `receptionist doctor --text NUMBER` shows whether texts arrive.")
+    if silence:
+        yield warning(silence, "Set on_call, transfer_to or [alerts] phones.")
 
 
 def check_speech_models(settings: Settings) -> Iterator[Finding]:

@@ -9,38 +9,14 @@ import numpy as np
 from receptionist.business import Business
 from receptionist.clock import system_clock
 from receptionist.going_live.findings import Finding, failed, ok, warning
-from receptionist.llm.interface import Message, ModelError, Request
-from receptionist.llm.providers import clients_from
 from receptionist.notifications.mail import MailError, check_mail_server
 from receptionist.outside_calendars.checking import check_calendars
-from receptionist.settings import Settings, SettingsError
+from receptionist.settings import Settings
 from receptionist.speech.codec import SAMPLE_RATE
 from receptionist.speech.engines import Hint
 from receptionist.speech.hosted import hosted_recogniser, hosted_voice
 from receptionist.store.calendar_states import stored_grants
 from receptionist.store.database import Database
-
-_MODEL_SECONDS = 20
-
-
-def check_language_models(settings: Settings) -> Iterator[Finding]:
-    request = Request("Answer with one word.", (Message("user", "Say ready."),))
-    # One entry at a time, so that a missing key does not hide the entries after it.
-    for entry in (settings.llm or "").split(","):
-        try:
-            clients = clients_from(settings.model_copy(update={"llm": entry}))
-        except SettingsError as error:
-            yield failed(f"{error}.", "Correct that setting; docs/models.md lists the providers.")
-            continue
-        for client in clients:
-            started = time.monotonic()
-            try:
-                client.complete(request, _MODEL_SECONDS)
-            except ModelError as error:
-                cure = "Check its key, credit, address and model name, or take it out of RECEPTIONIST_LLM."
-                yield failed(f"{client.name}: {error}", cure)
-            else:
-                yield ok(f"{client.name} answered in {time.monotonic() - started:.1f} s.")
 
 
 def check_hosted_speech(settings: Settings) -> Iterator[Finding]:

@@ -10,21 +10,19 @@ from urllib.parse import urldefrag, urlsplit
 import requests
 from twilio.base.exceptions import TwilioException
 
-from receptionist.going_live.findings import Finding, GoingLiveError, failed, ok, warning
-from receptionist.notifications.sms import twilio_client
+from receptionist.going_live.findings import Finding, GoingLiveError, failed, ok, skipped, warning
+from receptionist.going_live.twilio_errors import meaning_of
+from receptionist.notifications.sms import PATIENT_RETRIES, twilio_client
 from receptionist.settings import Settings
 from receptionist.telephony import addresses
 
 LOW_BALANCE = 10
+_MOST_SERVICES = 100
 
-# By default Twilio retries only a failed connection. Our webhooks are safe to repeat, so a proxy's 502 is retried too.
-# A caller waits meanwhile, so calls give up sooner and go to the fallback.
-_CALL_RETRIES = "#ct=2000&rc=2&rp=ct,5xx"
-_OTHER_RETRIES = "#rc=3&rp=ct,rt,5xx"
 _WEBHOOKS = {
-    "voice_url": ("voice_method", addresses.VOICE, _CALL_RETRIES),
-    "sms_url": ("sms_method", addresses.SMS, _OTHER_RETRIES),
-    "status_callback": ("status_callback_method", addresses.STATUS, _OTHER_RETRIES),
+    "voice_url": ("voice_method", addresses.VOICE, addresses.CALL_RETRIES),
+    "sms_url": ("sms_method", addresses.SMS, PATIENT_RETRIES),
+    "status_callback": ("status_callback_method", addresses.STATUS, PATIENT_RETRIES),
 }
 _OVERRIDES = ("voice_application_sid", "trunk_sid", "sms_application_sid")  # with one set, Twilio ignores the URLs
 LABELS = {
@@ -45,12 +43,32 @@ LABELS = {
 @dataclass(frozen=True)
 class Number:
     sid: str
+    e164: str
     fields: dict[str, str]  # those of LABELS; empty when unset
     takes_calls: bool
     takes_texts: bool
 
     def differences(self, wanted: Mapping[str, str]) -> dict[str, str]:
         return {name: value for name, value in wanted.items() if self.fields[name] != value}
+
+
+@dataclass(frozen=True)
+class MessagingService:
+    sid: str
+    name: str
+    defers_to_numbers: bool
+    inbound_url: str
+
+    def passes_texts_to(self, public_url: str) -> bool:
+        return self.defers_to_numbers or urldefrag(self.inbound_url).url == public_url + addresses.SMS
+
+
+class NotAllowedError(GoingLiveError):
+    """Twilio accepts the account, but keeps this part of its API from it. That is no fault of the phone's."""
+
+    def __init__(self, what: str) -> None:
+        super().__init__(f"Twilio does not show this account its {what}.", "Look at them in the Twilio console.")
+        self.finding = skipped(str(self))
 
 
 def require_twilio(settings: Settings) -> None:
@@ -82,11 +100,17 @@ class TwilioAccount:
     def __init__(self, settings: Settings) -> None:
         require_twilio(settings)
         self._settings = settings
-        self._client = twilio_client(settings)
+        self.e164 = settings.twilio_phone_number or ""
+        self.is_subaccount = False  # known once its standing has been checked
+        self.client = twilio_client(settings)
+        if settings.twilio_api_base_url:  # or the credentials for a stand-in would go to Twilio's other hosts
+            for product in (self.client.trusthub, self.client.voice, self.client.messaging, self.client.monitor):
+                product.base_url = settings.twilio_api_base_url
 
     def check_standing(self) -> Finding:
-        with _explained():
-            account = self._client.api.v2010.accounts(self._settings.twilio_account_sid).fetch()
+        with explained():
+            account = self.client.api.v2010.accounts(self._settings.twilio_account_sid).fetch()
+        self.is_subaccount = account.owner_account_sid not in (None, account.sid)
         if account.status != "active":
             return failed(f"The account is {account.status}.", "Settle it under Billing in the Twilio console.")
         if account.type == "Trial":
@@ -97,8 +121,8 @@ class TwilioAccount:
         return ok("The account is active, and not a trial.")
 
     def check_balance(self) -> Finding:
-        with _explained():
-            answer = self._client.balance.fetch()
+        with explained():
+            answer = self.client.balance.fetch()
         amount, cure = Decimal(answer.balance), "Add funds in the Twilio console, and turn on automatic recharge."
         text = f"{amount:.2f} {answer.currency} is left."
         if amount <= 0:
@@ -106,21 +130,41 @@ class TwilioAccount:
         return warning(text, cure) if amount < LOW_BALANCE else ok(text)
 
     def number(self) -> Number:
-        ours = self._settings.twilio_phone_number
-        with _explained():
-            candidates = self._client.incoming_phone_numbers.list(phone_number=ours)
+        ours = self.e164
+        with explained():
+            candidates = self.client.incoming_phone_numbers.list(phone_number=ours)
         for found in candidates:
             if found.phone_number == ours:  # Twilio's filter also matches parts of numbers
                 fields = {name: getattr(found, name) or "" for name in LABELS}
-                return Number(found.sid, fields, bool(found.capabilities["voice"]), bool(found.capabilities["sms"]))
+                return Number(
+                    found.sid, ours, fields, bool(found.capabilities["voice"]), bool(found.capabilities["sms"])
+                )
         raise GoingLiveError(
             f"The Twilio account has no number {ours}.",
             "Set TWILIO_PHONE_NUMBER to one of its active numbers, or use the account that has it.",
         )
 
     def update(self, number: Number, changes: Mapping[str, str]) -> None:
-        with _explained():
-            self._client.incoming_phone_numbers(number.sid).update(**changes)
+        with explained():
+            self.client.incoming_phone_numbers(number.sid).update(**changes)
+
+    def messaging_service(self, number: Number) -> MessagingService | None:
+        """A number is in one at most, and does not say which."""
+        with explained("Messaging Services"):
+            for service in self.client.messaging.v1.services.list(limit=_MOST_SERVICES):
+                if any(member.sid == number.sid for member in service.phone_numbers.list()):
+                    defers, url = bool(service.use_inbound_webhook_on_number), service.inbound_request_url or ""
+                    return MessagingService(service.sid, service.friendly_name, defers, url)
+        return None
+
+    def defer_to_numbers(self, service: MessagingService) -> None:
+        with explained():
+            changed = self.client.messaging.v1.services(service.sid).update(use_inbound_webhook_on_number=True)
+        if not changed.use_inbound_webhook_on_number:
+            raise GoingLiveError(
+                f"Twilio did not keep the change to the Messaging Service “{service.name}”.",
+                "Under its Integration in the Twilio console, choose to defer to the sender's webhook.",
+            )
 
 
 def check_number(number: Number, public_url: str) -> Iterator[Finding]:
@@ -151,20 +195,24 @@ def check_number(number: Number, public_url: str) -> Iterator[Finding]:
 
 
 @contextmanager
-def _explained() -> Iterator[None]:
+def explained(optional: str | None = None) -> Iterator[None]:
+    """`optional` names something that a sound account may be unable to see."""
     later = "Check the connection and status.twilio.com, and try again."
     try:
         yield
     except TwilioException as error:
         # The error of a list has its response as an argument, and no status of its own.
         status = getattr(error, "status", None) or getattr(error.args[-1] if error.args else None, "status_code", None)
-        if status in (401, 403):
+        code = getattr(error, "code", None)
+        if optional and status in (401, 403, 404):
+            raise NotAllowedError(optional) from None
+        if status == 401 or (status == 403 and not code):
             raise GoingLiveError(
                 "Twilio refuses TWILIO_ACCOUNT_SID and TWILIO_AUTH_TOKEN.",
                 "Copy the live SID and primary Auth Token from the console, and see that the account is active.",
             ) from None
-        code = getattr(error, "code", None)
-        cure = f"See https://www.twilio.com/docs/errors/{code}." if code and status and status < 500 else later
-        raise GoingLiveError(f"Twilio answered {status or 'with an error'}.", cure) from None
+        cause, cure = meaning_of(code) if code and status and status < 500 else ("", later)
+        said = f"Twilio answered {status or 'with an error'}" + (f" (error {code})" if code else "")
+        raise GoingLiveError(f"{said}. {cause}".strip(), cure) from None
     except (requests.RequestException, ValueError) as error:
         raise GoingLiveError(f"No clear answer from Twilio ({type(error).__name__}).", later) from None

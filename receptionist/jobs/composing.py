@@ -2,16 +2,22 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from datetime import timedelta
+
+from sqlmodel import col, select
 
 from receptionist.business import Business
 from receptionist.jobs.worker import Outcome
 from receptionist.notifications.texts import booking_text
 from receptionist.store import links, people
 from receptionist.store.database import UnitOfWork
+from receptionist.store.delivery_tables import Delivery
 from receptionist.store.tables import OutboxRow
-from receptionist.tools import account_faults
+from receptionist.tools import account_faults, deliveries
 from receptionist.tools.notifying import still_to_tell
 from receptionist.tools.text_budgets import Purpose
+
+_REPLY_IS_FRESH_FOR = timedelta(hours=1)
 
 
 @dataclass(frozen=True)
@@ -41,6 +47,20 @@ class BookingNotices:
             return Outcome("dropped", "The appointment is over")
         link = links.address_of(work, self.public_url, first.id)
         return Text(customer.phone, booking_text(business, row.payload["notice"], bookings, link), first.id)
+
+
+def reply_again(work: UnitOfWork, business: Business, row: OutboxRow) -> Text | Outcome:
+    """A reply that failed is worth another try only while it is the last word, and the question is fresh."""
+    failed = work.session.get(Delivery, row.id)
+    if failed is None or not failed.body:
+        return Outcome("dropped", "Its words have been deleted")
+    later = select(OutboxRow.id).join(Delivery, col(Delivery.outbox_id) == OutboxRow.id)
+    later = later.where(Delivery.phone == failed.phone, Delivery.outbox_id > failed.outbox_id)
+    if work.session.exec(later.where(col(OutboxRow.key).startswith(f"{deliveries.REPLY}:"))).first():
+        return Outcome("dropped", "They have written again since")
+    if work.now - row.created_at > _REPLY_IS_FRESH_FOR:
+        return Outcome("dead", "It is too late to answer their text, so ring them")
+    return Text(failed.phone, failed.body, purpose="reply")
 
 
 def wait_for_the_account(work: UnitOfWork, row: OutboxRow, retry_seconds: float) -> Outcome | None:

@@ -8,9 +8,9 @@ from sqlmodel import col, select
 
 from calendar_core.tables import new_id
 from receptionist.business import Business
-from receptionist.jobs.composing import Composer, Text, pause_sending, wait_for_the_account
+from receptionist.jobs.composing import Composer, Text, pause_sending, reply_again, wait_for_the_account
 from receptionist.jobs.worker import Outcome
-from receptionist.notifications.sms import TEXT_STATUS_PATH, SmsError, SmsSender
+from receptionist.notifications.sms import SmsError, SmsSender, status_callback_url
 from receptionist.store import people
 from receptionist.store.database import Database, UnitOfWork
 from receptionist.store.delivery_tables import Delivery
@@ -33,7 +33,7 @@ class TextHandler:
     def __call__(self, row: OutboxRow) -> Outcome:
         business = self.business()
         with self.database.write() as work:
-            text = self.composers[row.payload["notice"]](work, business, row)
+            text = {deliveries.REPLY: reply_again, **self.composers}[row.payload["notice"]](work, business, row)
             earlier = work.session.get(Delivery, row.id)
             may_have_gone = earlier.status != "unsent" if earlier else MAY_HAVE_GONE in row.payload
             prepared = text if isinstance(text, Outcome) else self._prepare(work, business, row, text, earlier)
@@ -42,7 +42,7 @@ class TextHandler:
             return prepared if isinstance(prepared, Outcome) else Outcome("dropped")
         try:
             message_id = self._find_earlier(self.sender, row, prepared) if may_have_gone else None
-            callback = self.public_url and f"{self.public_url}{TEXT_STATUS_PATH}?text={prepared.callback_key}"
+            callback = self.public_url and status_callback_url(self.public_url, prepared.callback_key)
             message_id = message_id or self.sender.send(prepared.phone, prepared.body, callback)
         except SmsError as error:
             if cause := account_faults.cause_of(error.code):

@@ -14,6 +14,8 @@ from twilio.rest import Client
 from receptionist.settings import Settings
 
 TEXT_STATUS_PATH = "/twilio/text-status"
+# By default Twilio retries only a failed connection. Our webhooks are safe to repeat, so a proxy's 502 is retried too.
+PATIENT_RETRIES = "#rc=3&rp=ct,rt,5xx"
 _FAILED = ("undelivered", "failed")
 _RECENT_MESSAGES = 50
 _CREDENTIALS_REFUSED = 20003
@@ -34,6 +36,10 @@ class SmsSender(Protocol):
 
     def find(self, to: str, body: str) -> list[str]:
         """The ids of recent messages with these very words, unless they are known to have failed."""
+
+
+def status_callback_url(public_url: str, callback_key: str) -> str:
+    return f"{public_url}{TEXT_STATUS_PATH}?text={callback_key}{PATIENT_RETRIES}"
 
 
 def twilio_client(settings: Settings) -> Client:

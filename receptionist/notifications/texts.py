@@ -18,7 +18,7 @@ _FIXED = {
     "refusal": "{business}: sorry, we cannot offer {service} for {name} on {when}. Please call us for another time.",
     "rebook": "{business}: sorry, we can no longer do {service} for {name} on {when}. Please choose a new time. {link}",
 }
-_OPT_OUT = "Reply STOP to opt out."
+OPT_OUT = "Reply STOP to opt out."
 # Never "reply CANCEL": that word unsubscribes the customer.
 _ENDINGS = {"reminder": "Reply 1 to confirm, 2 to cancel or move."}
 _BRIEF = {
@@ -45,7 +45,7 @@ def booking_text(business: Business, notice: str, bookings: Sequence[Booking], l
         "when": f"{start:%a} {start.day} {start:%b} {written_time(start.time())}{_later_dates(business, bookings)}",
     }
     choices = [(template, full), (template, short), (_BRIEF[notice], short)]
-    texts = [_filled(f"{words} {_ENDINGS.get(notice, _OPT_OUT)}", values) for words, values in choices]
+    texts = [_filled(f"{words} {_ENDINGS.get(notice, OPT_OUT)}", values) for words, values in choices]
     return next((text for text in texts if segments(text) <= MAX_SEGMENTS), texts[-1])
 
 

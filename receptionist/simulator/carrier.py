@@ -36,11 +36,12 @@ def caller_speech(text: str, voice: str = CALLER_VOICE) -> NDArray[np.float32]:
 
 
 class Carrier:
-    def __init__(self) -> None:
-        self.account = Account()
+    def __init__(self, phone_number: str = Account.phone_number) -> None:
+        self.account = Account(phone_number=phone_number)
         self.tunnel = Tunnel(self.account)
         self.texts = MessagesApi(self.tunnel)
         self.account_api = self.texts.account_api
+        self.restrictions = self.texts.restrictions
         self._calls = ExitStack()
 
     def __enter__(self) -> Self:
@@ -106,5 +107,6 @@ class Carrier:
             self.texts.opted_out.discard(sender)
         fields = {"MessageSid": message_sid or new_sid("SM"), "From": sender, "To": self.account.phone_number}
         response = self.tunnel.post(self.tunnel.public_url + "/twilio/sms", fields | {"Body": body, "NumMedia": "0"})
-        replies = ["".join(message.itertext()) for message in read_verbs(response, TEXT_VERBS)]
-        return [] if sender in self.texts.opted_out else replies
+        messages = [] if sender in self.texts.opted_out else read_verbs(response, TEXT_VERBS)
+        replies = [self.texts.send_reply(sender, "".join(each.itertext()), each.get("action")) for each in messages]
+        return [reply.body for reply in replies if not reply.error_code]

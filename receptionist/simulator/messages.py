@@ -19,6 +19,7 @@ import httpx
 import phonenumbers
 
 from receptionist.simulator.account_api import AccountApi, error_answer
+from receptionist.simulator.restrictions_api import RestrictionsApi
 from receptionist.simulator.tunnel import CarrierError, Tunnel, new_sid
 
 _CREATE_FIELDS = {"To", "From", "Body", "StatusCallback", "SmartEncoded", "ValidityPeriod"}
@@ -84,6 +85,8 @@ class MessagesApi:
         self.undeliverable: dict[str, int] = {}  # number: the error code of its status callback
         self.opted_out: set[str] = set()
         self.account_api = AccountApi(tunnel.account)  # served on the same port
+        self.restrictions = RestrictionsApi(tunnel.account, self.account_api)
+        self.replies: list[Message] = []  # sent as <Message>
         self._tunnel = tunnel
         self._account = tunnel.account
         self._changed = threading.Condition()
@@ -113,6 +116,13 @@ class MessagesApi:
         failure = {"ErrorCode": str(error_code)} if error_code else {}
         return self._tunnel.post(message.callback, fields | {"From": self._account.phone_number} | failure)
 
+    def send_reply(self, to: str, body: str, callback: str | None) -> Message:
+        """For a <Message>. Its reports are made before this returns."""
+        self.replies.append(message := Message(to, body, callback=callback))
+        if self.reports_by_itself:
+            self._deliver(message, is_reported=True)
+        return message
+
     def answer(self, method: str, target: str, authorization: str, form: dict[str, str]) -> Answer | None:
         url = urlsplit(target)
         route = _ROUTE.fullmatch(url.path)
@@ -125,7 +135,9 @@ class MessagesApi:
             for message in self.messages:
                 if method == "GET" and message.sid == route[2]:
                     return 200, self._resource(message)
-        return self.account_api.answer(method, target, form)
+        return self.restrictions.answer(method, self.url + target, form) or self.account_api.answer(
+            method, target, form
+        )
 
     def _create(self, form: dict[str, str]) -> Answer | None:
         with self._changed:
@@ -163,6 +175,7 @@ class MessagesApi:
             (len(form.get("Body", "")) <= 1600, 21617, "Body is over 1600 characters"),
             (form.get("StatusCallback", "https://").startswith(("https://", "http://")), 21609, "Bad StatusCallback"),
             (form.get("To") not in self.opted_out, 21610, "The recipient has opted out"),
+            (not self.restrictions.refusal_of_texts, 21608, "The recipient is not verified"),
         ]
         return next((error_answer(400, code, message) for holds, code, message in rules if not holds), None)
 
@@ -180,7 +193,7 @@ class MessagesApi:
         }
 
     def _deliver(self, message: Message, is_reported: bool) -> None:
-        message.error_code = self.undeliverable.get(message.to)
+        message.error_code = self.undeliverable.get(message.to) or self.restrictions.failure_of_texts
         message.status = "undelivered" if message.error_code else "delivered"
         if not (message.callback and is_reported):
             return

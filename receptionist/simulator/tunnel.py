@@ -3,10 +3,10 @@
 import base64
 import hmac
 import secrets
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
-from urllib.parse import urldefrag, urlsplit
+from urllib.parse import parse_qsl, urldefrag, urlsplit
 
 import httpx
 from websockets.sync.client import ClientConnection, connect
@@ -41,6 +41,7 @@ class Tunnel:
         self.account = account
         self.server_url: str | None = None
         self.api_token = secrets.token_urlsafe(32)
+        self.proxy_fails: Callable[[str], bool] = lambda path: False  # a test's way to a 502
         # No connection is kept, so a restarted server is reached at once.
         self._http = httpx.Client(
             timeout=WEBHOOK_TIMEOUT_SECONDS, trust_env=False, limits=httpx.Limits(max_keepalive_connections=0)
@@ -52,7 +53,19 @@ class Tunnel:
     def post(self, url: str, fields: Mapping[str, str], signature: str | None = None) -> httpx.Response:
         fields = {"AccountSid": self.account.sid, "ApiVersion": "2010-04-01", **fields}
         headers = {"X-Twilio-Signature": self.account.sign(url, fields) if signature is None else signature}
-        return self._http.post(self._inner(url, "https", "http"), data=fields, headers=headers)
+        # Twilio repeats a request that met a 5xx only when the address's fragment says so.
+        policy = dict(parse_qsl(urlsplit(url).fragment))
+        retries = int(policy.get("rc", 1)) if {"5xx", "all"} & set(policy.get("rp", "").split(",")) else 0
+        for _ in range(retries):
+            if not (response := self._send(url, fields, headers)).is_server_error:
+                return response
+        return self._send(url, fields, headers)
+
+    def _send(self, url: str, fields: Mapping[str, str], headers: Mapping[str, str]) -> httpx.Response:
+        inner = self._inner(url, "https", "http")
+        if self.proxy_fails(urlsplit(url).path):
+            return httpx.Response(502, request=httpx.Request("POST", inner))
+        return self._http.post(inner, data=fields, headers=headers)
 
     def open_socket(self, url: str, signature: str | None = None) -> ClientConnection:
         headers = {"X-Twilio-Signature": self.account.sign(url, {}) if signature is None else signature}

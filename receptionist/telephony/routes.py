@@ -59,7 +59,7 @@ def twilio_routes(
     speech = speech if settings.voice_mode == "stream" else None
     router = APIRouter(include_in_schema=False)
     signatures = Signatures(settings)
-    webhooks = Webhooks(settings, conversations, dialling, places if speech else None)
+    webhooks = Webhooks(settings, conversations, dialling, places if speech else None, database)
     patience = Patience(database.probe) if database else Patience()
     streams = OpenStreams(Presence(database) if database and speech else None, patience)
     calls = live_calls or LiveCalls(places, conversations.ended_among)

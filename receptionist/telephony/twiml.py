@@ -9,6 +9,7 @@ from twilio.twiml.messaging_response import MessagingResponse
 from twilio.twiml.voice_response import Gather, VoiceResponse
 
 from receptionist.agent.wording import TROUBLE_PHRASE
+from receptionist.conversations.sent_replies import LONGEST_TEXT
 from receptionist.conversations.turn import Turn
 from receptionist.telephony import addresses
 from receptionist.telephony.addresses import media_url, webhook_url
@@ -21,7 +22,6 @@ SILENCE_SECONDS = 6
 PATIENT_SILENCE_SECONDS = 20
 MAX_HINTS = 500
 MAX_HINT_CHARACTERS = 100
-MAX_TEXT_CHARACTERS = 1600
 
 # The recogniser's language and a voice to match. Twilio's basic voices cannot slow down.
 _ACCENTS = {
@@ -153,10 +153,11 @@ def reject(reason: Literal["rejected", "busy"]) -> TwiML:
     return response
 
 
-def text_reply(body: str | None) -> TwiML:
+def text_reply(body: str | None, callback: str | None = None) -> TwiML:
+    """Twilio documents both attributes for the status callback, and is reported to have ignored the second."""
     response = MessagingResponse()
     if body:
-        response.message(_NOT_IN_XML.sub(" ", body)[:MAX_TEXT_CHARACTERS])
+        response.message(_NOT_IN_XML.sub(" ", body)[:LONGEST_TEXT], action=callback, status_callback=callback)
     return response
 
 

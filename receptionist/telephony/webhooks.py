@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from datetime import timedelta
 
+from sqlalchemy.exc import SQLAlchemyError
 from twilio.twiml import TwiML
 
 from receptionist.agent.inputs import HungUp, Input, Pressed, Said, Silence, TransferFailed
@@ -13,10 +14,15 @@ from receptionist.call.capacity import StreamPlaces
 from receptionist.call.tuning import Tuning
 from receptionist.conversations import Conversations, apologies
 from receptionist.conversations.dialling import Dialling
+from receptionist.conversations.sent_replies import note_reply
 from receptionist.conversations.turn import Turn
 from receptionist.monitoring import metrics
+from receptionist.monitoring.logs import log_failure
+from receptionist.notifications.sms import status_callback_url
+from receptionist.notifications.texts import OPT_OUT
 from receptionist.settings import Settings
 from receptionist.store.business_versions import CurrentBusiness
+from receptionist.store.database import Database
 from receptionist.telephony import addresses
 from receptionist.telephony.answering import Route, route_call, staff_number
 from receptionist.telephony.caller_id import caller_number, customer_number, failed_validation, is_vouched_for
@@ -28,7 +34,7 @@ log = logging.getLogger(__name__)
 # Twilio's form fields, with those that we put in the address's query.
 Fields = Mapping[str, str]
 
-TEXT_TROUBLE = "Sorry, something went wrong on our side. Please try again in a moment, or call us."
+TEXT_TROUBLE = "Sorry, something went wrong on our side. Please try again in a moment, or call us. " + OPT_OUT
 LONGEST_CALL = timedelta(seconds=Tuning().longest_call_seconds)
 _CALL_IS_OVER = {"completed", "busy", "failed", "no-answer", "canceled"}
 
@@ -53,15 +59,21 @@ def _request_key(fields: Fields) -> str:
 
 class Webhooks:
     def __init__(
-        self, settings: Settings, conversations: Conversations, dialling: Dialling, places: StreamPlaces | None
+        self,
+        settings: Settings,
+        conversations: Conversations,
+        dialling: Dialling,
+        places: StreamPlaces | None,
+        database: Database | None = None,
     ) -> None:
-        """Without `places`, every call is in gather mode."""
+        """Without `places`, every call is in gather mode. Without `database`, replies leave no record."""
         self._public_url = settings.public_url or ""  # without one, no request gets this far
         self._own_number = settings.twilio_phone_number
         self._conversations = conversations
         self._dialling = dialling
         self._last_resort = LastResortDials()
         self._places = places
+        self._database = database
 
     def incoming_call(self, fields: Fields) -> TwiML:
         business, call_sid = self._conversations.business(), fields["CallSid"]
@@ -183,7 +195,14 @@ class Webhooks:
             return nothing()  # a short code or a brand name: there is nobody to answer
         if sender == self._own_number or sender in self._conversations.business().blocked_numbers:
             return nothing()
-        return text_reply(self._conversations.receive_text(sender, fields.get("Body", ""), fields["MessageSid"]))
+        words = self._conversations.receive_text(sender, fields.get("Body", ""), fields["MessageSid"])
+        if words and self._database:
+            try:
+                body, key = note_reply(self._database, sender, words, fields["MessageSid"])
+                return text_reply(body, status_callback_url(self._public_url, key))
+            except SQLAlchemyError as error:  # the turn is committed, so its answer must still go
+                log_failure(addresses.SMS, error)
+        return text_reply(words)
 
     def call_trouble(self, fields: Fields, apologised: bool = False) -> TwiML:
         """It never touches the database, which may hang."""

@@ -20,6 +20,10 @@ log = logging.getLogger(__name__)
 ACCOUNT_FAULTS = {
     20003: "Twilio refuses TWILIO_ACCOUNT_SID and TWILIO_AUTH_TOKEN. Check the account's balance, set the present "
     "token and restart the server",
+    20403: "Twilio has suspended or closed the account. Read its e-mails, settle the balance, or ask its support",
+    30002: "Twilio has suspended the account. Read its e-mails, settle the balance, or ask its support",
+    30032: "Your toll-free number is not verified, so its texts are blocked. Submit its verification in the Twilio "
+    "console",
     21606: "TWILIO_PHONE_NUMBER is not a number of your account that can text. Correct it and restart the server",
     30034: "Your number is not registered for A2P 10DLC, so US carriers block its texts. Register it in the Twilio "
     "console",

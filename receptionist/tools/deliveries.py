@@ -21,6 +21,7 @@ _OPTED_OUT = 21610
 _CANNOT_TAKE_TEXTS = (21211, 21614, 30006)
 _WORTH_ONE_MORE_TRY = (30003, 30008)
 ALERT_SOMEBODY_ELSE = "alert_again"  # a kind of outbox row
+REPLY = "reply"  # the notice of a row whose text left in a webhook's answer
 _FAILED = ("undelivered", "failed")
 _RESEND_AFTER = timedelta(minutes=15)
 # Reports arrive in any order, so a status only moves forward.
@@ -29,7 +30,8 @@ _ROW_OF_CALLBACK = select(Delivery.outbox_id).where(Delivery.callback_key == bin
 _MEANINGS = {
     21211: "The number is not valid",
     21408: "Your Twilio account may not text this country; see its geo permissions",
-    21608: "A Twilio trial account cannot text this number",
+    21608: "Your Twilio account is a trial or has no approved customer profile in Trust Hub, so it can text only "
+    "numbers that you have verified",
     _OPTED_OUT: "They opted out of texts",
     21614: "The number cannot take texts",
     30003: "Their phone could not be reached",

@@ -13,6 +13,7 @@ from receptionist.going_live.identity import IDENTITY_PATH
 from receptionist.going_live.local_checks import check_faq_model, check_speech_models
 from receptionist.going_live.provider_checks import check_hosted_speech
 from receptionist.settings import Settings
+from tests.going_live.test_model_checks import FORM
 from tests.llm.vendor import KEY, Vendor
 from tests.speech.test_hosted import provider  # noqa: F401
 from tests.support.calendars.published import salon_with
@@ -119,6 +120,7 @@ def test_each_provider_is_tried_and_no_mail_is_sent(site, monkeypatch):
     site.write_business(salon_with({"kind": "ics", "secret": "CALENDAR_UNSET"}))
     site.run("connect", "--unchecked")
     with closing(Vendor("compatible")) as vendor, running_mailbox() as mailbox:
+        vendor.answers = [FORM]
         for name, value in mailbox.settings.items():
             monkeypatch.setenv(name.upper(), str(value))
         monkeypatch.setenv("RECEPTIONIST_LLM", "nobody:model,compatible:small")

@@ -141,6 +141,17 @@ class _Handler(BaseHTTPRequestHandler):
         self.server.dropped.set()
 
 
+def filled_in(form):
+    """The emptiest answer that fits a form of lists, optional fields and choices."""
+
+    def emptiest(schema):
+        if "null" in [part.get("type") for part in schema.get("anyOf", ())]:
+            return None
+        return schema["enum"][0] if "enum" in schema else {"array": [], "boolean": False, "string": ""}[schema["type"]]
+
+    return json.dumps({name: emptiest(part) for name, part in form.model_json_schema()["properties"].items()})
+
+
 def _effort_in(body, provider):
     """A refusal, or else the effort that counts."""
     takes = THINKERS.get(body["model"], ())

@@ -3,9 +3,10 @@
 import itertools
 import os
 import socket
+import sqlite3
 import threading
 import time
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from importlib.resources import files
 from unittest.mock import patch
 
@@ -74,3 +75,8 @@ def phone():
 @pytest.fixture
 def bookings_of():
     return lambda carrier, phone: carrier.tunnel.api(f"/api/bookings?phone=%2B{phone[1:]}")["bookings"]
+
+
+def stored(folder, query):
+    with closing(sqlite3.connect(folder / "test.db", timeout=30)) as database:
+        return database.execute(query).fetchall()

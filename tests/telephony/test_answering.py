@@ -163,3 +163,17 @@ def test_a_call_that_staff_miss_still_gets_its_stream(serve, phone):
     with serve(**in_mode("ring_first") | {"RECEPTIONIST_VOICE_MODE": "stream"}) as carrier:
         call = carrier.dial(phone, staff="forwards_back")
         assert call.stream.reply_seconds > 0 and call.heard.asked == "open"
+
+
+def test_one_bad_gateway_on_each_webhook_ends_no_call(ring_first, phone, monkeypatch):
+    asked = []
+
+    def every_other_request(path):
+        asked.append(path)
+        return path not in ("/twilio/voice", "/twilio/status") and asked.count(path) % 2 == 1
+
+    monkeypatch.setattr(ring_first.tunnel, "proxy_fails", every_other_request)
+    call = ring_first.dial(phone, staff="declines")
+    assert call.heard.asked == "open"
+    assert not call.press("0").ended and len(call.transfers) == 2
+    assert {"ring/offer", "ring/answer", "after-ring", "gather", "after-transfer"} <= {path[8:] for path in asked}

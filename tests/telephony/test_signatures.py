@@ -4,7 +4,9 @@ import pytest
 from receptionist.simulator.tunnel import new_sid
 from receptionist.telephony import addresses
 
-WEBHOOKS = [path for name, path in vars(addresses).items() if name.isupper() and path != addresses.MEDIA]
+WEBHOOKS = [
+    path for name, path in vars(addresses).items() if name.isupper() and path[0] == "/" and path != addresses.MEDIA
+]
 
 
 def ring(carrier, signature=None, **fields):

@@ -1,6 +1,12 @@
+import pytest
+
 from receptionist.conversations import Conversations
+from receptionist.conversations.sent_replies import note_reply
 from receptionist.simulator.tunnel import new_sid
 from receptionist.telephony.webhooks import TEXT_TROUBLE
+from receptionist.tools.deliveries import note_status
+from tests.support.desk import CALLER
+from tests.telephony.conftest import stored
 
 
 def propose(carrier, phone, when):
@@ -44,3 +50,43 @@ def test_a_short_code_gets_no_answer(carrier):
 def test_a_failure_gets_an_apology(carrier, phone, monkeypatch):
     monkeypatch.setattr(Conversations, "receive_text", lambda *arguments: 1 / 0)
     assert carrier.text(phone, "Hello") == [TEXT_TROUBLE]
+
+
+def test_only_the_first_text_to_a_number_says_how_to_opt_out(carrier, phone):
+    sid = new_sid("SM")
+    (first,) = carrier.text(phone, "When are you open?", sid)
+    assert first.endswith("Reply STOP to opt out.") and carrier.text(phone, "When are you open?", sid) == [first]
+    assert "STOP" not in carrier.text(phone, "Where are you?")[0]
+
+
+def test_a_reply_that_does_not_arrive_goes_to_the_inbox(serve, phone, tmp_path):
+    with serve(RECEPTIONIST_VOICE_MODE="gather") as carrier:
+        carrier.texts.undeliverable[phone] = 30007
+        assert carrier.text(phone, "When are you open?") == []
+        ((kind, number, text),) = stored(tmp_path, "SELECT kind, phone, text FROM inbox_item")
+        assert (kind, number) == ("text_failed", phone) and "reply" in text and "spam" in text
+        del carrier.texts.undeliverable[phone]
+        assert "STOP" in carrier.text(phone, "Hello?")[0]
+
+
+@pytest.mark.parametrize("code", [30032, 30002, 20403])
+def test_a_reply_can_be_what_shows_a_fault_of_the_account(desk, code):
+    _, key = note_reply(desk.database, CALLER, "We open at nine.", "SM1")
+    report(desk, key, code)
+    assert [item.kind for item in desk.inbox()] == ["account_fault"] and str(code) in desk.inbox()[0].text
+    desk.clock.advance(minutes=16)
+    assert desk.texts() == ["We open at nine. Reply STOP to opt out."]
+
+
+def test_a_reply_is_not_sent_again_once_it_is_overtaken_or_old(desk):
+    for number, words in enumerate(("Tuesday at three?", "Wednesday at four?")):
+        report(desk, note_reply(desk.database, CALLER, words, f"SM{number}")[1], 30034)
+    desk.clock.advance(hours=2)
+    assert desk.texts() == []
+    assert [(item.kind, item.phone) for item in desk.inbox()] == [("account_fault", None), ("text_failed", CALLER)]
+
+
+def report(desk, key, code):
+    with desk.database.write() as work:
+        note_status(work, key, "undelivered", code)
+        work.commit()

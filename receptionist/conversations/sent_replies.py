@@ -1,0 +1,37 @@
+"""A reply to a text leaves in the webhook's answer. It gets an outbox row all the same, so that its failure is seen."""
+
+from sqlmodel import col, select
+
+from calendar_core.tables import new_id
+from receptionist.notifications.texts import OPT_OUT
+from receptionist.store import people
+from receptionist.store.database import Database
+from receptionist.store.delivery_tables import Delivery
+from receptionist.store.tables import OutboxRow
+from receptionist.tools.deliveries import REPLY
+
+LONGEST_TEXT = 1600
+
+
+def note_reply(database: Database, phone: str, words: str, message_id: str) -> tuple[str, str]:
+    """The text to send, and the key of its status callback. A message that comes twice gets the same."""
+    key = f"{REPLY}:{message_id}"
+    with database.write() as work:
+        work.lock(f"texting:{phone}")
+        same = select(Delivery).join(OutboxRow, col(OutboxRow.id) == Delivery.outbox_id).where(OutboxRow.key == key)
+        if earlier := work.session.exec(same).first():
+            return earlier.body or words, earlier.callback_key
+        arrived = select(Delivery.outbox_id).where(
+            Delivery.phone == phone, col(Delivery.status).not_in(("unsent", "undelivered", "failed"))
+        )
+        is_first = work.session.exec(arrived.limit(1)).first() is None
+        if is_first and "STOP" not in words and not people.why_not_textable(work, phone):
+            words = f"{words[: LONGEST_TEXT - len(OPT_OUT) - 1]} {OPT_OUT}"
+        times = dict.fromkeys(("created_at", "due_at", "first_tried_at", "finished_at"), work.now)
+        row = OutboxRow(kind="text", key=key, payload={"notice": REPLY}, state="done", attempts=1, **times)
+        work.session.add(row)
+        work.session.flush()
+        sent = {"phone": phone, "body": words[:LONGEST_TEXT], "callback_key": new_id(), "status": "queued"}
+        work.session.add(Delivery(outbox_id=row.id, updated_at=work.now, **sent))
+        work.commit()
+    return sent["body"], sent["callback_key"]
