@@ -12,7 +12,7 @@ services:
     disk:
       name: data
       mountPath: /data
-      sizeGB: 2
+      sizeGB: 10 # the database and 14 backups of it; the models are in the image
     envVars:
       - key: PORT
         value: "8000"
