@@ -17,6 +17,7 @@ from sqlalchemy import insert
 from calendar_core.tables import new_id
 from receptionist.clock import system_clock
 from receptionist.store import backups, erasure, limits
+from receptionist.store.customer_history import history_of
 from receptionist.store.database import Database
 from receptionist.store.retention import clear_out
 from receptionist.store.schema import migrate
@@ -48,8 +49,10 @@ def fill(database, conversations):
 
 def erase(database, folder):
     """Of a customer who is in every hundredth conversation."""
+    customer = Customer(name="Zelda Quill", phone="+12025550134", created_at=system_clock())
+    with database.read() as work:
+        history_of(work, customer)  # for the page that asks first
     with database.write() as work:
-        customer = Customer(name="Zelda Quill", phone="+12025550134", created_at=work.now)
         work.session.add(customer)
         work.session.flush()
         erasure.begin(work, customer, [], [])

@@ -50,7 +50,10 @@ class Entry:
 
 
 class Diary:
-    """`holder` names whoever is asking: their own hold never blocks them. For the rest, see `Availability`."""
+    """`holder` names whoever is asking: their own hold never blocks them.
+
+    Nor does that of `offer`, a holder who keeps a time for them. For the rest, see `Availability`.
+    """
 
     def __init__(
         self,
@@ -60,7 +63,9 @@ class Diary:
         holder: str | None = None,
         at_desk: bool = False,
         avoided: Collection[str] = (),
+        offer: str | None = None,
     ) -> None:
+        self._offer = offer
         self._at_desk = at_desk
         self.avoided = avoided
         self._session = session
@@ -115,6 +120,7 @@ class Diary:
         claims = (part for slot in visit for claim in slot.claims() for part in uncovered(claim, own))
         try:
             with self._session.begin_nested():
+                self._take_over_offer(visit)
                 self._session.add_all(_span(claim, holder=self._holder, expires_at=until) for claim in claims)
         except IntegrityError as error:
             return refusal_for(error)
@@ -243,9 +249,15 @@ class Diary:
                 return reference
 
     def _claim(self, booking: Booking, slot: Slot) -> None:
+        self._take_over_offer([slot])
         self._session.add(booking)
         self._session.flush()
         self._session.add_all(_span(claim, booking_id=booking.id) for claim in slot.claims())
+
+    def _take_over_offer(self, slots: Sequence[Slot]) -> None:
+        for resource, start, end in (claim for slot in slots for claim in slot.claims()) if self._offer else ():
+            overlapping = (col(Span.resource) == resource, col(Span.start_at) < end, col(Span.end_at) > start)
+            self._delete_spans(_DELETE_HELD.where(*overlapping), holder=self._offer)
 
     def _delete_spans(self, statement: Delete, **values: Any) -> None:
         self._session.exec(statement, params=values)
@@ -253,7 +265,10 @@ class Diary:
     def _read_busy(self, moving: set[str], period: Period) -> Busy:
         during = {"start": period.start, "end": period.end}
         values = during | {"latest_end": period.end + LONGEST_CLAIM, "now": self._now, "holder": self._holder}
-        spans = self._session.exec(_SPANS if self._holder is None else _OTHERS_SPANS, params=values)
+        query = _SPANS if self._holder is None else _OTHERS_SPANS
+        if self._offer:
+            query = query.where(col(Span.holder).is_distinct_from(self._offer))
+        spans = self._session.exec(query, params=values)
         claimed: dict[str, list[Period]] = defaultdict(list)
         blocked: dict[str, list[Period]] = defaultdict(list)
         for resource, start, end, booking_id in spans:

@@ -9,21 +9,26 @@ from receptionist.business import Business
 from receptionist.conversations import opting_out
 from receptionist.conversations.reactions import own_words
 from receptionist.language.en import text_replies
+from receptionist.notifications.sms import Received
 from receptionist.store import limits, people
 from receptionist.store.database import UnitOfWork
-from receptionist.store.tables import Conversation, PhoneLine, TurnRecord
+from receptionist.store.tables import Conversation, InboxItem, PhoneLine, TurnRecord
 from receptionist.tools import deliveries, inbox, notifying, open_questions, reminders, text_budgets
+from receptionist.tools.card_numbers import without_cards
 
-_DAY = timedelta(days=1)
+REMEMBERED_FOR = timedelta(days=14)  # the id of each inbound text
+_LONGEST_NOTE = 3500
+_OPTING = text_replies.OPT_OUT_KEYWORDS | text_replies.OPT_IN_KEYWORDS
 _CONVERSATION_RESTS_AFTER = timedelta(hours=24)
 
 
 def needs_no_reply(work: UnitOfWork, business: Business, phone: str, body: str, message_id: str) -> bool:
     """Twilio answers its own keywords, and blocks whatever we send to someone who has opted out."""
+    is_a_repeat = not limits.spend(work, f"text:{message_id}", 1, REMEMBERED_FOR)
     words = own_words(work, phone, body)
     if words is None or text_replies.is_automatic(words):
         return True
-    word = body.strip(" \t\r\n.!").upper()
+    word = _keyword(body)
     line = work.session.get(PhoneLine, phone)
     opted_out = line is not None and line.opted_out_at is not None
     # The carrier takes YES for START, but it knows nothing of an opt-out that was put in other words.
@@ -31,7 +36,7 @@ def needs_no_reply(work: UnitOfWork, business: Business, phone: str, body: str, 
     is_opt_in, is_help = word in text_replies.OPT_IN_KEYWORDS or is_yes, word in text_replies.HELP_KEYWORDS
     if not (word in text_replies.OPT_OUT_KEYWORDS or is_help or is_opt_in or opted_out):
         return False
-    if not limits.spend(work, f"text:{message_id}", 1, _DAY):
+    if is_a_repeat:
         return True
     if is_opt_in:
         notifying.record_opt_in(work, phone)
@@ -40,8 +45,46 @@ def needs_no_reply(work: UnitOfWork, business: Business, phone: str, body: str, 
         if word == text_replies.CANCEL_KEYWORD:
             _ask_staff_to_ring(work, phone)
     elif not is_help and not opting_out.is_nothing_but_stop(words):
-        opting_out.tell_staff(work, phone, f"Has opted out of texts, so could not be answered. They wrote: {words}")
+        _leave_unanswered(work, phone, "They have opted out of texts", words, "opt_out")
     return True
+
+
+def has_arrived(work: UnitOfWork, message_id: str) -> bool:
+    return limits.used(work, f"text:{message_id}") > 0
+
+
+def take_missed(work: UnitOfWork, business: Business, text: Received) -> None:
+    """It is too old to act on, since our question may have changed meanwhile. But an opt-out holds."""
+    line = work.session.get(PhoneLine, text.sender)
+    is_about_texts = text_replies.wish_to_stop(text.body) or _keyword(text.body) in _OPTING
+    if is_about_texts and line and line.consent == notifying.BY_START and line.consent_at and line.consent_at > text.at:
+        return  # they have opted in again since
+    if needs_no_reply(work, business, text.sender, text.body, text.id):
+        if (line := work.session.get(PhoneLine, text.sender)) and line.consent_at == work.now:
+            line.consent_at = text.at  # a missed START, which a missed STOP may follow
+        return
+    if text_replies.wish_to_stop(text.body):
+        opting_out.opt_out(work, text.sender, text.body)
+    else:
+        _leave_unanswered(
+            work, text.sender, "It came while the receptionist could not be reached", text.body, "message"
+        )
+
+
+def _keyword(body: str) -> str:
+    return body.strip(" \t\r\n.!").upper()
+
+
+def _leave_unanswered(work: UnitOfWork, phone: str, why: str, body: str, kind: inbox.Kind) -> None:
+    """Further texts join the open item, so that none is lost and a flood is still one item."""
+    opening = f"{why}, so it was not answered. They wrote: "
+    theirs = select(InboxItem).where(InboxItem.phone == phone, col(InboxItem.done_at).is_(None))
+    item = work.session.exec(theirs.where(col(InboxItem.text).startswith(opening, autoescape=True))).first()
+    words = without_cards(body.replace("\x00", "")[:_LONGEST_NOTE])
+    if item is None:
+        opting_out.tell_staff(work, phone, opening + body, kind)
+    elif len(item.text) < _LONGEST_NOTE and words not in item.text.removeprefix(opening).splitlines():
+        item.text += f"\n{words}"
 
 
 def _ask_staff_to_ring(work: UnitOfWork, phone: str) -> None:
@@ -77,8 +120,8 @@ def may_reply(work: UnitOfWork, business: Business, phone: str, body: str) -> bo
         obstacle = text_budgets.spend(work, business, "reply" if is_expected else "chatter", phone)
     if obstacle and text_replies.wish_to_stop(body):
         opting_out.opt_out(work, phone, body)  # there is no way to ask
-    elif obstacle and limits.spend(work, f"unanswered:{phone}", 1, _DAY):
-        opting_out.tell_staff(work, phone, f"{obstacle}, so it was not answered. They wrote: {body}", "text_failed")
+    elif obstacle:
+        _leave_unanswered(work, phone, obstacle, body, "text_failed")
     return obstacle is None
 
 

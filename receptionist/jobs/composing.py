@@ -65,7 +65,7 @@ def reply_again(work: UnitOfWork, business: Business, row: OutboxRow) -> Text | 
 
 def wait_for_the_account(work: UnitOfWork, row: OutboxRow, retry_seconds: float) -> Outcome | None:
     until = account_faults.must_wait_until(work, row, retry_seconds)
-    return until and Outcome("pending", account_faults.waiting_note(row.kind), until=until)
+    return Outcome("pending", account_faults.waiting_note(row.kind), until=until) if until else None
 
 
 def pause_sending(row: OutboxRow, cause: str, retry_seconds: float) -> Outcome:

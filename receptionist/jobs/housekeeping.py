@@ -1,10 +1,11 @@
-"""Wiring for scheduled backups, retention and unfinished erasures."""
+"""Wiring for scheduled backups, retention, missed texts and unfinished erasures."""
 
 from collections.abc import Callable
 from functools import partial
 from itertools import count
 
 from receptionist.jobs.backing_up import ScheduledBackups
+from receptionist.jobs.missed_texts import MissedTexts
 from receptionist.jobs.periodic import Periodic
 from receptionist.jobs.worker import Outcome
 from receptionist.settings import Settings
@@ -17,11 +18,13 @@ from receptionist.store.tables import OutboxRow
 _MINUTE = 60
 
 
-def housekeeping(settings: Settings, database: Database) -> list[Periodic]:
+def housekeeping(settings: Settings, database: Database, missed: MissedTexts | None = None) -> list[Periodic]:
     jobs = [_every(60, "retention", partial(clear_out, database, settings.transcript_days))]
     if settings.backup_hours:
         backups = ScheduledBackups(database, settings.backup_folder, settings.backup_hours, settings.backups_kept)
         jobs.append(_every(1, "backup", backups.run_if_due))
+    if missed:
+        jobs.append(_every(10, "missed-texts", missed.catch_up))
     return jobs
 
 

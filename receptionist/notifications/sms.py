@@ -3,6 +3,8 @@
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import datetime
 from typing import Protocol
 
 import requests
@@ -28,6 +30,14 @@ class SmsError(Exception):
         super().__init__(message)
         self.permanent = permanent
         self.code = code
+
+
+@dataclass(frozen=True)
+class Received:
+    id: str
+    sender: str
+    body: str
+    at: datetime
 
 
 class SmsSender(Protocol):
@@ -70,6 +80,13 @@ class TwilioSms:
         with _as_sms_error():
             recent = self._client.messages.list(to=to, from_=self._number, limit=_RECENT_MESSAGES)
             return [message.sid for message in recent if message.body == body and message.status not in _FAILED]
+
+    def received(self, since: datetime) -> list[Received]:
+        """The texts to our number, from whole numbers only: a short code or a brand cannot be answered."""
+        with _as_sms_error():
+            found = self._client.messages.list(to=self._number, date_sent_after=since)
+            theirs = (each for each in found if each.direction == "inbound" and each.from_.startswith("+"))
+            return [Received(each.sid, each.from_, each.body or "", each.date_created) for each in theirs]
 
 
 @contextmanager

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from receptionist.simulator.line import Line
-from receptionist.simulator.messages import MessagesApi
+from receptionist.simulator.messages import Message, MessagesApi
 from receptionist.simulator.phone_call import PhoneCall, Staff
 from receptionist.simulator.tunnel import Account, Tunnel, new_sid
 from receptionist.simulator.twiml import TEXT_VERBS, read_verbs
@@ -105,7 +105,9 @@ class Carrier:
             self.texts.opted_out.add(sender)
         elif keyword in _OPT_IN_WORDS:
             self.texts.opted_out.discard(sender)
-        fields = {"MessageSid": message_sid or new_sid("SM"), "From": sender, "To": self.account.phone_number}
+        message = Message(self.account.phone_number, body, "received", sid=message_sid or new_sid("SM"), sender=sender)
+        self.texts.received.append(message)
+        fields = {"MessageSid": message.sid, "From": sender, "To": self.account.phone_number}
         response = self.tunnel.post(self.tunnel.public_url + "/twilio/sms", fields | {"Body": body, "NumMedia": "0"})
         messages = [] if sender in self.texts.opted_out else read_verbs(response, TEXT_VERBS)
         replies = [self.texts.send_reply(sender, "".join(each.itertext()), each.get("action")) for each in messages]

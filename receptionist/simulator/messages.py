@@ -37,6 +37,7 @@ class Message:
     callback: str | None = None
     sid: str = field(default_factory=lambda: new_sid("SM"))
     created: datetime = field(default_factory=lambda: datetime.now(UTC))
+    sender: str | None = None  # of a text to the account's number
 
 
 @dataclass(frozen=True)
@@ -87,6 +88,7 @@ class MessagesApi:
         self.account_api = AccountApi(tunnel.account)  # served on the same port
         self.restrictions = RestrictionsApi(tunnel.account, self.account_api)
         self.replies: list[Message] = []  # sent as <Message>
+        self.received: list[Message] = []  # whether or not the webhook took them
         self._tunnel = tunnel
         self._account = tunnel.account
         self._changed = threading.Condition()
@@ -182,6 +184,9 @@ class MessagesApi:
     def _list(self, path: str, query: dict[str, str]) -> Answer:
         ours = query.get("From", self._account.phone_number) == self._account.phone_number
         found = [message for message in reversed(self.messages) if ours and query.get("To", message.to) == message.to]
+        if query.get("To") == self._account.phone_number:
+            since = datetime.fromisoformat(query.get("DateSent>", "1970-01-01T00:00:00Z"))
+            found = [message for message in reversed(self.received) if message.created >= since]
         page, size = int(query.get("Page", 0)), int(query.get("PageSize", 50))
         more = len(found) > (page + 1) * size
         return 200, {
@@ -208,11 +213,11 @@ class MessagesApi:
             "sid": message.sid,
             "account_sid": self._account.sid,
             "to": message.to,
-            "from": self._account.phone_number,
+            "from": message.sender or self._account.phone_number,
             "body": message.body,
             "status": message.status,
             "error_code": message.error_code,
-            "direction": "outbound-api",
+            "direction": "inbound" if message.sender else "outbound-api",
             "date_created": created,
             "date_sent": None if message.status == "queued" else created,
         }

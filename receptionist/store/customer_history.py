@@ -9,6 +9,7 @@ from sqlalchemy import ColumnElement, Select, and_, func, or_
 from sqlmodel import col, select
 
 from calendar_core.tables import Booking
+from receptionist.store import batches
 from receptionist.store.customer_tables import FormerDetails
 from receptionist.store.database import UnitOfWork
 from receptionist.store.name_search import Folded, customer_matches, fold
@@ -65,7 +66,9 @@ def history_of(work: UnitOfWork, customer: Customer, whole_household: bool = Fal
     known = identifiers_of(work, customer, former)
     phones = known.phones | {customer.phone} if whole_household and customer.phone else known.phones
     booking_ids = select(Booking.id).where(Booking.customer_id == customer.id)
-    theirs = conversations_of(booking_ids, known, phones)
+    theirs = col(Conversation.id).in_(
+        batches.find(work, col(Conversation.id), conversations_of(booking_ids, known, phones))
+    )
     left_by_them = or_(
         col(InboxItem.booking_id).in_(booking_ids),
         and_(

@@ -148,7 +148,7 @@ def _empty(work: UnitOfWork, conversation: Conversation) -> None:
     work.session.exec(delete(Proposal).where(col(Proposal.conversation_id) == conversation.id))
     if turns:
         # A new revision stops a turn that is under way from saving the state that it read before.
-        number = conversation.revision = conversation.revision + 1
+        number = conversation.revision = turns[-1].number + 1
         work.session.add(
             TurnRecord(
                 conversation_id=conversation.id,

@@ -12,6 +12,7 @@ from calendar_core.slots import Visit
 from receptionist.business import Business
 from receptionist.events import BookingEvent, Event
 from receptionist.monitoring.tracing import tool_span
+from receptionist.store import people
 from receptionist.store.calendar_states import unread_staff
 from receptionist.store.database import UnitOfWork
 
@@ -98,9 +99,10 @@ class ToolContext:
     @cached_property
     def diary(self) -> Diary:
         at_desk = self.actor.source == "dashboard"
+        offer = people.offer_to(self.work, self.actor.phone) if self.actor.phone else None
         avoided = unread_staff(self.work, self.business)
         return Diary(
-            self.work.session, self.business.rules, self.work.now, self.actor.conversation_id, at_desk, avoided
+            self.work.session, self.business.rules, self.work.now, self.actor.conversation_id, at_desk, avoided, offer
         )
 
     def record(self, event: Event) -> None:

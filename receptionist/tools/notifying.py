@@ -26,6 +26,7 @@ _NOTICES: dict[type[Event], Notice] = {
 }
 
 
+BY_START = "texted START"
 _CONSENT = {
     "voice": "booked by phone",
     "sms": "booked by text",
@@ -105,7 +106,7 @@ def resume_texts(work: UnitOfWork, number: str) -> None:
 def record_opt_in(work: UnitOfWork, number: str) -> None:
     line = people.line_for_update(work, number)
     line.opted_out_at, line.unreachable = None, None
-    line.consent, line.consent_at = "texted START", work.now
+    line.consent, line.consent_at = BY_START, work.now
     resume_texts(work, number)
 
 

@@ -1,7 +1,7 @@
 """Holding a freed time for one waiting person after another, and taking their answer."""
 
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from typing import Literal
 
@@ -10,9 +10,10 @@ from sqlmodel import col, select
 from calendar_core.constraints import Days
 from calendar_core.slots import Refusal, Visit, Want
 from calendar_core.tables import LIVE_STATUSES, Booking, new_id
-from receptionist.events import Approved, Cancelled, Declined, Event, Moved
+from receptionist.business import Business
+from receptionist.events import Approved, Booked, Cancelled, Declined, Event, Moved
 from receptionist.notifications.waitlist_texts import when_words
-from receptionist.store import outbox
+from receptionist.store import outbox, people
 from receptionist.store.database import UnitOfWork
 from receptionist.store.request_tables import KeptTime
 from receptionist.store.tables import Conversation, Customer, EventRecord
@@ -54,6 +55,22 @@ def note_freed_time(work: UnitOfWork, event: Event) -> None:
     for which, start in freed.items():
         opening = Opening(start=start, end=start + length, booking_id=booking.id).model_dump(mode="json")
         outbox.enqueue(work, KIND, f"waitlist:{booking.id}:{event.revision}{which}", {"opening": opening}, due=due)
+
+
+@dataclass(frozen=True)
+class FollowTakenOffers:
+    """A subscriber. Somebody who rings up and books the time that they were offered has stopped waiting."""
+
+    business: Callable[[], Business]
+
+    def __call__(self, work: UnitOfWork, event: Event) -> None:
+        booking = work.session.get_one(Booking, event.booking_id) if isinstance(event, Booked | Moved) else None
+        customer = people.customer_of(work, booking) if booking else None
+        offer_id = people.offer_to(work, customer.phone) if customer and customer.phone else None
+        offer = work.session.get(WaitlistOffer, offer_id) if offer_id else None
+        if booking and offer and offer.start_at == booking.start_at:
+            context = ToolContext(work, self.business(), Actor("system", "waitlist"))
+            waitlist.remove(context, [work.session.get_one(WaitlistEntry, offer.entry_id)])
 
 
 def offer_text_key(offer_id: str) -> str:

@@ -1,10 +1,13 @@
 import pytest
 
+from receptionist.jobs.missed_texts import MissedTexts
 from receptionist.language.en.text_replies import is_automatic, wish_to_stop
+from receptionist.notifications.sms import TwilioSms
+from receptionist.simulator.messages import Message
 from receptionist.store.tables import Conversation, PhoneLine
 from receptionist.tools.reminders import may_want_to_cancel
 from tests.jobs.test_waitlist import ANA, BEN, cancel, two_waiting
-from tests.support.desk import CALLER, salon
+from tests.support.desk import CALLER, at, salon
 
 REACTIONS = [
     "Liked “{}”",
@@ -140,3 +143,36 @@ def test_an_offer_that_the_carrier_refuses_goes_to_the_next_and_staff_hear_whose
     assert [(item.name, item.phone) for item in desk.inbox()] == [("Ana Ruiz", ANA)]
     assert desk.page("/waitlist").count("Offered") == 1
     assert "you are booked" in desk.text("1", BEN)
+
+
+def test_somebody_who_rings_about_their_offer_can_book_the_time_that_is_held_for_them(desk):
+    cancel(desk, two_waiting(desk))
+    desk.sent()
+    other = desk.carrier.dial(BEN)
+    assert other.say("A haircut with Maria on Tuesday at 3 pm").asked == "offer_alternative"
+    desk.at_the_read_back(phone=ANA).say("Yes")
+    assert [each.start_at for each in desk.bookings()] == [at("01-19 15:00")]
+
+
+def test_every_text_that_cannot_be_answered_reaches_staff_in_one_item(desk):
+    desk.text("STOP")
+    for words in ("Can I move to Friday?", "Or else Monday"):
+        desk.text(words)
+    assert [item.text.endswith("Friday?\nOr else Monday") for item in desk.inbox()] == [True]
+
+
+def test_texts_that_came_while_the_server_was_down_are_found_in_the_carriers_log(desk):
+    catch_up = MissedTexts(desk.database, desk.core.business, TwilioSms(desk.settings).received).catch_up
+    catch_up()
+    desk.clock.advance(minutes=5)
+    desk.text("When are you open?", BEN)
+    for phone, body in ((CALLER, "I can't make it today"), (ANA, "please stop texting me"), (BEN, "STOP")):
+        desk.carrier.texts.received.append(Message(desk.carrier.account.phone_number, body, sender=phone))
+    for message in desk.carrier.texts.received:
+        message.created = desk.clock()
+    desk.text("START", BEN)
+    for _ in range(2):
+        desk.clock.advance(minutes=10)
+        catch_up()
+    assert [(item.phone, "make it today" in item.text) for item in desk.inbox()] == [(CALLER, True)]
+    assert [line.number for line in desk.rows(PhoneLine) if line.opted_out_at] == [ANA]

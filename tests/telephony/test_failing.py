@@ -132,7 +132,9 @@ def test_with_no_room_on_disk_the_caller_is_put_through_and_nothing_is_booked(tm
         resource.prlimit(server.pid, resource.RLIMIT_FSIZE, (0, usual[1]))  # its log cannot be written either
         call.say("Yes.")
         assert was_put_through(call) and was_put_through(carrier.dial("+14155550211"))
+        assert readiness(carrier) == 503
         resource.prlimit(server.pid, resource.RLIMIT_FSIZE, usual)
+        assert readiness(carrier) == 200
         assert bookings_of(carrier, "+14155550210") == []
         call.send_status_callback()
         assert "booked" in read_back(carrier, "+14155550212").say("Yes.").text
