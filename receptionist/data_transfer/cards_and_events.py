@@ -43,7 +43,7 @@ def event_records(text: str, business: Business, now: datetime) -> list[Record]:
         described = _describe(events, business)
         times = _times(calendars, [event for _, event in events], business, now)
     except CalendarError as error:
-        raise SheetError(re.sub(r" \(line \d+ of the calendar\)", "", str(error))) from None
+        raise SheetError(str(error)) from None
     except ValueError as error:
         raise SheetError(f"The calendar file is damaged: {str(error)[:200]}") from None
     lines = [number for number, line in enumerate(text.splitlines(), 1) if line.upper().startswith("BEGIN:VEVENT")]
@@ -160,6 +160,8 @@ def _times(calendars: list[Any], events: list[Any], business: Business, now: dat
     period = Period(datetime(1971, 1, 3, tzinfo=UTC), now + REPEATS_RUN_FOR)
     found: dict[int, list[tuple[str, str]]] = defaultdict(list)
     for each in events_in(b"".join(calendar.to_ical() for calendar in calendars), period, business.zone):
+        if each.doubt:  # its first sentence names the event and the fault; the rest is about blocking time
+            raise SheetError(f"{each.doubt.text.partition('. ')[0]}. Correct or delete it.")
         start, end = (instant.astimezone(business.zone) for instant in (each.start, each.end))
         is_all_day = end - start >= timedelta(hours=23)
         written = (f"{start:%Y-%m-%d}", "") if is_all_day else (f"{start:%Y-%m-%d %H:%M:%S%z}", f"{end:%H:%M:%S%z}")

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import accumulate, groupby
 from typing import TypeVar
 
 from sqlalchemy import func
@@ -19,15 +20,15 @@ from receptionist.store.import_tables import ImportedRecord, ImportRun
 from receptionist.tools.business import SaveBusiness, save_business
 from receptionist.tools.context import Actor, Refused, ToolContext
 from receptionist.tools.import_undoing import take_back
-from receptionist.tools.importing import Addition, ImportBooking, import_rows
+from receptionist.tools.importing import Addition, ImportBooking, import_rows, mirrored_calendars
 
 T = TypeVar("T")
 
 _IMPORTER = Actor("import", "import")
-_TRANSACTION_SECONDS = 0.03
+_PLAIN_ROWS_AT_ONCE = 150  # about 30 ms of work
+_COST_OF_AN_EVENT = 20  # in plain rows, where the subscribers have to hear of one
 # Another process that waits for SQLite looks again every 25 ms at most, for its first eighth of a second.
 _REST_SECONDS = 0.026
-_FEWEST_AT_ONCE, _MOST_AT_ONCE = 25, 400
 
 
 @dataclass(frozen=True)
@@ -53,18 +54,20 @@ def run_import(database: Database, plan: Plan, on_progress: Callable[[int], None
     plan.run_id = run.id
 
     def write(context: ToolContext, some: Sequence[Line]) -> None:
-        additions = [
-            Addition(line.entry, line.person, line.slot, bool(line.remark))
-            for line in some
-            if line.entry and line.person
-        ]
+        additions = [Addition(line.entry, line.person, line.slot) for line in some if line.entry and line.person]
         for line, refused in zip(some, import_rows(context, run.id, additions), strict=True):
             if refused:
                 is_there = refused.reason == "already_there"
                 line.verdict, line.remark = ("duplicate", "") if is_there else ("refused", refused.message)
         on_progress(len(some))
 
-    _in_short_transactions(database, plan.business, lines, write)
+    def cost(line: Line) -> int:
+        if line.slot:
+            is_heard = line.slot.end > run.created_at and mirrored_calendars(plan.business, line.slot.staff)
+            return _COST_OF_AN_EVENT if is_heard else 1
+        return _COST_OF_AN_EVENT // 2 if line.person and line.person.is_on_file else 1
+
+    _in_short_transactions(database, plan.business, lines, write, cost)
 
 
 def past_imports(database: Database, most: int = 10) -> list[PastImport]:
@@ -91,12 +94,14 @@ def undo_import(database: Database, business: Business, run_id: int) -> str:
     if run is None or run.undone_at:
         raise SheetError("That import has been undone already.")
     removed: Counter[str] = Counter()
+    cost = _COST_OF_AN_EVENT if business.outside_calendars else 1
     for kind in ("booking", "phone", "email", "notes", "customer"):  # a customer who still has a booking stays
 
         def remove(context: ToolContext, ids: Sequence[str], kind: str = kind) -> None:
             removed[kind] += take_back(context, run, kind, ids)
 
-        _in_short_transactions(database, business, [each for of, each in records if of == kind], remove)
+        ids = [each for of, each in records if of == kind]
+        _in_short_transactions(database, business, ids, remove, lambda _: cost)
     with database.write() as work:
         work.session.get_one(ImportRun, run_id).undone_at = work.now
         work.record(BlocksChanged(), _IMPORTER.kind)  # so that open calendars look again
@@ -125,17 +130,16 @@ def _in_words(kinds: Counter[str]) -> str:
 
 
 def _in_short_transactions(
-    database: Database, business: Business, items: Sequence[T], write: Callable[[ToolContext, Sequence[T]], None]
+    database: Database,
+    business: Business,
+    items: Sequence[T],
+    write: Callable[[ToolContext, Sequence[T]], None],
+    cost: Callable[[T], int],
 ) -> None:
-    """Each takes as many items as the one before could have done in its time."""
-    done, size = 0, _FEWEST_AT_ONCE
-    while done < len(items):
+    """They are cut by cost, not by the clock: on a busy machine that would shrink them to little but overhead."""
+    spent = accumulate(map(cost, items), initial=0)
+    for number, some in groupby(zip(spent, items, strict=False), key=lambda pair: pair[0] // _PLAIN_ROWS_AT_ONCE):
+        time.sleep(_REST_SECONDS if number else 0)
         with database.write() as work:
-            began = time.monotonic()
-            write(ToolContext(work, business, _IMPORTER), items[done : done + size])
+            write(ToolContext(work, business, _IMPORTER), [item for _, item in some])
             work.commit()
-            took = time.monotonic() - began
-        done += size
-        size = max(_FEWEST_AT_ONCE, min(_MOST_AT_ONCE, 2 * size, int(size * _TRANSACTION_SECONDS / (took or 1e-6))))
-        if done < len(items):
-            time.sleep(_REST_SECONDS)

@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import Any
 
 from rapidfuzz.distance import OSA
-from sqlalchemy import Select, and_, or_, select
+from sqlalchemy import Select, and_, func, or_, select
 from sqlmodel import col
 
 from calendar_core.tables import Booking, new_id
@@ -44,17 +44,17 @@ class People:
         customers = select(*map(col, (Customer.id, Customer.name, Customer.phone, Customer.email)))
         customers = customers.add_columns(col(Customer.notes) != "", col(ImportedRecord.record_id))
         customers = customers.outerjoin(ImportedRecord, _imported(Customer.id, "customer"))
-        former = select(
-            *map(col, (FormerDetails.customer_id, FormerDetails.name, FormerDetails.phone, FormerDetails.email))
-        )
+        old_phone = func.coalesce(FormerDetails.phone, FormerDetails.wrong_phone)
+        former = select(col(FormerDetails.customer_id), col(FormerDetails.name), old_phone, col(FormerDetails.email))
         self._imported: set[str] = set()
         for identity, name, phone, email, has_notes, imported in paced(rows_of(database, customers)):
             self.by_id[identity] = person = Person(identity, name, phone, email, has_notes, is_on_file=True)
             self.also_known_as(person, name, phone, email)
             self._imported.add(imported)
-        for identity, *details in rows_of(database, former):
+        for identity, name, phone, email in rows_of(database, former):
             if identity in self.by_id:
-                self.also_known_as(self.by_id[identity], *details)
+                self.also_known_as(self.by_id[identity], name, phone, email)
+                self.by_id[identity].outdated |= {phone, email}
 
     def also_known_as(self, person: Person, name: str, phone: str | None, email: str | None) -> None:
         self._by_name[name_key(name)].append((person, phone, email and email.casefold()))

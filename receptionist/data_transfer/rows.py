@@ -188,6 +188,8 @@ def _is_valid(number: str) -> bool:
 def _minutes(text: str, start: datetime, end: datetime | None) -> int | None:
     if not text:
         return round((end.timestamp() - start.timestamp()) / 60) if end else None
+    if re.fullmatch(r"\d(\.\d+)?e\+?0?[012]", text, re.IGNORECASE):
+        return round(float(text))
     if re.fullmatch(r"[/X]+", text):  # Open Dental's pattern has a mark for every five minutes
         return 5 * len(text)
     found = re.fullmatch(r"(\d\d?):(\d\d)(?::00)?", text) or re.fullmatch(

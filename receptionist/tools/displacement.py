@@ -77,6 +77,13 @@ def review_all(work: UnitOfWork, business: Business) -> None:
     _keep_the_inbox_current(work, business)
 
 
+def count_as_kept(work: UnitOfWork, business: Business, booking_ids: Collection[str]) -> None:
+    """For new bookings of which no subscriber hears."""
+    causes = _causes(work, business.rules, booking_ids)
+    for booking in work.session.exec(select(Booking).where(col(Booking.id).in_(causes.keys() & set(booking_ids)))):
+        _mark(booking, causes[booking.id], "kept")
+
+
 @dataclass(frozen=True)
 class FollowBookings:
     """A subscriber. A booking gets into such a time only by an override, so it counts as kept there."""

@@ -50,11 +50,11 @@ def _bookings(context: ToolContext, run: ImportRun, ids: Sequence[str]) -> list[
         _delete(context, OutboxRow, col(OutboxRow.id).in_(reminders))
     # An outside calendar loses its copy only by following the booking, so that booking is cancelled and kept.
     mirrored = set(session.exec(select(MirrorRecord.booking_id).where(col(MirrorRecord.booking_id).in_(coming))))
-    mirrored |= {identity for identity, staff in coming.items() if mirrored_calendars(context, staff)}
+    mirrored |= {identity for identity, staff in coming.items() if mirrored_calendars(context.business, staff)}
     for identity in mirrored:
         context.diary.cancel(session.get_one(Booking, identity))
         session.add(ImportedRecord(run_id=run.id, kind="withdrawn", record_id=identity))
-        for calendar_id in mirrored_calendars(context, coming[identity]):
+        for calendar_id in mirrored_calendars(context.business, coming[identity]):
             queue_mirror(context.work, calendar_id, identity)
     everything = [identity for identity, _, _ in found]
     about_them = update(InboxItem).where(col(InboxItem.booking_id).in_(everything))

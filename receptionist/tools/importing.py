@@ -1,11 +1,11 @@
 """Taking over customers and appointments from another book, many at a time. Nobody is texted.
 
-Subscribers take many times as long as the insert, so they hear only of a booking that is mirrored or lies in closed or
-blocked time. For the rest, this writes the event and the consent itself, and leaves the reminders to the worker.
+Subscribers take many times as long as the insert, so they hear only of a booking that is mirrored. For the rest, this
+writes the event, the consent and the mark of closed time itself, and leaves the reminders to the worker.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from pydantic import Field
@@ -16,12 +16,14 @@ from sqlmodel import SQLModel, col
 from calendar_core.adopting import TAKING_NO_TIME, Adopted, adopt
 from calendar_core.slots import Slot
 from calendar_core.tables import Booking, new_id
+from receptionist.business import Business
 from receptionist.events import Booked, CustomerChanged
 from receptionist.store import outbox
 from receptionist.store.import_tables import ImportedRecord
 from receptionist.store.tables import Customer, EventRecord, PhoneLine
 from receptionist.tools.context import Arguments, Id, Instant, Note, Refused, ToolContext
 from receptionist.tools.customers import CustomerDetails
+from receptionist.tools.displacement import count_as_kept
 from receptionist.tools.reminders import REPLAN
 
 Status = Literal["requested", "confirmed", "cancelled", "completed", "no_show"]
@@ -58,11 +60,13 @@ class Person:
     email: str | None
     has_notes: bool = False
     is_on_file: bool = False
+    outdated: set[str | None] = field(default_factory=set)  # numbers and addresses that were taken off their record
 
     def fill(self, details: CustomerDetails, notes: str) -> bool:
         """Whether these would fill a gap. What is on file is newer than what another system exported, and stays."""
         before = (self.phone, self.email, self.has_notes)
-        self.phone, self.email = self.phone or details.phone, self.email or details.email
+        phone, email = (None if each in self.outdated else each for each in (details.phone, details.email))
+        self.phone, self.email = self.phone or phone, self.email or email
         self.has_notes = self.has_notes or bool(notes)
         return before != (self.phone, self.email, self.has_notes)
 
@@ -72,7 +76,6 @@ class Addition:
     entry: ImportBooking | ImportCustomer
     person: Person
     slot: Slot | None  # for a booking
-    is_unusual: bool = False
 
 
 def import_rows(context: ToolContext, run_id: int | None, rows: Sequence[Addition]) -> list[Refused | None]:
@@ -98,8 +101,8 @@ def import_rows(context: ToolContext, run_id: int | None, rows: Sequence[Additio
     return results
 
 
-def mirrored_calendars(context: ToolContext, staff: str) -> list[str]:
-    calendars = context.business.outside_calendars.items()
+def mirrored_calendars(business: Business, staff: str) -> list[str]:
+    calendars = business.outside_calendars.items()
     return [key for key, (member, calendar) in calendars if member.id == staff and calendar.is_mirrored]
 
 
@@ -151,13 +154,13 @@ class _Batch:
             return
         self._note("booking", booking_id, row.entry.outside_id, row.slot.service)
         is_coming = row.entry.takes_time and row.slot.end > self._now
-        if is_coming and (row.is_unusual or mirrored_calendars(self._context, row.slot.staff)):
+        if is_coming and mirrored_calendars(self._context.business, row.slot.staff):
             self._context.record(Booked(booking_id=booking_id, revision=1, notify=False))
         elif row.entry.status != "cancelled":
             event = {"kind": Booked.__name__, "actor": "import", "booking_id": booking_id, "created_at": self._now}
             self._inserts[EventRecord].append(event | {"data": {"revision": 1, "notify": False, "source": "import"}})
             self._to_text.add(customer["phone"])
-            self._coming += [booking_id] * (is_coming and bool(customer["phone"]))
+            self._coming += [booking_id] * is_coming
 
     def write(self) -> None:
         for table, rows in self._inserts.items():
@@ -170,7 +173,9 @@ class _Batch:
                 index_elements=["number"], set_=consent, where=col(PhoneLine.consent).is_(None)
             )
             self.connection.execute(lines, [{"number": number} | consent for number in numbers])
-        if self._coming:  # in one lane, which leaves the worker's other threads for texts
+        if self._coming:
+            count_as_kept(self._context.work, self._context.business, self._coming)
+            # In one lane, which leaves the worker's other threads for texts.
             outbox.enqueue(
                 self._context.work, REPLAN, f"{REPLAN}:{new_id()}", {"booking_ids": self._coming}, lane=REPLAN
             )
@@ -183,7 +188,7 @@ class _Batch:
     def _gaps(self, row: Addition, customer: dict[str, Any]) -> dict[str, str]:
         details, notes = row.entry.customer, "" if row.slot else row.entry.notes
         given = {"phone": details.phone, "email": details.email, "notes": notes}
-        return {field: value for field, value in given.items() if value and not customer[field]}
+        return {key: new for key, new in given.items() if new and not customer[key] and new not in row.person.outdated}
 
     def _add(self, row: Addition) -> dict[str, Any]:
         person, details = row.person, row.entry.customer
@@ -203,8 +208,8 @@ class _Batch:
         if any(customer is added for added in self._inserts[Customer]):
             return
         self.connection.execute(update(Customer).where(col(Customer.id) == customer["id"]).values(values))
-        for field in gaps:
-            self._note(field, customer["id"])
+        for kind in gaps:
+            self._note(kind, customer["id"])
         if "phone" in gaps:
             self._to_text.add(gaps["phone"])
             self._context.record(CustomerChanged(customer_id=customer["id"], change="edited"))

@@ -114,6 +114,7 @@ def test_a_file_with_both_date_orders_gets_no_guess(desk):
 def test_an_appointment_outside_hours_is_kept_and_flagged(desk):
     (line,) = imported(desk, HEADER + "Al,,cut,Maria,2027-01-17,10:00").having("new")
     assert "closed" in line.remark
+    assert desk.bookings()[0].displacement == "kept"
 
 
 @pytest.mark.parametrize(

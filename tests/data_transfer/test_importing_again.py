@@ -41,6 +41,14 @@ def test_nothing_is_doubled_after_staff_have_edited_merged_and_changed_things(ea
     assert counts(desk) == (5, 4)
 
 
+def test_a_wrong_number_that_staff_removed_does_not_come_back(desk):
+    imported(desk, BOOK)
+    for name in ("Jane Doe", "No Visit"):
+        desk.run(edit_customer, EditCustomer(customer_id=named(desk, name).id, name=name))
+    assert imported(desk, BOOK + "Jane Doe,202-555-0134,Haircut,Maria,2027-02-16,15:00").additions == "1 appointment"
+    assert named(desk, "Jane Doe").phone is named(desk, "No Visit").phone is None
+
+
 @pytest.mark.parametrize(
     ("was", "now", "remark"),
     [

@@ -40,11 +40,16 @@ def fill(desk, owner):
     proposal = form_on(owner, "/assistant").send(text="team meeting every Tuesday at 9 for 3 weeks")
     desk.texts()
     later = address(desk, desk.book("01-21 15:00", phone="+12025550178"))
+    details = "/book/details?service=haircut&start=2027-01-26T20:00Z"
+    code_page = form_on(owner, details).send(name="Dana Lee", phone=CALLER, follow_redirects=False).headers["location"]
     return [
         "/login",
         "/nowhere",
         "/b/expired",
         "/book",
+        "/book?service=haircut",
+        details,
+        code_page,
         "/search?q=obrien",
         "/calendar?view=week",
         later,

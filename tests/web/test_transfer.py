@@ -3,6 +3,7 @@ import re
 import pytest
 from icalendar import Calendar
 
+from receptionist.store.form_receipts import FormReceipt
 from receptionist.tools.bookings import CancelBooking, cancel_booking
 from tests.support.desk import at, salon
 
@@ -20,6 +21,33 @@ def test_an_owner_previews_a_file_and_then_imports_it(desk, page):
     page.get_by_role("button", name="Import 1 appointment").click()
     page.get_by_text("Imported 1 appointment").wait_for()
     assert [booking.start_at for booking in desk.bookings()] == [at("01-19 15:00")]
+
+
+def test_an_owner_corrects_the_guesses_on_a_phone_and_later_undoes_it(desk, page):
+    book = 'Kunde,Service,Staff,Start,Status\nAl,"Gents ""trim""",Mo,2027-01-19 10:00,Rung up\n'
+    book += "Bo,Perm,Mo,2027-01-19 11:00,\n"
+    page.set_viewport_size({"width": 320, "height": 640})
+    page.goto("/import")
+    page.get_by_label("File").set_input_files({"name": "book.csv", "mimeType": "text/csv", "buffer": book.encode()})
+    page.get_by_role("button", name="Preview").click()
+    page.get_by_label("Kunde").select_option(label="Name")
+    page.get_by_role("button", name="Update the preview").click()
+    for word, ours in (('Gents "trim" Check', "Haircut"), ("Mo 2 rows", "Maria"), ("Rung up", "Confirmed")):
+        page.get_by_role("combobox", name=word).select_option(label=ours)
+    page.get_by_role("button", name="Update the preview").click()
+    page.get_by_role("combobox", name="Perm Check").select_option(label="Add as a new service")
+    assert page.evaluate("document.documentElement.scrollWidth") <= 320
+    page.get_by_role("button", name="Import 1 appointment").click()
+    page.get_by_text("so nothing was imported").wait_for()
+    assert desk.bookings() == []
+    assert len(desk.rows(FormReceipt)) <= 1  # the login's: no preview is stored
+    page.get_by_role("button", name="Import 2 appointments").click()
+    page.get_by_role("link", name="undo this").click()
+    assert [(each.service, each.staff) for each in desk.bookings()] == [("haircut", "maria"), ("perm", "maria")]
+    page.on("dialog", lambda dialog: dialog.accept())
+    page.get_by_role("button", name="Undo").click()
+    page.get_by_text("Removed 2 appointments and 2 customers.").wait_for()
+    assert desk.bookings() == []
 
 
 def test_only_the_import_takes_a_large_body(owner):
