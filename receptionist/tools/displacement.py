@@ -9,7 +9,7 @@ from functools import cache
 from typing import Literal
 
 from pydantic import Field
-from sqlalchemy import func
+from sqlalchemy import func, or_
 from sqlmodel import col, select
 
 from calendar_core.diary import Diary
@@ -55,7 +55,9 @@ def settle(context: ToolContext, arguments: Settle) -> list[Booking] | Refused:
 
 
 def marked(work: UnitOfWork, states: Collection[str] = UNSETTLED) -> Sequence[Booking]:
-    query = select(Booking).where(col(Booking.displacement).in_(states))
+    """One that is over counts only while it is unsettled."""
+    state = col(Booking.displacement)
+    query = select(Booking).where(state.in_(states), or_(state.in_(UNSETTLED), col(Booking.end_at) > work.now))
     return work.session.exec(query.order_by(col(Booking.start_at), col(Booking.id))).all()
 
 
@@ -67,9 +69,7 @@ def review_all(work: UnitOfWork, business: Business) -> None:
     """After a change to blocks or hours. A new cause opens a matter again, whatever staff said of an earlier one."""
     Diary(work.session, business.rules, work.now).begin_write()
     causes = _causes(work, business.rules)
-    bookings = {booking.id: booking for booking in marked(work, (*UNSETTLED, "rang"))}
-    kept = select(Booking).where(Booking.displacement == "kept", Booking.end_at > work.now)
-    bookings |= {booking.id: booking for booking in work.session.exec(kept)}
+    bookings = {booking.id: booking for booking in marked(work, (*UNSETTLED, "rang", "kept"))}
     bookings |= {each: work.session.get_one(Booking, each) for each in causes.keys() - bookings.keys()}
     for booking in bookings.values():
         if booking.end_at > work.now:

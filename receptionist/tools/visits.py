@@ -203,7 +203,10 @@ def plan_change(context: ToolContext, booking: Booking, change: ChangeBooking) -
     shift = (change.start or booking.start_at) - booking.start_at
     steps: list[Step] = []
     previous: tuple[Booking, Slot] | None = None
-    for part in [booking] if change.alone and shift else visit_of(context, booking):
+    parts = [booking] if change.alone and shift else visit_of(context, booking)
+    if booking.start_at > context.work.now:
+        parts = [part for part in parts if part.start_at > context.work.now]  # what is under way stays
+    for part in parts:
         want, start = wanted if part is booking else part.want(part.staff), part.start_at + shift
         if previous and previous[0].end_at <= part.start_at:
             start = max(start, following(previous[1], want.staff[0]))

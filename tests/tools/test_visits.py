@@ -15,7 +15,7 @@ from receptionist.tools.visits import (
     keep_quiet,
     undo_change,
 )
-from tests.support.desk import CALLER, ZONE, Desk, at, team_salon
+from tests.support.desk import CALLER, ZONE, at, team_salon
 from tests.tools.test_series import weekly
 
 ANNA = Actor("staff", "dashboard", user="anna")
@@ -23,10 +23,8 @@ THEN_BLOWOUT = (NextPart(service="blowout", staff="james"),)
 
 
 @pytest.fixture
-def desk(tmp_path):
-    desk = Desk(f"sqlite:///{tmp_path}/visits.db", team_salon())
-    yield desk
-    desk.database.close()
+def desk(make_desk, database_url):
+    return make_desk(team_salon(), url=database_url)
 
 
 def change(desk, booking, start=None, **more):
@@ -95,6 +93,12 @@ def test_a_booking_under_way_can_run_longer(desk):
     assert places(desk) == ["13 09:30 120 maria"]
 
 
+def test_a_part_under_way_stays_when_a_later_one_moves(desk):
+    desk.book("01-13 09:45", then=THEN_BLOWOUT, override=True)
+    change(desk, desk.bookings()[1], "01-13 11:00")
+    assert places(desk) == ["13 09:45 30 maria", "13 11:00 30 james"]
+
+
 def test_nobody_hears_of_a_move_that_is_undone_in_time(desk):
     booking = desk.book("01-19 15:00", phone=CALLER)
     desk.texts()
@@ -128,7 +132,7 @@ def test_the_last_text_always_has_the_time_that_stands(desk, then):
 
 
 def test_a_series_moves_around_the_dates_that_were_changed_singly(desk):
-    first, second, third = desk.run(series.book_series, weekly())
+    first, second, _ = desk.run(series.book_series, weekly())
     change(desk, second, "01-27 10:00")
     move = series.MoveSeries(booking_id=first.id, scope="following", start=at("01-19 16:00"))
     desk.run(series.move_series, move)
@@ -137,7 +141,7 @@ def test_a_series_moves_around_the_dates_that_were_changed_singly(desk):
     assert places(desk)[1] == "26 16:00 30 maria"
     change(desk, second, "01-27 10:00")
     desk.run(series.move_series, series.MoveSeries(booking_id=second.id, scope="following", start=at("01-28 11:00")))
-    assert places(desk)[1:] == ["28 11:00 30 maria", "04 11:00 30 maria"] and third
+    assert places(desk)[1:] == ["28 11:00 30 maria", "04 11:00 30 maria"]
 
 
 def test_a_no_show_frees_the_whole_visit_and_its_undo_takes_it_all_back(desk):

@@ -201,9 +201,9 @@ def test_a_part_is_handed_over_added_and_dropped_and_the_history_explains(desk, 
     assert starts(desk) == [at("01-19 16:00"), at("01-19 16:45")]
     history = words(owner.get(f"/bookings/{blowout.id}")).partition("History")[2]
     assert re.search(
-        "Moved from Tuesday, January 19, 3:30 PM to 4:00 PM ?Length changed from 30 to 45 minutes By owner .*"
+        "Moved from Tue, Jan 19, 3:30 PM to 4:00 PM ?Length changed from 30 to 45 minutes By owner .*"
         "Nothing was sent to the customer. Handed from James to Maria By owner .* The text was sent. "
-        "Booked: Blowout with James, Tuesday, January 19, 3:30 PM By the API",
+        "Booked: Blowout with James, Tue, Jan 19, 3:30 PM By the API",
         history,
     ), history
 
@@ -235,7 +235,7 @@ def test_through_includes_its_day(desk, owner):
     for end in ("", "00:00"):
         form_on(owner, url, button="Change").send(last_day="2027-01-23", end=end)
         assert desk.rows(Block)[0].end_at == at("01-24 00:00")
-    assert "Through Saturday, January 23" in words(owner.get(url)).replace("Through", "Through ").replace("  ", " ")
+    assert "<dt>Through</dt><dd>Saturday, January 23</dd>" in owner.get(url).text
     form_on(owner, url, button="Change").send()
     assert desk.rows(Block)[0].end_at == at("01-24 00:00")
 
@@ -245,7 +245,7 @@ def test_clean_up_gaps_and_holds_are_drawn(desk, owner):
     caller = Actor("caller", "voice", CALLER, conversation_id=desk.call().last.conversation_id)
     desk.run(hold_slot, HoldSlot(parts=(Part(service="haircut"),), start=at("01-19 15:00")), caller)
     day = words(owner.get("/calendar?day=2027-01-19"))
-    assert "Free for 30 min" in day and "Clean-up" in day and "Held for Jane Doe until 10:05 AM, on the phone" in day
+    assert "30 min free" in day and "Clean-up" in day and "Held for Jane Doe until 10:05 AM, on the phone" in day
     desk.clock.advance(minutes=6)
     assert "Held for" not in owner.get("/calendar?day=2027-01-19").text
 

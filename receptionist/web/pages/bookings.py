@@ -78,7 +78,7 @@ def add_service(page: PageDep, booking_id: Id, form: FormDep) -> Response:
         asked = AddService(booking_id=booking_id, service=service, staff=staff, notify="notify" in form)
         added = _past_warnings(context, form, visits.add_service, asked)
         what = f"{page.business.service_name(service)} with {page.business.staff_name(added[0].staff)}"
-        start = telling.when_in_words(page.business, added[0].start_at, with_day=False)
+        start = telling.when_in_words(context, added[0].start_at, with_day=False)
         return f"Added {what} at {start}. {telling.told(page, context, added)}"
 
     return _apply(page, booking_id, add, adding=form)
@@ -162,9 +162,11 @@ def _change_one(
         raise
     if not changed:
         return "Nothing was changed.", {}
-    words = [telling.changes_in_words(page.business, before, booking) or "Changed."]
+    words = [telling.changes_in_words(context, before, booking) or "Changed."]
     if len(changed) > 1:
         words.append("The rest of the visit moved with it.")
+    if booking.series_id:
+        words.append("The series' other dates stay as they are.")
     undo = {"changed": ",".join(f"{each.id}.{each.revision}" for each in changed)}
     if telling.is_being_told(page, context, changed):
         undo["telling"] = "yes"
@@ -174,7 +176,7 @@ def _change_one(
         before.service,
     )
     if is_only_length and len(changed) == 1 and "telling" not in undo:
-        return f"{words[0]} No text is sent about a length.", undo
+        return " ".join([*words, "No text is sent about a length."]), undo
     return " ".join([*words, telling.told(page, context, changed)]), undo
 
 
@@ -247,7 +249,7 @@ def _show(page: Page, booking_id: str, status: int = 200, **values: Any) -> Resp
         facts = {
             "booking": booking,
             "customer": people.customer_of(context.work, booking),
-            "reach": telling.reach_of(page, context, booking),
+            "reach": telling.reach_of(page, context, booking, if_moved=True),
             "visit": visit,
             "series": in_scope(context, booking, "all") if booking.series_id else [],
             "kept": context.work.session.get(KeptTime, booking.id),

@@ -7,15 +7,15 @@ from datetime import datetime
 from typing import Any
 
 from calendar_core.tables import Booking
-from receptionist.business import Business
 from receptionist.events import BookingEvent
-from receptionist.language.en.spoken import written_day, written_phone, written_time
+from receptionist.language.en.spoken import written_phone, written_time
 from receptionist.store import people
 from receptionist.store.booking_history import events_of, notices_of
 from receptionist.store.delivery_tables import Delivery
 from receptionist.store.tables import Conversation, EventRecord, OutboxRow
 from receptionist.tools.context import ToolContext
 from receptionist.tools.deliveries import why_not_textable
+from receptionist.web.pages.rendering import short_day
 from receptionist.web.pages.shell import Page
 
 NOT_TOLD = "was not told"
@@ -62,10 +62,10 @@ class _Place:
     minutes: int
 
 
-def reach_of(page: Page, context: ToolContext, booking: Booking) -> Reach:
+def reach_of(page: Page, context: ToolContext, booking: Booking, if_moved: bool = False) -> Reach:
     customer = people.customer_of(context.work, booking)
     phone = customer.phone if customer else None
-    if booking.end_at <= context.work.now:
+    if booking.end_at <= context.work.now and not if_moved:
         return Reach("", "the appointment is over", None)
     if phone is None:
         obstacle = "there is no phone number"
@@ -111,22 +111,22 @@ def history_of(context: ToolContext, booking: Booking) -> list[Line]:
         conversation = work.session.get(Conversation, event.conversation_id) if event.conversation_id else None
         rows = notices.get(event.data.get("revision", 0), [])
         rows = [row for row in rows if (row.payload["notice"] == "rebook") == (event.kind == "Settled")]
-        what, who = _what(context.business, event, before, place), _who(event, conversation)
+        what, who = _what(context, event, before, place), _who(event, conversation)
         transcript = conversation.id if conversation else None
         lines.append(Line(event.created_at, what, who, _fate(context, booking, event, rows), transcript))
         place = before
     return lines
 
 
-def changes_in_words(business: Business, before: Booking, after: Booking) -> str:
+def changes_in_words(context: ToolContext, before: Booking, after: Booking) -> str:
     """For a notice: only where it has gone."""
-    words = []
+    business, words = context.business, []
     if after.service != before.service:
         words.append(f"Changed to {business.service_name(after.service)}.")
     if after.start_at != before.start_at:
         same_day = business.rules.local_date(after.start_at) == business.rules.local_date(before.start_at)
         whom = f" with {business.staff_name(after.staff)}" if after.staff != before.staff else ""
-        words.append(f"Moved to {when_in_words(business, after.start_at, with_day=not same_day)}{whom}.")
+        words.append(f"Moved to {when_in_words(context, after.start_at, with_day=not same_day)}{whom}.")
     elif after.staff != before.staff:
         words.append(f"Handed to {business.staff_name(after.staff)}.")
     if after.shape.minutes != before.shape.minutes:
@@ -134,9 +134,9 @@ def changes_in_words(business: Business, before: Booking, after: Booking) -> str
     return " ".join(words)
 
 
-def when_in_words(business: Business, instant: datetime, with_day: bool = True) -> str:
-    wall = instant.astimezone(business.zone)
-    return f"{written_day(wall.date(), business.country)}, " * with_day + written_time(wall.time())
+def when_in_words(context: ToolContext, instant: datetime, with_day: bool = True) -> str:
+    day = short_day(context.business, instant, context.work.now)
+    return f"{day}, " * with_day + written_time(instant.astimezone(context.business.zone).time())
 
 
 def _before(data: dict[str, Any], after: _Place) -> _Place:
@@ -145,16 +145,17 @@ def _before(data: dict[str, Any], after: _Place) -> _Place:
     return replace(before, service=was["service"], minutes=was["shape"]["minutes"]) if was else before
 
 
-def _what(business: Business, event: EventRecord, old: _Place, new: _Place) -> list[str]:
+def _what(context: ToolContext, event: EventRecord, old: _Place, new: _Place) -> list[str]:
+    business = context.business
     staff, service = business.staff_name, business.service_name
     if event.kind == "Booked":
-        return [f"Booked: {service(new.service)} with {staff(new.staff)}, {when_in_words(business, new.start)}"]
+        return [f"Booked: {service(new.service)} with {staff(new.staff)}, {when_in_words(context, new.start)}"]
     if "old_start" not in event.data:
         key = event.data.get("status") or event.data.get("displacement") or event.kind
         return [_PLAIN.get(key) or re.sub("(?<=[a-z])(?=[A-Z])", " ", event.kind).capitalize()]
     is_other_day = business.rules.local_date(old.start) != business.rules.local_date(new.start)
     changes = (
-        ("Moved", when_in_words(business, old.start), when_in_words(business, new.start, is_other_day), "start"),
+        ("Moved", when_in_words(context, old.start), when_in_words(context, new.start, is_other_day), "start"),
         ("Handed", staff(old.staff), staff(new.staff), "staff"),
         ("Changed", service(old.service), service(new.service), "service"),
         ("Length changed", str(old.minutes), f"{new.minutes} minutes", "minutes"),

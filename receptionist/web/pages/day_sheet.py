@@ -80,6 +80,11 @@ class Column:
     is_staff: bool
 
     @property
+    def out_for(self) -> str:
+        """The reason of a block that takes the whole day."""
+        return next((entry.title for entry in self.entries if entry.kind == "block" and entry.is_all_day), "")
+
+    @property
     def bookings(self) -> int:
         return sum(entry.colour is not None for entry in self.entries)
 

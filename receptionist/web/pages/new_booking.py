@@ -52,7 +52,7 @@ def book(page: PageDep, form: FormDep) -> Response:
             made = _book_series(context, arguments, rule, form) if rule else _book_visit(context, arguments, form)
             what = forms.dates_in(made) if rule else " and ".join(business.service_name(b.service) for b in made)
             who = " and ".join(dict.fromkeys(business.staff_name(booking.staff) for booking in made))
-            start = when_in_words(business, made[0].start_at, with_day=not field(form, "walk_in"))
+            start = when_in_words(context, made[0].start_at, with_day=not field(form, "walk_in"))
             is_here = field(form, "walk_in") and not arguments.notify
             telling = "No text was sent." if is_here else told(page, context, made)
     except FormProblem as problem:

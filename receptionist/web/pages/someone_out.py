@@ -32,8 +32,7 @@ def show(page: PageDep, done: str = "") -> Response:
     """`done` lists the bookings that were settled a moment ago, so that staff see who is still to be rung."""
     with page.backend.reading(page.actor) as context:
         work = context.work
-        marked = [b for b in displacement.marked(work, _STATES) if b.displacement != "rang" or b.end_at > work.now]
-        marked.sort(key=lambda booking: booking.displacement != "open")
+        marked = sorted(displacement.marked(work, _STATES), key=lambda booking: booking.displacement != "open")
         cases = rebooking.cases_of(context, marked[: 2 * _AT_ONCE])[:_AT_ONCE]
         rebooking.propose(context, cases)
         ids = [each for each in done.split(",")[:_AT_ONCE] if each.isalnum()]

@@ -12,6 +12,9 @@ const IN_THE_DRAWER = /^\/(bookings|blocks)\//;
 const NO_ANSWER = "The server did not answer, so this may not have been saved. Check the calendar once it is back.";
 const parse = async (response) => new DOMParser().parseFromString(await response.text(), "text/html");
 
+const linkTo = (href) => href && document.querySelector(`main [href="${CSS.escape(href)}"]`);
+let opener = null; // the address that the drawer was opened by
+
 let toastTimer;
 function timeTheToast() {
   clearTimeout(toastTimer);
@@ -48,7 +51,7 @@ function showCalendar(page, address) {
   timeTheToast();
   const changed = [...scroller.querySelectorAll(".booking[data-revision]")].find((entry) => !known.has(identity(entry)));
   if (isSameView) changed?.scrollIntoView({ block: "nearest", inline: "nearest" });
-  const next = focused ? scroller.querySelector(`[href="${CSS.escape(focused)}"]`) : wasOnToast && (changed ?? scroller);
+  const next = focused ? linkTo(focused) : wasOnToast && (changed ?? scroller);
   if (next) next.focus({ preventScroll: true });
 }
 const identity = (entry) => `${entry.getAttribute("href")} ${entry.dataset.revision}`;
@@ -62,7 +65,7 @@ function showInDrawer(page) {
   drawer.scrollTop = 0;
   prepareForms(inside);
   (inside.querySelector("[autofocus]") ?? inside).focus({ preventScroll: true });
-  inside.querySelector("#refusal, .obstacle, [role=alert]")?.scrollIntoView({ block: "center" });
+  inside.querySelector("#refusal, .obstacle, [role=alert]")?.scrollIntoView({ block: "nearest" });
 }
 
 async function open(address) {
@@ -128,6 +131,11 @@ scroller.addEventListener("pointermove", ({ target, clientY, pointerType }) => {
   place(hint, minute, minute + 15);
   if (hint.parentNode !== column) column.append(hint);
 });
+// Narrow columns cut their words short.
+scroller.addEventListener("pointerover", ({ target }) => {
+  const entry = target.closest(".event");
+  if (entry) entry.title = entry.querySelector(".piece").textContent.trim().replace(/\s+/g, " ");
+});
 scroller.addEventListener("pointerleave", () => hint.remove());
 
 document.addEventListener("click", (event) => {
@@ -138,9 +146,11 @@ document.addEventListener("click", (event) => {
   const column = freeColumn(target);
   if (link && IN_THE_DRAWER.test(link.getAttribute("href")) && !(event.ctrlKey || event.metaKey || event.shiftKey)) {
     event.preventDefault();
+    if (!drawer.open) opener = link.getAttribute("href");
     open(link.href);
   } else if (column) {
     const { day, staff } = column.dataset;
+    opener = null;
     open(`/bookings/new?${new URLSearchParams({ day, staff, time: hours() ? asField(freeMinute(column, event.clientY)) : "" })}`);
   } else if (target.closest("#drawer > .close")) drawer.close();
   else if (target.closest(".toast .close")) toasts.replaceChildren();
@@ -152,7 +162,12 @@ drawer.addEventListener("pointerdown", ({ target, clientX }) => {
   const isBeside = target === drawer && clientX < drawer.getBoundingClientRect().left;
   if (isBeside && !inside.querySelector("form[data-typed]")) drawer.close();
 });
-drawer.addEventListener("close", () => drawer.open || inside.replaceChildren());
+drawer.addEventListener("close", () => {
+  if (drawer.open) return;
+  inside.replaceChildren();
+  // A live update may have replaced the link that opened it.
+  if (!document.activeElement.matches("a, button") || drawer.contains(document.activeElement)) linkTo(opener)?.focus({ preventScroll: true });
+});
 
 // A date that is typed changes with every digit, so it waits for Enter.
 document.addEventListener("change", ({ target }) => {
@@ -166,12 +181,19 @@ document.addEventListener("keydown", (event) => {
   if (event.key === "z" && (event.ctrlKey || event.metaKey) && !drawer.open) document.getElementById("undo")?.click();
 });
 
-scroller.addEventListener("live", layOut);
+// A live update is measured before it is laid out, which would move the view.
+let viewed = [0, 0];
+scroller.addEventListener("scroll", () => (viewed = [scroller.scrollLeft, scroller.scrollTop]));
+scroller.addEventListener("live", () => {
+  layOut();
+  scroller.scrollTo(...viewed);
+});
 // Holds lapse and the line of the present moves, though nothing happens.
 setInterval(() => document.hidden || refresh().catch(() => {}), 60_000);
 allowDragging(saveDrag);
 layOut();
 timeTheToast();
 if (new URL(location).searchParams.has("changed")) keepAddress(location.href);
-const now = scroller.querySelector(".now");
-if (now) scroller.scrollTo(now.closest(".week .day")?.offsetLeft - 60 || 0, now.offsetTop - scroller.clientHeight / 4);
+const today = scroller.querySelector("[aria-current=date]")?.closest(".day, th");
+if (today) scroller.scrollLeft = today.offsetLeft - scroller.querySelector(".ruler, thead td").offsetWidth;
+scroller.scrollTop = (scroller.querySelector(".now")?.offsetTop ?? 0) - scroller.clientHeight / 4;
