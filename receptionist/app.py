@@ -124,7 +124,7 @@ def build_core(
     with database.write() as work:
         work.lock("business")  # several processes may start together
         reminders.replan_if_times_changed(work)  # the business file may have been edited
-        displacement.review_all(work, current())
+        displacement.review_under_new_rules(work, current())
         work.commit()
     erase_again(database, current(), backup_folder(database, settings.backup_folder))
     conversations = Conversations(database, current, texts_are_sent=sms is not None, llm=llm)

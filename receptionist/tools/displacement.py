@@ -65,9 +65,13 @@ def count_unsettled(work: UnitOfWork) -> int:
     return work.session.exec(select(func.count()).where(col(Booking.displacement).in_(UNSETTLED))).one()
 
 
-def review_all(work: UnitOfWork, business: Business) -> None:
-    """After a change to blocks or hours. A new cause opens a matter again, whatever staff said of an earlier one."""
+def review_under_new_rules(work: UnitOfWork, business: Business) -> None:
     Diary(work.session, business.rules, work.now).begin_write()
+    review_all(work, business)
+
+
+def review_all(work: UnitOfWork, business: Business) -> None:
+    """Call it after `begin_write`. A new cause opens a matter again, whatever staff said of an earlier one."""
     causes = _causes(work, business.rules)
     bookings = {booking.id: booking for booking in marked(work, (*UNSETTLED, "rang", "kept"))}
     bookings |= {each: work.session.get_one(Booking, each) for each in causes.keys() - bookings.keys()}
@@ -93,7 +97,7 @@ class FollowBookings:
     def __call__(self, work: UnitOfWork, event: Event) -> None:
         if isinstance(event, BusinessChanged):
             newest = select(BusinessVersion).order_by(col(BusinessVersion.id).desc()).limit(1)
-            review_all(work, validate_business(work.session.exec(newest).one().document))
+            review_under_new_rules(work, validate_business(work.session.exec(newest).one().document))
         elif event is next(filter(_may_matter, work.events), None):  # once for all that the transaction did
             ids = {getattr(each, "booking_id", "") for each in filter(_may_matter, work.events)}
             bookings = [work.session.get_one(Booking, each) for each in ids]
@@ -125,7 +129,7 @@ def _causes(work: UnitOfWork, rules: Rules, among: Collection[str] | None = None
         select(Span.resource, Span.start_at, Span.end_at, Span.booking_id)
         .add_columns(col(Booking.service), col(Booking.staff), col(Booking.start_at), col(Booking.end_at))
         .join(Booking, col(Booking.id) == Span.booking_id)
-        .where(Span.end_at > work.now, col(Span.expires_at).is_(None), col(Booking.status).in_(LIVE_STATUSES))
+        .where(col(Span.end_at) > work.now, col(Span.expires_at).is_(None), col(Booking.status).in_(LIVE_STATUSES))
     )
     if among is not None and len(among) <= _ALL_PASSED_BY_ID:
         query = query.where(col(Span.booking_id).in_(among))

@@ -162,5 +162,6 @@ def day_url(page: Page, instant: datetime, **more: str) -> str:
     """A form that was sent from the calendar leads back to the same view of it."""
     sender, _, query = page.request.headers.get("referer", "").partition("?")
     view = dict(parse_qsl(query)) if sender.endswith(("/", "/calendar")) else {}
-    kept = {name: view[name] for name in ("view", "staff") if name in view}
-    return f"/calendar?{urlencode({'day': page.business.rules.local_date(instant), **kept, **more})}"
+    kept: dict[str, str] = {name: view[name] for name in ("view", "staff") if name in view}
+    day = str(page.business.rules.local_date(instant))
+    return f"/calendar?{urlencode({'day': day} | kept | more)}"

@@ -130,10 +130,10 @@ def sheet_of(context: ToolContext, first_day: date, length: int, staff: str = ""
     is_roster = length > 1 and not staff and len(rules.staff) > _SIDE_BY_SIDE
     off_duty = []
     if not is_roster and (length > 1 or len(ids) > _OFF_DUTY_SHOWN):
-        for day in days:
-            busy = [column for column in day.columns if column.shifts or _has_own_entries(column)]
-            off_duty = [column.name for column in day.columns if column not in busy] if busy and length == 1 else []
-            day.columns[:] = busy or (day.columns[:1] if length > 1 else day.columns)
+        for columns in (each.columns for each in days):
+            busy = [column for column in columns if column.shifts or _has_own_entries(column)]
+            off_duty = [column.name for column in columns if column not in busy] if busy and length == 1 else []
+            columns[:] = busy or (columns[:1] if length > 1 else columns)
     first, last = _hours_drawn([column for day in days for column in day.columns])
     wall = context.work.now.astimezone(business.zone)
     return Sheet(days, first, last, wall.hour * 60 + wall.minute, is_roster, off_duty)
