@@ -36,7 +36,7 @@ def card_records(text: str) -> list[Record]:
 def event_records(text: str, business: Business, now: datetime) -> list[Record]:
     """A row for each date. An event's line is where it begins."""
     try:
-        calendars = icalendar.Calendar.from_ical(text, multiple=True)
+        calendars = icalendar.Calendar.from_ical(_tidied(text).lstrip().encode(), multiple=True)
         if len(calendars) < len(re.findall(r"(?im)^BEGIN:VCALENDAR", text)):
             raise SheetError("The calendar file is cut off before its end.")
         events = [(calendar, event) for calendar in calendars for event in calendar.walk("VEVENT")]
@@ -44,7 +44,9 @@ def event_records(text: str, business: Business, now: datetime) -> list[Record]:
         times = _times(calendars, [event for _, event in events], business, now)
     except CalendarError as error:
         raise SheetError(str(error)) from None
-    except ValueError as error:
+    except SheetError:
+        raise
+    except Exception as error:  # icalendar raises all sorts
         raise SheetError(f"The calendar file is damaged: {str(error)[:200]}") from None
     lines = [number for number, line in enumerate(text.splitlines(), 1) if line.upper().startswith("BEGIN:VEVENT")]
     records = [
@@ -55,9 +57,16 @@ def event_records(text: str, business: Business, now: datetime) -> list[Record]:
     return limited([Record(0, _EVENT_HEADINGS), *records])
 
 
+def _tidied(text: str) -> str:
+    """A space at the end of a line matters only where the line is folded."""
+    lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    is_folded = (following[:1] in (" ", "\t") and bool(following.strip()) for following in [*lines[1:], ""])
+    return "\n".join(line if folded else line.rstrip() for line, folded in zip(lines, is_folded, strict=True))
+
+
 def _cards(text: str) -> Iterator[tuple[int, str]]:
     line = 1
-    for card in re.split(r"(?im)^(?=BEGIN:VCARD)", text.replace("\r\n", "\n").replace("\r", "\n")):
+    for card in re.split(r"(?im)^(?=BEGIN:VCARD)", _tidied(text)):
         if card.strip():
             yield line, card
         line += card.count("\n")
@@ -67,10 +76,13 @@ def _card(text: str, line: int) -> list[str]:
     # Pictures are most of a file, and of no use here.
     text = re.sub(r"(?im)^(?:PHOTO|LOGO|SOUND)[;:].*\n(?:[ \t].*\n|[\w+/=]*\n)*", "", text)
     try:
-        contents = vobject.readOne(_BARE_ENCODING.sub(r";ENCODING=\1", text), allowQP="VERSION:2.1" in text).contents
+        card = vobject.readOne(_BARE_ENCODING.sub(r";ENCODING=\1", text), allowQP="VERSION:2.1" in text)
+        return _cells_of(card.contents)
     except Exception:  # vobject raises all sorts
         raise SheetError(f"The card at line {line} is damaged. Export the contacts again.") from None
 
+
+def _cells_of(contents: dict[str, list[Any]]) -> list[str]:
     def values(name: str) -> list[Any]:
         return [each.value for each in contents.get(name, [])]
 

@@ -76,6 +76,7 @@ _ELSEWHERE = re.compile(
     r"fax|emergency|assistant|company|staff|provider|user|host|referr|insur|account|card|ssn|\bid\b|id$|\bref|"
     r"creat|updat|modif|added|birth|dob|since|last|first|cancel|booked|made|\bby\b|scheduled$|paid|payment|label|type$"
 )
+_BOOKKEEPING = re.compile(r"creat|updat|modif|ed by$|stamp|^(first|last) visit|cancel\w* (date|at|on)$")
 _CLOCK = re.compile(r"\b\d{1,2}:\d\d|\d ?[ap]\.?m\b", re.IGNORECASE)
 _DATE = re.compile(r"\b\d{1,4}[/.-]\d{1,2}[/.-]\d{2,4}|\b[a-z]{3,9}\.? \d{1,2}\w*,? \d{4}|\d [a-z]{3,9},? \d{4}", re.I)
 _HINTS = {
@@ -131,7 +132,7 @@ def guess_fields(columns: Sequence[Column], chosen: dict[int, str], vocabulary: 
             if column.label == column.heading or column.rank != rivals[0].rank:  # twins are for the owner to settle
                 column.field = IGNORED
     _guess_from_values(columns, looks)
-    if not _holds_appointments([_with(column, chosen) for column in columns], chosen):
+    if not _holds_appointments(columns, chosen):
         for column in columns:
             column.field = IGNORED if column.field in _APPOINTMENT_FIELDS else column.field
     for column in columns:
@@ -152,12 +153,9 @@ def is_data(cells: Sequence[str]) -> bool:
     return any("@" in cell or _DATE.search(cell) or len(re.findall(r"\d", cell)) > 6 for cell in cells)
 
 
-def _with(column: Column, chosen: dict[int, str]) -> tuple[str, Column]:
-    return chosen.get(column.index, column.field), column
-
-
-def _holds_appointments(columns: list[tuple[str, Column]], chosen: dict[int, str]) -> bool:
+def _holds_appointments(all_columns: Sequence[Column], chosen: dict[int, str]) -> bool:
     """A list of customers may have a date too, and a type or a status."""
+    columns = [(chosen.get(column.index, column.field), column) for column in all_columns]
     fields = {field for field, _ in columns}
     has_clock = any(field == "date" and _share(column, _CLOCK.search) > 0.5 for field, column in columns)
     has_service = any(field == "service" and key_of(column.heading) != "type" for field, column in columns)
@@ -201,8 +199,8 @@ def _look_of(column: Column, vocabulary: Vocabulary) -> str | None:
 
 
 def _doubt(column: Column, look: str | None, has_appointments: bool) -> str:
-    if not column.values:
-        return ""
+    if not column.values or _BOOKKEEPING.search(_in_words(column)):
+        return ""  # it is still listed among those that are not used
     hint = next((each for each, words in _HINTS.items() if words.search(_in_words(column))), None)
     if re.search(r"label|type$", _in_words(column)):
         hint = None

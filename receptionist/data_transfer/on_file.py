@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import Any
 
 from rapidfuzz.distance import OSA
-from sqlalchemy import Select, and_, func, or_, select
+from sqlalchemy import Executable, and_, func, or_, select
 from sqlmodel import col
 
 from calendar_core.tables import Booking, new_id
@@ -41,8 +41,8 @@ class People:
         self._numbers: dict[str, set[str | None]] = defaultdict(set)  # the file's, by name
         for details in in_file:
             self._numbers[name_key(details.name)].add(details.phone)
-        customers = select(*map(col, (Customer.id, Customer.name, Customer.phone, Customer.email)))
-        customers = customers.add_columns(col(Customer.notes) != "", col(ImportedRecord.record_id))
+        details_on_file = (col(Customer.id), col(Customer.name), col(Customer.phone), col(Customer.email))
+        customers = select(*details_on_file, col(Customer.notes) != "", col(ImportedRecord.record_id))
         customers = customers.outerjoin(ImportedRecord, _imported(Customer.id, "customer"))
         old_phone = func.coalesce(FormerDetails.phone, FormerDetails.wrong_phone)
         former = select(col(FormerDetails.customer_id), col(FormerDetails.name), old_phone, col(FormerDetails.email))
@@ -85,7 +85,7 @@ class People:
 
     def lookalike(self, details: CustomerDetails) -> Person | None:
         """Someone from an earlier import who is not in this file, and differs from this row by a slip of the pen."""
-        near = [*self._by_phone.get(details.phone or "", ())]
+        near: list[Person] = [*self._by_phone.get(details.phone or "", ())]
         near += [person for person, _, _ in self._by_name.get(name_key(details.name), ())]
         for person in near:
             is_in_file = person.phone in self._numbers.get(name_key(person.name), ())
@@ -192,7 +192,7 @@ class Twins:
         self._at[start].append((twin, staff))
 
 
-def rows_of(database: Database, query: Select[Any]) -> Sequence[Any]:
+def rows_of(database: Database, query: Executable) -> Sequence[Any]:
     with database.read() as work:
         return work.session.connection().execute(query).all()
 
@@ -202,7 +202,8 @@ def _imported(identity: Any, kind: str) -> Any:
 
 
 def _same(entry: ImportBooking, person: Person | None, twin: Twin, staff: str) -> bool:
-    return twin.is_cancelled == (entry.status == "cancelled") and _changed(entry, person, twin, staff)
+    is_alike = twin.is_cancelled == (entry.status == "cancelled") and entry.staff in (None, staff)
+    return is_alike and _changed(entry, person, twin, staff)
 
 
 def _changed(entry: ImportBooking, person: Person | None, twin: Twin, staff: str) -> bool:

@@ -19,6 +19,7 @@ from receptionist.tools.importing import ImportBooking, ImportCustomer, Person
 
 Verdict = Literal["new", "duplicate", "refused", "skipped"]
 _NO_CHOICES = Choices()
+_MOST_AT_ONE_TIME = 200  # as many as there can be staff
 
 
 @dataclass
@@ -140,16 +141,21 @@ def _check_bookings(
 
 def _without_repeats(lines: list[tuple[Line, ImportBooking]]) -> list[tuple[Line, ImportBooking]]:
     seen: dict[object, list[ImportBooking]] = {}
-    for line, entry in lines:
-        phone, key = entry.customer.phone, (name_key(entry.customer.name), entry.service, entry.start)
-        alike = seen.setdefault((key, entry.status == "cancelled"), [])
-        if any(
-            (entry.staff and e.staff == entry.staff) or e.customer.phone == phone or not (phone or entry.staff)
-            for e in alike
-        ):
+    for line, entry in paced(lines):
+        key = (name_key(entry.customer.name), entry.service, entry.start, entry.status == "cancelled")
+        alike = seen.setdefault(key, [])
+        if any(_repeats(entry, earlier) for earlier in alike[:_MOST_AT_ONE_TIME]):
             line.verdict = "duplicate"
-        alike.append(entry)
+        else:
+            alike.append(entry)
     return [(line, entry) for line, entry in lines if line.verdict == "new"]
+
+
+def _repeats(entry: ImportBooking, earlier: ImportBooking) -> bool:
+    """Two walk-ins can have the same service at the same time, each with their own staff member."""
+    if entry.staff and earlier.staff:
+        return entry.staff == earlier.staff
+    return entry.customer.phone in (None, earlier.customer.phone)
 
 
 def _difference(entry: ImportBooking, twin: Twin, business: Business) -> str:

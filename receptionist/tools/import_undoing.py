@@ -53,7 +53,7 @@ def _bookings(context: ToolContext, run: ImportRun, ids: Sequence[str]) -> list[
     mirrored |= {identity for identity, staff in coming.items() if mirrored_calendars(context.business, staff)}
     for identity in mirrored:
         context.diary.cancel(session.get_one(Booking, identity))
-        session.add(ImportedRecord(run_id=run.id, kind="withdrawn", record_id=identity))
+        session.add(ImportedRecord(run_id=run.id or 0, kind="withdrawn", record_id=identity))
         for calendar_id in mirrored_calendars(context.business, coming[identity]):
             queue_mirror(context.work, calendar_id, identity)
     everything = [identity for identity, _, _ in found]

@@ -206,6 +206,14 @@ def test_a_calendar_file_gives_its_titles_guests_zones_and_repeats(desk):
     assert [line.remark for line in plan.having("refused")] == ["The time is missing.", "The service is missing."]
 
 
+@pytest.mark.parametrize("ending", ["\r", "  \n"])
+def test_line_ends_make_no_difference_to_cards_and_calendars(desk, ending):
+    for text in (CUSTOMERS["iPhone"], calendar("SUMMARY:Jane Doe: Color|DTSTART:20270119T190000Z|DURATION:PT1H")):
+        (usual,), (other,) = (preview(desk, each).lines for each in (text, text.replace("\r\n", ending)))
+        assert usual.entry
+        assert other.entry == usual.entry
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [

@@ -135,6 +135,12 @@ def test_our_time_for_cleaning_up_does_not_refuse_what_was_promised(make_desk):
     assert [booking.buffer_minutes for booking in desk.bookings()] == [0, 5, 15]
 
 
+def test_two_walk_ins_at_one_time_are_two_appointments(desk):
+    text = f"{HEADER}\nWalk-In,cut,Maria,2027-01-12 10:00\nWalk-In,cut,James,2027-01-12 10:00"
+    assert verdicts(imported(desk, text)) == ["new", "new"]
+    assert [(line.verdict, line.remark) for line in preview(desk, text).lines] == [("duplicate", "")] * 2
+
+
 def test_a_no_show_leaves_its_time_to_the_walk_in(desk):
     text = f"{HEADER},status\nAl,cut,Maria,2027-01-12 10:00,No show\nBo,cut,Maria,2027-01-12 10:15,Done"
     assert verdicts(imported(desk, text)) == ["new", "new"]

@@ -103,9 +103,12 @@ def test_the_business_files_values(document):
         'Client;Email;Service;Start;End;Status\n"Doe, J";j@example.com;trim;1/19/27 3:00 PM;3:45 PM;no show\n',
         "name,service,start,duration\nAl,trim,2027-01-19T15:00:00-05:00,1h 30m\nBo,trim,19 Jan 2027 3pm,1:30\n",
         "name,service,date,time\nAl,trim,46406,0.625\nBo,trim,31.12.9999,23:59\nCy,trim,0001-01-01,9-10\n",
+        "BEGIN:VCARD\nVERSION:3.0\nN:Doe;Jane;;;\nTEL;type=CELL:2025550134\nADR:;;1 Elm St;Fairview;;;\nEND:VCARD\n",
+        "BEGIN:VCALENDAR\nBEGIN:VEVENT\nSUMMARY:Al: trim (Maria)\nATTENDEE;CN=Al Bo:mailto:al@example.com\n"
+        "DTSTART:20270119T190000Z\nDURATION:PT1H\nEND:VEVENT\nEND:VCALENDAR\n",
     )
 )
-def test_a_csv_file(desk, text):
+def test_a_file_to_import(desk, text):
     business = desk.core.business()
     with suppress(SheetError):
         for line in plan_import(desk.database, business, as_bytes(text)).lines:

@@ -32,7 +32,7 @@ def test_an_owner_corrects_the_guesses_on_a_phone_and_later_undoes_it(desk, page
     page.get_by_role("button", name="Preview").click()
     page.get_by_label("Kunde").select_option(label="Name")
     page.get_by_role("button", name="Update the preview").click()
-    for word, ours in (('Gents "trim" Check', "Haircut"), ("Mo 2 rows", "Maria"), ("Rung up", "Confirmed")):
+    for word, ours in (('Gents "trim" Check', "Haircut"), ("Mo Check", "Maria"), ("Rung up Check", "Confirmed")):
         page.get_by_role("combobox", name=word).select_option(label=ours)
     page.get_by_role("button", name="Update the preview").click()
     page.get_by_role("combobox", name="Perm Check").select_option(label="Add as a new service")

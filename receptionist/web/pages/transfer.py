@@ -37,7 +37,7 @@ def preview_or_import(page: OwnerPageDep, form: FormDep) -> Response:
     database, is_done = page.backend.database, False
     try:
         plan = plan_import(database, page.business, data, choices)
-        if "confirm" in form and field(form, "previewed") != _mark(choices, page):
+        if "confirm" in form and field(form, "previewed") != _mark(plan, choices):
             message = "The choices or the settings have changed, so nothing was imported. Check this new preview."
         elif is_done := "confirm" in form:
             run_import(database, plan)
@@ -56,7 +56,7 @@ def preview_or_import(page: OwnerPageDep, form: FormDep) -> Response:
         plan=plan,
         describe=describe,
         choices=choices,
-        previewed=_mark(choices, page),
+        previewed=_mark(plan, choices),
         message=message or plan.sheet.problem,
         parts=parts,
         request_key=secrets.token_hex(16),
@@ -115,9 +115,10 @@ def _choices_in(form: FormData) -> Choices:
     return Choices(order, sheet, chosen.pop("column", {}), chosen)
 
 
-def _mark(choices: Choices, page: Page) -> str:
-    values = sorted((kind, *pair) for kind, chosen in choices.values.items() for pair in chosen.items())
-    facts = (choices.dates, choices.sheet, sorted(choices.columns.items()), values, page.business.version)
+def _mark(plan: Plan, choices: Choices) -> str:
+    """Stands for how the file is read, so that what is imported is what was previewed."""
+    columns, matches = [each.field for each in plan.sheet.columns], [each.target for each in plan.matches]
+    facts = (choices.dates, plan.sheet.titles, columns, matches, plan.business.version)
     return hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
 
 
