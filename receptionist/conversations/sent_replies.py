@@ -27,11 +27,12 @@ def note_reply(database: Database, phone: str, words: str, message_id: str) -> t
         is_first = work.session.exec(arrived.limit(1)).first() is None
         if is_first and "STOP" not in words and not people.why_not_textable(work, phone):
             words = f"{words[: LONGEST_TEXT - len(OPT_OUT) - 1]} {OPT_OUT}"
-        times = dict.fromkeys(("created_at", "due_at", "first_tried_at", "finished_at"), work.now)
-        row = OutboxRow(kind="text", key=key, payload={"notice": REPLY}, state="done", attempts=1, **times)
+        row = OutboxRow(kind="text", key=key, payload={"notice": REPLY}, due_at=work.now, created_at=work.now)
+        row.state, row.attempts, row.first_tried_at, row.finished_at = "done", 1, work.now, work.now
         work.session.add(row)
         work.session.flush()
-        sent = {"phone": phone, "body": words[:LONGEST_TEXT], "callback_key": new_id(), "status": "queued"}
-        work.session.add(Delivery(outbox_id=row.id, updated_at=work.now, **sent))
+        body, callback_key = words[:LONGEST_TEXT], new_id()
+        sent = {"outbox_id": row.id, "phone": phone, "body": body, "callback_key": callback_key, "status": "queued"}
+        work.session.add(Delivery.model_validate(sent | {"updated_at": work.now}))
         work.commit()
-    return sent["body"], sent["callback_key"]
+    return body, callback_key

@@ -67,7 +67,7 @@ def _whole_days(
     """What an unreadable event blocks: each of its days, or at least those that it names."""
     if not any(_is_busy(event, owners) and not _is_cancelled(event) for event in series):
         return []
-    named = [(event, *days) for event in series if (days := _days_named(event))]
+    named = [(event, *span) for event in series if (span := _days_named(event))]
     outcome = "It blocks the whole day" if named else "It blocks nothing"
     days: list[Occurrence] = [(event, first, end) for event, first, end in named]
     for event, first, end in named:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from datetime import UTC, date, datetime, time, timedelta
 from functools import cached_property
 from typing import Any, Literal, TypeVar
-from urllib.parse import urlencode, urljoin
+from urllib.parse import urlencode, urljoin, urlsplit
 from zoneinfo import ZoneInfo
 
 from pydantic import BaseModel, ValidationError
@@ -184,7 +184,9 @@ class WebCalendar:
             if reply.status != 200:
                 raise unexpected(reply)
             if "calendar" not in reply.headers.get("Content-Type", "") and b"BEGIN:VCALENDAR" not in reply.body:
-                raise CalendarError("WebCalendar does not publish this user's calendar there.", lasting=True)
+                # Its own refusal, or a login. Anything else may be a passing fault, and must not hide the repeats.
+                is_refusal = b"!!!" in reply.body[:20] or urlsplit(reply.url).path != urlsplit(url).path
+                raise CalendarError("WebCalendar did not give this user's calendar.", lasting=is_refusal)
         except CalendarError as error:
             if error.lasting and not self._calendar.feed_url:
                 return None

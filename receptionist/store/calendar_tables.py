@@ -29,7 +29,7 @@ class CalendarSync(SQLModel, table=True):
     guesses: list[str] = Field(default_factory=list, sa_type=JSON)
     wrong_guesses: list[str] = Field(default_factory=list, sa_type=JSON)  # as staff have said
     doubt_item_id: str | None = None
-    google_grant: str | None = Field(None, repr=False)  # a refresh token, of no use without GOOGLE_CLIENT_SECRET
+    google_grant: str | None = Field(default=None, repr=False)  # a refresh token; useless without the client's secret
 
 
 class MirrorRecord(SQLModel, table=True):

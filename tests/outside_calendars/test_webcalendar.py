@@ -93,6 +93,12 @@ def test_an_imported_series_is_matched_without_its_id(server):
     assert read(server) == (weekly(21), set())
 
 
+def test_a_passing_fault_of_the_feed_fails_the_read_and_is_not_taken_for_a_closed_one(server, calendar):
+    server.intercept = lambda request: request.method == "GET" and (200, {}, b"<html>Back in a minute</html>")
+    with pytest.raises(CalendarError, match="feed cannot be read"):
+        calendar.events(MARCH)
+
+
 def test_the_feed_is_not_sent_the_token(server, calendar):
     calendar.events(MARCH)
     assert [request.headers["X-MCP-Token"] for request in server.requests if request.method == "GET"] == [None]

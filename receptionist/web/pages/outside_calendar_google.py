@@ -68,7 +68,7 @@ def come_back(page: PageDep, state: str = "", code: str = "") -> Response:
 
 @router.get("/choose")
 def show_choice(page: PageDep) -> Response:
-    return _choice(page, FormData(staff=page.user.name))
+    return _choice(page, FormData(staff=page.user.name) if page.business.member(page.user.name) else FormData())
 
 
 @router.post("/choose")
