@@ -22,8 +22,7 @@ class FormReceipt(SQLModel, table=True):
 
 def claim(work: UnitOfWork, digest: str) -> bool:
     """True for the first to ask."""
-    work.lock("form receipts")
-    work.session.exec(delete(FormReceipt).where(col(FormReceipt.created_at) < work.now - KEPT_FOR))
+    work.lock(f"form:{digest}")
     if work.session.get(FormReceipt, digest):
         return False
     work.session.add(FormReceipt(digest=digest, created_at=work.now))

@@ -14,6 +14,7 @@ from receptionist.store.batches import Change, in_batches
 from receptionist.store.customer_history import turns_of
 from receptionist.store.database import Database, UnitOfWork
 from receptionist.store.delivery_tables import Attempt, Delivery
+from receptionist.store.form_receipts import KEPT_FOR, FormReceipt
 from receptionist.store.online_tables import OnlineAttempt
 from receptionist.store.question_tables import OpenQuestion
 from receptionist.store.tables import Conversation, InboxItem, OutboxRow, Proposal, RequestRecord, Tally, Token
@@ -39,6 +40,7 @@ def clear_out(database: Database, transcript_days: int | None) -> None:
     """Without `transcript_days`, nothing that anybody could see or use is touched."""
     now = database.clock()
     _delete(database, Token, col(Token.digest), col(Token.expires_at) <= now)
+    _delete(database, FormReceipt, col(FormReceipt.digest), col(FormReceipt.created_at) < now - KEPT_FOR)
     in_batches(database, col(Tally.key), col(Tally.expires_at) <= now, _delete_tallies(database))
     _delete(database, OnlineAttempt, col(OnlineAttempt.id), col(OnlineAttempt.expires_at) <= now - timedelta(days=1))
     if transcript_days is not None:

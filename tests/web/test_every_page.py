@@ -17,6 +17,7 @@ from tests.web.test_customer_page import address
 FOR_PROGRAMS = ("/api/", "/twilio/", "/healthz", "/readyz", "/metrics", "/openapi.json", "/live")
 # Files, and parts of pages that scripts fetch.
 NOT_PAGES = {"/b/{token}/calendar.ics", "/feeds/{secret}.ics", "/bookings/customers", "/bookings/times"}
+FROM_GOOGLE = {"/calendars/google/start", "/calendars/google/back", "/calendars/google/choose"}
 STICKING_OUT = """() => [...document.querySelectorAll('.top nav > a, .more > summary, html')]
     .filter((each) => each.getBoundingClientRect().right > 321 || each.scrollWidth > Math.max(each.clientWidth, 64) + 1)
     .map((each) => `${each.tagName} is ${each.scrollWidth} px wide`)"""
@@ -60,24 +61,28 @@ def fill(desk, owner):
 def page_routes(app):
     routes = {path for method, path in every_route(app.routes) if method == "GET"}
     return sorted(
-        (path for path in routes - NOT_PAGES if not path.startswith(FOR_PROGRAMS)), key=lambda p: p.count("{")
+        (path for path in routes - NOT_PAGES - FROM_GOOGLE if not path.startswith(FOR_PROGRAMS)),
+        key=lambda p: p.count("{"),
     )
 
 
 def crawl(app, owner, starts):
-    """One address for each route, by following links. Returns the pages, and the routes that were never reached."""
+    """Follows links, to each address once but for its ids. Returns the route of each page, and the routes not reached."""
     patterns = {route: re.sub(r"\{\w+\}", "[^/]+", route) for route in page_routes(app)}
-    unreached, queue, pages = set(patterns), ["/", *starts], []
+    unreached, queue, seen, pages = set(patterns), ["/", *starts], set(), {}
     for url in queue:
-        route = next((route for route, each in patterns.items() if re.fullmatch(each, urlsplit(url).path)), None)
-        if route not in unreached and url not in starts:
+        path = urlsplit(url).path
+        shape = re.sub(r"\b[0-9a-f]{16,}|\d+", "", path)
+        if shape in seen and (url in pages or url not in starts):
             continue
-        unreached.discard(route)
-        if (answer := owner.get(url)).headers["content-type"].startswith("text/html"):
-            pages.append(url)
+        seen.add(shape)
+        route = next((route for route, each in patterns.items() if re.fullmatch(each, path)), None)
+        if (route or url in starts) and (answer := owner.get(url)).headers["content-type"].startswith("text/html"):
+            pages[url] = url if url in starts else route
             links = lxml.html.document_fromstring(answer.text).xpath("//a/@href")
             queue += [urljoin(url, link) for link in links if link.startswith(("/", "?"))]
-    return list(dict.fromkeys(pages)), unreached
+        unreached.discard(route)
+    return pages, unreached
 
 
 def faults_on(page):
@@ -95,7 +100,7 @@ def test_no_page_has_a_serious_fault_or_sticks_out_of_a_small_phone(desk, app, o
     pages, unreached = crawl(app, owner, fill(desk, owner))
     assert not unreached, "nothing links to these: give `fill` what they need, or name them in NOT_PAGES"
     faults = {}
-    for url in pages:
+    for url in {route: url for url, route in pages.items()}.values():
         page.goto(url)
         if found := faults_on(page):
             faults[url] = found

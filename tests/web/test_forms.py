@@ -9,6 +9,7 @@ import pytest
 from receptionist.app import create_app
 from receptionist.store import accounts
 from receptionist.store.form_receipts import FormReceipt
+from receptionist.store.retention import clear_out
 from receptionist.store.tables import Customer, EventRecord
 from receptionist.store.waitlist_tables import WaitlistEntry
 from receptionist.tools import customer_records, waitlist
@@ -85,6 +86,14 @@ def test_a_secret_that_is_shown_once_is_shown_to_a_repeat_but_not_stored(desk, o
     first, second = form.send(), form.send()
     assert ".ics" in first.text and second.text == first.text
     assert all("feeds" not in receipt.answer for receipt in desk.rows(FormReceipt))
+
+
+def test_answers_are_cleared_out_after_a_day(desk, owner):
+    form_on(owner, "/waitlist").send(**WAITING)
+    for hours, kept in ((23, 1), (2, 0)):
+        desk.clock.advance(hours=hours)
+        clear_out(desk.database, None)
+        assert len(desk.rows(FormReceipt)) == kept
 
 
 def test_a_form_that_failed_unanswered_is_not_run_again(owner, monkeypatch):
