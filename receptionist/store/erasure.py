@@ -22,6 +22,7 @@ from receptionist.store.database import Database, UnitOfWork
 from receptionist.store.delivery_tables import BookingLink, Delivery
 from receptionist.store.dial_tables import Dial
 from receptionist.store.erased_ids import ERASED_NAME, ERASURE
+from receptionist.store.import_tables import ImportedRecord
 from receptionist.store.online_tables import OnlineAttempt
 from receptionist.store.question_tables import OpenQuestion
 from receptionist.store.tables import (
@@ -71,6 +72,7 @@ def begin(work: UnitOfWork, customer: Customer, staff_names: Collection[str], ot
     run(delete(Delivery).where(or_(col(Delivery.booking_id).in_(ids), col(Delivery.phone).in_(known.phones))))
     run(delete(BookingLink).where(col(BookingLink.booking_id).in_(ids)))
     run(delete(OpenQuestion).where(col(OpenQuestion.subject_id).in_(ids)))
+    run(delete(ImportedRecord).where(col(ImportedRecord.record_id).in_([customer.id, *ids])))  # another system's ids
     from_them = or_(col(InboxItem.phone).in_(known.phones), col(InboxItem.email).in_(known.emails))
     _delete_items(work, or_(col(InboxItem.booking_id).in_(ids), and_(col(InboxItem.booking_id).is_(None), from_them)))
     for row in (*former, customer):

@@ -1,4 +1,4 @@
-"""What each import added, so that it can be undone and is not added twice. They hold no personal data."""
+"""What each import added, so that it can be undone and is not added twice."""
 
 from datetime import datetime
 

@@ -56,7 +56,8 @@ class TextBookingLink(Arguments):
 def codes_can_go(context: ToolContext) -> bool:
     """Given a carrier. It depends on no one number."""
     work, most = context.work, context.business.online_booking.max_codes_per_day
-    return limits.used(work, _ALL_CODES) < most and not account_faults.pause_of(work, "text")
+    has_room = text_budgets.has_room(work, context.business, "chatter", number="")
+    return has_room and limits.used(work, _ALL_CODES) < most and not account_faults.pause_of(work, "text")
 
 
 @tool

@@ -3,10 +3,18 @@ from sqlmodel import SQLModel
 
 from calendar_core.tables import Booking
 from receptionist.data_transfer.importing import past_imports, run_import
+from receptionist.store.import_tables import ImportedRecord
 from receptionist.store.tables import Customer
 from receptionist.tools.attendance import SetNotes, set_notes
 from receptionist.tools.bookings import RescheduleBooking, reschedule_booking
-from receptionist.tools.customer_records import EditCustomer, MergeCustomers, edit_customer, merge_customers
+from receptionist.tools.customer_records import (
+    EditCustomer,
+    MergeCustomers,
+    OneCustomer,
+    edit_customer,
+    erase_customer,
+    merge_customers,
+)
 from tests.support.desk import at
 from tests.support.imports import imported, preview, undone, verdicts
 
@@ -75,6 +83,12 @@ def test_an_appointment_that_moved_in_the_other_system_is_known_by_its_id(desk):
     imported(desk, text)
     assert verdicts(preview(desk, text.replace("01-19", "03-09"))) == ["refused"]
     assert verdicts(preview(desk, text.replace("01-19", "03-09").replace("\n7", "\n8"))) == ["new"]
+
+
+def test_an_erasure_forgets_the_other_systems_ids(desk):
+    imported(desk, "Appointment ID,name,service,start\n7,Jane Doe,Haircut,2027-01-19 15:00")
+    desk.run(erase_customer, OneCustomer(customer_id=named(desk, "Jane Doe").id))
+    assert desk.rows(ImportedRecord) == []
 
 
 def test_a_regulars_next_visit_and_a_sister_on_the_same_phone_are_new(desk):

@@ -223,6 +223,14 @@ def test_with_no_carrier_it_takes_a_request_and_shows_nothing_on_file(make_desk)
     assert [ask(visitor, f"01-21 1{hour}:00").status_code for hour in range(3)] == [200, 200, 429]
 
 
+def test_no_code_is_promised_once_the_days_texts_are_used_up(make_desk):
+    desk = make_desk(shop(texts={"max_per_day": 1}))
+    visitor = browser_of(desk)
+    assert "We are texting a code" in words(ask(visitor))
+    desk.texts()
+    assert "Your request is in" in words(ask(visitor, "01-20 11:00", phone="2025550177"))
+
+
 def test_a_service_that_needs_approval_is_not_called_booked(desk, visitor):
     assert "Your request is in" in words(finish(desk, visitor, ask(visitor, service="perm")))
 
