@@ -1,5 +1,6 @@
 """A reminder that has come due, and planning them all again when their times change."""
 
+import time
 from dataclasses import dataclass
 from datetime import timedelta
 from functools import partial
@@ -20,7 +21,7 @@ from receptionist.tools import inbox, open_questions, reminders
 
 _LEAST_GAP = timedelta(hours=1)  # between two reminders of one visit
 _LOOK_AGAIN = timedelta(minutes=15)
-_PLANNED_AT_ONCE = 25  # so that callers' writes get their turn
+_PLANNED_AT_ONCE, _REST_SECONDS = 10, 0.026  # so that callers' writes get their turn
 
 
 @dataclass(frozen=True)
@@ -93,6 +94,8 @@ class Replanning:
         with self.database.read() as work:
             ids = row.payload.get("booking_ids") or [booking.id for booking in reminders.coming(work)]
         for offset in range(0, len(ids), _PLANNED_AT_ONCE):
+            if offset:
+                time.sleep(_REST_SECONDS)
             with self.database.write() as work:
                 business = _newest_business(work)
                 for booking_id in ids[offset : offset + _PLANNED_AT_ONCE]:
