@@ -67,6 +67,9 @@ def test_a_reaction_to_a_read_back_is_no_consent_and_words_under_a_quotation_are
         "I'm out of the office on Friday, can I come then?",
         "Sorry I'm in a meeting, please cancel",
         "My car is an automatic, is that ok?",
+        "Please focus on the fringe",
+        "I'm out of the office on Tuesday so the morning works",
+        "Sorry my phone was on do not disturb mode, yes I'm coming",
     ],
 )
 def test_a_person_who_sounds_like_a_machine_is_heard(words):
@@ -77,10 +80,12 @@ def test_a_person_who_sounds_like_a_machine_is_heard(words):
     ("wish", "texts"),
     {
         "plain": "STOP thanks|opt out|Opt-out|Please stop texting me reminders|stop pls|STOP STOP STOP|unsubscribe me|"
+        "Stop please, thank you!|I'd rather not get texts|Don't text me, call me instead|"
         "Don't text me again|no more texts please|I don't want any more reminders|take me off your list|"
         "Can you stop sending these messages?|remove me|Stop 🛑|cancel the reminders|leave me alone|do not text me",
         "doubtful": "too many texts|wrong number|stop it|Why do I keep getting these messages?|who is this? stop",
         None: "can I stop by at 3?|stop my weekly appointments|cancel please|take me off the waitlist|"
+        "I want to opt out of the color|"
         "please don't stop texting me|Is there a bus stop|what time do you end?|I didn't get a text|"
         "Cancel my appointment and text me|I need to quit work early so 4 is fine|no thanks|can you send me a reminder",
     }.items(),

@@ -13,7 +13,7 @@ ASK_ABOUT_STOPPING = "{business}: should we stop texting you? Reply STOP to end 
 TEXTS_GO_ON = "{business}: we will keep texting you about your bookings."
 
 _COURTESY = (
-    r"please|pls|plz|kindly|thanks?|thank you|thx|ty|cheers|ok(?:ay)?|yes|just|now|already|hi|hello|hey|sorry|and|"
+    r"please|pls|plz|kindly|thank you|thanks?|thx|ty|cheers|ok(?:ay)?|yes|just|now|already|hi|hello|hey|sorry|and|"
     r"(?:can|could|would|will) (?:you|u)|i(?: would|d)? (?:like|want|wish|need)(?: you)? to|i said|very much|so much"
 )
 _TEXTS = r"(?:te?xts?|te?xting|sms|messag(?:es?|ing)|msgs?|reminders?|notifications?|alerts?|spam(?:ming)?)"
@@ -31,14 +31,19 @@ _PLAIN_STOP = re.compile(
             rf"(?:stop|quit|cease|end|cancel|discontinue|disable|turn off|switch off|no more|enough) "
             rf"(?:(?:sending|getting|receiving) )?{_WHICH}{_TEXTS}",
             r"(?:stop|quit|cease) (?:contacting|reminding|bothering|harassing|writing to)",
-            r"(?:stop|quit|cease) sending (?:me )?(?:these|this)",
+            r"(?:stop|quit|cease) sending (?:me )?(?:these|this)|stop sending$",
+            rf"(?:rather|prefer) not(?: to)? (?:get|receive) {_WHICH}{_TEXTS}",
+            r"no need to (?:text|message) me(?= again| any|$)",
+            rf"{_NOT} (?:want|wish) to hear from you|{_NOT} te?xt(?: me)? (?:please |just )?(?:call|ring|phone|email)",
             rf"{_NOT} (?:ever )?{_CONTACT}(?: (?:me|us|this (?:number|phone)))?"
             r"(?= again| any ?more| ever| please| thank|$)",
             rf"{_NOT} (?:send|want|need|wish)(?: to (?:get|receive))? {_WHICH}{_TEXTS}",
             rf"{_NOT} (?:want|wish) to be (?:texted|messaged|contacted|reminded)",
             rf"(?:turn|switch) {_WHICH}{_TEXTS} off",
             rf"^no (?:further )?{_TEXTS}(?= please| thank|$)",
-            r"unsubscribe\w*|opt(?:ing|ed)?(?: me| us)? out|leave (?:me|us) alone|lose (?:my|this) number",
+            r"unsubscribe\w*|leave (?:me|us) alone|lose (?:my|this) number",
+            r"opt(?:ing|ed)?(?: me| us)? out(?! of)",
+            rf"opt(?:ing|ed)?(?: me| us)? out of {_WHICH}(?:{_TEXTS}|everything|lists?|$)",
             r"(?:take|remove|delete) (?:me|us|my number|this number) (?:off|from)(?: of)? "
             rf"(?:your|this|the (?={_TEXTS}|mailing|contact)|all) ?(?:{_TEXTS}|(?:mailing |contact )?lists?|system)",
             r"(?:remove|delete) (?:my|this) (?:phone )?number(?= please| thank|$)",
@@ -55,7 +60,7 @@ _DOUBTFUL_STOP = re.compile(
     r"|\bwrong (?:number|person)\b|\bmake (?:it|this|them) stop\b|\bnever signed up\b|\bnot interested\b"
     rf"|\b{_NOT} {_CONTACT} (?:me|us)\b|\btake me off the list\b"
     r"|^(?:stop (?:it|that|this|them|these)|enough|no more|go away|spam|stp|sto|stpo|sotp)$"
-    r"|^(?:who is this |whos this |no |nope )stop$"
+    r"|^(?:who is this|whos this|no|nope|not now) stop$|\bstop (?:calling|ringing)\b|\bdont want (?:these|this)$"
 )
 _SHOUTED_STOP = re.compile(r"^\W*STOP\b(?! (?i:by|in|over|at|off|round|my|the))|(?:^|[.,!?] *)(?i:stop)\W*$")
 _ABOUT_A_VISIT = re.compile(
@@ -66,29 +71,40 @@ _ABOUT_A_VISIT = re.compile(
 _REACTION = re.compile(
     r"\W*(?:(?:liked|loved|disliked|laughed at|emphasi[sz]ed|questioned|reacted(?: with)?\W*(?:to|with a sticker to)|"
     r"removed (?:an? [a-z ]+?|\W+) ?from|added (?:an? [a-z ]+?|\W+) ?to)"
-    r"\s*(?:[“\"„«\u2018'].*|(?:an?|your) (?:image|photo|movie|video|attachment|message|link|audio message)\W*)"
+    r"\s*(?:[“\"„«\u2018'].*(?:[”\"“»\u2019'…]|\.\.\.)\W*"
+    r"|(?:an?|your) (?:image|photo|movie|video|attachment|message|link|audio message)\W*)"
     r"|(?<=[^\w\s.,!?])[\s\u200b]*to\s*[“\"].*)",
     re.IGNORECASE | re.DOTALL,
 )
 _SURELY_AUTOMATIC = re.compile(
-    r"\bauto(?:matic|mated)? ?(?:reply|response|responder|text)\b|\b(?:is an|^) ?automat(?:ic|ed) (?:message|text)"
-    r"|\bdo not disturb\b.*\b(?:on|mode)\b|\bfocus (?:turned |is )?on\b|\bdriving (?:mode|focus)\b"
-    r"|\bnot receiving notifications\b|\bnotifications (?:are )?silenced\b|\bsent from (?:my car|android auto)\b"
+    r"^auto(?:matic|mated)? ?(?:reply|response|responder|text|message)\b|\bauto ?reply$"
+    r"|\bthis is an? auto(?:matic|mated)? ?(?:reply|response|message|text)\b"
+    r"|\bdriving with (?:do not disturb|focus)\b|\bnot receiving notifications if\b"
     r"|\b(?:number|line|inbox|mailbox) (?:is not|isnt|does not|doesnt|cannot|cant|is unable to|is no longer) "
     r"(?:monitored|in service|(?:able to |set up to )?(?:accept|receive|support))"
-    r"|\bmessage blocking is active\b|^free ?msg\b|\bunable to (?:send|deliver) (?:your |the )?message\b"
-    r"|\b(?:message|text) (?:could not be|was not|not) delivered\b|\bdo not reply to this\b"
-    r"|\b(?:msg|message) (?:and )?data rates\b|\b(?:reply|text) stop to\b"
+    r"|\bmessage blocking is active\b|^free ?msg\b|\bdo not reply to this\b|\b(?:msg|message) (?:and )?data rates\b"
+    r"|\bthe (?:person|subscriber|customer|recipient) you\b"
 )
 # A person may write these too, and then goes on to say what they want.
 _LIKELY_AUTOMATIC = re.compile(
-    r"\b(?:im|i am) (?:currently )?(?:driving|in a meeting|away from my phone|unavailable)\b"
-    r"|\bout of (?:the )?office\b|\bcant (?:talk|text|reply|respond) (?:right )?now\b"
+    r"^(?:sorry )?(?:im|i am) (?:currently )?(?:driving|in a meeting|away from my phone)(?: right now| now)?$"
+    r"|\b(?:driving|in a meeting|away|unavailable|out of (?:the )?office|on (?:vacation|holiday|leave))\b.*"
+    r"\b(?:reply|respond|get back to you|see your message|"
+    r"limited access|call you (?:back|later)|when i return)\b"
+    r"|^(?:(?:im|i am) (?:currently )?)?out of (?:the )?office(?:$| until\b)"
+    r"|\bcant (?:talk|text|reply|respond) (?:right )?now\b"
+    r"|\bdo not disturb\b|\bdriving (?:mode|focus)\b|\bnotifications (?:are )?silenced\b"
+    r"|\bsent from (?:my car|android auto)\b"
     r"|\b(?:thanks|thank you) for (?:your (?:message|text)|texting|contacting|reaching out)\b.*"
     r"\b(?:get back|respond|reply|in touch|closed)\b"
     r"|\b(?:will|ill|well) (?:get back to you|respond|reply) (?:as soon|shortly|when|within|later)\b"
+    r"|\bunable to (?:send|deliver) (?:your |the )?message\b"
+    r"|\b(?:message|text)\b.* (?:could not be|was not|not) delivered\b"
+    r"|\b(?:reply|text) stop to\b"
 )
-_WANTS_SOMETHING = re.compile(r"\?|^\W*(?:[12]|yes|no)\b|\b(?:can|could) (?:i|we|you)\b|\b(?:call|ring) me\b", re.I)
+_WANTS_SOMETHING = re.compile(
+    r"\?|^\W*(?:[12]|no)\b|\b(?:yes|coming)\b|\b(?:can|could) (?:i|we|you)\b|\b(?:call|ring) me\b", re.I
+)
 
 _SMALL = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen"
 DIGITS = {word: str(value) for value, word in enumerate([*_SMALL.split(), "seventeen", "eighteen", "nineteen"])}
