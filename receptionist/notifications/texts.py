@@ -16,7 +16,8 @@ _FIXED = {
     "move_refusal": "{business}: sorry, the new time is not possible. "
     "{service} for {name} stays booked on {when}. {link}",
     "refusal": "{business}: sorry, we cannot offer {service} for {name} on {when}. Please call us for another time.",
-    "rebook": "{business}: sorry, we can no longer do {service} for {name} on {when}. Please choose a new time. {link}",
+    "rebook": "{business}: sorry, we can no longer do {service} for {name} on {when}. "
+    "Please choose a new time or call us. {link}",
 }
 OPT_OUT = "Reply STOP to opt out."
 # Never "reply CANCEL": that word unsubscribes the customer.
@@ -30,7 +31,7 @@ _BRIEF = {
     "move_request": "{business}: {when} requested. The earlier time is kept until we answer. {link}",
     "move_refusal": "{business}: sorry, no move. It stays booked {when}. {link}",
     "refusal": "{business}: sorry, we cannot offer {when}.",
-    "rebook": "{business}: sorry, we can no longer do {when}. Please choose a new time. {link}",
+    "rebook": "{business}: sorry, we can no longer do {when}. Please choose a new time or call us. {link}",
 }
 
 

@@ -26,13 +26,14 @@ class Case:
 
 
 def cases_of(context: ToolContext, displaced: Sequence[Booking]) -> list[Case]:
-    """One for each visit, in the order given."""
+    """One for each visit, in the order given, less its parts that are over."""
     cases: list[Case] = []
     for booking in displaced:
         if case := next((each for each in cases if booking in each.visit), None):
             case.displaced.append(booking)
         else:
-            cases.append(Case(visit_of(context, booking), [booking]))
+            parts = [each for each in visit_of(context, booking) if each.end_at > context.work.now or each in displaced]
+            cases.append(Case(parts, [booking]))
     return cases
 
 
@@ -76,6 +77,7 @@ def _hand_over(context: ToolContext, calendar: Availability, case: Case) -> Move
             return None
         moves.append((part, slot))
         before.append(slot)
+        calendar.reserve(slot.claims())
     return moves
 
 

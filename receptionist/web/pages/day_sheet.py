@@ -120,7 +120,7 @@ def sheet_of(context: ToolContext, first_day: date, length: int, staff: str = ""
     dates = [first_day + timedelta(days=offset) for offset in range(length)]
     period = rules.whole_days(dates[0], dates[-1])
     placed: dict[tuple[date, str], list[Entry]] = defaultdict(list)
-    for start, end, entry in (*_blocks(context, period), *_bookings(context, period), *_holds(context, period)):
+    for start, end, entry in (*_blocks(context, period), *_bookings(context, period, staff), *_holds(context, period)):
         if staff in ("", entry.resource):
             for day, piece in _by_day(business, dates, start, end, entry):
                 placed[day, entry.resource].append(piece)
@@ -190,7 +190,7 @@ def _by_day(
         yield day, replace(entry, start=minutes[0], end=minutes[1], clean_up=clean_up, gap=None, revision=None)
 
 
-def _bookings(context: ToolContext, period: Period) -> Iterator[tuple[datetime, datetime, Entry]]:
+def _bookings(context: ToolContext, period: Period, staff: str) -> Iterator[tuple[datetime, datetime, Entry]]:
     """Plain rows, since a large team's week has hundreds."""
     business, colour = context.business, colours(context.business)
     names = {service.id: service.name for service in business.services}
@@ -200,7 +200,7 @@ def _bookings(context: ToolContext, period: Period) -> Iterator[tuple[datetime, 
         .where(col(Booking.start_at) > period.start - LONGEST_CLAIM, col(Booking.start_at) < period.end)
         .where(col(Booking.end_at) > period.start, col(Booking.status) != "cancelled")
     )
-    rows = context.work.session.connection().execute(query).all()
+    rows = context.work.session.connection().execute(query.where(col(Booking.staff) == staff) if staff else query).all()
     doubtful = may_want_to_cancel(context.work, [row.id for row in rows])
     for row in rows:
         holds_time = row.status != "no_show"

@@ -19,7 +19,8 @@ let toastTimer;
 function timeTheToast() {
   clearTimeout(toastTimer);
   const toast = toasts.firstElementChild;
-  const dismiss = () => (toast.matches(":hover, :focus-within") ? (toastTimer = setTimeout(dismiss, 1000)) : toast.remove());
+  const dismiss = () =>
+    toast.matches(":hover, :focus-within") ? (toastTimer = setTimeout(dismiss, 1000)) : toast.remove();
   if (toast?.dataset.seconds) toastTimer = setTimeout(dismiss, toast.dataset.seconds * 1000);
 }
 
@@ -49,7 +50,9 @@ function showCalendar(page, address) {
   keepAddress(address);
   layOut();
   timeTheToast();
-  const changed = [...scroller.querySelectorAll(".booking[data-revision]")].find((entry) => !known.has(identity(entry)));
+  const changed = [...scroller.querySelectorAll(".booking[data-revision]")].find(
+    (entry) => !known.has(identity(entry)),
+  );
   if (isSameView) changed?.scrollIntoView({ block: "nearest", inline: "nearest" });
   const next = focused ? linkTo(focused) : wasOnToast && (changed ?? scroller);
   if (next) next.focus({ preventScroll: true });
@@ -76,7 +79,11 @@ async function open(address) {
 
 async function saveDrag(url, fields) {
   const state = JSON.stringify({ page: url }); // where a refusal's form belongs
-  const response = await send(`${url}/move`, { ...fields, form_state: state }, { Accept: "application/json, text/html" });
+  const response = await send(
+    `${url}/move`,
+    { ...fields, form_state: state },
+    { Accept: "application/json, text/html" },
+  );
   if (!response) return complain(NO_ANSWER);
   if (response.status === 401 || new URL(response.url).pathname === "/login") return location.reload();
   if (response.headers.get("content-type")?.includes("json")) {
@@ -117,7 +124,9 @@ addEventListener("submit", async (event) => {
 /** The start that a point stands for: the step that it lies in, but not before what is just above has ended. */
 function freeMinute(column, y) {
   const exact = minuteAt(column, y);
-  const ends = [...column.querySelectorAll(".event:not(.is-no_show)")].flatMap((entry) => claims(entry)).map(([, end]) => end);
+  const ends = [...column.querySelectorAll(".event:not(.is-no_show)")]
+    .flatMap((entry) => claims(entry))
+    .map(([, end]) => end);
   return Math.max(Math.floor(exact / hours().step) * hours().step, ...ends.filter((end) => end <= exact));
 }
 const freeColumn = (target) => (target.closest(".event") ? null : target.closest(".column[data-staff]"));
@@ -151,7 +160,9 @@ document.addEventListener("click", (event) => {
   } else if (column) {
     const { day, staff } = column.dataset;
     opener = null;
-    open(`/bookings/new?${new URLSearchParams({ day, staff, time: hours() ? asField(freeMinute(column, event.clientY)) : "" })}`);
+    open(
+      `/bookings/new?${new URLSearchParams({ day, staff, time: hours() ? asField(freeMinute(column, event.clientY)) : "" })}`,
+    );
   } else if (target.closest("#drawer > .close")) drawer.close();
   else if (target.closest(".toast .close")) toasts.replaceChildren();
   else if (target.id === "print") print();
@@ -166,7 +177,8 @@ drawer.addEventListener("close", () => {
   if (drawer.open) return;
   inside.replaceChildren();
   // A live update may have replaced the link that opened it.
-  if (!document.activeElement.matches("a, button") || drawer.contains(document.activeElement)) linkTo(opener)?.focus({ preventScroll: true });
+  if (!document.activeElement.matches("a, button") || drawer.contains(document.activeElement))
+    linkTo(opener)?.focus({ preventScroll: true });
 });
 
 // A date that is typed changes with every digit, so it waits for Enter.

@@ -37,7 +37,9 @@ class Lift {
     this.parts.forEach((part, index) => {
       const ghost = this.ghosts[index];
       const sameStaff = (each) => each.dataset.staff === part.closest(".column").dataset.staff;
-      const target = index ? columns().find((each) => each.dataset.day === column.dataset.day && sameStaff(each)) : column;
+      const target = index
+        ? columns().find((each) => each.dataset.day === column.dataset.day && sameStaff(each))
+        : column;
       const [from, until] = index ? [+part.dataset.start + shift, +part.dataset.end + shift] : [start, end];
       part.classList.toggle("lifted", Boolean(!index || takesTheRest));
       if (!target || (index && !takesTheRest)) return ghost.remove();
@@ -51,8 +53,12 @@ class Lift {
 
   /** Only a hint: the server decides, and knows of rooms and of each person's own length. */
   clashes(column, wanted) {
-    const others = [...column.querySelectorAll(".event:not(.ghost, .is-no_show)")].filter((each) => !this.parts.includes(each));
-    return others.flatMap((other) => claims(other)).some(([from, until]) => wanted.some(([start, end]) => start < until && from < end));
+    const others = [...column.querySelectorAll(".event:not(.ghost, .is-no_show)")].filter(
+      (each) => !this.parts.includes(each),
+    );
+    return others
+      .flatMap((other) => claims(other))
+      .some(([from, until]) => wanted.some(([start, end]) => start < until && from < end));
   }
 
   startAt(minute) {
@@ -133,7 +139,12 @@ export function allowDragging(save) {
     const { right: left, bottom: top } = scroller.querySelector(".ruler .head, thead td").getBoundingClientRect();
     // Only towards where the hand has gone, so that picking up a booking near an edge does not run off with it.
     const speed = (at, began, low, high) => {
-      const depth = at < began - SLACK_PIXELS ? Math.min(at - low - EDGE_PIXELS / 2, 0) : at > began + SLACK_PIXELS ? Math.max(at - high + EDGE_PIXELS, 0) : 0;
+      const depth =
+        at < began - SLACK_PIXELS
+          ? Math.min(at - low - EDGE_PIXELS / 2, 0)
+          : at > began + SLACK_PIXELS
+            ? Math.max(at - high + EDGE_PIXELS, 0)
+            : 0;
       return clamp(depth / 4, -12, 12);
     };
     const [across, down] = [speed(press.x, press.x0, left, box.right), speed(press.y, press.y0, top, box.bottom)];
@@ -170,7 +181,9 @@ export function allowDragging(save) {
   });
   addEventListener("pointerup", () => press && (lift ? drop() : putBack()));
   addEventListener("pointercancel", () => press && putBack());
-  scroller.addEventListener("touchmove", (event) => lift && event.cancelable && event.preventDefault(), { passive: false });
+  scroller.addEventListener("touchmove", (event) => lift && event.cancelable && event.preventDefault(), {
+    passive: false,
+  });
   scroller.addEventListener("contextmenu", (event) => press?.timer && event.preventDefault());
   scroller.addEventListener(
     "click",
@@ -202,7 +215,9 @@ export function allowDragging(save) {
     else if (lift && !press && [" ", "Enter"].includes(event.key)) drop();
     else if (entry && event.key === " " && !press && !isSaving) {
       lift = new Lift(entry);
-      announce("Picked up. Arrow keys move it, Shift with up or down changes its length, Enter saves, and Escape puts it back.");
+      announce(
+        "Picked up. Arrow keys move it, Shift with up or down changes its length, Enter saves, and Escape puts it back.",
+      );
     } else return;
     event.preventDefault();
   });

@@ -39,7 +39,8 @@ async function showTimes(form) {
 
 export function prepareForms(root) {
   // A change that was just refused shows its own ways on, and one that has not begun needs no list yet.
-  for (const form of root.querySelectorAll("form[data-times='']")) if (!form.querySelector(".obstacle")) showTimes(form);
+  for (const form of root.querySelectorAll("form[data-times='']"))
+    if (!form.querySelector(".obstacle")) showTimes(form);
 }
 
 const askForCustomers = onlyTheLatest();
@@ -68,13 +69,15 @@ function chooseCustomer(form, customer) {
   // What they had last time, unless staff have chosen already. A time from the grid comes with its person.
   const usual = "picked" in form.dataset || control(form, "time").value ? [] : ["service", "staff"];
   for (const name of usual) {
-    if ([...control(form, name).options].some(({ value }) => value === customer[name])) control(form, name).value = customer[name];
+    if ([...control(form, name).options].some(({ value }) => value === customer[name]))
+      control(form, name).value = customer[name];
   }
   showNotes(customer.notes);
   suggest(control(form, "name"), []);
   showTimes(form);
 }
-const showNotes = (notes) => Object.assign(document.getElementById("customer-notes"), { textContent: notes, hidden: !notes });
+const showNotes = (notes) =>
+  Object.assign(document.getElementById("customer-notes"), { textContent: notes, hidden: !notes });
 
 document.addEventListener("input", async ({ target }) => {
   const form = target.closest("form[data-times]");

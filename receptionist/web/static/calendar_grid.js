@@ -19,7 +19,8 @@ export function place(element, start, end) {
 
 export function layOut() {
   if (!hours()) return;
-  for (const day of scroller.querySelectorAll("[data-columns]")) day.style.setProperty("--columns", day.dataset.columns);
+  for (const day of scroller.querySelectorAll("[data-columns]"))
+    day.style.setProperty("--columns", day.dataset.columns);
   for (const element of scroller.querySelectorAll("[data-start]")) {
     const { start, end, gap, gapAfter, cleanUp } = element.dataset;
     place(element, +start, +end);
@@ -48,7 +49,12 @@ export function columnAt(x, y) {
 export function claims(entry, start = +entry.dataset.start, end = +entry.dataset.end) {
   const { gap = 0, gapAfter = 0, cleanUp = 0 } = entry.dataset;
   const resumes = start + +gapAfter + +gap;
-  return gap && resumes < end ? [[start, start + +gapAfter], [resumes, end + +cleanUp]] : [[start, end + +cleanUp]];
+  return gap && resumes < end
+    ? [
+        [start, start + +gapAfter],
+        [resumes, end + +cleanUp],
+      ]
+    : [[start, end + +cleanUp]];
 }
 
 const twoDigits = (number) => String(number).padStart(2, "0");
