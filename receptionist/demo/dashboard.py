@@ -19,7 +19,8 @@ def serve_dashboard(port: int, on_ready: Callable[[str], None]) -> None:
     # The port is taken first, so that a busy one is reported before the models load.
     with socket.create_server(("127.0.0.1", port)) as listener, TemporaryDirectory(prefix="receptionist-") as folder:
         business = Path(folder, "business.toml")
-        business.write_bytes((files("receptionist") / "templates" / "sample.toml").read_bytes())
+        sample = (files("receptionist") / "templates" / "sample.toml").read_bytes()
+        business.write_bytes(sample + b"\n[alerts]\nphones = []\n")  # a demo has nobody to alert
         # This reads neither the environment nor .env, so the demo cannot reach a real database or Twilio account.
         settings = Settings.model_construct(business=business, database_url=f"sqlite:///{Path(folder, 'demo.db')}")
         core = build_core(settings)

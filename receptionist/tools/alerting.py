@@ -24,12 +24,16 @@ def phones_to_alert(work: UnitOfWork, business: Business, round_number: int = 0)
     return textable[: round_number + 1]
 
 
-def why_nobody_is_told(work: UnitOfWork | None, business: Business, sends_mail: bool) -> str | None:
+def why_nobody_is_told(
+    work: UnitOfWork | None, business: Business, sends_mail: bool, sends_texts: bool = True
+) -> str | None:
     """Without `work`, only the business is judged."""
     obstacles = [work and why_not_textable(work, business, number) for number in business.alert_phones]
-    if not all(obstacles) or (business.alerts.emails and sends_mail):
+    if (sends_texts and not all(obstacles)) or (business.alerts.emails and sends_mail):
         return None
-    if obstacles:
+    if obstacles and not sends_texts:
+        cause = "Alerts go by text, and Twilio is not set up."
+    elif obstacles:
         cause = f"The phone for alerts cannot be texted: {str(obstacles[0]).lower()}."
     else:
         cause = "Alerts go by e-mail only, and SMTP_HOST is not set." if business.alerts.emails else ""

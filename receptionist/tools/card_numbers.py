@@ -61,7 +61,7 @@ def _is_a_card(groups: list[str], written: str) -> bool:
     digits = "".join(groups)
     if len(digits) < _LENGTHS[0] or _DATE_OR_PHONE.search(written):
         return False
-    if len(digits) in range(14, 18) and digits[0] in "23456" and [len(group) for group in groups[:3]] != [3, 3, 4]:
+    if len(digits) in (15, 16) and digits[0] in "23456" and [len(group) for group in groups[:3]] != [3, 3, 4]:
         return True
     ends = list(accumulate(map(len, groups)))
     starts = [0, *(end for end, group in zip(ends, groups[1:], strict=False) if len(group) >= 4)]

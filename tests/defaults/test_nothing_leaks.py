@@ -71,6 +71,7 @@ def test_a_card_is_masked_however_it_is_said(card):
         "2027-01-19 15:00, 2027-01-20 16:00",
         "Do you take card? My number is 202 555 0134",
         "my gift card 48213",
+        "Can I pay by card, 120 is a lot in cash",
         "10, 11 and 12",
     ],
 )

@@ -114,8 +114,9 @@ TENS = {word: str(20 + 10 * place) for place, word in enumerate(_TENS)}
 REPEATS = {"double": 2, "triple": 3, "treble": 3}
 PAUSES = ("um", "uh", "er", "dash", "space", "then", "and")
 NAMES_A_CARD = re.compile(
-    r"\b(?:(?<!gift )(?<!loyalty )(?<!insurance )card|visa|master ?card|amex|cv[vc]2?|csc|security code|on the back|"
-    r"expir\w+(?: date)?|exp)(?:'s|\W+(?:number|no|is|it's|its|that's|reads|of|um|uh|starts|begins|with))*\W*$",
+    r"\b(?:(?<!gift )(?<!loyalty )(?<!insurance )(?<!by )card|visa|master ?card|amex|cv[vc]2?|csc|security code|on the back|"
+    r"expir\w+(?: date)?|exp)"
+    r"(?:'s|[\s,.:]+(?:number|no|is|it's|its|that's|reads|um|uh|starts with|begins with))*[\s,:#-]*$",
     re.IGNORECASE,
 )
 NO_CARD_NUMBERS = "Please don't give me card numbers. I can't take payments, and I haven't kept it."

@@ -30,6 +30,7 @@ from receptionist.store.online_tables import OnlineAttempt
 from receptionist.tools import online_booking as tools
 from receptionist.tools.availability import CheckAvailability, Part, check_availability
 from receptionist.tools.bookings import BookAppointment
+from receptionist.tools.card_numbers import without_cards
 from receptionist.tools.context import ONLINE, Refused, ToolContext
 from receptionist.tools.customers import CustomerDetails
 from receptionist.web.backend import Backend, BackendDep
@@ -240,7 +241,7 @@ def _done(visitor: Visitor, booking: Booking, wanted: BookAppointment) -> Respon
 def _wanted(business: Business, choice: Choice, start: datetime, form: FormData) -> BookAppointment | str:
     """Or else the field that is wrong."""
     service, returning = choice.service, field(form, "returning")
-    answers = {each.label: field(form, f"answer{index}") for index, each in enumerate(service.questions)}
+    answers = {each.label: without_cards(field(form, f"answer{index}")) for index, each in enumerate(service.questions)}
     if (phone := to_e164(field(form, "phone"), business.country)) is None:
         return "phone"
     if service.customers != "anyone" and returning not in ("yes", "no"):

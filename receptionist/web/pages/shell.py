@@ -69,8 +69,10 @@ class Page:
         """What keeps news from people. An owner who has switched alerts off is reminded only in the inbox."""
         troubles = account_faults.warnings(work)
         if self.business.alerts.phones != () or self.request.url.path == "/inbox":
-            nobody = why_nobody_is_told(work, self.business, bool(self.backend.settings.smtp_host))
-            troubles += [f"{nobody} An owner can add a phone for alerts in the settings."] if nobody else []
+            nobody = why_nobody_is_told(
+                work, self.business, bool(self.backend.settings.smtp_host), self.backend.texts_are_sent
+            )
+            troubles += [f"{nobody} An owner chooses who gets alerts in the settings."] if nobody else []
         return troubles
 
     def redirect(self, url: str, notice: str | None = None) -> RedirectResponse:
