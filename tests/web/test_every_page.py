@@ -67,7 +67,7 @@ def page_routes(app):
 
 
 def crawl(app, owner, starts):
-    """Follows links, to each address once but for its ids. Returns the route of each page, and the routes not reached."""
+    """Follows links, to each address once but for its ids. Returns each page's route, and the routes not reached."""
     patterns = {route: re.sub(r"\{\w+\}", "[^/]+", route) for route in page_routes(app)}
     unreached, queue, seen, pages = set(patterns), ["/", *starts], set(), {}
     for url in queue:

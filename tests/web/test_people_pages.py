@@ -47,7 +47,7 @@ def test_a_transcript_shows_words_as_text_with_tools_and_timing(desk, call, owne
     call.say("yes", "<b>thanks</b>")
     desk.core.conversations.record_timing(call.last.conversation_id, 1, {"reply": 0.42})
     text = owner.get(f"/calls/{call.last.conversation_id}").text
-    assert all(part in text for part in ("&lt;b&gt;thanks", "book_appointment", "0.42 s", "Booked"))
+    assert all(part in text for part in ("&lt;b&gt;thanks", "Book appointment", "0.42 s", "Booked"))
     assert "Jane Doe" in owner.get("/calls").text
     assert "Jane Doe" not in owner.get("/calls?channel=sms").text
 
