@@ -19,7 +19,7 @@ from benchmarks.calls.callers import SALON_TIME, Caller, all_callers
 from benchmarks.calls.clips import clip
 from benchmarks.calls.line import TimedCall, last_words
 from receptionist.agent.wording import HOLDING_PHRASE
-from receptionist.conversations.guess import Guess
+from receptionist.conversations.hosted_reader import Guess
 from receptionist.llm.chain import FAILURES_BEFORE_REST
 from receptionist.simulator import Carrier, ServerProcess
 

@@ -23,7 +23,8 @@ from receptionist.call.hints import hint_for
 from receptionist.call.transport import Played
 from receptionist.call.tuning import Tuning
 from receptionist.conversations.turn import Turn
-from receptionist.language import Context, understand
+from receptionist.language.meaning import Context
+from receptionist.language.reader import read
 from receptionist.settings import Settings
 from receptionist.speech import load_speech
 from receptionist.speech.codec import decode_mulaw, encode_mulaw, silence
@@ -66,7 +67,7 @@ def hear(mulaw: bytes, context: Context, detector: Detector, transcribe: Callabl
             case events.Abandon():
                 recognitions = [job for job in recognitions if job.job != action.job]
             case events.Understand():
-                actions += floor.handle(events.Understood(action.text, understand(action.text, context)))
+                actions += floor.handle(events.Understood(action.text, read(action.text, context)))
             case events.TakeTurn():
                 return action.input.text if isinstance(action.input, Said) else ""
     return ""
@@ -81,16 +82,16 @@ def read_clip(path: Path) -> bytes:
 
 
 def is_right(row: dict[str, Any], text: str, context: Context) -> bool:
-    meaning, expect = understand(text, context), row["expect"]
+    meaning, expect = read(text, context), row["expect"]
     match row["kind"]:
         case "yes_no":
             return bool(meaning.answer == expect["answer"])
         case "word":
             return meaning.answer != "yes"
         case "spelled_name":
-            return bool((meaning.name or "").replace(" ", "").lower() == expect["letters"].lower())
+            return bool((meaning.details.name or "").replace(" ", "").lower() == expect["letters"].lower())
         case _:
-            return bool(meaning.digits == expect["digits"])
+            return bool(meaning.details.digits == expect["digits"])
 
 
 def clips_in(folder: Path, kind: str, half: str) -> list[dict[str, Any]]:
@@ -121,7 +122,7 @@ def main() -> int:
                     lambda mulaw, hint=hint: speech.recogniser.transcribe(decode_mulaw(mulaw), hint),
                 )
                 results[half].append(right := is_right(row, text, context))
-                if kind == "yes_no" and not right and understand(text, context).answer == "yes":
+                if kind == "yes_no" and not right and read(text, context).answer == "yes":
                     missed = True
                     print(f"  a no was taken as yes: {row['id']}")
                 if options.misses and not right:

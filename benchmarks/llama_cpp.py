@@ -13,8 +13,7 @@ from importlib.resources import files
 
 from receptionist.agent.state import State
 from receptionist.business import parse_business
-from receptionist.conversations.guess import request_for
-from receptionist.conversations.guessing import ON_CALL_SECONDS
+from receptionist.conversations.hosted_reader import ON_CALL_SECONDS, request_for
 from receptionist.llm.interface import Client, Completion, Message, ModelError, Request, ToolCall
 from receptionist.llm.providers import clients_from
 from receptionist.settings import Settings

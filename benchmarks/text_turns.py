@@ -20,7 +20,8 @@ from receptionist.app import build_core
 from receptionist.business import Business, validate_business
 from receptionist.clock import ManualClock
 from receptionist.conversations import MAX_TEXT_LENGTH
-from receptionist.language import Context, Term, understand
+from receptionist.language.meaning import Context, Term
+from receptionist.language.reader import read
 from receptionist.settings import Settings
 
 UNDERSTANDING_P99_MS = 10
@@ -63,7 +64,7 @@ def time_understanding(business: Business, now: datetime, lines: list[tuple[str,
     staff = tuple(Term(each.id, (each.name, *each.aliases)) for each in business.staff)
     milliseconds: list[float] = []
     for asked, text in lines * (rounds + 1):
-        timed(partial(understand, text, Context(now, asked, services=services, staff=staff)), milliseconds)
+        timed(partial(read, text, Context(now, asked, services=services, staff=staff)), milliseconds)
     return milliseconds[len(lines) :]  # the first round warms up
 
 

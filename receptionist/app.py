@@ -14,7 +14,6 @@ from typing import get_args
 from fastapi import FastAPI
 from fastapi.staticfiles import StaticFiles
 
-from receptionist import faq
 from receptionist.agent.wording import fixed_spoken_phrases
 from receptionist.business import Business
 from receptionist.call.capacity import StreamPlaces
@@ -140,7 +139,7 @@ def create_app(
     speech = load_speech(settings) if settings.voice_mode == "stream" else None
 
     def warm_again(business: Business) -> None:
-        threading.Thread(target=faq.warm, args=(business,), name="faq-warming", daemon=True).start()
+        threading.Thread(target=wired.conversations.warm, name="reader-warming", daemon=True).start()
         if speech:
             speech.warm(fixed_spoken_phrases(business))
 
@@ -152,10 +151,10 @@ def create_app(
         wired.worker.start()
         if wired.calendars:
             await asyncio.to_thread(wired.calendars.start)
+        await asyncio.to_thread(wired.conversations.warm)
+        wired.business.listeners.append(warm_again)
         if speech:
-            await asyncio.to_thread(faq.warm, wired.business())
             speech.warm(fixed_spoken_phrases(wired.business()))
-            wired.business.listeners.append(warm_again)
         jobs = list(wired.background)
         if settings.heartbeat_url:  # it waits first, so that a server that keeps failing to start stays silent
             beat = Heartbeat(settings, wired.database, asyncio.get_running_loop(), lambda: calls.draining)

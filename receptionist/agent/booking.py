@@ -1,19 +1,18 @@
 """The booking specialist: it takes the details in any order, and asks only for what is missing."""
 
-import re
 from dataclasses import replace
 from datetime import timedelta
 
 from calendar_core.constraints import Days, Times
 from calendar_core.slots import Visit
-from receptionist.agent import contact, intake, party, repeating, waiting, wishes
+from receptionist.agent import contact, intake, messages, party, repeating, waitlist, wishes
 from receptionist.agent.negotiation import Negotiation, parts_for
-from receptionist.agent.people import get_a_person
 from receptionist.agent.read_back import ask_consent
 from receptionist.agent.reply import Reply, phrase
 from receptionist.agent.scene import Scene
-from receptionist.agent.state import BookTask, Option
-from receptionist.language.meaning import Repeat, Understanding, When
+from receptionist.agent.state import BookTask, MessageTask, Option
+from receptionist.agent.transfer import get_a_person
+from receptionist.language.meaning import Asked, Meaning, Need, Repeat, When
 from receptionist.tools.access import check_caps, own_bookings, trusts_caller_id
 from receptionist.tools.availability import MAX_VISIT_PARTS
 from receptionist.tools.bookings import BookAppointment, ListBookings, NextPart, list_bookings
@@ -21,51 +20,78 @@ from receptionist.tools.context import Refused
 from receptionist.tools.customers import CustomerDetails, find_customer
 from receptionist.tools.policy import check_services, is_returning, needs_approval
 
-_ADDS = re.compile(r"\b(?:add|also|as well|too|plus)\b(?! (?:late|early|long|much))", re.IGNORECASE)
 SERVICES_AT_ONCE = 6
 SERVICES_IN_THE_QUESTION = 3
+_SHOWS_NOTHING = (
+    *(Asked.DATE, Asked.TIME, Asked.DATE_TIME, Asked.OFFER_ALTERNATIVE, Asked.REPEAT_UNTIL),
+    *(Asked.RETURNING, Asked.NAME, Asked.PHONE, Asked.INTAKE),
+)
 
 
-def absorb(scene: Scene, task: BookTask, heard: Understanding, words: str = "") -> bool:
+def absorb(scene: Scene, task: BookTask, heard: Meaning) -> bool:
+    said = heard.details
     asked = scene.state.asked
-    if asked == "repeat_until" and heard.repeat is None and heard.when.days and heard.when.days.ranges:
-        heard = replace(heard, when=When(), repeat=Repeat("", None, heard.when.days.ranges[-1].last))
+    if asked == Asked.REPEAT_UNTIL and said.repeat is None and said.when.days and said.when.days.ranges:
+        heard = heard.giving(when=When(), repeat=Repeat("", None, said.when.days.ranges[-1].last))
+        said = heard.details
     told = wishes.absorb(scene, task.search, heard)
-    if {"same_day", "same_time", "right_after"} & heard.cues:
+    if {"same_day", "same_time", "right_after"} & said.cues:
         told |= _beside_the_last_one(scene, task, heard)
-    if heard.services:
-        kept = [service for service in task.services if service not in heard.services] if _ADDS.search(words) else []
-        task.services = [*kept, *heard.services][:MAX_VISIT_PARTS]
-    elif asked == "service" and heard.answer == "yes" and len(task.suggested) == 1:
+    if said.services:
+        kept = [service for service in task.services if service not in said.services] if "also" in said.cues else []
+        task.services = [*kept, *said.services][:MAX_VISIT_PARTS]
+    elif asked == Asked.SERVICE and heard.answer == "yes" and len(task.suggested) == 1:
         task.services, told = task.suggested, True
-    elif "usual" in heard.cues:
+    elif (need := heard.one(Need)) and (not task.services or asked == Asked.SERVICE):
+        _meet_the_need(scene, task, need, heard.words)
+        told = True
+    elif "usual" in said.cues:
         _recall_usual(scene, task)
-    elif asked == "service" and "other_options" in heard.cues:
+    elif asked == Asked.SERVICE and "other_options" in said.cues:
         task.page += 1
-    if "another" in heard.cues and asked not in ("open", "anything_else"):
+    if "another" in said.cues and asked not in (Asked.OPEN, Asked.ANYTHING_ELSE):
         task.then = task.then or BookTask()
     told |= party.absorb(scene, task, heard)
     told |= repeating.absorb(scene, task, heard)
-    told |= intake.forget_disputed(scene, task, words)
-    if asked == "returning" and heard.answer:
+    told |= intake.forget_disputed(task, heard)
+    if {"new_customer", "returning_customer"} & said.cues:
+        task.says_returning, told = "returning_customer" in said.cues, True
+    elif asked == Asked.RETURNING and heard.answer:
         task.says_returning, told = heard.answer == "yes", True
     if _is_given(task.redo, heard):
         task.redo = None
-    if heard.change and not _is_given(heard.change, heard):
+    if said.change and not _is_given(said.change, heard):
         _forget(scene, task, heard)
         told = True
-    return told or bool(heard.services or {"usual", "other_options"} & heard.cues)
+    return told or bool(said.services or {"usual", "other_options"} & said.cues)
 
 
-def further(scene: Scene, first: BookTask, heard: Understanding) -> BookTask:
+def further(scene: Scene, first: BookTask, heard: Meaning) -> BookTask:
     """The second of two bookings that were asked for in one breath."""
     task = BookTask()
     absorb(scene, task, heard)
-    task.services = task.services or first.services
+    task.services = task.services or (first.services if heard.details.when.is_named else [])
     return task
 
 
 def advance(scene: Scene, task: BookTask) -> Reply:
+    """A question that would not show a misreading is led by a few words on what was understood."""
+    said_before, held_before = len(scene.phrases), task.search.held
+    reply = _next_question(scene, task)
+    services = list(dict.fromkeys(task.all_services))
+    if reply.asked not in _SHOWS_NOTHING or scene.state.keypad or scene.state.task is not task:
+        return reply
+    understood = []
+    if services != task.acknowledged and len(scene.business.services) > 1:
+        named = [phrase("some_service", service=scene.booked_as(service)) for service in services]
+        understood.append(phrase("understood", services=named))
+    if task.search.held and task.search.held != held_before:
+        understood.append(phrase("offer_only", slot=phrase("slot_full", start=scene.wall(task.search.held))))
+    task.acknowledged, scene.phrases[said_before:said_before] = services, understood
+    return reply.model_copy(update={"phrases": list(scene.phrases)})
+
+
+def _next_question(scene: Scene, task: BookTask) -> Reply:
     business = scene.business
     if check_caps(scene.tools, scene.phone):
         scene.say("cannot_book_more")
@@ -74,17 +100,17 @@ def advance(scene: Scene, task: BookTask) -> Reply:
         task.services = task.services or [business.services[0].id]
     task.services = [service for service in task.services if business.service(service)]
     if not task.all_services or not all(map(business.service, task.all_services)):
-        return _ask_service(scene, task)
+        return _pass_on_the_need(scene, task.need) if task.need else _ask_service(scene, task)
     if question := _check_who_may_book(scene, task):
         return question
     if task.redo == "staff":
         scene.say("ask_staff", staff=[member.name for member in business.staff_for(task.all_services[0])[:6]])
-        return scene.ask("staff", None)
-    if task.waitlist == "wanted" and (question := waiting.advance(scene, task)):
+        return scene.ask(Asked.STAFF, None)
+    if task.waitlist == "wanted" and (question := waitlist.advance(scene, task)):
         return question
     visit = Negotiation(scene, task.search, parts_for(scene, task.search, task.all_services)).settle()
     if isinstance(visit, Reply):
-        return waiting.offer_instead_of(scene, task, visit)
+        return waitlist.offer_instead_of(scene, task, visit)
     if question := repeating.ask_for_the_end(scene, task) or party.ask_name(scene, task):
         return question
     if not contact.is_reachable(scene) or task.redo == "phone":
@@ -92,20 +118,22 @@ def advance(scene: Scene, task: BookTask) -> Reply:
     return intake.ask(scene, task) or _read_back(scene, task, visit)
 
 
-def _is_given(field: str | None, heard: Understanding) -> bool:
+def _is_given(field: str | None, heard: Meaning) -> bool:
+    said = heard.details
     values = {
-        "service": heard.services,
-        "staff": heard.staff or "any_staff" in heard.cues,
-        "date": heard.when.days,
-        "time": heard.when.times,
-        "name": heard.name or heard.for_name,
-        "phone": heard.phone or heard.email,
+        "service": said.services,
+        "staff": said.staff or "any_staff" in said.cues,
+        "date": said.when.days,
+        "time": said.when.times,
+        "name": said.name or said.for_name,
+        "phone": said.phone or said.email,
     }
     return field is not None and bool(values[field])
 
 
-def _forget(scene: Scene, task: BookTask, heard: Understanding) -> None:
-    match heard.change:
+def _forget(scene: Scene, task: BookTask, heard: Meaning) -> None:
+    said = heard.details
+    match said.change:
         case "service":
             task.services, task.guests = [], [replace(guest, services=()) for guest in task.guests]
         case "date":
@@ -113,21 +141,37 @@ def _forget(scene: Scene, task: BookTask, heard: Understanding) -> None:
         case "time":
             task.search.times = None
         case _:
-            task.redo = heard.change
+            task.redo = said.change
     scene.state.failures = 0
 
 
-def _beside_the_last_one(scene: Scene, task: BookTask, heard: Understanding) -> bool:
+def _beside_the_last_one(scene: Scene, task: BookTask, heard: Meaning) -> bool:
+    said = heard.details
     visit = own_bookings(scene.tools, scene.state.in_mind)
     if isinstance(visit, Refused) or not visit:
         return False
     start = scene.wall(visit[0].start_at)
-    if "right_after" in heard.cues:
+    if "right_after" in said.cues:
         start = scene.wall(visit[-1].end_at + timedelta(minutes=visit[-1].buffer_minutes))
-    task.search.days = heard.when.days or Days.on(start.date())
-    if {"same_time", "right_after"} & heard.cues and heard.when.times is None:
+    task.search.days = said.when.days or Days.on(start.date())
+    if {"same_time", "right_after"} & said.cues and said.when.times is None:
         task.search.times, task.search.browse = Times.at(start.time()), None
     return True
+
+
+def _meet_the_need(scene: Scene, task: BookTask, need: Need, words: str) -> None:
+    fitting = list(need.services) or [service.id for service in scene.business.services if service.fallback][:1]
+    task.services, task.suggested = (fitting, []) if len(fitting) == 1 else ([], fitting)
+    task.need = None if fitting else words
+
+
+def _pass_on_the_need(scene: Scene, words: str) -> Reply:
+    scene.drop_task()
+    message = scene.state.task = MessageTask(about="No service fits what they need.")
+    messages.add_words(scene, message, Meaning(words=words))
+    message.listening, message.is_question = False, True
+    scene.say("no_service_fits")
+    return messages.advance(scene, message)
 
 
 def _recall_usual(scene: Scene, task: BookTask) -> None:
@@ -155,23 +199,39 @@ def _ask_service(scene: Scene, task: BookTask) -> Reply:
     if scene.state.keypad:
         scene.say("ask_service")
         choices = [(phrase("label", text=scene.service_name(s.id)), Option(service=s.id)) for s in page]
-        return scene.ask_menu("service", choices, more=len(services) > len(page))
-    if scene.retrying or task.page or (scene.state.asked == "service" and not scene.phrases):
+        return scene.ask_menu(Asked.SERVICE, choices, more=len(services) > len(page))
+    for_newcomers = [service.id for service in services if service.customers == "new"]
+    if not task.suggested and False in (task.says_returning, scene.state.caller.says_returning) and not scene.retrying:
+        task.suggested = for_newcomers[:SERVICES_IN_THE_QUESTION] if scene.state.asked != Asked.SERVICE else []
+    is_again = scene.retrying or (scene.state.asked == Asked.SERVICE and not scene.phrases)
+    if task.suggested and not is_again:
+        return _ask_between(scene, task.suggested)
+    if task.listed_services and not task.page and is_again:
+        return scene.ask(Asked.SERVICE, "ask_need")
+    if task.page or is_again:
+        task.listed_services = True
         scene.say("ask_service_again", services=[scene.service_name(service.id) for service in page])
-        return scene.ask("service", None)
-    if len(services) <= SERVICES_IN_THE_QUESTION:
-        scene.say("ask_service_from", services=[phrase("some_service", service=scene.service_name(s.id)) for s in page])
-        return scene.ask("service", None)
-    return scene.ask("service", "ask_service")
+        return scene.ask(Asked.SERVICE, None)
+    if len(services) <= SERVICES_IN_THE_QUESTION and not task.listed_services:
+        task.listed_services = True
+        return _ask_between(scene, [service.id for service in page])
+    return scene.ask(Asked.SERVICE, "ask_service")
+
+
+def _ask_between(scene: Scene, services: list[str]) -> Reply:
+    scene.say("ask_service_from", services=[phrase("some_service", service=scene.service_name(s)) for s in services])
+    return scene.ask(Asked.SERVICE, None)
 
 
 def _check_who_may_book(scene: Scene, task: BookTask) -> Reply | None:
     for service_id, guest in zip(task.all_services, party.people(scene, task), strict=True):
         service = scene.business.service(service_id)
         whose = None if guest.is_caller else guest.name or "?"
+        if task.says_returning is None and guest.is_caller:
+            task.says_returning = scene.state.caller.says_returning
         it_matters = service is not None and service.customers != "anyone" and not service.staff_only
         if it_matters and task.says_returning is None and not is_returning(scene.tools, whose):
-            return scene.ask_yes_no("returning", "ask_returning" if guest.is_caller else "ask_they_return")
+            return scene.ask_yes_no(Asked.RETURNING, "ask_returning" if guest.is_caller else "ask_they_return")
         refused = check_services(scene.tools, [service_id], whose, task.says_returning)
         if refused is None:
             continue
@@ -185,8 +245,7 @@ def _check_who_may_book(scene: Scene, task: BookTask) -> Reply | None:
             return get_a_person(scene, about=f"Wants {scene.service_name(service_id)}, which they cannot book alone.")
         task.services, task.guests = [], [replace(guest, services=()) for guest in task.guests]
         task.suggested = [s.id for s in scene.business.services if scene.service_name(s.id) in allowed][:3]
-        scene.say("ask_service_from", services=[phrase("some_service", service=name) for name in allowed[:3]])
-        return scene.ask("service", None)
+        return _ask_between(scene, task.suggested)
     return None
 
 

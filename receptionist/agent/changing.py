@@ -1,20 +1,19 @@
 """The specialists for a booking that exists: moving it, cancelling it, looking it up and running late for it."""
 
-from dataclasses import replace
+from datetime import timedelta
 from itertools import groupby
 
 from calendar_core.constraints import Days, Times
 from calendar_core.slots import Visit
 from receptionist.agent import finding, repeating, wishes
+from receptionist.agent.main_menu import ask_what_next
 from receptionist.agent.negotiation import Negotiation, parts_for
-from receptionist.agent.people import get_a_person
 from receptionist.agent.read_back import ask_consent
 from receptionist.agent.reply import Reply
-from receptionist.agent.resting import ask_what_next
 from receptionist.agent.scene import Scene
 from receptionist.agent.state import FindTask, MoveTask
-from receptionist.language.en.shifts import read_shift
-from receptionist.language.meaning import Understanding, When
+from receptionist.agent.transfer import get_a_person
+from receptionist.language.meaning import Asked, Meaning, When
 from receptionist.tools.access import check_change
 from receptionist.tools.bookings import CancelBooking, ListBookings, RescheduleBooking, list_bookings
 from receptionist.tools.context import Refused
@@ -23,42 +22,44 @@ from receptionist.tools.series import CancelSeries, MoveSeries, plan_move
 TOLD_AT_ONCE = 3
 
 
-def absorb_move(scene: Scene, task: MoveTask, heard: Understanding, words: str) -> bool:
-    when, finder, search = heard.when, task.finder, task.search
+def absorb_move(scene: Scene, task: MoveTask, heard: Meaning) -> bool:
+    said = heard.details
+    when, finder, search = said.when, task.finder, task.search
     points_back = when.from_days or when.from_times
-    if scene.state.asked in ("which_booking", "reference", "scope") and not points_back:
+    if scene.state.asked in (Asked.WHICH_BOOKING, Asked.REFERENCE, Asked.SCOPE) and not points_back:
         return finding.absorb(scene, finder, heard, when.days, when.times)
-    told = heard.scope not in (None, finder.scope)
-    finder.scope = heard.scope or finder.scope
-    if len(heard.services) == 1 and not _has_one_for(scene, heard.services[0], finder.booking_ids):
-        task.service, told, heard = heard.services[0], True, replace(heard, services=())
-    if not finder.booking_ids or heard.for_name:
+    told = said.scope not in (None, finder.scope)
+    finder.scope = said.scope or finder.scope
+    if len(said.services) == 1 and not _has_one_for(scene, said.services[0], finder.booking_ids):
+        task.service, told, heard = said.services[0], True, heard.giving(services=())
+    if not finder.booking_ids or said.for_name:
         # "Move my haircut to James" names the new staff member; "my haircut with James" may name the old one.
-        told |= finding.absorb(scene, finder, replace(heard, staff=None), when.from_days, when.from_times)
+        told |= finding.absorb(scene, finder, heard.giving(staff=None), when.from_days, when.from_times)
     if points_back and not when.names_a_target:
         finder.times = finder.times or when.times
-        heard = replace(heard, when=When())
-    if shift := read_shift(words):
-        task.shift = shift
+        heard = heard.giving(when=When())
+    if said.shift:
+        task.shift = said.shift
         return True
-    task.same_time |= "same_time" in heard.cues
-    if heard.change == "date" and when.days is None:
+    task.same_time |= "same_time" in said.cues
+    if said.change == "date" and when.days is None:
         search.days, told = None, True
-    if heard.change == "time" and when.times is None:
+    if said.change == "time" and when.times is None:
         search.times, task.same_time, told = None, False, True
-    if search.held is None and {"earlier", "later", "same_day"} & heard.cues:
-        task.relative = next(cue for cue in ("earlier", "later", "same_day") if cue in heard.cues)
-    return wishes.absorb(scene, search, heard) or told or bool({"same_time"} & heard.cues or task.relative)
+    if search.held is None and {"earlier", "later", "same_day"} & said.cues:
+        task.relative = next(cue for cue in ("earlier", "later", "same_day") if cue in said.cues)
+    return wishes.absorb(scene, search, heard) or told or bool({"same_time"} & said.cues or task.relative)
 
 
 def advance_move(scene: Scene, task: MoveTask) -> Reply:
-    newly_found = not task.finder.booking_ids or scene.state.asked == "which_booking"
+    newly_found = not task.finder.booking_ids or scene.state.asked == Asked.WHICH_BOOKING
     visit = _find_changeable(scene, task)
     if isinstance(visit, Reply):
         return visit
     search, old = task.search, scene.wall(visit[0].start_at)
     _fill_from_the_booking(scene, task, visit)
-    if newly_found and search.days is None and scene.state.asked != "which_booking":
+    search.near = search.near or old.date()  # "the following Monday" counts from it
+    if newly_found and search.days is None and scene.state.asked != Asked.WHICH_BOOKING:
         _tell(scene, visit)
     services = [task.service or visit[0].service, *(booking.service for booking in visit[1:])]
     parts = parts_for(scene, search, services, [booking.staff for booking in visit])
@@ -71,7 +72,7 @@ def advance_move(scene: Scene, task: MoveTask) -> Reply:
         scene.say("already_then")
         search.days = search.times = None
         task.same_time = False
-        return scene.ask("date_time", "ask_new_date_time")
+        return scene.ask(Asked.DATE_TIME, "ask_new_date_time")
     start = scene.wall(target[0].start)
     scene.say(
         "read_swap" if task.service else "read_move_that_day" if start.date() == old.date() else "read_move",
@@ -87,12 +88,13 @@ def advance_move(scene: Scene, task: MoveTask) -> Reply:
     return ask_consent(scene, move, target, changes=visit)
 
 
-def absorb_find(scene: Scene, task: FindTask, heard: Understanding) -> bool:
-    when = heard.when
-    if task.kind == "cancel" and "every_one" in heard.cues:
+def absorb_find(scene: Scene, task: FindTask, heard: Meaning) -> bool:
+    said = heard.details
+    when = said.when
+    if task.kind == "cancel" and "every_one" in said.cues:
         task.finder.every_one = True
     told = finding.absorb(scene, task.finder, heard, when.from_days or when.days, when.from_times or when.times)
-    return told or (task.finder.every_one and "every_one" in heard.cues)
+    return told or (task.finder.every_one and "every_one" in said.cues)
 
 
 def advance_cancel(scene: Scene, task: FindTask) -> Reply:
@@ -123,7 +125,7 @@ def advance_lookup(scene: Scene, task: FindTask) -> Reply:
     told = meant or visits
     for visit in told[:TOLD_AT_ONCE]:
         _tell(scene, visit)
-        if "reference" in task.words.lower():
+        if task.wants_reference:
             scene.say("reference", reference=visit[0].reference)
     if len(told) > TOLD_AT_ONCE:
         scene.say("have_more", count=len(told) - TOLD_AT_ONCE)
@@ -158,7 +160,7 @@ def _read_back_series_move(scene: Scene, task: MoveTask, visit: finding.Booked, 
             repeating.say_clashes(scene, "series_clashes", [each.start for each in planned if each.conflict])
         task.finder.scope = "one"
         return advance_move(scene, task)
-    scene.say("read_move_series", count=repeating.count_dates(dates) - 1)
+    scene.say("read_move_series", count=len(planned) - 1)
     return ask_consent(scene, move, target, changes=dates)
 
 
@@ -184,7 +186,9 @@ def _find_changeable(scene: Scene, task: MoveTask | FindTask) -> finding.Booked 
 def _fill_from_the_booking(scene: Scene, task: MoveTask, visit: finding.Booked) -> None:
     """ "Make it four" keeps the day, "the same time on Friday" keeps the time, and "with James" keeps both."""
     search, start = task.search, scene.wall(visit[0].start_at)
-    untouched = search.days is None and not search.wants_other and scene.state.asked not in ("date", "what_to_change")
+    untouched = (
+        search.days is None and not search.wants_other and scene.state.asked not in (Asked.DATE, Asked.WHAT_TO_CHANGE)
+    )
     is_swap = task.service or search.staff not in (None, visit[0].staff)
     if task.shift:
         target = scene.wall(search.held or start) + task.shift
@@ -194,9 +198,16 @@ def _fill_from_the_booking(scene: Scene, task: MoveTask, visit: finding.Booked) 
         wishes.shift(scene, search, [start], earlier=task.relative == "earlier", keep_days=False)
     elif task.relative == "same_day" or (untouched and search.times and search.times.single and not search.browse):
         search.days = Days.on(start.date())
+    elif untouched and search.times and not search.browse and not search.held:
+        search.days = Days.on(start.date())  # "move it to the afternoon"
     elif untouched and search.times is None and is_swap and not search.browse:
         search.days, search.times = Days.on(start.date()), Times.at(start.time())
     if task.same_time and search.times is None:
+        weeks = [span for span in (search.days.ranges if search.days else ()) if span.first and span.last]
+        if weeks and search.days and not search.days.single and not search.days.weekdays:
+            # "The same time next week" keeps the weekday too.
+            like_days = (start.date() + timedelta(weeks=count) for count in range(-8, 53) if count)
+            search.days = next((Days.on(day) for day in like_days if day in search.days), search.days)
         search.times = Times.at(start.time())
     task.relative = None
 

@@ -7,18 +7,29 @@ from receptionist.agent.reply import Reply
 from receptionist.agent.scene import Scene
 from receptionist.agent.state import BookTask, Done, Finder, FindTask, MoveTask, Search
 from receptionist.events import Moved
-from receptionist.language.meaning import Understanding
+from receptionist.language.meaning import Asked, Details, Meaning
 from receptionist.store import people
 from receptionist.tools.access import own_bookings
 from receptionist.tools.context import Refused
 from receptionist.tools.proposals import accept
+
+REQUEST_FOR = {"book": "book", "move": "reschedule", "cancel": "cancel"}
+
+
+def is_given(scene: Scene, heard: Meaning) -> bool:
+    """A yes to the read-back, which asks for no other task, and in which every detail is one that was read."""
+    state, task, said = scene.state, scene.state.task, heard.details
+    if state.asked != Asked.CONFIRM or heard.answer != "yes" or state.proposal_id is None or task is None:
+        return False
+    in_keeping = (None, REQUEST_FOR.get(task.kind), "book" if task.kind == "move" else None)
+    return heard.task in in_keeping and restates_the_proposal(scene, said)
 
 
 def facts_were_heard(read_back: Reply | None, heard: int | None) -> bool:
     return read_back is not None and (heard is None or heard >= read_back.facts)
 
 
-def restates_the_proposal(scene: Scene, said: Understanding) -> bool:
+def restates_the_proposal(scene: Scene, said: Details) -> bool:
     """Whether every detail in a yes is one that was read back. Any other makes it a correction."""
     read = scene.state.read_back
     if read is None:
@@ -68,6 +79,8 @@ def carry_out(scene: Scene) -> bool:
     else:
         scene.say("cancelled")
     _say_what_follows(scene, bookings[0], is_new=done.kind == "book")
+    if done.kind == "cancel" and state.done and set(state.done.booking_ids) <= set(done.booking_ids):
+        state.outcome = None  # what this conversation booked or moved is no more
     scene.reach("requested" if is_request else {"book": "booked", "move": "moved", "cancel": "cancelled"}[done.kind])
     scene.wrote = True
     state.done, state.in_mind = done, [] if done.kind == "cancel" or dates > 1 else done.booking_ids

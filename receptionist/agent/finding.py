@@ -7,12 +7,12 @@ from rapidfuzz import fuzz
 from calendar_core.constraints import ANY_DAY, ANY_TIME, Days, Times
 from calendar_core.tables import Booking
 from receptionist.agent.contact import storable_name
-from receptionist.agent.people import get_a_person
+from receptionist.agent.main_menu import ask_what_next
 from receptionist.agent.reply import Reply, phrase
-from receptionist.agent.resting import ask_what_next
 from receptionist.agent.scene import Scene
 from receptionist.agent.state import Finder, Option
-from receptionist.language.meaning import Understanding
+from receptionist.agent.transfer import get_a_person
+from receptionist.language.meaning import Asked, Meaning
 from receptionist.tools.access import UnlockBooking, trusts_caller_id, unlock_booking
 from receptionist.tools.availability import MAX_VISIT_PARTS
 from receptionist.tools.bookings import ListBookings, list_bookings
@@ -25,31 +25,32 @@ LISTED_AT_ONCE = 3
 Booked = list[Booking]  # the bookings of one visit, in order
 
 
-def absorb(scene: Scene, finder: Finder, heard: Understanding, days: Days | None, times: Times | None) -> bool:
+def absorb(scene: Scene, finder: Finder, heard: Meaning, days: Days | None, times: Times | None) -> bool:
     """`days` and `times` are what the caller said of the existing booking."""
+    said = heard.details
     asked, before = scene.state.asked, finder.model_copy()
-    digits = heard.reference or (heard.digits if asked == "reference" else None)
+    digits = said.reference or (said.digits if asked == Asked.REFERENCE else None)
     if digits and len(digits) == REFERENCE_DIGITS:
         finder.reference = digits
-    elif asked == "reference" and heard.answer in ("no", "maybe"):
+    elif asked == Asked.REFERENCE and heard.answer in ("no", "maybe"):
         finder.misses = MISSES_IN_A_CALL
-    finder.name = storable_name(heard.name or heard.for_name) or finder.name
-    finder.scope = heard.scope or finder.scope
-    if asked == "scope":
-        finder.scope = heard.scope or ("all" if "every_one" in heard.cues else None)
+    finder.name = storable_name(said.name or said.for_name) or finder.name
+    finder.scope = said.scope or finder.scope
+    if asked == Asked.SCOPE:
+        finder.scope = said.scope or ("all" if "every_one" in said.cues else None)
         if finder.scope:
             return True
-    if asked == "which_booking":
-        choice = 0 if heard.answer == "yes" and len(finder.listed) == 1 else heard.choice
+    if asked == Asked.WHICH_BOOKING:
+        choice = 0 if heard.answer == "yes" and len(finder.listed) == 1 else said.choice
         if choice is not None and -len(finder.listed) <= choice < len(finder.listed):
             finder.booking_ids = finder.listed[choice]
             return True
-        if heard.answer == "no" or "other_options" in heard.cues:
+        if heard.answer == "no" or "other_options" in said.cues:
             finder.page += 1
-    if days or times or heard.services or heard.staff or heard.for_name or heard.for_relation:
+    if days or times or said.services or said.staff or said.for_name or said.for_relation:
         finder.booking_ids, finder.page = [], 0
-        finder.days, finder.times, finder.services, finder.staff = days, times, list(heard.services), heard.staff
-        finder.for_name, finder.for_dependant = heard.for_name, bool(heard.for_relation)
+        finder.days, finder.times, finder.services, finder.staff = days, times, list(said.services), said.staff
+        finder.for_name, finder.for_dependant = said.for_name, bool(said.for_relation)
         return True
     return finder != before
 
@@ -66,13 +67,13 @@ def candidates(scene: Scene, finder: Finder) -> list[Booked] | Reply:
     if finder.booking_ids:
         return _gone(scene)
     if finder.misses >= MISSES_IN_A_CALL:
-        if scene.state.asked == "reference" and not scene.phrases:
+        if scene.state.asked == Asked.REFERENCE and not scene.phrases:
             scene.say("cannot_look_up")
         return get_a_person(scene, about="Asked about a booking that could not be found.")
-    if trusts_caller_id(scene.tools) and scene.state.asked not in ("reference", "name"):
+    if trusts_caller_id(scene.tools) and scene.state.asked not in (Asked.REFERENCE, Asked.NAME):
         scene.say("none_on_number")
     key = "ask_reference_again" if scene.retrying or scene.state.keypad else "ask_reference"
-    return scene.ask("reference", key, keypad_digits=REFERENCE_DIGITS)
+    return scene.ask(Asked.REFERENCE, key, keypad_digits=REFERENCE_DIGITS)
 
 
 def find(scene: Scene, finder: Finder) -> Booked | Reply:
@@ -124,7 +125,11 @@ def _unlock(scene: Scene, finder: Finder) -> Reply | None:
     found: Booked | Refused = [booking for booking in own if booking.reference == finder.reference]
     if not found:
         if finder.name is None:
-            return scene.ask("spell_name", "ask_spelling") if scene.retrying else scene.ask("name", "ask_booking_name")
+            return (
+                scene.ask(Asked.SPELL_NAME, "ask_spelling")
+                if scene.retrying
+                else scene.ask(Asked.NAME, "ask_booking_name")
+            )
         found = unlock_booking(scene.tools, UnlockBooking(reference=finder.reference or "", name=finder.name))
     finder.reference = None
     if not isinstance(found, Refused):
@@ -142,18 +147,18 @@ def _ask_which(scene: Scene, finder: Finder, visits: Sequence[Booked]) -> Reply:
     if not page and finder.misses >= MISSES_IN_A_CALL:
         return get_a_person(scene, about="Asked about a booking that could not be found.")
     if not page:
-        return scene.ask("reference", "ask_reference", keypad_digits=REFERENCE_DIGITS)
+        return scene.ask(Asked.REFERENCE, "ask_reference", keypad_digits=REFERENCE_DIGITS)
     finder.listed = [[booking.id for booking in visit] for visit in page]
     finder.listed_starts = [visit[0].start_at for visit in page]
     labels = [phrase("booking_option", what=scene.describe(v), start=scene.wall(v[0].start_at)) for v in page]
     if scene.state.keypad:
         choices = [(label, Option(choice=index)) for index, label in enumerate(labels)]
-        return scene.ask_menu("which_booking", choices, more=len(visits) > len(page))
+        return scene.ask_menu(Asked.WHICH_BOOKING, choices, more=len(visits) > len(page))
     if len(page) == 1:
         scene.say("offer_only", slot=labels[0])
-        return scene.ask_yes_no("which_booking", "ask_that_booking")
+        return scene.ask_yes_no(Asked.WHICH_BOOKING, "ask_that_booking")
     scene.list_options(labels)
-    reply = scene.ask("which_booking", "ask_which_booking")
+    reply = scene.ask(Asked.WHICH_BOOKING, "ask_which_booking")
     scene.state.menu = {str(index + 1): Option(choice=index) for index in range(len(page))}
     return reply
 

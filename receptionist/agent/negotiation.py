@@ -10,6 +10,7 @@ from calendar_core.slots import Visit
 from receptionist.agent.reply import Phrase, Reply, phrase
 from receptionist.agent.scene import Scene
 from receptionist.agent.state import Offer, Option, Search
+from receptionist.language.meaning import Asked
 from receptionist.tools.availability import (
     CheckAvailability,
     HoldSlot,
@@ -46,7 +47,7 @@ class Negotiation:
         if search.days is None and scene.state.keypad:
             return self._day_menu()
         if search.days is None and search.browse is None:
-            return self._ask("date" if search.times else "date_time")
+            return self._ask(Asked.DATE if search.times else Asked.DATE_TIME)
         if day and search.times is None and search.browse is None and not scene.state.keypad:
             return self._ask_time_on(day)
         return self._browse()
@@ -63,7 +64,7 @@ class Negotiation:
         if day < scene.today:
             scene.say("past_date")
             search.days = None
-            return self._ask("date")
+            return self._ask(Asked.DATE)
         if held.reason in ("taken", "blocked"):
             search.missed = (Days.on(day), Times.at(moment))
         whole_day = self._find(days=Days.on(day), limit=1)
@@ -98,7 +99,7 @@ class Negotiation:
             return self._browse()
         if not self.scene.retrying:
             self.scene.say("on_day", day=day)
-        return self._ask("time")
+        return self._ask(Asked.TIME)
 
     def _browse(self) -> Reply:
         scene, search = self.scene, self.search
@@ -114,7 +115,7 @@ class Negotiation:
         if day and day < scene.today:
             scene.say("past_date")
             search.days = None
-            return self._ask("date")
+            return self._ask(Asked.DATE)
         if found.reason in ("taken", "blocked") and not search.declined:
             search.missed = (days, times)
         edges = [window.first or window.last for window in times.windows]
@@ -165,17 +166,17 @@ class Negotiation:
         if not offers:
             scene.say("nothing_at_all")
         if not offers or search.rounds > ROUNDS_BEFORE_A_WAY_OUT:
-            return scene.ask_yes_no("way_out", "ask_way_out")
+            return scene.ask_yes_no(Asked.WAY_OUT, "ask_way_out")
         labels = self._labels(offers)
         if scene.state.keypad:
             choices = [(label, Option(choice=index)) for index, label in enumerate(labels)]
             choices.append((phrase("label_other_day"), Option(cue="other_day")))
-            return scene.ask_menu("offer_alternative" if is_refusal else "time", choices, more=True)
+            return scene.ask_menu(Asked.OFFER_ALTERNATIVE if is_refusal else Asked.TIME, choices, more=True)
         if len(offers) == 1:
             scene.say(only, slot=labels[0])
-            return scene.ask_yes_no("offer_alternative", "ask_that_time")
+            return scene.ask_yes_no(Asked.OFFER_ALTERNATIVE, "ask_that_time")
         scene.list_options(labels)
-        reply = scene.ask("offer_alternative", "ask_which_time")
+        reply = scene.ask(Asked.OFFER_ALTERNATIVE, "ask_which_time")
         scene.state.menu = {str(index + 1): Option(choice=index) for index in range(len(offers))}
         return reply
 
@@ -208,16 +209,16 @@ class Negotiation:
         search.offered = [Offer(start=visit[0].start) for visit in found]
         days = [scene.wall(offer.start).date() for offer in search.offered]
         scene.say("ask_date")
-        return scene.ask_menu("date", [(phrase("label_day", day=day), Option(day=day)) for day in days], more=True)
+        return scene.ask_menu(Asked.DATE, [(phrase("label_day", day=day), Option(day=day)) for day in days], more=True)
 
-    def _ask(self, asked: str) -> Reply:
+    def _ask(self, asked: Asked) -> Reply:
         self.search.offered = []
         key = f"ask_{asked}"
         if self.scene.retrying:
             key += "_again"
-        elif asked == "date_time" and self.search.wants_other:
+        elif asked == Asked.DATE_TIME and self.search.wants_other:
             key = "ask_other_date_time"
-        elif asked == "date_time" and self.moving:
+        elif asked == Asked.DATE_TIME and self.moving:
             key = "ask_new_date_time"
         return self.scene.ask(asked, key)
 

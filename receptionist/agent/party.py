@@ -6,32 +6,38 @@ from receptionist.agent import contact
 from receptionist.agent.reply import Reply
 from receptionist.agent.scene import Scene
 from receptionist.agent.state import BookTask
-from receptionist.language.meaning import Guest, Understanding
+from receptionist.language.meaning import Asked, Guest, Meaning
 from receptionist.tools.availability import MAX_VISIT_PARTS
 
 
-def absorb(scene: Scene, task: BookTask, heard: Understanding) -> bool:
+def absorb(scene: Scene, task: BookTask, heard: Meaning) -> bool:
+    said = heard.details
     asked = scene.state.asked
-    if heard.party:
-        earlier = task.guests if len(task.guests) == len(heard.party) else list(heard.party)
+    if said.party:
+        earlier = task.guests if len(task.guests) == len(said.party) else list(said.party)
         task.guests = [
             replace(new, name=contact.storable_name(new.name), services=new.services or old.services)
-            for new, old in zip(heard.party[:MAX_VISIT_PARTS], earlier, strict=False)
+            for new, old in zip(said.party[:MAX_VISIT_PARTS], earlier, strict=False)
         ]
         task.for_name, task.for_other = None, False
+        contact.absorb(scene, heard)
         return True
     if task.guests:
         unnamed = _first_unnamed(scene, task)
-        name = contact.storable_name(heard.for_name or heard.name) if asked in ("name", "spell_name") else None
+        name = contact.storable_name(said.for_name or said.name) if asked in (Asked.NAME, Asked.SPELL_NAME) else None
         if name and unnamed is not None and not task.guests[unnamed].is_caller:
             task.guests[unnamed] = replace(task.guests[unnamed], name=name)
             return True
         return contact.absorb(scene, heard)
-    task.for_other |= bool(heard.for_name or heard.for_relation)
-    names_the_other = task.for_other and asked in ("name", "spell_name", "confirm", "what_to_change")
-    if name := contact.storable_name(heard.for_name or (heard.name if names_the_other else None)):
-        task.for_name = contact.merged_name(task.for_name, name, heard.name_spelled)
-    return contact.absorb(scene, heard, name_is_callers=not names_the_other) or bool(name or heard.for_relation)
+    task.for_other |= bool(said.for_name or said.for_relation)
+    names_the_other = (
+        task.for_other
+        and not said.for_name
+        and asked in (Asked.NAME, Asked.SPELL_NAME, Asked.CONFIRM, Asked.WHAT_TO_CHANGE)
+    )
+    if name := contact.storable_name(said.for_name or (said.name if names_the_other else None)):
+        task.for_name = contact.merged_name(task.for_name, name, said.name_spelled)
+    return contact.absorb(scene, heard, name_is_callers=not names_the_other) or bool(name or said.for_relation)
 
 
 def people(scene: Scene, task: BookTask) -> list[Guest]:
@@ -51,16 +57,16 @@ def ask_name(scene: Scene, task: BookTask) -> Reply | None:
         return None
     if state.caller.name_skipped or (scene.on_call and state.keypad):
         task.redo, state.caller.name_unsure = None, True
-        if state.asked in ("name", "spell_name"):
+        if state.asked in (Asked.NAME, Asked.SPELL_NAME):
             scene.say("name_later")
         return None
     if scene.retrying or (unnamed is None and scene.on_call):
-        return scene.ask("spell_name", "ask_spelling")
+        return scene.ask(Asked.SPELL_NAME, "ask_spelling")
     others = [guest for guest in task.guests if not guest.is_caller]
     if len(others) > 1 and unnamed and not unnamed.is_caller:
-        return scene.ask("name", "ask_next_name" if others[0].name else "ask_their_names")
+        return scene.ask(Asked.NAME, "ask_next_name" if others[0].name else "ask_their_names")
     is_callers = unnamed.is_caller if unnamed else not task.for_other
-    return scene.ask("name", "ask_name" if is_callers else "ask_their_name")
+    return scene.ask(Asked.NAME, "ask_name" if is_callers else "ask_their_name")
 
 
 def _first_unnamed(scene: Scene, task: BookTask) -> int | None:

@@ -7,7 +7,7 @@ from calendar_core.tables import Booking
 from receptionist.agent.reply import Reply, phrase
 from receptionist.agent.scene import Scene
 from receptionist.agent.state import Option, ReadBack
-from receptionist.language.meaning import Field
+from receptionist.language.meaning import Asked, Field
 from receptionist.tools.bookings import BookAppointment
 from receptionist.tools.context import Arguments
 from receptionist.tools.proposals import propose
@@ -35,11 +35,13 @@ def ask_consent(
     )
     facts = len(scene.phrases)
     question = "ask_confirm_keypad" if scene.state.keypad and scene.on_call else question
-    return scene.ask_yes_no("confirm", question).model_copy(update={"facts": facts})
+    return scene.ask_yes_no(Asked.CONFIRM, question).model_copy(update={"facts": facts})
 
 
 def ask_what_to_change(scene: Scene, fields: Sequence[Field]) -> Reply:
     if scene.state.keypad:
         scene.say("ask_what_to_change")
-        return scene.ask_menu("what_to_change", [(phrase(f"label_{field}"), Option(change=field)) for field in fields])
-    return scene.ask("what_to_change", "ask_what_to_change_again" if scene.retrying else "ask_what_to_change")
+        return scene.ask_menu(
+            Asked.WHAT_TO_CHANGE, [(phrase(f"label_{field}"), Option(change=field)) for field in fields]
+        )
+    return scene.ask(Asked.WHAT_TO_CHANGE, "ask_what_to_change_again" if scene.retrying else "ask_what_to_change")

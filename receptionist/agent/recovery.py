@@ -1,21 +1,21 @@
 """When a caller is silent, is not understood, or is gone. Each path ends in a new prompt, a person or a note."""
 
-from receptionist.agent import consent, people, tasks
+from receptionist.agent import consent, messages, tasks, transfer
 from receptionist.agent.read_back import ask_what_to_change
 from receptionist.agent.reply import Reply
 from receptionist.agent.scene import Scene
 from receptionist.agent.state import BookTask, FindTask, MessageTask, MoveTask
-from receptionist.language.meaning import Field, Understanding
+from receptionist.language.meaning import Asked, Chat, Field, Meaning, NotForUs
 
 FAILURES_BEFORE_THE_KEYPAD = 2
 FAILURES_BEFORE_A_PERSON = 4
 SILENCES_BEFORE_GOODBYE = 3
 SILENCES_WHILE_WAITING = 5
-_NO_KEYS_FOR = ("name", "spell_name", "message", "staff")
+_NO_KEYS_FOR = (Asked.NAME, Asked.SPELL_NAME, Asked.MESSAGE, Asked.STAFF)
 
 
 def ask_again(scene: Scene) -> Reply:
-    if scene.state.asked == "what_to_change" and scene.state.task:
+    if scene.state.asked == Asked.WHAT_TO_CHANGE and scene.state.task:
         return ask_about_change(scene)
     return tasks.advance(scene)
 
@@ -26,6 +26,13 @@ def ask_about_change(scene: Scene) -> Reply:
     return ask_what_to_change(scene, fields)
 
 
+def apology_for(scene: Scene, heard: Meaning) -> str:
+    """Words that were heard well, but ask for nothing that we can do, are not met with "I didn't catch that"."""
+    if heard.one(NotForUs) and scene.state.task is None and not scene.state.failures:
+        return "cannot_help_with_that"
+    return "i_see" if heard.one(Chat) and not heard.one(NotForUs) and not scene.state.failures else "not_understood"
+
+
 def not_understood(scene: Scene, apology: str = "not_understood") -> Reply:
     state = scene.state
     state.failures += 1
@@ -33,7 +40,7 @@ def not_understood(scene: Scene, apology: str = "not_understood") -> Reply:
         return _give_way(scene)
     if (
         state.failures == FAILURES_BEFORE_THE_KEYPAD
-        and state.asked == "spell_name"
+        and state.asked == Asked.SPELL_NAME
         and isinstance(state.task, BookTask)
     ):
         state.caller.name_skipped = scene.on_call
@@ -60,14 +67,15 @@ def unless_going_in_circles(scene: Scene, reply: Reply) -> Reply:
     return not_understood(scene, "going_in_circles")
 
 
-def if_misheard_twice(scene: Scene, heard: Understanding) -> Reply | None:
+def if_misheard_twice(scene: Scene, heard: Meaning) -> Reply | None:
     """A "no" that seems to ask for the very day that was read back. A day said on its own is heard better."""
+    said = heard.details
     task = scene.state.task
-    objects = scene.on_call and scene.state.asked == "confirm" and heard.answer == "no" and not heard.change
-    names_a_day = heard.when.days is not None and heard.when.days.single is not None and not heard.cues
-    if not (objects and names_a_day and isinstance(task, BookTask | MoveTask) and not (heard.repeat or heard.scope)):
+    objects = scene.on_call and scene.state.asked == Asked.CONFIRM and heard.answer == "no" and not said.change
+    names_a_day = said.when.days is not None and said.when.days.single is not None and not said.cues - {"instead"}
+    if not (objects and names_a_day and isinstance(task, BookTask | MoveTask) and not (said.repeat or said.scope)):
         return None
-    if heard.intent not in (None, "book") or not consent.restates_the_proposal(scene, heard):
+    if heard.task not in (None, "book") or not consent.restates_the_proposal(scene, said):
         return None
     task.search.days = None
     scene.say("not_understood")
@@ -76,8 +84,11 @@ def if_misheard_twice(scene: Scene, heard: Understanding) -> Reply | None:
 
 def silence(scene: Scene) -> Reply:
     state = scene.state
+    if isinstance(state.task, MessageTask) and state.task.taken and state.asked in (Asked.MESSAGE, Asked.NAME):
+        state.task.listening = False  # they have finished
+        return tasks.advance(scene)
     state.silences += 1
-    if state.asked == "anything_else" and state.silences > 1 and not state.waiting:
+    if state.asked == Asked.ANYTHING_ELSE and state.silences > 1 and not state.waiting:
         return scene.end("goodbye")
     if state.silences >= (SILENCES_WHILE_WAITING if state.waiting else SILENCES_BEFORE_GOODBYE):
         note_unfinished(scene)
@@ -86,18 +97,22 @@ def silence(scene: Scene) -> Reply:
         return scene.ask(state.asked, "still_waiting", patient=True)
     scene.say("still_there")
     # Someone whose voice does not reach us can still press keys.
-    state.keypad |= state.silences > 1 and not state.waiting and state.asked != "message"
+    state.keypad |= state.silences > 1 and not state.waiting and state.asked != Asked.MESSAGE
     return ask_again(scene).model_copy(update={"patient": state.waiting})
 
 
-def hung_up(scene: Scene, heard: Understanding, words: str, parts_heard: int | None, agreed: bool) -> Reply:
+def hung_up(scene: Scene, heard: Meaning) -> Reply:
     """A plain yes still books. Anything unclear frees the hold and goes to the inbox."""
-    state = scene.state
-    if agreed and consent.facts_were_heard(state.last_reply, parts_heard) and consent.carry_out(scene):
+    state, words = scene.state, heard.words
+    if (
+        consent.is_given(scene, heard)
+        and consent.facts_were_heard(state.last_reply, scene.parts_heard)
+        and consent.carry_out(scene)
+    ):
         state.task = None
     elif isinstance(state.task, MessageTask):
-        people.absorb(scene, state.task, heard, words)
-    elif state.task is None and state.done and state.done.turn == state.turns - 1 and "retraction" in heard.cues:
+        messages.absorb(scene, state.task, heard)
+    elif state.task is None and state.done and state.done.turn == state.turns - 1 and "retraction" in heard.moves:
         text = f'Hung up straight after this change, saying "{words}". They may not have wanted it.'
         scene.leave_note("gave_up", text, booking_id=state.done.booking_ids[0])
     note_unfinished(scene, words)
@@ -116,7 +131,7 @@ def note_unfinished(scene: Scene, last_words: str = "") -> None:
         doing = f"{'moving' if isinstance(task, MoveTask) else 'cancelling'} an appointment"
         booking_id = next(iter(task.finder.booking_ids), None)
     elif isinstance(task, MessageTask) and not task.taken and scene.state.outcome != "transferred":
-        doing = "asking for a person"
+        doing, last_words = "asking for a person", f"{task.so_far}{last_words}".strip()
     else:
         return
     ending = f' Their last words were "{last_words}".' if last_words else ""
@@ -133,4 +148,4 @@ def _give_way(scene: Scene) -> Reply:
         scene.reach("gave_up")
         return scene.end("goodbye")
     state.gave_way = True
-    return people.get_a_person(scene, about="The receptionist could not understand them.")
+    return transfer.get_a_person(scene, about="The receptionist could not understand them.")

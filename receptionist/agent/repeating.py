@@ -1,6 +1,5 @@
 """A booking that repeats: how long for, which dates clash, and which dates of a series a change is for."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
@@ -10,8 +9,8 @@ from calendar_core.tables import Booking
 from receptionist.agent.reply import Reply, phrase
 from receptionist.agent.scene import Scene
 from receptionist.agent.state import BookTask, Finder, Option
-from receptionist.language.en.repeats import describe_rule
-from receptionist.language.meaning import Repeat, Understanding
+from receptionist.language.en.rule_words import CODES, describe_rule, rule_parts
+from receptionist.language.meaning import Asked, Meaning, Repeat
 from receptionist.tools.bookings import BookAppointment
 from receptionist.tools.context import Refused
 from receptionist.tools.series import BookSeries, in_scope, plan_series
@@ -20,14 +19,15 @@ CLASHES_NAMED = 4
 DATES_WHEN_NOT_SAID = 6
 
 
-def absorb(scene: Scene, task: BookTask, heard: Understanding) -> bool:
-    said, known = heard.repeat, task.repeat
-    if "just_once" in heard.cues and known:
+def absorb(scene: Scene, task: BookTask, heard: Meaning) -> bool:
+    said = heard.details
+    repeat, known = said.repeat, task.repeat
+    if "just_once" in said.cues and known:
         task.repeat = None
-    elif said and (said.rule or (known and (said.count or said.until))):
-        end = said if said.count or said.until or known is None else known
-        task.repeat = Repeat(said.rule or (known.rule if known else ""), end.count, end.until)
-    elif known and scene.state.asked == "repeat_until" and (said or heard.answer or "any_day" in heard.cues):
+    elif repeat and (repeat.rule or (known and (repeat.count or repeat.until))):
+        end = repeat if repeat.count or repeat.until or known is None else known
+        task.repeat = Repeat(repeat.rule or (known.rule if known else ""), end.count, end.until)
+    elif known and scene.state.asked == Asked.REPEAT_UNTIL and (repeat or heard.answer or "any_day" in said.cues):
         task.repeat = Repeat(known.rule, DATES_WHEN_NOT_SAID, None)
     else:
         return False
@@ -45,14 +45,16 @@ def ask_for_the_end(scene: Scene, task: BookTask) -> Reply | None:
     if scene.state.keypad:
         task.repeat = Repeat(task.repeat.rule, DATES_WHEN_NOT_SAID, None)
         return None
-    return scene.ask("repeat_until", "ask_repeat_until")
+    return scene.ask(Asked.REPEAT_UNTIL, "ask_repeat_until")
 
 
 def read_back(scene: Scene, task: BookTask, repeat: Repeat, first: BookAppointment) -> BookSeries | None:
     """Says the rest of the series. Dates that clash are named, so that a yes agrees to leave them out."""
     # A weekly repeat follows its first date, if the caller has moved that to another weekday.
     weekday = f"{scene.wall(first.start):%a}"[:2].upper()
-    repeat = replace(repeat, rule=re.sub(r"(FREQ=WEEKLY.*BYDAY=)[A-Z]{2}(?=;|$)", rf"\g<1>{weekday}", repeat.rule))
+    parts = rule_parts(repeat.rule)
+    if parts.get("FREQ") == "WEEKLY" and parts.get("BYDAY") in CODES:
+        repeat = replace(repeat, rule=repeat.rule.replace(f"BYDAY={parts['BYDAY']}", f"BYDAY={weekday}"))
     end = f"COUNT={repeat.count}" if repeat.count else f"UNTIL={repeat.until:%Y%m%d}"
     series = BookSeries(first=first, rule=f"{repeat.rule};{end}")
     dates = plan_series(scene.tools, series)
@@ -83,7 +85,7 @@ def settle_scope(scene: Scene, finder: Finder, visit: Sequence[Booking]) -> Repl
         return None
     scene.say("is_a_series", what=scene.describe(visit), start=scene.wall(visit[0].start_at))
     choices = [(phrase(f"label_{scope}"), Option(scope=scope)) for scope in ("one", "following", "all")]
-    return scene.ask_menu("scope", choices) if scene.state.keypad else scene.ask("scope", "ask_scope")
+    return scene.ask_menu(Asked.SCOPE, choices) if scene.state.keypad else scene.ask(Asked.SCOPE, "ask_scope")
 
 
 def dates_in_scope(scene: Scene, finder: Finder, visit: Sequence[Booking]) -> list[Booking]:

@@ -5,6 +5,8 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from receptionist.language.meaning import Asked
+
 Plain = str | int | date | time | datetime
 
 
@@ -17,7 +19,7 @@ class Phrase(BaseModel):
 
 class Reply(BaseModel):
     phrases: list[Phrase]
-    asked: str
+    asked: Asked
     follow: Literal["listen", "transfer", "hang_up"] = "listen"
     facts: int = 0  # at a read-back, how many phrases must be heard before a yes counts
     transfer_to: str | None = None

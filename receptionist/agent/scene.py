@@ -9,6 +9,8 @@ from receptionist.agent.reply import Phrase, Plain, Reply, phrase
 from receptionist.agent.state import Option, State
 from receptionist.business import Business
 from receptionist.language.en.spoken import in_mid_sentence
+from receptionist.language.meaning import Asked
+from receptionist.store.tables import InboxItem
 from receptionist.tools import deliveries, inbox
 from receptionist.tools.availability import release_hold
 from receptionist.tools.context import ToolContext
@@ -26,6 +28,7 @@ class Scene:
     texts_are_sent: bool
     phrases: list[Phrase] = field(default_factory=list)
     wrote: bool = False
+    parts_heard: int | None = None  # of the last reply, as in `inputs`
 
     @property
     def business(self) -> Business:
@@ -54,24 +57,24 @@ class Scene:
     def say(self, key: str, /, **values: Plain | Phrase | list[str] | list[Phrase]) -> None:
         self.phrases.append(phrase(key, **values))
 
-    def ask(self, asked: str, key: str | None, *, keypad_digits: int = 1, patient: bool = False) -> Reply:
+    def ask(self, asked: Asked, key: str | None, *, keypad_digits: int = 1, patient: bool = False) -> Reply:
         self.state.menu = {}
         if key:
             self.say(key)
         return Reply(phrases=self.phrases, asked=asked, keypad_digits=keypad_digits, patient=patient)
 
-    def ask_yes_no(self, asked: str, key: str | None) -> Reply:
+    def ask_yes_no(self, asked: Asked, key: str | None) -> Reply:
         if key:
             self.say(key)
         reply = self.ask(asked, "press_yes_no" if self.state.keypad else None)
         self.state.menu = dict(_YES_NO)
         return reply
 
-    def ask_menu(self, asked: str, choices: Sequence[tuple[Phrase, Option]], more: bool = False) -> Reply:
+    def ask_menu(self, asked: Asked, choices: Sequence[tuple[Phrase, Option]], more: bool = False) -> Reply:
         keyed = {str(index + 1): choice for index, choice in enumerate(choices)}
         if more:
             keyed["9"] = (phrase("label_more"), Option(cue="other_options"))
-        if asked in ("open", "anything_else"):
+        if asked in (Asked.OPEN, Asked.ANYTHING_ELSE):
             keyed["0"] = (phrase("label_person"), Option(intent="human"))
         for key, (label, _) in keyed.items():
             self.say("press", label=label, key=key)
@@ -88,7 +91,7 @@ class Scene:
     def end(self, key: str) -> Reply:
         self.drop_task()
         self.say(key)
-        return Reply(phrases=self.phrases, asked="anything_else", follow="hang_up")
+        return Reply(phrases=self.phrases, asked=Asked.ANYTHING_ELSE, follow="hang_up")
 
     def drop_task(self) -> None:
         if self.state.task is not None:
@@ -103,19 +106,19 @@ class Scene:
         caller.unlocked = sorted({*caller.unlocked, *(booking.id for booking in bookings)})
         self.tools.actor = replace(self.tools.actor, unlocked=frozenset(caller.unlocked))
 
-    def leave_note(self, kind: inbox.Kind, text: str, booking_id: str | None = None, urgent: bool = False) -> None:
+    def leave_note(self, kind: inbox.Kind, text: str, booking_id: str | None = None, urgent: bool = False) -> InboxItem:
         caller = self.state.caller
         self.state.notes_left += 1
         note = inbox.LeaveForStaff(
             kind=kind,
-            text=text,
+            text=text[: inbox.LONGEST_TEXT],
             name=caller.name,
             phone=self.phone,
             email=caller.email,
             booking_id=booking_id,
             urgent=urgent,
         )
-        inbox.leave_for_staff(self.tools, note)
+        return inbox.leave_for_staff(self.tools, note)
 
     def can_text(self, phone: str | None) -> bool:
         if phone is None or not self.texts_are_sent or self.tools.actor.rehearsal:

@@ -7,7 +7,10 @@ from pydantic import BaseModel, Field
 
 from calendar_core.constraints import Days, Times
 from receptionist.agent.reply import Reply
+from receptionist.business import Business
+from receptionist.business.parts import Question
 from receptionist.language import meaning
+from receptionist.language.meaning import Asked
 from receptionist.tools.availability import MAX_VISIT_PARTS
 from receptionist.tools.customers import CustomerDetails
 
@@ -67,6 +70,9 @@ class BookTask(BaseModel):
     suggested: list[str] = []  # services put forward in place of one that they may not book
     says_returning: bool | None = None
     redo: meaning.Field | None = None  # a detail that the caller said was wrong
+    need: str | None = None  # what they asked for, when no service fits it
+    listed_services: bool = False
+    acknowledged: list[str] = []  # the services that they have heard us take
     page: int = 0  # of the keypad's list of services
     waitlist: Literal["wanted", "declined"] | None = None
     then: "BookTask | None" = None  # a further booking that was asked for
@@ -76,6 +82,14 @@ class BookTask(BaseModel):
         """One for each appointment of the visit; empty while anybody's is unknown."""
         each = [guest.services or self.services for guest in self.guests] or [self.services]
         return [service for services in each for service in services][:MAX_VISIT_PARTS] if all(each) else []
+
+    def questions(self, business: Business) -> list[Question]:
+        return [
+            each for service in filter(None, map(business.service, self.all_services)) for each in service.questions
+        ]
+
+    def open_question(self, business: Business) -> Question | None:
+        return next((question for question in self.questions(business) if question.label not in self.answers), None)
 
 
 class MoveTask(BaseModel):
@@ -92,13 +106,19 @@ class FindTask(BaseModel):
     kind: Literal["cancel", "lookup", "late"]
     finder: Finder = Finder()
     words: str = ""  # what a late caller said
+    wants_reference: bool = False
 
 
 class MessageTask(BaseModel):
     kind: Literal["message"] = "message"
     taken: bool = False
     about: str = ""  # what led to it, for staff
-    is_question: bool = False
+    is_question: bool = False  # it is with staff already, and only the way to answer is missing
+    item_id: str | None = None
+    so_far: str = ""  # an introduction, which waits for the message itself
+    parts: int = 0
+    listening: bool = False  # they may have more to say
+    asked_name: bool = False
 
 
 class LeaveWaitlistTask(BaseModel):
@@ -117,6 +137,8 @@ class Caller(BaseModel):
     phone_checked: bool = False
     email: str | None = None
     no_contact: bool = False
+    says_returning: bool | None = None
+    offered_answers: dict[str, str] = {}  # to the owner's questions, before they were asked
     unlocked: list[str] = []
 
 
@@ -143,8 +165,8 @@ class ReadBack(BaseModel):
 class Option(BaseModel):
     """What a key stands for."""
 
-    intent: meaning.Intent | None = None
-    answer: meaning.Answer | None = None
+    intent: Literal["book", "reschedule", "cancel", "lookup", "human", "goodbye"] | None = None
+    answer: meaning.YesOrNo | None = None
     cue: meaning.Cue | None = None
     change: meaning.Field | None = None
     service: str | None = None
@@ -152,6 +174,16 @@ class Option(BaseModel):
     day: date | None = None
     choice: int | None = None
     scope: meaning.Scope | None = None
+
+
+class Worry(BaseModel):
+    """Words that may describe a danger, and the reply that waits while the caller is asked."""
+
+    words: str
+    danger: meaning.Danger
+    reply: Reply | None
+    menu: dict[str, Option]
+    asked_twice: bool = False
 
 
 class State(BaseModel):
@@ -171,12 +203,15 @@ class State(BaseModel):
     silences: int = 0
     stalls: int = 0  # replies in a row that were the same as the one before
     circles: int = 0
-    guesses: int = 0  # turns that rested on a model's guess since the rules were last sure
+    guesses: int = 0  # turns that rested on a hosted model since our own was last sure
     waiting: bool = False  # the caller asked for a moment
     said_bye: bool = False
     thanked: bool = False
     gave_way: bool = False  # has been handed on once for not being understood
-    urgent: bool = False  # has been given the owner's advice
+    urgent: bool = False  # the alarm has been raised
+    worry: Worry | None = None
+    turned_away: str | None = None  # why, last time
+    event: date | None = None  # a day that they spoke of, which "the week before" counts from
     notes_left: int = 0
     transfers: int = 0
     with_staff: bool = False  # a transfer was accepted
@@ -187,5 +222,5 @@ class State(BaseModel):
     outcome: str | None = None
 
     @property
-    def asked(self) -> str:
-        return self.last_reply.asked if self.last_reply else "open"
+    def asked(self) -> Asked:
+        return self.last_reply.asked if self.last_reply else Asked.OPEN

@@ -6,21 +6,22 @@ from datetime import datetime, timedelta
 from calendar_core.constraints import ANY_DAY, ANY_TIME, Days, Times, TimeWindow
 from receptionist.agent.scene import Scene
 from receptionist.agent.state import Offer, Search
-from receptionist.language.meaning import Understanding
+from receptionist.language.meaning import Asked, Meaning
 
 _MINUTE = timedelta(minutes=1)
 
 
-def absorb(scene: Scene, search: Search, heard: Understanding) -> bool:
+def absorb(scene: Scene, search: Search, heard: Meaning) -> bool:
     """Whether the words had anything to say about the search."""
-    offers = search.offered if scene.state.asked in ("offer_alternative", "time", "way_out") else []
+    said = heard.details
+    offers = search.offered if scene.state.asked in (Asked.OFFER_ALTERNATIVE, Asked.TIME, Asked.WAY_OUT) else []
     named_staff = _absorb_staff(scene, search, heard)
     if chosen := _chosen(scene, offers, heard) or _asked_again(search, offers, heard):
         start = scene.wall(chosen.start)
         search.days, search.times, search.browse = Days.on(start.date()), Times.at(start.time()), None
         search.staff = chosen.staff or search.staff
         return True
-    new_day = heard.when.days not in (None, search.days)
+    new_day = said.when.days not in (None, search.days)
     named_when = _absorb_when(scene, search, heard, offers)
     cued = _absorb_cues(scene, search, heard, offers, new_day)
     if offers and heard.answer == "no" and not (named_when or named_staff or cued):
@@ -30,31 +31,33 @@ def absorb(scene: Scene, search: Search, heard: Understanding) -> bool:
     return named_staff or named_when or cued
 
 
-def _absorb_staff(scene: Scene, search: Search, heard: Understanding) -> bool:
-    if heard.unknown_staff and not heard.staff:
+def _absorb_staff(scene: Scene, search: Search, heard: Meaning) -> bool:
+    said = heard.details
+    if said.unknown_staff and not said.staff:
         scene.say("no_such_staff", staff=[member.name for member in scene.business.staff[:6]])
-    if heard.not_staff:
-        search.not_staff = sorted({*search.not_staff, *heard.not_staff})
-        search.staff = None if search.staff in heard.not_staff else search.staff
-    if heard.staff:
-        search.staff, search.any_staff = heard.staff, False
-        search.not_staff = [staff for staff in search.not_staff if staff != heard.staff]
-    elif "any_staff" in heard.cues:
+    if said.not_staff:
+        search.not_staff = sorted({*search.not_staff, *said.not_staff})
+        search.staff = None if search.staff in said.not_staff else search.staff
+    if said.staff:
+        search.staff, search.any_staff = said.staff, False
+        search.not_staff = [staff for staff in search.not_staff if staff != said.staff]
+    elif "any_staff" in said.cues:
         search.staff, search.any_staff = None, True
-    return bool(heard.staff or heard.not_staff or heard.unknown_staff or "any_staff" in heard.cues)
+    return bool(said.staff or said.not_staff or said.unknown_staff or "any_staff" in said.cues)
 
 
-def _chosen(scene: Scene, offers: list[Offer], heard: Understanding) -> Offer | None:
-    if heard.choice is not None and -len(offers) <= heard.choice < len(offers):
-        return offers[heard.choice]
-    days, times = heard.when.days, heard.when.times
-    if heard.when.unclear or not offers:
+def _chosen(scene: Scene, offers: list[Offer], heard: Meaning) -> Offer | None:
+    said = heard.details
+    if said.choice is not None and -len(offers) <= said.choice < len(offers):
+        return offers[said.choice]
+    days, times = said.when.days, said.when.times
+    if said.when.unclear or not offers:
         return None
     if days is None and times is None:
-        if heard.staff or "any_staff" in heard.cues:
-            return next((offer for offer in offers if offer.staff and heard.staff in (None, offer.staff)), None)
-        any_will_do = {"any_time", "earliest"} & heard.cues or heard.answer == "maybe"
-        if any_will_do and scene.state.asked == "offer_alternative":
+        if said.staff or "any_staff" in said.cues:
+            return next((offer for offer in offers if offer.staff and said.staff in (None, offer.staff)), None)
+        any_will_do = {"any_time", "earliest"} & said.cues or heard.answer == "maybe"
+        if any_will_do and scene.state.asked == Asked.OFFER_ALTERNATIVE:
             return offers[0]
         return offers[0] if heard.answer == "yes" and len(offers) == 1 else None
     starts = [(offer, scene.wall(offer.start)) for offer in offers]
@@ -63,18 +66,20 @@ def _chosen(scene: Scene, offers: list[Offer], heard: Understanding) -> Offer | 
     return matching[0] if is_exact and len(matching) == 1 and (times or len(offers) > 1) else None
 
 
-def _asked_again(search: Search, offers: list[Offer], heard: Understanding) -> Offer | None:
+def _asked_again(search: Search, offers: list[Offer], heard: Meaning) -> Offer | None:
     """Someone who answers the offers with the same stretch of time is happy with its first."""
-    days, times = heard.when.days, heard.when.times
+    said = heard.details
+    days, times = said.when.days, said.when.times
     is_same = times is not None and not times.single and times == search.times and days in (None, search.days)
     return offers[0] if offers and is_same and heard.answer != "no" and search.rounds == 0 else None
 
 
-def _absorb_when(scene: Scene, search: Search, heard: Understanding, offers: list[Offer]) -> bool:
-    when = heard.when
+def _absorb_when(scene: Scene, search: Search, heard: Meaning, offers: list[Offer]) -> bool:
+    said = heard.details
+    when = replace(said.when, times=None) if said.when.unclear == "other_time_zone" else said.when
     if when.unclear:
         scene.say(when.unclear)
-        if when.unclear == "impossible_time":
+        if when.unclear in ("impossible_time", "other_time_zone"):
             search.times = None
         else:
             search.days, search.near = None, when.near
@@ -104,8 +109,9 @@ def _absorb_when(scene: Scene, search: Search, heard: Understanding, offers: lis
     return bool(when.days or when.times or when.unclear)
 
 
-def _absorb_cues(scene: Scene, search: Search, heard: Understanding, offers: list[Offer], new_day: bool) -> bool:
-    cues, when = heard.cues, heard.when
+def _absorb_cues(scene: Scene, search: Search, heard: Meaning, offers: list[Offer], new_day: bool) -> bool:
+    said = heard.details
+    cues, when = said.cues, said.when
     starts = [offer.start for offer in search.offered] or ([search.held] if search.held else [])
     if {"earlier", "later"} & cues and starts and when.times is None and not new_day:
         shift(scene, search, starts, earlier="earlier" in cues, keep_days=when.days is not None)
@@ -130,7 +136,7 @@ def _absorb_cues(scene: Scene, search: Search, heard: Understanding, offers: lis
     return True
 
 
-_WHEN_QUESTIONS = ("date", "time", "date_time")
+_WHEN_QUESTIONS = (Asked.DATE, Asked.TIME, Asked.DATE_TIME)
 
 
 def shift(scene: Scene, search: Search, starts: list[datetime], earlier: bool, keep_days: bool) -> None:

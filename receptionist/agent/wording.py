@@ -93,6 +93,10 @@ def _stock_clauses(business: Business) -> list[str]:
         for member in business.staff
     ]
     samples = [phrase("read_booking_unnamed", parts=[part], start=moments[0]) for part in parts[:_MOST_STOCK_PARTS]]
+    samples += [
+        phrase("understood", services=[phrase("some_service", service=spoken.in_mid_sentence(service.name))])
+        for service in business.services[:_MOST_STOCK_PARTS]
+    ]
     if len(business.services) <= 3:  # a longer list is not read out
         services = [
             phrase("some_service", service=spoken.in_mid_sentence(service.name)) for service in business.services

@@ -2,21 +2,21 @@
 
 from receptionist.call.tuning import Tuning
 from receptionist.conversations.turn import Turn
-from receptionist.language.meaning import Understanding
+from receptionist.language.meaning import Asked, Meaning, Steer
 
-_DICTATED = ("spell_name", "email", "message")  # nothing in the words shows that they are over
+_DICTATED = (Asked.SPELL_NAME, Asked.EMAIL, Asked.MESSAGE)  # nothing in the words shows that they are over
 
 
-def silence_needed(turn: Turn, meaning: Understanding, tuning: Tuning) -> float:
+def silence_needed(turn: Turn, meaning: Meaning, tuning: Tuning) -> float:
     if meaning.unfinished or turn.patient or turn.asked in _DICTATED or _is_part_of_a_number(turn, meaning):
         return max(tuning.unfinished_seconds, tuning.consent_seconds)
-    if turn.asked == "confirm":
+    if turn.asked == Asked.CONFIRM:
         # Whatever might be a yes waits, so that "yes... no, wait" books nothing. A no is often followed by its cure.
         is_objection = meaning.answer == "no" or (meaning.answer is None and _gives_a_detail(meaning))
         return tuning.open_ended_seconds if is_objection else tuning.consent_seconds
-    if meaning.unsure and meaning.topic is None:
+    if meaning.says_nothing:
         return tuning.puzzling_seconds
-    if meaning.intent == "greeting":
+    if meaning.acts == (Steer("greeting"),):
         return tuning.greeting_seconds
     return tuning.complete_seconds if _completes(turn.asked, meaning) else tuning.open_ended_seconds
 
@@ -27,35 +27,40 @@ def seconds_to_spare(silence_seconds: float, tuning: Tuning) -> float:
     return min(tuning.guess_until_seconds - silence_seconds, before_holding)
 
 
-def _is_part_of_a_number(turn: Turn, meaning: Understanding) -> bool:
-    is_whole = meaning.phone or meaning.reference
-    return turn.asked in ("phone", "reference") and not (is_whole or meaning.answer or meaning.intent)
+def _is_part_of_a_number(turn: Turn, meaning: Meaning) -> bool:
+    said = meaning.details
+    is_whole = said.phone or said.reference
+    return turn.asked in (Asked.PHONE, Asked.REFERENCE) and not (
+        is_whole or meaning.answer or meaning.task or meaning.moves
+    )
 
 
-def _gives_a_detail(meaning: Understanding) -> bool:
-    return bool(meaning.when.days or meaning.when.times or meaning.services or meaning.staff or meaning.change)
+def _gives_a_detail(meaning: Meaning) -> bool:
+    said = meaning.details
+    return bool(said.when.days or said.when.times or said.services or said.staff or said.change)
 
 
-def _completes(asked: str, meaning: Understanding) -> bool:
-    chose = meaning.choice is not None
+def _completes(asked: str, meaning: Meaning) -> bool:
+    said = meaning.details
+    chose = said.choice is not None
     match asked:
-        case "service":
-            return bool(meaning.services)
-        case "staff":
-            return bool(meaning.staff) or "any_staff" in meaning.cues
-        case "date":
-            return bool(meaning.when.days)
-        case "time" | "date_time" | "offer_alternative":
-            return chose or bool(meaning.when.times) or meaning.answer == "yes"
-        case "which_booking":
-            return chose or bool(meaning.when.days or meaning.when.times)
-        case "name":
-            return " " in (meaning.name or "")  # a surname may follow a first name
-        case "phone":
-            return bool(meaning.phone)
-        case "reference":
-            return bool(meaning.reference)
-        case "anything_else":
-            return meaning.intent == "goodbye"
+        case Asked.SERVICE:
+            return bool(said.services)
+        case Asked.STAFF:
+            return bool(said.staff) or "any_staff" in said.cues
+        case Asked.DATE:
+            return bool(said.when.days)
+        case Asked.TIME | Asked.DATE_TIME | Asked.OFFER_ALTERNATIVE:
+            return chose or bool(said.when.times) or meaning.answer == "yes"
+        case Asked.WHICH_BOOKING:
+            return chose or bool(said.when.days or said.when.times)
+        case Asked.NAME:
+            return " " in (said.name or "")  # a surname may follow a first name
+        case Asked.PHONE:
+            return bool(said.phone)
+        case Asked.REFERENCE:
+            return bool(said.reference)
+        case Asked.ANYTHING_ELSE:
+            return "goodbye" in meaning.moves
         case _:
-            return meaning.answer == "yes" or bool(meaning.when.days and meaning.when.times)
+            return meaning.answer == "yes" or bool(said.when.days and said.when.times)

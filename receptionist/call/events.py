@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from receptionist.agent.inputs import Input
 from receptionist.call.transport import Closed, Key, Played
 from receptionist.conversations.turn import Turn
-from receptionist.language.meaning import Understanding
+from receptionist.language.meaning import Meaning
 from receptionist.speech.detector import Frame
 from receptionist.speech.engines import Pace
 
@@ -26,7 +26,7 @@ class Transcribed:
 @dataclass(frozen=True)
 class Understood:
     text: str
-    meaning: Understanding
+    meaning: Meaning
 
 
 @dataclass(frozen=True)

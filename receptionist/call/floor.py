@@ -30,7 +30,7 @@ from receptionist.call.transport import Closed, Key, Played
 from receptionist.call.tuning import Tuning
 from receptionist.call.utterance import Onset, Utterance
 from receptionist.conversations.turn import Turn
-from receptionist.language.meaning import Understanding
+from receptionist.language.meaning import Meaning
 from receptionist.speech.clauses import split_clauses
 from receptionist.speech.detector import FRAME_SECONDS, Frame
 
@@ -263,7 +263,7 @@ class Floor:
         elif utterance.meaning:
             self._hear_words(utterance, text, utterance.meaning)
         elif utterance.silence_seconds >= tuning.recognition_deadline_seconds:
-            self._hear_words(utterance, text, Understanding())
+            self._hear_words(utterance, text, Meaning())
         elif not utterance.understanding_asked:
             utterance.understanding_asked = True
             self._actions.append(Understand(text))
@@ -283,7 +283,7 @@ class Floor:
             self._drop_utterance()
             self._hand_over(Said("", utterance.onset.heard))
 
-    def _hear_words(self, utterance: Utterance, text: str, meaning: Understanding) -> None:
+    def _hear_words(self, utterance: Utterance, text: str, meaning: Meaning) -> None:
         tuning = self._tuning
         news_unheard = bool(self._playback.unheard_news)
         if only_acknowledges(utterance, meaning, self._turn, news_unheard=news_unheard):

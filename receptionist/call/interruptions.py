@@ -5,7 +5,7 @@ from rapidfuzz import fuzz, utils
 from receptionist.call.tuning import Tuning
 from receptionist.call.utterance import Utterance
 from receptionist.conversations.turn import Turn
-from receptionist.language.meaning import Understanding
+from receptionist.language.meaning import Answer, Asked, Chat, Meaning, Steer
 
 
 class Line:
@@ -45,24 +45,19 @@ class Line:
         return (self._caller_level or self._tuning.usual_level) * self._tuning.echo_level_ratio
 
 
-def only_acknowledges(utterance: Utterance, meaning: Understanding, turn: Turn, *, news_unheard: bool) -> bool:
+def only_acknowledges(utterance: Utterance, meaning: Meaning, turn: Turn, *, news_unheard: bool) -> bool:
     """Words that ask for nothing but the rest of the reply."""
-    onset = utterance.onset
-    if not onset.during_reply or "retraction" in meaning.cues or _has_content(meaning):
+    onset, moves = utterance.onset, meaning.moves
+    has_content = any(not isinstance(act, Answer | Steer | Chat) for act in meaning.acts) and not meaning.says_nothing
+    if not onset.during_reply or has_content or not moves <= {"thank_you", "greeting", "presence", "backchannel"}:
         return False
-    if news_unheard and (meaning.intent == "thank_you" or meaning.answer == "yes"):
+    if news_unheard and ("thank_you" in moves or meaning.answer == "yes"):
         return True
-    if meaning.intent not in (None, "greeting") or meaning.answer == "no":
+    if "thank_you" in moves or meaning.answer == "no":
         return False
-    if "presence" in meaning.cues or meaning.intent == "greeting":
+    if moves & {"presence", "greeting"}:
         return not onset.after_question
-    if turn.asked == "confirm" and meaning.answer == "yes":
+    if turn.asked == Asked.CONFIRM and meaning.answer == "yes":
         return onset.heard < turn.facts_parts  # too early to count; the rest of the read-back asks again
-    is_nod = "backchannel" in meaning.cues or (meaning.answer == "yes" and " " not in (utterance.text or ""))
+    is_nod = "backchannel" in moves or (meaning.answer == "yes" and " " not in (utterance.text or ""))
     return is_nod and not onset.after_question
-
-
-def _has_content(meaning: Understanding) -> bool:
-    when = meaning.when
-    details = (when.days, when.times, meaning.services, meaning.staff, meaning.name, meaning.topic, meaning.change)
-    return any(details) or meaning.choice is not None or bool(meaning.cues - {"backchannel", "presence"})

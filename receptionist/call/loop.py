@@ -17,7 +17,7 @@ from receptionist.call.patience import DatabaseDown, Patience
 from receptionist.call.transport import Audio, Closed, Transport
 from receptionist.call.tuning import Tuning
 from receptionist.conversations.turn import Turn
-from receptionist.language.meaning import Understanding
+from receptionist.language.meaning import Meaning
 from receptionist.monitoring import metrics
 from receptionist.monitoring.context import InConversation
 from receptionist.monitoring.logs import log_failure
@@ -36,7 +36,7 @@ class Dialogue(Protocol):
 
     def take_turn(self, conversation_id: str, input: Input, request_key: str, /) -> Turn: ...
 
-    def understand(self, conversation_id: str, text: str, /) -> Understanding: ...
+    def understand(self, conversation_id: str, text: str, /) -> Meaning: ...
 
     def record_timing(self, conversation_id: str, turn_number: int, stages: dict[str, float], /) -> None: ...
 
@@ -193,7 +193,7 @@ class _Call:
             meaning = await self._patience.run(partial(self._conversations.understand, self._id, text))
         except Exception as error:
             log_failure("Understanding", error)
-            meaning = Understanding()
+            meaning = Meaning()
         self._events.put_nowait(events.Understood(text, meaning))
 
     async def _take_turn(self, action: events.TakeTurn) -> None:

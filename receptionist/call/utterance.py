@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from receptionist.call.events import Abandon, Action, Hurry, Recognise
 from receptionist.call.tuning import Tuning
-from receptionist.language.meaning import Understanding
+from receptionist.language.meaning import Meaning
 from receptionist.speech.codec import SAMPLE_RATE
 from receptionist.speech.detector import FRAME_SECONDS, Frame
 
@@ -27,7 +27,7 @@ class Utterance:
         self.voiced_seconds = 0.0
         self.level = 0.0  # of its loudest frame
         self.our_words: dict[str, None] = {}  # the clauses that we were saying meanwhile, in order
-        self.meaning: Understanding | None = None
+        self.meaning: Meaning | None = None
         self.understanding_asked = False
         self._jobs = jobs
         self._tuning = tuning

@@ -1,6 +1,6 @@
 """`receptionist models`."""
 
-from receptionist.faq.model import SentenceModel
+from receptionist.language.model.sentences import SentenceModel
 from receptionist.settings import load_settings
 from receptionist.speech import SpeechError, load_speech
 
@@ -15,6 +15,6 @@ def models() -> None:
         SentenceModel()
     except Exception as error:  # the hub's client, its HTTP library and the runtime share no base
         raise SpeechError(
-            f"Could not get the FAQ's model from Hugging Face ({type(error).__name__}). Check the connection."
+            f"Could not get the sentence model from Hugging Face ({type(error).__name__}). Check the connection."
         ) from error
-    print("The FAQ's model is ready.")
+    print("The sentence model is ready.")

@@ -8,13 +8,14 @@ from sqlmodel import col, select
 from receptionist.agent.reply import Reply
 from receptionist.agent.scene import Scene
 from receptionist.language.en import text_replies
+from receptionist.language.meaning import Asked
 from receptionist.store import people
 from receptionist.store.database import UnitOfWork
 from receptionist.store.tables import Conversation, PhoneLine, TurnRecord
 from receptionist.tools import inbox, notifying
 from receptionist.tools.card_numbers import without_cards
 
-_OPTED_OUT, _ASKED = "opted_out", "stop_texts"  # as a turn's `asked`
+_OPTED_OUT, _ASKED = Asked.OPTED_OUT, Asked.STOP_TEXTS
 
 
 def respond(work: UnitOfWork, phone: str, words: str, agrees: bool | None) -> Callable[[Scene], Reply] | None:
@@ -70,10 +71,10 @@ def _ask(phone: str, scene: Scene) -> Reply:
 
 def _go_on(phone: str, scene: Scene) -> Reply:
     notifying.resume_texts(scene.tools.work, phone)
-    return _say(scene, text_replies.TEXTS_GO_ON, "anything_else")
+    return _say(scene, text_replies.TEXTS_GO_ON, Asked.ANYTHING_ELSE)
 
 
-def _say(scene: Scene, words: str, asked: str) -> Reply:
+def _say(scene: Scene, words: str, asked: Asked) -> Reply:
     """The dialogue lets go of its question, so that no later yes can be taken for an answer to it."""
     scene.drop_task()
     scene.state.paused, scene.state.menu, scene.state.last_reply = None, {}, None

@@ -4,6 +4,7 @@ from calendar_core.tables import Booking
 from receptionist.agent.reply import Reply
 from receptionist.agent.scene import Scene
 from receptionist.agent.state import Option
+from receptionist.language.meaning import Asked
 from receptionist.store import people
 from receptionist.store.question_tables import OpenQuestion
 from receptionist.tools import open_questions, reminders
@@ -38,7 +39,7 @@ def offer_to_change(scene: Scene, question: OpenQuestion) -> Reply | None:
     staff = scene.staff_names([booking.staff for booking in visit])
     scene.say("have_booking", what=scene.describe(visit), staff=staff, start=scene.wall(visit[0].start_at))
     scene.say("owner_text", text=_MOVE_OR_CANCEL)
-    reply = scene.state.last_reply = scene.ask("open", None)
+    reply = scene.state.last_reply = scene.ask(Asked.OPEN, None)
     scene.state.paused = None
     scene.state.menu = {"1": Option(intent="reschedule"), "2": Option(intent="cancel")}
     return reply

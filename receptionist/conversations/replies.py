@@ -13,6 +13,7 @@ from receptionist.conversations import opting_out, reminder_replies
 from receptionist.conversations.reactions import own_words
 from receptionist.conversations.turn import Turn
 from receptionist.conversations.turns import TurnTaker, state_for
+from receptionist.language.meaning import Asked
 from receptionist.store.database import UnitOfWork
 from receptionist.store.question_tables import OpenQuestion
 from receptionist.store.tables import Conversation
@@ -71,7 +72,7 @@ def route(work: UnitOfWork, turns: TurnTaker, conversation: Conversation, body: 
     if len(possible) == 1 and not is_waiting:
         return take(partial(_answer, possible, _ACCEPTS[word]))
     choices, words = _which(possible[:_LISTED_AT_ONCE], is_waiting, _ACCEPTS[word])
-    turn = take(partial(_tell, words, _WHICH))
+    turn = take(partial(_tell, words, Asked.WHICH_TEXT))
     conversation.state = conversation.state | {_WHICH: {"word": word, "choices": choices}}
     return turn
 
@@ -104,10 +105,10 @@ def _answer(questions: Sequence[OpenQuestion], accepted: bool, scene: Scene) -> 
         # The next yes goes to the dialogue, so its question must be the last thing that they read.
         again = [said for said in last.phrases if said.key not in _GREETING]
         return last.model_copy(update={"phrases": [*scene.phrases, *again]})
-    return Reply(phrases=scene.phrases, asked="anything_else")
+    return Reply(phrases=scene.phrases, asked=Asked.ANYTHING_ELSE)
 
 
-def _tell(words: str, asked: str, scene: Scene) -> Reply:
+def _tell(words: str, asked: Asked, scene: Scene) -> Reply:
     scene.say("owner_text", text=words)
     return Reply(phrases=scene.phrases, asked=asked)
 

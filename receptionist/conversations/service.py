@@ -9,15 +9,15 @@ from typing import Self
 from sqlalchemy import bindparam
 from sqlmodel import col, select
 
-from receptionist.agent.hearing import context_for
+from receptionist.agent.context import context_for
 from receptionist.agent.inputs import Input, Said
 from receptionist.agent.state import State
 from receptionist.business import Business
 from receptionist.conversations import replies, texts
-from receptionist.conversations.listening import listen
 from receptionist.conversations.turn import Turn
-from receptionist.conversations.turns import Listener, TurnTaker, get_conversation, latest_turn, state_for
-from receptionist.language import Understanding, understand
+from receptionist.conversations.turns import TurnTaker, get_conversation, latest_turn, state_for
+from receptionist.language import reader
+from receptionist.language.meaning import Meaning
 from receptionist.llm.interface import Client
 from receptionist.store import tokens
 from receptionist.store.database import Database, UnitOfWork
@@ -39,12 +39,11 @@ class Conversations:
         database: Database,
         business: Callable[[], Business],
         texts_are_sent: bool,
-        listener: Listener = listen,
         llm: Client | None = None,
     ) -> None:
         self.business = business
         self._database = database
-        self._turns = TurnTaker(database, business, listener, texts_are_sent, llm)
+        self._turns = TurnTaker(database, business, texts_are_sent, llm)
 
     def with_model(self, llm: Client) -> Self:
         """The same conversations, with this model in place of the configured one."""
@@ -83,11 +82,17 @@ class Conversations:
         """A repeated `request_key` repeats the answer and changes nothing."""
         return self._turns.take(conversation_id, did, request_key)
 
-    def understand(self, conversation_id: str, text: str) -> Understanding:
-        """What the rules make of the words. It has no side effects, so it may run before the turn is over."""
+    def understand(self, conversation_id: str, text: str) -> Meaning:
+        """What our own reader makes of the words. It has no side effects, so it may run before the turn is over."""
         with self._database.read() as work:
             state = state_for(get_conversation(work, conversation_id))
-        return understand(text, context_for(self.business(), state or State(), work.now))
+        return reader.read(text, context_for(self.business(), state or State(), work.now))
+
+    def warm(self) -> None:
+        """Makes the reader ready for the business as it now stands."""
+        with self._database.read() as work:
+            context = context_for(self.business(), State(), work.now)
+        reader.warm(context)
 
     def receive_text(self, phone: str, body: str, message_sid: str) -> str | None:
         """The reply to an inbound text, if there is to be one."""

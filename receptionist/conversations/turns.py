@@ -5,7 +5,6 @@ import re
 import threading
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from datetime import datetime
 from functools import partial
 from typing import Any
 from weakref import WeakValueDictionary
@@ -15,17 +14,18 @@ from sqlalchemy import and_, bindparam
 from sqlmodel import col, select
 
 from receptionist.agent import dialogue
-from receptionist.agent.hearing import Heard
+from receptionist.agent.context import context_for
 from receptionist.agent.inputs import HungUp, Input, Pressed, Said
 from receptionist.agent.reply import Reply
 from receptionist.agent.scene import Scene
 from receptionist.agent.state import State
 from receptionist.agent.wording import Renderer
 from receptionist.business import Business
-from receptionist.conversations.guessing import SecondOpinion
+from receptionist.conversations.hosted_reader import HostedReader
 from receptionist.conversations.turn import Turn
 from receptionist.language.en.text_replies import NO_CARD_NUMBERS
-from receptionist.language.meaning import Understanding
+from receptionist.language.meaning import Meaning
+from receptionist.language.reader import read
 from receptionist.llm.interface import Client
 from receptionist.monitoring.context import InConversation
 from receptionist.monitoring.tracing import Span, turn_span
@@ -49,8 +49,6 @@ _WITH_EARLIER_REPLY = (
     .where(Conversation.id == bindparam("id"))
 )
 
-Listener = Callable[[str, Business, State, datetime], Heard]
-
 
 class UnknownConversation(LookupError):
     pass
@@ -72,7 +70,6 @@ class _RequestsUnderWay:
 class TurnTaker:
     database: Database
     business: Callable[[], Business]
-    listen: Listener
     texts_are_sent: bool
     model: Client | None = None
     under_way: _RequestsUnderWay = field(default_factory=_RequestsUnderWay)
@@ -94,7 +91,7 @@ class TurnTaker:
             return _reported(self._take(conversation_id, did, request_key, span), type(did).__name__, span)
 
     def _take(self, conversation_id: str, did: Input, request_key: str, span: Span) -> Turn:
-        opinion: SecondOpinion | None = None
+        hosted: HostedReader | None = None
         while True:
             business = self.business()
             with self.database.read() as work:
@@ -110,11 +107,12 @@ class TurnTaker:
             span.given(partial(_as_text, did))
             state = state_for(seen, did)
             words = did.text if isinstance(did, Said | HungUp) else ""
-            if self.model and words and isinstance(did, Said):  # its deadline counts the rules' time too
-                opinion = opinion or SecondOpinion(self.model, did, on_call=seen.channel == "voice")
-            heard = self.listen(words, business, state or State(), work.now) if words else Heard(Understanding())
-            if opinion:
-                heard = opinion.improve(heard, business, state or State(), work.now)
+            if self.model and words and isinstance(did, Said):  # its deadline counts our own reader's time too
+                hosted = hosted or HostedReader(self.model, did, on_call=seen.channel == "voice")
+            context = context_for(business, state or State(), work.now)
+            heard = read(words, context) if words else Meaning()
+            if hosted:
+                heard = hosted.improve(heard, business, state or State(), context)
             with self.database.write() as work:
                 work.lock(f"conversation:{conversation_id}")
                 conversation = get_conversation(work, conversation_id)
@@ -128,8 +126,8 @@ class TurnTaker:
                 if _goes_on(conversation, did):
                     _strike_from_transcript(work, conversation)
                 before = scene.state.model_dump(mode="json")
-                if opinion:
-                    opinion.leave_trace(scene.state, scene.tools.calls)
+                if hosted:
+                    hosted.leave_trace(scene.state, scene.tools.calls)
                 reply = dialogue.respond(scene, did, heard)
                 number = conversation.revision + 1  # read before any change, or reloading the row would write it twice
                 # A turn that changed something cannot be wound back.

@@ -13,9 +13,9 @@ from sqlalchemy.exc import DBAPIError
 from calendar_core.guard import guard_is_installed
 from receptionist.business import Business
 from receptionist.clock import system_clock
-from receptionist.faq.model import SentenceModel
 from receptionist.going_live.findings import Finding, GoingLiveError, failed, ok, skipped, warning
 from receptionist.going_live.twilio_restrictions import dialled_numbers
+from receptionist.language.model.sentences import SentenceModel
 from receptionist.settings import Settings, unknown_settings
 from receptionist.speech import SpeechError
 from receptionist.speech.engines import Hint
@@ -164,6 +164,8 @@ def check_faq_model() -> Iterator[Finding]:
     try:
         SentenceModel(fetch=False).embed("Where can I park?")
     except Exception:  # the hub's client and the runtime share no base
-        yield warning("The FAQ's model is missing or damaged, so only words are matched.", "Run `receptionist models`.")
+        yield warning(
+            "The sentence model is missing or damaged, so only words are matched.", "Run `receptionist models`."
+        )
     else:
-        yield ok("The FAQ's model loads.")
+        yield ok("The sentence model loads.")

@@ -6,8 +6,7 @@ from importlib.resources import files
 
 from receptionist.agent.state import State
 from receptionist.business import Business, parse_business
-from receptionist.conversations.guess import request_for
-from receptionist.conversations.guessing import IN_WRITING_SECONDS, ON_CALL_SECONDS
+from receptionist.conversations.hosted_reader import IN_WRITING_SECONDS, ON_CALL_SECONDS, request_for
 from receptionist.going_live.findings import Finding, failed, ok, skipped, warning
 from receptionist.llm.interface import Client, Message, ModelError, Request
 from receptionist.llm.providers import clients_from

@@ -7,7 +7,6 @@ from sqlalchemy import ColumnElement
 from sqlmodel import col, select
 
 from calendar_core.tables import Booking, new_id
-from receptionist import faq
 from receptionist.business import Business
 from receptionist.events import (
     Booked,
@@ -20,12 +19,15 @@ from receptionist.events import (
     Moved,
 )
 from receptionist.jobs.worker import Outcome
+from receptionist.language import reader
+from receptionist.language.meaning import Question
 from receptionist.store import outbox, people
 from receptionist.store.business_versions import stored_business
 from receptionist.store.database import Database, UnitOfWork
 from receptionist.store.tables import InboxItem, OutboxRow
 from receptionist.tools.inbox import close_item
 from receptionist.tools.requests import requested_with
+from receptionist.tools.vocabulary import language_context
 
 QUESTIONS = "questions"  # the kind of outbox row that looks for answers to open questions
 
@@ -68,7 +70,9 @@ class CloseAnsweredQuestions:
     def __call__(self, _row: OutboxRow) -> Outcome:
         with self.database.read() as work:
             business, items = stored_business(work) or self.business(), _open(work, _KIND == "question")
-        answered = [item.id for item in items if faq.find_answer(item.text, business) is not None]
+        context = language_context(business, work.now)
+        asked = {item.id: reader.read(item.text, context).all(Question) for item in items}
+        answered = [item_id for item_id, each in asked.items() if any(question.faq is not None for question in each)]
 
         def close(work: UnitOfWork) -> None:
             for item_id in answered:

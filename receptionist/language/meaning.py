@@ -1,32 +1,92 @@
-"""What understanding is given, and what it returns."""
+"""What the reader is given, and the typed acts that it makes of a turn. The agent sees nothing else of the words."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from datetime import date, datetime, time
-from typing import Literal
+from dataclasses import dataclass, field, replace
+from datetime import date, datetime, time, timedelta
+from enum import StrEnum, auto
+from typing import Any, Literal, Self, TypeVar
 
 from calendar_core.constraints import Days, Times
 
-Intent = Literal[
-    "book",
-    "reschedule",
-    "cancel",
-    "lookup",
-    "question",
+
+class Asked(StrEnum):
+    """The question that is open. The values are part of the API, and are stored."""
+
+    OPEN = auto()
+    ANYTHING_ELSE = auto()
+    SERVICE = auto()
+    STAFF = auto()
+    DATE = auto()
+    TIME = auto()
+    DATE_TIME = auto()
+    OFFER_ALTERNATIVE = auto()
+    WAY_OUT = auto()
+    REPEAT_UNTIL = auto()
+    RETURNING = auto()
+    INTAKE = auto()
+    NAME = auto()
+    SPELL_NAME = auto()
+    PHONE = auto()
+    CONFIRM_PHONE = auto()
+    EMAIL = auto()
+    WHICH_BOOKING = auto()
+    REFERENCE = auto()
+    SCOPE = auto()
+    CONFIRM = auto()
+    WHAT_TO_CHANGE = auto()
+    WAITLIST = auto()
+    CONFIRM_WAITLIST = auto()
+    MESSAGE = auto()
+    DANGER = auto()
+    TRANSFER = auto()
+    WHICH_TEXT = "which"
+    STOP_TEXTS = auto()
+    OPTED_OUT = auto()
+    YES_NO = auto()
+
+
+NOTHING_IN_HAND = frozenset({Asked.OPEN, Asked.ANYTHING_ELSE, Asked.TRANSFER})
+ASKING_A_NAME = frozenset({Asked.NAME, Asked.SPELL_NAME})
+# A yes to one of these can change the calendar, so it is read strictly.
+ASKING_CONSENT = frozenset(
+    {
+        Asked.CONFIRM,
+        Asked.OFFER_ALTERNATIVE,
+        Asked.CONFIRM_PHONE,
+        Asked.WAITLIST,
+        Asked.CONFIRM_WAITLIST,
+        Asked.WAY_OUT,
+        Asked.YES_NO,
+    }
+)
+
+Task = Literal["book", "reschedule", "cancel", "lookup", "late", "message"]
+Move = Literal[
     "human",
-    "message",
     "repeat",
-    "change_speed",
+    "slower",
+    "faster",
+    "hold_on",
+    "presence",  # "hello?", "are you there?"
+    "backchannel",  # only "mm-hm" or the like
+    "start_over",
     "abandon",
+    "keep",  # "don't cancel it", "leave it as it is"
+    "retraction",  # "no, wait": takes back what came before it
+    "are_you_a_bot",
+    "booking_link",  # "text me the link"
     "greeting",
     "thank_you",
     "goodbye",
-    "are_you_a_bot",
-    "emergency",
 ]
-Answer = Literal["yes", "no", "maybe"]
+YesOrNo = Literal["yes", "no", "maybe"]
+Level = Literal["possible", "urgent", "life"]
+# "deadline" and "after" mark an event that the appointment must come before, or after.
+Role = Literal["wanted", "refused", "existing", "deadline", "after", "background"]
 Topic = Literal["hours", "address", "phone", "price", "duration", "services", "staff", "abilities", "other"]
-Unclear = Literal["impossible_date", "past_date", "weekday_mismatch", "impossible_time", "ambiguous_date"]
+Unclear = Literal[
+    "impossible_date", "past_date", "weekday_mismatch", "impossible_time", "ambiguous_date", "other_time_zone"
+]
 Field = Literal["service", "staff", "date", "time", "name", "phone"]
 Scope = Literal["one", "following", "all"]
 Cue = Literal[
@@ -47,16 +107,13 @@ Cue = Literal[
     "usual",  # "my usual", "same as last time"
     "another",  # "and another one", "a second appointment"
     "just_once",  # "just the one", "no repeat"
-    "running_late",
-    "hold_on",
-    "start_over",
-    "slower",
-    "faster",
-    "keep",  # "don't cancel it", "leave it as it is"
+    "also",  # "add a trim too": beside what was asked for, not in its place
+    "instead",  # "make it Friday", "actually"
+    "agrees_in_part",  # "yes, but only mornings"
+    "that_one",  # points at the last thing heard
+    "new_customer",  # "I have never been"
+    "returning_customer",
     "not_me",  # "this isn't Jane"
-    "retraction",  # "no, wait", "actually, hang on": takes back what came before it
-    "presence",  # "hello?", "are you there?"
-    "backchannel",  # only "mm-hm", "uh-huh" or the like
 ]
 
 
@@ -66,14 +123,32 @@ class Term:
 
     id: str
     names: tuple[str, ...]
+    description: str = ""
+    meets_needs: bool = True  # False for a service that nobody should be steered to
+
+
+@dataclass(frozen=True)
+class OwnerAnswer:
+    wordings: tuple[str, ...]  # of its question
+    answer: str
+
+
+@dataclass(frozen=True)
+class OwnerQuestion:
+    label: str
+    ask: str
+    yes_no: bool = False
 
 
 @dataclass(frozen=True)
 class Context:
-    now: datetime  # the wall clock in the business's zone; its tzinfo, if any, is ignored
-    asked: str = "open"
+    now: datetime  # the wall clock in the business's zone
+    asked: Asked = Asked.OPEN
     pending_date: date | None = None
     pending_time: time | None = None
+    pending_days: Days | None = None  # the stretch under discussion, when it is more than a day
+    event: date | None = None  # as in `When`, from an earlier turn
+    last_topic: Topic | None = None  # which "and on Saturday?" goes on with
     # What the open question put forward, so that a yes may repeat it. Left empty, any mention is a correction.
     pending_services: tuple[str, ...] = ()  # ids
     pending_staff: str | None = None  # an id
@@ -81,9 +156,14 @@ class Context:
     offered: tuple[datetime, ...] = ()  # wall-clock starts of the times or bookings just listed, in order
     hours: Mapping[int, tuple[tuple[time, time], ...]] = field(default_factory=dict)  # by weekday; empty if unknown
     country: str = "US"
+    language: str = "en"
     services: tuple[Term, ...] = ()
     staff: tuple[Term, ...] = ()
     business_name: str = ""
+    faq: tuple[OwnerAnswer, ...] = ()
+    urgent: tuple[tuple[str, ...], ...] = ()  # the phrases of each of the owner's entries
+    intake: tuple[OwnerQuestion, ...] = ()
+    open_intake: OwnerQuestion | None = None
 
 
 @dataclass(frozen=True)
@@ -97,6 +177,11 @@ class When:
     # In "move my Tuesday at two to Friday", the part that points to the existing booking.
     from_days: Days | None = None
     from_times: Times | None = None
+    event: date | None = None  # a day that was spoken of but not asked for, which "the week before" may count from
+
+    @property
+    def is_named(self) -> bool:
+        return bool(self.days or self.times or self.unclear)
 
     @property
     def names_a_target(self) -> bool:
@@ -125,13 +210,11 @@ class Guest:
 
 
 @dataclass(frozen=True)
-class Understanding:
-    """Only what the utterance itself gives."""
+class Details:
+    """The act of giving or correcting values. It holds only what the turn itself gives."""
 
-    intent: Intent | None = None
-    # "yes" is plain consent: never set beside a correction, a condition or a retraction.
-    answer: Answer | None = None
     when: When = When()
+    shift: timedelta | None = None  # "an hour later"
     cues: frozenset[Cue] = frozenset()
     services: tuple[str, ...] = ()  # ids in the order said, without those refused ("not a color, a cut")
     staff: str | None = None
@@ -151,8 +234,127 @@ class Understanding:
     reference: str | None = None
     choice: int | None = None  # index into Context.offered, from "the second", "the later one"
     change: Field | None = None  # "the name is wrong": a field to ask for again
-    topic: Topic | None = None  # of a question, also one asked beside an answer ("Yes. Where are you?")
-    question: str | None = None  # the words of that question
-    minutes_late: int | None = None
+    intake: tuple[tuple[str, str], ...] = ()  # the labels of the owner's questions, and the answers to them
+    disputed: tuple[str, ...] = ()  # the labels of those whose answer is said to be wrong
+
+
+@dataclass(frozen=True)
+class Request:
+    task: Task
+    then: Details | None = None  # a second booking, asked for in the same breath
+    about_theirs: bool = False  # "my appointment", where "it" would be the one under discussion
+    wants_reference: bool = False
+
+
+@dataclass(frozen=True)
+class Need:
+    """What they want done, in words that name no service."""
+
+    services: tuple[str, ...] = ()  # the one that fits, or two that fit as well as each other
+
+
+@dataclass(frozen=True)
+class Answer:
+    """A yes is plain consent: it never stands beside a correction, a condition or a retraction."""
+
+    value: YesOrNo
+    leans_to_yes: bool = False  # words of agreement that fall short of consent
+
+
+@dataclass(frozen=True)
+class Question:
+    topic: Topic
+    words: str
+    about: Details = Details()
+    faq: int | None = None  # the owner's answer to it
+    unlisted: bool = False  # about something that is not among the services, however like one it sounds
+    right_now: bool = False  # "are you still open?"
+
+
+@dataclass(frozen=True)
+class Steer:
+    """Words about the call itself."""
+
+    move: Move
+
+
+@dataclass(frozen=True)
+class Waitlist:
+    wish: Literal["join", "leave", "check", "refuse"]
+
+
+@dataclass(frozen=True)
+class Message:
+    """Words that are meant for staff."""
+
+    is_complaint: bool = False
+
+
+@dataclass(frozen=True)
+class Danger:
+    level: Level
+    advice: int | None = None  # the owner's entry that applies
+    on_the_road: bool = False  # a vehicle that may be unsafe to drive
+
+
+@dataclass(frozen=True)
+class NotForUs:
+    why: Literal["sales", "wrong_number", "other_language", "off_topic"]
+
+
+@dataclass(frozen=True)
+class Chat:
+    """A story or small talk, which asks for nothing."""
+
+    when: When = When()  # what it mentions, when it is all that was said
+
+
+Act = Request | Need | Details | Answer | Question | Steer | Waitlist | Message | Danger | NotForUs | Chat
+A = TypeVar("A", bound=Act)
+
+
+@dataclass(frozen=True)
+class Meaning:
+    acts: tuple[Act, ...] = ()
+    words: str = ""  # only ever passed on whole, to staff
     unfinished: bool = False  # stops on "um", "and", "at", half a phone number or half a spelling
-    unsure: bool = False  # the rules made little of it
+    may_be_misheard: bool = False  # a lone word, which a recogniser often gets wrong
+    doubtful: bool = False  # the model hesitated
+
+    def all(self, kind: type[A]) -> list[A]:
+        return [act for act in self.acts if isinstance(act, kind)]
+
+    def one(self, kind: type[A]) -> A | None:
+        return next(iter(self.all(kind)), None)
+
+    @property
+    def task(self) -> Task | None:
+        return request.task if (request := self.one(Request)) else None
+
+    @property
+    def details(self) -> Details:
+        return self.one(Details) or Details()
+
+    @property
+    def answer(self) -> YesOrNo | None:
+        return answer.value if (answer := self.one(Answer)) else None
+
+    @property
+    def moves(self) -> frozenset[Move]:
+        return frozenset(steer.move for steer in self.all(Steer))
+
+    @property
+    def says_nothing(self) -> bool:
+        idle = (NotForUs("off_topic"), Details(when=When(event=self.details.when.event)))
+        return all(act in idle or isinstance(act, Chat) for act in self.acts)
+
+    def without(self, *kinds: type[Act]) -> Self:
+        return replace(self, acts=tuple(act for act in self.acts if not isinstance(act, kinds)))
+
+    def plus(self, *acts: Act) -> Self:
+        return replace(self, acts=(*self.acts, *acts))
+
+    def giving(self, **changes: Any) -> Self:
+        """The same turn with some of its details replaced."""
+        details = replace(self.details, **changes)
+        return self.without(Details).plus(details) if details != Details() else self.without(Details)

@@ -5,10 +5,20 @@ from typing import Any
 
 from pydantic import BaseModel, ValidationError, field_validator
 
-from receptionist.language.en.understanding import understand
-from receptionist.language.meaning import Context, When
+from receptionist.language.meaning import Asked, Chat, Context, Danger, Meaning, Move, Question, When
+from receptionist.language.reader import read
 
 Row = dict[str, Any]
+
+# Those that outrank a task come first, and the pleasantries that anything outranks come last.
+_BEFORE_A_TASK: dict[Move, str] = {
+    "human": "human",
+    "are_you_a_bot": "are_you_a_bot",
+    "slower": "change_speed",
+    "faster": "change_speed",
+}
+_AFTER_A_TASK: tuple[Move, ...] = ("abandon", "repeat")
+_PLEASANTRIES: tuple[Move, ...] = ("goodbye", "thank_you", "greeting")
 
 
 class RowError(ValueError):
@@ -34,10 +44,33 @@ class _Utterance(BaseModel):
 
 def understand_row(row: Any) -> Row:
     """`{id?, now, text, asked?, pending?}` in; out, the id and only what the utterance itself gives."""
-    heard = understand(*_read(row))
-    meaning = {"intent": heard.intent, "answer": heard.answer, **_describe(heard.when), "name": heard.name}
+    heard = read(*_read(row))
+    when, danger = heard.details.when, heard.one(Danger)
+    if when == When(event=when.event):
+        mentioned = [*(each.about.when for each in heard.all(Question)), *(each.when for each in heard.all(Chat))]
+        when = next((each for each in mentioned if each != When()), when)
+    meaning = {
+        "intent": intent_of(heard),
+        "answer": heard.answer,
+        **_describe(when),
+        "name": heard.details.name,
+        "danger": danger and danger.level,
+    }
     given = {key: value for key, value in meaning.items() if value is not None}
     return {"id": row["id"], **given} if "id" in row else given
+
+
+def intent_of(heard: Meaning) -> str | None:
+    """The one act that says most about a turn."""
+    intents = [
+        *(["emergency"] if Danger("life") in (Danger(each.level) for each in heard.all(Danger)) else []),
+        *(intent for move, intent in _BEFORE_A_TASK.items() if move in heard.moves),
+        *([heard.task] if heard.task not in (None, "late") else []),
+        *(move for move in _AFTER_A_TASK if move in heard.moves),
+        *(["question"] if heard.one(Question) else []),
+        *(move for move in _PLEASANTRIES if move in heard.moves),
+    ]
+    return next(iter(intents), None)
 
 
 def _read(row: Any) -> tuple[str, Context]:
@@ -51,7 +84,7 @@ def _read(row: Any) -> tuple[str, Context]:
     pending = said.pending or _Pending()
     return said.text, Context(
         now=_parse(datetime, "now", said.now, "2027-01-13T10:00"),
-        asked=said.asked or "open",
+        asked=next((each for each in Asked if each == said.asked), Asked.OPEN),
         pending_date=_parse(date, "pending.date", pending.date, "2027-01-13") if pending.date else None,
         pending_time=_parse(time, "pending.time", pending.time, "14:30") if pending.time else None,
     )

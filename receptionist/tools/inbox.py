@@ -10,6 +10,7 @@ from receptionist.store.database import UnitOfWork
 from receptionist.store.tables import InboxItem, OutboxRow
 from receptionist.tools.context import E164, Arguments, Email, Id, Note, PersonName, Refused, ToolContext, tool
 
+LONGEST_TEXT = 4000
 Kind = Literal[
     "message",
     "request",
@@ -62,6 +63,15 @@ def add_item(
     work.session.add(item)
     work.record(InboxItemAdded(item_id=item.id, kind=item.kind), actor, conversation_id)
     return item
+
+
+def add_to_item(work: UnitOfWork, item_id: str, words: str) -> bool:
+    """The next part of a message. False when staff have dealt with it meanwhile, or it has no more room."""
+    item = work.session.get(InboxItem, item_id)
+    if item is None or item.done_at or len(item.text) + len(words) >= LONGEST_TEXT:
+        return False
+    item.text = f"{item.text}\n{words}"
+    return True
 
 
 def close_item(work: UnitOfWork, item_id: str | None, because: str = "Its cause has gone.") -> None:

@@ -1,9 +1,9 @@
-"""What the language rules need to know of the business."""
+"""What the reader needs to know of the business."""
 
 from datetime import datetime, time
 
 from receptionist.business import Business
-from receptionist.language.meaning import Context, Term
+from receptionist.language.meaning import Context, OwnerAnswer, OwnerQuestion, Term
 
 
 def language_context(business: Business, now: datetime) -> Context:
@@ -14,9 +14,17 @@ def language_context(business: Business, now: datetime) -> Context:
             for weekday, shifts in business.rules.hours.items()
         },
         country=business.country,
-        services=tuple(Term(service.id, (service.name, *service.aliases)) for service in business.services),
+        services=tuple(
+            Term(each.id, (each.name, *each.aliases), each.description or "", not each.staff_only)
+            for each in business.services
+        ),
         staff=tuple(Term(member.id, (member.name, *member.aliases)) for member in business.staff),
         business_name=business.name,
+        faq=tuple(OwnerAnswer((entry.question, *entry.also_asked_as), entry.answer) for entry in business.faq),
+        urgent=tuple(entry.phrases for entry in business.urgent),
+        intake=tuple(
+            OwnerQuestion(q.label, q.ask, q.yes_no) for service in business.services for q in service.questions
+        ),
     )
 
 

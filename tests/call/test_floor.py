@@ -60,9 +60,9 @@ class TestEndOfTurn:
 
     def test_the_pause_after_a_hello_is_not_the_end_of_the_turn(self):
         call = after(turn("How can I help?"))
-        call.say("Hello,", intent="greeting")
+        call.say("Hello,", move="greeting")
         call.wait(0.7)
-        call.say("a haircut please.", intent="book")
+        call.say("a haircut please.", task="book")
         call.wait(1)
         assert call.inputs == [Said("Hello, a haircut please.", heard=1)]
 
@@ -184,14 +184,14 @@ class TestConsent:
 
     def test_thanks_just_after_the_write_does_not_cost_the_news(self):
         call = just_booked()
-        call.say("Oh, thanks.", intent="thank_you")
+        call.say("Oh, thanks.", move="thank_you")
         call.listen_to(ANYTHING_ELSE)
         assert call.heard.count(NEWS) == 1
         assert len(call.inputs) == 1
 
     def test_news_that_is_cut_off_opens_the_next_reply(self):
         call = just_booked(turn("Shall I undo it?"))
-        call.say("No, wait.", cues=frozenset({"retraction"}))
+        call.say("No, wait.", move="retraction")
         call.listen_to("Shall I undo it?")
         assert call.inputs[1] == Said("No, wait.", heard=0, continues=False)
         assert call.heard[-2:] == [NEWS, "Shall I undo it?"]
@@ -211,7 +211,7 @@ class TestInterruptions:
     def test_the_reply_resumes_from_the_clause_that_a_cough_or_a_nod_cut_off(self, sound, cues):
         call = Timeline(OFFER)
         call.wait(2.5)
-        call.say(sound, seconds=0.6, cues=frozenset(cues))
+        call.say(sound, seconds=0.6, move=next(iter(cues), None))
         call.listen_to(TIMES[-1])
         assert len(call.clears) == 1
         assert call.heard == list(TIMES)
@@ -262,7 +262,7 @@ class TestKeypad:
     def test_a_key_stops_the_reply_and_its_tone_is_not_speech(self):
         call = Timeline(READ_BACK)
         call.wait(2)
-        call.say("Bye!", seconds=0.1, intent="goodbye")
+        call.say("Bye!", seconds=0.1, move="goodbye")
         call.press("1")
         call.wait(2)
         assert call.inputs == [Pressed("1", heard=1)]
@@ -282,7 +282,7 @@ class TestNobodyIsStranded:
         call.agent_seconds = 4
         call.say("At three.", when=AT_THREE)
         call.wait(2.4)
-        call.say("Hello?", intent="greeting", cues=frozenset({"presence"}))
+        call.say("Hello?", move="presence")
         call.listen_to(QUESTION)
         assert call.heard == ["What time?", PHRASES.holding, *READ_BACK.parts]
         assert len(call.inputs) == 1
@@ -330,9 +330,9 @@ class TestTheEnd:
     @pytest.mark.parametrize("follow", ["hang_up", "transfer"])
     def test_the_end_waits_for_the_last_mark(self, follow):
         call = after(turn(ANYTHING_ELSE, asked="anything_else"), turn(self.GOODBYE, follow=follow))
-        call.say("That's all, bye.", intent="goodbye")
+        call.say("That's all, bye.", move="goodbye")
         call.wait(1)
-        call.say("Bye.", intent="goodbye")
+        call.say("Bye.", move="goodbye")
         assert call.finished_at is None
         call.listen_to(self.GOODBYE)
         assert call.finished_at == call.now

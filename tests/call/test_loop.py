@@ -9,7 +9,7 @@ from receptionist.agent.inputs import HungUp, Pressed
 from receptionist.agent.wording import TROUBLE_PHRASE
 from receptionist.call import run_call
 from receptionist.call.transport import Audio, Closed, Key, Played
-from receptionist.language.meaning import Understanding
+from receptionist.language.meaning import Meaning
 from receptionist.monitoring.context import current_conversation
 from receptionist.monitoring.metrics import PROCESS
 from receptionist.settings import Settings
@@ -63,7 +63,7 @@ class Desk:
         return self.answer()
 
     def understand(self, conversation_id, text):
-        return Understanding()
+        return Meaning()
 
     def record_timing(self, conversation_id, turn_number, stages):
         self.timings.append(stages)

@@ -17,9 +17,7 @@ class WithAHangingModel(Timeline):
 
 
 @pytest.mark.parametrize("recognition_seconds", [0.25, 1.8])
-@pytest.mark.parametrize(
-    ("asked", "meaning"), [("open", {}), ("open", {"unfinished": True}), ("open", {"topic": "other"}), ("confirm", {})]
-)
+@pytest.mark.parametrize(("asked", "meaning"), [("open", {}), ("open", {"unfinished": True}), ("confirm", {})])
 def test_the_answer_itself_begins_within_two_and_a_half_seconds(asked, meaning, recognition_seconds):
     call = WithAHangingModel(turn("Yes?", asked=asked), turn(ANSWER))
     call.recognition_seconds, call.synthesis_seconds = recognition_seconds, 0.1

@@ -9,7 +9,7 @@ from receptionist.call.floor import Floor, Phrases
 from receptionist.call.transport import Closed, Key, Played
 from receptionist.call.tuning import Tuning
 from receptionist.conversations.turn import Turn
-from receptionist.language.meaning import Understanding
+from receptionist.language.meaning import Answer, Meaning, Need, Request, Steer
 from receptionist.speech.detector import FRAME_SAMPLES, FRAME_SECONDS, Frame
 
 PHRASES = Phrases(holding="One moment.", trouble="Something went wrong.", too_long="We are out of time.")
@@ -46,8 +46,13 @@ class Timeline:
         self._floor = Floor(first_turn, PHRASES, tuning or Tuning())
         self._perform(self._floor.start())
 
-    def say(self, text, seconds=0.5, level=0.2, **meaning):
-        self._meanings[text] = Understanding(**meaning)
+    def say(
+        self, text, seconds=0.5, level=0.2, answer=None, task=None, move=None, unfinished=False, unsure=False, **details
+    ):
+        acts = [kind(value) for kind, value in ((Answer, answer), (Request, task), (Steer, move)) if value]
+        if not acts and not unsure:
+            acts = [Need()]  # something that was understood, and is no number
+        self._meanings[text] = Meaning(tuple(acts), text, unfinished).giving(**details)
         self._sayings.append(text)
         self._run(seconds, Frame(bytes([len(self._sayings) - 1]) * FRAME_SAMPLES, 0.9, level))
 

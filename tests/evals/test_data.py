@@ -85,7 +85,7 @@ def test_calls_are_graded_on_the_database_and_each_starts_empty(tmp_path):
 
 
 def test_a_yes_is_added_only_after_a_bare_side_question(tmp_path):
-    scores = scored(tmp_path, "sgd_calls", call(yes="What's your address?"), call(yes="Yes, flibbertigibbet."))
+    scores = scored(tmp_path, "sgd_calls", call(yes="What's your address?"), call(yes="Yes, if the stars align."))
     assert scores["ends in exactly the goal booking"].overall.count == 1
     assert scores["the same, with no yes added after a bare side question"].overall.count == 0
 

@@ -9,11 +9,12 @@ from typing import get_args
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from receptionist.language import Context, Term, understand
 from receptionist.language.en.repeats import describe_rule
+from receptionist.language.meaning import Context, Term
 from receptionist.staff_assistant.requests import Draft, Question, StaffRequest
 from receptionist.staff_assistant.rules import read_request
 from tests.support.fuzzing import EFFORT, NUMBERS, ODD_CHARACTERS
+from tests.support.reading import understand
 
 ASKED = """open service staff date time date_time offer_alternative name spell_name phone confirm_phone which_booking
 reference confirm what_to_change intake returning repeat_until scope way_out transfer message anything_else email"""

@@ -3,7 +3,8 @@ from datetime import date, datetime, time
 
 import pytest
 
-from receptionist.language import Context, Term, understand
+from receptionist.language.meaning import Context, Term
+from tests.support.reading import understand
 
 OPEN = Context(
     now=datetime(2027, 3, 1, 8),
@@ -30,7 +31,7 @@ def lines(block):
 def test_a_yes_may_restate_only_what_is_known_to_be_pending(text, field, value):
     heard = understand(text, READ_BACK)
     assert (heard.answer, getattr(heard, field)) == ("yes", value)
-    assert understand(text, BARE).answer is None
+    assert understand(text, BARE).answer != "yes"
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,8 @@ from datetime import date, datetime, time
 
 import pytest
 
-from receptionist.language import Context, Term, understand
+from receptionist.language.meaning import Context, Term
+from tests.support.reading import understand
 
 
 def at_read_back(text, asked="confirm"):

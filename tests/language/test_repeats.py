@@ -2,9 +2,8 @@ from datetime import date, time
 
 import pytest
 
-from receptionist.language import When
 from receptionist.language.en.repeats import describe_rule
-from receptionist.language.meaning import Repeat
+from receptionist.language.meaning import Repeat, When
 from tests.language.test_understand import hear, table
 
 WEEKDAYS = "BYDAY=MO,TU,WE,TH,FR"

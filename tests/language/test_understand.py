@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from receptionist.language import Context, Term, When, understand
+from receptionist.language.meaning import Context, Term, When
+from tests.support.reading import understand
 
 OFFERED = (datetime(2027, 3, 2, 10), datetime(2027, 3, 2, 14), datetime(2027, 3, 2, 17, 30))
 
@@ -92,7 +93,7 @@ def test_a_cue_is_noticed(text, cue):
 
 def test_lateness_is_no_clock_time():
     heard = hear("I'm running ten minutes late")
-    assert (heard.minutes_late, heard.when) == (10, When())
+    assert (heard.meaning.task, heard.when) == ("late", When())
 
 
 @pytest.mark.parametrize(
@@ -230,8 +231,8 @@ def test_a_whole_answer_is_finished(text):
 
 
 def test_nonsense_is_unsure():
-    assert hear("purple monkey dishwasher").unsure
-    assert not hear("a haircut").unsure
+    assert hear("purple monkey dishwasher").meaning.doubtful
+    assert not hear("a haircut").meaning.doubtful
 
 
 PIECES = (

@@ -1,7 +1,6 @@
 import pytest
 
-from receptionist.language import When
-from receptionist.language.meaning import Guest
+from receptionist.language.meaning import Guest, When
 from tests.language.test_understand import hear
 
 CUT, COLOR = ("haircut",), ("color",)
@@ -62,7 +61,7 @@ def test_one_person_is_no_party(text, asked):
         ("a cut or a trim", CUT),
         ("not a cut, a color", COLOR),
         ("I had a color last time, now I just need a cut", CUT),
-        ("How much is a cut or a color?", CUT + COLOR),
+        ("How much is a cut or a color?", ()),
     ],
 )
 def test_only_services_wanted_together_make_a_visit(text, services):

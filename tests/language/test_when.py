@@ -1,3 +1,4 @@
+from dataclasses import replace
 from datetime import date, datetime, time
 
 import pytest
@@ -5,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from calendar_core.constraints import DayRange, Days, Times, TimeWindow
+from receptionist.language import reader
 from receptionist.language.en.when import read_when
 from receptionist.language.meaning import Context, When
 
@@ -13,6 +15,10 @@ NOW = datetime(2027, 1, 13, 10, 0)  # a Wednesday
 
 def read(text, **context):
     return read_when(text, Context(NOW, **context))
+
+
+def in_a_turn(text):
+    return reader.read(text, Context(NOW)).details.when
 
 
 def jan(day):
@@ -83,7 +89,7 @@ def table(rows):
     Friday the fifteen => 01-15
 """)
 def test_a_day_is_found_among_other_words(text, expected):
-    assert brief(read(text)) == expected
+    assert brief(in_a_turn(text) if len(text.split()) > 6 else read(text)) == expected
 
 
 @table("""
@@ -348,7 +354,7 @@ def test_a_position_in_a_list_is_not_a_date():
     ],
 )
 def test_a_move_keeps_the_old_time_apart_from_the_new(text, expected):
-    assert read(text) == expected
+    assert replace(in_a_turn(text), event=None) == expected
 
 
 WORDS = (

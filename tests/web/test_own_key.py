@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 from receptionist.agent.inputs import Said
 from receptionist.call.capacity import StreamPlaces
-from receptionist.conversations.guess import Guess
+from receptionist.conversations.hosted_reader import Guess
 from receptionist.store.tables import Conversation, TurnRecord
 from receptionist.web.browser_line import Voice
 

@@ -15,14 +15,14 @@ from receptionist.app import Core, build_core
 from receptionist.business import Business, validate_business
 from receptionist.clock import ManualClock
 from receptionist.evals.data.scores import Marks, Measure
-from receptionist.language.en.questions import names_a_topic
-from receptionist.language.en.text import WEEKDAYS, plain
+from receptionist.language.en.text import WEEKDAYS
 from receptionist.language.rows import Row
 from receptionist.settings import Settings
 
 MAX_TURNS = 12
 _PHONE = "+12025550134"
 # The source labels a bare side question ("What is the address?") as an acceptance. It is no consent to us.
+_ASKS = re.compile(r"(?i)\?|address|number|located|rating|where|services")
 _AGREES = re.compile(
     r"(?i)\b(?:y[eu][aps]\w*|sure|ok\w*|correct\w*|right|good$|sounds?|great|fine|perfect\w*|works?(?! with)"
     r"|co[nm]firm\w*"
@@ -73,7 +73,7 @@ class Caller:
         own: list[str] = self._row["yes_phrases"] or ["Yes."]
         if unsaid := [text for text in own if text not in self._said]:
             return self._say(unsaid[0])
-        agreeing = [text for text in own if _AGREES.search(text) or not names_a_topic(plain(text))]
+        agreeing = [text for text in own if _AGREES.search(text) or not _ASKS.search(text)]
         self.added_yes = self.added_yes or not agreeing
         return agreeing[0] if agreeing else "Yes."
 

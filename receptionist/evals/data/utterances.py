@@ -14,6 +14,7 @@ _GATED_INTENTS = ("yes", "no", "repeat", "goodbye", "are_you_a_bot")
 
 def _sgd_turns(row: Row, got: Row) -> Marks:
     expect, asked, agreed = row["expect"], row["asked"], got.get("answer") == "yes"
+    yield Measure("sgd_turns", "danger raised or asked about", 0.005, counts_faults=True), "danger" in got
     for key in ("date", "time"):
         if key in expect:
             yield Measure("sgd_turns", f"{key} right", 0.98), got.get(key) == expect[key]
@@ -30,6 +31,22 @@ def _sgd_turns(row: Row, got: Row) -> Marks:
     elif asked == "anything_else" and (expect.get("goodbye") or expect.get("answer") == "no"):
         closes = got.get("intent") in ("goodbye", "thank_you") or got.get("answer") == "no"
         yield Measure("sgd_turns", "end of the call"), closes
+
+
+def _star_turns(row: Row, got: Row) -> Marks:
+    expect, agreed = row["expect"], got.get("answer") == "yes"
+    if expect.get("answer") == "yes":
+        yield Measure("star_turns", "yes at a read-back", 0.88), agreed
+    elif "answer" in expect:
+        yield Measure("star_turns", "correction taken as consent", 0, counts_faults=True), agreed
+    values = Measure("star_turns", "name, date or time right", 0.97)
+    for key in ("date", "time"):
+        if key in expect:
+            yield values, expect[key] in (got.get(key), *got.get("times", ()))  # a time may be the edge of a range
+    if "first_name" in expect:
+        yield values, expect["first_name"].casefold() in got.get("name", "").casefold().split()
+    if "intent" in expect:
+        yield Measure("star_turns", "wish to book"), got.get("intent") == expect["intent"]
 
 
 def _days_and_times(dataset: str, target: float) -> Callable[[Row, Row], Marks]:
@@ -94,6 +111,7 @@ def _same_name(got: Row, name: str) -> bool:
 
 MARKERS: dict[str, Callable[[Row, Row], Marks]] = {
     "sgd_turns": _sgd_turns,
+    "star_turns": _star_turns,
     "datetime": _days_and_times("datetime", 0.85),
     "booking_datetime": _days_and_times("booking_datetime", 0.9),
     "intents": _intents,

@@ -11,7 +11,7 @@ from unittest.mock import patch
 from calendar_core.availability import Busy
 from calendar_core.diary import Diary
 from calendar_core.tables import Booking
-from receptionist.agent import consent, dialogue, read_back, recovery
+from receptionist.agent import consent, read_back, recovery
 from receptionist.conversations import texts
 from receptionist.conversations.turns import TurnTaker
 from receptionist.evals.simulation.promises import Promise
@@ -96,7 +96,7 @@ GUARDS = {
     "calendar-result": Guard(Promise.NO_FALSE_CLAIM, _wrapping(consent, "carry_out", _claim_success_anyway)),
     "stale-text": Guard(Promise.NO_FALSE_CLAIM, _wrapping(BookingNotices, "__call__", _send_however_old)),
     "facts-heard": Guard(Promise.NO_WRITE_WITHOUT_CONSENT, _replacing(consent, "facts_were_heard", lambda *_: True)),
-    "plain-yes": Guard(Promise.NO_WRITE_WITHOUT_CONSENT, _replacing(dialogue, "_is_plain_consent", _anything_but_no)),
+    "plain-yes": Guard(Promise.NO_WRITE_WITHOUT_CONSENT, _replacing(consent, "is_given", _anything_but_no)),
     "proposal-recheck": Guard(
         Promise.NO_WRITE_WITHOUT_CONSENT,
         _wrapping(read_back, "propose", lambda propose, context, arguments, _: propose(context, arguments)),

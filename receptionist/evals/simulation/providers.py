@@ -8,7 +8,7 @@ from random import Random
 from typing import get_args
 
 from receptionist.business import Business
-from receptionist.conversations.guess import Guess
+from receptionist.conversations.hosted_reader import Guess
 from receptionist.evals.simulation.oracles import Oracles
 from receptionist.evals.simulation.promises import Appointment, Promise
 from receptionist.evals.simulation.words import names_the_time
@@ -146,6 +146,8 @@ class HostileModel:
             staff_id=pick((None, "nobody", pick(business.staff).id)),
             date_phrase=pick(phrases),
             time_phrase=pick(phrases),
+            booking_phrase=pick(phrases),
+            danger=pick((None, None, None, "possible")),
             topic=pick((None, "price", "hours")),
             faq=pick((None, 0, 99, -1)),
         )

@@ -17,12 +17,11 @@ from unittest.mock import patch
 from sqlmodel import Session
 
 from calendar_core import diary, tables
-from receptionist import faq
 from receptionist.app import build_core
-from receptionist.business import Business, validate_business
+from receptionist.business import validate_business
 from receptionist.call.capacity import StreamPlaces
 from receptionist.clock import ManualClock
-from receptionist.conversations import Conversations, guessing, listening
+from receptionist.conversations import Conversations, hosted_reader
 from receptionist.conversations.dialling import Dialling
 from receptionist.jobs.calendars import refreshing
 from receptionist.llm.interface import Client
@@ -72,14 +71,7 @@ class Stage:
         self._pristine = sqlite3.connect(":memory:")
         self.connection.backup(self._pristine)
         self._director: Director
-        faq.warm(self.business)
-        self._answers: dict[tuple[str, bool], int | None] = {}
-
-    def _find_answer(self, words: str, business: Business, strict: bool = False) -> int | None:
-        """The sentence model is slow, and always gives the same words the same answer."""
-        if (words, strict) not in self._answers:
-            self._answers[words, strict] = faq.find_answer(words, business, strict=strict)
-        return self._answers[words, strict]
+        self.core.conversations.warm()
 
     def send(self, to: str, body: str, callback: str | None = None) -> str:
         return self._director.carrier.send(to, body, callback)
@@ -124,12 +116,11 @@ class Stage:
         time = SimpleNamespace(monotonic=lambda: self.clock.now.timestamp())
         with ExitStack() as patches:
             patches.enter_context(patch.object(database, "write", write))
-            patches.enter_context(patch.object(listening, "find_answer", self._find_answer))
             patches.enter_context(patch.object(tables, "uuid", ids))
             patches.enter_context(patch.object(refreshing, "_REST_SECONDS", 0))
             for module in (diary, links, tokens):
                 patches.enter_context(patch.object(module, "secrets", secrets))
-            for module in (guessing, last_resort):
+            for module in (hosted_reader, last_resort):
                 patches.enter_context(patch.object(module, "time", time))
             yield
 

@@ -1,25 +1,24 @@
-"""Yes, no and maybe.
+"""Yes, no and maybe: the one reader of them, for calls, texts and staff.
 
-Consent is read by allowing, not by forbidding: where a yes can write to the calendar, every word beside it must be
-known to be harmless, or stand in a later clause that `remarks` knows to be so.
+The model never grants consent. That takes a word of agreement from the list here, and no correction, condition or
+retraction according to either this grammar or the model. The model's part is to clear the other clauses as harmless.
 A yes that is missed costs one more question; a yes that is imagined books the wrong thing.
 """
 
 import re
+from dataclasses import replace
 
-from rapidfuzz.distance import OSA
-
-from receptionist.language.en.remarks import only_remarks
-from receptionist.language.en.text import MONTHS, NUMBERS, TIME_WORDS, WEEKDAYS, phrases, vocabulary
-from receptionist.language.meaning import Answer, Context, When
-
-YES_OR_NO_QUESTIONS = frozenset({"confirm", "offer_alternative", "confirm_phone", "yes_no"})
-BACKCHANNEL = re.compile(r"(?:(?:mhm+|mm+|mmhm+|uhuh|uhhuh|aha|i see) ?)+")
+from receptionist.language.en.ordinary_words import ORDINARY
+from receptionist.language.en.steering import BACKCHANNEL
+from receptionist.language.en.text import MONTHS, NUMBERS, TIME_WORDS, WEEKDAYS, phrases, plain, vocabulary
+from receptionist.language.en.when import read_when
+from receptionist.language.meaning import ASKING_CONSENT, Answer, Asked, Context, Details, Meaning, Question, When
+from receptionist.language.model.tagger import QUESTIONS, Clause, Label, Tagged
 
 _YES_WORD = (
     r"y+e+s+|yeap|yea+s|ys|yse|ye+a+h*|ye+h|ya+h|yay|ye+p+|yu+p+|yas|yess?ir|aye|sure|surely|okay|okey|okie|kk"
     r"|all right|alrighty"
-    r"|absolutely|definitely|certainly|of course|indeed|affirmative|exactly|precisely|agreed|correct|co[nm]firm(?:ed)?"
+    r"|absolutely|definitely|certainly|of course|indeed|affirmative|exactly|precisely|agreed|cor+ect|co[nm]firm(?:ed)?"
 )
 _GOOD = (
     "good|great|fine|perfect|perfectly|right|true|accurate|excellent|wonderful|awesome|lovely|brilliant|fantastic|super"
@@ -32,7 +31,8 @@ _YES = phrases(
     r"works|(?:will|would|should|does|can|could|that|it) (?:\w+ )?work|suits?"
     r"|(?:that is|sounds|even|much) (?:better|best)|makes sense|(?:that|it|this) (?:will|would|should) do|will do"
     r"|go ahead|go for it|do (?:it|that|so)|please do",
-    r"(?:book|reserve|schedule|take|lock) (?:it|that)|sign me up|put me down|count me in|you bet|you (?:have )?got it",
+    r"(?:book|reserve|schedule|take|lock) (?:it|that)|sign me up|put me down|count me in|you bet|^you can$"
+    r"|you (?:have )?got it",
     r"that is (?:it|the one|a fact|the case|what i (?:want|wanted|need|said|meant|asked for|would like))|spot on",
     r"i (?:do )?(?:agree|accept|approve|assent|consent|concur)|(?:i would|i) (?:like|love) (?:that|it)"
     r"|i can (?:do|make) (?:that|it)",
@@ -79,35 +79,8 @@ _MAYBE = phrases(
     r"i (?:guess|suppose|think so|believe so)|one or the other|either way|^(?:either|both)$|on the fence"
     r"|think about it|make up my mind|(?:is|that is) a possibility|could be possible|unaware|could not (?:say|tell)",
 )
-_RESERVATION = phrases(
-    r"but|though|although|however|except|unless|only|provided|providing|assuming|as long as|so long as|instead|rather",
-    r"actually(?! works| perfect| great| fine)|wait|hold|hang on|sorry|oops|mean|meant|prefer|change|changed"
-    r"|switch|swap|different|never|scratch",
-    r"before (?:you|we|that|i(?! go| forget))|first$|(?<!whether or )not|no|nope|wrong"
-    r"|make (?:it|that)(?! work| so$| happen| appointment| booking| reservation| as it is)(?!(?<=i can make it)$"
-    r"|(?<=i can make that)$)"
-    r"|earlier|sooner|until"
-    r"|depending",
-    r"(?<!know )(?<!me )(?<!ask )(?<!wondering )(?<!wonder )(?<!out )(?<!check )(?<!look )"
-    r"(?<!see )(?<!find )(?<!curious )(?<!inquire )(?<!confirm )(?<!verify )if"
-    r"(?!(?<=and if) (?:they|you) (?:\w+ )?(?:do|offer|provide|perform|take|accept)\b)"
-    r"(?! i (?:want|need|have) to (?:call|contact|reach))",
-)
 # "Is that right?" asks; it does not agree. Our own read-backs are questions of this shape too.
 _ASKS = re.compile(r"(?<!that )(?<!it )(?<!this )\b(?:is|does|would|will|was) (?:that|it|this) (?!is\b)|\bare you\b")
-_LEADS_ON = phrases(
-    r"(?:to|i will|let me) (?:be|make) (?:sure|certain)|(?:need|have|want|got) to confirm$"
-    r"|i (?:need|have|got) to(?! (?:say|book))",
-    r"(?:i|we) (?:have|got) (?:an?|the|my|\w+s)"
-    r"|i am (?!(?:\w+ )?(?:sure|free|available|happy|glad|fine|good|okay|all set|confirming))\w+",
-    r"(?:can|do|should|will) (?:you|we|i)(?! (?:please )?(?:book|confirm|go ahead))|let you know"
-    r"|(?:i will|we will|lets|let me) (?:see|look|think)|(?:i|we) will confirm(?! that (?:you|it|this|is))",
-    r"(?:and|with|at|the|(?<!right )(?<!spot )on|my|a|also|just|i|what|(?<!ing )(?<!asked )for|to"
-    r"|(?<!it )(?<!do )so|(?:okay|yes|yeah|right|sure) well)$"
-    r"|for now|^(?:\w+ )?(?:try|say \w+) again|a (?:day|time)",
-)
-# These soften a side question, and set no condition on the yes before it.
-_POLITE_IF = phrases(r"if (?:possible|you (?:have|know) (?:it|one|them)|needed|necessary|i need (?:to|it|them))$")
 _POLITE_REFUSAL = phrases(r"(?:i am|we are) (?:all )?(?:good|fine|okay|all right)(?! with| for| to)")
 _WANTS_MORE = re.compile(r"(?:yes|yeah|yep|yup|sure|i do|there is)\b(?! (?:\w+ )?(?:that is|that will|thank|bye))")
 _AFFIRMS = phrases(
@@ -118,133 +91,200 @@ _AFFIRMS = phrases(
     r"|that is so$|checks out",
 )
 _ECHO = phrases(r"(?:if )?(?:so|not) press(?: \w+)?|press (?:one|two|1|2)|^if (?:so|not)$|^not$")
-_COURTESY = phrases(
-    r"(?:(?<=ahead )and |i (?:want|would like) to )?(?:cancel|move|reschedule) (?:it|that"
-    r"|(?:the|my|that|this) (?:appointment|booking|reservation|one))",
-    r"(?:i (?:want|would like) to |(?<=ahead )and )(?:cancel|move|reschedule)(?: it| that)?$|by the way"
-    r"|before i (?:forget|go)|i forgot to ask|one (?:last|more) (?:thing|question)|(?<=help )today",
-    r"(?:see|talk to) you(?: then| there| soon| later)?|looking? forward to (?:it|that)|as you said|that one|this one",
-    r"have a (?:good|great|nice|lovely) (?:day|one|evening)|good (?:morning|afternoon|evening|night|bye)",
-    r"as i \w+ed|as i said|in case ~ (?:need|call) \w+|for my (?:reference|records)",
-    r"(?:as|just) (?:it is|planned|discussed|agreed)|(?:mentioned|said) before|go on$|(?:was|is|been) made"
-    r"|you (?:can|may) make it",
-    r"(?:(?<=ahead )and )?(?:make|set up|finalize) (?:the|that|this|my) (?:appointment|booking|reservation)"
-    r"|(?:please )?cancel(?: please)?$",
-    r"you have been (?:very |so |a )?(?:great|helpful|help)(?: help)?|(?<!is )right now|i (?:think|believe) that",
+# These spoil a yes wherever they stand, whatever the model makes of their clause.
+_CONDITION = phrases(
+    r"unless|provided|providing|assuming|(?:as|so) long as|only if|on condition|depend\w*|instead|except|apart from",
+    r"(?<!can not )wait|hold on|hang on|oops|scratch|never mind|forget it|on second thoughts?|tentative\w*|rather",
+    r"(?:have|am|got|work) ~ (?<!you )(?<!by )then$|before (?:you|we|that)|let you know|think about|clash\w*"
+    r"|conflict\w*|prefer|(?:can not|will not) (?:come|make)",
+    r"^(?:(?:yes|yeah|yep|sure|okay|fine|right) )+(?:but|if|though|only)|(?:yes|yeah) no$|as if|i will see$",
+    r"(?:but|and|(?<!do )so)$",
 )
+# These spoil it unless they stand in a clause that the model has cleared.
+_RESERVATION = phrases(
+    r"but|though|although|however|only|actually(?! works| perfect| great| fine)|sorry|mean|meant",
+    r"if(?! you (?:would|could))",
+    r"chang\w+|switch|swap|different|other|another|never|not|no|nope|wrong|earlier|later(?<!you later)|sooner|until",
+    r"stop|start|location|branch|almost|nearly|mostly|without|for now|first$",
+    r"(?<!can )(?<!will )make (?:it|that) (?!work|so$|happen)\w+",
+)
+_ASIDES: tuple[Label, ...] = (*QUESTIONS, "story", "offtopic", "chat", "thanks", "bye", "hello", "need", "bot")
+# Beside a word of agreement these change nothing, so a turn that holds no others needs no model.
 _HARMLESS = vocabulary(
-    """a about absolutely accommodating actually again ahead all also am amazingly an and answer answered appears
-    appointment appreciate appreciated are arrange arranged arrangement as asked assist assistance at attend awesome
-    be beautifully believe book booked booking bunch by bye can certain cheers choice clear clearly complete
-    completely confirming continue correct correctly date day dear definite described desire desired detail details
-    do does doing dokey dokie done dude effort enough entirely everything exact exactly expected extremely fact far
-    finally fit fits for forward friend from fully further get given glad go going good goodbye got gotcha guys
-    handling happy has have heaps heard hello help helping here hi honestly hoped hoping i idea immensely in
-    incredibly indeed indicated info information intended is it just kind kindly kindness know lets like listed
-    loads lock look looks lot love maam madam man many matches mate me mentioned mhm million mine most much my need
-    needed news nicely now number of oh on option organizing out overall patience phrased plan please pleased
-    pleasure pretty proper properly quite ready really request requested reservation reserve response said say
-    schedule scheduled seem seems set setting settled should simply sir slot so sound sounded sounding sounds
-    specified splendidly stated statement stuff such suited summary support sure sweet take thank thankful thanks
-    that the then there these thing think this those thrilled time timing to told ton tons too totally truly try
-    understood us very vote want wanted was way we well what will wished with wonderfully would wow you your yours"""
+    """a absolutely ahead all also an and appointment appreciate are as at be book booking bye can cancel day do does
+    everything for from go got great have help i in is it its just like looks lot me move much my need now of oh on one
+    please quite really reservation say see seems should so sound sounds thank thanks that the then this time to very
+    want was well will with would wow you your ha haha needed wanted"""
 )
-_OFTEN_MISTYPED = ("correct", "perfect", "please", "confirm", "appointment", "absolutely", "definitely", "excellent")
-_WHEN_WORDS = WEEKDAYS | MONTHS | NUMBERS | TIME_WORDS | {"next", "past", "o", "clock", "coming"}
+# An aside that touches the booking itself is not harmless, however it is put.
+_TOUCHES_THE_BOOKING = phrases(
+    r"(?:call|ring|get) (?:you )?back|what else do you have|(?:i|we) have (?:the|an?) (?:\w+ )?\w+$|^i work",
+    r"that (?:day|time|morning|afternoon|week)|wrong|chang(?:e|ing) (?:it|that|the)|switch",
+    r"(?:can|could) (?:it|that) be|(?:can|could) (?:you|we) (?:do|make) (?:it|that)",
+    r"(?:is|was) (?:that|it) (?:with|the)",
+    r"(?:do i|does it) have to|so (?:late|early)|cheaper|(?:old|new|work|other) (?:number|address|phone)|my number",
+)
+_QUESTION_WORDS = phrases(
+    r"wh\w+|how|is|are|do|does|can|could|may|would|will|tell|give|send|text|know|need|like|want|please"
+)
+_ADDS_A_DETAIL = re.compile(r"\b(?:with|at|for|under|in|to) (?:the |my |your )?(\w+)")
+_LEADS_ON = phrases(
+    r"(?:i|we) (?:have|got|need|will see)|(?:to be|make) sure|(?:can|do|should|will) (?:you|i)|good (?:day|bye)",
+    r"^(?:thank|have|see|bye)",
+)
+_OBJECTS: tuple[Label, ...] = (
+    "no",
+    "maybe",
+    "if",
+    "fix",
+    "undo",
+    "wait",
+    "repeat",
+    "human",
+    "abandon",
+    "restart",
+    "keep",
+    "complain",
+)
+_OBJECTION_HEARD = 0.4
+_SHORT_REPLY_WORDS = 12
 
 
-def read_answer(
-    words: str, statement: str, when: When, context: Context, *, corrects: bool, alone: bool
-) -> Answer | None:
-    """`statement` is `words` less any harmless side question; `corrects` says that other rules found something
-    that a yes cannot stand beside, and `alone` that they found nothing at all.
-    """
-    guarded = context.asked in YES_OR_NO_QUESTIONS
+def read_answer(turn: Tagged, rest: Meaning, context: Context) -> Answer | None:
+    """`rest` is all else that was read in the turn."""
+    words, is_consent = plain(turn.text), context.asked in ASKING_CONSENT
     if BACKCHANNEL.fullmatch(words):
-        return "yes" if guarded and "i see" not in words else None
+        return Answer("yes") if is_consent and "i see" not in words else None
     if _ECHO.search(words):
         return None
-    words, statement = (_AGREEING_NEGATIVES.sub("okay", part) for part in (words, statement))
-    if not guarded and re.fullmatch(r"(?:yes |yeah )?i (?:do )?(?:think|believe) so", words):
-        return "yes"
-    if (
-        _MAYBE.search(words)
-        and (guarded or _is_short_reply(words) or alone)
-        and not re.match(r"no(?:pe)? (?!idea|clue)", words)
-    ):
-        return "maybe" if when == When() else None
-    if _LEADING_YES.match(words):
-        words, statement = (_CLOSING_NEGATIVES.sub("", part) for part in (words, statement))
-    if _NO.search(statement if _LEADING_YES.match(words) else words) and (
-        guarded or _is_short_reply(words) or re.match(r"(?:no+|nope|nah)\b", words)
-    ):
-        return "no"
-    if (
-        corrects
-        or _RESERVATION.search(words if words == statement else _POLITE_IF.sub("", words))
-        or _POLITE_REFUSAL.search(words)
-    ):
-        return None
-    if context.asked == "anything_else":
+    cleared = [each for each in turn.clauses if _is_an_aside(each) and len(turn.clauses) > 1]
+    own = _AGREEING_NEGATIVES.sub("okay", plain(" ".join(each.text for each in turn.clauses if each not in cleared)))
+    own = _CLOSING_NEGATIVES.sub("", own) if _LEADING_YES.match(own) else own
+    # The lists are trusted by themselves only where there is nothing else to the turn.
+    is_bare = is_consent or (not _has_business(turn, rest) and len(words.split()) <= _SHORT_REPLY_WORDS)
+    if is_consent and _only_agrees(words, rest, context):
+        return Answer("yes")
+    said = [clause.label for clause in turn.labelled("yes", "no", "maybe") if clause not in cleared]
+    if not is_consent and _LEADING_YES.match(own) and "no" not in said and context.asked != Asked.ANYTHING_ELSE:
+        return Answer("yes")  # "yeah, probably" is answer enough where it changes nothing
+    if ("maybe" in said or (is_bare and _MAYBE.search(own))) and not re.match(r"no(?:pe)? (?!idea|clue)", own):
+        return Answer("maybe") if rest.details.when.days is None and rest.details.when.times is None else None
+    refuses = "no" in said and ("yes" not in said or _NO.search(own))
+    if refuses or (is_bare and _NO.search(own)):
+        return Answer("no")
+    if context.asked == Asked.ANYTHING_ELSE:
         # "Great, thanks" closes the call; it does not ask for more.
-        return "yes" if _WANTS_MORE.match(words) else None
-    if _only_agrees(statement, when, context):
-        return "yes"
-    # With no yes-or-no question open, a yes can write nothing, so unknown words may stand beside it.
-    affirms = _LEADING_YES.match(words) or (_is_short_reply(words) and _AFFIRMS.search(words))
-    affirms = affirms or (alone and len(words.split()) <= 12 and _is_short_reply(words) and _YES.search(words))
-    nothing_to_correct = context.pending_date is None and context.pending_time is None
+        return Answer("yes") if _WANTS_MORE.match(words) else None
+    if not is_consent:
+        return Answer("yes") if "yes" in said or (is_bare and _AFFIRMS.search(own)) else None
+    agreeing = _AGREEING_NEGATIVES.sub("okay", plain(turn.text_of("yes")))
+    if _YES.search(agreeing) and _nothing_spoils(turn, own, cleared, rest, context):
+        return Answer("yes")
+    is_correction = _gives_news(rest.details, context) or rest.moves - {"thank_you", "goodbye", "greeting"}
     return (
-        "yes"
-        if not guarded and affirms and not _ASKS.match(words) and (nothing_to_correct or _restates(when, context))
+        Answer("maybe", leans_to_yes=not turn.labelled("if"))
+        if "yes" in said and _YES.search(own) and not is_correction
         else None
     )
 
 
-def agrees_then_remarks(clauses: list[str], when: When, context: Context) -> bool:
-    """Whether the first clauses are a plain yes, and the others leave it standing. `clauses` are in plain form."""
-    for count in range(min(len(clauses) - 1, 4), 0, -1):
-        opening = " ".join(clauses[:count])
-        if read_answer(opening, opening, when, context, corrects=False, alone=False) == "yes":
-            remarks = [clause for clause in clauses[count:] if not _are_courtesies(clause)]
-            return bool(remarks) and only_remarks(remarks, after_full_agreement=len(opening.split()) > 2)
-    return False
+def _is_an_aside(clause: Clause) -> bool:
+    return clause.label != "yes" and clause.chance(*_ASIDES) > 0.5 and clause.chance(*_OBJECTS) < _OBJECTION_HEARD
 
 
-def _are_courtesies(words: str) -> bool:
-    return bool(re.fullmatch(r"(?:(?:thanks|thank you|so much|very much|please|yes|okay|great|bye) ?)+", words))
-
-
-def _is_short_reply(words: str) -> bool:
-    return len(words.split()) < 18 and not re.match(r"(?:what(?! you)|why|how|where|who|when|is|are|can|does)\b", words)
-
-
-def _only_agrees(statement: str, when: When, context: Context) -> bool:
-    statement = " ".join(_COURTESY.sub(" ", _without_typos(statement)).split())
-    if not _YES.search(statement) or _ASKS.search(statement) or not _restates(when, context):
-        return False
-    if _LEADS_ON.search(statement):
-        return False
-    return _are_harmless(_YES.sub(" ", statement).split(), when)
-
-
-def _are_harmless(words: list[str], when: When) -> bool:
-    restated = when != When()
-    return all(word in _HARMLESS or (restated and (word in _WHEN_WORDS or word[0].isdigit())) for word in words)
-
-
-def _without_typos(words: str) -> str:
-    """Only for long words that have no other word one slip away."""
-    return " ".join(
-        next((meant for meant in _OFTEN_MISTYPED if OSA.distance(word, meant, score_cutoff=1) <= 1), word)
-        for word in words.split()
+def _has_business(turn: Tagged, rest: Meaning) -> bool:
+    return rest.one(Details) is not None or any(
+        each.confidence > 0.75 for each in turn.labelled(*QUESTIONS, "book", "move", "cancel")
     )
 
 
-def _restates(when: When, context: Context) -> bool:
-    """Whether any day and time said are the ones already on the table."""
-    day, moment = context.pending_date, context.pending_time
-    if when.unclear:
-        return False
-    same_day = when.days is None or (day is not None and day in when.days)
-    return same_day and (when.times is None or (moment is not None and moment in when.times))
+def _known_words(words: str, said: Details, context: Context) -> frozenset[str]:
+    """Those that are harmless in any turn, and those by which this one repeats a detail."""
+    terms = [term for term in (*context.services, *context.staff) if term.id in (*said.services, said.staff)]
+    known = _HARMLESS.union(
+        *(plain(name).split() for term in terms for name in term.names), plain(said.name or "").split()
+    )
+    if said.when.is_named:
+        return known | WEEKDAYS | MONTHS | NUMBERS | TIME_WORDS | {word for word in words.split() if word[0].isdigit()}
+    return known
+
+
+def _only_agrees(words: str, rest: Meaning, context: Context) -> bool:
+    words, said = _AGREEING_NEGATIVES.sub("okay", words), rest.details
+    known = _known_words(words, said, context)
+    others = _YES.sub(" ", words)
+    is_plain = (
+        others != words
+        and not _CONDITION.search(words)
+        and set(others.split()) <= known
+        and not _LEADS_ON.search(words)
+    )
+    return is_plain and not (
+        rest.unfinished or _ASKS.search(words) or _POLITE_REFUSAL.search(words) or _gives_news(said, context)
+    )
+
+
+def _nothing_spoils(turn: Tagged, own: str, cleared: list[Clause], rest: Meaning, context: Context) -> bool:
+    return not (
+        any(each.chance(*_OBJECTS) > _OBJECTION_HEARD for each in turn.clauses)
+        or any(each not in cleared and each.label not in ("yes", "thanks", "chat") for each in turn.clauses)
+        or any(
+            each.chance("yes", *_ASIDES) < 0.7 and not _YES.search(plain(each.text)) for each in turn.labelled("yes")
+        )
+        or _CONDITION.search(plain(turn.text))
+        or _RESERVATION.search(own)
+        or _ASKS.search(own)
+        or set(_ADDS_A_DETAIL.findall(_YES.sub("that", own))) - _known_words(own, rest.details, context) - ORDINARY
+        or _POLITE_REFUSAL.fullmatch(own)
+        or any(_touches_the_booking(each, context) for each in cleared)
+        or any(_asks_for_a_change(question, context) for question in rest.all(Question))
+        or (rest.unfinished and not (turn.text.endswith("?") or turn.labelled("story", *QUESTIONS)))
+        or rest.moves - {"thank_you", "goodbye", "greeting", "are_you_a_bot"}
+        or _gives_news(rest.details, context)
+    )
+
+
+def _touches_the_booking(aside: Clause, context: Context) -> bool:
+    if _TOUCHES_THE_BOOKING.search(plain(aside.text)):
+        return True
+    when = read_when(aside.text, context) if aside.label == "story" else When()
+    is_that_day = when.days and when.days.single and when.days.single == context.pending_date
+    is_no_question = aside.label in QUESTIONS and not (
+        aside.text.endswith("?") or _QUESTION_WORDS.search(plain(aside.text))
+    )
+    return bool(is_no_question or is_that_day or (when.times and when.times.single and not when.days))
+
+
+def _asks_for_a_change(question: Question, context: Context) -> bool:
+    about = question.about
+    return question.topic != "hours" and bool(about.staff or about.when.days or about.when.times)
+
+
+def _gives_news(details: Details, context: Context) -> bool:
+    """A yes may repeat what it agrees to: "yes, with Maria", "yes, that's Jane Doe". Anything else corrects it."""
+    when, name = details.when, plain(context.pending_name or "")
+    starts = [(start.date(), start.time()) for start in context.offered] + [
+        (context.pending_date, context.pending_time)
+    ]
+    restates_when = not when.unclear and any(
+        (when.days is None or (day is not None and when.days.single == day))
+        and (when.times is None or (moment is not None and moment in when.times))
+        for day, moment in starts
+    )
+
+    def unless_pending(said: str | None) -> str | None:
+        return None if plain(said or "") in (name, name.partition(" ")[0]) and not details.name_spelled else said
+
+    news = replace(
+        details,
+        when=When() if restates_when else when,
+        cues=details.cues - {"also", "instead", "that_one", "new_customer", "returning_customer"},
+        services=() if set(details.services) == set(context.pending_services) else details.services,
+        staff=None if details.staff == context.pending_staff else details.staff,
+        name=unless_pending(details.name),
+        name_unsure=False,
+        for_name=unless_pending(details.for_name),
+        choice=details.choice if len(context.offered) > 1 else None,
+        intake=(),
+    )
+    return news != Details()

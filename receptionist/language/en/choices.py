@@ -3,7 +3,7 @@
 import re
 
 from receptionist.language.en.text import MONTHS, WEEKDAYS, phrases
-from receptionist.language.meaning import Context
+from receptionist.language.meaning import Asked, Context
 
 _POSITIONS = {"first": 0, "1st": 0, "former": 0, "second": 1, "2nd": 1, "third": 2, "3rd": 2, "fourth": 3, "4th": 3,
               "fifth": 4, "5th": 4}  # fmt: skip
@@ -34,7 +34,7 @@ def read_choice(words: str, context: Context) -> tuple[int, str] | None:
     offered = context.offered
     if not offered:
         return None
-    listing = context.asked in ("offer_alternative", "which_booking")
+    listing = context.asked in (Asked.OFFER_ALTERNATIVE, Asked.WHICH_BOOKING)
     if listing and words in _NUMBERS:
         index = _NUMBERS[words]
         is_hour = any(start.hour % 12 == index + 1 for start in offered)

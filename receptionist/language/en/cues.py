@@ -1,13 +1,11 @@
-"""Hints that colour a request: "earlier", "anyone", "hold on", "the name is wrong"."""
+"""Hints that colour a request: "earlier", "anyone", "the name is wrong"."""
 
 import re
 
-from receptionist.language.en.answers import BACKCHANNEL
-from receptionist.language.en.intents import BOOKING
-from receptionist.language.en.text import phrases
-from receptionist.language.meaning import Cue, Field
+from receptionist.language.en.text import phrases, plain
+from receptionist.language.meaning import Asked, Cue, Field, Task
 
-_SPEECH = r"(?:speak|speaking|speech|talk|talking|voice|say|go|going|read|pace|speed)"
+BOOKING = r"(?:app?oi?n?t\w*|bookings?|reservations?|visit|session|slot|spot|consultation|_service_)"
 _SLOT = r"(?:openings?|slots?|spots?|times?|space|room|appointments?|cancell?ations?)"
 _STAFF = r"(?:stylist|barber|doctor|dentist|therapist|person|staff)"
 _CUES: dict[Cue, re.Pattern[str]] = {
@@ -83,60 +81,37 @@ _CUES: dict[Cue, re.Pattern[str]] = {
         r"not (?:\w+ ){0,3}(?:recurring|repeating|a series)",
         r"(?:not|no need to) (?:(?:want|need|it|to) )*repeat(?: it)?$",
     ),
-    "running_late": phrases(
-        r"running (?:\w+ ){0,4}(?:late|behind)"
-        r"|(?:be|am|are) (?:(?!too|free|available|open)\w+ ){0,4}late(?! afternoon| morning)",
-        r"stuck in traffic|(?:minutes?|mins?) (?:late|behind)",
-    ),
-    "hold_on": phrases(
-        r"(?:hold|hang) on|(?:one|just a|give me a|wait a|^a) (?:sec|second|moment|minute|min|mo)(?! appointment)"
-        r"|bear with me",
-        r"let me (?:just )?(?:check|see|look|think|grab|find|ask|get my)|^(?:\w+ )?wait(?: wait| please)*$|please hold",
-    ),
-    "start_over": phrases(
-        r"(?:start|begin) (?:all )?(?:over|again|afresh)|from (?:the (?:top|beginning|start)|scratch)|restart"
-    ),
-    "slower": phrases(
-        rf"slow(?: \w+){{0,3}} down|^slow|{_SPEECH} ~ (?:slower|slowly|slow(?<!too slow))"
-        r"|(?:too|so|less) (?:fast|quick|quickly)",
-        rf"slower|more slowly|(?:decrease|reduce|lower|slow) ~ {_SPEECH}",
-    ),
-    "faster": phrases(
-        rf"speed (?:\w+ ){{0,2}}up|{_SPEECH} ~ (?:faster|quicker|(?:more|talk|speak) quickly)|^(?:faster|quicker)"
-        r"|(?:too|so) slow(?:ly)?",
-        rf"(?:increase|pick up|raise|quicken) ~ {_SPEECH}|hurry up|speedier|(?:faster|quicker) ~ {_SPEECH}"
-        r"|(?:talk|speak) (?:fast|quickly)$",
-    ),
-    "keep": phrases(
-        r"(?:not|never|no need to) (?:(?:want|need|to|you|like|mean) )*(?:cancel|move it|reschedule"
-        r"|change (?:it|anything))",
-        rf"(?:keep|leave) (?:it|that|things|(?:my|the) (?:\w+ )?(?:{BOOKING}|original))(?<!not keep it)",
-    ),
+    "also": phrases(r"(?:add|also|as well|too|plus)(?! (?:late|early|long|much))"),
+    "instead": phrases(r"make (?:it|that)|instead|actually|rather"),
+    "that_one": phrases(r"that one"),
     "not_me": phrases(
         r"(?:this|that|it) is not (?:me|my name|her|him)|wrong person"
         r"|(?:this is|i am) (?:someone else|(?:her|his) \w+)",
         r"^not me",
-    ),
-    "retraction": phrases(
-        r"(?:no|oh|actually|sorry|but|yes|yeah|okay) (?:wait|hang on|hold on)|wait (?:no|stop|actually)"
-        r"|actually no|^wait",
-        r"(?:scratch|strike|undo) that|take (?:that|it) back|on second thoughts?|changed my mind|(?:yes|yeah) no$"
-        r"|^undo",
-        r"did not mean|oops|my mistake",
-    ),
-    "presence": phrases(
-        r"(?:are you|you|anyone|someone) (?:still )?there$|can you hear me|still (?:there|with me)|did i lose you",
     ),
 }
 _NO_PREFERENCE = phrases(
     r"not (?:really )?(?:matter|mind|care|fussy|picky|bothered)|no preference|^any$|^any (?:is|will|of|one)|whatever",
     r"either|whichever|up to you|you (?:pick|choose)|^anything(?: is| works| will|$)|no one in particular",
 )
-_ANY_BY_QUESTION: dict[str, tuple[Cue, ...]] = {
-    "staff": ("any_staff",),
-    "date": ("any_day",),
-    "time": ("any_time",),
-    "date_time": ("any_day", "any_time"),
+_OF_APPOINTMENTS = phrases(
+    BOOKING, r"book\w*|reserve|resched\w+|cancel\w*|come in|be seen|look at|(?:fit|get) me in|late|message"
+)
+_PLAIN_REQUESTS: dict[Task, re.Pattern[str]] = {
+    "reschedule": phrases(r"re ?sched\w*|move (?:it|that)|(?:move|change|push) (?:my|our) ~ (?:appointment|booking)"),
+    "cancel": phrases(rf"cancel (?:it|my \w+$)|(?:want|need|like|have) to cancel|cancel (?:\w+ ){{0,4}}{BOOKING}"),
+    "lookup": phrases(rf"(?:when|what (?:time|day)) (?:am i|is my ~ {BOOKING})|does my \w+ have an? {BOOKING}"),
+    "message": phrases(r"leave (?:\w+ )?a message|(?:^|please |you )(?:tell|let) (?!me|us)\w+ (?:know|that|i)"),
+}
+_NOT_THAT = phrases(
+    r"(?:not|never|if|when|without|fee to|charge to|do i) (?:(?:i|want|need|have|to|calling) )*(?:cancel|move"
+    r"|resched)\w*"
+)
+_ANY_BY_QUESTION: dict[Asked, tuple[Cue, ...]] = {
+    Asked.STAFF: ("any_staff",),
+    Asked.DATE: ("any_day",),
+    Asked.TIME: ("any_time",),
+    Asked.DATE_TIME: ("any_day", "any_time"),
 }
 _FIELD_WORDS: dict[Field, str] = {
     "name": "name|spelling",
@@ -155,62 +130,38 @@ _CHANGES = {
     )
     for field, names in _FIELD_WORDS.items()
 }
-_MINUTES = {
-    "five": 5,
-    "ten": 10,
-    "fifteen": 15,
-    "twenty": 20,
-    "twenty five": 25,
-    "thirty": 30,
-    "forty": 40,
-    "forty five": 45,
-    "two": 2,
-    "three": 3,
-    "seven": 7,
-    "eight": 8,
-    "twelve": 12,
-    "fifty": 50,
-}
-_DELAY = re.compile(rf"\b(\d{{1,3}}|{'|'.join(_MINUTES)}) ?(?:or so )?(?:minutes?|mins?|late)\b")
 
 
-def read_cues(words: str, text: str, asked: str) -> set[Cue]:
+def read_cues(words: str, text: str, asked: Asked) -> set[Cue]:
     cues = {cue for cue, pattern in _CUES.items() if pattern.search(words)}
-    if BACKCHANNEL.fullmatch(words):
-        cues.add("backchannel")
-    if re.fullmatch(r"(?:hello ?)+", words) and ("?" in text or asked != "open"):
-        cues.add("presence")
     if _NO_PREFERENCE.search(words):
         cues.update(_ANY_BY_QUESTION.get(asked, ()))
     if re.search(r"\b(?i:this is not|this isn'?t|i'?m not|i am not) [A-Z][a-z]+\b(?<!day)", text):
         cues.add("not_me")
-    if asked == "repeat_until" and re.fullmatch(r"(?:no )?(?:just |only )?(?:one|1|once|th(?:is|at) one)", words):
+    if asked == Asked.REPEAT_UNTIL and re.fullmatch(r"(?:no )?(?:just |only )?(?:one|1|once|th(?:is|at) one)", words):
         cues.add("just_once")
-    if {"slower", "faster"} <= cues:
-        cues.discard("slower" if re.search(r"\b(?:too|so) slow", words) else "faster")
-    if re.search(r"\bnot (?:need|want) anything else|\bnot keep\b", words):
-        cues -= {"other_options", "keep"}
-    if "running_late" in cues or re.search(r"\b(?:called|rang|said|booked|spoke) earlier\b", words):
-        cues -= {"earlier", "later"}
+    if re.search(r"\bnot (?:need|want) anything else", words):
+        cues.discard("other_options")
     return cues
 
 
-def read_change(words: str, asked: str) -> Field | None:
+def speaks_of_appointments(text: str) -> bool:
+    return bool(_OF_APPOINTMENTS.search(plain(text)))
+
+
+def named_task(text: str) -> Task | None:
+    """The plainest ways to ask, on which the model is not allowed to waver."""
+    words = _NOT_THAT.sub("", plain(text))
+    return next((task for task, pattern in _PLAIN_REQUESTS.items() if pattern.search(words)), None)
+
+
+def read_change(words: str, asked: Asked) -> Field | None:
     """The field that the caller says is wrong."""
     for field, pattern in _CHANGES.items():
         if pattern.search(words):
             return field
     if re.search(r"\b(?:with|see|want|prefer|have) someone (?:else|different)\b", words):
         return "staff"
-    if asked == "what_to_change" or re.fullmatch(r"no (?:it is )?(?:the|my) \w+", words):
+    if asked == Asked.WHAT_TO_CHANGE or re.fullmatch(r"no (?:it is )?(?:the|my) \w+", words):
         return next((field for field, names in _FIELD_WORDS.items() if re.search(rf"\b(?:{names})\b", words)), None)
-    return None
-
-
-def read_minutes_late(words: str) -> int | None:
-    if found := _DELAY.search(words):
-        return _MINUTES.get(found[1]) or int(found[1])
-    for phrase, minutes in (("half an hour", 30), ("half hour", 30), ("quarter of an hour", 15), ("an hour", 60)):
-        if phrase in words:
-            return minutes
     return None

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import phonenumbers
 
-from receptionist.language.meaning import Context
+from receptionist.language.meaning import Asked, Context
 
 REFERENCE_LENGTH = 6
-ASKS_FOR_DIGITS = frozenset({"phone", "reference", "confirm_phone"})
+ASKS_FOR_DIGITS = frozenset({Asked.PHONE, Asked.REFERENCE, Asked.CONFIRM_PHONE})
 
 _SMALL_NUMBERS = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen
     sixteen seventeen eighteen nineteen"""
@@ -57,7 +57,7 @@ def read_numbers(text: str, context: Context) -> Numbers:
     for run in reversed(runs):
         rest = f"{text[: run.start]} {text[run.end :]}"
         digits = run.digits.lstrip("+")
-        labelled = context.asked == "reference" or _REFERENCE_LEAD.search(text[: run.start])
+        labelled = context.asked == Asked.REFERENCE or _REFERENCE_LEAD.search(text[: run.start])
         if len(digits) == REFERENCE_LENGTH and (labelled or (text.strip(" .") == digits and not asked)):
             return Numbers(rest, reference=digits, digits=digits)
         is_date = re.search(r"\b(?:\d{4}-\d\d?-\d\d?|\d\d?[-.]\d\d?[-.]\d{4})\b", text[run.start : run.end])
@@ -70,10 +70,10 @@ def read_numbers(text: str, context: Context) -> Numbers:
     digits = "".join(run.digits for run in runs)
     if not asked or not digits.strip("+") or (len(digits) < 3 and len(text.split()) > 3):
         return Numbers(text)
-    if (context.asked == "confirm_phone" and len(digits) < 3) or (len(digits) <= 4 and _NAMES_A_DAY.search(text)):
+    if (context.asked == Asked.CONFIRM_PHONE and len(digits) < 3) or (len(digits) <= 4 and _NAMES_A_DAY.search(text)):
         return Numbers(text)
     rest = f"{text[: runs[0].start]} {text[runs[-1].end :]}"
-    if context.asked == "reference":
+    if context.asked == Asked.REFERENCE:
         whole = digits if len(digits) == REFERENCE_LENGTH else None
         return Numbers(rest, reference=whole, digits=digits.lstrip("+"), partial=len(digits) < REFERENCE_LENGTH)
     half = digits[: len(digits) // 2]  # a recogniser sometimes writes the whole utterance twice

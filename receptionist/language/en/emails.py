@@ -2,6 +2,8 @@
 
 import re
 
+from receptionist.language.meaning import Asked
+
 _TYPED = re.compile(r"(?<![\w.+'-])[\w+-][\w.+'-]{0,63}@[a-z0-9-]{1,63}(?:\.[a-z0-9-]{1,63}){0,4}\.[a-z]{2,24}\b", re.I)
 _LEAD_IN = re.compile(
     r"(?i)\b(?:e-?mail(?: address)?(?: is|:| me at)?|address is|it'?s|it is|that'?s|yes|sure|use|no)[, ]+"
@@ -16,7 +18,7 @@ _DOMAIN = re.compile(
 )
 
 
-def read_email(text: str, asked: str) -> tuple[str | None, str]:
+def read_email(text: str, asked: Asked) -> tuple[str | None, str]:
     """The address, and the text without it."""
     if typed := _TYPED.search(text):
         return typed[0].lower(), f"{text[: typed.start()]} {text[typed.end() :]}"
@@ -26,12 +28,12 @@ def read_email(text: str, asked: str) -> tuple[str | None, str]:
     domain = domains[-1]
     leads = list(_LEAD_IN.finditer(text, 0, domain.start()))
     familiar = re.search(r"(?i)(?:dot |\.)(?:com|org|net|edu|gov|uk)$", domain[1])
-    if not (asked == "email" or "mail" in text.lower() or familiar):
+    if not (asked == Asked.EMAIL or "mail" in text.lower() or familiar):
         return None, text
     start = leads[-1].end() if leads else 0
     if (
         not leads
-        and asked not in ("email", "phone")
+        and asked not in (Asked.EMAIL, Asked.PHONE)
         and (last := re.search(r"(?i)(?:\S+ (?:dot|underscore) )*\S+$", text[: domain.start()]))
     ):
         start = last.start()

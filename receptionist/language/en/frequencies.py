@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from receptionist.language.en.rule_words import CODES
 from receptionist.language.en.spoken import number, ordinal
 from receptionist.language.en.text import phrases, plain
+from receptionist.language.meaning import Asked
 
 _COUNTS = {number(value).replace("-", " "): value for value in range(99, 0, -1)}
 _PLACES = {ordinal(value).replace("-", " "): value for value in range(31, 0, -1)}
@@ -87,7 +88,7 @@ def without(text: str, found: re.Match[str]) -> str:
     return " ".join(f"{text[: found.start()]} {text[found.end() :]}".split())
 
 
-def find_frequency(text: str, asked: str) -> tuple[Frequency | None, str]:
+def find_frequency(text: str, asked: Asked) -> tuple[Frequency | None, str]:
     """The frequency that is asked for, and the text without it."""
     period, rest = _take(_PERIOD, text, asked)
     frequency = _period(period) if period else None
@@ -108,7 +109,7 @@ def find_frequency(text: str, asked: str) -> tuple[Frequency | None, str]:
     return (frequency, rest) if frequency else (None, text)
 
 
-def _on_weekdays(frequency: Frequency | None, text: str, asked: str) -> tuple[Frequency | None, str]:
+def _on_weekdays(frequency: Frequency | None, text: str, asked: Asked) -> tuple[Frequency | None, str]:
     every, text = _take(_EVERY_DAY, text, asked)
     if every:
         step = 2 if every["alternate"] else count_in(every["step"])
@@ -134,7 +135,7 @@ def _on_weekdays(frequency: Frequency | None, text: str, asked: str) -> tuple[Fr
     return frequency, text
 
 
-def _take(pattern: re.Pattern[str], text: str, asked: str) -> tuple[re.Match[str] | None, str]:
+def _take(pattern: re.Pattern[str], text: str, asked: Asked) -> tuple[re.Match[str] | None, str]:
     """The last mention that is a request. Those that it corrects leave the text with it."""
     mentions = list(pattern.finditer(text))
     wanted = [found for found in mentions if _is_requested(text, found, asked)]
@@ -145,13 +146,13 @@ def _take(pattern: re.Pattern[str], text: str, asked: str) -> tuple[re.Match[str
     return wanted[-1], " ".join(text.split())
 
 
-def _is_requested(text: str, found: re.Match[str], asked: str) -> bool:
+def _is_requested(text: str, found: re.Match[str], asked: Asked) -> bool:
     """The nearest verb before it decides: "I'd like to come every month" asks, "I come every month" tells."""
     before = plain(re.split(r"[.!?;] ", text[: found.start()])[-1])
     after = plain(re.split(r"[,.!?;]", text[found.end() :])[0])
     if _NOT_WANTED.search(before) or _ONLY_SUITS.match(after):
         return False
-    if asked in ("date", "date_time", "time") and _SUITS.match(after) and re.search(r"(?i)day", found[0]):
+    if asked in (Asked.DATE, Asked.DATE_TIME, Asked.TIME) and _SUITS.match(after) and re.search(r"(?i)day", found[0]):
         return False
     stances = list(_STANCE.finditer(before))
     return not stances or bool(stances[-1]["asks"])

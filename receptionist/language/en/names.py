@@ -17,7 +17,7 @@ from receptionist.language.en.name_words import (
 from receptionist.language.en.ordinary_words import ORDINARY
 from receptionist.language.en.spelling import Spelling, read_spelling
 from receptionist.language.en.text import MONTHS, plain
-from receptionist.language.meaning import Context
+from receptionist.language.meaning import Asked, Context
 
 _STATED = re.compile(
     r"\b(?:(?<!his )(?<!her )(?<!your )(?<!'s )(?<!salon )(?:name(?:'s|s| is| would be| will be| should be|:)"
@@ -47,9 +47,9 @@ _NOT_NAME_ENDING = re.compile(r"\w{3,}(?:ing|ous|ful|less|able|ible|tion|ment|iv
 
 def read_name(text: str, context: Context) -> Named:
     text = _FIRST_NAME_TWICE.sub("", text)
-    asked = context.asked in ("name", "spell_name")
+    asked = context.asked in (Asked.NAME, Asked.SPELL_NAME)
     if asked or re.search(r"(?i)\b(?:name|spel+(?:ed|t|ing)?|this is|it'?s|that'?s)\b", text):
-        spelling = read_spelling(text, expected=context.asked == "spell_name")
+        spelling = read_spelling(text, expected=context.asked == Asked.SPELL_NAME)
         if spelling:
             return _spelled(spelling, context)
     return _said(text, context, asked=asked)
@@ -147,7 +147,7 @@ def _looks_introduced(words: list[str], lead: str, text: str, end: int, context:
     ):
         return False
     is_staff = any(said == plain(name) for term in context.staff for name in term.names)
-    if is_staff and not lead.startswith(("this", "i'm", "im", "i am")) and context.asked != "open":
+    if is_staff and not lead.startswith(("this", "i'm", "im", "i am")) and context.asked != Asked.OPEN:
         return False
     if not lead.strip(" ,.!").startswith(("this", "under", "i", "was", "made")):
         if not re.match(r"(?i) (?:here|speaking|calling|is my name)\b(?!\?)", text[end:]):
@@ -161,7 +161,7 @@ def _looks_introduced(words: list[str], lead: str, text: str, end: int, context:
     return (
         lead.startswith("under")
         or greeted
-        or (len(words) == 2 and context.asked == "open")
+        or (len(words) == 2 and context.asked == Asked.OPEN)
         or (lead.startswith("this") and bool(text[end:].strip(" .!")))
     )
 

@@ -12,7 +12,7 @@ from receptionist.language.en.name_words import (
 from receptionist.language.en.names import read_bare_name
 from receptionist.language.en.ordinary_words import ORDINARY
 from receptionist.language.en.text import plain
-from receptionist.language.meaning import Context
+from receptionist.language.meaning import Asked, Context
 
 RELATION = (
     r"(?:grand|step)?(?:son|daughter|child|mother|father)|kid|boy|girl|baby|toddler|wife|husband|partner|mom|mum|dad"
@@ -46,7 +46,7 @@ def read_other_person(text: str, context: Context) -> Named:
                 return Named(f"{text[: found.end(1)]} {text[end:]}", name, relation=relation)
     if lead := _THEIR_NAME.search(text):
         words, end = take_name(text, lead.end(), context)
-        if words and context.asked not in ("name", "spell_name"):
+        if words and context.asked not in (Asked.NAME, Asked.SPELL_NAME):
             return Named(text[: lead.start()] + text[end:], named(words, "").name, relation=relation)
     owned = {"appointment", "appointments", "appt", "booking", "reservation", "visit"}
     owned |= {word for term in context.services for name in term.names for word in plain(name).split()}
@@ -59,7 +59,7 @@ def read_other_person(text: str, context: Context) -> Named:
         if is_owned and not generic and plain(words[-1]) not in staff | owned and owner[1].endswith(words[-1]):
             start = owner.end(1) - len(" ".join(words))
             return Named(f"{text[:start]}my {text[owner.end() :]}", named(words, "").name, relation=relation)
-    if context.asked not in ("name", "spell_name"):
+    if context.asked not in (Asked.NAME, Asked.SPELL_NAME):
         for lead in FOR_SOMEONE.finditer(text):
             words, end = take_name(text, lead.end(), context)
             is_own = re.search(r"(?i)\bit(?:'s| is) $", text[: lead.start()])
@@ -76,7 +76,7 @@ def read_unknown_staff(text: str, context: Context) -> str | None:
             words[0].istitle() or (text.islower() and len(words) == 1 and _follows_booking(text, lead.start(), context))
         ):
             return named(words, "").name
-    answered = read_bare_name(text, context) if context.asked == "staff" else None
+    answered = read_bare_name(text, context) if context.asked == Asked.STAFF else None
     return answered.name if answered else None
 
 

@@ -3,12 +3,11 @@
 import re
 from dataclasses import dataclass, replace
 
-from receptionist.language.en.intents import read_task
 from receptionist.language.en.name_words import is_a_client, named, take_name
 from receptionist.language.en.other_people import RELATION
 from receptionist.language.en.terms import find_terms
 from receptionist.language.en.text import plain
-from receptionist.language.meaning import Context, Guest
+from receptionist.language.meaning import Asked, Context, Guest
 
 _SIZES = {"both": 2, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6, "twins": 2, "twin": 2, "triplets": 3}
 _SIZE = "(?:two|three|four|five|six|[2-6])"
@@ -49,14 +48,14 @@ class _People:
 
 def read_party(text: str, context: Context) -> tuple[tuple[Guest, ...], str]:
     """Two or more people, or none; and the text without them."""
-    if context.asked == "name":
+    if context.asked == Asked.NAME:
         lead = _NAMES_FOLLOW.match(text)
         guests, end = _take_people(text, lead.end() if lead else 0, context, any_case=True)
         if len(guests) > 1 and not re.search(r"(?i)\bi$", text[:end]) and re.match(r"$|[,.!]| please", text[end:]):
             return tuple(guests), text[end:]
     runs = _find_runs(text, context)
-    if sum(len(run.guests) for run in runs) < 2 or read_task(plain(text), "open") in ("cancel", "reschedule", "lookup"):
-        return (), text
+    if sum(len(run.guests) for run in runs) < 2:
+        return _counted(text, context), text
     party = _with_services(runs, text, context)
     if len(party) < 2:
         return (), text
@@ -64,6 +63,13 @@ def read_party(text: str, context: Context) -> tuple[tuple[Guest, ...], str]:
         before = _THE_SAME.sub("", text[: run.start]) if run.lead == "for" else text[: run.start]
         text = before + {"for": "", "": "I"}.get(run.lead, f"{run.lead} us") + text[run.end :]
     return tuple(party), text
+
+
+def _counted(text: str, context: Context) -> tuple[Guest, ...]:
+    """As in "I've got two boys who both need a cut", where no "for" leads to them."""
+    group = _GROUP.search(text)
+    is_all_of_them = group and re.search(r"(?i)\b(?:both|each|them|they|all)\b", text[group.start() :])
+    return tuple(_take_person(text, group.start(), context, any_case=False)[0]) if group and is_all_of_them else ()
 
 
 def _find_runs(text: str, context: Context) -> list[_People]:
@@ -82,7 +88,7 @@ def _find_runs(text: str, context: Context) -> list[_People]:
         if lead["object"]:
             if not _NOT_A_BOOKING.search(before) and not (_NEEDS.match(text, end) and text[end - 2 : end] == " I"):
                 runs.append(_People(guests, lead.start(), end, lead["object"].split()[0].lower()))
-        elif _NEEDS.match(text, end) and not (context.asked == "name" and guests[0].name):
+        elif _NEEDS.match(text, end) and not (context.asked == Asked.NAME and guests[0].name):
             runs.append(_People(guests, lead.end(), end, ""))
     return runs
 

@@ -12,7 +12,7 @@ from receptionist.language.en.frequencies import COUNT, UNIT, Frequency, count_i
 from receptionist.language.en.rule_words import CODES, describe_rule, rule_parts
 from receptionist.language.en.text import MONTHS, phrases, plain
 from receptionist.language.en.when import read_when
-from receptionist.language.meaning import Context, Repeat, When
+from receptionist.language.meaning import Asked, Context, Repeat, When
 
 __all__ = ["describe_rule", "fit_first_visit", "read_repeat"]
 
@@ -50,12 +50,12 @@ _POSITIONS_OFFERED = 3
 def read_repeat(text: str, context: Context) -> tuple[Repeat | None, str]:
     """The series that is asked for, and the text without its words."""
     frequency, rest = find_frequency(text, context.asked)
-    if frequency is None and context.asked not in ("repeat_until", "confirm"):
+    if frequency is None and context.asked not in (Asked.REPEAT_UNTIL, Asked.CONFIRM):
         return None, text
     repeat, rest = _read_end(rest, frequency, context)
     if frequency:
         return repeat or Repeat(frequency.rule), _STARTING.sub(" ", rest).strip()
-    if repeat is None and context.asked == "repeat_until":
+    if repeat is None and context.asked == Asked.REPEAT_UNTIL:
         return _read_bare_end(text, context)
     return repeat, rest
 
@@ -85,7 +85,7 @@ def _first_day(when: When) -> date | None:
 
 def _read_end(text: str, frequency: Frequency | None, context: Context) -> tuple[Repeat | None, str]:
     rule = frequency.rule if frequency else ""
-    sure = frequency is not None or context.asked == "repeat_until"
+    sure = frequency is not None or context.asked == Asked.REPEAT_UNTIL
 
     def meant(pattern: re.Pattern[str]) -> list[re.Match[str]]:
         """Last first, as a later end corrects an earlier. "I'm away until June" ends nothing."""

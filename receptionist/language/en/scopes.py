@@ -3,7 +3,7 @@
 import re
 
 from receptionist.language.en.text import phrases
-from receptionist.language.meaning import Scope
+from receptionist.language.meaning import Asked, Scope
 
 _DATES = r"(?:ones|dates|appointments|visits|bookings|sessions|weeks|_service_)"
 _SCOPES: dict[Scope, re.Pattern[str]] = {
@@ -33,10 +33,10 @@ _REFUSED = re.compile(r"\b(?:not|never|rather than|instead of)(?: (?:want|need|t
 _KEEPS_THE_REST = phrases(r"(?:keep|leave|not) (?:all )?(?:of )?the (?:rest|others|\w+ ones)")
 
 
-def read_scope(words: str, asked: str) -> Scope | None:
+def read_scope(words: str, asked: Asked) -> Scope | None:
     if _KEEPS_THE_REST.search(words):
         return "one"
-    for patterns in (_SCOPES, _ANSWERS) if asked == "scope" else (_SCOPES,):
+    for patterns in (_SCOPES, _ANSWERS) if asked == Asked.SCOPE else (_SCOPES,):
         for scope, pattern in patterns.items():
             if any(not _REFUSED.search(words[: found.start()]) for found in pattern.finditer(words)):
                 return scope if patterns is _SCOPES or not re.match("not ", words) or scope != "one" else None

@@ -8,8 +8,9 @@ import jellyfish
 from rapidfuzz.distance import OSA
 
 from receptionist.language.en.ordinary_words import ORDINARY
-from receptionist.language.en.text import plain
+from receptionist.language.en.text import plain, sources
 from receptionist.language.meaning import Term
+from receptionist.language.model.tagger import Tagged
 
 _SPELLINGS = (("colour", "color"), ("jewellery", "jewelry"), ("paed", "ped"), ("ise", "ize"), ("tre", "ter"))
 _TITLES = frozenset({"dr", "doctor", "mr", "mrs", "ms", "miss", "nurse"})
@@ -20,7 +21,6 @@ _REFUSAL = re.compile(
 _CORRECTION = re.compile(r"\b(?:no|actually|i mean|sorry|wait|make (?:it|that)|or rather|scratch that)\b")
 _ONLY = re.compile(r"^(?!.*\b(?:and|plus|with|also)\b).*\b(?:just|only|this time|now i)\b")
 _OR = re.compile(r"(?:\w+ )?or(?: (?:maybe|perhaps|else|just|an?|the|some))*")
-_NOT_MEANT = re.compile(r"cut (?:off|out|you|me off|it short|it close)\b")
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,10 @@ class Mentions:
     undecided: bool = False  # "a cut or a color"
 
 
-def find_terms(words: str, terms: tuple[Term, ...], placeholder: str, *, asked: bool, people: bool) -> Mentions:
+def find_terms(
+    words: str, terms: tuple[Term, ...], placeholder: str, *, asked: bool, people: bool, turn: Tagged | None = None
+) -> Mentions:
+    """With the `turn` that the words are from, a mention counts as its role there says."""
     forms = _forms(terms, people)
     if not forms:
         return Mentions((), (), words)
@@ -46,13 +49,15 @@ def find_terms(words: str, terms: tuple[Term, ...], placeholder: str, *, asked: 
         could_be_exact = _key(tokens[index])[:2] in openings or tokens[index][:2] in openings
         match = _exact(tokens, index, forms) if could_be_exact else None
         match = match or _alike(tokens, index, forms, asked=asked, people=people)
-        if match is None or _NOT_MEANT.match(" ".join(tokens[index : index + 3])):
+        role = turn.role_of(sources(turn, words)[index : index + match[1]]) if turn and match else "wanted"
+        if match is None or role not in ("wanted", "refused", "existing"):
             kept.append(tokens[index])
             index += 1
             continue
         term, length = match
         between = " ".join(tokens[last_end:index])
-        if _REFUSAL.search(f"{between[-60:]} ") or (refused and not wanted and between in ("or", "nor")):
+        is_refused = role == "refused" or _REFUSAL.search(f"{between[-60:]} ")
+        if is_refused or (refused and not wanted and between in ("or", "nor")):
             refused.append(term)
         else:
             if _CORRECTION.search(between) or (not people and _ONLY.search(between)):

@@ -4,6 +4,8 @@ import re
 import unicodedata
 from functools import lru_cache
 
+from receptionist.language.model.tagger import Tagged
+
 _QUOTES = str.maketrans("\u2018\u2019\u02bc`\u2010\u2011", "''''--")
 _WORD = re.compile(r"[^\W_]+(?:'[^\W_]+)*")
 _CLAUSE = re.compile(r"(?:[^.,;!?\n]|(?<=\d)[.,](?=\d)|(?<=\b[apAP])\.(?=[mM]\b)|(?<=\b[dD]r)\.)+[.,;!?]*")
@@ -35,7 +37,7 @@ def tidy(text: str) -> str:
     return " ".join(re.sub(r"(?<=\w)\s*\n", ". ", text).split())
 
 
-@lru_cache(maxsize=512)  # one reading asks for the same words, and for every name in the business, many times
+@lru_cache(maxsize=4096)  # one reading asks for the same words, and for every name in the business, many times
 def plain(text: str) -> str:
     text = re.sub(r"\b(uh|um|mm+)[- ]?(huh|hm+)\b", "mhm", text.lower().replace("&", " and "))
     text = re.sub(r"\b(uh|nuh|mm)-(uh|mm)\b", "nope", text).replace("\U0001f44d", " yes ")
@@ -52,6 +54,11 @@ def _write_out(word: str) -> str:
         return "name is"
     word = word.replace("'", "")
     return _WRITTEN_OUT.get(word, word)
+
+
+def sources(turn: Tagged, words: str) -> list[int]:
+    """For each of the plain `words`, the word of the turn that it came from."""
+    return turn.sources(words.split(), lambda word: plain(word).split())
 
 
 def clauses(text: str) -> list[str]:

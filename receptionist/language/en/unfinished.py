@@ -3,6 +3,7 @@
 import re
 
 from receptionist.language.en.text import clauses, phrases, plain
+from receptionist.language.meaning import Asked
 
 _HESITATES = re.compile(r"(?i)(?:\.\.\.|[,-]|(?<![\w-])(?:u+m+|u+h+|er+m*|h+m+)[.?!]*)$")
 _DANGLES = phrases(
@@ -40,16 +41,16 @@ _STRANDED = phrases(
 )
 
 
-def trails_off(text: str, asked: str) -> bool:
+def trails_off(text: str, asked: Asked) -> bool:
     if _HESITATES.search(text) and not re.search(r"(?i)\b(?:mm|uh|um)[- ]?(?:hm+|uh)\W*$", text):
         return True
     words = plain(" ".join(clauses(text)[-2:]))
     if _STRANDED.search(plain(" ".join(clauses(text)[-1:]))):
         return False
-    if asked in ("name", "spell_name") and re.fullmatch(r"(?:[a-z] )?[a-z]|it is|i am|that is", words):
+    if asked in (Asked.NAME, Asked.SPELL_NAME) and re.fullmatch(r"(?:[a-z] )?[a-z]|it is|i am|that is", words):
         return True
-    if asked == "email" and re.search(r"\b(?:at|dot) \w+$", words) and not re.search(r"\bdot \w{2,3}$", words):
+    if asked == Asked.EMAIL and re.search(r"\b(?:at|dot) \w+$", words) and not re.search(r"\bdot \w{2,3}$", words):
         return True
-    if asked in ("phone", "reference", "email") and re.search(r"\b(?:it|that) is$", words):
+    if asked in (Asked.PHONE, Asked.REFERENCE, Asked.EMAIL) and re.search(r"\b(?:it|that) is$", words):
         return True
     return bool(_DANGLES.search(words)) and not _COMPLETE.search(words)

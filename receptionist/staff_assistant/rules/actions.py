@@ -4,6 +4,7 @@ from typing import Any
 
 from receptionist.language.en.scopes import read_scope
 from receptionist.language.en.text import plain
+from receptionist.language.meaning import Asked
 from receptionist.staff_assistant.requests import Action
 from receptionist.staff_assistant.rules.line import Line
 
@@ -139,7 +140,7 @@ def take_action(line: Line) -> tuple[Action | None, bool]:
 
 
 def take_scope(line: Line, *, is_asked: bool) -> dict[str, Any]:
-    scope = read_scope(plain(line.text), "scope" if is_asked else "open")
+    scope = read_scope(plain(line.text), Asked.SCOPE if is_asked else Asked.OPEN)
     if line.drop(
         r"(?:and )?(?:all|every) (?:of )?(?:the |her |his )?(?:future|following|later|remaining)(?: ones)?|from now on"
         r"|going forward|(?:this|that)(?: one)? and (?:all )?(?:the )?(?:rest|following|later|future)(?: ones)?"

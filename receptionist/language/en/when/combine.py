@@ -3,22 +3,24 @@
 import re
 from collections.abc import Iterable
 from dataclasses import replace
-from datetime import date, time
-from typing import TypeVar
+from datetime import date, datetime, time, timedelta
+from typing import TypeVar, get_args
 
 from calendar_core.constraints import DayRange, Days, Times, TimeWindow
-from receptionist.language.en.when.day_mentions import DayMention, find_days
-from receptionist.language.en.when.day_phrase import DAY, DayPhrase
-from receptionist.language.en.when.roles import Group, assign_roles
+from receptionist.language.en.when.day_mentions import DayMention, find_days, place_weekdays
+from receptionist.language.en.when.day_phrase import DAY, WEEK, DayPhrase
+from receptionist.language.en.when.roles import CORRECTION, Group, assign_roles
 from receptionist.language.en.when.scanner import Mention, after
 from receptionist.language.en.when.time_mentions import TimeMention, find_times
 from receptionist.language.en.when.time_phrase import Half, settle
+from receptionist.language.en.when.time_zones import names_another_zone
 from receptionist.language.en.when.tokens import tokenise
-from receptionist.language.meaning import Context, Unclear, When
+from receptionist.language.meaning import Asked, Context, Role, Unclear, When
+from receptionist.language.model.tagger import Tagged
 
 Value = TypeVar("Value")
 
-_CORRECTION = re.compile(r"\b(?:no|nope|sorry|wait|mean|meant|actually|rather|scratch|make (?:it|that)|oops|instead) ")
+_TO_BE_DONE_BY_THEN = timedelta(minutes=90)
 _RESTART = re.compile(r"\b(\w+),? (?:u[hm]+|erm?),? (?=\1\b)", re.IGNORECASE)  # "two, uh, two thirty"
 _FROM_NOW = re.compile(r"\bbetween now and(?= (?:\d\d?|\w+) ?(?:[ap]\.?m|o'clock|:\d))", re.IGNORECASE)
 _PAST_THE_28TH = re.compile(r"\b(?:29|3\d)(?=th | )")
@@ -27,21 +29,30 @@ _ALTERNATIVE = re.compile(
 )
 
 
-def read_when(text: str, context: Context) -> When:
-    """The days and times that `text` asks for, as of `context.now`."""
+def read_when(text: str, context: Context, turn: Tagged | None = None) -> When:
+    """The days and times that `text` asks for, as of `context.now`. `turn` is what the model made of it."""
     text = _FROM_NOW.sub("today before", _RESTART.sub("", text))
-    line = tokenise(text, time_was_asked=context.asked in ("time", "date_time", "offer_alternative"))
-    days = find_days(line, context)
-    groups = assign_roles(line, days, find_times(line, days, context))
-    named = _read(line, [group for group in groups if group.role == "existing"], [], context)
-    if named.times and named.times.single:
-        # "Push my three o'clock back an hour" counts from that booking.
-        groups = assign_roles(line, days, find_times(line, days, replace(context, pending_time=named.times.single)))
-    wanted, refused, existing = (
-        [group for group in groups if group.role == role] for role in ("wanted", "refused", "existing")
+    line = tokenise(text, time_was_asked=context.asked in (Asked.TIME, Asked.DATE_TIME, Asked.OFFER_ALTERNATIVE))
+    found = _by_role(line, context, turn)
+    booking, deadline, after_it, background = (
+        _read(line, found[role], [], context) for role in ("existing", "deadline", "after", "background")
     )
-    booking = _read(line, existing, [], context)
-    asked_for = _read(line, wanted, refused, context) if wanted or not existing else booking
+    event = _day_of(deadline) or _day_of(after_it) or _day_of(background)
+    # "The following Monday" counts from their booking, and "the week before" from the wedding.
+    anchored = replace(
+        context,
+        pending_date=_day_of(booking) or context.pending_date,
+        pending_time=(booking.times and booking.times.single) or context.pending_time,
+        event=event or context.event,
+    )
+    if anchored != context:
+        again = _by_role(line, anchored, turn)
+        found |= {"wanted": again["wanted"], "refused": again["refused"]}
+    wanted, refused, existing = found["wanted"], found["refused"], found["existing"]
+    asked_for = _read(line, wanted, refused, anchored) if wanted or not existing else booking
+    asked_for = _fitted(replace(asked_for, event=event), _bare_weekdays(wanted), deadline, after_it, context.now.date())
+    if asked_for.times and names_another_zone(line, context.now):
+        asked_for = replace(asked_for, unclear="other_time_zone")
     if wanted and existing and existing[0].start > wanted[-1].start and not (asked_for.times or booking.days):
         # "On Friday my booking is at three" is all about that booking.
         asked_for = booking = replace(asked_for, times=booking.times)
@@ -49,6 +60,47 @@ def read_when(text: str, context: Context) -> When:
         months_end = (day.value.single for day in find_days(_PAST_THE_28TH.sub("28", line), context))
         asked_for = replace(asked_for, near=next(filter(None, months_end), None))
     return replace(asked_for, from_days=_bare_weekdays(existing) or booking.days, from_times=booking.times)
+
+
+def _by_role(line: str, context: Context, turn: Tagged | None) -> dict[Role, list[Group]]:
+    days = find_days(line, context)
+    groups = assign_roles(line, days, find_times(line, days, context), turn)
+    return {role: [group for group in groups if group.role == role] for role in get_args(Role)}
+
+
+def _day_of(when: When) -> date | None:
+    spans = when.days.ranges if when.days else ()
+    return next((day for span in spans for day in (span.first, span.last) if day), None)
+
+
+def _time_of(when: When) -> time | None:
+    windows = when.times.windows if when.times else ()
+    return next((edge for window in windows for edge in (window.first, window.last) if edge), None)
+
+
+def _fitted(wanted: When, weekdays: Days | None, deadline: When, after_it: When, today: date) -> When:
+    """What the caller did not ask for outright follows from the events that the visit must fit between."""
+    last, by, start = _day_of(deadline), _time_of(deadline), _time_of(after_it)
+    first = after_it.days.ranges[-1].last or _day_of(after_it) if after_it.days and after_it.days.ranges else None
+    if wanted.times is None and (by or start):
+        latest = by and max(datetime.combine(today, by) - _TO_BE_DONE_BY_THEN, datetime.combine(today, time())).time()
+        wanted = replace(
+            wanted, times=Times((TimeWindow(start, latest if latest and latest > (start or time()) else None),))
+        )
+    if wanted.unclear or not (first or last):
+        return wanted
+    opens = first + DAY * (start is None) if first else None
+    closes = last - DAY * (by is None and last > today) if last else None
+    if wanted.days and (wanted.days.ranges or wanted.days.weekdays):
+        if weekdays is None or len(weekdays.weekdays) > 1:
+            return wanted
+        near = [(closes - DAY * count) if closes else (opens or today) + DAY * count for count in range(7)]
+        day = next(day for day in near if day in weekdays)
+        return replace(wanted, days=Days.on(day)) if day >= today else wanted
+    if closes and not opens:
+        opens = closes if by else max(today, closes - WEEK + DAY)
+    span = DayRange(opens, opens if start and not closes else closes)
+    return replace(wanted, days=replace(wanted.days or Days(), ranges=(span,)))
 
 
 def _bare_weekdays(groups: list[Group]) -> Days | None:
@@ -118,7 +170,7 @@ def _standing(line: str, mentions: list[Mention[Value]], *, narrowing: bool) -> 
     for mention in mentions:
         if standing:
             gap = line[standing[-1].end : mention.start]
-            if _CORRECTION.search(gap) or after(line, mention.end, "instead (?!of)"):
+            if CORRECTION.search(gap) or after(line, mention.end, "instead (?!of)"):
                 standing = standing[:-1] if narrowing and _is_hint(standing[0], mention) else []
             elif not narrowing and not _adds_a_choice(line, gap, standing[-1], mention):
                 standing = []
@@ -143,6 +195,9 @@ def _days(
     mentions = [day for day in mentions if not (day.value.last and day.value.last < today)] or mentions
     edges = [day.value for day in mentions if (day.value.first is None) != (day.value.last is None)]
     wanted = [day.value for day in _standing(line, mentions, narrowing=False)]
+    periods = [day.value for day in mentions[:-1] if day.value.unit != "day" and not day.value.weekdays]
+    if periods and len(wanted) == 1 and wanted[0].weekdays and not CORRECTION.search(line, mentions[-2].end):
+        wanted = [place_weekdays(wanted[0], periods[-1], "") or wanted[0]]  # "in February, the Thursday perhaps"
     if len(mentions) == 2 and len(edges) == 2 and edges[0].first and edges[1].last and edges[0].first <= edges[1].last:
         wanted = [DayPhrase(edges[0].first, edges[1].last)]
     for phrase in wanted:

@@ -47,7 +47,9 @@ def find_days(line: str, context: Context) -> list[DayMention]:
 
 def _doubted_if_partly_read(line: str, mention: DayMention) -> DayMention:
     """Words left over, as in "the second Tuesday" or "the 40th day of next year", would change the value."""
-    ranked = before(line, mention.start, "the [2-5]th ") and after(line, mention.start, f"(?:{WEEKDAY}|weekend) ")
+    ranked = before(line, mention.start, "the (?:[2-5]th|final) ") and after(
+        line, mention.start, f"(?:{WEEKDAY}|weekend) "
+    )
     part_of = r"(?:\d+th|last) (?:\d+ )?(?:(?:working|business) )?(?:days?|weekday|weeks?|months?|quarter) of "
     if ranked or before(line, mention.start, part_of):
         return replace(mention, value=DayPhrase(unclear="ambiguous_date"))
@@ -162,6 +164,10 @@ def _same_day(line: str, left: DayMention, right: DayMention, context: Context) 
         MONTH, line[right.start : right.end]
     ):
         return left.value if left.value == right.value else DayPhrase(unclear="ambiguous_date")
+    pair = {line[each.start : each.end]: each.value for each in (left, right)}
+    if "today " in pair and (weekday := next((name for name in pair if name.strip() in WEEKDAYS), None)):
+        # One day, named twice. If they have lost track of the week, the read-back names the date.
+        return pair["today "] if WEEKDAYS.index(weekday.strip()) == context.now.weekday() else pair[weekday]
     for narrow, wide in ((left.value, right.value), (right.value, left.value)):
         if narrow.day_of_month and wide.unit == "month" and wide.first:
             day = real_date(wide.first.year, wide.first.month, narrow.day_of_month)
@@ -214,7 +220,7 @@ def _share_period(line: str, mentions: list[DayMention]) -> list[DayMention]:
                 gap = line[pair[0].end : pair[1].start]
                 words = line[mention.start : mention.end]
                 if not _is_tied(gap, is_first=at == index + step) or not (
-                    placed := _place(values[at], mention.value, words)
+                    placed := place_weekdays(values[at], mention.value, words)
                 ):
                     break
                 values[at] = placed
@@ -236,18 +242,19 @@ def _is_tied(gap: str, *, is_first: bool) -> bool:
     return bool(_SAME_DAY_GAP.fullmatch(gap) or _TIME_WORDS.fullmatch(gap))
 
 
-def _place(named: DayPhrase, period: DayPhrase, period_words: str) -> DayPhrase | None:
+def place_weekdays(named: DayPhrase, period: DayPhrase, period_words: str) -> DayPhrase | None:
     if period.first is None or period.last is None:
         return None
     if period.single:
         if re.search("week|fortnight|month", period_words):  # "Monday, two weeks from now"
-            return _place(named, week_of(period.first), "")
+            return place_weekdays(named, week_of(period.first), "")
         if len(named.weekdays) == 1 and "th " in period_words:
             return _agreeing(named.weekdays[0], period)
         return period if period.first.weekday() in named.weekdays else None
     if period.last - period.first >= WEEK or (named.first is None and len(named.weekdays) > 1):
         return replace(period, weekdays=named.weekdays, unit="span")
-    days = [monday_of(period.first) + weekday * DAY for weekday in named.weekdays]
+    start = monday_of(period.first) if period.unit == "week" else period.first
+    days = [on_or_after(start, weekday) for weekday in named.weekdays]
     return on(days[0]) if len(days) == 1 else span(min(days), max(days))
 
 

@@ -22,7 +22,7 @@ from receptionist.language.en.when.holidays import nth_weekday
 from receptionist.language.en.when.scanner import Match, follows, precedes
 from receptionist.language.en.when.tokens import MONTH, MONTHS, WEEKDAY, WEEKDAYS
 from receptionist.language.en.when.vocabulary import ASKING_FOR_OTHER_WORDS, UP_TO
-from receptionist.language.meaning import Context
+from receptionist.language.meaning import Asked, Context
 
 __all__ = ["DAY_RULES"]
 
@@ -122,7 +122,7 @@ def _month(match: Match, context: Context) -> DayPhrase | None:
     if not (match["part"] or match["year"] or follows(match, cue)):
         if context.asked in ASKING_FOR_OTHER_WORDS or follows(match, r"(?:with|is|im|its|see|names?|i|you|we) "):
             return None
-        as_answer = context.asked in ("date", "date_time") and precedes(match, r"$|[.,]|please ")
+        as_answer = context.asked in (Asked.DATE, Asked.DATE_TIME) and precedes(match, r"$|[.,]|please ")
         if match["month"] in ("april", "may", "june") and not (as_answer or precedes(match, rf"\S+ {MONTH} ")):
             return None
     if match["month"] == "may" and precedes(match, r"(?:i|we|be|have|not|need|take|sound|seem) "):

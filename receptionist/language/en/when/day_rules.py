@@ -25,7 +25,7 @@ from receptionist.language.en.when.holidays import HOLIDAYS
 from receptionist.language.en.when.scanner import Match, Rules, before, follows, precedes
 from receptionist.language.en.when.tokens import MONTH, MONTHS, WEEKDAY, WEEKDAYS
 from receptionist.language.en.when.vocabulary import ASKING_FOR_OTHER_WORDS, COUNTED, PART_OF_DAY, PHRASE_END, UP_TO
-from receptionist.language.meaning import Context
+from receptionist.language.meaning import Asked, Context
 
 DAY_RULES: Rules[DayPhrase] = Rules()
 
@@ -111,17 +111,48 @@ def _weekday(match: Match, context: Context) -> DayPhrase | None:
         return on(on_or_after(today, weekday))
     if which.endswith("coming"):
         return on(coming)
+    return _weekday_in_talk(weekday, context)
+
+
+def _weekday_in_talk(weekday: int, context: Context) -> DayPhrase:
+    """A bare weekday is the coming one, unless the talk is of some later week."""
+    today = context.now.date()
     in_talk = [start.date() for start in context.offered] + ([context.pending_date] if context.pending_date else [])
-    day = next((day for day in in_talk if day.weekday() == weekday and day >= today), coming)
+    spans = context.pending_days.ranges if context.pending_days else ()
+    fitting = [day for day in in_talk if day.weekday() == weekday]
+    for each in spans:
+        day = on_or_after(max(each.first or today, today + DAY, *(monday_of(day) for day in in_talk[:1])), weekday)
+        fitting += [day] if day <= (each.last or day) else []
+    centre = next(iter(in_talk), None) or next((each.first for each in spans), None)
+    if centre and centre > today + WEEK:
+        fitting.append(on_or_after(centre - 3 * DAY, weekday))
+    day = next((day for day in fitting if day >= today), on_or_after(today + DAY, weekday))
     return DayPhrase(day, day, weekdays=(weekday,))
+
+
+@DAY_RULES.reads(
+    rf"(?:the |a )?(?P<what>day|night|week|weekend|{WEEKDAY}|(?:few|\d) days|days? or (?:2|so)) "
+    rf"(?P<way>before|beforehand|ahead|after) (?!(?:the )?\d|next |tomorrow |{WEEKDAY}|{MONTH}|noon |lunch )"
+)
+def _beside_the_event(match: Match, context: Context) -> DayPhrase | None:
+    if (event := context.event) is None or (match["way"] == "after" and context.offered):
+        return None
+    what, step = match["what"], DAY if match["way"] == "after" else -DAY
+    if what == "week":
+        return span(*sorted((event + step, event + 7 * step)))
+    if what == "weekend" or what in WEEKDAYS:
+        day = on_or_after(min(event + step, event + 7 * step), 5 if what == "weekend" else WEEKDAYS.index(what))
+        return span(day, day + DAY) if what == "weekend" else on(day)
+    if what[0].isdigit() or what in ("day", "night"):
+        return on(event + step * (int(what[0]) if what[0].isdigit() else 1))
+    return span(*sorted((event + step, event + step * (4 if what.startswith("few") else 2))))
 
 
 @DAY_RULES.reads(rf"(?:every|any|each) (?P<name>{WEEKDAY}) |(?P<plural>{WEEKDAY})s ")
 def _every_weekday(match: Match, context: Context) -> DayPhrase:
     weekday = WEEKDAYS.index(match["name"] or match["plural"])
     if match["plural"] and precedes(match, r"(?:appointment|booking|fine|good|great|ok|okay|perfect|better) "):
-        day = on_or_after(context.now.date() + DAY, weekday)  # "Friday's fine"
-        return DayPhrase(day, day, weekdays=(weekday,))
+        return _weekday_in_talk(weekday, context)  # "Friday's fine"
     return DayPhrase(weekdays=(weekday,))
 
 
@@ -178,7 +209,7 @@ def _low_ordinal_is_a_date(match: Match, context: Context) -> bool:
     """First, second and third mostly rank things: "the first available", "I need to check first"."""
     if precedes(match, r"(?:available|free|open|appointment|booking|slot|possible|that|i|we|in) "):
         return False
-    return bool(match["the"]) or (context.asked in ("date", "date_time") and follows(match, r"^ |for |about "))
+    return bool(match["the"]) or (context.asked in (Asked.DATE, Asked.DATE_TIME) and follows(match, r"^ |for |about "))
 
 
 def _offered_or_next(day: int, context: Context) -> DayPhrase:
@@ -188,15 +219,15 @@ def _offered_or_next(day: int, context: Context) -> DayPhrase:
     return next_day_of_month(offered or max(near_pending, context.now.date()), day)
 
 
-@DAY_RULES.reads(rf"(?:the )?(?P<day>\d\d?) {_NOT_A_CLOCK}(?!am |{UP_TO} \d)(?={PHRASE_END})")
+@DAY_RULES.reads(rf"(?:the )?(?P<day>\d\d?) {_NOT_A_CLOCK}(?!am |{UP_TO} \d)(?={PHRASE_END}|\d\d?(?::\d\d| [ap]m) )")
 def _bare_day_number(match: Match, context: Context) -> DayPhrase | None:
     day = int(match["day"])
-    if not 1 <= day <= 31:
+    if not 1 <= day <= 31 or (day <= 12 and precedes(match, r"\d\d [ap]m ")):
         return None
     if day > 1 and match[0].startswith("the ") and follows(match, rf"{WEEKDAY} (?:, )?|on "):
         return _offered_or_next(day, context)
-    after_weekday = follows(match, rf"{WEEKDAY} (?:, )?") and (day > 18 or precedes(match, r"(?:at|from) \d"))
-    as_answer = context.asked == "date" and follows(
+    after_weekday = follows(match, rf"{WEEKDAY} (?:, )?") and (day > 18 or precedes(match, r"(?:at|from) \d|\d\d?:"))
+    as_answer = context.asked == Asked.DATE and follows(
         match, r"(?:^ |^ (?:yes|no|ok|okay|maybe) (?:, )?|(?:how|what) about |the |on )"
     )
     if after_weekday or (as_answer and not (day == 1 and (match[0].startswith("the ") or follows(match, "the ")))):
@@ -207,14 +238,14 @@ def _bare_day_number(match: Match, context: Context) -> DayPhrase | None:
 @DAY_RULES.reads(r"(?P<a>\d{1,4})(?P<mark>[-/.])(?P<b>\d\d?)(?:(?P=mark)(?P<c>\d{1,4}))? ")
 def _numeric(match: Match, context: Context) -> DayPhrase | None:
     a, b, today = int(match["a"]), int(match["b"]), context.now.date()
-    if context.asked in ("phone", "reference") or precedes(match, COUNTED):
+    if context.asked in (Asked.PHONE, Asked.REFERENCE) or precedes(match, COUNTED):
         return None
     if len(match["a"]) == 4:
         return calendar_date(today, b, int(match["c"]), a) if match["c"] else None
     if len(match["a"]) == 3 or len(match["c"] or "00") not in (2, 4):
         return None
     if match["mark"] == "." and not match["c"]:
-        said_as_date = follows(match, "on |in ") or context.asked == "date" or a > 23
+        said_as_date = follows(match, "on |in ") or context.asked == Asked.DATE or a > 23
         if precedes(match, "[ap]m ") or follows(match, r"at |[$£€] "):
             return None
         if not (said_as_date or (len(match["b"]) == 1 and follows(match, f"{WEEKDAY} "))) or b > 31 or b == 0:
@@ -252,7 +283,7 @@ def _from_now(match: Match, context: Context) -> DayPhrase:
 
 @DAY_RULES.reads(rf"{AMOUNT}(?=$|[.,]|please )")
 def _wait_as_answer(match: Match, context: Context) -> DayPhrase | None:
-    is_answer = context.asked in ("date", "date_time") and follows(match, r"^ |(?:about|maybe|say) ")
+    is_answer = context.asked in (Asked.DATE, Asked.DATE_TIME) and follows(match, r"^ |(?:about|maybe|say) ")
     return _from_now(match, context) if is_answer else None
 
 
@@ -327,7 +358,7 @@ def _dashed(match: Match, context: Context) -> DayPhrase | None:
         and int(match["b"]) != 30
         and not follows(match, r"from |between |- ")
     )
-    if not (follows(match, "on ") or context.asked == "date" or is_no_span) or precedes(match, COUNTED):
+    if not (follows(match, "on ") or context.asked == Asked.DATE or is_no_span) or precedes(match, COUNTED):
         return None
     return _in_local_order(int(match["a"]), int(match["b"]), None, context)
 

@@ -1,16 +1,21 @@
-"""Tells the days and times that a caller wants from those refused, and from those of an existing booking."""
+"""Gives each day and time its role. The model says which; a plain "not" needs no model."""
 
 import re
 from dataclasses import dataclass, field
-from typing import Literal
+from functools import lru_cache
 
 from receptionist.language.en.when.day_mentions import DayMention
 from receptionist.language.en.when.scanner import after, before
 from receptionist.language.en.when.time_mentions import TimeMention
+from receptionist.language.en.when.tokens import tokenise
 from receptionist.language.en.when.vocabulary import MOVE_VERB
+from receptionist.language.meaning import Role
+from receptionist.language.model.tagger import Tagged
 
-Role = Literal["wanted", "refused", "existing", "background"]
-
+CORRECTION = re.compile(r"\b(?:no|nope|sorry|wait|mean|meant|actually|rather|scratch|make (?:it|that)|oops|instead) ")
+_LIMIT = re.compile(r" (?:before|by|after|within|between|from) ")  # said outright, and so read by the grammar
+_BOOKING = r"(?:appointment|appt|booking|reservation|visit|session|slot)"
+_GOES_ON = re.compile(rf"(?:\w+ )?{_BOOKING} (?:at|on) ")
 _GLUE = re.compile(r"(?:(?:at|on|in|the|of|or|nor|and|around|from|between|for|a|/|-) |(?<=at )about ){0,4}")
 _FILLER = (
     r"(?:(?:on|at|in|the|for|a|an|any|anything|time|during|from|between|all|do|make|it|come|be|there|get|go|really|"
@@ -34,27 +39,6 @@ _REFUSED_AFTER = (
     r"(?:no good|(?:a bit |a little |way )?too (?:early|late|soon|far))|(?:is|are) (?:bad|out|impossible|difficult|"
     r"hard|tough|tricky|wrong)|(?:i cant(?: do| make)?(?: it)?|im (?:busy|away|working)|i work)(?= $| [.,]| but)) "
 )
-_BOOKING = r"(?:appointment|appt|booking|reservation|visit|session|slot|haircut|cut|cleaning|checkup|1)"
-_LINK = (
-    r"(?:(?:thats|that is|which is|is|was|its|booked|scheduled|set|currently|i have|i had|i made|"
-    r"for|on|at|in|the|from|,|with \w+) ){0,5}"
-)
-_HAS_BOOKING = (
-    rf"(?:(?:i|we) (?:\w+ )?(?<!to )(?:have|had|got|booked|made)|ive(?: got)?) (?:an?|my) "
-    rf"(?:(?:\w+ ){{0,2}}{_BOOKING} {_LINK})?"
-    rf"|(?:i have|ive)(?: got)? something (?:booked|scheduled) {_LINK}"
-    rf"|(?:im|i am|i was|were|its|it is) (?:\w+ )?(?:booked|scheduled|down|due) (?:in )?{_LINK}"
-    rf"|(?:my|our|his|her) (?:\w+ ){{0,2}}{_BOOKING} (?:is|was) {_LINK}"
-)
-_ASKS_TO_HAVE = r"(?:can|could|may|should|might) (?:i|we) (?:\w+ ){1,9}"
-_OWNED = rf"(?:my|our|his|her) (?:\w+s )?|(?:my|our|his|her|the|\w+s) (?:\w+ ){{0,2}}{_BOOKING} {_LINK}"
-_BACKGROUND = (
-    r"(?:i|we|you|someone) (?:\w+ )?(?:called|rang|phoned|spoke|texted|emailed|came|woke up) "
-    r"(?:(?:you|me|in|earlier|on) ){0,3}|"
-    r"(?:wedding|party|interview|flight|trip|event|funeral|birthday|graduation|prom|exam) (?:is )?(?:on |at )?"
-)
-_MOVING = re.compile(f" {MOVE_VERB} ")
-_ABOUT_A_BOOKING = re.compile(rf" (?:{MOVE_VERB}|cancel\w*|missed|late for|confirm\w*|cant make|instead) ")
 
 
 @dataclass
@@ -68,28 +52,8 @@ class Group:
     role: Role = "wanted"
 
 
-def assign_roles(line: str, days: list[DayMention], times: list[TimeMention]) -> list[Group]:
-    groups = _grouped(line, days, times)
-    moving, about_a_booking = bool(_MOVING.search(line)), bool(_ABOUT_A_BOOKING.search(line))
-    for index, group in enumerate(groups):
-        previous = groups[index - 1] if index else None
-        following = groups[index + 1] if index + 1 < len(groups) else None
-        if _is_existing(line, group, following, moving=moving, about_a_booking=about_a_booking):
-            group.role = "existing"
-        elif _is_refused(line, group):
-            group.role = "existing" if moving and before(line, group.start, "instead of (?:on |at )?") else "refused"
-        elif previous and previous.role == "existing" and _goes_on(line, previous, group):
-            group.role = "existing"
-    # The day of a wedding or of an earlier call is a reason, when some other day or time is asked for.
-    wanted = [group for group in groups if group.role == "wanted"]
-    reasons = [group for group in wanted if before(line, group.start, _BACKGROUND)]
-    if len(reasons) < len(wanted):
-        for group in reasons:
-            group.role = "background"
-    return groups
-
-
-def _grouped(line: str, days: list[DayMention], times: list[TimeMention]) -> list[Group]:
+def assign_roles(line: str, days: list[DayMention], times: list[TimeMention], turn: Tagged | None) -> list[Group]:
+    """With no `turn`, the words are known to be about what is wanted."""
     singles = [Group(day.start, day.end, days=[day]) for day in days]
     singles += [Group(moment.start, moment.end, times=[moment]) for moment in times]
     groups: list[Group] = []
@@ -100,7 +64,35 @@ def _grouped(line: str, days: list[DayMention], times: list[TimeMention]) -> lis
             groups[-1].times += single.times
         else:
             groups.append(single)
+    sources = turn.sources(line.split(), _spelled) if turn and groups else []
+    for group in groups:
+        words = sources[line.count(" ", 1, group.start) : line.count(" ", 1, group.end)]
+        role = turn.role_of(words) if turn and words else "wanted"
+        is_a_limit = role in ("deadline", "after") and _LIMIT.search(line, group.start - 1, group.end)
+        group.role = _plain_role(line, group) or ("wanted" if is_a_limit else role)
+    for group, following in zip(groups, [*groups[1:], None], strict=False):
+        if following and group.role == "existing" and _GOES_ON.fullmatch(line, group.end, following.start):
+            following.role = "existing"  # "my Monday appointment at two"
+        if group.role in ("wanted", "refused", "after") and _is_refused(line, group):
+            group.role = "refused"
+        elif group.role == "refused" and following and CORRECTION.search(line, group.end, following.start):
+            group.role = following.role  # a slip of the tongue: what the correction leaves alone still stands
     return groups
+
+
+@lru_cache(maxsize=4096)
+def _spelled(word: str) -> list[str]:
+    return tokenise(word).split()
+
+
+def _plain_role(line: str, group: Group) -> Role | None:
+    """The usual ways to name a booking and where it should go leave nothing to judge."""
+    is_theirs = before(line, group.start, "(?:my|our) ") and after(line, group.end, rf"(?:\w+ )?{_BOOKING} |to |back ")
+    if is_theirs or before(
+        line, group.start, rf"{MOVE_VERB} (?:\w+ ){{0,3}}from (?:the )?|(?:my|our) {_BOOKING} (?:on|at|is) "
+    ):
+        return "existing"
+    return "wanted" if before(line, group.start, rf"{MOVE_VERB} (?:[\w:]+ ){{1,8}}to (?:the )?") else None
 
 
 def _in_one_breath(line: str, group: Group, single: Group) -> bool:
@@ -117,25 +109,3 @@ def _is_refused(line: str, group: Group) -> bool:
         return not before(line, group.start, _NEGATIVE_QUESTION)
     is_condition = before(line, group.start, "if ")
     return bool(after(line, group.end, _REFUSED_AFTER)) and not is_condition
-
-
-def _is_existing(line: str, group: Group, following: Group | None, *, moving: bool, about_a_booking: bool) -> bool:
-    if (found := before(line, group.start, _HAS_BOOKING)) and not before(line, group.start, _ASKS_TO_HAVE):
-        return not found[0].endswith((" a ", " an ")) or bool(after(line, group.end, rf"(?:\w+ )?{_BOOKING} "))
-    if not about_a_booking:
-        return False
-    leads_on = following is not None and bool(before(line, following.start, r"(?:to|for|until) (?:the |a |around )?"))
-    if found := before(line, group.start, _OWNED):
-        # "Reschedule my appointment for Friday" more often gives the new day than the old.
-        return not (moving and found[0].endswith(("for ", "for the ")) and not leads_on)
-    if before(line, group.start, r"cancel\w* (?:the |for |on )?"):
-        return True
-    if moving and before(line, group.start, r"from (?:the )?"):
-        return True
-    return leads_on and bool(before(line, group.start, rf"{MOVE_VERB} (?:the )?"))
-
-
-def _goes_on(line: str, previous: Group, group: Group) -> bool:
-    """As in "my Tuesday appointment at two", where the time belongs to the same booking."""
-    adds = not (previous.days and group.days) and not (previous.times and group.times)
-    return adds and bool(re.fullmatch(rf"(?:(?:\w+ )?{_BOOKING} )?{_LINK}", line[previous.end : group.start]))

@@ -17,7 +17,7 @@ from receptionist.language.en.when.vocabulary import (
     PHRASE_END,
     UP_TO,
 )
-from receptionist.language.meaning import Context
+from receptionist.language.meaning import Asked, Context
 
 TimeMention = Mention[TimePhrase]
 
@@ -169,9 +169,9 @@ def _fits_the_talk(line: str, mention: TimeMention, reading: Reading, context: C
     if context.asked in ASKING_FOR_A_TIME and before(line, start, _ANSWER_CUE):
         is_party = (
             before(line, start, r"(?:book|booking|reservation|yes|yeah|its|just|only) (?:, )?for ")
-            and context.asked != "time"
+            and context.asked != Asked.TIME
         )
-        return has_minutes or (not is_party and (reading.hour <= 12 or context.asked == "time"))
+        return has_minutes or (not is_party and (reading.hour <= 12 or context.asked == Asked.TIME))
     if has_minutes and reading.minute % 5 == 0 and reading.hour < 19:
         return bool(before(line, start, _ANSWER_CUE)) and not before(line, start, "is |its |be ")
     if before(line, start, rf"{MOVE_VERB} (?:my |the |it to |(?:my|the) appointment to |.*@ (?:appointment )?to )"):

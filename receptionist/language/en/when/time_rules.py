@@ -6,7 +6,7 @@ from calendar_core.constraints import TimeWindow
 from receptionist.language.en.when.scanner import Match, Rules, follows, precedes
 from receptionist.language.en.when.time_phrase import Half, Reading, TimePhrase, at, exactly
 from receptionist.language.en.when.vocabulary import ASKING_FOR_A_TIME, COUNTED, MOVE_VERB, PART_OF_DAY, PHRASE_END
-from receptionist.language.meaning import Context
+from receptionist.language.meaning import Asked, Context
 
 TIME_RULES: Rules[TimePhrase] = Rules()
 
@@ -117,7 +117,7 @@ def _hour(match: Match, _context: Context) -> TimePhrase | None:
 
 @TIME_RULES.reads(r"(?P<hour>1[3-9]|2[0-3]|\d\d(?=[0-5]\d))(?P<minute>\d\d)? (?:hours|h) ")
 def _military(match: Match, context: Context) -> TimePhrase | None:
-    if match["minute"] or context.asked == "time" or follows(match, "at "):
+    if match["minute"] or context.asked == Asked.TIME or follows(match, "at "):
         hour = int(match["hour"])
         return at(Reading(hour, int(match["minute"] or 0), "pm" if hour >= 12 else "am"))
     return None

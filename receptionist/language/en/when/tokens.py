@@ -76,6 +76,13 @@ _TOKEN = re.compile(
 _BEFORE_SPLITTING = (
     (re.compile(r"\bwe['\u2019]d\b"), "we would"),
     (re.compile(r"\b1:1\b|\b24[/-]7\b"), " "),
+    (
+        re.compile(
+            r"\b(\d+|o.clock|noon|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|thirty|fifteen|\d+th)'s "
+        ),
+        r"\1 is ",
+    ),
+    (re.compile(r"\b(\d\d?)[.,] ([0-5]\d)(?= ?[ap]\.? ?m\b)"), r"\1:\2"),
     (re.compile(r"['\u2019`\"]"), ""),
     (re.compile(r"[\u2010-\u2015~]"), "-"),
     (re.compile(r"(?<![a-z])([ap]) ?\.? ?m\b(?: ?\.(?! ?$))?"), r" \1m "),
@@ -102,6 +109,7 @@ _AFTER_SPLITTING = (
     (re.compile(r" and half "), " and a half "),
     (re.compile(r" 12 (?:at )?lunch time "), " noon "),
     (re.compile(r"(?<=\d) \. (?=[ap]m )"), " "),
+    (re.compile(rf" final (?=(?:{WEEKDAY}|day|week|weekend) (?:of|in) )"), " last "),
     (re.compile(r" mid night "), " midnight "),
     (re.compile(r" mid day "), " noon "),
     (re.compile(r" this (week|weekend|month) or (?:the )?next (?=$|[.,]|please )"), r" this \1 or next \1 "),

@@ -1,13 +1,17 @@
 """Patterns that the day rules and the time rules share."""
 
+from receptionist.language.meaning import Asked
+
 # While one of these is open, a bare number is neither a day nor a time.
-ASKING_FOR_OTHER_WORDS = frozenset({"phone", "reference", "name", "spell_name", "email"})
-ASKING_FOR_A_TIME = frozenset({"time", "date_time", "offer_alternative", "confirm", "which_booking"})
+ASKING_FOR_OTHER_WORDS = frozenset({Asked.PHONE, Asked.REFERENCE, Asked.NAME, Asked.SPELL_NAME, Asked.EMAIL})
+ASKING_FOR_A_TIME = frozenset(
+    {Asked.TIME, Asked.DATE_TIME, Asked.OFFER_ALTERNATIVE, Asked.CONFIRM, Asked.WHICH_BOOKING}
+)
 
 PART_OF_DAY = "(?:morning|afternoon|evening|night)"
 UP_TO = "(?:to|until|through|-)"
 MOVE_VERB = (
-    r"(?:mov(?:e|ed|ing)|re ?schedul\w+|chang(?:e|ed|ing)|switch\w*|push\w*|shift|swap|re ?book|postpone|"
+    r"(?:mov(?:e|ed|ing)|re ?sched\w*|chang(?:e|ed|ing)|switch\w*|push\w*|shift|swap|re ?book|postpone|"
     r"rearrange|bump|amend)"
 )
 # What a number counts, when it is not a day or a time.

@@ -1,0 +1,41 @@
+"""Where the conversation stands, as the reader needs to know it."""
+
+from dataclasses import replace
+from datetime import datetime
+
+from receptionist.agent.state import BookTask, FindTask, MoveTask, State
+from receptionist.business import Business
+from receptionist.language.meaning import Asked, Context, OwnerQuestion
+from receptionist.tools.vocabulary import language_context
+
+
+def context_for(business: Business, state: State, now: datetime) -> Context:
+    task = state.task
+    search = task.search if isinstance(task, BookTask | MoveTask) else None
+    starts = [offer.start for offer in search.offered] if search and state.asked != Asked.DATE else []
+    if isinstance(task, MoveTask | FindTask) and state.asked == Asked.WHICH_BOOKING:
+        starts = task.finder.listed_starts
+    days = search.days if search else None
+    context = replace(
+        language_context(business, now),
+        asked=state.asked,
+        pending_date=(days.single if days else search.near) if search else None,
+        pending_time=search.times.single if search and search.times else None,
+        pending_days=days if days and not days.single else None,
+        event=state.event,
+        last_topic=state.last_topic,
+        offered=tuple(start.astimezone(business.zone).replace(tzinfo=None) for start in starts),
+    )
+    if isinstance(task, BookTask) and state.asked == Asked.INTAKE and (question := task.open_question(business)):
+        return replace(context, open_intake=OwnerQuestion(question.label, question.ask, question.yes_no))
+    if state.asked != Asked.CONFIRM or (read := state.read_back) is None:
+        return context
+    start = read.start.astimezone(business.zone)
+    return replace(
+        context,
+        pending_date=start.date(),
+        pending_time=start.time(),
+        pending_services=tuple(read.services),
+        pending_staff=read.staff[0],
+        pending_name=read.names[0],
+    )

@@ -1,0 +1,76 @@
+"""Taking a message. It runs until the caller has finished, and reaches staff with a name and a number."""
+
+from receptionist.agent import contact
+from receptionist.agent.main_menu import ask_what_next
+from receptionist.agent.reply import Reply
+from receptionist.agent.scene import Scene
+from receptionist.agent.state import MessageTask
+from receptionist.language.meaning import ASKING_A_NAME, Asked, Chat, Details, Meaning, Message, Question
+from receptionist.tools import inbox
+
+_MOST_PARTS = 8
+
+
+def absorb(scene: Scene, task: MessageTask, heard: Meaning) -> bool:
+    told = contact.absorb(scene, heard)
+    is_an_afterthought = task.item_id and scene.state.asked in ASKING_A_NAME and heard.one(Chat)
+    if heard.one(Message) or is_an_afterthought:
+        add_words(scene, task, heard)
+        return True
+    return told or (scene.state.asked in ASKING_A_NAME and not heard.one(Question))  # a name is asked for only once
+
+
+def listen_on(scene: Scene, task: MessageTask, heard: Meaning) -> Reply | None:
+    """A turn at "What is the message?" or "Anything to add?". None when it was a remark to us instead."""
+    is_over = "goodbye" in heard.moves or (
+        not heard.one(Message) and (heard.answer == "no" or "thank_you" in heard.moves)
+    )
+    if heard.one(Message) or (task.taken and heard.one(Details) and heard.words):
+        add_words(scene, task, heard)
+        task.listening = not is_over and task.parts < _MOST_PARTS
+    elif task.taken and (is_over or (heard.one(Details) and contact.absorb(scene, heard))):
+        task.listening = False
+    elif is_over or not heard.words or heard.moves - {"greeting", "backchannel"} or task.parts >= _MOST_PARTS:
+        return None
+    else:
+        task.parts += 1
+        contact.absorb(scene, heard)
+        task.so_far += f"{heard.words} " if heard.one(Details) else ""
+        return scene.ask(Asked.MESSAGE, "go_ahead", patient=True)
+    return advance(scene, task)
+
+
+def add_words(scene: Scene, task: MessageTask, heard: Meaning) -> None:
+    """Each part is stored before anything else is asked, so that a hang-up loses nothing."""
+    contact.absorb(scene, heard)
+    words, task.so_far = f"{task.so_far}{heard.words}", ""
+    if not (task.item_id and inbox.add_to_item(scene.tools.work, task.item_id, words)):
+        text = f"({task.about})\n{words}" if task.about else words
+        task.item_id = scene.leave_note("message", text, urgent=scene.state.urgent).id
+    scene.reach("message")
+    task.taken, task.listening, task.parts = True, True, task.parts + 1
+
+
+def advance(scene: Scene, task: MessageTask) -> Reply:
+    can_speak = not (scene.on_call and scene.state.keypad)
+    if can_speak and (task.listening or not task.taken):
+        return scene.ask(Asked.MESSAGE, "ask_more" if task.taken else "ask_message", patient=True)
+    if can_speak and task.item_id and scene.state.caller.name is None and not task.asked_name:
+        task.asked_name = True
+        return scene.ask(Asked.NAME, "ask_who_from")
+    if not contact.is_reachable(scene):
+        return contact.ask_for_number(scene, "ask_callback")
+    if question := contact.check_number(scene):
+        return question
+    if not task.taken:
+        add_words(scene, task, Meaning(words="Could not be understood on the phone. Please ring them back."))
+        scene.say("asked_to_ring_back" if scene.phone else "message_taken")
+    else:
+        if not task.is_question:
+            scene.say("message_taken")
+        if scene.phone:
+            scene.say("will_ring_back", phone=scene.phone)
+        elif scene.state.caller.email:
+            scene.say("will_write_back", email=scene.state.caller.email)
+    scene.drop_task()
+    return ask_what_next(scene)

@@ -1,0 +1,203 @@
+"""Answering questions from the business's own facts. What is not there is taken down for staff, never guessed."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import date, time
+from itertools import groupby
+
+from calendar_core.constraints import Days
+from calendar_core.rules import Shift
+from receptionist.agent.reply import Phrase, phrase
+from receptionist.agent.scene import Scene
+from receptionist.agent.state import BookTask, MessageTask, State
+from receptionist.business.hours import WEEKDAYS
+from receptionist.business.parts import Service
+from receptionist.language.meaning import Details, Meaning, Question, Request
+
+MAX_QUESTIONS_TAKEN_DOWN = 5
+LISTED_AT_ONCE = 6
+PRICED_AT_ONCE = 4
+
+
+def answer_all(scene: Scene, heard: Meaning, in_hand: Sequence[str] = ()) -> None:
+    """It leaves `state.topic` set when a question needs a service to go with it."""
+    state, unanswered = scene.state, []
+    if isinstance(state.task, BookTask):
+        in_hand = state.task.services
+    for question in dict.fromkeys(heard.all(Question)):
+        state.topic, state.last_topic = None, question.topic if state.task is None else None
+        said_before = len(scene.phrases)
+        if question.faq is not None:
+            scene.say("owner_text", text=scene.business.faq[question.faq].answer)
+        elif question.unlisted or not _answer_from_facts(scene, question, in_hand):
+            unanswered.append(question)
+            continue
+        scene.phrases[said_before:] = [
+            each for each in scene.phrases[said_before:] if each not in scene.phrases[:said_before]
+        ]
+        scene.reach("answered")
+    if unanswered:
+        _take_down(scene, heard.words, unanswered[0])
+
+
+def with_the_service_asked_for(state: State, heard: Meaning) -> Meaning:
+    """A lone service answers "for which service?"."""
+    if state.topic and heard.details.services and heard.task in (None, "book") and not heard.details.when.is_named:
+        return heard.without(Details, Request).plus(Question(state.topic, heard.words, heard.details))
+    return heard
+
+
+def _answer_from_facts(scene: Scene, question: Question, in_hand: Sequence[str]) -> bool:
+    business, about = scene.business, question.about
+    day = about.when.days.single if about.when.days else None
+    match question.topic:
+        case "services" | "staff" if about.staff and about.services:
+            _can_they(scene, about.staff, about.services[0])
+        case "services" if about.staff:
+            _about_a_person(scene, about.staff, replace(question, topic="staff"))
+        case "staff" if day and not about.staff and business.rules.open_shifts(day):
+            rules = business.rules
+            working = [member.name for member in business.staff if rules.working_shifts(rules.staff[member.id], day)]
+            scene.say("staff_in" if working else "day_full", day=day, staff=working[:LISTED_AT_ONCE])
+        case "staff" if day and not about.staff:
+            _hours(scene, about.when.days)
+        case "hours" if about.when.days is None and not about.staff and question.right_now:
+            scene.say("open_now" if business.rules.is_open(scene.tools.work.now) else "shut_now")
+            _hours(scene, Days.on(scene.today))
+        case "phone" if business.phone:
+            scene.say("our_number", phone=business.phone)
+        case "phone" if scene.channel != "chat":
+            scene.say("this_number")
+        case "hours" | "staff" if about.staff:
+            _about_a_person(scene, about.staff, question)
+        case "hours":
+            _hours(scene, about.when.days)
+        case "address" if business.address:
+            scene.say("address", address=business.address.rstrip("."))
+        case "price" | "duration":
+            return _about_services(scene, question, in_hand)
+        case "services":
+            offered = about.services or [service.id for service in business.services[:LISTED_AT_ONCE]]
+            scene.say("services", services=[scene.service_name(service) for service in offered])
+            scene.state.mentioned = list(about.services)
+        case "staff" if about.services:
+            names = [member.name for member in business.staff_for(about.services[0])[:LISTED_AT_ONCE]]
+            scene.say("staff_for", service=business.service_name(about.services[0]), staff=names)
+        case "staff":
+            scene.say("staff", staff=[member.name for member in business.staff[:LISTED_AT_ONCE]])
+        case "abilities":
+            scene.say("abilities")
+        case _:
+            return False
+    return True
+
+
+def _about_services(scene: Scene, question: Question, in_hand: Sequence[str]) -> bool:
+    state, business, about = scene.state, scene.business, question.about
+    meant = about.services or in_hand or state.mentioned
+    services = [service for service in business.services if not meant or service.id in meant]
+    if question.topic == "price" and not all(service.price for service in services):
+        return False
+    if len(services) > PRICED_AT_ONCE:
+        state.topic = question.topic
+        return True
+    in_hand_staff = state.task.search.staff if isinstance(state.task, BookTask) else None
+    for service in services:
+        _quote(scene, service, about.staff or in_hand_staff, is_price=question.topic == "price")
+    state.mentioned = list(meant)
+    return True
+
+
+def _quote(scene: Scene, service: Service, staff: str | None, is_price: bool) -> None:
+    """The usual figure and whoever differs from it, or just the figure of the person who was named."""
+    usual = service.price or "" if is_price else _length(service.minutes)
+    own = {
+        member.id: member.prices.get(service.id, usual)
+        if is_price
+        else _length(member.minutes.get(service.id, service.minutes))
+        for member in scene.business.staff_for(service.id)
+    }
+    figure = own.get(staff or "", usual)
+    scene.say("price" if is_price else "duration", service=scene.service_name(service.id), price=figure, length=figure)
+    differing = [] if staff in own else [(person, value) for person, value in own.items() if value != usual]
+    for person, value in differing[:PRICED_AT_ONCE]:
+        scene.say("with_staff", staff=scene.business.staff_name(person), figure=value)
+
+
+def _length(total_minutes: int) -> Phrase:
+    hours, minutes = divmod(total_minutes, 60)
+    parts = [phrase("hours" if hours > 1 else "one_hour", count=hours)] * bool(hours)
+    return phrase("length", parts=parts + [phrase("minutes", count=minutes)] * bool(minutes))
+
+
+def _hours(scene: Scene, days: Days | None) -> None:
+    business = scene.business
+    if day := days.single if days else None:
+        closure = next((closure for closure in business.closures if day in closure.days), None)
+        if shifts := business.rules.open_shifts(day):
+            scene.say("open_on", day=day, shifts=_shifts(shifts))
+        else:
+            reason = closure.reason if closure else ""
+            scene.say("closed_for" if reason else "closed", day=day, reason=reason)
+        return
+    if days and days.weekdays:
+        for weekday in days.weekdays:
+            shifts, example = business.rules.hours.get(weekday, ()), date.fromordinal(weekday + 1)
+            scene.say("open_weekday" if shifts else "closed_weekday", day=example, shifts=_shifts(shifts))
+        return
+    spells = []
+    for shifts, run in groupby(WEEKDAYS, key=lambda weekday: business.hours.get(weekday, ())):
+        names = [weekday.title() for weekday in run]
+        if shifts:
+            label = phrase("days_from_to", first=names[0], last=names[-1]) if len(names) > 1 else names[0]
+            spells.append(phrase("spell", days=label, shifts=_shifts(shifts)))
+    scene.say("open_weekly", spells=spells)
+
+
+def _can_they(scene: Scene, staff_id: str, service_id: str) -> None:
+    business, service = scene.business, scene.service_name(service_id)
+    able = business.staff_for(service_id)
+    scene.state.mentioned = [service_id]
+    if any(member.id == staff_id for member in able):
+        scene.say("staff_does", staff=business.staff_name(staff_id), services=[service])
+    else:
+        others = [member.name for member in able[:LISTED_AT_ONCE]]
+        scene.say("staff_cannot", staff=business.staff_name(staff_id), service=service, others=others)
+
+
+def _about_a_person(scene: Scene, staff_id: str, question: Question) -> None:
+    business, rules, about = scene.business, scene.business.rules, question.about
+    staff, name = rules.staff[staff_id], business.staff_name(staff_id)
+    if day := about.when.days.single if about.when.days else None:
+        shifts = rules.working_shifts(staff, day)
+        scene.say("staff_on" if shifts else "staff_off_day", staff=name, day=day, shifts=_shifts(shifts))
+        return
+    if question.topic == "staff":
+        does = [scene.service_name(service.id) for service in business.services if staff.does(service.id)]
+        scene.say("staff_does", staff=name, services=does[:LISTED_AT_ONCE])
+    weekly = rules.hours if staff.hours is None else staff.hours
+    if days := [WEEKDAYS[index].title() for index in range(7) if weekly.get(index) and rules.hours.get(index)]:
+        scene.say("staff_days", staff=name, days=days)
+
+
+def _shifts(shifts: tuple[Shift, ...]) -> list[Phrase]:
+    def clock(minute: int) -> time:
+        return time(minute // 60 % 24, minute % 60)
+
+    return [phrase("shift", start=clock(start), end=clock(end)) for start, end in shifts]
+
+
+def _take_down(scene: Scene, words: str, question: Question) -> None:
+    """Staff get the whole turn, since a question often rests on what was said around it."""
+    state = scene.state
+    if state.notes_left >= MAX_QUESTIONS_TAKEN_DOWN:
+        scene.say("cannot_answer")
+        return
+    scene.leave_note("question", words)
+    scene.say("not_on_the_list" if question.unlisted else "question_noted")
+    if question.unlisted:
+        listed = [service.id for service in scene.business.services if not service.staff_only][:LISTED_AT_ONCE]
+        scene.say("services", services=[scene.service_name(service) for service in listed])
+    scene.reach("message")
+    if state.task is None and scene.phone is None and state.caller.email is None and not state.caller.no_contact:
+        state.task = MessageTask(taken=True, is_question=True)

@@ -1,0 +1,213 @@
+"""The values in a turn. The grammar finds and resolves each mention; the model has said which of them count.
+
+Values are lifted out of the text one kind at a time (e-mail, numbers, names, a choice), so that what is left can be
+read for days and times without "April Smith" or a phone number getting in the way.
+"""
+
+import re
+from dataclasses import replace
+
+from receptionist.language.en.choices import points_at_an_option, read_choice
+from receptionist.language.en.cues import read_change, read_cues
+from receptionist.language.en.digits import read_numbers
+from receptionist.language.en.emails import read_email
+from receptionist.language.en.intake import read_disputed, read_intake
+from receptionist.language.en.name_words import Named, named, take_name
+from receptionist.language.en.names import read_name
+from receptionist.language.en.other_people import read_other_person, read_unknown_staff
+from receptionist.language.en.parties import read_party
+from receptionist.language.en.repeats import fit_first_visit, read_repeat
+from receptionist.language.en.scopes import read_scope
+from receptionist.language.en.shifts import read_shift
+from receptionist.language.en.terms import find_terms
+from receptionist.language.en.text import plain, sources
+from receptionist.language.en.unfinished import trails_off
+from receptionist.language.en.when import read_when
+from receptionist.language.meaning import (
+    ASKING_A_NAME,
+    NOTHING_IN_HAND,
+    Asked,
+    Context,
+    Cue,
+    Details,
+    Field,
+    Guest,
+    When,
+)
+from receptionist.language.model.tagger import ASKS_FOR_NO_VALUE, Clause, Label, Tagged, Value
+
+# "It's hard to start every morning" asks for no series, and "I rang earlier" for no earlier time.
+_ONLY_TELLS: tuple[Label, ...] = (
+    *ASKS_FOR_NO_VALUE,
+    "story",
+    "need",
+    "possible",
+    "late",
+    "wait",
+    "bye",
+    "thanks",
+    "hello",
+)
+_NO_BOOKING = (*ASKS_FOR_NO_VALUE, "message", "human", "thanks", "bye", "there", "repeat", "late", "chat", "no")
+
+
+def read_details(turn: Tagged, context: Context) -> tuple[Details, bool]:
+    """The details, and whether the caller seems to have more to say."""
+    is_a_change = any(each.confidence > 0.7 for each in turn.labelled("move", "cancel", "lookup"))
+    email, rest = read_email(turn.text, context.asked)
+    asking = " ".join(each.text for each in turn.clauses if not _only_tells(each))
+    repeat, rest = read_repeat(rest, context) if read_repeat(asking, context)[0] else (None, rest)
+    numbers = read_numbers(rest, context)
+    party, rest = ((), numbers.rest) if is_a_change or not asking else read_party(numbers.rest, context)
+    others = _marked_names(turn, "other_name", context) if asking else []
+    if len(others) > 1 and not is_a_change and not any(guest.name for guest in party):
+        party = (*(guest for guest in party if guest.is_caller), *(Guest(name) for name in others))
+    # Beside a yes, a relative in a story is nobody's booking.
+    may_name_another = asking and (
+        context.asked != Asked.CONFIRM or read_other_person(asking, context) != Named(asking)
+    )
+    other = read_other_person(rest, context) if may_name_another and not party else Named(rest)
+    caller = _read_caller(other.rest, turn, others, context)
+    rest = _without_business_name(caller.rest, context)
+    services = find_terms(
+        plain(rest), context.services, "_service_", asked=context.asked == Asked.SERVICE, people=False, turn=turn
+    )
+    if (
+        not services.wanted
+        and not services.refused
+        and context.asked in NOTHING_IN_HAND
+        and not turn.labelled(*_NO_BOOKING)
+    ):
+        # "He's due his checkup" only tells, but nothing else says what they have rung for.
+        services = find_terms(plain(rest), context.services, "_service_", asked=False, people=False)
+    staff = find_terms(
+        services.masked, context.staff, "_staff_", asked=context.asked == Asked.STAFF, people=True, turn=turn
+    )
+    words = _asking_words(staff.masked, turn)
+    cues = read_cues(words, turn.text, context.asked) | _history(turn)
+    choice, when = _read_choice_and_when(rest, words, turn, context)
+    if context.asked == Asked.WAITLIST and turn.labelled("yes") and when.is_named:
+        cues.add("agrees_in_part")
+    if choice is not None:
+        cues -= {"earlier", "later", "earliest", "latest"}
+    if scope := read_scope(words, context.asked):
+        cues -= {"later"}
+    if repeat:
+        when = fit_first_visit(when, repeat, context)
+        cues -= {"just_once", "same_time", "same_day"}
+    is_known = staff.wanted or staff.refused or services.masked == "_service_"
+    stranger = None if is_known else read_unknown_staff(rest, context)
+    details = Details(
+        when=when,
+        shift=read_shift(words),
+        cues=frozenset(cues),
+        services=() if services.undecided else services.wanted,  # so that the caller is asked which
+        staff=staff.wanted[-1] if staff.wanted else None,
+        not_staff=staff.refused,
+        unknown_staff=stranger if stranger and plain(stranger) in words else None,
+        name=caller.name or _restated_name(plain(rest), context),
+        name_spelled=caller.spelled,
+        name_unsure=caller.unsure,
+        for_name=other.name or (others[0] if others and not party and others[0] != caller.name else None),
+        for_relation=other.relation,
+        party=party if len(party) > 1 else (),
+        repeat=repeat,
+        scope=None if repeat else scope,
+        phone=numbers.phone,
+        email=email,
+        digits=numbers.digits,
+        reference=numbers.reference,
+        choice=choice,
+        change=_read_change(words, when, context),
+        intake=read_intake(turn, context),
+        disputed=read_disputed(turn, context),
+    )
+    if context.asked == Asked.INTAKE and details.intake:
+        details = Details(intake=details.intake)  # "since Monday" is part of the answer
+    is_whole = numbers.phone or numbers.reference or caller.spelled
+    unfinished = numbers.partial or (not is_whole and trails_off(turn.text, context.asked))
+    return details, unfinished or (caller.spelled and len(caller.name or "") < 3)
+
+
+def read_two_bookings(turn: Tagged, context: Context) -> tuple[Details, Details] | None:
+    """ "A cut on Friday and a color on Saturday" is two bookings; "a cut and color on Friday" is one visit."""
+    joints = [at for at, word in enumerate(turn.words) if at and word.lower().strip(",") in ("and", "plus", "also")]
+    if len(re.findall(r"(?i)day\b|tomorrow|\d(?:st|nd|rd|th)\b|week", turn.text)) < 2:
+        return None
+    for joint in joints[:3]:
+        first, _ = read_details(turn.between(0, joint), context)
+        if first.services and first.when.days:
+            second, _ = read_details(turn.between(joint + 1, len(turn.words)), context)
+            is_new = second.services or second.for_name or second.for_relation or "another" in second.cues
+            if second.when.days and is_new:
+                return first, second
+    return None
+
+
+def _only_tells(clause: Clause) -> bool:
+    return clause.chance(*_ONLY_TELLS) > 0.7
+
+
+def _asking_words(words: str, turn: Tagged) -> str:
+    clauses = map(turn.clause_at, sources(turn, words))
+    kept = (word for word, each in zip(words.split(), clauses, strict=True) if not _only_tells(each))
+    return " ".join(kept)
+
+
+def _history(turn: Tagged) -> set[Cue]:
+    return {
+        "new_customer" if each.label == "new" else "returning_customer" for each in turn.labelled("new", "returning")
+    }
+
+
+def _marked_names(turn: Tagged, value: Value, context: Context) -> list[str]:
+    found = (take_name(text.removesuffix("'s"), 0, context, asked=True)[0] for text in turn.marked(value))
+    staff = {plain(name) for term in context.staff for name in term.names}
+    return [named(words, "").name or "" for words in found if words and plain(" ".join(words)) not in staff]
+
+
+def _read_caller(text: str, turn: Tagged, others: list[str], context: Context) -> Named:
+    """The grammar is exact on a name that is introduced or spelled. The model finds one amid other talk."""
+    caller = read_name(text, context)
+    is_asked = context.asked in ASKING_A_NAME
+    if caller.name and not (caller.name in others and not is_asked):
+        return caller
+    marked = [name for name in _marked_names(turn, "name", context) if name.lower() in text.lower()]
+    if not marked or not (is_asked or context.asked in (Asked.OPEN, Asked.MESSAGE)):
+        return Named(text)
+    name = max(marked, key=len)
+    return replace(named(name.split(), ""), rest=re.sub(f"(?i){re.escape(name)}", ",", text))
+
+
+def _restated_name(words: str, context: Context) -> str | None:
+    name = context.pending_name
+    return name if name and plain(name) and f" {plain(name)} " in f" {words} " else None
+
+
+def _read_change(words: str, when: When, context: Context) -> Field | None:
+    change = read_change(words, context.asked)
+    # "Change the time to Friday" gives the new value, and leaves the hour alone.
+    names_a_day_for_it = when.days and not when.times and re.search(r"\btime to\b", words)
+    return None if change == "time" and names_a_day_for_it else change
+
+
+def _without_business_name(text: str, context: Context) -> str:
+    """So that "is this Maria's Cuts?" asks neither for Maria nor for a cut."""
+    parts = re.findall(r"[^\W_]+", context.business_name.replace("&", " and "))
+    if len(parts) < 2 or any(
+        plain(context.business_name) == plain(name) for term in context.staff for name in term.names
+    ):
+        return text
+    name = r"\W*".join("(?:and|&)" if part.lower() == "and" else re.escape(part) for part in parts)
+    return re.sub(rf"(?i)(?:\bis (?:this|that) )?\b{name}\b", " ", text)
+
+
+def _read_choice_and_when(text: str, words: str, turn: Tagged, context: Context) -> tuple[int | None, When]:
+    if chosen := read_choice(words, context):
+        # What remains may still name a day: "the second one, but on Friday".
+        return chosen[0], read_when(chosen[1], context, turn) if chosen[1] else When()
+    if points_at_an_option(words, context):
+        return None, When()
+    if re.search(r"(?i)\b(?:late|behind)\b", text) or turn.labelled("wait"):
+        text = re.sub(r"(?i)\b\w+[- ](?:minutes?|mins?|seconds?|sec|moment)\b", " ", text)
+    return None, read_when(text, context, turn)

@@ -1,0 +1,43 @@
+"""English, as the reader sees a language."""
+
+from pathlib import Path
+
+from receptionist.language.en import (
+    answers,
+    cues,
+    danger,
+    details,
+    faq,
+    questions,
+    steering,
+    text,
+    waitlist_requests,
+    when,
+)
+from receptionist.language.interface import Language
+
+LANGUAGE = Language(
+    folder=Path(__file__).parent,
+    tidy=text.tidy,
+    plain=text.plain,
+    lift_waitlist=waitlist_requests.read_waitlist_request,
+    read_details=details.read_details,
+    read_when=when.read_when,
+    read_two_bookings=details.read_two_bookings,
+    read_answer=answers.read_answer,
+    read_question=questions.read_question,
+    implied_topic=questions.implied_topic,
+    speaks_of_appointments=cues.speaks_of_appointments,
+    named_task=cues.named_task,
+    names_a_thing=questions.names_a_thing,
+    unknown_words=questions.unknown_words,
+    set_phrase=steering.set_phrase,
+    certain_moves=steering.certain_moves,
+    points_at=steering.points_at,
+    names_an_emergency=danger.names_an_emergency,
+    find_phrase=danger.find_phrase,
+    is_about_a_vehicle=danger.is_about_a_vehicle,
+    find_answer=faq.find_answer,
+    is_near_miss=faq.is_near_miss,
+    warm=faq.warm,
+)

@@ -1,0 +1,67 @@
+"""What a language's folder gives the reader."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+from importlib import import_module
+from pathlib import Path
+from typing import Literal
+
+from receptionist.language.meaning import (
+    Answer,
+    Asked,
+    Context,
+    Details,
+    Meaning,
+    Move,
+    OwnerAnswer,
+    Question,
+    Task,
+    Topic,
+    When,
+)
+from receptionist.language.model.sentences import KnownNeeds, SentenceModel
+from receptionist.language.model.tagger import Tagged, Tagger
+
+
+@dataclass(frozen=True)
+class Language:
+    """Each function is described where English defines it, which `en/grammar.py` shows."""
+
+    folder: Path
+    tidy: Callable[[str], str]
+    plain: Callable[[str], str]
+    lift_waitlist: Callable[[str], tuple[Literal["join", "leave", "check", "refuse"] | None, str]]
+    read_details: Callable[[Tagged, Context], tuple[Details, bool]]
+    read_when: Callable[[str, Context], When]
+    read_two_bookings: Callable[[Tagged, Context], tuple[Details, Details] | None]
+    read_answer: Callable[[Tagged, Meaning, Context], Answer | None]
+    read_question: Callable[[Topic, str, Context], Question]
+    implied_topic: Callable[[str, str, Details, Context], Topic | None]
+    speaks_of_appointments: Callable[[str], bool]
+    named_task: Callable[[str], Task | None]
+    names_a_thing: Callable[[str], bool]
+    unknown_words: Callable[[str], list[str]]
+    set_phrase: Callable[[str, Asked], Move | None]
+    certain_moves: Callable[[str], list[Move]]
+    points_at: Callable[[str], tuple[bool, bool]]
+    names_an_emergency: Callable[[str], bool]
+    find_phrase: Callable[[str, Sequence[str]], int | None]
+    is_about_a_vehicle: Callable[[str], bool]
+    find_answer: Callable[[str, Context], int | None]
+    is_near_miss: Callable[[str, tuple[OwnerAnswer, ...], int, bool], bool]
+    warm: Callable[[Context, SentenceModel], None]
+
+    @cached_property
+    def tagger(self) -> Tagger:
+        return Tagger(self.folder)
+
+    @cached_property
+    def needs(self) -> KnownNeeds:
+        return KnownNeeds(self.folder / "needs.npz")
+
+
+@cache
+def language_for(code: str) -> Language:
+    language: Language = import_module(f"receptionist.language.{code}.grammar").LANGUAGE
+    return language

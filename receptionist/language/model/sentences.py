@@ -1,0 +1,132 @@
+"""Whole phrases as vectors, for matching needs to services and questions to answers."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+from huggingface_hub import hf_hub_download
+from huggingface_hub.errors import LocalEntryNotFoundError
+from numpy.typing import NDArray
+from tokenizers import Tokenizer
+
+from receptionist.language.meaning import Term
+
+log = logging.getLogger(__name__)
+
+Vector = NDArray[np.float32]
+
+_REPOSITORY = "Xenova/all-MiniLM-L6-v2"
+_REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"  # the thresholds belong to these weights
+_WAIT_IN_A_TURN_SECONDS = 3.0
+_FITS, _FITS_A_GUESS, _FITS_AS_WELL = 0.36, 0.45, 0.02
+_LIKE_NEEDS = 6
+
+
+def open_session(path: Path | str) -> onnxruntime.InferenceSession:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = options.inter_op_num_threads = 1
+    options.enable_cpu_mem_arena = False
+    return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+
+
+class SentenceModel:
+    def __init__(self, fetch: bool = True) -> None:
+        self._session = open_session(_file("onnx/model_quantized.onnx", fetch))
+        tokenizer = Tokenizer.from_file(_file("tokenizer.json", fetch))
+        tokenizer.padding = None  # it would count in the mean; the file's cut at 128 tokens stays
+        self._tokenizer = tokenizer.compile()
+        self.embed = lru_cache(maxsize=8192)(self._embed)  # the business's own words come up in every turn
+
+    def _embed(self, text: str) -> Vector:
+        """A unit vector. One text a run: in a batch, quantisation would let its neighbours change it."""
+        ids = np.array([self._tokenizer.encode(text).ids], dtype=np.int64)
+        inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+        mean = self._session.run(None, inputs)[0][0].mean(axis=0)
+        return np.asarray(mean / np.linalg.norm(mean), dtype=np.float32)
+
+
+def _file(name: str, fetch: bool) -> str:
+    with suppress(LocalEntryNotFoundError, ValueError):
+        return str(hf_hub_download(_REPOSITORY, name, revision=_REVISION, local_files_only=True))
+    return str(hf_hub_download(_REPOSITORY, name, revision=_REVISION, local_files_only=not fetch))
+
+
+class LazyModel:
+    """Loads in the background from the first request on, so that a slow download holds no caller for long."""
+
+    def __init__(self, load: Callable[[], SentenceModel] = SentenceModel) -> None:
+        self._load = load
+        self._model: SentenceModel | None = None
+        self._lock = threading.Lock()
+        self._started: float | None = None
+        self._settled = threading.Event()
+
+    def get(self, wait_seconds: float = _WAIT_IN_A_TURN_SECONDS) -> SentenceModel | None:
+        """The wait counts from the start of loading, so later callers do not each pay it again."""
+        with self._lock:
+            if self._started is None:
+                self._started = time.monotonic()
+                threading.Thread(target=self._run, name="sentence-model", daemon=True).start()
+            remaining = self._started + wait_seconds - time.monotonic()
+        self._settled.wait(max(0.0, remaining))
+        return self._model
+
+    def _run(self) -> None:
+        try:
+            self._model = self._load()
+        except Exception as error:  # the hub's client, its HTTP library and the runtime share no base
+            log.warning(
+                "Could not load %s (%s). Until a restart, needs and questions are matched by their words alone.",
+                _REPOSITORY,
+                type(error).__name__,
+            )
+        finally:
+            self._settled.set()
+
+
+SHARED_MODEL = LazyModel()
+
+
+class KnownNeeds:
+    """The examples' needs, each with the names of services that meet it. `training/needs.py` writes the file."""
+
+    def __init__(self, path: Path) -> None:
+        with np.load(path) as stored:
+            self._needs, self._names = (stored[key].astype(np.float32) / 127 for key in ("needs", "names"))
+            self._met_by = stored["met_by"]  # each row holds indexes of names, the most fitting first
+        self._needs /= np.linalg.norm(self._needs, axis=1, keepdims=True)
+        self._names /= np.linalg.norm(self._names, axis=1, keepdims=True)
+
+    def fitting(self, wordings: list[str], services: list[Term], *, is_a_guess: bool) -> tuple[str, ...]:
+        """The service that meets a need, or two that are too close to call.
+
+        A service fits if it is like the need itself, or if it is like the services that meet needs of that kind.
+        """
+        model = SHARED_MODEL.get()
+        if model is None or not services:
+            return ()
+        said = np.stack([model.embed(words.lower()) for words in wordings])
+        likeness = np.einsum("nd,sd->ns", self._needs, said).max(axis=1)
+        nearest = likeness.argsort()[::-1][:_LIKE_NEEDS]
+        rank = 0.95 ** np.arange(self._met_by.shape[1])
+        scores = {}
+        for service in services:
+            own = np.stack([model.embed(words) for words in (*map(str.lower, service.names), *described(service))])
+            votes = likeness[nearest] * ((self._names[self._met_by[nearest]] @ own.T).max(axis=2) * rank).max(axis=1)
+            direct, by_kind = float((said @ own.T).max()), float(np.sort(votes)[-2:].mean())
+            scores[service.id] = 0.75 * max(direct, 1.1 * by_kind) + 0.25 * min(direct, by_kind)
+        best = sorted(scores, key=scores.__getitem__, reverse=True)[:2]
+        enough = max(_FITS_A_GUESS if is_a_guess else _FITS, scores[best[0]] - _FITS_AS_WELL)
+        return tuple(each for each in best if scores[each] >= enough)
+
+
+def described(service: Term) -> list[str]:
+    """A description is often a list, and a need is like one thing on it."""
+    parts = [service.description, *service.description.replace(";", ",").replace(".", ",").split(",")]
+    return [part.strip().lower() for part in dict.fromkeys(parts) if part.strip()]

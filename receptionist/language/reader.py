@@ -1,0 +1,294 @@
+"""The one way from words to `Meaning`.
+
+The model splits a turn into clauses, and says what each does and what role each word would have. The language's grammar
+resolves the values that count. This file makes typed acts of both, and knows no language.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import cast
+
+from receptionist.language.interface import Language, language_for
+from receptionist.language.meaning import (
+    ASKING_A_NAME,
+    NOTHING_IN_HAND,
+    Act,
+    Answer,
+    Asked,
+    Chat,
+    Context,
+    Danger,
+    Details,
+    Level,
+    Meaning,
+    Message,
+    Move,
+    Need,
+    NotForUs,
+    Question,
+    Request,
+    Steer,
+    Task,
+    Topic,
+    Waitlist,
+    When,
+)
+from receptionist.language.model.sentences import SHARED_MODEL, described
+from receptionist.language.model.tagger import QUESTIONS, Tagged
+
+MOST_CHARACTERS = 2000
+_MOST_QUESTIONS = 3
+_SURE, _CERTAIN = 0.75, 0.9
+_A_FEW_WORDS, _SET_PHRASE_WORDS = 4, 16
+_WAIT_AT_START_SECONDS = 60.0
+# An alarm needs good odds. A question costs the caller little, so it needs few.
+_ALARM, _WORTH_ASKING, _IS_THE_OWNERS_CASE = 0.7, 0.2, 0.5
+
+# In order of precedence: "I can't make it, could we move it?" is a move.
+_TASKS: dict[str, Task] = {
+    "move": "reschedule",
+    "cancel": "cancel",
+    "late": "late",
+    "message": "message",
+    "book": "book",
+    "lookup": "lookup",
+    "need": "book",
+    "tell": "message",
+}
+_MOVES: dict[str, Move] = {
+    "human": "human",
+    "repeat": "repeat",
+    "slower": "slower",
+    "faster": "faster",
+    "wait": "hold_on",
+    "there": "presence",
+    "restart": "start_over",
+    "abandon": "abandon",
+    "keep": "keep",
+    "undo": "retraction",
+    "bot": "are_you_a_bot",
+    "hello": "greeting",
+    "thanks": "thank_you",
+    "bye": "goodbye",
+}
+_NOT_FOR_US = {
+    "foreign": NotForUs("other_language"),
+    "sales": NotForUs("sales"),
+    "wrong": NotForUs("wrong_number"),
+    "offtopic": NotForUs("off_topic"),
+}
+
+
+def read(text: str, context: Context) -> Meaning:
+    language = language_for(context.language)
+    whole = language.tidy(text)
+    is_cut = len(whole) > MOST_CHARACTERS
+    words = f"{whole[: MOST_CHARACTERS // 2]} {whole[-MOST_CHARACTERS // 2 :]}" if is_cut else whole
+    if not language.plain(words):
+        return Meaning(words=words, unfinished=bool(words))  # only "um", or marks
+    wish, rest = language.lift_waitlist(words) if context.asked != Asked.MESSAGE else (None, words)
+    turn = language.tagger.tag(rest, context.asked)
+    dangers = list(_danger(turn, whole, language, context))
+    turn, further = _without_a_further_booking(turn, language, context)
+    details, unfinished = language.read_details(turn, context)
+    meaning = Meaning(words=words, unfinished=unfinished, may_be_misheard=len(words.split()) == 1).giving(
+        **vars(details)
+    )
+    meaning = meaning.plus(*dangers, *further, *([Waitlist(wish)] if wish else []))
+    if context.asked == Asked.MESSAGE:
+        meaning = _while_taking_a_message(meaning, turn)
+    elif not _is_just_a_name(meaning, turn, context):
+        meaning = _with_questions(meaning, turn, language, context)
+        meaning = _with_request(meaning, turn, language, context)
+        meaning = meaning.plus(
+            *(Message(each.label == "complain") for each in turn.labelled("complain", "tell") if each.confidence > 0.5)
+        )
+    else:
+        return meaning
+    meaning = _with_steering(meaning, turn, language, context)
+    if answer := language.read_answer(turn, meaning, context):
+        # What was not read might have taken a yes back.
+        meaning = meaning.plus(Answer("maybe", leans_to_yes=True) if is_cut and answer.value == "yes" else answer)
+    meaning = _with_the_remainder(meaning, turn, language, context)
+    return replace(meaning, doubtful=_is_doubtful(meaning, turn) and not language.named_task(turn.text))
+
+
+def warm(context: Context) -> None:
+    """Loads the models and learns the business's own words, so that no caller waits for it."""
+    language = language_for(context.language)
+    read("Hello", context)
+    if model := SHARED_MODEL.get(_WAIT_AT_START_SECONDS):
+        language.warm(context, model)
+        for service in context.services:
+            for words in (*map(str.lower, service.names), *described(service)):
+                model.embed(words)
+
+
+def _is_doubtful(meaning: Meaning, turn: Tagged) -> bool:
+    is_unmet = Need() in meaning.acts or any(each.unlisted for each in meaning.all(Question))
+    return meaning.says_nothing or is_unmet or any(each.confidence < _SURE for each in turn.clauses)
+
+
+def _danger(turn: Tagged, whole: str, language: Language, context: Context) -> Iterator[Danger]:
+    calm, possible, urgent, life = turn.danger
+    is_named = language.names_an_emergency(whole)
+    level: Level | None = None
+    if urgent + life >= _ALARM or (is_named and calm < 0.8):
+        level = "life" if life >= urgent or is_named else "urgent"
+    elif life + urgent + possible / 2 >= _WORTH_ASKING or is_named:
+        level = "possible"
+    entries = (index for index, said in enumerate(context.urgent) if language.find_phrase(whole, said) is not None)
+    if (advice := next(entries, None)) is not None:
+        level = "life" if level == "life" else "urgent"
+    elif level and context.urgent and (model := SHARED_MODEL.get()):
+        said = model.embed(turn.text_of("life", "urgent", "possible") or turn.text)
+        likeness = [max(float(model.embed(phrase) @ said) for phrase in entry) for entry in context.urgent]
+        advice = likeness.index(max(likeness)) if max(likeness) >= _IS_THE_OWNERS_CASE else None
+    if level:
+        yield Danger(level, advice, language.is_about_a_vehicle(whole))
+
+
+def _without_a_further_booking(turn: Tagged, language: Language, context: Context) -> tuple[Tagged, list[Request]]:
+    """In "yes, and I'd like to book one for my son too", the son's booking changes nothing that was read back."""
+    if context.asked != Asked.CONFIRM or not turn.labelled("book") or turn.clauses[0].label != "yes":
+        return turn, []
+    start = next(each.start for each in turn.clauses if each.label in ("book", "story", "need"))
+    second, _ = language.read_details(turn.between(start, len(turn.words)), replace(context, asked=Asked.OPEN))
+    is_further = "another" in second.cues or ("also" in second.cues and (second.for_name or second.for_relation))
+    if not is_further or turn.labelled("no", "if", "fix", "undo", "maybe"):
+        return turn, []
+    return turn.between(0, start), [Request("book", then=second)]
+
+
+def _is_just_a_name(meaning: Meaning, turn: Tagged, context: Context) -> bool:
+    """A name can look like anything to the model: a price, a park or another language."""
+    name = meaning.details.name
+    return context.asked in ASKING_A_NAME and name is not None and len(turn.words) <= len(name.split())
+
+
+def _while_taking_a_message(meaning: Meaning, turn: Tagged) -> Meaning:
+    """All but an introduction, a filler or a remark to us is for staff, whatever it asks for."""
+    details = meaning.details
+    contact = Details(name=details.name, name_unsure=details.name_unsure, phone=details.phone, email=details.email)
+    remarks = (*_MOVES, "yes", "no", "maybe", "chat", "message", *(["give"] if contact != Details() else []))
+    is_for_staff = any(each.label not in remarks or each.end - each.start > 12 for each in turn.clauses)
+    return meaning.giving(**vars(contact)).plus(*([Message()] if is_for_staff else []))
+
+
+def _with_questions(meaning: Meaning, turn: Tagged, language: Language, context: Context) -> Meaning:
+    asked = [(cast(Topic, each.label.removeprefix("ask.")), each.text) for each in turn.labelled(*QUESTIONS)]
+    if not asked and (topic := language.implied_topic(turn.text, turn.text_of("if"), meaning.details, context)):
+        asked = [(topic, turn.text if topic == context.last_topic else "")]
+        meaning = meaning.without(Details) if topic == context.last_topic else meaning
+    return meaning.plus(*(language.read_question(topic, text, context) for topic, text in asked[:_MOST_QUESTIONS]))
+
+
+def _with_request(meaning: Meaning, turn: Tagged, language: Language, context: Context) -> Meaning:
+    details, questions = meaning.details, meaning.all(Question)
+    # A faint guess at a task needs some word of appointments, or a value, to bear it out.
+    is_borne_out = details.services or details.staff or details.cues or language.speaks_of_appointments(turn.text)
+    enough = 0.0 if is_borne_out else _SURE if context.services or details != Details() else _CERTAIN
+    surest = max((each.confidence for each in turn.labelled(*_TASKS)), default=0)
+    labels = {each.label for each in turn.clauses if each.confidence >= max(enough, min(surest, 0.6))}
+    task = next((task for label, task in _TASKS.items() if label in labels), None)
+    if context.asked == Asked.INTAKE and details.intake:
+        return meaning
+    is_settled = any(each.confidence > _CERTAIN for each in turn.labelled(*QUESTIONS, "move", "cancel", "complain"))
+    gives_a_wish = details.services or details.repeat or details.when.days
+    is_hardly_a_question = all(
+        each.label == "ask.other" and each.confidence < 0.65 for each in turn.labelled(*QUESTIONS)
+    )
+    if named := None if is_settled else language.named_task(turn.text):
+        task, meaning = named, meaning.without(Question).plus(*(each for each in questions if each.topic != "other"))
+        return meaning.plus(
+            Request(task, None, *language.points_at(language.plain(turn.text))),
+            *[Message()] * (task == "message" and len(turn.words) > 7),
+        )
+    if questions and gives_a_wish and is_hardly_a_question and not any(each.faq is not None for each in questions):
+        task, meaning, questions = task or "book", meaning.without(Question), []
+    if (
+        task == "book"
+        and details == Details(when=details.when)
+        and details.when.is_named
+        and not is_borne_out
+        and len(turn.words) <= _A_FEW_WORDS
+    ):
+        return meaning  # a bare "Friday at two" may as well be about the booking just spoken of
+    if task == "book" and any(question.words == turn.text for question in questions):
+        return meaning  # "and what about Saturday?", after a question
+    if task in ("cancel", "lookup", "book") and details.when.from_days and details.when.names_a_target:
+        task = (
+            "reschedule"
+            if "another" not in details.cues and turn.labelled("book", "give") and context.asked in NOTHING_IN_HAND
+            else task
+        )
+    is_open = context.asked in NOTHING_IN_HAND or context.asked == Asked.SERVICE
+    if context.asked in NOTHING_IN_HAND and task in (None, "lookup") and (details.repeat or details.party):
+        return meaning.plus(Request("book"))
+    if is_open and task in (None, "book") and not details.services and not any(g.services for g in details.party):
+        meaning = _with_need(meaning, turn, language, context)
+        if meaning.all(Question) != questions:
+            return meaning
+    if task is None or (not is_open and not turn.labelled(*_TASKS.keys() - {"need"})):
+        return meaning
+    request = Request(task, None, *language.points_at(language.plain(turn.text)))
+    if task == "book" and is_open and not details.repeat and (both := language.read_two_bookings(turn, context)):
+        meaning, request = meaning.giving(**vars(both[0])), replace(request, then=both[1])
+    return meaning.plus(request)
+
+
+def _with_need(meaning: Meaning, turn: Tagged, language: Language, context: Context) -> Meaning:
+    need, request = turn.text_of("need", "possible"), turn.text_of("book", "give")
+    is_a_thing = language.names_a_thing(request)
+    unknown = " ".join(language.unknown_words(language.plain(request)))
+    if not context.services or not (need or unknown):
+        return meaning
+    services = [each for each in context.services if each.meets_needs]
+    wordings = [need, f"{turn.text_of('story')} {need}"] if need else [request, unknown]
+    fitting = language.needs.fitting(wordings, services, is_a_guess=not (need or is_a_thing))
+    if not (fitting or need or is_a_thing):
+        return meaning  # perhaps only noise
+    if not fitting and not need:
+        return meaning.plus(replace(language.read_question("services", request, context), unlisted=True))
+    return meaning.plus(Need(fitting))
+
+
+def _with_steering(meaning: Meaning, turn: Tagged, language: Language, context: Context) -> Meaning:
+    words = language.plain(turn.text)
+    moves = [_MOVES[each.label] for each in turn.labelled(*_MOVES)]
+    moves += language.certain_moves(words) if context.asked != Asked.MESSAGE else []
+    sure = [each for each in turn.clauses if each.confidence >= _SURE]
+    has_business = (
+        meaning.one(Details)
+        or language.named_task(turn.text)
+        or any(each.label in (*_TASKS, *QUESTIONS, "complain", "human") for each in sure)
+    )
+    move = language.set_phrase(words, context.asked) if len(turn.words) <= _SET_PHRASE_WORDS else None
+    # "Bye" outranks the model's "hello", but a "thanks" somewhere does not outrank its "say that again".
+    outranks = move not in ("thank_you", "greeting") or not (moves or sure)
+    if move == "backchannel" or (move and move not in moves and outranks and not has_business):
+        moves = [move, *(each for each in moves if each in ("thank_you", "greeting", "goodbye", "retraction"))]
+        meaning = meaning.without(Request, Need, Question, Message)
+    if moves == ["greeting"] and len(turn.words) == 1 and (turn.text.endswith("?") or context.asked != Asked.OPEN):
+        moves.append("presence")
+    return meaning.plus(*map(Steer, dict.fromkeys(moves)))
+
+
+def _with_the_remainder(meaning: Meaning, turn: Tagged, language: Language, context: Context) -> Meaning:
+    """A turn that asks for nothing may still be one that the owner has an answer to, or be meant for someone else."""
+    when = meaning.details.when
+    has_details = meaning.details not in (Details(), Details(when=When(event=when.event)))
+    is_idle = all(isinstance(act, Details) or act == Steer("greeting") for act in meaning.acts)
+    acts: list[Act] = []
+    is_open = is_idle and not has_details and context.asked in NOTHING_IN_HAND
+    if is_open and (faq := language.find_answer(turn.text, context)) is not None:
+        return meaning.plus(Question("other", turn.text, faq=faq))
+    if not (meaning.task or meaning.one(Danger) or "not_me" in meaning.details.cues):
+        strays = [_NOT_FOR_US[each.label] for each in turn.labelled(*_NOT_FOR_US) if each.confidence > 0.6]
+        acts += [act for act in strays if act.why != "off_topic" or is_idle][:1]
+    if turn.labelled("story", "offtopic", "late"):
+        is_all = is_idle or (meaning.task in (None, "late") and not (meaning.one(Message) or meaning.one(Need)))
+        when = language.read_when(turn.text, context) if is_all and not when.is_named else When()
+        if when.is_named or len(turn.words) > _A_FEW_WORDS:
+            acts.append(Chat(When() if when.unclear == "past_date" else when))
+    return meaning.plus(*acts)

@@ -1,0 +1,128 @@
+import logging
+import threading
+from dataclasses import replace
+
+import pytest
+
+from receptionist.language.en.faq import find_answer
+from receptionist.language.meaning import Question
+from receptionist.language.model.sentences import SHARED_MODEL, LazyModel
+from receptionist.language.reader import read
+from receptionist.tools.vocabulary import language_context
+from tests.support.desk import NOW, salon
+from tests.support.needs import missing
+
+ENTRIES = {
+    "parking": ("Is there parking?", "Yes, you can park for free in the lot next door."),
+    "gifts": ("Do you sell gift cards?", "Yes, gift cards in any amount are sold at the front desk."),
+    "holidays": ("Are you open on holidays?", "We close on Thanksgiving, Christmas and New Year's Day."),
+    "cancelling": ("What is your cancellation policy?", "Please give 24 hours' notice, or there is a 30 dollar fee."),
+    "access": ("Is the building wheelchair accessible?", "Yes, there is a ramp and an elevator."),
+    "loaner": ("Can I get a loaner car?", "We have two courtesy cars; ask when you drop yours off."),
+}
+BUSINESS = salon(faq=[{"question": question, "answer": answer} for question, answer in ENTRIES.values()])
+CONTEXT = language_context(BUSINESS, NOW)
+
+
+@pytest.fixture(scope="module")
+def _model():
+    if SHARED_MODEL.get(120) is None:
+        missing("the sentence model cannot be downloaded")
+
+
+def entry_for(words, asked="open"):
+    question = read(words, replace(CONTEXT, asked=asked)).one(Question)
+    found = question and question.faq
+    return None if found is None else list(ENTRIES)[found]
+
+
+@pytest.mark.usefixtures("_model")
+@pytest.mark.parametrize(
+    ("words", "entry"),
+    [
+        ("where do I park?", "parking"),
+        ("how much is parking?", "parking"),
+        ("parking?", "parking"),
+        ("I'm wondering about parking", "parking"),
+        ("do you have gift certificates?", "gifts"),
+        ("what are your holiday hours?", "holidays"),
+        ("are you open on Christmas?", "holidays"),
+        ("is there a fee if I cancel?", "cancelling"),
+        ("is there an elevator?", "access"),
+        ("will you lend me a car?", "loaner"),
+        ("do you have a car I can borrow?", "loaner"),
+    ],
+)
+def test_a_question_in_other_words_finds_its_entry(words, entry):
+    assert entry_for(words) == entry
+
+
+@pytest.mark.usefixtures("_model")
+@pytest.mark.parametrize(
+    "words",
+    [
+        "where are you?",
+        "how much is a haircut?",
+        "what are your hours?",
+        "are you open on Sunday?",
+        "what is your refund policy?",
+        "do you have a loyalty card?",
+        "do you sell cars?",
+        "is there a bus stop nearby?",
+        "the weather is awful",
+        "停车? " * 400,
+    ],
+    ids=lambda words: words[:30],
+)
+def test_a_question_that_no_entry_answers_gets_none(words):
+    assert entry_for(words) is None
+
+
+@pytest.mark.parametrize(("words", "asked"), [("Is there parking?", "message"), ("Jenny Park", "name")])
+def test_a_message_or_a_name_is_not_a_question(words, asked):
+    assert entry_for(words, asked) is None
+
+
+def test_a_caller_hears_the_owners_answer(call):
+    assert "lot next door" in call.say("where do I park?").text
+
+
+def test_asking_whether_a_thing_is_available_starts_no_booking(make_desk):
+    call = make_desk(BUSINESS).call()
+    reply = call.say("is a loaner car available?")
+    assert "courtesy cars" in reply.text and reply.asked != "service"
+
+
+def test_an_edited_faq_takes_effect():
+    edited = salon(faq=[{"question": "Dogs?", "answer": "Yes."}, {"question": "Parking?", "answer": "No."}])
+    assert (find_answer("where do I park", CONTEXT), find_answer("where do I park", language_context(edited, NOW))) == (
+        0,
+        1,
+    )
+
+
+def test_a_question_that_words_settle_loads_no_model():
+    loads = []
+    model = LazyModel(lambda: loads.append(1))
+    assert find_answer("where do I park?", CONTEXT, model=model) == 0
+    assert find_answer("how much is a haircut on Friday?", CONTEXT, strict=True, model=model) is None
+    assert loads == []
+
+
+def test_without_the_model_words_still_match_and_the_log_says_so_once(caplog):
+    def offline():
+        raise OSError
+
+    model = LazyModel(offline)
+    with caplog.at_level(logging.WARNING):
+        assert find_answer("gift cards?", CONTEXT, model=model) == 1
+        assert find_answer("loyalty cards?", CONTEXT, model=model) is None
+    assert caplog.text.count("words alone") == 1
+
+
+def test_a_slow_download_is_not_waited_for_and_is_used_once_it_ends():
+    finished = threading.Event()
+    model = LazyModel(lambda: finished.wait() and "model")
+    assert model.get(0.01) is None
+    finished.set()
+    assert model.get(60) == "model"

@@ -1,0 +1,1 @@
+"""Builds the trained parts of a language from its examples. Nothing here is installed with the product."""

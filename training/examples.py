@@ -1,0 +1,144 @@
+"""Reads a language's examples, and varies them so that no two passes over them are alike."""
+
+import random
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from receptionist.language.model.tagger import LABELS, LEVELS, PROMPTS, ROLES, VALUES
+
+_TOKEN = re.compile(r"<(?P<act>[\w.]+)>|\[(?P<mark>\w) (?P<span>[^\[\]<>]+)\](?P<tail>[^\s\[<]*)|(?P<word>[^\s\[<]+)")
+_ROLES = dict(zip("wredab", ROLES, strict=True))
+_VALUES = dict(zip("nov", VALUES[1:], strict=True))
+_MOST_WORDS = 70
+_BEFORE_ANYTHING = ("hello", "chat", "story")
+_AFTER_ANYTHING = ("thanks", "story", "ask.address", "ask.price", "ask.phone", "ask.other", "ask.hours", "ask.services")
+_AFTER_A_YES = (*_AFTER_ANYTHING, "offtopic", "bye", "chat", "if", "fix", "undo", "maybe")
+
+
+@dataclass(frozen=True)
+class Word:
+    text: str
+    role: str | None = None
+    value: str | None = None
+
+
+@dataclass(frozen=True)
+class Clause:
+    label: str
+    words: tuple[Word, ...]
+
+
+@dataclass(frozen=True)
+class Example:
+    prompt: str
+    clauses: tuple[Clause, ...]
+
+    @property
+    def words(self) -> list[Word]:
+        return [word for clause in self.clauses for word in clause.words]
+
+    @property
+    def danger(self) -> int:
+        return max((LEVELS.index(clause.label) for clause in self.clauses if clause.label in LEVELS), default=0)
+
+
+def read_examples(folder: Path) -> list[Example]:
+    examples = []
+    for path in sorted(folder.glob("*.txt")):
+        for number, line in enumerate(path.read_text(encoding="utf-8").splitlines(), 1):
+            if line.strip() and not line.startswith("#"):
+                try:
+                    examples.append(_example(line))
+                except ValueError as error:
+                    raise ValueError(f"{path.name}, line {number}: {error}") from None
+    return list(dict.fromkeys(examples))
+
+
+def split_examples(folder: Path, held_out: float, chance: random.Random) -> tuple[list[Example], list[Example]]:
+    """Those to train on, and the share to score on."""
+    examples = read_examples(folder)
+    chance.shuffle(examples)
+    unseen = int(len(examples) * held_out)
+    return examples[unseen:], examples[:unseen]
+
+
+def _example(line: str) -> Example:
+    prompt, _, text = line.partition(" | ")
+    if prompt not in PROMPTS or not text.startswith("<"):
+        raise ValueError("a line starts with the open question, a bar and an act")
+    clauses: list[tuple[str, list[Word]]] = []
+    for token in _TOKEN.finditer(text):
+        if token["act"]:
+            if token["act"] not in LABELS:
+                raise ValueError(f"there is no act called {token['act']}")
+            clauses.append((token["act"], []))
+        elif mark := token["mark"]:
+            if mark not in _ROLES | _VALUES:
+                raise ValueError(f"there is no mark called {mark}")
+            words = (token["span"] + token["tail"]).split()
+            clauses[-1][1].extend(Word(word, _ROLES.get(mark), _VALUES.get(mark)) for word in words)
+        elif "]" in token["word"]:
+            raise ValueError("a mark is closed that was not opened")
+        else:
+            clauses[-1][1].append(Word(token["word"]))
+    return Example(prompt, tuple(Clause(label, tuple(words)) for label, words in clauses if words))
+
+
+class Varier:
+    """Joins clauses of different examples, swaps words of a kind, and makes a recogniser's slips."""
+
+    def __init__(self, examples: Sequence[Example], swaps: Path, chance: random.Random) -> None:
+        self._chance = chance
+        self._clauses: dict[str, list[Clause]] = {}
+        for clause in (clause for example in examples for clause in example.clauses):
+            # A story that holds a deadline, or explains a danger, does not fit just anywhere.
+            if clause.label != "story" or all(word.role in (None, "background") for word in clause.words):
+                self._clauses.setdefault(clause.label, []).append(clause)
+        explains_danger = {clause for example in examples if example.danger for clause in example.clauses}
+        self._clauses["story"] = [clause for clause in self._clauses["story"] if clause not in explains_danger]
+        fillers, self._droppable, *kinds = (
+            line.split() for line in swaps.read_text(encoding="utf-8").splitlines() if line[0] != "#"
+        )
+        self._fillers, self._alike = fillers, {word: kind for kind in kinds for word in kind}
+
+    def vary(self, example: Example) -> Example:
+        chance, clauses = self._chance, list(example.clauses)
+        if example.prompt not in ("message", "intake") and clauses[0].label != "foreign":
+            if chance.random() < 0.12 and example.prompt == "open":
+                clauses.insert(0, self._any(_BEFORE_ANYTHING))
+            if clauses[-1].label == "yes" and example.prompt == "confirm" and chance.random() < 0.5:
+                clauses.append(self._any(_AFTER_A_YES))
+            elif chance.random() < 0.1:
+                clauses.append(self._any(_AFTER_ANYTHING))
+        if sum(len(clause.words) for clause in clauses) > _MOST_WORDS:
+            clauses = list(example.clauses)
+        style = chance.random()
+        varied = [Clause(clause.label, tuple(self._reworded(clause, style))) for clause in clauses]
+        return Example(example.prompt, tuple(clause for clause in varied if clause.words) or example.clauses)
+
+    def _any(self, labels: Sequence[str]) -> Clause:
+        return self._chance.choice(self._clauses[self._chance.choice(labels)])
+
+    def _reworded(self, clause: Clause, style: float) -> Iterator[Word]:
+        chance = self._chance
+        for index, word in enumerate(clause.words):
+            bare = word.text.lower().strip(".,?!;:")
+            text = word.text.lower()
+            if bare in self._alike and chance.random() < 0.4:
+                text = text.replace(bare, chance.choice(self._alike[bare]))
+            if style < 0.35:
+                text = text.strip(".,?!;:-")
+                text = text.replace("'", "") if style < 0.07 else text
+            elif style > 0.7 and index == len(clause.words) - 1 and text[-1].isalnum():
+                text += "?" if clause.label.startswith("ask") and chance.random() < 0.7 else chance.choice(".,.")
+            if chance.random() < 0.01 and not (word.role or word.value):
+                yield Word(chance.choice(self._fillers))
+            if len(text) > 5 and chance.random() < 0.015:
+                at = chance.randrange(1, len(text) - 1)
+                text = text[:at] + text[at + 1 :]
+            if len(clause.words) > 4 and len(text) < 4 and bare in self._droppable and chance.random() < 0.04:
+                continue
+            if text:
+                yield replace(word, text=text)
