@@ -46,6 +46,10 @@ class Dialling:
             work.commit()
             return dial.accepted
 
+    def rang_for(self, call_sid: str) -> bool:
+        with self._database.read() as work:
+            return work.session.get(Dial, call_sid) is not None
+
     def ringing_for_others(self, call_sid: str) -> list[Dial]:
         with self._database.read() as work:
             return list(work.session.exec(_RINGING_FOR_OTHERS, params={"now": work.now, "call": call_sid}))

@@ -13,6 +13,7 @@ from calendar_core.tables import Booking
 from receptionist.store.database import UnitOfWork
 from receptionist.store.tables import Conversation, EventRecord, TurnRecord
 
+TAKEN_BY_STAFF, MISSED = "taken_by_staff", "missed"  # outcomes of calls that the receptionist never answered
 _HANDLED = ("answered", "booked", "moved", "cancelled")
 
 
@@ -66,7 +67,7 @@ def activity(
             tally.calls += 1
             tally.after_hours += after_hours
     concluded = select(Conversation.id, started, Conversation.outcome).where(
-        real, col(Conversation.outcome).is_not(None)
+        real, col(Conversation.outcome).is_not(None), col(Conversation.outcome).not_in((TAKEN_BY_STAFF, MISSED))
     )
     for conversation_id, instant, outcome in work.session.exec(concluded):
         needed_staff = "InboxItemAdded" in events[conversation_id] or conversation_id in transferred

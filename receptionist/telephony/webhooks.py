@@ -15,6 +15,7 @@ from receptionist.call.tuning import Tuning
 from receptionist.conversations import Conversations, apologies
 from receptionist.conversations.dialling import Dialling
 from receptionist.conversations.sent_replies import note_reply
+from receptionist.conversations.staff_calls import log_call
 from receptionist.conversations.turn import Turn
 from receptionist.monitoring import metrics
 from receptionist.monitoring.logs import log_failure
@@ -66,7 +67,7 @@ class Webhooks:
         places: StreamPlaces | None,
         database: Database | None = None,
     ) -> None:
-        """Without `places`, every call is in gather mode. Without `database`, replies leave no record."""
+        """Without `places`, calls are in gather mode. Without `database`, replies and staff's calls go unlogged."""
         self._public_url = settings.public_url or ""  # without one, no request gets this far
         self._own_number = settings.twilio_phone_number
         self._conversations = conversations
@@ -92,7 +93,10 @@ class Webhooks:
                 if route is Route.FORWARD:
                     return self._twiml().forward(number, seconds, shown)
                 return self._twiml().ring_staff(number, seconds, call_sid, shown)
+            case Route.CLOSED if ringing and not has_number:
+                return reject("busy")  # it may be our own dial, which would count as taken if we picked it up
             case Route.CLOSED:
+                self._log_call(fields, was_taken=False)
                 return self._twiml().closed(business.name)
         return self._answer(fields)
 
@@ -106,13 +110,16 @@ class Webhooks:
         return nothing()
 
     def after_ring(self, fields: Fields) -> TwiML:
-        if self._dialling.stop(fields["CallSid"]) or call_is_over(fields):
+        if (accepted := self._dialling.stop(fields["CallSid"])) or call_is_over(fields):
+            self._log_call(fields, accepted)
             return self._twiml().goodbye()
         return self._answer(fields)
 
     def after_forward(self, fields: Fields) -> TwiML:
         self._dialling.stop(fields["CallSid"])
-        if fields.get("DialCallStatus") == "completed":
+        was_taken = fields.get("DialCallStatus") == "completed"
+        self._log_call(fields, was_taken)
+        if was_taken:
             return self._twiml().goodbye()
         return self._twiml().closed(self._conversations.business().name)
 
@@ -185,9 +192,11 @@ class Webhooks:
         if call_is_over(fields):
             self._expect_no_stream(fields)
             self._last_resort.release(fields["CallSid"])
-            self._dialling.stop(fields["CallSid"])
+            accepted = self._dialling.stop(fields["CallSid"])
             if latest := self._conversations.find(fields["CallSid"]):
                 self._end(latest, fields)
+            elif self._dialling.rang_for(fields["CallSid"]):
+                self._log_call(fields, accepted)
         return nothing()
 
     def incoming_text(self, fields: Fields) -> TwiML:
@@ -223,6 +232,13 @@ class Webhooks:
 
     def text_trouble(self, fields: Fields) -> TwiML:
         return text_reply(TEXT_TROUBLE)
+
+    def _log_call(self, fields: Fields, was_taken: bool) -> None:
+        if self._database:
+            length = fields.get("CallDuration") or fields.get("DialCallDuration", "")
+            seconds = int(length) if length.isdecimal() and len(length) < 6 else 0
+            business, phone = self._conversations.business(), self._customer_number(fields)
+            log_call(self._database, business, fields["CallSid"], phone, was_taken, seconds)
 
     def _twiml(self) -> CallTwiml:
         return CallTwiml(self._public_url, self._conversations.business().country)

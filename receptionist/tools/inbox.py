@@ -18,6 +18,7 @@ Kind = Literal[
     "question",
     "unsure_name",
     "gave_up",
+    "missed_call",
     "running_late",
     "emergency",
     "opt_out",

@@ -10,7 +10,7 @@ from receptionist.simulator.tunnel import new_sid
 from receptionist.store.database import Database
 from receptionist.store.schema import migrate
 from receptionist.telephony.answering import Route, route_call
-from tests.telephony.conftest import served
+from tests.telephony.conftest import served, stored
 
 FRONT_DESK, MOBILE, SHOP, PEST = "+12025550100", "+12025550111", "+12025550122", "+14155550666"
 FORWARDING = ["forwards_back", "forwards_back_as_itself", "forwards_back_withheld"]
@@ -177,3 +177,48 @@ def test_one_bad_gateway_on_each_webhook_ends_no_call(ring_first, phone, monkeyp
     assert call.heard.asked == "open"
     assert not call.press("0").ended and len(call.transfers) == 2
     assert {"ring/offer", "ring/answer", "after-ring", "gather", "after-transfer"} <= {path[8:] for path in asked}
+
+
+def outcome_of(carrier, call_sid):
+    return carrier.tunnel.api(f"/api/calls/{call_sid}")["outcome"]
+
+
+def missed_calls(folder):
+    return stored(folder, "SELECT phone FROM inbox_item WHERE kind = 'missed_call' AND done_at IS NULL")
+
+
+@pytest.mark.parametrize("mode", ["ring_first", "paused"])
+def test_a_call_that_staff_take_is_logged_and_needs_nothing_more(serve, phone, tmp_path, mode):
+    with serve(**in_mode(mode)) as carrier:
+        call = carrier.dial(phone, staff="accepts")
+        assert outcome_of(carrier, call.sid) == "taken_by_staff"
+    assert stored(tmp_path, "SELECT phone, ended_at IS NOT NULL FROM conversation") == [(phone, 1)]
+    assert missed_calls(tmp_path) == []
+
+
+def test_calls_that_ring_out_while_paused_are_one_inbox_item_for_each_caller(serve, phone, tmp_path):
+    with serve(**in_mode("paused")) as carrier:
+        calls = [carrier.dial(phone, staff=staff) for staff in ("no_answer", "busy", "forwards_back")]
+        calls.append(carrier.dial("anonymous", staff="forwards_back_withheld"))
+        carrier.dial(PEST)
+        assert [outcome_of(carrier, call.sid) for call in calls] == ["missed"] * 4
+    assert missed_calls(tmp_path) == [(phone,), (None,)] and len(stored(tmp_path, "SELECT id FROM conversation")) == 4
+
+
+@pytest.mark.parametrize("ending", ["after-ring", "status"])
+def test_a_caller_who_gives_up_while_staff_ring_is_a_missed_call(serve, phone, tmp_path, ending):
+    with serve(**in_mode("ring_first")) as carrier:
+        webhook(carrier, "voice", sid := new_sid("CA"), phone)
+        for _ in range(2):
+            webhook(carrier, ending, sid, phone, CallStatus="completed")
+        assert outcome_of(carrier, sid) == "missed"
+    assert missed_calls(tmp_path) == [(phone,)]
+
+
+def test_a_forwarded_call_whose_end_is_reported_first_still_counts_as_taken(serve, phone, tmp_path):
+    with serve(**in_mode("paused")) as carrier:
+        webhook(carrier, "voice", sid := new_sid("CA"), phone)
+        webhook(carrier, "status", sid, phone, CallStatus="completed", CallDuration="95")
+        webhook(carrier, "after-forward", sid, phone, CallStatus="completed", DialCallStatus="completed")
+        assert outcome_of(carrier, sid) == "taken_by_staff"
+    assert missed_calls(tmp_path) == []

@@ -11,6 +11,7 @@ from sqlmodel import col, select
 
 from calendar_core.tables import Booking
 from receptionist.business import Business
+from receptionist.store.activity import MISSED, TAKEN_BY_STAFF
 from receptionist.store.database import UnitOfWork
 from receptionist.store.tables import Conversation, EventRecord, InboxItem, TurnRecord
 from receptionist.web.pages.rendering import short_when
@@ -27,6 +28,10 @@ _OF_ITEMS: dict[str, tuple[str, Label]] = {
     "running_late": ("Is running late", ("Running late", "warning")),
     "question": ("Got no answer to “{}”", ("Unanswered", "warning")),
     "gave_up": ("{}", ("Gave up", "bad")),
+}
+_NEVER_ANSWERED: dict[str | None, tuple[str, Label]] = {
+    TAKEN_BY_STAFF: ("Staff, or their voicemail, took this call.", ("Taken by staff", "")),
+    MISSED: ("Nobody answered.", ("Missed", "bad")),
 }
 _OF_TOOLS: dict[str, tuple[str, Label]] = {
     "join_waitlist": ("Joined the waitlist", ("Waitlist", "good")),
@@ -65,6 +70,8 @@ def summarise(work: UnitOfWork, business: Business, conversations: Sequence[Conv
 def _summary(
     conversation: Conversation, diary: "_Diary", items: list[InboxItem], turns: list[tuple[str, list[str]]]
 ) -> Summary:
+    if logged := _NEVER_ANSWERED.get(conversation.outcome):
+        return Summary(logged[0], [logged[1]])
     asked_for = {item.booking_id for item in items if item.kind == "request"}
     done: list[tuple[str, Label]] = list(diary.changes_in(conversation.id, asked_for))
     done += [_OF_TOOLS[tool] for _, tools in turns for tool in tools if tool in _OF_TOOLS]

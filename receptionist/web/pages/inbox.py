@@ -24,6 +24,7 @@ _TITLES = {
     "question": "Unanswered question",
     "unsure_name": "Name to check",
     "gave_up": "Caller who gave up",
+    "missed_call": "Missed call",
     "running_late": "Running late",
     "emergency": "Caller reported an emergency",
     "urgent": "Urgent call",
