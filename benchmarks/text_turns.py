@@ -8,11 +8,14 @@ import sys
 import time
 import tomllib
 from collections.abc import Callable
+from dataclasses import replace
 from datetime import datetime
 from functools import partial
 from importlib.resources import files
 from tempfile import TemporaryDirectory
 from typing import Any
+
+import psutil
 
 from calendar_core.tables import new_id
 from receptionist.agent.inputs import Said
@@ -20,11 +23,14 @@ from receptionist.app import build_core
 from receptionist.business import Business, validate_business
 from receptionist.clock import ManualClock
 from receptionist.conversations import MAX_TEXT_LENGTH
-from receptionist.language.meaning import Context, Term
-from receptionist.language.reader import read
+from receptionist.language.interface import language_for
+from receptionist.language.meaning import Asked
+from receptionist.language.model.sentences import SHARED_MODEL
+from receptionist.language.reader import read, warm
 from receptionist.settings import Settings
+from receptionist.tools.vocabulary import language_context
 
-UNDERSTANDING_P99_MS = 10
+READING_P95_MS = 30
 TURN_P95_MS = 50
 
 # One customer's three conversations, as (the question that is open, the reply). They leave the calendar empty.
@@ -45,7 +51,11 @@ CONVERSATIONS = [
     ],
     [
         ("open", "Are you open on Saturday afternoon?"),
-        ("open", "Something has come up at work, so I'm afraid I have to cancel my appointment."),
+        (
+            "open",
+            "Well, something has come up at work, my manager wants all of us in the office that afternoon and there's "
+            "no getting out of it, so I'm afraid I have to cancel my appointment. Sorry about that.",
+        ),
         ("confirm", "Yes, cancel it."),
     ],
 ]
@@ -60,12 +70,19 @@ def timed(action: Callable[[], Any], milliseconds: list[float]) -> Any:
 
 
 def time_understanding(business: Business, now: datetime, lines: list[tuple[str, str]], rounds: int) -> list[float]:
-    services = tuple(Term(each.id, (each.name, *each.aliases)) for each in business.services)
-    staff = tuple(Term(each.id, (each.name, *each.aliases)) for each in business.staff)
     milliseconds: list[float] = []
     for asked, text in lines * (rounds + 1):
-        timed(partial(read, text, Context(now, asked, services=services, staff=staff)), milliseconds)
+        forget_earlier_turns(business, now)
+        timed(partial(read, text, replace(language_context(business, now), asked=Asked(asked))), milliseconds)
     return milliseconds[len(lines) :]  # the first round warms up
+
+
+def forget_earlier_turns(business: Business, now: datetime) -> None:
+    """The reader remembers words that it has read, which would make every round but the first look free."""
+    language_for("en").tagger.tag.cache_clear()
+    if model := SHARED_MODEL.get():
+        model.embed.cache_clear()
+    warm(language_context(business, now))
 
 
 def time_turns(business: Business, now: datetime, rounds: int) -> list[float]:
@@ -78,6 +95,7 @@ def time_turns(business: Business, now: datetime, rounds: int) -> list[float]:
             for lines in CONVERSATIONS:
                 turn = core.conversations.start("chat", phone=f"+1202555{100 + customer:04}", vouched=True)
                 for _, text in lines:
+                    forget_earlier_turns(business, now)
                     take = partial(core.conversations.take_turn, turn.conversation_id, Said(text), new_id())
                     turn = timed(take, milliseconds)
                     writes += turn.wrote
@@ -101,8 +119,11 @@ def main(rounds: int) -> bool:
     now = datetime(2027, 1, 13, 10, tzinfo=business.zone)
     lines = [line for conversation in CONVERSATIONS for line in conversation]
     longest = [("open", (RAMBLE * 100)[:MAX_TEXT_LENGTH])]
+    before = psutil.Process().memory_info().rss
+    warm(language_context(business, now))
+    print(f"The reader's models add {(psutil.Process().memory_info().rss - before) / 1e6:.0f} MB")
     met = [
-        report("Understanding", time_understanding(business, now, lines, rounds * 3), 99, UNDERSTANDING_P99_MS),
+        report("Understanding", time_understanding(business, now, lines, rounds * 3), 95, READING_P95_MS),
         report(f"Understanding {MAX_TEXT_LENGTH} characters", time_understanding(business, now, longest, rounds), 95),
         report("Whole text turn", time_turns(business, now, rounds), 95, TURN_P95_MS),
     ]

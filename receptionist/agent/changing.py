@@ -194,6 +194,7 @@ def _fill_from_the_booking(scene: Scene, task: MoveTask, visit: finding.Booked) 
         target = scene.wall(search.held or start) + task.shift
         search.days, search.times = Days.on(target.date()), Times.at(target.time())
         task.shift = task.relative = search.browse = None
+        return
     if task.relative in ("earlier", "later") and search.times is None and search.days is None:
         wishes.shift(scene, search, [start], earlier=task.relative == "earlier", keep_days=False)
     elif task.relative == "same_day" or (untouched and search.times and search.times.single and not search.browse):

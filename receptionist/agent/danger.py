@@ -68,7 +68,7 @@ def _ask(scene: Scene, danger: Danger) -> Reply:
 def _take_their_answer(scene: Scene, worry: Worry, heard: Meaning) -> Reply | None:
     more = heard.one(Danger)
     is_worse = more is not None and more.level != "possible"
-    if is_worse or heard.answer in ("yes", "maybe") or (more and heard.answer != "no"):
+    if is_worse or heard.answer in ("yes", "maybe"):
         danger = (
             replace(more, advice=worry.danger.advice if more.advice is None else more.advice)
             if more and is_worse

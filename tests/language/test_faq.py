@@ -126,3 +126,19 @@ def test_a_slow_download_is_not_waited_for_and_is_used_once_it_ends():
     assert model.get(0.01) is None
     finished.set()
     assert model.get(60) == "model"
+
+
+@pytest.mark.usefixtures("_model")
+@pytest.mark.parametrize(
+    ("entry", "asked", "is_answered"),
+    [
+        ("Do you take Delta Dental PPO?", "Do you take Delta Dental HMO?", False),
+        ("Do you take Delta Dental PPO?", "do you take delta dental", False),
+        ("Do you take Delta Dental PPO?", "do you guys accept delta dental ppo", True),
+        ("Do you take Medicaid?", "Do you take Medicare?", False),
+        ("Do you groom dogs?", "do you groom cats", False),
+    ],
+)
+def test_a_near_miss_is_not_answered(entry, asked, is_answered):
+    context = language_context(salon(faq=[{"question": entry, "answer": "Yes, we do."}]), NOW)
+    assert (find_answer(asked, context) == 0) == is_answered

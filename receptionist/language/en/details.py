@@ -60,6 +60,8 @@ def read_details(turn: Tagged, context: Context) -> tuple[Details, bool]:
     numbers = read_numbers(rest, context)
     party, rest = ((), numbers.rest) if is_a_change or not asking else read_party(numbers.rest, context)
     others = _marked_names(turn, "other_name", context) if asking else []
+    if context.asked == Asked.NAME and len(marked := _marked_names(turn, "name", context)) > 2 and " " in marked[0]:
+        others = [name for name in marked[1:] if name not in marked[0]]  # "Dave Kowalski, the boys are Ben and Luke"
     if len(others) > 1 and not is_a_change and not any(guest.name for guest in party):
         party = (*(guest for guest in party if guest.is_caller), *(Guest(name) for name in others))
     # Beside a yes, a relative in a story is nobody's booking.
