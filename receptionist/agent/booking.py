@@ -42,6 +42,8 @@ def absorb(scene: Scene, task: BookTask, heard: Meaning) -> bool:
         task.services = [*kept, *said.services][:MAX_VISIT_PARTS]
     elif asked == Asked.SERVICE and heard.answer == "yes" and len(task.suggested) == 1:
         task.services, told = task.suggested, True
+    elif asked == Asked.SERVICE and heard.answer == "no" and task.suggested and not heard.one(Need):
+        task.suggested, told = [], True
     elif (need := heard.one(Need)) and (not task.services or asked == Asked.SERVICE):
         _meet_the_need(scene, task, need, heard.words)
         told = True
@@ -160,8 +162,10 @@ def _beside_the_last_one(scene: Scene, task: BookTask, heard: Meaning) -> bool:
 
 
 def _meet_the_need(scene: Scene, task: BookTask, need: Need, words: str) -> None:
-    fitting = list(need.services) or [service.id for service in scene.business.services if service.fallback][:1]
-    task.services, task.suggested = (fitting, []) if len(fitting) == 1 else ([], fitting)
+    fallback = [service.id for service in scene.business.services if service.fallback][:1]
+    fitting = fallback if fallback and (need.is_a_guess or not need.services) else list(need.services)
+    is_settled = len(fitting) == 1 and (fitting == fallback or not need.is_a_guess)
+    task.services, task.suggested = (fitting, []) if is_settled else ([], fitting)
     task.need = None if fitting else words
 
 

@@ -26,7 +26,7 @@ def handle(scene: Scene, heard: Meaning) -> Reply | None:
         state.slow = "faster" not in moves
         scene.say("slower" if state.slow else "faster")
         return _repeat(scene) if is_bare else None
-    if "repeat" in moves and is_bare:
+    if "repeat" in moves and is_bare and "are_you_a_bot" not in moves:
         return _repeat(scene)
     if "booking_link" in moves and scene.business.online_booking.enabled:
         return _text_the_link(scene)

@@ -60,6 +60,8 @@ class Renderer(string.Formatter):
                 return self.format_field(spoken.written_phone(value, self.country), "digits")
             case "digits":
                 return spoken.spoken_digits(value) if aloud else str(value)
+            case "a" if value.endswith("s") and not value.endswith(("ss", "is", "us")):
+                return self.format_field(value, "")  # "highlights"
             case "a":
                 return f"{'an' if value[:1].lower() in 'aeio' else 'a'} {self.format_field(value, '')}"
         return spoken.spoken_text(value) if aloud else str(value)

@@ -37,6 +37,7 @@ class Language:
     read_two_bookings: Callable[[Tagged, Context], tuple[Details, Details] | None]
     read_answer: Callable[[Tagged, Meaning, Context], Answer | None]
     read_question: Callable[[Topic, str, Context], Question]
+    split_questions: Callable[[str], list[str]]
     implied_topic: Callable[[str, str, Details, Context], Topic | None]
     speaks_of_appointments: Callable[[str], bool]
     named_task: Callable[[str], Task | None]

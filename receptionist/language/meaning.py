@@ -251,6 +251,7 @@ class Need:
     """What they want done, in words that name no service."""
 
     services: tuple[str, ...] = ()  # the one that fits, or two that fit as well as each other
+    is_a_guess: bool = False  # good enough to put to the caller, but not to act on
 
 
 @dataclass(frozen=True)

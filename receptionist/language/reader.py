@@ -176,25 +176,43 @@ def _while_taking_a_message(meaning: Meaning, turn: Tagged) -> Meaning:
 
 
 def _with_questions(meaning: Meaning, turn: Tagged, language: Language, context: Context) -> Meaning:
-    asked = [(cast(Topic, each.label.removeprefix("ask.")), each.text) for each in turn.labelled(*QUESTIONS)]
+    asked = []
+    for clause in turn.labelled(*QUESTIONS):
+        parts = language.split_questions(clause.text)[:_MOST_QUESTIONS]
+        labels = [clause.label] if len(parts) == 1 else [_question_label(part, language) for part in parts]
+        asked += [(cast(Topic, label.removeprefix("ask.")), part) for label, part in zip(labels, parts, strict=True)]
     if not asked and (topic := language.implied_topic(turn.text, turn.text_of("if"), meaning.details, context)):
         asked = [(topic, turn.text if topic == context.last_topic else "")]
         meaning = meaning.without(Details) if topic == context.last_topic else meaning
-    return meaning.plus(*(language.read_question(topic, text, context) for topic, text in asked[:_MOST_QUESTIONS]))
+    for topic, text in asked[:_MOST_QUESTIONS]:
+        question = language.read_question(topic, text, context)
+        if question.topic in ("price", "duration") and not question.about.services:
+            # "How much to get a cat fixed?", or "and how long does it take?"
+            found = _need_in([text], language, context) if question.unlisted else Need()
+            earlier = [service for each in meaning.all(Question) for service in each.about.services]
+            if services := (() if found.is_a_guess else found.services) if question.unlisted else tuple(earlier):
+                question = replace(question, about=replace(question.about, services=services), unlisted=False)
+        meaning = meaning.plus(question)
+    return meaning
+
+
+def _question_label(text: str, language: Language) -> str:
+    clauses = language.tagger.tag(text, Asked.OPEN).clauses
+    return max(QUESTIONS, key=lambda label: sum(each.chance(label) * (each.end - each.start) for each in clauses))
 
 
 def _with_request(meaning: Meaning, turn: Tagged, language: Language, context: Context) -> Meaning:
     details, questions = meaning.details, meaning.all(Question)
     # A faint guess at a task needs some word of appointments, or a value, to bear it out.
     is_borne_out = details.services or details.staff or details.cues or language.speaks_of_appointments(turn.text)
-    enough = 0.0 if is_borne_out else _SURE if context.services or details != Details() else _CERTAIN
+    enough = 0.0 if is_borne_out else 0.5 if context.services or details.when.is_named else _CERTAIN
     surest = max((each.confidence for each in turn.labelled(*_TASKS)), default=0)
     labels = {each.label for each in turn.clauses if each.confidence >= max(enough, min(surest, 0.6))}
     task = next((task for label, task in _TASKS.items() if label in labels), None)
     if context.asked == Asked.INTAKE and details.intake:
         return meaning
     is_settled = any(each.confidence > _CERTAIN for each in turn.labelled(*QUESTIONS, "move", "cancel", "complain"))
-    gives_a_wish = details.services or details.repeat or details.when.days
+    gives_a_wish = details.repeat or (details.services and details.when.days)
     is_hardly_a_question = all(
         each.label == "ask.other" and each.confidence < 0.65 for each in turn.labelled(*QUESTIONS)
     )
@@ -239,18 +257,27 @@ def _with_request(meaning: Meaning, turn: Tagged, language: Language, context: C
 
 def _with_need(meaning: Meaning, turn: Tagged, language: Language, context: Context) -> Meaning:
     need, request = turn.text_of("need", "possible"), turn.text_of("book", "give")
-    is_a_thing = language.names_a_thing(request)
-    unknown = " ".join(language.unknown_words(language.plain(request)))
-    if not context.services or not (need or unknown):
+    whole = turn.text_of("need", "possible", "urgent", "book", "give", "story")
+    names = language.plain(f"{meaning.details.name} {meaning.details.for_name} {meaning.details.unknown_staff}").split()
+    names += [word for member in context.staff for name in member.names for word in language.plain(name).split()]
+    unknown = [word for word in language.unknown_words(language.plain(need or request or whole)) if word not in names]
+    is_only_a_story = not (need or request)
+    if (
+        not context.services
+        or not (need or unknown)
+        or (is_only_a_story and len(turn.labelled("story", "hello", "chat")) < len(turn.clauses))
+    ):
         return meaning
-    services = [each for each in context.services if each.meets_needs]
-    wordings = [need, f"{turn.text_of('story')} {need}"] if need else [request, unknown]
-    fitting = language.needs.fitting(wordings, services, is_a_guess=not (need or is_a_thing))
-    if not (fitting or need or is_a_thing):
-        return meaning  # perhaps only noise
-    if not fitting and not need:
+    found = _need_in([need or request or whole, whole, *([] if need else [" ".join(unknown)])], language, context)
+    if need or (found.services and not found.is_a_guess):
+        return meaning.plus(found)
+    if language.names_a_thing(request):
         return meaning.plus(replace(language.read_question("services", request, context), unlisted=True))
-    return meaning.plus(Need(fitting))
+    return meaning.plus(found) if found.services and turn.labelled("book") else meaning  # or perhaps only noise
+
+
+def _need_in(wordings: list[str], language: Language, context: Context) -> Need:
+    return language.needs.fitting(wordings, [each for each in context.services if each.meets_needs])
 
 
 def _with_steering(meaning: Meaning, turn: Tagged, language: Language, context: Context) -> Meaning:
@@ -284,7 +311,7 @@ def _with_the_remainder(meaning: Meaning, turn: Tagged, language: Language, cont
     if is_open and (faq := language.find_answer(turn.text, context)) is not None:
         return meaning.plus(Question("other", turn.text, faq=faq))
     if not (meaning.task or meaning.one(Danger) or "not_me" in meaning.details.cues):
-        strays = [_NOT_FOR_US[each.label] for each in turn.labelled(*_NOT_FOR_US) if each.confidence > 0.6]
+        strays = [_NOT_FOR_US[each.label] for each in turn.labelled(*_NOT_FOR_US) if each.confidence > 0.45]
         acts += [act for act in strays if act.why != "off_topic" or is_idle][:1]
     if turn.labelled("story", "offtopic", "late"):
         is_all = is_idle or (meaning.task in (None, "late") and not (meaning.one(Message) or meaning.one(Need)))

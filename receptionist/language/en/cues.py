@@ -100,7 +100,10 @@ _OF_APPOINTMENTS = phrases(
 _PLAIN_REQUESTS: dict[Task, re.Pattern[str]] = {
     "reschedule": phrases(r"re ?sched\w*|move (?:it|that)|(?:move|change|push) (?:my|our) ~ (?:appointment|booking)"),
     "cancel": phrases(rf"cancel (?:it|my \w+$)|(?:want|need|like|have) to cancel|cancel (?:\w+ ){{0,4}}{BOOKING}"),
-    "lookup": phrases(rf"(?:when|what (?:time|day)) (?:am i|is my ~ {BOOKING})|does my \w+ have an? {BOOKING}"),
+    "lookup": phrases(
+        rf"(?:when|what (?:time|day)) (?:am i|is (?:my|\w+s) ~ {BOOKING})"
+        "|does my \w+ have an? {BOOKING}"
+    ),
     "message": phrases(r"leave (?:\w+ )?a message|(?:^|please |you )(?:tell|let) (?!me|us)\w+ (?:know|that|i)"),
 }
 _NOT_THAT = phrases(

@@ -26,6 +26,7 @@ LANGUAGE = Language(
     read_two_bookings=details.read_two_bookings,
     read_answer=answers.read_answer,
     read_question=questions.read_question,
+    split_questions=questions.split_questions,
     implied_topic=questions.implied_topic,
     speaks_of_appointments=cues.speaks_of_appointments,
     named_task=cues.named_task,

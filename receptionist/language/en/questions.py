@@ -16,12 +16,14 @@ _WORDS_OF: dict[Topic, re.Pattern[str]] = {
         r"where\w*|add?res\w*|locat\w+|situated|based|directions?|find (?:you|the)|get (?:to|there)",
         r"(?:what|which) \w+|near",
     ),
+    "hours": phrases(r"open\w*|clos\w+|shut|hours|times?|work\w*|late|early|there|in|\w+days?|weekends?|evenings?"),
     "phone": phrases(r"number|\w*phone|contact|reach|in touch|call|ring"),
     "price": phrases(
         r"much|pric\w+|costs?|charges?|fees?|rates?|expensive|cheap\w*",
         r"dollars?|bucks|pay|damage|run|back|looking at|and",
     ),
 }
+_NEXT_QUESTION = re.compile(r"(?i),? (?:and|also)(?: also)? (?=(?:how|what|where|when|do|does|can|is|are) )")
 _RIGHT_NOW = phrases(r"now|still|at the moment|currently")
 _FOLLOWS_ON = re.compile(r"(?:(?:okay|oh) )?(?:and|what about|how about)\b")
 _MONEY = phrases(r"dollars?|bucks|pounds|quid|euros?|price|costs?|cheap\w*|expensive|(?:under|less than|more than) \w+")
@@ -46,6 +48,12 @@ def read_question(topic: Topic, text: str, context: Context) -> Question:
     # The business's own facts answer the other topics, so an entry must match strongly to be preferred.
     faq = find_answer(text, context, strict=topic != "other" and not unlisted)
     return Question(topic, text, about, faq, unlisted and bool(context.services), bool(_RIGHT_NOW.search(plain(text))))
+
+
+def split_questions(text: str) -> list[str]:
+    """Two questions in one breath often pass for one clause."""
+    parts = [part for part in _NEXT_QUESTION.split(text) if part]
+    return parts if all(len(part.split()) > 2 for part in parts) else [text]
 
 
 def implied_topic(text: str, condition: str, details: Details, context: Context) -> Topic | None:

@@ -15,7 +15,7 @@ from huggingface_hub.errors import LocalEntryNotFoundError
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
-from receptionist.language.meaning import Term
+from receptionist.language.meaning import Need, Term
 
 log = logging.getLogger(__name__)
 
@@ -24,7 +24,7 @@ Vector = NDArray[np.float32]
 _REPOSITORY = "Xenova/all-MiniLM-L6-v2"
 _REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"  # the thresholds belong to these weights
 _WAIT_IN_A_TURN_SECONDS = 3.0
-_FITS, _FITS_A_GUESS, _FITS_AS_WELL = 0.36, 0.45, 0.02
+_FITS, _MAY_FIT, _FITS_AS_WELL = 0.42, 0.3, 0.02
 _LIKE_NEEDS = 6
 
 
@@ -103,14 +103,14 @@ class KnownNeeds:
         self._needs /= np.linalg.norm(self._needs, axis=1, keepdims=True)
         self._names /= np.linalg.norm(self._names, axis=1, keepdims=True)
 
-    def fitting(self, wordings: list[str], services: list[Term], *, is_a_guess: bool) -> tuple[str, ...]:
+    def fitting(self, wordings: list[str], services: list[Term]) -> Need:
         """The service that meets a need, or two that are too close to call.
 
         A service fits if it is like the need itself, or if it is like the services that meet needs of that kind.
         """
         model = SHARED_MODEL.get()
         if model is None or not services:
-            return ()
+            return Need()
         said = np.stack([model.embed(words.lower()) for words in wordings])
         likeness = np.einsum("nd,sd->ns", self._needs, said).max(axis=1)
         nearest = likeness.argsort()[::-1][:_LIKE_NEEDS]
@@ -122,8 +122,10 @@ class KnownNeeds:
             direct, by_kind = float((said @ own.T).max()), float(np.sort(votes)[-2:].mean())
             scores[service.id] = 0.75 * max(direct, 1.1 * by_kind) + 0.25 * min(direct, by_kind)
         best = sorted(scores, key=scores.__getitem__, reverse=True)[:2]
-        enough = max(_FITS_A_GUESS if is_a_guess else _FITS, scores[best[0]] - _FITS_AS_WELL)
-        return tuple(each for each in best if scores[each] >= enough)
+        is_a_guess = scores[best[0]] < _FITS
+        enough = max(_MAY_FIT, scores[best[0]] - _FITS_AS_WELL * (2 if is_a_guess else 1))
+        fitting = tuple(each for each in best if scores[each] >= enough)
+        return Need(fitting, is_a_guess and bool(fitting))
 
 
 def described(service: Term) -> list[str]:

@@ -120,6 +120,10 @@ class Tagged:
             return "background"
         chances = self.roles[list(words)].mean(axis=0)
         role = ROLES[int(chances.argmax())]
+        if role == "existing" and all(
+            clause.chance("move", "cancel", "lookup", "story", "keep", "late") < 0.1 for clause in self.clauses
+        ):
+            role = "refused" if self.labelled("book") else role  # nothing speaks of a booking that they have
         # A clause that asks or answers seldom holds a mere story.
         is_asking = role != "existing" and clauses[0].chance("book", "give", "yes") > 0.5
         return "wanted" if chances[0] > _ENOUGH_TO_BE_WANTED * (0.3 if is_asking else 1) else role

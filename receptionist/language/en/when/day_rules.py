@@ -148,6 +148,13 @@ def _beside_the_event(match: Match, context: Context) -> DayPhrase | None:
     return span(*sorted((event + step, event + step * (4 if what.startswith("few") else 2))))
 
 
+@DAY_RULES.reads(r"(?:before|by|ahead of) (?:then|that) (?=$|[.,]|please |if )")
+def _before_the_event(_match: Match, context: Context) -> DayPhrase | None:
+    if context.event is None or context.offered:
+        return None
+    return span(max(context.now.date(), context.event - WEEK), max(context.now.date(), context.event - DAY))
+
+
 @DAY_RULES.reads(rf"(?:every|any|each) (?P<name>{WEEKDAY}) |(?P<plural>{WEEKDAY})s ")
 def _every_weekday(match: Match, context: Context) -> DayPhrase:
     weekday = WEEKDAYS.index(match["name"] or match["plural"])
