@@ -284,7 +284,8 @@ def _with_steering(meaning: Meaning, turn: Tagged, language: Language, context: 
     words = language.plain(turn.text)
     moves = [_MOVES[each.label] for each in turn.labelled(*_MOVES)]
     moves += language.certain_moves(words) if context.asked != Asked.MESSAGE else []
-    sure = [each for each in turn.clauses if each.confidence >= _SURE]
+    # The longer the turn, the likelier it is that a set phrase in it is a chance.
+    sure = [each for each in turn.clauses if each.confidence >= (_SURE if len(turn.words) < 2 * _A_FEW_WORDS else 0.5)]
     has_business = (
         meaning.one(Details)
         or language.named_task(turn.text)
