@@ -6,7 +6,10 @@ import unicodedata
 import lxml.html
 from lxml import etree
 
-_LONGEST_LINE = 1500
+_LONGEST_LINE, _MOST_NUMBERS = 1500, 60
+# A name that runs on to the next line, as out of a PDF.
+_WRAPPED = re.compile(r"( (?:with|and|&|of|or|the|including|plus)(?=\n\t?[^\W\d])|(?m:^)• [^\d\n]+(?=\n[a-z]))\n\t?")
+_LOOKALIKES = str.maketrans("\uff04\U0001f4b2\u30fb\uff5c", "$$•|")
 _UNSEEN = "//script|//style|//noscript|//template|//svg|//nav|//select|//del|//s|//strike|//head|//comment()"
 _BLOCKS = {"p", "div", "br", "li", "dt", "dd", "tr", "summary", "caption", "figcaption", "address", "button", "label"}
 _PARTS = {
@@ -28,15 +31,22 @@ _HEADINGS = {"h1", "h2", "h3", "h4", "h5", "h6", "caption"}
 
 
 def clean_lines(text: str) -> list[str]:
-    return [_clean(line[:_LONGEST_LINE]) for line in unicodedata.normalize("NFC", text).splitlines()]
+    cleaned = "\n".join(_clean(line[:_LONGEST_LINE]) for line in unicodedata.normalize("NFC", text).splitlines())
+    return [line[:_LONGEST_LINE] for line in _WRAPPED.sub(r"\1 ", cleaned).split("\n")]
 
 
 def _clean(line: str) -> str:
+    if len(re.findall(r"\d+", line)) > _MOST_NUMBERS:
+        return ""  # no list of prices, and slow to read as one
     line = re.sub(r"[\u2010-\u2013\u2212]", "-", line).replace("\u2014", " - ")
-    line = re.sub(r"[\u2018\u2019\u2032]", "'", line).replace("\u2026", "...").replace("\uff04", "$")
+    line = re.sub(r"[\u2018\u2019\u2032]", "'", line).replace("\u2026", "...").translate(_LOOKALIKES)
     line = re.sub(r"~~[^~]*~~|!\[[^\]]*\]\([^)]*\)", "", line)  # Markdown's struck-out text and pictures
     line = re.sub(r"\[([^\]\[]*)\]\([^)]*\)", r"\1", line)
-    line = "".join(_plain(character) for character in line)
+    line = re.sub(
+        r"(?: ?• ?){2,}",
+        " • ",
+        "".join(_plain(character) for character in line).replace("•  ", "• ").replace("  •", " •"),
+    )
     if re.fullmatch(r"[-=_*~|:+.\s]*", line):
         return ""
     if line.strip().startswith("|"):
@@ -44,7 +54,8 @@ def _clean(line: str) -> str:
     if framed := re.fullmatch(r"(\*\*|__|[=~*-]{2,}|~) ?([^*$£€\t]+?) ?\1:?", line.strip()):
         line = f"# {framed[2]}"
     line = re.sub(r"\*\*|__(?!_)(?<!___)", "", line)
-    line = re.sub(r"(?:[._·] ?){4,}|-{3,}|(?<=\S) {3,}(?=\S)", "\t", line.strip(" "))  # leaders and columns
+    if "\t" not in line:
+        line = re.sub(r"(?:[._·] ?){4,}|-{3,}|(?<=\S) {3,}(?=\S)", "\t", line.strip(" "))  # leaders and columns
     line = re.sub(r" ?\t ?", "\t", re.sub(" +", " ", line)).strip(" ").rstrip("\t")
     return re.sub(r"^(?:[-*>•·+]+ ?(?=[^\d\s])|[-*>•·] |\d{1,2}[.)] (?=\D))\s*(?:• ?)*", "• ", line)
 
@@ -71,16 +82,21 @@ def text_of_page(page: lxml.html.HtmlElement) -> str:
         if unseen.getparent() is not None:
             unseen.drop_tree()
     pieces: list[str] = []
-    in_cell = 0
+    in_cell, is_first_cell = 0, True
     for event, element in etree.iterwalk(page, ("start", "end")):
         tag, is_start = element.tag, event == "start"
+        if tag == "tr" and is_start:
+            pieces.append("\n")  # even inside a cell: an old page may leave its cells open
+            is_first_cell = True
+        elif tag in ("td", "th") and is_start:
+            pieces.append("" if is_first_cell else "\t")
+            is_first_cell = False
         if tag in ("td", "th") and element.find(".//table") is None and len(element.text_content()) < 400:
             in_cell += 1 if is_start else -1
-            pieces.append("" if is_start else "\t")
         elif in_cell:
             pieces.append(" - " if is_start and pieces[-1].strip() and tag in {"small", *_BLOCKS} else "")
         elif tag in _HEADINGS:
-            pieces.append("\n\f\n# " if is_start else "\n")
+            pieces.append(f"\n\f\n{'#' * int(tag[1] if tag != 'caption' else 6)} " if is_start else "\n")
         elif tag in _PARTS or tag in _BLOCKS:
             is_bullet = tag == "li" and is_start and not any(each.tag in _BLOCKS | _HEADINGS for each in element)
             pieces.append("\n\f\n" if tag in _PARTS else "\n• " if is_bullet else "\n")
@@ -95,4 +111,5 @@ def _follows_a_sibling(element: lxml.html.HtmlElement) -> bool:
     before = element.getprevious()
     if before is None or (before.tail or "").strip():
         return False
-    return not re.search(r"(?:[$£€]|\bfrom)\s*$", before.text_content(), re.IGNORECASE)
+    is_one_price = re.search(r"(?i)(?:[$£€]|\bfrom)\s*$", before.text_content())
+    return not (is_one_price or re.match(r"\s*(?:[/+]|per |[.,]\d|[€$£]\s*$)", element.text_content()))

@@ -6,14 +6,18 @@ from contextlib import suppress
 from receptionist.business.hours import WEEKDAYS, parse_shifts, written_shifts
 
 DAY = r"\b(?:mon|tues?|wed(?:nes|s)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:days?)?\b\.?"
-_SHORT_DAY = r"\b(?-i:Mo|Tu|We|Th|Fr|Sa|Su)\b(?=[-, :]+(?:\d|(?-i:[MTWFS][ouehra])\b))|(?<=[-,])(?-i:Tu|We|Th|Fr|Sa|Su)\b|\b(?-i:M(?= ?- ?(?:F|Th|Sa))|(?<=M-)F|(?<=M - )F)\b"
+_SHORT_DAY = (
+    r"\b(?-i:Mo|Tu|We|Th|Fr|Sa|Su)\b(?=[-, :]+(?:\d|(?-i:[MTWFS][ouehra])\b))"
+    r"|(?<=[-,])(?-i:Tu|We|Th|Fr|Sa|Su)\b|\b(?-i:M(?= ?- ?(?:F|Th|Sa))|(?<=M-)F|(?<=M - )F)\b"
+)
 _ONE_DAY = rf"(?:{DAY}|{_SHORT_DAY})"
 _THROUGH = r" ?(?:-|\bto\b|\bthrough\b|\bthru\b|\buntil\b|\btill?\b) ?"
 _CLOCK = r"(?:\d{1,2}(?:[:.h]\d\d)?(?::00)?(?: ?[ap]\.?m\b\.?|[ap]\b)?|noon|midday|midnight)"
 _TOKEN = re.compile(
     rf"(?P<span>{_ONE_DAY}{_THROUGH}{_ONE_DAY})|(?P<day>{_ONE_DAY})"
     r"|\b(?P<group>weekdays?|weekends?|daily|every ?day|(?:7|seven) days)\b"
-    rf"|(?<![\w$£€.:/-])(?P<times>{_CLOCK}{_THROUGH}{_CLOCK})(?![\w/-]| ?(?:min|hours|hrs|years|yrs|lbs|kg))|\b(?P<closed>closed)\b(?! for lunch| \d)",
+    rf"|(?<![\w$£€.:/-])(?P<times>{_CLOCK}{_THROUGH}{_CLOCK})(?![\w/-]| ?(?:min|hours|hrs|years|yrs|lbs|kg))"
+    r"|\b(?P<closed>closed)\b(?! for lunch| \d)",
     re.IGNORECASE,
 )
 _GROUPS = {"weekd": range(5), "weeke": range(5, 7)}

@@ -10,18 +10,26 @@ from receptionist.drafting.draft import Draft, DraftAnswer
 from receptionist.drafting.opening_hours import hours_in, mentions_hours
 
 _STREET = re.compile(
-    r"(?:\b(?:Unit|Suite|Shop|Level) \w+,? )?(?<![$£€\d.:-])\b\d{1,5}[A-Za-z]?(?:[-/]\d+)?,? (?:(?:[A-Z][\w'.]*|\d+(?:st|nd|rd|th)) ){1,4}"
-    r"(?i:Street|St|Road|Rd|Avenue|Ave|Lane|Ln|Drive|Dr|Boulevard|Blvd|Way|Court|Ct|Place|Pl|Square|Sq|Terrace|Parade|Highway|Hwy"
-    r"|Parkway|Pkwy|Crescent|Close|Row|Hill|Gardens|Mews|Broadway|Circle|Trail|Pike|Plaza|Quay|Walk|Yard)\b"
+    r"(?:\b(?:Unit|Suite|Shop|Level) \w+,? )?(?<![$£€\d.:-])\b\d{1,5}[A-Za-z]?(?:[-/]\d+)?,? "
+    r"(?:(?:[A-Z][\w'.]*|\d+(?:st|nd|rd|th)) ){1,4}"
+    r"(?:Street|St|Road|Rd|Avenue|Ave|Lane|Ln|Drive|Dr|Boulevard|Blvd|Way|Court|Ct|Place|Pl|Square|Sq|Terrace"
+    r"|Parade|Highway|Hwy|Parkway|Pkwy|Crescent|Close|Row|Hill|Gardens|Mews|Broadway|Circle|Trail|Pike|Plaza|Quay"
+    r"|STREET|ROAD|AVENUE|LANE)\b"
 )
 _POSTCODE = re.compile(
     r"\b(?:[A-Z]{2,3},? \d{4,5}(?:-\d{4})?|[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}|[A-Z]\d[A-Z] \d[A-Z]\d)\b"
 )
 _PHONE = re.compile(r"(?<![\d$£€])\+?\(?\d(?:[ ().-]{0,2}\d){8,13}")
-_LIST_WORDS = r"(?i)\b(?:welcome to|price ?list|prices|pricing|(?:services?|treatment) (?:menu|list)|menu|fee (?:guide|schedule)|fees|rates|20\d\d)\b"
+_LIST_WORDS = (
+    r"(?i)\b(?:welcome to|price ?list|prices|pricing|(?:services?|treatment) (?:menu|list)|menu"
+    r"|fee (?:guide|schedule)|fees|rates|20\d\d)\b"
+)
+_MENU = re.compile(r"^Home\b.*\b(?:About|Contact|Services|Book)|(?:[|•·].*){3}", re.IGNORECASE)
+_NO_BUSINESS = re.compile(r"^gift \w+$|\(|\bfloor$|^(?:find|visit) us", re.IGNORECASE)
 _TOPICS = {
     "Is there parking?": r"\bparking\b|\bcar park\b",
-    "How can I pay?": r"\b(?:accept|take|pay)\w*\b.*\b(?:cash|cards?|venmo|paypal|visa|transfer)\b|\b(?:cash|cards?)\b.*\b(?:only|accepted)\b",
+    "How can I pay?": r"\b(?:accept|take|pay)\w*\b.*\b(?:cash|cards?|venmo|paypal|visa|transfer)\b"
+    r"|\b(?:cash|cards?)\b.*\b(?:only|accepted)\b",
     "What is your cancellation policy?": r"\bcancel|\bno[- ]shows?\b",
     "Do you take insurance?": r"\binsurance\b|\binsurers\b|\bhealth funds?\b",
     "Do you take walk-ins?": r"\bwalk[- ]ins?\b",
@@ -47,19 +55,24 @@ def facts_in(lines: list[str], country: str) -> Draft:
 
 
 def name_in_title(title: str) -> str | None:
-    for part in names.parts_of(title):
-        name = names.trimmed(re.sub(_LIST_WORDS, "", part))
-        if names.likeness_to_a_name(name) > 2 and not names.GENERAL_HEADING.fullmatch(name):
-            return name.title().replace("'S", "'s") if name.isupper() else name
-    return None
+    """Of "Lessons | Ann's Piano Studio", the longer part: one word is more often the page than the business."""
+    parts = (names.trimmed(re.sub(_LIST_WORDS, "", part)) for part in names.parts_of(title))
+    likely = [name for name in parts if names.likeness_to_a_name(name) > 2 and not _NO_BUSINESS.search(name)]
+    name = next((each for each in likely if " " in each), next(iter(likely), None))
+    if name is None or names.GENERAL_HEADING.fullmatch(name):
+        return None
+    return name.title().replace("'S", "'s") if name.isupper() else name
 
 
 def _name(lines: list[str]) -> str | None:
-    """The first line, unless it is already the list or one of its headings."""
-    first, second = [*filter(None, lines), "", ""][:2]
-    is_list = amounts.prices_in(first) or first.count("\t") or first.count("|") > 2 or mentions_hours(first)
-    heads_a_list = amounts.prices_in(second) and len(first.split()) < 2
-    return None if is_list or heads_a_list else name_in_title(first)
+    """The first line that is more than a site's menu, unless it is already the list; or else what leads the address."""
+    top = [line for line in lines[:30] if names.parts_of(line) and not _MENU.search(line)]
+    first, second = [*(line for line in top if re.search(r"[^\W\d]", line) and "0.00)" not in line), "", ""][:2]
+    is_list = amounts.prices_in(first) or "\t" in first or re.search("^Name:|:$", first) or mentions_hours(first)
+    heads_a_list = amounts.prices_in(second) and len(first.split()) < 3
+    leads = (line[: street.start()] for line in lines if (street := _STREET.search(line)))
+    lead = next((each for each in leads if re.search(r"\w \w.*[,|•·-] $", each) and names.is_title_case(each)), "")
+    return (None if is_list or heads_a_list else name_in_title(first)) or name_in_title(lead.rstrip(", "))
 
 
 def _address(lines: list[str]) -> str | None:
@@ -74,6 +87,13 @@ def _address(lines: list[str]) -> str | None:
             elif (code := _POSTCODE.search(following)) and code.end() < 50:
                 text = f"{text.rstrip(', ')}, {following[: code.end()]}"
             return names.trimmed(_PHONE.split(text)[0])[:200]
+    for at, line in enumerate(lines):  # a street with no usual ending is known by the postcode after it
+        if code := _POSTCODE.search(line):
+            block = ", ".join([*lines[max(0, at - 2) : at], line[: code.end()]])
+            if found := re.search(
+                r"(?:^|(?<=[,|•·:] ))(?:(?:Unit|Suite|Shop) )?\d{1,4}[A-Za-z]?,? [A-Z][^$£€|•·]{5,100}$", block
+            ):
+                return found[0]
     return None
 
 
@@ -106,7 +126,12 @@ def _answers(lines: list[str]) -> list[DraftAnswer]:
         ):
             answers.append(DraftAnswer(question=asked[1], answer=answer))
     covered = " ".join(f"{each.question} {each.answer}" for each in answers)
-    sentences = [each for line in worded for each in re.split(r"(?<=[a-z]{3}[.!]) (?=[A-Z])", line)]
+    sentences = [
+        each
+        for line in worded
+        if names.is_about_other_money(line) or names.is_sentence(line) or not amounts.prices_in(line)
+        for each in re.split(r"(?<=[a-z]{3}[.!]) (?=[A-Z])", line)
+    ]
     for question, pattern in _TOPICS.items():
         said = [
             each

@@ -22,14 +22,19 @@ _BEFORE_OTHER_AMOUNT = _pattern(
     r"|deposit(?: of)?|members?(?: pay)?|extra|additional|add|then|plus)[: ]*$|\+ ?$"
 )
 _AFTER_OTHER_AMOUNT = _pattern(
-    r" ?(?:off|deposit|value|savings?|discount|credit|million|for members|non-refundable"
+    r"[mk]\b| ?(?:off|cheaper|less|more|back|deposit|value|savings?|discount|credit|million|for members|non-refundable"
     r"|(?:booking|cancellation|late|no-show) \w+)\b"
 )
 _BEFORE_A_COUNT = _pattern(r"\b(?:under|over|of|ages?|level|grade|x|no\.?|to) ?$")
+_REVIEW = re.compile(
+    r'^\W{0,2}["“][^"”]*[$£€]|[$£€][\d.,]+ (?:I|we)\b[^$£€]*\b(?:spent|paid)|\bworth (?:every|the)\b', re.IGNORECASE
+)
+_COULD_END_A_NAME = _pattern("call|ring|contact|quote|estimate")
 _BUTTON = _pattern(r"\W*(?:call|contact|[ei]nquire|get a quote|request a quote|ask)(?: us)?\W*")
 _COSTS = _pattern(
     r"(?:,? (?:which |that )?(?:is|are|costs?|runs?|will (?:be|cost|run)|comes? (?:to|in)|go(?:es)? for|at|for|priced"
-    r"|ranges?|charged|available|you|only|just|about|around|typically|usually|still|a flat|between|all|also))+[ :]*$"
+    r"|ranges?|charged|available|you|only|just|about|around|typically|usually|still|a flat|between|all|also"
+    r"|and|takes?|lasts?|(?:we|i) charge))+[ :]*$"
 )
 _LEAD_IN = _pattern(
     r"^(?:(?:and|or|but|while|whereas|plus|also|with|then|so|our|my|the|an?|your|each|every|we(?:'ll| will| can)?|i"
@@ -37,7 +42,7 @@ _LEAD_IN = _pattern(
 )
 _CLAUSE_END = r"[,;:] | - |\b(?:and|or|while|but) (?=(?:an?|the|our) )|\b(?:offer|provide|do) "
 _HEARSAY = _pattern(r"[\"“”]|\b(?:paid|quoted me|charged me|saved|others?|elsewhere)\b")
-_NO_SUBJECT = _pattern(r"(?:charge|pay|price|rate|cost|there|most|all|everything)s?\b")
+_NO_SUBJECT = _pattern(r"(?:charge|pay|price|rate|cost|there|that|most|all|everything)s?\b")
 
 
 @dataclass
@@ -52,6 +57,9 @@ class Priced:
 def prices_on(line: str, sign: str | None) -> list[Price]:
     """`sign` is the currency of a list that writes bare numbers, and None for any other list."""
     if money := amounts.prices_in(line):
+        if _REVIEW.search(line) or (not _amount(money[0]) and names.is_about_other_money(words_of(line))):
+            return []
+        money = [each for each in money if "per month" not in (each.text or "")] or money
         if len(money) == 1 and re.search(r"(?:\+|\badd) ?$", line[: money[0].start]) and not names.is_sentence(line):
             return money  # an add-on's own line
         return [
@@ -67,7 +75,7 @@ def prices_on(line: str, sign: str | None) -> list[Price]:
         return []
     before = line[: words.start]
     is_set_off = re.search(r"(?:[-:|•·(\t)]|\.\.|\bis|\bare|mins?|minutes) ?$", before) or (
-        words.text and line[words.start].isupper()
+        line[words.start].isupper() and not _COULD_END_A_NAME.fullmatch(line, words.start, words.end)
     )
     is_alone = not words_of(line, words).strip(" •·|-,\t")
     return [words] if is_alone or (is_set_off and names.parts_of(before)) else []
@@ -123,24 +131,31 @@ def several_on(line: str, prices: list[Price]) -> tuple[str, list[Priced]]:
             Priced(f"{int(length)} min", price.text, int(length)) for length, price in zip(lengths, prices, strict=True)
         ]
     if any(each.name and not names.is_variant(each.name) for each in found[1:]):
+        for each, piece in zip(found[1:], pieces[1:], strict=True):
+            if re.match(r"(?i)\W*with ", piece):
+                each.name = f"{first.name} with {each.name}"
         stem, _, rest = lead.partition(": ")
         if own := names.split_name(words_of(rest))[0]:
             first.name = own
         return names.trimmed(stem) if own else "", found
     stem, first.name = _stem_and_variant(first.name) if found[1].name else (first.name, "")
+    if names.are_ranks([each.name for each in found]):
+        return stem, [Priced("", least_of(prices), minutes_in(line))]
     if found[1].name or len({each.minutes for each in found}) == len(found):
         for each in found:
+            each.minutes = each.minutes or (minutes_in(line) if each.name else None)
             each.name = each.name or (f"{each.minutes} min" if each.minutes else "")
-            each.minutes = each.minutes or minutes_in(line)
         return stem, found
     # Nothing says what tells the prices apart: a lower one beside the first replaces it, and others are tiers.
     is_reduced = _amount(prices[1]) < _amount(prices[0]) and not re.search(
         "[/|\t]", line[prices[0].end : prices[1].start]
     )
-    lowest = min(prices, key=_amount).text or ""
-    return stem, [
-        Priced("", prices[1].text if is_reduced else f"from {lowest.removeprefix('from ')}", minutes_in(line))
-    ]
+    return stem, [Priced("", prices[1].text if is_reduced else least_of(prices), minutes_in(line))]
+
+
+def least_of(prices: list[Price]) -> str | None:
+    lowest = min((each for each in prices if _amount(each)), key=_amount, default=None)
+    return f"from {(lowest.text or '').removeprefix('from ')}" if lowest else None
 
 
 def in_sentences(line: str, prices: list[Price]) -> Iterator[Priced]:
@@ -158,7 +173,7 @@ def in_sentences(line: str, prices: list[Price]) -> Iterator[Priced]:
         if follows_another:
             lead = re.split(r"[,;] |\b(?:and|or|while) (?!takes|lasts)", lead, maxsplit=1)[-1]
         subject = re.sub(r",? (?:which |that |and )?(?:takes|lasts) [^,]*?(?:,| and)(?= )", "", lead)
-        clauses = re.split(_CLAUSE_END, _COSTS.sub("", f" {words_of(subject).rstrip()}"[-200:]))
+        clauses = re.split(_CLAUSE_END, _COSTS.sub("", " ".join(["", *words_of(subject).split()])[-200:]))
         candidates = [without_lead_in(names.trimmed(next(filter(names.trimmed, reversed(clauses)), "")))]
         if tail.startswith(" for "):
             candidates.append(without_lead_in(names.trimmed(words_of(tail))))

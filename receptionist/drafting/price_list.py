@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from receptionist.business.values import name_key
@@ -23,7 +24,53 @@ def services_in(text: list[str]) -> list[DraftService]:
     for line in text:
         reader.read(line)
     reader.close()
-    return _told_apart(reader.found[: 2 * MOST_SERVICES])[:MOST_SERVICES]
+    return _told_apart([*reader.found, *_unpriced_cards(text)][: 2 * MOST_SERVICES])[:MOST_SERVICES]
+
+
+@dataclass
+class _Section:
+    level: int
+    title: str
+    worded: list[str] = field(default_factory=list)
+    priced: list[str] = field(default_factory=list)
+
+
+def _sections(text: list[str]) -> list[_Section]:
+    sections: list[_Section] = []
+    for line in filter(None, text):
+        if level := len(line) - len(line.lstrip("#")):
+            sections.append(_Section(level, names.trimmed(line)))
+        elif sections:
+            (sections[-1].priced if amounts.prices_in(line) else sections[-1].worded).append(line)
+    return sections
+
+
+def _prices_stand_over_headings(text: list[str]) -> bool:
+    """Cards whose first price lies under the page's heading, and whose last heading has none under it."""
+    sections = _sections(text)
+    priced = [
+        at for at, each in enumerate(sections) if len(each.priced) == 1 and not names.parts_of(words_of(each.priced[0]))
+    ]
+    if len(priced) < 2 or priced[-1] + 1 == len(sections):
+        return False
+    levels = {sections[at + 1].level for at in priced}
+    return len(levels) == 1 and sections[priced[0]].level < levels.pop()
+
+
+def _unpriced_cards(text: list[str]) -> Iterator[Priced]:
+    """The headings right under "Our services" that have a sentence or two, and no price."""
+    sections, parent = _sections(text), 0
+    for each, following in zip(sections, [*sections[1:], _Section(0, "")], strict=False):
+        if re.search("(?i)services|treatments|what we", each.title) and names.GENERAL_HEADING.fullmatch(each.title):
+            parent = each.level
+        elif each.level <= parent:
+            parent = 0
+        elif parent and not each.priced and following.level <= each.level and 0 < len(each.worded) <= 3:
+            is_other = (
+                names.OTHER_GOODS.search(each.title) or any(map(_is_fact, each.worded)) or amounts.prices_in(each.title)
+            )
+            if not is_other and names.is_service(name := names.split_name(words_of(each.title))[0]):
+                yield Priced(name, None, minutes_in(" ".join(each.worded)), each.worded[0])
 
 
 @dataclass(frozen=True)
@@ -33,6 +80,8 @@ class _Layout:
     sign: str | None  # the currency, if it writes prices as bare numbers
     price_comes_first: bool
     name_distance: int  # how many lines with words usually lie between a name and a price on a line of its own
+
+    card_texts: frozenset[str]  # sentences that hold the only price under a heading, which therefore names it
 
     @classmethod
     def of(cls, text: list[str]) -> "_Layout":
@@ -52,7 +101,11 @@ class _Layout:
                     for distance, (_, above) in enumerate(_worded(text[since:at])):
                         scores[distance] += _likeness(above)
                 since = at + 1
-        return cls(sign, leading > alone / 2, scores.index(max(scores)))
+        cards = (section.priced[0] for section in _sections(text) if len(section.priced) == 1)
+        texts = (line for line in cards if line.endswith(".") and not re.search(r"\b(?:is|are|costs?)\b", line))
+        return cls(
+            sign, leading > alone / 2 or _prices_stand_over_headings(text), scores.index(max(scores)), frozenset(texts)
+        )
 
 
 @dataclass
@@ -81,6 +134,10 @@ class _Reader:
             self._read_priced(line, prices)
 
     def _read_priced(self, line: str, prices: list[Price]) -> None:
+        greeting, stop, rest = line[: prices[0].start].rpartition(". ")
+        if len(prices) > 1 and names.is_sentence(greeting) and rest.strip():  # a message, and then its list
+            line = line[len(greeting + stop) :]
+            prices = lines.prices_on(line, self.layout.sign) or prices
         lead, after = words_of(line[: prices[0].start]), words_of(line[prices[-1].end :])
         name, description = names.split_name(lead)
         one = Priced(name, prices[0].text, minutes_in(line), description or ", ".join(names.parts_of(after)))
@@ -91,11 +148,19 @@ class _Reader:
         describes = (
             is_prose or re.search(r"[a-z]\.[ ,]*$|[a-z]{3}\. \w", name and lead) or (name and _likeness(lead) < 2)
         )
+        if is_under_title and line in self.layout.card_texts:
+            describes, said = True, []
         if is_under_title and describes and len(prices) == 1 and len(after.split()) < 4 and not said:
             if not names.is_about_other_money(line):
                 self._add_under_title([replace(one, name="", description=names.trimmed(lead))])
         elif is_prose:
             self._add_all(said)
+        elif (
+            len(prices) > 1
+            and names.is_about_other_money(line[: prices[1].start])
+            and not names.SEPARATOR.search(line[prices[0].end :])
+        ):
+            self.close()
         elif len(prices) > 1:
             stem, several = lines.several_on(line, prices)
             if stem:
@@ -109,7 +174,7 @@ class _Reader:
             if not name and _likeness(lines.without_lead_in(after)) > (3 if is_under_title else 0):  # "$40 Haircut"
                 one.name, one.description = names.split_name(lines.without_lead_in(after))
             is_one_phrase = not name or (line.endswith(".") and not names.SEPARATOR.search(line))
-            if names.is_about_other_money(line if is_one_phrase else name):
+            if names.is_about_other_money(words_of(line) if is_one_phrase else name):
                 self.close()
             elif not one.name or names.is_variant(one.name):
                 self._add_under_title([one])
@@ -137,11 +202,11 @@ class _Reader:
     def _add_under_title(self, priced: list[Priced]) -> None:
         at, title = self._title()
         own, self.waiting = self.waiting[at if title else 0 :], self.waiting[:at] if title else []
-        minutes = next((each for line in sorted(own, key=names.is_sentence) if (each := minutes_in(line))), None)
+        minutes = next(filter(None, map(minutes_in, sorted(own, key=names.is_sentence))), None)
         description = next((line.lstrip("• ") for line in own[1:] if len(words_of(line).split()) > 3), "")
         self.close()
         category = self.heading
-        if title and not names.is_variant(title):
+        if title and not names.is_variant(title) and any(each.name for each in priced):
             self.heading = title
         for each in priced:
             each.minutes, each.description = each.minutes or minutes, each.description or description
@@ -158,11 +223,11 @@ class _Reader:
         for at, line in enumerate(waiting):
             text, likeness = names.trimmed(words_of(line)), _likeness(line)
             above = (
-                self.found[-1] if self.found and at < 3 and all(waiting[: at + 1]) and not self.in_other_goods else None
+                self.found[-1] if self.found and _follows_on(waiting[: at + 1]) and not self.in_other_goods else None
             )
-            if above and not names.parts_of(text):
+            if above and (not names.parts_of(text) or (at == 0 and likeness < 5)):
                 above.minutes = above.minutes or minutes_in(line)
-            elif above and at == 0 and len(text.split()) > 3 and likeness < 4:
+            if above and at == 0 and len(text.split()) > 3 and likeness < 4 and not _is_fact(line):
                 above.description = above.description or line.lstrip("• ")
             elif line.startswith("• ") and names.GENERAL_HEADING.fullmatch(self.heading) and likeness > 1:
                 self._add_all([Priced(names.split_name(text)[0], None, minutes_in(line))])
@@ -174,8 +239,7 @@ class _Reader:
     def _add_all(self, priced: list[Priced]) -> None:
         self.close()
         for each in priced:
-            if names.is_variant(each.name) and self.heading and not names.GENERAL_HEADING.fullmatch(self.heading):
-                each.name = f"{self.heading} ({each.name})"
+            each.name = each.name and names.under_heading(each.name, self.heading)
             is_bookable = not (self.in_other_goods or re.search("per (?:month|year)", each.price or ""))
             if is_bookable and names.is_service(each.name) and not names.GENERAL_HEADING.fullmatch(each.name):
                 self.found.append(replace(each, heading=each.heading or self.heading))
@@ -187,8 +251,17 @@ def _worded(text: list[str]) -> list[tuple[int, str]]:
     return [(at, line) for at, line in last if names.parts_of(words_of(line))][:_LOOK_BACK]
 
 
+def _follows_on(text: list[str]) -> bool:
+    """Whether the last of these lines, which come after a price, still belongs with it."""
+    return all(line.startswith("• ") for _, line in _worded(text[:-1])) or (len(text) <= 8 and all(text))
+
+
+def _is_fact(line: str) -> bool:
+    return mentions_hours(line) or is_contact_line(line)
+
+
 def _likeness(line: str) -> float:
-    return 0 if mentions_hours(line) or is_contact_line(line) else names.likeness_to_a_name(words_of(line))
+    return 0 if _is_fact(line) else names.likeness_to_a_name(words_of(line))
 
 
 def _told_apart(found: list[Priced]) -> list[DraftService]:

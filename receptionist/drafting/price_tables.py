@@ -5,17 +5,20 @@ from dataclasses import dataclass, replace
 
 from receptionist.drafting import amounts
 from receptionist.drafting import service_names as names
-from receptionist.drafting.price_lines import Priced, minutes_in
+from receptionist.drafting.price_lines import Priced, least_of, minutes_in
 
 # In order: the first that fits a heading says what its column is.
 _HEADINGS = {
-    "other": r"\b(?:id|sku|code|ref|no|tax|vat rate|deposit|commission|cost price|buffer|padding|staff|colou?r|online|qty|quantity|days?|instructor|teacher|room)$|^(?:#|tax|extra time|processing|supply|our cost)",
+    "other": r"\b(?:id|sku|code|ref|no|tax|vat rate|deposit|commission|cost price|buffer|padding|staff|colou?r|online"
+    r"|qty|quantity|days?|instructor|teacher|room)$|^(?:#|tax|extra time|processing|supply|our cost)",
     "active": r"^(?:active|enabled|status|visible|bookable)\b",
     "category": r"categor|\bgroup$|section|department",
     "description": r"descri|details?$|notes?$|includ|what you get|comments?$",
     "minutes": r"duration|length|\btime\b|^min(?:ute)?s?\b|\(min|^hours$|how long",
-    "price": r"price|pricing|cost|\bfees?\b|\brates?\b|charge|amount|^from$|how much|investment|^\(?(?:[$£€]|usd|gbp|eur|aud|cad)\)?$",
-    "name": r"^(?:\w+ )?(?:service|treatment|name|item|procedure|class|lesson|job|package|appointment|session|product|title|type|repair|work|what)(?:e?s)?(?: (?:name|type|title))?$",
+    "price": r"price|pricing|cost|\bfees?\b|\brates?\b|charge|amount|^from$|how much|investment"
+    r"|^\(?(?:[$£€]|usd|gbp|eur|aud|cad)\)?$",
+    "name": r"^(?:\w+ )?(?:service|treatment|name|item|procedure|class|lesson|job|package|appointment|session"
+    r"|product|title|type|repair|work|what)(?:e?s)?(?: (?:name|type|title))?$",
 }
 
 
@@ -56,8 +59,10 @@ class Columns:
         is_all_one_price = (
             len(priced) > 1 and len({(price.text, minutes_in(heading)) for heading, price, _ in priced}) == 1
         )
-        if "variant" not in self.kinds or not priced or is_all_one_price:
+        if "variant" not in self.kinds or len(cells) == 2 or not priced or is_all_one_price:
             return [service]
+        if names.are_ranks([each for each, kind in zip(self.headings, self.kinds, strict=True) if kind == "variant"]):
+            return [replace(service, price=least_of([price for _, price, _ in priced]))]
         is_turned = names.is_variant(name)  # the rows are the sizes, and the columns the services
         return [
             replace(
@@ -89,6 +94,8 @@ def columns_of(line: str) -> Columns | None:
         len(each.split()) > 6 or amounts.prices_in(each) or each.isdecimal() for each in headings
     ):
         return None
+    if all(map(names.is_variant, headings)):  # spaces stood for the empty corner
+        headings.insert(0, "")
     kinds = [_kind(each) for each in headings]
     if "name" not in kinds:
         kinds[kinds.index("description") if "description" in kinds and kinds[0] != "variant" else 0] = "name"

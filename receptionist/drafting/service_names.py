@@ -5,45 +5,74 @@ import re
 from receptionist.drafting.opening_hours import DAY
 
 SEPARATOR = re.compile(r"\t| [-|•·/=]+ |: |[|•·]|\.{2,}| -(?=\D)|(?<=\D)- ")
-_EDGE = ' \t-|•·:;,.=*#/@~>"“”!'
+_EDGE = ' \t-|•·:;,.=*+#/@~>"“”!'
 
-# Money that a page mentions, but which nobody books.
-_NOT_A_SERVICE = re.compile(
-    r"\b(?:gift ?(?:card|voucher|cert)|voucher|deposit|cancell?(?:ation|ed|ing)|no[- ]shows?|surcharge|discount|coupon"
-    r"|(?:late|missed|failed|broken) (?:fee|pick|arriv|appoint|collect|pay|charge)|returned (?:check|cheque)|shipping|postage|parking(?! brake| sensor)|car park"
-    r"|member(?:ship)?s?\b|subscription|minimum (?:spend|order|charge)|(?:booking|card|admin|registration|joining|processing|rescheduling|travel) (?:fee|charge)"
-    r"|refer(?:ral| a)|loyalty|gratuit|insured|liability|financ|copyright|sub ?total|orders? over|(?:spend|save|cart|basket|total|vat|tax)\s*$)",
-    re.IGNORECASE,
+
+def _any_of(*choices: str, form: str = "(?:{})") -> re.Pattern[str]:
+    return re.compile(form.format("|".join(choices)), re.IGNORECASE)
+
+
+_WHOLE_WORDS = r"\b(?:{})\b"
+
+# Money that a page mentions, but for which nobody books.
+_NOT_A_SERVICE = _any_of(
+    r"gift ?(?:card|voucher|cert)|voucher|deposit|cancell?(?:ation|ed|ing)|no[- ]shows?|surcharge|discount|coupon",
+    r"(?:late|missed|failed|broken) (?:fee|pick|arriv|appoint|collect|pay|charge)|returned (?:check|cheque)",
+    r"(?:booking|card|admin|registration|joining|processing|rescheduling|travel) (?:fee|charge)",
+    r"shipping|postage|parking(?! brake| sensor| lot \w)|car park|member(?:ship)?s?\b|subscription|loyalty|gratuit",
+    r"minimum (?:spend|order|charge)|refer(?:ral| a)|insured|liability|financ|copyright|sub ?total|orders? over",
+    r"rebate|claim\b|retainer (?:is|of)|half price|donat|tickets?\b|raffle|prize|will be charged",
+    r"storage|(?:holiday|special|limited) offer|cart\b(?! \w)|^buy\b",
+    r"(?:spend|save|cart|basket|total|vat|tax)\s*$",
+    form=r"\b(?:{})",
 )
-_NOT_A_NAME = re.compile(
-    r"(?:book(?: now| online| here| this| it| today| (?:an )?appointment)?|select|add(?: to \w+)?|(?:read|learn|see|show|view|find out) (?:more|details|all|less)"
-    r"|more(?: info)?|details|(?:most )?popular|best ?(?:seller|value)|new|sale|featured|prices?|pricing|cost|fees?|rates?|duration|time|length|from|only|just|each|now|was|or|and|for"
-    r"|reserve|schedule|[ei]nquire(?: now)?|buy(?: now)?|(?:tel|phone|call|fax|mobile|text|whatsapp|est|established|since|suite|unit|page|updated|zip)\b.{0,4}"
-    rf"|(?:{DAY}|[-&, ]|to|and)+|home|about(?: us)?|contact(?: us)?|menu|(?:starting|regular|sale) price|per \w+|(?:inc|incl|plus|ex|excl)\.? (?:vat|gst|tax))",
-    re.IGNORECASE,
+# Buttons, badges and labels.
+_NOT_A_NAME = _any_of(
+    r"book(?: now| online| here| this| it| today| (?:an )?appointment)?|select|add(?: to \w+)?|reserve|schedule",
+    r"(?:read|learn|see|show|view|find out) (?:more|details|all|less)|more(?: info)?|details|skip to [\w ]+",
+    r"[ei]nquire(?: now)?|buy(?: now)?|home|about(?: us)?|contact(?: us)?|menu|cart|log ?in|sign in",
+    r"(?:most )?popular|best ?(?:seller|value)|new|sale|featured|from|only|just|each|now|was|or|and|for",
+    r"prices?|pricing|cost|fees?|rates?|duration|time|length|(?:starting|regular|sale) price|per \w+",
+    r"(?:tel|phone|call|fax|mobile|text|whatsapp|est|established|since|suite|unit|page|updated|zip)\b[\W\d]{0,4}",
+    rf"(?:{DAY}|[-&, ]|to|and)+|(?:inc|incl|plus|ex|excl)\.? (?:vat|gst|tax)",
 )
-OTHER_GOODS = re.compile(
-    r"\b(?:products?|retail|shop|merch\w*|gift \w+|memberships?|polic(?:y|ies)|reviews|testimonials|terms|faqs?|take[- ]home)\b",
-    re.IGNORECASE,
+OTHER_GOODS = _any_of(
+    r"products?|retail|shop|merch\w*|gift \w+|memberships?|take[- ]home",
+    r"polic(?:y|ies)|reviews|testimonials|terms|faqs?|blog|posts|news|rebates?",
+    r"(?:clients|customers|patients) (?:say|are saying)",
+    form=_WHOLE_WORDS,
 )
-GENERAL_HEADING = re.compile(
-    r"(?:(?:our|the|full|list of|all) )*(?:(?:services?|treatments?|prices?|pricing|price ?list|menu|fees|rates|what we (?:do|offer)|we offer|guide|list|and|&|\d{4}) ?)+",
-    re.IGNORECASE,
+GENERAL_HEADING = _any_of(
+    r"services|treatments|(?:service|treatment) (?=menu|list|price)|prices?|pricing|price ?list|menu|fees|rates",
+    r"packages",
+    r"what we (?:do|offer)|we offer|guide|list|and|&|\d{4}",
+    form=r"(?:(?:our|the|full|list of|all) )*(?:(?:{}) ?)+",
 )
-_SENTENCE_WORDS = re.compile(
-    r"\b(?:we|we'(?:re|ll|ve)|i|i'm|you|you'(?:ll|re)|your|our|us|my|is|are|was|were|will|be|has|have|can|may|must|please|it|it's|they|she|he|that|this|if|when|which|who)\b",
-    re.IGNORECASE,
+_SENTENCE_WORDS = _any_of(
+    "we|i|you|your|our|us|my|it|they|she|he|that|this|if|when|which|who",
+    "is|are|was|were|will|be|has|have|can|may|must|please",
+    form=_WHOLE_WORDS,
 )
-_DESCRIBING = re.compile(
-    r"(?:includ\w+|incl?\b|with\b|w/|for\b|an? |perfect|ideal|great|best|suitable|recommended|designed|comes|using|uses|covers|all\b(?![- ]over)|plus\b|per\b|up to|depend|requires?|available|enjoy|get\b|price[sd]?\b|excl|add\b|most\b|by\b)",
-    re.IGNORECASE,
+_DESCRIBING = _any_of(
+    r"includ\w+|incl?\b|excl|with\b|w/|for\b|an? |plus\b|per\b|up to|by\b|all\b(?![- ]over)|most\b|add\b|\w+ only$",
+    r"perfect|ideal|great|best|suitable|recommended|designed|comes|using|uses|covers|depend|requires?|available",
+    r"enjoy|get\b|price[sd]?\b",
 )
+_RANKS = r"junior|senior|master|graduate|director|apprentice|associate|stylist|therapist|barber|artist|level"
 # Words that only say which size, tier or quantity of a service is meant.
-_VARIANT = re.compile(
-    r"(?:(?:x{0,2}-?(?:small|large)|extra|very|medium|med|mid|giant|toy|x{0,2}[sml]|short|long|thick|junior|senior|master|graduate|director|stylist|therapist|barber|artist|level"
-    r"|adults?|child(?:ren)?|kids?|students?|concessions?|single|sedans?|suvs?|trucks?|vans?|coupes?|cars?|hatchback|minivans?|hair|length|size[d]?|breeds?|dogs?"
-    r"|lbs?|kg|mins?|minutes?|hours?|hrs?|under|over|up|to|and|or|for|(?:bed|bath)(?:room)?s?|studio|sessions?|persons?|people|areas?|weekdays?|weekends?|pack|of|course|one|two|three)\b|[\d\W])+",
-    re.IGNORECASE,
+_VARIANT = _any_of(
+    r"x{0,2}-?(?:small|large)|extra|very|medium|med|mid|giant|toy|x{0,2}[sml]|short|long|thick|hair|length|sized?",
+    _RANKS,
+    r"adults?|child(?:ren)?|kids?|students?|concessions?|persons?|people|breeds?|dogs?",
+    r"sedans?|suvs?|trucks?|vans?|coupes?|cars?|hatchback|minivans?|(?:bed|bath)(?:room)?s|bed(?:room)?|studio",
+    r"lbs?|kg|mins?|minutes?|hours?|hrs?|under|over|up|to|and|or|for|of|one|two|three",
+    r"single|sessions?|areas?|weekdays?|weekends?|pack|course",
+    form=r"(?:(?:{})\b|[\d\W])++",
+)
+_BODY_PART = _any_of(
+    r"full|half|upper|lower|and|eye ?brows?|brows?|lip|chin|face|neck|back|chest|(?:under ?)?arms?|legs?|bikini|line",
+    r"brazilian|hollywood|nose|ears?|sideburns|stomach",
+    form=r"(?:(?:{})\b|\W)++",
 )
 _SMALL_WORDS = {"and", "or", "of", "with", "for", "the", "a", "in", "to", "per", "on"}
 
@@ -74,7 +103,7 @@ def parts_of(text: str) -> list[str]:
 
 def split_name(text: str) -> tuple[str, str]:
     """The name, and the description that follows it."""
-    name, *rest = parts_of(text) or [""]
+    name, *rest = parts_of(re.sub(r"^(?:(?:Name|Service|Treatment|Item): |D\d{4} )", "", text)) or [""]
     if rest and re.fullmatch(r"[A-Z]{0,3}-?\d{2,5}", name):  # a catalogue number
         name, *rest = rest
     if rest and (
@@ -98,6 +127,19 @@ def is_variant(name: str) -> bool:
     return bool(_VARIANT.fullmatch(name[:60]))
 
 
+def are_ranks(labels: list[str]) -> bool:
+    """Prices by the staff member's rank are one service, since nobody asks for a rank by phone."""
+    return len(labels) > 1 and sum(bool(re.search(_RANKS, each, re.IGNORECASE)) for each in labels) > len(labels) / 2
+
+
+def under_heading(name: str, heading: str) -> str:
+    """A size means nothing without its heading, and nor does "Chin" without "Waxing"."""
+    is_area = re.search(r"(?i)wax|thread|laser|sugaring|hair removal", heading) and _BODY_PART.fullmatch(name)
+    if not heading or GENERAL_HEADING.fullmatch(heading) or not (is_area or is_variant(name)):
+        return name
+    return f"{heading} ({name.replace('(', '').replace(')', '')})"
+
+
 def is_title_case(text: str) -> bool:
     return all(not word[0].islower() or word in _SMALL_WORDS for word in text.split())
 
@@ -111,7 +153,11 @@ def is_sentence(text: str) -> bool:
 
 
 def is_service(name: str) -> bool:
-    has_words = re.search(r"[^\W\d_]{2}", name) and len(name) <= 100 and not re.search(r"[?@]|https?:|www\.", name)
+    has_words = (
+        re.search(r"[^\W\d_]{2}", name)
+        and len(name) <= 100
+        and not re.search(r"[?@]|https?:|www\.| (?:an?|the|pay|\w+s over)$", name)
+    )
     return bool(has_words) and not (_NOT_A_NAME.fullmatch(name) or is_about_other_money(name) or is_sentence(name))
 
 

@@ -100,7 +100,8 @@ def _parsed(data: bytes, encoding: str | None, address: str | None = None) -> lx
 
 
 def _links(page: lxml.html.HtmlElement) -> list[str]:
-    here, found = page.base_url, []
+    here = page.base_url
+    found: list[str] = []
     for pattern in _WORTH_A_VISIT:
         for link in page.xpath("//a[@href]")[:500]:
             with suppress(ValueError):
@@ -136,4 +137,6 @@ def _lines(text: str) -> list[str]:
 def _from_lines(lines: list[str], country: str, model: Client | None) -> Draft:
     draft = facts_in(lines, country)
     draft.services = services_in(lines)
+    if any(each.name.startswith(draft.name or "\n") for each in draft.services):
+        draft.name = None
     return improved(draft, lines, model) if model and any(lines) else draft

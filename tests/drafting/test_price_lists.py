@@ -65,8 +65,9 @@ Wax\t$80\t-
 ID,Category,Service Name,Description,Duration (mins),Price ($),Active
 101,Nails,"Manicure, gel","Shape, cuticles and polish",45,42.5,Yes
 102,Nails,Pedicure,,60,55,Yes
+104,Nails,Soak 💅 ✨,,20,12,Yes
 103,Nails,Paraffin,,15,10,No
-=> Manicure, gel|$42.50|45; Pedicure|$55|60
+=> Manicure, gel|$42.50|45; Pedicure|$55|60; Soak|$12|20
 
 | Treatment | Time | Cost |
 |---|---|---|
@@ -113,6 +114,65 @@ Tune-up $120 Plugs, filters and a road test.
 Deluxe Detail
 Inside and out, by hand, with a ceramic wax. 3 hours, $220
 => Oil change|$49.99; Brake check|$25; Tune-up|$120; Deluxe Detail|$220|180
+
+The Works
+~
+Our most popular package! Bath, haircut, nails and ears.
+~
+Starting at $85
+~
+Approx. 2 hours
+~
+Teeth brushing +$10
+"Worth every penny of the $85!" - Karen
+Full Service     3 hrs     £189 + VAT
+Braces from $3,500 or $99/month
+Waxing
+Chin $10
+=> The Works|from $85|120; Teeth brushing|$10; Full Service|£189 plus VAT|180; Braces|from $3,500; Waxing (Chin)|$10
+
+          Small   Large
+Bath      $30     $50
+Nail trim $15
+=> Bath (Small)|$30; Bath (Large)|$50; Nail trim|$15
+
+Lessons are 45 minutes and cost $40. For a tune-up we charge $65, while an overhaul will run you $180. That's $5.
+=> Lessons|$40|45; Tune-up|$65; Overhaul|$180
+
+Gas top-up (R32) £70
+Gearbox rebuild POA
+Tax return with
+  rental income $300
+Spring offer: buy a $100 gift card, get $10 free
+Best £50 I have ever spent. Jo
+Cars left overnight will be charged £5.
+Donate $10 today
+=> Gas top-up (R32)|£70; Gearbox rebuild|; Tax return with rental income|$300
+
+<h2>Our services</h2><h3>Gutter Clearing</h3><p>Any two-storey house, from $90.</p>
+<h3>Roof Survey</h3><p>We look before it leaks.</p><h2>Why us</h2><h3>Local</h3><p>Born here.</p>
+=> Gutter Clearing|from $90; Roof Survey|
+
+Cut\tGraduate\tSenior Stylist
+Restyle\t£40\t£60
+Blow dry: junior £20, senior £30
+=> Restyle|from £40; Blow dry|from £20
+
+Hello all, my prices are going up in May. Mow $40, hedge trim $70
+Chimney sweep
+£60 + VAT
+• Survey of the flue and
+pot - £90
+• Smoke test after any
+repair - £30
+Insured for £5m, and £20 cheaper than most
+=> Mow|$40; Hedge trim|$70; Chimney sweep|£60 plus VAT; Survey of the flue and pot|£90; Smoke test after any repair|£30
+
+<h1>Sittings</h1><p>$90</p><h2>Sketch</h2><p>1 hour</p><p>$400</p><h2>Oil portrait</h2><p>On canvas.</p>
+=> Sketch|$90|60; Oil portrait|$400
+
+<table><tr><td><b>Job<td><b>Price<tr><td>Key cut<td>$5<tr><td>Lock change<td>$80</table><br><br>
+=> Key cut|$5; Lock change|$80
 
 Our services
 - Leak repair
