@@ -21,6 +21,7 @@ from receptionist.call.patience import THREADS
 from receptionist.clock import Clock, clock_starting_at, system_clock
 from receptionist.conversations import Conversations
 from receptionist.conversations.dialling import Dialling
+from receptionist.first_run import LARGER_SETUP_BODIES, add_first_run
 from receptionist.going_live.identity import identity_routes
 from receptionist.jobs.announcing import wire_announcements
 from receptionist.jobs.awaited_reads import ConfirmAfterRead
@@ -182,7 +183,7 @@ def create_app(
     places = StreamPlaces(settings.most_stream_calls)
     app.state.calls = calls = LiveCalls(places, wired.conversations.ended_among)
     app.state.voice = Voice(speech, places) if speech else None
-    app.add_middleware(BodyLimit, most_bytes=MAX_BODY_BYTES, larger=LARGER_BODIES)
+    app.add_middleware(BodyLimit, most_bytes=MAX_BODY_BYTES, larger=LARGER_BODIES | LARGER_SETUP_BODIES)
     answer_errors_as_json(app)
     show_errors_as_pages(app)
     app.include_router(health.router)
@@ -192,6 +193,7 @@ def create_app(
     app.include_router(text_status_routes(settings, wired.database))
     app.include_router(identity_routes(settings, wired.database))
     app.include_router(pages.router)
+    add_first_run(app)
     app.mount("/static", StaticFiles(packages=[("receptionist.web", "static")]))
     dialling = Dialling(wired.database)
     app.include_router(twilio_routes(settings, wired.conversations, dialling, speech, places, wired.database, calls))

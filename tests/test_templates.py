@@ -6,7 +6,7 @@ from importlib.resources import files
 
 import pytest
 
-from receptionist.cli.init import KINDS
+from receptionist.business.examples import KINDS
 from receptionist.evals.scripts import load_scripts
 from receptionist.simulator import Carrier, ServerProcess, converse
 from receptionist.simulator.carrier import caller_speech

@@ -97,6 +97,10 @@ class Business(Section):
     def version(self) -> str:
         return hashlib.sha256(self.model_dump_json().encode()).hexdigest()[:16]
 
+    @property
+    def is_set_up(self) -> bool:
+        return self.version != NOT_SET_UP.version
+
     @cached_property
     def zone(self) -> ZoneInfo:
         return ZoneInfo(self.timezone)
@@ -198,3 +202,15 @@ def _check_known(place: str, given: Iterable[str], known: list[str]) -> None:
     for name in given:
         if name not in known:
             raise ValueError(f'{place}: no id "{name}"; {suggestion(name, known)}')
+
+
+# Stands in while the owner is in the first run. It is never stored, and no caller reaches it.
+NOT_SET_UP = Business.model_validate(
+    {
+        "name": "Receptionist",
+        "timezone": "UTC",
+        "hours": {"monday": "9am-5pm"},
+        "services": [{"id": "not_set_up", "name": "Not set up", "minutes": 30}],
+        "staff": [{"id": "not_set_up", "name": "Not set up"}],
+    }
+)

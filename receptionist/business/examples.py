@@ -48,9 +48,7 @@ def examples_in(business: Business) -> dict[str, str]:
         prices = {(each.name, each.price) for each in example.services if each.price}
         answers = [each.answer for each in business.faq if each.answer in {one.answer for one in example.faq}]
         advice = [each.advice for each in business.urgent if each.advice in {one.advice for one in example.urgent}]
-        same_prices = [
-            f"{each.name} at {each.price}" for each in business.services if (each.name, each.price) in prices
-        ]
+        same_prices = [f"{each.name}, {each.price}" for each in business.services if (each.name, each.price) in prices]
         names = [member.name for member in example.staff]
         same = {
             "details": [business.name] * (business.name == example.name),
@@ -61,5 +59,5 @@ def examples_in(business: Business) -> dict[str, str]:
             "faq": answers,
             "urgent": advice,
         }
-        found |= {section: "; ".join(words) for section, words in same.items() if words}
+        found |= {section: " · ".join(words) for section, words in same.items() if words}
     return found

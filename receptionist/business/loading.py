@@ -69,7 +69,10 @@ def load_business(path: Path) -> Business:
             raise BusinessError("the file is over 1 MB")
         return parse_business(path.read_text(encoding="utf-8-sig"))
     except FileNotFoundError:
-        raise BusinessError(f"{path} does not exist. Run `receptionist init`, or set RECEPTIONIST_BUSINESS.") from None
+        raise BusinessError(
+            f"{path} does not exist. Set up with `receptionist serve` or `receptionist init`, "
+            "or correct RECEPTIONIST_BUSINESS."
+        ) from None
     except UnicodeDecodeError:
         raise BusinessError(f"{path} is not UTF-8 text. Save it again with the encoding UTF-8.") from None
     except OSError as error:

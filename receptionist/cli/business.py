@@ -14,13 +14,8 @@ from receptionist.store.business_versions import Source, add_version, stored_bus
 from receptionist.store.database import Database
 from receptionist.store.schema import migrate
 from receptionist.tools.business import SaveBusiness, Stranded, save_business
-from receptionist.tools.business_zone import ZoneQuestion
+from receptionist.tools.business_zone import Keep, ZoneQuestion
 from receptionist.tools.context import Actor, Refused, ToolContext
-
-
-class Times(StrEnum):
-    CLOCK = "clock"
-    MOMENT = "moment"
 
 
 class Action(StrEnum):
@@ -35,7 +30,7 @@ def business(
     ] = None,
     yes: Annotated[bool, typer.Option("--yes", help="Overwrite the file, or strand bookings, without asking.")] = False,
     keep: Annotated[
-        Times | None, typer.Option(help="With a new time zone: whether bookings keep their clock time or their moment.")
+        Keep | None, typer.Option(help="With a new time zone: whether bookings keep their clock time or their moment.")
     ] = None,
 ) -> None:
     """Write the stored business as TOML, or replace it with a file. A running server follows at once."""
@@ -58,6 +53,7 @@ def business(
     if file.exists() and not yes:
         typer.confirm(f"Overwrite {file}, comments included?", abort=True)
     try:
+        file.touch(0o600)  # the address of a calendar in it is a password
         file.write_text(text, encoding="utf-8")
     except OSError as error:
         raise BusinessError(f"{file} cannot be written: {error.strerror}") from None
@@ -67,7 +63,7 @@ def business(
 
 
 def _import(
-    database: Database, stored: Business | None, new: Business, source: Source, yes: bool, keep: Times | None = None
+    database: Database, stored: Business | None, new: Business, source: Source, yes: bool, keep: Keep | None = None
 ) -> None:
     before, accepted = stored or new, ""
     while True:
@@ -75,7 +71,7 @@ def _import(
             document=new.as_document(),
             based_on=before.version,
             accepted=accepted,
-            keep=keep and keep.value,
+            keep=keep,
             source=source,
         )
         with database.write() as work:
@@ -101,11 +97,11 @@ def _import(
         accepted = result.mark
 
 
-def _ask_which_times(question: ZoneQuestion, yes: bool) -> Times:
+def _ask_which_times(question: ZoneQuestion, yes: bool) -> Keep:
     old, new = f"{question.old_time:%H:%M}", f"{question.new_time:%H:%M}"
     print(f"The time zone changes. Coming bookings: {question.bookings}. Coming blocks: {question.blocks}.")
     if yes:
         print(f"They keep their moment, so {old} is now {new}. With --keep clock, it would have stayed {old}.")
-        return Times.MOMENT
+        return "moment"
     keeps_clock = typer.confirm(f"Is one at {old} to stay at {old}? If not, it becomes {new}", default=None)
-    return Times.CLOCK if keeps_clock else Times.MOMENT
+    return "clock" if keeps_clock else "moment"

@@ -1,22 +1,20 @@
 """`receptionist init`."""
 
-import base64
 import json
 import re
-import secrets
 import sys
 import tomllib
-from importlib.resources import files
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from receptionist.business import BusinessError, parse_business
+from receptionist.business.examples import KINDS, template_text, with_examples_as_notes
+from receptionist.drafting.lines import clean_lines
+from receptionist.drafting.opening_hours import hours_in
+from receptionist.first_run.env_file import write_new_env
 
-KINDS = ("salon", "clinic", "repair")
-
-_TEMPLATES = files("receptionist") / "templates"
 # The country comes before the numbers, which are read as that country writes them.
 _QUESTIONS = {
     "name": "What is the business called?",
@@ -37,26 +35,38 @@ def init(
     address: Annotated[str | None, typer.Option(help="Told to callers who ask.")] = None,
     transfer_to: Annotated[str | None, typer.Option(help="The number for callers who ask for a person.")] = None,
     on_call: Annotated[str | None, typer.Option(help="The number for urgent calls (clinic and repair).")] = None,
+    hours: Annotated[str | None, typer.Option(help='Such as "Mon-Fri 9am-5pm, Sat 10am-2pm".')] = None,
+    env_only: Annotated[
+        bool, typer.Option("--env-only", help="Leave the business to `serve` and the browser.")
+    ] = False,
 ) -> None:
     """Write a commented business.toml and a .env with fresh secrets. Files that exist are left alone.
 
     On a terminal, it asks for what the options leave out.
     """
+    if env_only:
+        return _write_env()
     business = Path("business.toml")
     if business.exists():
         print(f"{business} exists already; left as it is. Move it away to start again.")
     else:
         given = dict(zip(_QUESTIONS, (name, timezone, country, address, transfer_to, on_call), strict=True))
-        _write_new(business, _business_text(kind, given, asking=sys.stdin.isatty()), mode=0o644)
-    settings = (_TEMPLATES / "env").read_text(encoding="utf-8")
-    settings = settings.replace("RECEPTIONIST_API_TOKEN=", f"RECEPTIONIST_API_TOKEN={secrets.token_urlsafe(32)}")
-    signing = base64.b64encode(secrets.token_bytes(32)).decode()
-    settings = settings.replace("NOTIFICATION_WEBHOOK_SECRET=", f"NOTIFICATION_WEBHOOK_SECRET=whsec_{signing}")
-    _write_new(Path(".env"), settings, mode=0o600)
-    print("Next: put your own hours, services and staff in business.toml, and try them with `receptionist chat`.")
+        text = _business_text(kind, given, hours, asking=sys.stdin.isatty())
+        business.touch(0o600)  # the address of a calendar in it is a password
+        business.write_text(text, encoding="utf-8")
+        print(f"Wrote {business}.")
+    _write_env()
+    print(
+        "Next: put your own hours and services in business.toml, and try them with `receptionist chat`.\n"
+        "Its example prices, people and answers are not told to callers until you remove the # before them."
+    )
 
 
-def _business_text(kind: str | None, given: dict[str, str | None], asking: bool) -> str:
+def _write_env() -> None:
+    print("Wrote .env." if write_new_env() else ".env exists already; left as it is.")
+
+
+def _business_text(kind: str | None, given: dict[str, str | None], hours: str | None, asking: bool) -> str:
     text = _ask_kind() if kind is None and asking else _template(kind or KINDS[0])
     defaults = tomllib.loads(text)
     for key, answer in given.items():
@@ -64,14 +74,26 @@ def _business_text(kind: str | None, given: dict[str, str | None], asking: bool)
             text = _with_answer(text, key, answer)
         elif asking and _line_of(key).search(text):
             text = _ask(text, key, defaults.get(key, ""))
-    return text
+    while hours is None and asking:
+        try:
+            return _with_hours(text, typer.prompt("When are you open?", "Mon-Fri 9am-5pm"))
+        except BusinessError as error:
+            print(error)
+    return text if hours is None else _with_hours(text, hours)
+
+
+def _with_hours(text: str, answer: str) -> str:
+    if not (week := hours_in(clean_lines(answer))):
+        raise BusinessError('hours: write them like "Mon-Fri 9am-5pm, Sat 10am-2pm"')
+    lines = "".join(f"{day} = {json.dumps(shifts.split(', '))}\n" for day, shifts in week.items())
+    return re.sub(r"(?m)(?:^\w+day = .*\n)+", lines, text, count=1)
 
 
 def _template(kind: str) -> str:
     chosen = kind.strip().lower().removesuffix(" shop")
     if chosen not in KINDS:
         raise BusinessError(f'kind: there is no template "{kind}"; choose from {", ".join(KINDS)}')
-    return (_TEMPLATES / f"{chosen}.toml").read_text(encoding="utf-8")
+    return with_examples_as_notes(template_text(chosen))
 
 
 def _ask_kind() -> str:
@@ -110,13 +132,3 @@ def _with_answer(text: str, key: str, answer: str) -> str:
         raise BusinessError(f"{key}: this template has no use for it; leave the option out")
     parse_business(text)
     return text
-
-
-def _write_new(path: Path, text: str, mode: int) -> None:
-    try:
-        path.touch(mode, exist_ok=False)
-    except FileExistsError:
-        print(f"{path} exists already; left as it is.")
-        return
-    path.write_text(text, encoding="utf-8")
-    print(f"Wrote {path}.")

@@ -2,28 +2,42 @@
 
 import gc
 import logging
+import os
 import sys
-from contextlib import suppress
+import threading
+from contextlib import closing, suppress
 
 import uvicorn
 
-from receptionist.app import create_app
+from receptionist.app import build_core, create_app
+from receptionist.business.document import NOT_SET_UP
 from receptionist.cli.stopping import DrainingServer
+from receptionist.clock import system_clock
+from receptionist.first_run.claiming import first_link
+from receptionist.first_run.env_file import write_new_env
 from receptionist.monitoring.logs import configure_logging, keep_one_handler
 from receptionist.monitoring.start_up import what_is_on
-from receptionist.settings import load_settings, unknown_settings
+from receptionist.settings import Settings, load_settings, unknown_settings
+from receptionist.store.database import Database
 from receptionist.telephony import MAX_MESSAGE_BYTES
+from receptionist.tools.business_file import stored_before_start
 
 log = logging.getLogger(__name__)
 
 
 def serve(host: str = "127.0.0.1", port: int = 8000) -> None:
-    """Run the server: migrate the database, load and warm the models, then answer."""
+    """Run the server: migrate the database, load and warm the models, then answer.
+
+    With no business yet, it prints a link at which to set one up.
+    """
     settings = load_settings()
     configure_logging(settings.log_format, settings.log_level)
     for mistake in unknown_settings():
         log.warning("%s", mistake)
-    app = create_app(settings)
+    if is_new := _has_no_business(settings):
+        settings = _with_new_env(settings)
+    core = build_core(settings, business=NOT_SET_UP if is_new else None)
+    app = create_app(settings, core=core)
     keep_one_handler()
     _keep_pauses_short()
     if not settings.has_twilio:
@@ -33,8 +47,34 @@ def serve(host: str = "127.0.0.1", port: int = 8000) -> None:
     log.info("Listening on http://%s:%s. %s", host, port, summary)
     # Access logs would hold the phone numbers in query strings.
     config = uvicorn.Config(app, host, port, ws_max_size=MAX_MESSAGE_BYTES, access_log=False, log_config=None)
+    server = DrainingServer(config, app.state.calls, settings.drain_seconds)
+    # The pause lets the browser load the page that waits for us.
+    app.state.restart = lambda: threading.Timer(1.5, setattr, (server, "should_exit", True)).start()
+    if is_new:
+        local = f"http://{'localhost' if host in ('0.0.0.0', '::') or ':' in host else host}:{port}"  # noqa: S104
+        link = (settings.public_url or local) + first_link(core.database)
+        print(f"\nThere is no business here yet. To set one up, open this link:\n\n    {link}\n", flush=True)
     with suppress(KeyboardInterrupt):  # uvicorn raises the signal again once it has stopped
-        DrainingServer(config, app.state.calls, settings.drain_seconds).run()
+        server.run()
+        if app.state.is_restarting:
+            log.info("Starting again, with the new settings.")
+            os.execv(sys.executable, [sys.executable, *sys.orig_argv[1:]])  # noqa: S606 - this very command
+
+
+def _has_no_business(settings: Settings) -> bool:
+    """A file that was asked for by name and is missing is a mistake, and no reason to start afresh."""
+    if settings.business.exists() or settings.business != Settings.model_fields["business"].default:
+        return False
+    with closing(Database(settings.database_url, system_clock)) as database:
+        return stored_before_start(database) is None
+
+
+def _with_new_env(settings: Settings) -> Settings:
+    try:
+        return load_settings() if write_new_env() else settings
+    except OSError as error:
+        log.warning(".env cannot be written (%s), so settings must come from the environment.", error.strerror)
+        return settings
 
 
 def _keep_pauses_short() -> None:

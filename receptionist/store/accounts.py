@@ -33,7 +33,7 @@ def all_accounts(work: UnitOfWork) -> list[Account]:
     return list(work.session.exec(select(Account).order_by(col(Account.name))))
 
 
-def add(database: Database, name: str, password: str, is_owner: bool) -> Account:
+def add(database: Database, name: str, password: str, is_owner: bool, only_as_first: bool = False) -> Account:
     """The first account is always an owner."""
     name = name.strip().lower()
     if not re.fullmatch(r"[\w.@+-]{1,64}", name):
@@ -41,6 +41,8 @@ def add(database: Database, name: str, password: str, is_owner: bool) -> Account
     hashed = _hash(password)
     with database.write() as work:
         work.lock("accounts")
+        if only_as_first and all_accounts(work):
+            raise AccountError("This receptionist has an owner already. Sign in instead.")
         if work.session.get(Account, name):
             raise AccountError(f"There is already a user called {name}.")
         role = "owner" if is_owner or not all_accounts(work) else "staff"

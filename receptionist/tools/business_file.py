@@ -33,6 +33,8 @@ class FileChanges:
 
 def settle_business(database: Database, path: Path, given: Business | None = None) -> Business:
     """A business that is given always wins, and the file is then not read."""
+    if given and not given.is_set_up:
+        return given
     with database.write() as work:
         work.lock("business")
         if given is None:
@@ -49,14 +51,19 @@ def settle_business(database: Database, path: Path, given: Business | None = Non
 
 def business_at_next_start(database: Database, path: Path) -> Business:
     """What `settle_business` would choose, without creating, migrating or writing to the database."""
-    if not (database.is_postgres or Path(str(database.url.database)).exists()):
+    if (stored := stored_before_start(database)) is None:
         return load_business(path)
+    with database.read() as work:
+        return file_changes(work, stored, load_business(path)).business if path.exists() else stored
+
+
+def stored_before_start(database: Database) -> Business | None:
+    """The database may be missing, empty or of an earlier release."""
+    if not (database.is_postgres or Path(str(database.url.database)).exists()):
+        return None
     try:
         with database.read() as work:
-            stored = stored_business(work) if _has_table(work, BusinessVersion) else None
-            if stored is None:
-                return load_business(path)
-            return file_changes(work, stored, load_business(path)).business if path.exists() else stored
+            return stored_business(work) if _has_table(work, BusinessVersion) else None
     except DBAPIError as error:
         raise DatabaseError(f"The database at DATABASE_URL cannot be used: {error.orig}") from None
 

@@ -17,5 +17,6 @@ def test_init_then_chat_books_and_init_never_overwrites(tmp_path):
 
 
 def test_a_missing_business_file_gets_the_cure_and_no_traceback(tmp_path):
+    (tmp_path / ".env").write_text("RECEPTIONIST_BUSINESS=salon.toml\n")  # named, so this is no first run
     result = run(tmp_path, "serve")
     assert result.returncode == 1 and "receptionist init" in result.stderr and "Traceback" not in result.stderr

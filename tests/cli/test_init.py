@@ -1,14 +1,15 @@
 import os
 import pty
+import re
 import subprocess
 import sys
 
 import pytest
 from typer.testing import CliRunner
 
-from receptionist.business import BusinessError, load_business
+from receptionist.business import BusinessError, load_business, parse_business
+from receptionist.business.examples import KINDS, examples_in, template
 from receptionist.cli import app
-from receptionist.cli.init import KINDS
 
 
 @pytest.fixture
@@ -27,6 +28,17 @@ def test_a_new_file_holds_no_number_or_address_that_the_owner_did_not_give(init,
     business = init("--kind", kind)
     assert (business.transfer_to, business.on_call, business.answering.ring, business.address) == (None,) * 4
     assert not any([*(member.phone for member in business.staff), *(each.transfer_to for each in business.urgent)])
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_templates_prices_people_and_answers_are_in_force_only_once_accepted(init, kind, tmp_path):
+    business = init("--kind", kind, "--name", "Ours", "--hours", "Mon, Thu 9-12 and 1pm-6pm")
+    assert examples_in(business) == {} and list(business.hours) == ["monday", "thursday"]
+    assert not business.faq and not any(service.price for service in business.services)
+    assert [member.name for member in business.staff] == ["our team"]
+    text = (tmp_path / "business.toml").read_text()
+    accepted = parse_business(re.sub(r"(?m)^# (?=price =|\[\[faq|question =|answer =)", "", text))
+    assert (accepted.faq, accepted.services) == (template(kind).faq, template(kind).services)
 
 
 @pytest.mark.parametrize("name", ['Bob\'s "Best" \\1 \\n Café 💈', 'x" on_call = "+12025550111" #', "[hours]"])
@@ -54,7 +66,10 @@ def test_a_bad_option_is_explained_and_nothing_is_written(init, tmp_path, option
 
 def test_a_terminal_is_asked_for_what_the_options_leave_out_and_again_after_a_mistake(tmp_path):
     keyboard, terminal = pty.openpty()
-    os.write(keyboard, b"zoo\nRepair shop\nLondon, UK\neurope/london\ngb\n\n020 7946 0000\n020 7946 0111\n")
+    os.write(
+        keyboard,
+        b"zoo\nRepair shop\nLondon, UK\neurope/london\ngb\n\n020 7946 0000\n020 7946 0111\nsoon\nTue-Wed 8-4\n",
+    )
     command = [sys.executable, "-m", "receptionist", "init", "--name", "Ace Motors"]
     try:
         result = subprocess.run(command, cwd=tmp_path, stdin=terminal, capture_output=True, check=True, timeout=60)
@@ -65,4 +80,4 @@ def test_a_terminal_is_asked_for_what_the_options_leave_out_and_again_after_a_mi
     business = load_business(tmp_path / "business.toml")
     assert (business.name, business.timezone, business.address) == ("Ace Motors", "Europe/London", None)
     assert (business.transfer_to, business.on_call) == ("+442079460000", "+442079460111")
-    assert business.service("oil_change")
+    assert business.service("oil_change") and list(business.hours) == ["tuesday", "wednesday"]

@@ -17,6 +17,8 @@ from tests.web.test_customer_page import address
 FOR_PROGRAMS = ("/api/", "/twilio/", "/healthz", "/readyz", "/metrics", "/openapi.json", "/live")
 # Files, and parts of pages that scripts fetch.
 NOT_PAGES = {"/b/{token}/calendar.ics", "/feeds/{secret}.ics", "/bookings/customers", "/bookings/times"}
+# Reached only in the first run, or with a changed business file.
+NOT_PAGES |= {"/setup", "/setup/claim", "/settings/file"}
 FROM_GOOGLE = {"/calendars/google/start", "/calendars/google/back", "/calendars/google/choose"}
 STICKING_OUT = """() => [...document.querySelectorAll('.top nav > a, .more > summary, html')]
     .filter((each) => each.getBoundingClientRect().right > 321 || each.scrollWidth > Math.max(each.clientWidth, 64) + 1)

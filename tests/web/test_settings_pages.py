@@ -86,7 +86,8 @@ def test_a_persons_own_price_and_a_gap_are_shown_where_they_bite(desk, owner, sa
     use(template("salon"))
     assert "With James: 45 minutes · $55" in owner.get("/settings/services").text
     assert form_on(owner, "/settings/services/id-haircut").fields["prices.james"] == "$55"
-    save("services/id-haircut", {"price": "$30", "prices.james": ""})
+    assert "With James it still costs $55." in save("services/id-haircut", {"price": "$30"}).text
+    save("services/id-haircut", {"prices.james": ""})
     assert desk.core.business().member("james").prices == {}
     refused = save("services/id-color", {"minutes": "45"})
     assert alert(refused).startswith("Free gap lasts, in minutes: the gap needs")

@@ -38,7 +38,7 @@ def contents(page: OwnerPageDep) -> Response:
     except BusinessError as error:
         file_error = str(error)
     values = {"changes": changes, "file_error": file_error, "examples": examples_in(page.business)}
-    return page.render("settings/contents.html", forms=forms.forms_for(page.business), **values)
+    return page.render("settings/contents.html", 200, forms=forms.forms_for(page.business), **values)
 
 
 @router.get("/settings/file")
@@ -102,11 +102,26 @@ def save_item(page: OwnerPageDep, section: str, item: str, posted: FormDep) -> R
     with page.backend.writing(page.actor) as context:
         result = save_business(context, _arguments(page, document, typed))
     if isinstance(result, Business):
-        return page.redirect(_back(section, form), "Removed." if typed.get("remove") else _SAVED)
+        return page.redirect(
+            _back(section, form), "Removed." if typed.get("remove") else _SAVED + _still_own(page.business, result)
+        )
     problems = (
         forms.in_form_words(result.problems, page.business, document, root) if isinstance(result, Invalid) else []
     )
     return _render(page, section, form, index, typed, result, problems)
+
+
+def _still_own(before: Business, after: Business) -> str:
+    """A service's new price or length does not reach those who have their own, which is easy to overlook."""
+    told = []
+    for service in after.services:
+        old = before.service(service.id) or service
+        for member in after.staff_for(service.id):
+            if old.price != service.price and service.id in member.prices:
+                told.append(f" With {member.name} it still costs {member.prices[service.id]}.")
+            if old.minutes != service.minutes and service.id in member.minutes:
+                told.append(f" With {member.name} it still takes {member.minutes[service.id]} minutes.")
+    return "".join(told)
 
 
 def _arguments(page: Page, document: Table, typed: Typed) -> SaveBusiness:

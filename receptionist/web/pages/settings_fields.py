@@ -119,7 +119,8 @@ def shown(controls: Sequence[Control], table: Mapping[str, Any], prefix: str = "
     for control in controls:
         name, value = prefix + control.key, table.get(control.key, control.default)
         if control.kind == "rows":
-            for number, row in enumerate([*(value or ()), {}]):
+            rows: list[Table] = [*(value or ()), {}]
+            for number, row in enumerate(rows):
                 typed |= shown(control.parts, row, f"{name}.{number}.")
         elif control.parts:
             typed |= shown(control.parts, value or {}, f"{name}.")
@@ -189,7 +190,7 @@ def _apply_rows(control: Control, table: Table, typed: Typed, name: str) -> bool
 def _put(table: Table, control: Control, text: str) -> None:
     if control.kind == "tick":
         table[control.key] = bool(text)
-    elif control.kind in ("list", "lines", "ticks"):  # empty means none, not the default
+    elif control.kind in ("list", "lines", "ticks") and (text or control.default is not None):  # empty means none
         items = re.split("[,;]" if control.kind == "list" else "\n", text)
         table[control.key] = [item.strip() for item in items if item.strip()]
     elif text:

@@ -134,11 +134,15 @@ WORDS: dict[str, dict[str, Words]] = {
         "quiet_hours": Words("Quiet hours", "Such as 9pm-8am, or none."),
         "countries": Words("Countries to text", "Such as US, CA. Empty for just your own."),
         "max_per_number_per_day": Words("Most texts to one number in a day"),
-        "max_per_day": Words("Most texts in a day"),
+        "max_per_day": Words("Most texts in a day", "Notices, replies and alerts are counted apart."),
     },
     "Alerts": {
-        "phones": Words("Text alerts to", "Phone numbers, with commas between them."),
-        "emails": Words("Email alerts to", "Addresses, with commas between them."),
+        "phones": Words(
+            "Text alerts to",
+            "Phone numbers, with commas between them. With this and the next empty, "
+            "alerts go to your numbers for urgent calls and for a person.",
+        ),
+        "emails": Words("Email alerts to", "Addresses, with commas between them.", kind="list"),
         "on": Words(
             "Alert us about",
             choices={"messages": "Messages", "requests": "Requests to approve", "same_day_changes": "Same-day changes"},
@@ -151,6 +155,11 @@ WORDS: dict[str, dict[str, Words]] = {
         "horizon_days": Words("Furthest ahead, in days"),
         "cancel_cutoff_hours": Words("Hours of notice to move or cancel"),
         "max_bookings_per_number": Words("Most coming bookings for one phone number", group=_CAPS),
+        "max_appointments_per_number": Words(
+            "Most coming appointments for one number",
+            "Each date of a series counts. Past it, a series becomes a request.",
+            _CAPS,
+        ),
         "max_withheld_bookings": Words("Most coming bookings by all callers with no caller ID", group=_CAPS),
         "max_holds": Words("Most times held at once while callers decide", group=_CAPS),
     },
@@ -167,6 +176,7 @@ WORDS: dict[str, dict[str, Words]] = {
         "discreet": Words(
             "Be discreet", "Texts name no service, and a booking is told or changed only with its reference and name."
         ),
+        "webhook_names_service": Words("Even when discreet, tell the webhook which service is booked"),
         "reference_unless_vouched": Words(
             "Ask for the reference unless the carrier vouches for the caller's number",
             "Outside the US and Canada, that is on every call.",

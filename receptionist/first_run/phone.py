@@ -1,0 +1,184 @@
+"""The last steps: the Twilio number, as `connect` sets it, and what `doctor` finds."""
+
+import os
+import re
+from dataclasses import replace
+from typing import Any
+
+from fastapi import APIRouter
+from fastapi.responses import Response
+from pydantic import ValidationError
+
+from receptionist.business.values import to_e164
+from receptionist.first_run.env_file import set_in_env
+from receptionist.first_run.progress import STEPS
+from receptionist.going_live.connecting import Plan, apply_connection, plan_connection, require_that_we_answer
+from receptionist.going_live.examination import examine
+from receptionist.going_live.findings import Finding, GoingLiveError
+from receptionist.settings import Settings
+from receptionist.store import tokens
+from receptionist.store.business_drafts import stored_draft
+from receptionist.web.forms.revisions import Stale
+from receptionist.web.pages.settings_fields import Typed, typed_in
+from receptionist.web.pages.settings_words import WORDS
+from receptionist.web.pages.shell import FormDep, OwnerPageDep, Page, PageError
+
+router = APIRouter()
+
+# By field: its setting, and what the page calls it. A name with "password" in it is never sent back to a browser.
+_FIELDS = {
+    "account": ("TWILIO_ACCOUNT_SID", "the Account SID"),
+    "password": ("TWILIO_AUTH_TOKEN", "the Auth Token"),
+    "number": ("TWILIO_PHONE_NUMBER", "the Twilio number"),
+    "address": ("RECEPTIONIST_PUBLIC_URL", "the public address"),
+}
+
+
+@router.get("/setup/phone")
+def show_phone(page: OwnerPageDep) -> Response:
+    return _phone_page(page, {})
+
+
+@router.post("/setup/phone")
+def change_phone(page: OwnerPageDep, posted: FormDep) -> Response:
+    typed = typed_in(posted)
+    if not page.business.is_set_up:
+        return page.redirect("/setup")
+    try:
+        return _connect(page, typed) if "plan" in typed else _save_account(page, typed)
+    except GoingLiveError as error:
+        return _phone_page(page, typed, error)
+
+
+@router.get("/setup/checks")
+def show_checks(page: OwnerPageDep) -> Response:
+    return _render(page, "checks", findings=None)
+
+
+@router.post("/setup/checks")
+def run_checks(page: OwnerPageDep) -> Response:
+    """Not on opening the page: the checks take a while, and ask the providers that are set."""
+    return _render(
+        page,
+        "checks",
+        findings=[(topic, _in_page_words(each)) for topic, each in examine()] if page.business.is_set_up else None,
+    )
+
+
+@router.post("/setup/finish")
+def finish(page: OwnerPageDep) -> Response:
+    with page.backend.writing(page.actor) as context:
+        if page.business.is_set_up and (row := stored_draft(context.work)):
+            context.work.session.delete(row)
+    return page.redirect("/", "Set-up is finished. The phone number and the checks are also under Settings.")
+
+
+def _in_page_words(finding: Finding) -> Finding:
+    """The cures are written for a terminal. Those that a page can do are told as the page has them."""
+    cure = finding.cure.replace("Run `receptionist connect`", "Press “Connect the number” on the step before this")
+    cure = cure.replace("run `receptionist connect --fallback-url URL`", "give its address on the step before this")
+    for key, words in (
+        ("transfer_to", WORDS["Business"]["transfer_to"]),
+        ("on_call", WORDS["Business"]["on_call"]),
+        ("[alerts] phones", WORDS["Alerts"]["phones"]),
+    ):
+        cure = cure.replace(key, f"“{words.label}”")
+    if finding.text.startswith(("Not set: TWILIO", "RECEPTIONIST_PUBLIC_URL is not set")):
+        cure = "Fill it in on the step before this."
+    return replace(finding, text=_with_labels(finding.text), cure=re.sub("^Set (?=“)", "Under Settings, set ", cure))
+
+
+def _with_labels(text: str) -> str:
+    for name, label in _FIELDS.values():
+        text = text.replace(name, label)
+    return text[:1].upper() + text[1:] if text.startswith("the ") else text
+
+
+def _save_account(page: Page, typed: Typed) -> Response:
+    if not _may_change_account(page):
+        raise PageError(403, "Twilio is set up already. To use another account, change the server's .env file.")
+    current, values = page.backend.settings, {}
+    for key, (name, _) in _FIELDS.items():
+        if typed.get(key) and not os.environ.get(name):
+            values[name] = (key == "number" and to_e164(typed[key], page.business.country)) or typed[key]
+            if not re.fullmatch(r"[\w+:/.~%-]+", values[name], re.ASCII):
+                raise GoingLiveError(f"{name} is not written as it should be.", "Copy it again.")
+    changes: dict[str, Any] = {name.removeprefix("RECEPTIONIST_").lower(): value for name, value in values.items()}
+    try:
+        settings = Settings.model_validate(current.model_dump() | changes)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        setting = "".join(map(str, problem["loc"])).upper().replace("PUBLIC_URL", "RECEPTIONIST_PUBLIC_URL")
+        raise GoingLiveError(f"{setting} {problem['msg'].removeprefix('Value error, ')}.".strip(), "") from None
+    plan_connection(settings)  # nothing is kept that Twilio refuses
+    try:
+        set_in_env(values)
+    except OSError as error:
+        raise GoingLiveError(
+            f".env cannot be written: {error.strerror}.", "Set these in your host's environment."
+        ) from None
+    state = page.request.app.state
+    if state.restart is None:
+        return page.redirect("/setup/phone", "Saved in .env. Restart the server, and then open this page again.")
+    state.is_restarting = True
+    state.restart()
+    return page.redirect("/setup/phone")
+
+
+def _connect(page: Page, typed: Typed) -> Response:
+    settings = page.backend.settings
+    if _mark(plan_connection(settings)) != typed["plan"]:
+        raise Stale("The number's settings at Twilio have changed since you opened this page, so nothing was done.")
+    require_that_we_answer(settings)
+    done = apply_connection(plan_connection(settings, typed.get("fallback") or None))
+    return page.redirect("/setup/checks", done[0].text)
+
+
+def _mark(plan: Plan) -> str:
+    return tokens.digest(repr(plan.changes))
+
+
+def _may_change_account(page: Page) -> bool:
+    """Once calls depend on it, only whoever runs the server can change it."""
+    return _is_unfinished(page) or not page.backend.settings.has_twilio
+
+
+def _is_unfinished(page: Page) -> bool:
+    with page.backend.database.read() as work:
+        return stored_draft(work) is not None
+
+
+def _phone_page(page: Page, typed: Typed, error: GoingLiveError | None = None) -> Response:
+    settings, plan, status = page.backend.settings, None, 422 if error else 200
+    is_restarting = page.request.app.state.is_restarting
+    if settings.has_twilio and settings.public_url and not is_restarting:
+        try:
+            plan = plan_connection(settings)
+        except GoingLiveError as fault:
+            error = error or fault
+    here = page.request.url
+    known = {
+        "account": settings.twilio_account_sid,
+        "number": settings.twilio_phone_number,
+        "address": settings.public_url or (f"https://{here.netloc}" if here.scheme == "https" else ""),
+    }
+    return _render(
+        page,
+        "phone",
+        status,
+        typed=known | typed,
+        fixed={key for key, (name, _) in _FIELDS.items() if os.environ.get(name)},
+        has_token=bool(settings.twilio_auth_token),
+        may_change=_may_change_account(page),
+        is_restarting=is_restarting,
+        plan=plan,
+        mark=plan and _mark(plan),
+        problems=[_with_labels(str(error).replace(" into .env", ""))] if error else [],
+    )
+
+
+def _render(page: Page, step: str, status: int = 200, /, **values: Any) -> Response:
+    if not page.business.is_set_up:
+        return page.redirect("/setup")
+    steps = STEPS if _is_unfinished(page) else {key: STEPS[key] for key in ("try", "phone", "checks")}
+    return page.render(f"setup/{step}.html", status, step=step, steps=steps, reached="checks", **values)
