@@ -43,7 +43,7 @@ def catch_up(desk):
 def test_busy_times_are_shown_without_their_titles_and_cannot_be_changed(desk, owner, api, connected):
     day, week = owner.get(TUESDAY).text, owner.get(f"{TUESDAY}&view=week").text
     assert day.count('class="event is-outside"') == 1  # the evening does not stretch the grid
-    assert week.count('class="is-outside"') == 2
+    assert week.count('class="event is-outside"') == 1
     assert not re.search("Dentist|is-block|may be missing", day + week)
     listed = api.get("/api/blocks?from=2027-01-19&to=2027-01-19").json()["blocks"]
     assert [each["source"] for each in listed] == [connected] * 2
