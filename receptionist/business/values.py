@@ -13,6 +13,9 @@ import phonenumbers
 from dateutil import parser
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
+# Where 3/4 is the fourth of March.
+MONTH_FIRST_COUNTRIES = frozenset({"US", "CA", "PH", "PR", "GU", "VI", "AS", "MP", "FM", "MH", "PW", "BZ"})
+
 
 class Mistake(ValueError):
     """A validator's message for the business file, with where it belongs on a form and how a form says it."""
@@ -122,6 +125,15 @@ def _listed(value: Any) -> Any:
     return [part for part in re.split(r"[,;]", value) if part.strip()] if isinstance(value, str) else value
 
 
+def _one_line(text: str) -> str:
+    if not text.isprintable() and any(ord(character) < 32 and not character.isspace() for character in text):
+        raise ValueError("control characters are not allowed")
+    return " ".join(text.split())
+
+
+Id = Annotated[str, Field(min_length=1, max_length=64, pattern=r"^[\w-]+$")]
+PersonName = Annotated[str, Field(min_length=1, max_length=100, pattern=r"\w"), AfterValidator(_one_line)]
+E164 = Annotated[str, Field(pattern=r"^\+[1-9][0-9]{6,14}$")]
 Name = Annotated[str, Field(min_length=1, max_length=100)]
 Sentence = Annotated[str, Field(min_length=1, max_length=600)]
 Identifier = Annotated[str, AfterValidator(_identifier)]

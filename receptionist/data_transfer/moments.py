@@ -9,8 +9,8 @@ from functools import lru_cache
 from dateutil import parser
 
 from receptionist.business import Business
+from receptionist.business.values import MONTH_FIRST_COUNTRIES
 
-_MONTH_FIRST = {"US", "PH", "PR", "GU", "VI", "AS", "MP"}
 _EITHER_ORDER = {"CA"}
 _SPREADSHEET_EPOCH = date(1899, 12, 30)
 _LONGEST_CELL = 80
@@ -77,7 +77,7 @@ class Moments:
             return DateOrder.DAY_FIRST, "as is usual with dots"
         if day_first or self._business.country in _EITHER_ORDER:
             return None, ""
-        usual = DateOrder.MONTH_FIRST if self._business.country in _MONTH_FIRST else DateOrder.DAY_FIRST
+        usual = DateOrder.MONTH_FIRST if self._business.country in MONTH_FIRST_COUNTRIES else DateOrder.DAY_FIRST
         return usual, "as is usual in your country"
 
     def _day(self, text: str) -> date:

@@ -4,7 +4,7 @@ from datetime import datetime
 
 from pydantic import BaseModel
 
-from receptionist.staff_assistant.requests import Action, Question
+from receptionist.language.staff_request import Action, Question
 
 
 class AssistantError(Exception):

@@ -6,14 +6,13 @@ from datetime import UTC, datetime, time, timedelta
 from calendar_core.rules import Period
 from calendar_core.tables import Block, Booking
 from receptionist.language.en.spoken import written_time
+from receptionist.language.staff_request import USUAL_MINUTES, StaffRequest
 from receptionist.staff_assistant import timing, words
 from receptionist.staff_assistant.answer import Occurrence
 from receptionist.staff_assistant.outcomes import Ask, Outcome, Plan, Told
-from receptionist.staff_assistant.requests import StaffRequest
 from receptionist.tools import blocks
 from receptionist.tools.context import Refused, ToolContext
 
-DEFAULT_MINUTES = 30
 KEEPS_BOOKINGS = "Approving blocks the time all the same; the appointments stay, and nobody is texted."
 
 
@@ -24,7 +23,7 @@ def plan_blocking(context: ToolContext, request: StaffRequest) -> Outcome:
     start = timing.first_start(context, request, clock)
     if isinstance(start, Ask):
         return start
-    end = end_of(context, request, start, timedelta(minutes=DEFAULT_MINUTES))
+    end = end_of(context, request, start, timedelta(minutes=USUAL_MINUTES))
     if isinstance(end, Ask):
         return end
     if end <= context.work.now:

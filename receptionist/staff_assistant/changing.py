@@ -3,13 +3,14 @@
 from datetime import datetime, timedelta
 
 from calendar_core.recurrence import on_the_clock
-from calendar_core.slots import Want
 from calendar_core.tables import Block, Booking
+from receptionist.language.en.staff import day_counted_from
+from receptionist.language.staff_request import StaffRequest
 from receptionist.staff_assistant import blocking, booking, finding, words
 from receptionist.staff_assistant.outcomes import Ask, Outcome, Plan, Told
-from receptionist.staff_assistant.requests import StaffRequest
 from receptionist.tools import blocks, series
 from receptionist.tools.context import Refused, ToolContext
+from receptionist.tools.vocabulary import language_context
 
 
 def plan_cancelling(context: ToolContext, request: StaffRequest) -> Outcome:
@@ -43,7 +44,8 @@ def plan_moving(context: ToolContext, request: StaffRequest) -> Outcome:
 
 
 def _move_booking(context: ToolContext, request: StaffRequest, named: Booking) -> Outcome:
-    first = series.in_scope(context, named, "one")[0]
+    own = series.in_scope(context, named, "one")
+    first = own[0]
     start, scope = _target(context, request, first.start_at), request.scope or "one"
     if len(request.staff) > 1:
         return Ask("staff", "An appointment is with one person. With whom?")
@@ -58,11 +60,13 @@ def _move_booking(context: ToolContext, request: StaffRequest, named: Booking) -
         return Told(planned.message)
     bookings, found = series.in_scope(context, first, scope), booking.shown(context, planned)
     whom = "" if staff == first.staff else f" this time with {context.business.staff_name(staff)}"
-    lines = [f"Move {_visit(context, bookings)} from {words.moment(context, bookings[0].start_at)} to{whom}:"]
+    moving = [each for each in bookings if each in own or not series.is_changed_singly([each])]
+    lines = [f"Move {_visit(context, moving)} from {words.moment(context, moving[0].start_at)} to{whom}:"]
     lines += words.dates(context, found) + words.clashes(context, found)
+    if staying := len({each.visit_id or each.id for each in bookings}) - len(planned):
+        lines.append(f"This leaves alone {words.count(staying, 'date')} that had been changed singly.")
     clash = next((each for each in planned if each.conflict), None)
-    want = Want(first.service, (staff,), first.shape)
-    lines += booking.ways_out(context, clash, want, bookings) if clash else booking.special_terms(request)
+    lines += booking.ways_out(context, clash, first.want(staff), moving) if clash else booking.special_terms(request)
     return Plan("\n".join(lines), arguments, found, bookings, is_possible=clash is None)
 
 
@@ -89,7 +93,10 @@ def _move_block(context: ToolContext, request: StaffRequest, named: Block) -> Ou
 def _target(context: ToolContext, request: StaffRequest, current: datetime) -> datetime:
     zone = context.business.zone
     old = current.astimezone(zone)
-    wall = datetime.combine(request.day or old.date(), request.time or old.time())
+    day = request.day or old.date()
+    if request.day_words:
+        day = day_counted_from(day, request.day_words, language_context(context.business, context.work.now))
+    wall = datetime.combine(day, request.time or old.time())
     return on_the_clock(wall + timedelta(minutes=request.shift_minutes or 0), zone)
 
 

@@ -1,6 +1,5 @@
 """Finding the customer, appointment or meeting that a request points to. A doubt becomes a question."""
 
-import re
 from collections.abc import Callable, Sequence
 from datetime import datetime
 from typing import TypeVar
@@ -9,9 +8,10 @@ from sqlmodel import col, select
 
 from calendar_core.tables import LIVE_STATUSES, Block, Booking
 from receptionist.language.en.spoken import written_phone
+from receptionist.language.en.staff import words_of
+from receptionist.language.staff_request import StaffRequest
 from receptionist.staff_assistant import words
 from receptionist.staff_assistant.outcomes import Ask
-from receptionist.staff_assistant.requests import StaffRequest
 from receptionist.store.booking_search import name_has
 from receptionist.store.tables import Customer
 from receptionist.tools.context import ToolContext
@@ -25,10 +25,10 @@ Option = TypeVar("Option")
 
 def customers_named(context: ToolContext, name: str) -> list[Customer]:
     """Whole words only, so that Ann is not Joanna. Those with exactly that name hide the rest."""
-    wanted = _words(name)
+    wanted = words_of(name)
     query = select(Customer).where(*map(name_has, wanted)).order_by(col(Customer.name), col(Customer.id))
-    found = [each for each in context.work.session.exec(query) if set(wanted) <= set(_words(each.name))]
-    exact = [each for each in found if _words(each.name) == wanted]
+    found = [each for each in context.work.session.exec(query) if set(wanted) <= set(words_of(each.name))]
+    exact = [each for each in found if words_of(each.name) == wanted]
     return exact if exact and len(wanted) > 1 else found
 
 
@@ -102,11 +102,13 @@ def _bookings(context: ToolContext, request: StaffRequest) -> list[Booking]:
 
 def _blocks(context: ToolContext, request: StaffRequest) -> list[Block]:
     """One for each occurrence, however many people are in it."""
-    wanted = set(_words(request.title or request.customer or "")) - _ANY_BLOCK
+    wanted = set(words_of(request.title or request.customer or "")) - _ANY_BLOCK
     query = select(Block).where(Block.source == "staff", Block.end_at > context.work.now)
     found: dict[tuple[str, datetime], Block] = {}
     for each in context.work.session.exec(query.order_by(col(Block.start_at), col(Block.resource), col(Block.id))):
-        if wanted <= set(_words(each.title)) and _is_meant(context, request, each.start_at, each.end_at, each.resource):
+        if wanted <= set(words_of(each.title)) and _is_meant(
+            context, request, each.start_at, each.end_at, each.resource
+        ):
             found.setdefault((each.series_id or each.id, each.start_at), each)
     return list(found.values())
 
@@ -130,7 +132,3 @@ def _one_of(
         return found[request.choice - 1]
     more = f"\nThere are {len(found) - _OPTIONS} more." if len(found) > _OPTIONS else ""
     return Ask("which", words.numbered(question, [describe(each) for each in found[:_OPTIONS]]) + more)
-
-
-def _words(name: str) -> list[str]:
-    return re.findall(r"\w+", name.casefold())

@@ -8,12 +8,12 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from receptionist.business import Business
+from receptionist.language.staff_request import QUERIES, Draft, StaffRequest
 from receptionist.llm.interface import Client, Message, ModelError, Request
 from receptionist.staff_assistant.answer import Exchange
 from receptionist.staff_assistant.model_tools import TOOLS, BadCall, request_from
 from receptionist.staff_assistant.outcomes import Ask, Outcome, Plan
-from receptionist.staff_assistant.planning import QUERIES, names_unknown_ids
-from receptionist.staff_assistant.requests import Draft, StaffRequest
+from receptionist.staff_assistant.planning import names_unknown_ids
 
 log = logging.getLogger(__name__)
 

@@ -1,12 +1,12 @@
 """The request form as a model's tools, and the checks on what it puts there."""
 
 import json
-import re
 
 from pydantic import ValidationError
 
+from receptionist.language.en.staff import words_of
+from receptionist.language.staff_request import Action, StaffRequest
 from receptionist.llm.interface import Tool, ToolCall
-from receptionist.staff_assistant.requests import Action, StaffRequest
 
 _EXISTING = "customer title from_day from_time from_staff scope choice notify"
 _TOOLS: dict[Action, tuple[str, str]] = {
@@ -65,7 +65,7 @@ def request_from(call: ToolCall, offered: tuple[Tool, ...], known_text: str) -> 
         raise BadCall(" ".join(f"{each['loc'][0]}: {each['msg']}." for each in error.errors())) from None
     if not _words(request.customer or "") <= _words(known_text):
         raise BadCall("customer: staff did not give that name. Leave it out, and they will be asked.")
-    if request.phone and request.phone[-7:] not in re.sub(r"\D", "", known_text):
+    if request.phone and request.phone[-7:] not in "".join(filter(str.isdigit, known_text)):
         raise BadCall("phone: staff did not give that number. Leave it out.")
     if not _words(request.title or "") <= _words(known_text):
         raise BadCall("title: use staff's own words, or leave it out.")
@@ -73,4 +73,4 @@ def request_from(call: ToolCall, offered: tuple[Tool, ...], known_text: str) -> 
 
 
 def _words(text: str) -> set[str]:
-    return set(re.findall(r"\w+", text.casefold()))
+    return set(words_of(text))

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from calendar_core.tables import Booking
+from receptionist.language.staff_request import Question
 from receptionist.staff_assistant.answer import Occurrence
-from receptionist.staff_assistant.requests import Question
 from receptionist.tools.context import Arguments
 
 

@@ -3,12 +3,10 @@
 from collections.abc import Callable
 
 from receptionist.business import Business
+from receptionist.language.staff_request import Action, Question, StaffRequest
 from receptionist.staff_assistant import blocking, booking, changing, finding, queries
 from receptionist.staff_assistant.outcomes import Ask, Outcome, Told
-from receptionist.staff_assistant.requests import Action, Question, StaffRequest
 from receptionist.tools.context import ToolContext
-
-QUERIES: tuple[Action, ...] = ("agenda", "free_times")
 
 _PLANNERS: dict[Action, Callable[[ToolContext, StaffRequest], Outcome]] = {
     "block": blocking.plan_blocking,

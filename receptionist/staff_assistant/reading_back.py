@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from sqlmodel import col, select
 
 from calendar_core.tables import Block, Booking
+from receptionist.language.staff_request import Action
 from receptionist.staff_assistant import finding, queries, words
 from receptionist.staff_assistant.outcomes import Told
-from receptionist.staff_assistant.requests import Action
 from receptionist.tools.context import ToolContext
 
 _DONE: dict[Action, str] = {"block": "Blocked", "book": "Booked", "move": "Moved", "cancel": "Cancelled"}

@@ -1,6 +1,5 @@
 """The door to the staff assistant. Its methods block, so async code calls them in a thread."""
 
-import re
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import timedelta
@@ -11,7 +10,10 @@ from sqlmodel import col, select
 
 from calendar_core.tables import new_id
 from receptionist.business import Business
-from receptionist.language.meaning import Context
+from receptionist.language.en.staff import is_a_withdrawal, read_request
+from receptionist.language.meaning import Asked, Context, YesOrNo
+from receptionist.language.reader import read
+from receptionist.language.staff_request import QUERIES, Draft, StaffRequest
 from receptionist.llm.interface import Client
 from receptionist.monitoring.context import InConversation
 from receptionist.monitoring.tracing import turn_span
@@ -20,8 +22,6 @@ from receptionist.staff_assistant.model_loop import ModelLoop
 from receptionist.staff_assistant.outcomes import Ask, Outcome, Plan, Told
 from receptionist.staff_assistant.planning import plan
 from receptionist.staff_assistant.reading_back import read_back
-from receptionist.staff_assistant.requests import Draft, StaffRequest
-from receptionist.staff_assistant.rules import read_request
 from receptionist.store.assistant_tables import AssistantTurn
 from receptionist.store.database import Database, UnitOfWork
 from receptionist.store.tables import Proposal
@@ -32,10 +32,6 @@ from receptionist.tools.vocabulary import language_context
 MAX_TEXT = 1000
 PROPOSAL_LIFETIME = timedelta(days=7)  # longer than a caller's: it can wait for the morning, and is planned again
 
-_POLITE = r"(?:(?:please|thanks|thank you)[ ,.!]*)?"
-_AGREES = "y|yes|yep|yeah|ok|okay|sure|approved?|confirm(?:ed)?|go ahead|do it|(?:looks|sounds) good|perfect"
-_YES = re.compile(rf"(?:(?:{_AGREES})\b[ ,.!]*)+{_POLITE}")
-_NO = re.compile(rf"(?:(?:n|no|nope|reject|never ?mind|forget it|leave it)\b[ ,.!]*)+{_POLITE}")
 _UNCHANGED = "Nothing was changed."
 
 
@@ -46,7 +42,7 @@ class StaffAssistant:
         self._llm = llm
 
     def ask(self, text: str, conversation_id: str | None = None) -> Answer:
-        """A new request, an answer, or feedback. It replaces any proposal that was waiting."""
+        """A new request, an answer, or feedback. A question leaves a proposal waiting, and all else replaces it."""
         name = conversation_id or new_id()
         return _observed("staff turn", name, text, partial(self._ask, text, name, is_new=not conversation_id))
 
@@ -56,21 +52,37 @@ class StaffAssistant:
             turns = [] if is_new else _turns(work, conversation_id)
             earlier, now = _exchanges(work, turns), work.now
         draft = Draft.model_validate(turns[-1].draft) if turns and turns[-1].draft else None
+        waiting = next((each.answer for each in earlier if each.is_pending), None)
+        proposal, heard = waiting.proposal if waiting else None, language_context(business, now)
+        heard = replace(heard, pending_date=proposal.occurrences[0].start.date() if proposal else None)
+        say = partial(self._say, conversation_id, text if len(text) <= MAX_TEXT else f"{text[:80]}...")
         if len(text) > MAX_TEXT:
-            return self._say(conversation_id, f"{text[:80]}...", f"Please keep a request to {MAX_TEXT:,} characters.")
-        if draft and _NO.fullmatch(text.lower()):
-            return self._say(conversation_id, text, _UNCHANGED)
-        if _YES.fullmatch(text.lower().removesuffix(f" {draft.request.action} it" if draft else "")):
-            if turns and turns[-1].proposal_id:
-                return self.decide(turns[-1].proposal_id, approved=True)
-            if draft is None:
-                return self._say(conversation_id, text, "Nothing is waiting for approval.")
-        request = self._read(text, business, language_context(business, now), earlier, draft, conversation_id)
+            return say(Told(f"Please keep a request to {MAX_TEXT:,} characters."), draft, waiting)
+        if draft and is_a_withdrawal(text):
+            if proposal and proposal.action == read_request(text, heard, None).action == "cancel":
+                return say(Told("That could mean the appointment or this proposal."), draft, waiting)
+            return say(Told(f"I dropped that request. {_UNCHANGED}"))
+        by_rules = read_request(text, heard, draft)
+        verdict = _verdict(text, heard, by_rules, draft)
+        if verdict == "yes" and proposal:
+            return self.decide(proposal.id, approved=True)
+        if verdict == "yes" and not (draft and draft.asked):
+            return say(Told("Nothing is waiting for approval."))
+        if verdict == "no" and draft:
+            return say(Told(_UNCHANGED))
+        preview = partial(self._preview, business, conversation_id)
+        request = by_rules
+        if self._llm:
+            request = ModelLoop(self._llm, business, preview).read(text, earlier, draft, heard.now, by_rules)
+        if draft and draft.request.action not in (None, *QUERIES) and request.action in QUERIES:
+            return say(preview(request), draft, waiting)
         with self._database.write() as work:
             context = _begin(work, business, conversation_id)
             outcome = plan(context, request)
-            if draft and draft.asked is None and request == draft.request:
+            if draft and waiting and request == draft.request:
                 outcome = _prefaced("I could not tell what to change, so it stands as it was.", outcome)
+            elif draft and waiting and (isinstance(outcome, Told) or _subject(request) != _subject(draft.request)):
+                outcome = replace(outcome, text=f"{outcome.text}\nThe earlier proposal is dropped.")
             return _finish(context, text, outcome, request)
 
     def decide(self, proposal_id: str, approved: bool, feedback: str | None = None) -> Answer:
@@ -90,7 +102,11 @@ class StaffAssistant:
                 return Answer(conversation_id=conversation_id, reply=reply)
             if not (feedback and feedback.strip()):
                 return _approve(context, turn, proposal) if approved else _finish(context, "Reject", Told(_UNCHANGED))
-        if _YES.fullmatch(feedback.strip().lower()):
+            heard, draft = language_context(business, work.now), Draft.model_validate(turn.draft)
+        if (
+            len(feedback) <= MAX_TEXT
+            and _verdict(feedback, heard, read_request(feedback, heard, draft), draft) == "yes"
+        ):
             return self.decide(proposal_id, approved)
         return self.ask(feedback, conversation_id)
 
@@ -106,23 +122,44 @@ class StaffAssistant:
             waiting = waiting.where(col(Proposal.settled_at).is_(None), Proposal.expires_at > work.now)
             return work.session.exec(waiting.order_by(col(AssistantTurn.created_at).desc())).first()
 
-    def _read(
-        self, text: str, business: Business, heard: Context, earlier: list[Exchange], draft: Draft | None, name: str
-    ) -> StaffRequest:
-        by_rules = read_request(text, heard, draft)
-        if self._llm is None:
-            return by_rules
-        loop = ModelLoop(self._llm, business, partial(self._preview, business, name))
-        return loop.read(text, earlier, draft, heard.now, by_rules)
-
     def _preview(self, business: Business, conversation_id: str, request: StaffRequest) -> Outcome:
         with self._database.read() as work:
             return plan(ToolContext(work, business, _actor(conversation_id)), request)
 
-    def _say(self, conversation_id: str, text: str, reply: str) -> Answer:
+    def _say(
+        self,
+        conversation_id: str,
+        text: str,
+        outcome: Outcome,
+        kept: Draft | None = None,
+        waiting: Answer | None = None,
+    ) -> Answer:
+        """With a `kept` draft this is an aside, which ends by saying what still waits."""
         business = self._business()
         with self._database.write() as work:
-            return _finish(_begin(work, business, conversation_id), text, Told(reply))
+            context = _begin(work, business, conversation_id)
+            if not (kept and (waiting or kept.asked)):
+                return _finish(context, text, outcome)
+            reminder = _reminder(waiting.reply) if waiting else plan(context, kept.request).text
+            answer = Answer(conversation_id=conversation_id, reply=f"{outcome.text}\n{reminder}", asked=kept.asked)
+            answer.listed = outcome.listed if isinstance(outcome, Told) else []
+            return _record(work, text, answer, kept)
+
+
+def _verdict(text: str, heard: Context, request: StaffRequest, draft: Draft | None) -> YesOrNo | None:
+    """A yes or a no, unless the words also change the request: "no, at 4" corrects it."""
+    before = draft.request if draft else StaffRequest()
+    words = text.rstrip(".!").removesuffix(f" {before.action} it").rstrip(",")  # "yes, cancel it" is no new request
+    return read(words or text, replace(heard, asked=Asked.YES_NO)).answer if request == before else None
+
+
+def _subject(request: StaffRequest) -> tuple[str | None, str | None]:
+    return request.action, request.customer or request.title
+
+
+def _reminder(proposed: str) -> str:
+    heading, _, dates = proposed.partition("\n- ")
+    return f"Still waiting for your yes or no: {heading.splitlines()[-1]} {dates.splitlines()[0]}."
 
 
 def _observed(name: str, conversation_id: str, text: str, respond: Callable[[], Answer]) -> Answer:
@@ -177,6 +214,11 @@ def _finish(context: ToolContext, text: str, outcome: Outcome, request: StaffReq
         answer.proposal = Proposed(
             id=proposal.id, action=request.action, occurrences=outcome.occurrences, can_be_approved=outcome.is_possible
         )
+    return _record(work, text, answer, draft)
+
+
+def _record(work: UnitOfWork, text: str, answer: Answer, draft: Draft | None) -> Answer:
+    conversation_id = answer.conversation_id
     numbers = select(AssistantTurn.number).where(AssistantTurn.conversation_id == conversation_id)
     work.session.add(
         AssistantTurn(
@@ -215,7 +257,8 @@ def _turn_with(work: UnitOfWork, proposal_id: str) -> AssistantTurn:
 
 
 def _exchanges(work: UnitOfWork, turns: list[AssistantTurn]) -> list[Exchange]:
-    last = work.session.get(Proposal, turns[-1].proposal_id) if turns and turns[-1].proposal_id else None
+    newest = next((each.proposal_id for each in reversed(turns) if each.proposal_id), None)
+    last = work.session.get(Proposal, newest) if newest else None
     waiting = last.id if last and last.settled_at is None else ""
     return [
         Exchange(text=each.text, answer=Answer.model_validate(each.answer), is_pending=each.proposal_id == waiting)

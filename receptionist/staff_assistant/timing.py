@@ -3,10 +3,10 @@
 from datetime import datetime, time
 
 from calendar_core.recurrence import Bounds, RuleError, expand
-from receptionist.language.en.rule_words import rule_parts
+from receptionist.language.en.rule_words import names_its_days, rule_parts
+from receptionist.language.staff_request import StaffRequest
 from receptionist.staff_assistant import words
 from receptionist.staff_assistant.outcomes import Ask
-from receptionist.staff_assistant.requests import StaffRequest
 from receptionist.tools.context import ToolContext
 
 _FIRST_FEW = Bounds(dates=2, days=8 * 366, endless_days=8 * 366)
@@ -21,8 +21,7 @@ def first_start(context: ToolContext, request: StaffRequest, clock: time) -> dat
     if not request.rule:
         return rules.at(request.day, clock) if request.day else Ask("day", "Which day?")
     parts = rule_parts(request.rule)
-    names_its_days = parts.get("FREQ") == "DAILY" or parts.keys() & {"BYDAY", "BYMONTHDAY", "BYYEARDAY"}
-    if not request.day and not names_its_days:
+    if not request.day and not names_its_days(request.rule):
         return Ask("day", "On which day does it begin?")
     pattern = ";".join(f"{name}={value}" for name, value in parts.items() if name not in ("INTERVAL", "COUNT", "UNTIL"))
     try:

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from itertools import accumulate
 
 from receptionist.language.en import text_replies as words
+from receptionist.language.en.spoken import DIGITS, TENS
 
 MASK = "[card number removed]"
 
 _LENGTHS = range(13, 20)
-_WORD = "|".join(sorted((*words.DIGITS, *words.TENS, *words.REPEATS), key=len, reverse=True))
+_WORD = "|".join(sorted((*DIGITS, *TENS, *words.REPEATS), key=len, reverse=True))
 _TOKEN = re.compile(rf"\d+|\b(?:{_WORD})\b", re.IGNORECASE)
 _BETWEEN = re.compile(rf"(?:[\s,./\u2010-\u2015-]|\b(?:{'|'.join(words.PAUSES)})\b)*", re.IGNORECASE)
 _DATE_OR_PHONE = re.compile(r"\b\d{1,4}[/.-]\d\d?[/.-]\d{2,4}\b|\b\d{3}[.-]\d{3}[.-]\d{4}\b")
@@ -45,10 +46,10 @@ def _groups(run: list[re.Match[str]]) -> list[str]:
     groups: list[str] = []
     previous = ""
     for word in (token[0].casefold() for token in run):
-        digits = words.DIGITS.get(word) or (word if word.isdecimal() else "")
-        if word in words.TENS:
-            groups.append(words.TENS[word])
-        elif previous in words.TENS and len(digits) == 1 and digits != "0":
+        digits = DIGITS.get(word) or (word if word.isdecimal() else "")
+        if word in TENS:
+            groups.append(TENS[word])
+        elif previous in TENS and len(digits) == 1 and digits != "0":
             groups[-1] = groups[-1][0] + digits
         elif digits:
             groups.append(digits * words.REPEATS.get(previous, 1))

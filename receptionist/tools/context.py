@@ -10,6 +10,9 @@ from pydantic import AfterValidator, AwareDatetime, BaseModel, ConfigDict, Field
 from calendar_core.diary import Diary
 from calendar_core.slots import Visit
 from receptionist.business import Business
+from receptionist.business.values import E164 as E164
+from receptionist.business.values import Id as Id
+from receptionist.business.values import PersonName as PersonName
 from receptionist.events import BookingEvent, Event
 from receptionist.monitoring.tracing import tool_span
 from receptionist.store import people
@@ -115,21 +118,12 @@ class Arguments(BaseModel):
     model_config = ConfigDict(strict=True, extra="forbid", frozen=True, str_strip_whitespace=True)
 
 
-def _one_line(text: str) -> str:
-    if not text.isprintable() and any(ord(character) < 32 and not character.isspace() for character in text):
-        raise ValueError("control characters are not allowed")
-    return " ".join(text.split())
-
-
 def _this_era(instant: Any) -> Any:
     if not 1970 < instant.year < 2200:
         raise ValueError("the year is out of range; use 1971 to 2199")
     return instant
 
 
-Id = Annotated[str, Field(min_length=1, max_length=64, pattern=r"^[\w-]+$")]
-PersonName = Annotated[str, Field(min_length=1, max_length=100, pattern=r"\w"), AfterValidator(_one_line)]
-E164 = Annotated[str, Field(pattern=r"^\+[1-9][0-9]{6,14}$")]
 Email = Annotated[str, Field(max_length=254, pattern=r"^[^@\s\x00-\x1f<>,;\"]+@[\w-]+(\.[\w-]+)+$")]
 Instant = Annotated[AwareDatetime, AfterValidator(_this_era)]
 Note = Annotated[str, Field(max_length=4000, pattern=r"^[^\x00]*$")]

@@ -10,9 +10,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from receptionist.language.en.repeats import describe_rule
+from receptionist.language.en.staff import read_request
 from receptionist.language.meaning import Context, Term
-from receptionist.staff_assistant.requests import Draft, Question, StaffRequest
-from receptionist.staff_assistant.rules import read_request
+from receptionist.language.staff_request import Draft, Question, StaffRequest
 from tests.support.fuzzing import EFFORT, NUMBERS, ODD_CHARACTERS
 from tests.support.reading import understand
 

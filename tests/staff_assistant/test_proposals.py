@@ -4,6 +4,7 @@ import pytest
 
 from calendar_core.tables import Block
 from receptionist.staff_assistant.service import MAX_TEXT, StaffAssistant
+from receptionist.store import erasure
 from receptionist.store.assistant_tables import AssistantTurn
 from receptionist.store.tables import Customer
 from receptionist.tools.bookings import CancelBooking, cancel_booking
@@ -141,11 +142,12 @@ def test_an_overlong_request_is_refused(assistant):
     assert "1,000 characters" in assistant.ask("x" * (MAX_TEXT + 1)).reply
 
 
-def test_erasing_a_customer_strikes_them_from_the_conversation_and_voids_its_proposal(desk, assistant):
+def test_erasing_a_customer_strikes_them_from_the_conversation_and_voids_its_proposal(desk, assistant, tmp_path):
     booking = desk.book("01-15 10:00", name="Ann Bell")
     desk.run(cancel_booking, CancelBooking(booking_id=booking.id))
     answer = assistant.ask("book a haircut for Ann Bell at 2pm on Friday")
     desk.run(erase_customer, OneCustomer(customer_id=booking.customer_id))
+    erasure.finish(desk.database, tmp_path)
     assert "Ann Bell" not in repr([turn.model_dump() for turn in desk.rows(AssistantTurn)])
     approve(assistant, answer)
     assert desk.bookings() == []

@@ -4,9 +4,9 @@ from datetime import datetime, time
 import pytest
 
 from receptionist.evals.staff.cases import load_cases
+from receptionist.language.en.staff import read_request
 from receptionist.language.meaning import Context, Term
-from receptionist.staff_assistant.requests import Draft, StaffRequest
-from receptionist.staff_assistant.rules import read_request
+from receptionist.language.staff_request import Draft, StaffRequest
 
 SALON = Context(
     now=datetime.fromisoformat("2027-01-13T10:00"),  # a Wednesday
@@ -73,6 +73,25 @@ def test_an_hour_is_read_as_the_opening_hours_suggest():
     bakery = Context(now=SALON.now, hours=dict.fromkeys(range(7), ((time(5), time(13)),)))
     assert read("meeting tomorrow at 5:30")["time"] == "17:30:00"
     assert read("meeting tomorrow at 5:30", bakery)["time"] == "05:30:00"
+
+
+@pytest.mark.parametrize("name", ["Jan Smith", "August Wilson", "Sun Li", "Ty Long", "Mary-Jane O'Brien", "राम शर्मा"])
+def test_a_name_stays_as_it_was_typed(name):
+    assert read(f"book {name} a haircut Friday at 2") == read(HAIRCUT) | {"customer": name}
+
+
+@pytest.mark.parametrize(
+    ("text", "first", "last"),
+    [
+        ("Maria is off Feb 10-15", "2027-02-10", "2027-02-15"),
+        ("Maria is off between Monday and Wednesday", "2027-01-18", "2027-01-20"),
+        ("James is not in until Friday", "2027-01-13", "2027-01-14"),
+        ("Christmas party Dec 18 at 7", "2027-12-18", None),
+    ],
+)
+def test_days_become_a_first_and_a_last(text, first, last):
+    request = read(text)
+    assert (request["day"], request.get("last_day"), request.get("rule")) == (first, last, None)
 
 
 def test_a_customer_may_share_a_first_name_with_staff():

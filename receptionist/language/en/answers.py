@@ -37,7 +37,7 @@ _YES = phrases(
     r"i (?:do )?(?:agree|accept|approve|assent|consent|concur)|(?:i would|i) (?:like|love) (?:that|it)"
     r"|i can (?:do|make) (?:that|it)",
     r"it is a (?:deal|date)|sounds like a plan|by all means|proceed|roger|^deal|^y$|^k$|^si$|^i do$|^it is$|^please$",
-    r"try (?:it|that)|give it a (?:go|try|shot)|accepted|approved|(?:i|it) (?:certainly|sure) (?:do|does|is)",
+    r"try (?:it|that)|give it a (?:go|try|shot)|accepted|approved?|(?:i|it) (?:certainly|sure) (?:do|does|is)",
     r"(?:permission )?granted|that is the (?:ticket|plan|idea)|you (?:have|got) it(?: right|$)|nailed it|bingo|no doubt"
     r"|you may$",
     r"make it (?:so|happen)|looks? like it|most (?:certainly|assuredly)|undoubtedly|gladly|ye[ps]+ers|yeppers"
@@ -60,7 +60,7 @@ _NO = phrases(
     r"^(?:(?:oh|well|actually|sorry|please|wait|hell|heck|yeah|yes|okay|so|but|thanks|thank you) )*(?:no+|not)(?! one)",
     r"nope|nada|nah+|naw|nay|negative|negatory|no way|no thanks?|no good|no$|^n$|^never$"
     r"|(?:say|is|a|be|vote|hard|big|firm) no",
-    r"incorrect|wrong|false|untrue|inaccurate|invalid|erroneous|mistaken|disagree|decline|i will pass|a lie",
+    r"incorrect|wrong|false|untrue|inaccurate|invalid|erroneous|mistaken|disagree|decline|^reject|i will pass|a lie",
     rf"not (?:\w+ ){{0,2}}(?:{_GOOD}|correct|okay|work|suit|better|it|so|the case|what i|agree|possible|necessary"
     r"|factual)",
     r"not (?:really|quite|at all|exactly|now|right now|yet|today|this time|at (?:this|the) (?:time|moment)|interested)",

@@ -2,12 +2,13 @@
 
 import re
 
+from receptionist.language.en.spoken import number, ordinal
 from receptionist.language.en.text import MONTHS, WEEKDAYS, phrases
 from receptionist.language.meaning import Asked, Context
 
-_POSITIONS = {"first": 0, "1st": 0, "former": 0, "second": 1, "2nd": 1, "third": 2, "3rd": 2, "fourth": 3, "4th": 3,
-              "fifth": 4, "5th": 4}  # fmt: skip
-_NUMBERS = {"one": 0, "two": 1, "three": 2, "four": 3, "five": 4, "1": 0, "2": 1, "3": 2, "4": 3, "5": 4}
+_POSITIONS = {ordinal(place + 1): place for place in range(5)} | {"former": 0}
+_POSITIONS |= {written: place for place, written in enumerate(("1st", "2nd", "3rd", "4th", "5th"))}
+_NUMBERS = {word: place for place in range(5) for word in (number(place + 1), str(place + 1))}
 _THING = r"(?:one|option|choice|slot|time|appointment|booking)"
 _NOT_A_DATE = "".join(
     rf"(?<!{word} )(?<!{word} the )" for word in sorted(MONTHS | WEEKDAYS | {"on", "twenty", "thirty"})

@@ -5,24 +5,13 @@ from dataclasses import dataclass
 
 import phonenumbers
 
+from receptionist.language.en.spoken import DIGITS, TENS
 from receptionist.language.meaning import Asked, Context
 
 REFERENCE_LENGTH = 6
 ASKS_FOR_DIGITS = frozenset({Asked.PHONE, Asked.REFERENCE, Asked.CONFIRM_PHONE})
 
-_SMALL_NUMBERS = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen
-    sixteen seventeen eighteen nineteen"""
-_UNITS = {word: str(value) for value, word in enumerate(_SMALL_NUMBERS.split())} | {"oh": "0", "o": "0", "nought": "0"}
-_TENS = {
-    "twenty": "2",
-    "thirty": "3",
-    "forty": "4",
-    "fifty": "5",
-    "sixty": "6",
-    "seventy": "7",
-    "eighty": "8",
-    "ninety": "9",
-}
+_UNITS = DIGITS | {"o": "0"}
 _SOUND_ALIKES = {
     "won": "one", "to": "two", "too": "two", "tree": "three", "free": "three", "for": "four",
     "fore": "four", "fife": "five", "sex": "six", "sicks": "six", "ate": "eight", "niner": "nine", "owe": "oh",
@@ -108,7 +97,7 @@ def _runs(text: str, *, sound_alikes: bool) -> list[_Run]:
     for token in _TOKEN.finditer(text):
         word = token[0].lower()
         word = _SOUND_ALIKES.get(word, word) if sound_alikes else word
-        if word.isdecimal() or word in _UNITS or word in _TENS or word in _REPEATS or word in _ZEROS:
+        if word.isdecimal() or word in _UNITS or word in TENS or word in _REPEATS or word in _ZEROS:
             groups[-1].append((word, token))
         elif word in ("+", "plus"):
             groups.append([("+", token)])
@@ -130,12 +119,12 @@ def _join(words: list[str]) -> str:
     for index, word in enumerate(words):
         following = words[index + 1] if index + 1 < len(words) else ""
         value = _UNITS.get(word, word)
-        if word in _TENS:
+        if word in TENS:
             takes_unit = _UNITS.get(following, "") in tuple("123456789")
-            digits += _TENS[word] + ("" if takes_unit else "0")
+            digits += TENS[word][0] + ("" if takes_unit else "0")
         elif word in _ZEROS:
             # "Two hundred twelve" is 212, while "eight hundred five five five" is 800 555.
-            fills = word == "hundred" and (following in _TENS or len(_UNITS.get(following, "")) == 2)
+            fills = word == "hundred" and (following in TENS or len(_UNITS.get(following, "")) == 2)
             digits += "" if fills else _ZEROS[word]
         elif word not in _REPEATS:
             digits += value[0] * _REPEATS.get(words[index - 1] if index else "", 1) + value[1:]

@@ -2,6 +2,7 @@
 
 import re
 
+from receptionist.language.en.spoken import number
 from receptionist.language.meaning import Asked
 
 _TYPED = re.compile(r"(?<![\w.+'-])[\w+-][\w.+'-]{0,63}@[a-z0-9-]{1,63}(?:\.[a-z0-9-]{1,63}){0,4}\.[a-z]{2,24}\b", re.I)
@@ -9,10 +10,7 @@ _LEAD_IN = re.compile(
     r"(?i)\b(?:e-?mail(?: address)?(?: is|:| me at)?|address is|it'?s|it is|that'?s|yes|sure|use|no)[, ]+"
 )
 _SIGNS = {"dot": ".", "period": ".", "point": ".", "underscore": "_", "dash": "-", "hyphen": "-", "plus": "+"}
-_DIGITS = {
-    word: str(value)
-    for value, word in enumerate(("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"))
-}
+_DIGITS = {number(value): str(value) for value in range(10)}
 _DOMAIN = re.compile(
     r"(?i)(?: at |\s?@\s?)((?:[a-z0-9-]+ ){0,2}?[a-z0-9-]+(?:(?: dot |\.)[a-z0-9-]+){0,3}(?: dot |\.)[a-z]{2,24})\b"
 )

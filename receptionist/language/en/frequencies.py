@@ -4,20 +4,31 @@ import re
 from dataclasses import dataclass, replace
 
 from receptionist.language.en.rule_words import CODES
-from receptionist.language.en.spoken import number, ordinal
+from receptionist.language.en.spoken import CARDINALS, ORDINALS
 from receptionist.language.en.text import phrases, plain
 from receptionist.language.meaning import Asked
 
-_COUNTS = {number(value).replace("-", " "): value for value in range(99, 0, -1)}
-_PLACES = {ordinal(value).replace("-", " "): value for value in range(31, 0, -1)}
-_VALUES = {**_COUNTS, **_PLACES, "other": 2, "last": -1, "a dozen": 12, "a couple of": 2, "couple of": 2, "couple": 2}
+_COUNTS = {word: value for word, value in reversed(CARDINALS.items()) if value}
+_PLACES = dict(reversed(ORDINALS.items()))
+_VALUES = {
+    **_COUNTS,
+    **_PLACES,
+    "other": 2,
+    "last": -1,
+    "final": -1,
+    "a dozen": 12,
+    "a couple of": 2,
+    "couple of": 2,
+    "couple": 2,
+}
 COUNT = rf"(?:[1-9]\d{{0,2}}|{'|'.join(_COUNTS).replace(' ', '[ -]')}|a dozen|(?:a )?couple of|couple)"
 UNIT = "(?:day|week|fortnight|month|year)"
 _PLACE = rf"(?:(?:[12]?[1-9]|[123]0|31)(?:st|nd|rd|th)|{'|'.join(_PLACES).replace(' ', '[ -]')})"
-_NTH = "(?:first|second|third|fourth|last|1st|2nd|3rd|4th)"
+NTH = r"(?:(?:first|second|third|fourth|1st|2nd|3rd|[1-5]th)(?:(?: to)? last)?|last|final)"
 _DAY = r"(?:(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?s?|week ?days?|weekends?)\b"
-_DAYS = rf"{_DAY}(?:(?:,? (?:and|&|to|through|thru) |, |[/-])(?:every )?{_DAY})*"
-_EVERY = rf"(?:(?:once )?every|each)(?: single)?(?: (?P<step>other|second|third|fourth|2nd|3rd|4th|{COUNT}))?"
+DAYS = rf"{_DAY}(?:(?:(?: ?,)? (?:and|&|to|through|thru) | ?, | ?[/-] ?)(?:every |on )?{_DAY})*"
+_AND = r"(?: ?,| and| ?, and) (?:the )?"
+_EVERY = rf"(?:(?:once )?every|each)(?: single)?(?: (?P<step>other|second|third|fourth|2nd|3rd|[2-4]th|{COUNT}))?"
 _ADVERBS = {
     "daily": ("day", 1), "weekly": ("week", 1), "biweekly": ("week", 2), "fortnightly": ("week", 2),
     "monthly": ("month", 1), "quarterly": ("month", 3), "yearly": ("year", 1), "annually": ("year", 1),
@@ -33,14 +44,17 @@ _PERIOD = _pattern(
     rf"(?P<per>{UNIT})s?|(?:on a )?(?:(?P<times>{COUNT})-)?(?P<adverb>bi[- ]?weekly|{'|'.join(_ADVERBS)})(?: basis)?"
     r"|(?:every|each) (?=morning|afternoon|evening)|(?P<twice>twice a year|every half year)"
 )
-_EVERY_DAY = _pattern(rf"(?:{_EVERY}|(?:on )?(?P<alternate>alternat(?:e|ing))) (?P<days>{_DAYS})")
+_EVERY_DAY = _pattern(rf"(?:{_EVERY}|(?:on )?(?P<alternate>alternat(?:e|ing))) (?P<days>{DAYS})")
 _NTH_DAY = _pattern(
-    rf"(?:on )?(?:(?P<every>every|each) |the )?(?P<places>{_NTH}(?: and (?:the )?{_NTH})?) (?P<day>{_DAY})"
+    rf"(?:on )?(?:(?P<every>every|each) |the )?(?P<places>{NTH}(?:{_AND}{NTH})*) "
+    rf"(?P<day>{_DAY}|(?:business|working|work) day)"
     r"(?P<month> (?:of|in) (?:the|a) month)?"
 )
-_MONTH_DAY = _pattern(rf"(?:on )?the (?:(?P<place>{_PLACE})(?: day)?|last day)(?: of the month)?(?! of| {_DAY}| one)")
-_BUT_NOT = _pattern(rf"(?:but not|but|except(?: for)?|apart from|other than|not)(?: on)? (?P<days>{_DAYS})")
-_ON_DAYS = _pattern(rf"(?<!next )(?<!this )(?<!starting )(?<!from )(?<!until )(?:on )?(?P<days>{_DAYS})")
+_MONTH_DAY = _pattern(
+    rf"(?:on )?the (?P<places>(?:{_PLACE}{_AND})*(?:{_PLACE}(?: day)?|last day))(?: of the month)?(?! of| {_DAY}| one)"
+)
+_BUT_NOT = _pattern(rf"(?:but not|but|except(?: for)?|apart from|other than|not)(?: on)? (?P<days>{DAYS})")
+_ON_DAYS = _pattern(rf"(?<!next )(?<!this )(?<!starting )(?<!from )(?<!until )(?:on )?(?P<days>{DAYS})")
 _STANDING = _pattern(r"standing|recurring|repeating|(?:twice|(?:two|three|2|3) times) (?:a|per) week")
 _STARTS = re.compile(r"\b(?:start\w*|begin\w*|from)(?: on)? $", re.IGNORECASE)
 
@@ -65,7 +79,8 @@ class Frequency:
     unit: str
     interval: int = 1
     by_day: tuple[str, ...] = ()
-    month_day: int | None = None
+    month_days: tuple[int, ...] = ()
+    positions: tuple[int, ...] = ()  # among `by_day`, for "the last business day"
 
     @property
     def rule(self) -> str:
@@ -73,7 +88,8 @@ class Frequency:
             "FREQ": "DAILY" if self.unit == "day" else f"{self.unit.upper()}LY",
             "INTERVAL": self.interval if self.interval > 1 else None,
             "BYDAY": ",".join(self.by_day),
-            "BYMONTHDAY": self.month_day,
+            "BYMONTHDAY": ",".join(map(str, self.month_days)),
+            "BYSETPOS": ",".join(map(str, self.positions)),
         }
         return ";".join(f"{key}={value}" for key, value in parts.items() if value)
 
@@ -88,28 +104,35 @@ def without(text: str, found: re.Match[str]) -> str:
     return " ".join(f"{text[: found.start()]} {text[found.end() :]}".split())
 
 
-def find_frequency(text: str, asked: Asked) -> tuple[Frequency | None, str]:
-    """The frequency that is asked for, and the text without it."""
+def find_frequency(text: str, asked: Asked | None) -> tuple[Frequency | None, str]:
+    """The frequency that is asked for, and the text without it. With no `asked`, any mention is an order."""
     period, rest = _take(_PERIOD, text, asked)
     frequency = _period(period) if period else None
     nth = _NTH_DAY.search(rest)
-    if nth and (code := weekday_codes(nth["day"])) and len(code) == 1:
+    if nth and len(code := weekday_codes(nth["day"]) or CODES[:5]) != 2:
         monthly = frequency is not None and frequency.unit == "month"
         # "Every second Tuesday" is a fortnight apart, unless a month is spoken of.
-        every = nth["every"] and (nth["month"] or re.search(r"(?i)first|1st|last|and", nth["places"]))
+        every = nth["every"] and (nth["month"] or re.search(r"(?i)first|1st|1th|last|final|and", nth["places"]))
         if monthly or (every and not frequency and _is_requested(rest, nth, asked)):
-            by_day = tuple(f"{count_in(place)}{code[0]}" for place in re.findall(_NTH, nth["places"].lower()))
-            return Frequency("month", frequency.interval if frequency else 1, by_day), without(rest, nth)
+            places = tuple(map(_place_in_month, re.findall(NTH, nth["places"].lower())))
+            by_day, positions = (code, places) if code[1:] else (tuple(f"{place}{code[0]}" for place in places), ())
+            return Frequency("month", frequency.interval if frequency else 1, by_day, (), positions), without(rest, nth)
     if frequency and frequency.unit == "month" and (day := _MONTH_DAY.search(rest)):
         lead = rest[: day.start()]
         if not _STARTS.search(lead) and not re.search(r"(?i)(?:until|till|through) $", lead):
-            return replace(frequency, month_day=count_in(day["place"] or "last")), without(rest, day)
+            places = tuple(map(count_in, re.findall(f"{_PLACE}|last", day["places"].lower())))
+            return replace(frequency, month_days=places), without(rest, day)
     if frequency is None or frequency.unit in ("day", "week"):
         frequency, rest = _on_weekdays(frequency, rest, asked)
     return (frequency, rest) if frequency else (None, text)
 
 
-def _on_weekdays(frequency: Frequency | None, text: str, asked: Asked) -> tuple[Frequency | None, str]:
+def _place_in_month(words: str) -> int:
+    place, _, from_the_end = words.partition(" ")
+    return -count_in(place) if from_the_end else count_in(place)
+
+
+def _on_weekdays(frequency: Frequency | None, text: str, asked: Asked | None) -> tuple[Frequency | None, str]:
     every, text = _take(_EVERY_DAY, text, asked)
     if every:
         step = 2 if every["alternate"] else count_in(every["step"])
@@ -135,7 +158,7 @@ def _on_weekdays(frequency: Frequency | None, text: str, asked: Asked) -> tuple[
     return frequency, text
 
 
-def _take(pattern: re.Pattern[str], text: str, asked: Asked) -> tuple[re.Match[str] | None, str]:
+def _take(pattern: re.Pattern[str], text: str, asked: Asked | None) -> tuple[re.Match[str] | None, str]:
     """The last mention that is a request. Those that it corrects leave the text with it."""
     mentions = list(pattern.finditer(text))
     wanted = [found for found in mentions if _is_requested(text, found, asked)]
@@ -146,8 +169,10 @@ def _take(pattern: re.Pattern[str], text: str, asked: Asked) -> tuple[re.Match[s
     return wanted[-1], " ".join(text.split())
 
 
-def _is_requested(text: str, found: re.Match[str], asked: Asked) -> bool:
+def _is_requested(text: str, found: re.Match[str], asked: Asked | None) -> bool:
     """The nearest verb before it decides: "I'd like to come every month" asks, "I come every month" tells."""
+    if asked is None:
+        return True
     before = plain(re.split(r"[.!?;] ", text[: found.start()])[-1])
     after = plain(re.split(r"[,.!?;]", text[found.end() :])[0])
     if _NOT_WANTED.search(before) or _ONLY_SUITS.match(after):
@@ -171,7 +196,7 @@ def _period(found: re.Match[str]) -> Frequency:
 
 def weekday_codes(days: str) -> tuple[str, ...]:
     chosen: list[int] = []
-    for found in re.finditer(rf"(to |through |thru |-)?\b({_DAY})", days.lower()):
+    for found in re.finditer(rf"(to |through |thru |- ?)?\b({_DAY})", days.lower()):
         if found[2].startswith("week"):
             chosen += (5, 6) if "end" in found[2] else range(5)
             continue

@@ -1,5 +1,6 @@
 """Requests for a series: "every four weeks", "every other Tuesday until June"."""
 
+import math
 import re
 from dataclasses import replace
 from datetime import date, datetime, time, timedelta
@@ -12,13 +13,17 @@ from receptionist.language.en.frequencies import COUNT, UNIT, Frequency, count_i
 from receptionist.language.en.rule_words import CODES, describe_rule, rule_parts
 from receptionist.language.en.text import MONTHS, phrases, plain
 from receptionist.language.en.when import read_when
+from receptionist.language.en.when.day_phrase import shifted
 from receptionist.language.meaning import Asked, Context, Repeat, When
 
-__all__ = ["describe_rule", "fit_first_visit", "read_repeat"]
+__all__ = ["VISITS", "describe_rule", "fit_first_visit", "lasting", "read_repeat"]
 
-_VISITS = r"(?:times|visits?|sessions?|appointments?|dates|bookings?|treatments?|lessons?|of (?:them|those))"
+VISITS = (
+    r"(?:times|visits?|sessions?|appointments?|dates|bookings?|treatments?|lessons?|meetings|classes|occurrences?"
+    r"|instances|of (?:them|those))"
+)
 _TIMES = re.compile(
-    rf"\b(?:for )?(?:the next |a total of )?(?:({COUNT}) (?:more )?{_VISITS}|twice)(?: in (?:all|total))?\b"
+    rf"\b(?:for )?(?:the next |a total of )?(?:({COUNT}) (?:more )?{VISITS}|twice)(?: in (?:all|total))?\b"
     r"(?! (?:a|per|each) (?:day|week|month|year))",
     re.IGNORECASE,
 )
@@ -45,6 +50,10 @@ _LEADS_TO_AN_END = re.compile(
 )
 _STARTING = re.compile(r"\b(?:starting|beginning|commencing)(?: from| on| with)?\b", re.IGNORECASE)
 _POSITIONS_OFFERED = 3
+_PERIODS = {
+    ("WEEKLY", "day"): 1 / 7, ("WEEKLY", "week"): 1, ("WEEKLY", "fortnight"): 2,
+    ("MONTHLY", "month"): 1, ("MONTHLY", "year"): 12, ("YEARLY", "year"): 1,
+}  # fmt: skip
 
 
 def read_repeat(text: str, context: Context) -> tuple[Repeat | None, str]:
@@ -111,29 +120,20 @@ def _read_end(text: str, frequency: Frequency | None, context: Context) -> tuple
     for found in meant(_SPAN):
         if found[1] or "next" in found[0].lower():
             rest = without(text, found)
-            return _lasting(found[1] or "1", found[2].lower(), frequency, rest, context), rest
+            first = _first_day(read_when(rest, context)) or context.pending_date or context.now.date()
+            amount = 0.5 if (found[1] or "").lower() == "half a" else count_in(found[1])
+            return lasting(amount, found[2].lower(), rule, first), rest
     return None, text
 
 
-def _lasting(amount: str, unit: str, frequency: Frequency | None, rest: str, context: Context) -> Repeat:
-    count = count_in(amount)
-    days, months = {"day": (1, 0), "week": (7, 0), "fortnight": (14, 0), "month": (0, 1), "year": (0, 12)}[unit]
-    days, months = days * count, months * count
-    if amount.lower() == "half a":
-        days, months = days // 2 + 15 * (months % 2), months // 2
-    # A number of visits holds wherever the first one lands; a last day does not.
-    if frequency and frequency.unit in ("week", "month") and (periods := _periods(frequency.unit, days, months)):
-        visits = -(-periods // frequency.interval) * max(1, len(frequency.by_day))
-        return Repeat(frequency.rule, count=visits)
-    first = _first_day(read_when(rest, context)) or context.pending_date or context.now.date()
-    return Repeat(frequency.rule if frequency else "", until=first + relativedelta(months=months, days=days - 1))
-
-
-def _periods(unit: str, days: int, months: int) -> int:
-    """How many whole weeks or months a span is; 0 if it is not measured in them."""
-    if unit == "month":
-        return 0 if days else months
-    return 0 if months or days % 7 else days // 7
+def lasting(amount: float, unit: str, rule: str, first: date) -> Repeat:
+    """The end of a series that runs for so long. A number of visits holds wherever the first one lands."""
+    parts = rule_parts(rule)
+    periods = amount * _PERIODS.get((parts.get("FREQ", ""), unit), 0)
+    if periods and periods == int(periods) and "BYMONTH" not in parts:
+        in_each = parts.get("BYSETPOS") or parts.get("BYDAY") or parts.get("BYMONTHDAY", "")
+        return Repeat(rule, count=math.ceil(periods / int(parts.get("INTERVAL", 1))) * len(in_each.split(",")))
+    return Repeat(rule, until=shifted(first, amount, unit) - timedelta(days=1))
 
 
 def _read_date(words: str, context: Context) -> When:

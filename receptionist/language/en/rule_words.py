@@ -14,6 +14,12 @@ def rule_parts(rule: str) -> dict[str, str]:
     return {key: value for key, _, value in pairs}
 
 
+def names_its_days(rule: str) -> bool:
+    """If not, only its first date can say on which days the rule falls."""
+    parts = rule_parts(rule)
+    return parts.get("FREQ") == "DAILY" or bool(parts.keys() & {"BYDAY", "BYMONTHDAY", "BYYEARDAY"})
+
+
 def describe_rule(rule: str) -> str:
     """How often a valid daily to yearly rule repeats. Its COUNT and UNTIL are left to the caller."""
     parts = rule_parts(rule)

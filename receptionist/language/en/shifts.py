@@ -3,12 +3,12 @@
 import re
 from datetime import timedelta
 
-from receptionist.language.en.spoken import number
+from receptionist.language.en.spoken import CARDINALS
 
-_COUNTS = {number(count).replace("-", " "): count for count in range(1, 91)} | {"a": 1, "an": 1, "a couple of": 2}
+_COUNTS = {word: count for word, count in CARDINALS.items() if count} | {"a": 1, "an": 1, "a couple of": 2}
 _UNIT_MINUTES = {"minute": 1, "min": 1, "hour": 60, "day": 24 * 60, "week": 7 * 24 * 60}
 _FRACTIONS = {"an hour and a half": "90 minutes", "half an hour": "30 minutes", "a half hour": "30 minutes"}
-_AMOUNT = rf"(?P<count>[0-9]{{1,2}}|{'|'.join(_COUNTS)}) (?P<unit>{'|'.join(_UNIT_MINUTES)})s?\b"
+_AMOUNT = rf"(?P<count>[0-9]{{1,3}}|{'|'.join(_COUNTS)}) (?P<unit>{'|'.join(_UNIT_MINUTES)})s?\b"
 _PATTERNS = (
     re.compile(rf"\b{_AMOUNT} (?P<way>later|earlier|sooner|back|forward)\b"),
     re.compile(rf"\b(?P<way>back|out|forward|up|later|earlier|delay(?: it)?|postpone(?: it)?) (?:by |for )?{_AMOUNT}"),

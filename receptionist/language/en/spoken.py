@@ -5,6 +5,8 @@ from datetime import date, time
 
 import phonenumbers
 
+from receptionist.business.values import MONTH_FIRST_COUNTRIES
+
 _ONES = (
     *("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve"),
     *("thirteen", "fourteen", "fifteen", "sixteen", "seventeen", "eighteen", "nineteen"),
@@ -22,7 +24,6 @@ _ORDINAL_ENDINGS = {
     "": "th",
 }
 _CURRENCIES = {"$": "dollars", "£": "pounds", "€": "euros"}
-_MONTH_FIRST = ("US", "CA", "PH")
 
 
 def number(value: int) -> str:
@@ -39,6 +40,13 @@ def ordinal(value: int) -> str:
     return words.removesuffix(ending) + _ORDINAL_ENDINGS[ending]
 
 
+# The reader's number words are these, so whatever we can say we can also read.
+CARDINALS = {number(value).replace("-", " "): value for value in range(100)}
+ORDINALS = {ordinal(value).replace("-", " "): value for value in range(1, 32)}
+DIGITS = {word: str(value) for word, value in CARDINALS.items() if value < 20} | {"oh": "0", "nought": "0"}
+TENS = {word: str(CARDINALS[word]) for word in _TENS[2:]}
+
+
 def spoken_time(moment: time) -> str:
     if moment.minute == 0 and moment.hour % 12 == 0:
         return "noon" if moment.hour else "midnight"
@@ -51,13 +59,13 @@ def written_time(moment: time) -> str:
 
 
 def spoken_day(day: date, country: str) -> str:
-    if country in _MONTH_FIRST:
+    if country in MONTH_FIRST_COUNTRIES:
         return f"{day:%A}, {day:%B} {ordinal(day.day)}"
     return f"{day:%A}, the {ordinal(day.day)} of {day:%B}"
 
 
 def written_day(day: date, country: str) -> str:
-    return f"{day:%A}, {day:%B} {day.day}" if country in _MONTH_FIRST else f"{day:%A} {day.day} {day:%B}"
+    return f"{day:%A}, {day:%B} {day.day}" if country in MONTH_FIRST_COUNTRIES else f"{day:%A} {day.day} {day:%B}"
 
 
 def spoken_digits(digits: str) -> str:

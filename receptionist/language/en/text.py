@@ -4,6 +4,7 @@ import re
 import unicodedata
 from functools import lru_cache
 
+from receptionist.language.en.spoken import CARDINALS, ORDINALS
 from receptionist.language.model.tagger import Tagged
 
 _QUOTES = str.maketrans("\u2018\u2019\u02bc`\u2010\u2011", "''''--")
@@ -78,11 +79,7 @@ def vocabulary(words: str) -> frozenset[str]:
 
 WEEKDAYS = vocabulary("monday tuesday wednesday thursday friday saturday sunday")
 MONTHS = vocabulary("january february march april may june july august september october november december")
-NUMBERS = vocabulary(
-    """one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen
-    eighteen nineteen twenty thirty forty fifty first second third fourth fifth sixth seventh eighth ninth tenth
-    eleventh twelfth thirteenth fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth thirtieth"""
-)
+NUMBERS = frozenset(word for word in CARDINALS | ORDINALS if " " not in word)
 TIME_WORDS = vocabulary(
     "today tomorrow tonight morning afternoon evening noon midday week month oclock pm half quarter"
 )

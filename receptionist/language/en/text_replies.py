@@ -106,11 +106,6 @@ _WANTS_SOMETHING = re.compile(
     r"\?|^\W*(?:[12]|no)\b|\b(?:yes|coming)\b|\b(?:can|could) (?:i|we|you)\b|\b(?:call|ring) me\b", re.I
 )
 
-_SMALL = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen"
-DIGITS = {word: str(value) for value, word in enumerate([*_SMALL.split(), "seventeen", "eighteen", "nineteen"])}
-DIGITS |= {"oh": "0", "nought": "0"}
-_TENS = ("twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety")
-TENS = {word: str(20 + 10 * place) for place, word in enumerate(_TENS)}
 REPEATS = {"double": 2, "triple": 3, "treble": 3}
 PAUSES = ("um", "uh", "er", "dash", "space", "then", "and")
 NAMES_A_CARD = re.compile(

@@ -6,6 +6,7 @@ from datetime import date, timedelta
 
 from dateutil.relativedelta import relativedelta
 
+from receptionist.business.values import MONTH_FIRST_COUNTRIES
 from receptionist.language.en.when.day_phrase import (
     DAY,
     IMPOSSIBLE,
@@ -34,7 +35,6 @@ AMOUNT = (
     r"(?P<unit>(?:business |working |work )?days?|weeks?|fortnights?|months?|years?) (?P<half_after>and a half )?"
 )
 YEAR = r"(?:(?:, |of |- )?(?P<year>(?:19|20)\d\d|20 2\d|19 [4-9]\d|this year|next year) (?![ap]m |hours ))?"
-_MONTH_FIRST_COUNTRIES = frozenset({"US", "CA", "PH", "PR", "GU", "VI", "AS", "MP", "FM", "MH", "PW", "BZ"})
 _NOT_A_CLOCK = r"(?!pm |oclock |ish |(?:15|30|45) |past |in the (?:morning|afternoon|evening) )"
 _WISH = (
     r"(?:(?:enjoy (?:your|the)|have an? (?:\w+ )?(?:good|great|nice|lovely|wonderful|fantastic|happy|blessed|safe)) "
@@ -371,7 +371,7 @@ def _dashed(match: Match, context: Context) -> DayPhrase | None:
 
 
 def _in_local_order(a: int, b: int, year: int | None, context: Context) -> DayPhrase:
-    month, day = (a, b) if context.country in _MONTH_FIRST_COUNTRIES else (b, a)
+    month, day = (a, b) if context.country in MONTH_FIRST_COUNTRIES else (b, a)
     if month > 12:
         month, day = day, month
     return calendar_date(context.now.date(), month, day, year)

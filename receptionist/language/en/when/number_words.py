@@ -2,17 +2,7 @@
 
 import re
 
-_SMALL = (
-    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
-    "seventeen eighteen nineteen"
-)
-_SMALL_ORDINALS = (
-    "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth fourteenth "
-    "fifteenth sixteenth seventeenth eighteenth nineteenth twentieth"
-)
-_TENS = {"twenty": 20, "thirty": 30, "forty": 40, "fifty": 50, "sixty": 60, "seventy": 70, "eighty": 80, "ninety": 90}
-_CARDINALS = {word: value for value, word in enumerate(_SMALL.split())} | _TENS
-_ORDINALS = {word: value for value, word in enumerate(_SMALL_ORDINALS.split(), 1)} | {"thirtieth": 30}
+from receptionist.language.en.spoken import CARDINALS, ORDINALS, TENS
 
 _COMPOUNDS = (
     (re.compile(r"(?<=\d )(?:oh|o|0) ([1-9]) (?!\d)"), r"0\1 "),
@@ -38,12 +28,12 @@ def to_digits(words: list[str]) -> list[str]:
     written: list[str] = []
     previous = ""
     for word in words:
-        value = _CARDINALS.get(word, _ORDINALS.get(word))
-        suffix = "th" if word in _ORDINALS else ""
+        value = CARDINALS.get(word, ORDINALS.get(word))
+        suffix = "th" if word in ORDINALS else ""
         if value is None:
             written.append(word)
-        elif previous in _TENS and 0 < value < 10:
-            written[-1] = f"{_TENS[previous] + value}{suffix}"
+        elif previous in TENS and 0 < value < 10:
+            written[-1] = f"{CARDINALS[previous] + value}{suffix}"
         else:
             written.append(f"{value}{suffix}")
         previous = word

@@ -13,7 +13,7 @@ TIME_RULES: Rules[TimePhrase] = Rules()
 _HALVES: dict[str, Half] = {"am": "am", "morning": "am", "night": "night"}
 _HALF = rf"(?P<oclock>oclock )?(?P<ish>ish )?(?P<half>am |pm |(?:in the |at |in )?(?:early |late )?{PART_OF_DAY} )?"
 _HOUR = r"(?P<hour>\d\d?|noon|midnight)(?::00)? "
-_LENGTH = (
+LENGTH = (
     r"(?P<length>(?:a )?half (?:an? )?hours|(?:a )?quarter (?:of )?an hours|\d{1,3} minutes|"
     r"(?:an?|\d\d?(?:\.5)?) (?:and a half hours|hours(?: and a half| (?:and )?\d\d? minutes)?)) "
 )
@@ -176,8 +176,8 @@ def _minutes_alone(match: Match, context: Context) -> TimePhrase | None:
     return at(exactly(offered[0] if len(offered) == 1 else base.replace(minute=minute)))
 
 
-def _length(match: Match) -> timedelta:
-    words = match["length"].split()
+def length_of(length: str) -> timedelta:
+    words = length.split()
     if words[-1] == "minutes" and len(words) == 2:
         return timedelta(minutes=int(words[0]))
     if "quarter" in words or "half" in words[:2]:
@@ -186,9 +186,9 @@ def _length(match: Match) -> timedelta:
     return timedelta(hours=1 if words[0] in ("a", "an") else float(words[0]), minutes=minutes)
 
 
-@TIME_RULES.reads(rf"(?=\S+ (?:\S+ ){{0,3}}hours ){_LENGTH}(?P<way>before|after) {_HOUR}{_HALF}")
+@TIME_RULES.reads(rf"(?=\S+ (?:\S+ ){{0,3}}hours ){LENGTH}(?P<way>before|after) {_HOUR}{_HALF}")
 def _hours_from_an_hour(match: Match, _context: Context) -> TimePhrase | None:
-    minutes = _length(match) // timedelta(minutes=1)
+    minutes = length_of(match["length"]) // timedelta(minutes=1)
     phrase = _reading(match, match["hour"], 0, sure=True)
     if phrase is None or phrase.first is None:
         return None
@@ -199,12 +199,12 @@ def _hours_from_an_hour(match: Match, _context: Context) -> TimePhrase | None:
     return at(exactly(time(hour, minute)))
 
 
-@TIME_RULES.reads(rf"in (?:about |around |like )?{_LENGTH}(?:time |from now )?")
-@TIME_RULES.reads(rf"{_LENGTH}from now ")
+@TIME_RULES.reads(rf"in (?:about |around |like )?{LENGTH}(?:time |from now )?")
+@TIME_RULES.reads(rf"{LENGTH}from now ")
 def _from_now(match: Match, context: Context) -> TimePhrase | None:
     if follows(match, r"(?:late|be there|call (?:you )?back) (?:\S+ ){0,5}"):
         return None
-    moment = context.now + _length(match)
+    moment = context.now + length_of(match["length"])
     reading = exactly(moment.time())
     return TimePhrase(reading, reading, day=moment.date())
 
@@ -215,25 +215,25 @@ def _this_time(match: Match, context: Context) -> TimePhrase | None:
     return at(exactly(context.now.time())) if is_clock else None
 
 
-@TIME_RULES.reads(rf"(?:within (?:the next )?|(?:next|coming) ){_LENGTH}")
+@TIME_RULES.reads(rf"(?:within (?:the next )?|(?:next|coming) ){LENGTH}")
 @TIME_RULES.reads(r"(?:within the (?:next )?|next )(?P<length>hours) ")
 def _within(match: Match, context: Context) -> TimePhrase:
-    end = context.now + (timedelta(hours=1) if match["length"] == "hours" else _length(match))
+    end = context.now + (timedelta(hours=1) if match["length"] == "hours" else length_of(match["length"]))
     last = end.time() if end.date() == context.now.date() else None
     return TimePhrase(
         window=TimeWindow(context.now.time().replace(second=0, microsecond=0), last), day=context.now.date()
     )
 
 
-@TIME_RULES.reads(rf"{_LENGTH}(?P<way>later|earlier|sooner|after that|before that) ")
-@TIME_RULES.reads(rf"(?P<way>back|forward|up|later|earlier) (?:by )?{_LENGTH}")
+@TIME_RULES.reads(rf"{LENGTH}(?P<way>later|earlier|sooner|after that|before that) ")
+@TIME_RULES.reads(rf"(?P<way>back|forward|up|later|earlier) (?:by )?{LENGTH}")
 def _from_time_in_talk(match: Match, context: Context) -> TimePhrase | None:
     base = context.pending_time or (context.offered[0].time() if len(context.offered) == 1 else None)
     if base is None:
         is_from_now = match["way"] == "later" and not follows(match, rf"(?:{MOVE_VERB}|be|running|come|it) .*")
         return _from_now(match, context) if is_from_now and not context.offered else None
     sign = 1 if match["way"] in ("later", "after that", "back") else -1
-    return at(exactly((datetime.combine(context.now.date(), base) + sign * _length(match)).time()))
+    return at(exactly((datetime.combine(context.now.date(), base) + sign * length_of(match["length"])).time()))
 
 
 @TIME_RULES.reads(

@@ -5,11 +5,14 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
-from receptionist.tools.context import E164, Id, PersonName
-from receptionist.tools.series import Rule, Scope
+from calendar_core.recurrence import MAX_RULE_LENGTH
+from receptionist.business.values import E164, Id, PersonName
+from receptionist.language.meaning import Scope
 
 Action = Literal["block", "book", "move", "cancel", "agenda", "free_times"]
 Question = Literal["action", "service", "customer", "staff", "day", "time", "rule", "which", "change"]
+QUERIES: tuple[Action, ...] = ("agenda", "free_times")
+USUAL_MINUTES = 30  # of a meeting that is given no length
 
 
 def _wall_clock(moment: dt.time) -> dt.time:
@@ -34,12 +37,15 @@ class StaffRequest(BaseModel):
     service: Id | None = Field(None, description="A service's id")
     staff: tuple[Id, ...] = Field((), max_length=50, description="Staff ids. Leave out for everyone or anyone")
     day: Day | None = Field(None, description="YYYY-MM-DD. With a rule, the day from which it runs")
+    day_words: str | None = None  # in place of `day`: "Thursday", which counts from the entry that is moved
     last_day: Day | None = Field(None, description="The last of several days in a row")
     time: Time | None = Field(None, description="The start, as HH:MM")
     end_time: Time | None = Field(None, description="The end, as HH:MM")
     minutes: int | None = Field(None, ge=1, le=24 * 60, description="The length, in place of end_time")
     all_day: bool = False
-    rule: Rule | None = Field(None, description="An RRULE, such as FREQ=MONTHLY;BYDAY=-1FR;COUNT=6")
+    rule: str | None = Field(
+        None, min_length=1, max_length=MAX_RULE_LENGTH, description="An RRULE, such as FREQ=MONTHLY;BYDAY=-1FR;COUNT=6"
+    )
     skip_days: tuple[Day, ...] = Field((), max_length=100, description="Dates to leave out of the rule")
     skip_clashes: bool = Field(False, description="Leave out the dates that clash")
     from_day: Day | None = Field(None, description="The day of the existing appointment or meeting")

@@ -1,19 +1,19 @@
 """Staff, services, customers and titles. Names are whatever is left once the other rules have had their words."""
 
 import re
-from dataclasses import dataclass
 from itertools import groupby
-from typing import Any
+from typing import Any, cast
 
 import phonenumbers
 
-from receptionist.language.en.name_words import ALSO_NAMES
+from receptionist.language.en.name_words import ALSO_NAMES, take_name
 from receptionist.language.en.ordinary_words import ORDINARY
+from receptionist.language.en.staff.actions import AWAY, MEETING, OCCASION, TEAM
+from receptionist.language.en.staff.line import GAP, SERVICE, STAFF, Line, pattern
 from receptionist.language.en.terms import find_terms
 from receptionist.language.en.text import plain, vocabulary
 from receptionist.language.meaning import Context, Term
-from receptionist.staff_assistant.rules.actions import AWAY, MEETING, OCCASION, SERVICE, STAFF, TEAM
-from receptionist.staff_assistant.rules.line import GAP, Line, pattern
+from receptionist.language.staff_request import Question
 
 _FILLERS = vocabulary(
     """a an the and or but for with to of on in at from by as into onto up down out off over is are am was be been being
@@ -30,16 +30,15 @@ _QUERY_WORDS = vocabulary(
     """show list tell look looks looking lookup check find view see display print pull bring read run walk give through
     agenda lineup line-up rundown overview summary happening planned scheduled booked coming due busy many much left
     seeing doing today open fit squeeze get clients customers people meetings events plan plans else earliest soonest
-    slots off out away 1th"""
+    slots off out away 1th clash clashes conflict conflicts"""
 )
+_BUT_NOT = r"not|except|(?<!yes )(?<!, )but(?! with)|without|apart from|other than|instead of|remove|drop|leave out"
 _LONGEST_TERM = 4
 _TITLED = rf"{MEETING}|{OCCASION}"
 
 
-@dataclass(frozen=True)
-class Mention:
-    id: str
-    words: str
+def words_of(name: str) -> list[str]:
+    return re.findall(r"\w+", name.casefold())
 
 
 def take_phone(text: str, context: Context) -> tuple[str | None, str]:
@@ -54,45 +53,37 @@ class People:
     """Puts a numbered mark in the line for each service ($0) and staff member (@1), and later reads the names."""
 
     def __init__(self, line: Line, context: Context) -> None:
-        self._mentions: list[Mention] = []
-        self._everyone = [term.id for term in context.staff]
+        self._context = context
+        self._ids: dict[str, str] = {}
+        self._words: dict[str, str] = {}
         self._mark(line, context.services, "$")
         self._mark(line, context.staff, "@")
 
-    def take_service(self, line: Line) -> dict[str, Any]:
+    def take_service(self, line: Line, *, is_needed: bool = False) -> dict[str, Any]:
+        """A "perm" that the business does not list is neither a name nor its only service."""
         line.drop(rf"(?:not|instead of|rather than) (?:an? |the )?{SERVICE}")
-        services = {self._id(found[0]) for found in line.take_each(SERVICE)}
-        if len(services) > 1:
+        services = {self._ids[found[0]] for found in line.take_each(SERVICE)}
+        unknown = not services and is_needed and line.find(r"an? (\S+)")
+        if len(services) > 1 or (unknown and unknown[1].islower() and _is_name(unknown[1])):
             line.doubt("service")
         return {"service": services.pop()} if len(services) == 1 else {}
 
-    def take_unknown_service(self, line: Line) -> None:
-        """A "perm" that the business does not list is neither a name nor its only service."""
-        if (found := line.find(r"an? (\S+)")) and found[1].islower() and _is_name(found[1]):
-            line.doubt("service")
-
     def take_staff(self, line: Line, earlier: tuple[str, ...] = ()) -> dict[str, Any]:
         """Every staff member who is named. With `earlier`, "and James too" and "without James" change that list."""
-        names = rf"{STAFF}(?: (?:, and|,|and|or|/) {STAFF})*"
-        refused = [
-            staff
-            for found in line.take_each(
-                rf"(?:but not|not|except(?: for)?|but|without|apart from|other than|instead of|remove|drop|leave out)"
-                rf"(?: with| for)? ({names})"
-            )
-            for staff in self._ids(found[1])
-        ]
+        refusals = line.take_each(rf"(?:{_BUT_NOT})(?: with| for)? {STAFF}(?: (?:, and|,|and|or|/) {STAFF})*")
+        refused = [self._ids[mark] for found in refusals for mark in re.findall(STAFF, found[0])]
         adds = line.find(rf"(?:add|include|plus|also) {STAFF}|{STAFF} (?:too|as well)")
-        named = [self._id(found[0]) for found in line.take_each(STAFF)]
+        named = [self._ids[found[0]] for found in line.take_each(STAFF)]
+        everyone = [term.id for term in self._context.staff]
         if line.drop(rf"(?:{TEAM})(?! (?:{_TITLED}))|anyone|whoever(?: is free)?") and not refused:
             return {"staff": () if not named or line.find(r"and") else tuple(dict.fromkeys(named))}
         if adds:
             line.drop("add|include|plus|as well")
             named = [*earlier, *named] if earlier else []
             return {"staff": tuple(dict.fromkeys(named))}
-        staff = [each for each in named or (refused and (earlier or self._everyone)) if each not in refused]
+        staff = [each for each in named or (refused and (earlier or everyone)) if each not in refused]
         if refused and not staff:
-            staff = [each for each in self._everyone if each not in refused]
+            staff = [each for each in everyone if each not in refused]
             if len(staff) != 1:
                 line.doubt("staff")
         return {"staff": tuple(dict.fromkeys(staff))} if staff else {}
@@ -102,23 +93,27 @@ class People:
         for found in line.take_each(rf"with (?!{STAFF}|{TEAM})(?:dr )?([^\W\d]\S*)"):
             if _is_name(found[1]):
                 line.doubt("staff")
-        words = line.text.split()
-        runs = []
-        for is_name, group in groupby(range(len(words)), lambda at: self._is_in_a_name(words, at, is_query=is_query)):
+        words = [*line.text.split(), GAP]
+        is_own = [self._is_in_a_name(words, at, is_query=is_query) for at in range(len(words))]
+        names = []
+        for is_name, group in groupby(range(len(words)), is_own.__getitem__):
             run = list(group)
             is_staff = all(words[at].startswith("@") for at in run)
             if is_name and (not is_staff or (may_be_staff and words[run[-1] + 1 :][:2] != ["'s", "calendar"])):
-                runs.append((is_staff, self.restore(" ".join(words[at] for at in run)), run))
-        if not runs:
+                said = self._restored(" ".join(words[at] for at in run))
+                is_whole = take_name(said.title(), 0, self._context, asked=True)[1] == len(said.title())
+                names.append((is_staff, said.islower(), said, run, is_whole or is_staff or len(run) < 3))
+        if not names:
             return None
-        runs.sort(key=lambda each: (each[0], each[1].islower()))
-        _, name, run = runs[0]
-        rivals = [other for is_staff, other, _ in runs[1:] if not is_staff and other.islower() == name.islower()]
-        if any(other.lower() not in name.lower() for other in rivals) or len(run) > 5:
+        _, is_lower, name, run, is_whole = min(names, key=lambda each: each[:2])
+        if not is_whole or any(each[:2] == (False, is_lower) and each[2].lower() not in name.lower() for each in names):
             line.doubt("customer")
             return None
-        line.text = " ".join(GAP if at in run else word for at, word in enumerate(words))
+        line.text = " ".join(GAP if at in run else word for at, word in enumerate(words[:-1]))
         return name
+
+    def without(self, name: str, text: str) -> str:
+        return " ".join(GAP if self._restored(word) in name.split() else word for word in text.split())
 
     def take_title(self, line: Line) -> str | None:
         """What a meeting or time off is called. A name that is nobody's here is a doubt about who it is for."""
@@ -128,7 +123,7 @@ class People:
             line.doubt("staff")
         is_time_off = line.drop(AWAY)
         line.drop(r"free|clear|will|early")
-        words = self.restore(line.text).split()
+        words = self._restored(line.text).split()
         runs = [
             list(group) for is_title, group in groupby(range(len(words)), lambda at: _is_title(words[at])) if is_title
         ]
@@ -145,14 +140,8 @@ class People:
         chosen = titles[0] if titles else away[0] if away else None
         return chosen and chosen[0].upper() + chosen[1:]
 
-    def restore(self, text: str) -> str:
-        return re.sub(r"[$@](\d+)", lambda found: self._mentions[int(found[1])].words, text)
-
-    def _id(self, mark: str) -> str:
-        return self._mentions[int(mark[1:])].id
-
-    def _ids(self, text: str) -> list[str]:
-        return [self._id(mark) for mark in re.findall(STAFF, text)]
+    def _restored(self, text: str) -> str:
+        return " ".join(self._words.get(word, word) for word in text.split())
 
     def _is_in_a_name(self, words: list[str], at: int, *, is_query: bool) -> bool:
         word, before = words[at], words[at - 1] if at else ""
@@ -168,9 +157,9 @@ class People:
         words, marked = line.text.split(), []
         while words:
             length, term = _term_at(words, terms, people=sign == "@")
+            marked.append(f"{sign}{len(self._ids)}" if term else words[0])
             if term:
-                self._mentions.append(Mention(term, " ".join(words[:length])))
-            marked.append(f"{sign}{len(self._mentions) - 1}" if term else words[0])
+                self._ids[marked[-1]], self._words[marked[-1]] = term, " ".join(words[:length])
             words = words[length:]
         line.text = " ".join(marked)
 
@@ -192,7 +181,7 @@ def _is_name(word: str) -> bool:
 
 
 def _is_title(word: str) -> bool:
-    return word == "1:1" or (word[0].isalpha() and word.lower() not in _FILLERS and not is_unread(word))
+    return word[0].isalpha() and word.lower() not in _FILLERS and not is_unread(word)
 
 
 def _is_stranger(words: str) -> bool:
@@ -200,21 +189,21 @@ def _is_stranger(words: str) -> bool:
     return all(map(_is_name, words.split())) and not is_a_thing
 
 
-def is_unread(word: str) -> str | None:
+def is_unread(word: str) -> Question | None:
     """What a leftover word suggests was missed: something of the `rule`, `day` or `time`, or a refusal."""
     found = _UNREAD.fullmatch(word)
-    return found.lastgroup if found else None
+    return cast(Question, found.lastgroup) if found else None
 
 
 _UNREAD = re.compile(
     r"(?P<rule>every|except|unless|skip\w*|other|alternat\w+|twice|once|per|until|through|apart|without|besides|odd|even"
     r"|(?:bi|tri|semi)?(?:week|month|year|annual|quarter|fortnight|hour|dai)ly|biannual|\w+days|weekends|holidays"
     r"|\S+-(?:hour|day|week|month|year)\S*|occasionally|regularly|often|sometimes|rotating|thrice)"
-    r"|(?P<day>\d+th|\d+[-/].*|(?:mon|tues|wednes|thurs|fri|satur|sun|yester|to|week)day|tomorrow|weekend|weeks?|months?"
-    r"|years?|fortnight|days|january|february|march|july|september|october|november|december|feb|sept?|oct|nov|dec|last"
-    r"|following|(?-i:spring|summer|autumn|fall|winter)|easter|christmas)"
-    r"|(?P<time>(?!1:1$)\d.*|pm|hours|minutes|midnight|half|quarter|before|after|between|later|earlier|late|longer|shorter"
-    r"|mornings?|afternoons?|evenings?|lunchtime|[ecmp][sd]t|utc|gmt|pacific|central|eastern)"
+    r"|(?P<day>#\d+|\d+th|\d+[-/].*|(?:mon|tues|wednes|thurs|fri|satur|sun|yester|to|week)day|tomorrow|weekend|weeks?|months?"
+    r"|years?|fortnight|days|january|february|march|july|september|october|november|december|last"
+    r"|following|(?-i:spring|summer|autumn|fall|winter))"
+    r"|(?P<time>~?\d.*|noon|the-rest|pm|hours|minutes|midnight|half|quarter|before|after|between|later|earlier|late|longer|shorter"
+    r"|mornings?|afternoons?|evenings?|[ecmp][sd]t|utc|gmt|pacific|central|eastern)"
     r"|(?P<action>not|never)",
     re.IGNORECASE,
 )

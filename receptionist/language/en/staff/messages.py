@@ -1,18 +1,20 @@
 """Decides whether a message is a new request or continues a draft, and makes one request of the two."""
 
 import re
+from dataclasses import replace
 from typing import Any
 
 from pydantic import ValidationError
 
+from receptionist.language.en.name_words import take_name
+from receptionist.language.en.rule_words import names_its_days
+from receptionist.language.en.staff.actions import AWAY, take_action, take_switches
+from receptionist.language.en.staff.line import STAFF, Line
+from receptionist.language.en.staff.people import People, take_phone, words_of
+from receptionist.language.en.staff.reading import Reading
 from receptionist.language.en.text import tidy
 from receptionist.language.meaning import Context
-from receptionist.staff_assistant.requests import Action, Draft, Question, StaffRequest
-from receptionist.staff_assistant.rules.actions import AWAY, STAFF, take_action, take_switches
-from receptionist.staff_assistant.rules.line import WEEKDAY, Line
-from receptionist.staff_assistant.rules.people import People, take_phone
-from receptionist.staff_assistant.rules.reading import Reading
-from receptionist.staff_assistant.rules.series import needs_a_day
+from receptionist.language.staff_request import QUERIES, Action, Draft, Question, StaffRequest
 
 _QUOTED = re.compile(
     r"(?:\b(?:called|titled|named) )?(?:[\"\u201c]([^\"\u201c\u201d]{1,100})[\"\u201d]|(?<!\w)'(\w[^']{0,99})'(?!\w))"
@@ -27,13 +29,16 @@ _VERBS = (
 _CALENDAR_WORDS = (
     "on|in|next|have|got|left|busy|booked|happening|coming|schedule|agenda|calendar|appointments|bookings|day"
 )
+_CHOICE = r"^(?:[|] )*(?:(?:the|number|option|no) )*([1-9]\d?)(?:(?:th)? one|(?<![1-9]\d)th)?(?: [|.])*$"
+_ASKING = "proposal|move|change|request"
+_THE_ENTRY = {"customer", "title", "service", "from_day", "from_time", "from_staff", "choice", "scope", "notify"}
 # The fields that answer each question, in the order in which doubts are asked about.
 _ANSWERED_BY: dict[Question, tuple[str, ...]] = {
     "action": ("action",),
     "rule": ("rule", "skip_days"),
     "staff": ("staff",),
     "which": ("choice", "scope", "from_day", "from_time", "from_staff", "customer", "title"),
-    "day": ("day", "from_day", "rule", "shift_minutes"),
+    "day": ("day", "day_words", "from_day", "rule", "shift_minutes"),
     "time": ("time", "from_time", "all_day", "shift_minutes"),
     "service": ("service",),
     "customer": ("customer", "title", "phone"),
@@ -46,11 +51,28 @@ def read_request(text: str, context: Context, draft: Draft | None) -> StaffReque
     request, has_a_verb = _read_new(text, context)
     if draft is None:
         return request
-    if draft.request.action is None:
-        return request if request.action else draft.request
+    earlier = draft.request
+    if earlier.action is None:
+        return request if request.action else earlier
+    is_unnamed = not (request.customer or request.title or request.from_time or request.from_staff or request.from_day)
+    if {request.action, earlier.action} == {"move", "cancel"} and is_unnamed and has_a_verb:
+        # "Cancel it instead" is about the same appointment.
+        said = earlier.model_dump(include=_THE_ENTRY) | request.model_dump(exclude_defaults=True)
+        return StaffRequest.model_validate(said)
     if (has_a_verb or _is_complete(request)) and _stands_alone(request, text, draft):
         return request
     return _read_feedback(text, context, draft)
+
+
+def is_a_withdrawal(text: str) -> bool:
+    """ "Cancel that" and "never mind" take back the request. They say nothing of any appointment."""
+    line = Line.of(text)
+    verbs = (
+        "cancel|scrap|scratch|drop|delete|forget|undo|leave|keep|reject|discard|abort|stop|never mind|do not(?: do)?"
+    )
+    is_said = not take_switches(line) and line.drop(rf"(?:{verbs})(?: about)?(?: that| it| this| the (?:{_ASKING}))?")
+    line.drop(r"no|nope|actually|oh|oops|wait|just|sorry|then|on 2th thoughts?")
+    return is_said and not words_of(line.text)
 
 
 def _prepare(text: str, context: Context) -> tuple[Line, People, dict[str, Any]]:
@@ -68,7 +90,7 @@ def _prepare(text: str, context: Context) -> tuple[Line, People, dict[str, Any]]
 
 def _read_new(text: str, context: Context) -> tuple[StaffRequest, bool]:
     line, people, fields = _prepare(text, context)
-    action, has_a_verb = take_action(line)
+    action, has_a_verb = take_action(line, is_a_question=text.endswith("?"))
     if action is None:
         action = _guess_action(line, people, context, has_a_verb=has_a_verb or "title" in fields)
     if action is None:
@@ -76,7 +98,8 @@ def _read_new(text: str, context: Context) -> tuple[StaffRequest, bool]:
     if action != "block" and "title" in fields:
         fields["customer"] = fields.pop("title")
     is_about_the_calendar = line.find(_CALENDAR_WORDS)
-    fields = Reading(line, people, context, None, None).read(action) | fields
+    context = context if action in QUERIES else replace(context, pending_date=None)
+    fields = Reading(line, people, context).read(action) | fields
     if action == "agenda" and not (fields or line.doubts or is_about_the_calendar):
         return StaffRequest(), False
     return _request({"action": action, **fields}, line.doubts), has_a_verb
@@ -85,7 +108,7 @@ def _read_new(text: str, context: Context) -> tuple[StaffRequest, bool]:
 def _guess_action(line: Line, people: People, context: Context, *, has_a_verb: bool) -> Action | None:
     """With neither a service nor a known kind of meeting: "add Jane Doe at 3" books, "add pilates at 3" blocks."""
     trial = Line(line.text)
-    fields = Reading(trial, people, context, None, None).read("book")
+    fields = Reading(trial, people, context).read("book")
     name = fields.get("customer", "")
     if not has_a_verb:
         return "block" if fields.get("rule") and fields.get("time") else None
@@ -100,45 +123,41 @@ def _is_complete(request: StaffRequest) -> bool:
 
 def _is_about_the_draft(request: StaffRequest, earlier: StaffRequest) -> bool:
     """While a standup is only proposed, "move the standup to 10" corrects the proposal."""
-    said, known = (set((each.customer or each.title or "").lower().split()) for each in (request, earlier))
+    said, known = (set(words_of(each.customer or each.title or "")) for each in (request, earlier))
     corrects = request.action == earlier.action or (request.action == "move" and earlier.action != "cancel")
     return bool(said) and said <= known and corrects and not (_is_complete(request) and request.action != "move")
 
 
 def _stands_alone(request: StaffRequest, text: str, draft: Draft) -> bool:
     line = Line.of(text)
-    if _is_about_the_draft(request, draft.request):
-        return False
-    if line.find(rf"{_VERBS}|instead|too|as well|either") and not (request.customer and request.day):
-        return False
-    if request.action in ("agenda", "free_times"):
+    if request.action in QUERIES:
         return len(line.text.split()) > 1 and not line.find(r"^(?:any|anyone|is fine)(?! (?:\w+ )?(?:free|open))\b.*")
+    is_another = request.customer and (request.day or request.action not in ("move", draft.request.action))
+    corrects = line.find(rf"{_VERBS}|instead|too|as well|either|meant") and not is_another
+    if corrects or _is_about_the_draft(request, draft.request):
+        return False
     if request.action == "block" and line.find(AWAY + "|block"):
         return bool(request.day or request.rule) and bool(request.staff or line.find("block|closed?"))
     if draft.asked == "customer" and request.action == draft.request.action and not (request.day or request.time):
         return False
     subject = request.customer or request.title
-    is_a_colleague = subject and request.action == "cancel" and line.find(r"^(?:remove|drop) \S+$")
-    return bool(subject or (request.service and (request.day or request.time))) and not (
-        is_a_colleague and draft.request.action == "block"
-    )
+    is_a_colleague = draft.request.action == "block" and line.find(r"^(?:remove|drop) \S+$")
+    return bool(subject or (request.service and (request.day or request.time))) and not is_a_colleague
 
 
 def _read_feedback(text: str, context: Context, draft: Draft) -> StaffRequest:
     earlier, action = draft.request, draft.request.action or "agenda"
-    if draft.asked == "customer" and action == "book" and _is_a_full_name(text):
-        doubt = None if earlier.unclear == "customer" else earlier.unclear
-        return earlier.model_copy(update={"customer": tidy(text), "choice": None, "unclear": doubt})
-    line, people, fields = _prepare(text, context)
-    line.drop(
-        rf"{_VERBS}(?: to(?= \d))?|(?:how|what) about|^(?:change|switch|move|push)(?: the (?:time|day|date))?(?: to)?"
-    )
-    line.take(rf"^(?:give (?:it|her|him) )?to (?={STAFF})(\S+)", r"\1")
-    if draft.asked == "which" and (
-        choice := line.take(
-            r"^(?:[|] )*(?:(?:the|number|option|no) )*([1-9]\d?)(?:(?:th)? one|(?<![1-9]\d)th)?(?: [|.])*$"
+    if draft.asked == "customer" and action == "book" and take_name(tidy(text), 0, context)[1] == len(tidy(text)) > 0:
+        doubt = None if earlier.unclear == "customer" else earlier.unclear  # here even "Mark Weeks" is a name
+        return _request(
+            earlier.model_dump() | {"customer": tidy(text), "choice": None}, [doubt] if doubt else [], earlier
         )
-    ):
+    line, people, fields = _prepare(text, context)
+    line.drop(rf"{_VERBS}(?: to(?= \d))?|(?:how|what) about")
+    line.take("^(?:change|switch|move|push|cancel)(?: the (?:time|day|date))?(?: to)?")
+    line.take(rf"^(?:give (?:it|her|him) )?to (?={STAFF})(\S+)", r"\1")
+    context = replace(context, pending_date=context.pending_date or earlier.day)
+    if draft.asked == "which" and (choice := line.take(_CHOICE)):
         fields["choice"] = int(choice[1])
     fields = Reading(line, people, context, earlier, draft.asked).read(action) | fields
     doubts: list[Question] = [doubt for doubt in line.doubts if doubt != "action" or fields]
@@ -150,19 +169,13 @@ def _read_feedback(text: str, context: Context, draft: Draft) -> StaffRequest:
         doubts.append(earlier.unclear)
     if fields.keys() & {"customer", "title", "from_day", "from_time", "from_staff"}:
         fields.setdefault("choice", None)  # it counted in another list
-    if "customer" in fields and earlier.customer:
+    if fields.get("customer") and earlier.customer:
         fields.setdefault("phone", None)
     return _request(earlier.model_dump() | fields, doubts, fallback=earlier)
 
 
-def _is_a_full_name(text: str) -> bool:
-    """As the answer to "who is it for?", even "Mark Weeks" is a name."""
-    is_two_names = re.fullmatch(r"[A-Z][a-z]{1,40} [A-Z][a-z]{1,40}", tidy(text))
-    return bool(is_two_names) and not Line.of(text).find(rf"{WEEKDAY}|today|tomorrow|for|with|never|next")
-
-
 def _request(fields: dict[str, Any], doubts: list[Question], fallback: StaffRequest | None = None) -> StaffRequest:
-    if fields.get("rule") and not fields.get("day") and needs_a_day(fields["rule"]):
+    if fields.get("rule") and not fields.get("day") and not names_its_days(fields["rule"]):
         doubts = [*doubts, "day"]
     ordered = [question for question in _ANSWERED_BY if question in doubts]
     # A request holds one doubt. The others are asked for by leaving their fields empty, which these two do not allow.

@@ -3,16 +3,14 @@
 from typing import Any
 
 from receptionist.language.en.scopes import read_scope
+from receptionist.language.en.staff.line import SERVICE, STAFF, Line
 from receptionist.language.en.text import plain
 from receptionist.language.meaning import Asked
-from receptionist.staff_assistant.requests import Action
-from receptionist.staff_assistant.rules.line import Line
+from receptionist.language.staff_request import Action
 
-SERVICE = r"\$\d+"
-STAFF = r"@\d+"
 # These take part of a day, so a missing time is asked for.
 MEETING = (
-    r"(?:meeting|stand-?up|huddle|sync|scrum|lunch|break|call|review|check-?in|catch-?up|one-on-one|1:1|all-hands|retro"
+    r"(?:meeting|stand-?up|huddle|sync|scrum|lunch|break|call|review|check-?in|catch-?up|one-on-one|all-hands|retro"
     r"|retrospective|briefing|debrief|interview|demo|breakfast|dinner|drinks|coffee|wrap-up|kick-?off|webinar|chat"
     r"|dentist|doctor|dental|gym|yoga|pickup|errand|reminder|presentation)s?"
 )
@@ -24,7 +22,7 @@ OCCASION = (
 )
 AWAY = (
     r"(?:(?:time|days?) off|off(?: work| sick)?|out(?: of (?:the )?(?:office|town))?|away|ooo|pto|vacation|holiday|sick"
-    r"|on leave|(?<=\w )leave(?! out)|leav(?:es|ing)|unavailable|absent|busy|closed?|closing|shut"
+    r"|on leave|(?<=\w )leave(?! out| it)|leav(?:es|ing)|unavailable|absent|busy|closed?|closing|shut"
     r"|not (?:be )?(?:in|working|work|available|here)|no (?:bookings|appointments|clients|customers))"
 )
 TEAM = (
@@ -92,13 +90,14 @@ def take_switches(line: Line) -> dict[str, Any]:
         r"|even (?:though|if) (?:we are|it is) closed"
     ):
         fields["override"] = True
-    line.drop(_POLITE)
+    line.drop(_POLITE + r"|do not (?:cancel|move)(?: it| her| him)?(?= [,.] \w)")
     return fields
 
 
-def take_action(line: Line) -> tuple[Action | None, bool]:
+def take_action(line: Line, *, is_a_question: bool) -> tuple[Action | None, bool]:
     """The action, and whether a verb or a question said so. A customer's name alone may be a booking."""
-    line.take(rf"({STAFF}) (?:is not coming|can not come) in", r"\1 off")
+    line.take(rf"({STAFF}) (?:is not(?: coming)?|can not come) in(?! until)", r"\1 off")
+    line.take(rf"({STAFF}) (?:is not coming|can not come) in", r"\1 not in")  # "until Friday" then ends on Thursday
     changes = line.find(rf"(?P<cancel>{_CANCEL})|(?P<move>{_MOVE})|{_BLOCK}|{_BOOK}")
     if changes and Line(line.text[: changes.start()]).find(r"^(?:[|] )*(?:set up|schedule|add|create|hold|reserve)"):
         changes = changes if changes.lastgroup is None else None  # "add a shift handover" moves nothing
@@ -107,7 +106,7 @@ def take_action(line: Line) -> tuple[Action | None, bool]:
         line.drop(_ADD)
         return "move", False
     is_a_listing = line.find(_AGENDA) and not changes and not line.find(rf"^(?:[|] )*(?:{_ADD})(?! for)|{AWAY}")
-    asks_for_room = not changes and line.text.endswith("?") and line.find(_FREE)
+    asks_for_room = not changes and is_a_question and line.find(_FREE)
     if line.find(_QUESTION) or is_a_listing or asks_for_room:
         return ("free_times" if line.drop(_FREE) else "agenda"), True
     if changes and Line(line.text[changes.end() :]).find(
@@ -124,7 +123,6 @@ def take_action(line: Line) -> tuple[Action | None, bool]:
         rf"({STAFF}) (?:is |will )?(?:be in|in|comes? in|coming in|starts|starting|arrives)(?: late)? at",
         r"\1 off until",
     )
-    line.take(r"not (?:be )?(?:coming )?in (?=until)until", "off until")
     is_ours = line.find(rf"{MEETING}|{OCCASION}|{TEAM}")
     if line.take(_BLOCK, "| off") or (line.find(AWAY) and not line.find(SERVICE)):
         line.drop(rf"{_BOOK}|{_ADD}")
