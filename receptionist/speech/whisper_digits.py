@@ -3,7 +3,9 @@
 import re
 from collections.abc import Sequence
 
-DIGIT_WORDS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
+from receptionist.language.en.spoken import number
+
+DIGIT_WORDS = tuple(map(number, range(10)))
 # Every digit once, so that none is favoured.
 DIGITS_PROMPT = f"Digits: {', '.join(DIGIT_WORDS)}."
 

@@ -56,7 +56,7 @@ def test_a_bookings_history_links_only_to_transcripts_that_exist(desk, owner, ca
     call.reach_read_back()
     call.say("yes")
     by_staff, by_phone = (owner.get(f"/bookings/{each.id}").text for each in desk.bookings())
-    assert "Booked by staff" in by_staff and "Transcript" not in by_staff
+    assert "staff, through the assistant" in by_staff and "Transcript" not in by_staff
     assert f"/calls/{call.last.conversation_id}" in by_phone
 
 
