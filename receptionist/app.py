@@ -30,6 +30,7 @@ from receptionist.jobs.calendars.queueing import MirrorChanges
 from receptionist.jobs.composing import BookingNotices, Composer
 from receptionist.jobs.heartbeat import Heartbeat
 from receptionist.jobs.housekeeping import finish_erasures, housekeeping
+from receptionist.jobs.missed_texts import MissedTexts
 from receptionist.jobs.online_texts import BookingPageLink, compose_code
 from receptionist.jobs.periodic import Periodic
 from receptionist.jobs.reminding import Reminders, Replanning
@@ -58,7 +59,7 @@ from receptionist.tools.customer_records import erase_again
 from receptionist.tools.deliveries import tell_staff_of_failure
 from receptionist.tools.notifying import Notice, record_consent, text_the_customer
 from receptionist.tools.online_booking import CODE_NOTICE, LINK_NOTICE
-from receptionist.tools.waitlist_offers import OFFER_NOTICE, note_freed_time
+from receptionist.tools.waitlist_offers import OFFER_NOTICE, FollowTakenOffers, note_freed_time
 from receptionist.web import api, health, metrics, pages
 from receptionist.web.api import description
 from receptionist.web.api.errors import answer_errors_as_json
@@ -111,7 +112,7 @@ def build_core(
     composers[OFFER_NOTICE] = compose_offer
     composers |= {CODE_NOTICE: compose_code, LINK_NOTICE: BookingPageLink(settings.public_url)}
     handlers["waitlist"] = WaitlistHandler(database, current, texts_are_sent=sms is not None)
-    database.subscribers.append(note_freed_time)
+    database.subscribers += [note_freed_time, FollowTakenOffers(current)]
     wire_announcements(settings, database, current, composers, handlers)
     lease = timedelta(seconds=settings.outbox_lease_seconds)
     worker = OutboxWorker(database, handlers, tell_staff_of_failure, lease, settings.outbox_retry_seconds, NOT_MIRRORS)
@@ -128,7 +129,8 @@ def build_core(
         work.commit()
     erase_again(database, current(), backup_folder(database, settings.backup_folder))
     conversations = Conversations(database, current, texts_are_sent=sms is not None, llm=llm)
-    chores = housekeeping(settings, database)
+    missed = MissedTexts(database, current, sms.received) if isinstance(sms, TwilioSms) else None
+    chores = housekeeping(settings, database, missed)
     return Core(settings, database, current, conversations, worker, llm, calendars, chores, sms is not None)
 
 

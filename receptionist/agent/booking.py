@@ -18,7 +18,7 @@ from receptionist.tools.availability import MAX_VISIT_PARTS
 from receptionist.tools.bookings import BookAppointment, ListBookings, NextPart, list_bookings
 from receptionist.tools.context import Refused
 from receptionist.tools.customers import CustomerDetails, find_customer
-from receptionist.tools.policy import check_services, is_returning, needs_approval
+from receptionist.tools.policy import check_services, is_returning
 
 SERVICES_AT_ONCE = 6
 SERVICES_IN_THE_QUESTION = 3
@@ -299,6 +299,4 @@ def _read_back(scene: Scene, task: BookTask, visit: Visit) -> Reply:
         scene.say("read_phone", phone=caller.phone)
     elif caller.email:
         scene.say("read_email", email=caller.email)
-    if needs_approval(scene.tools, task.all_services):
-        scene.say("read_request")
     return ask_consent(scene, series or first, visit)

@@ -9,6 +9,7 @@ from receptionist.agent.state import BookTask, Done, Finder, FindTask, MoveTask,
 from receptionist.events import Moved
 from receptionist.language.meaning import Asked, Details, Meaning
 from receptionist.store import people
+from receptionist.store.request_tables import KeptTime
 from receptionist.tools.access import own_bookings
 from receptionist.tools.context import Refused
 from receptionist.tools.proposals import accept
@@ -76,6 +77,8 @@ def carry_out(scene: Scene) -> bool:
         done.kind, done.old_start, done.old_staff = "move", moved.old_start, moved.old_staff
         scene.say("requested" if is_request else "changed" if task.service else "moved")
         scene.say("requested_for" if is_request else "now_from" if dates > 1 else "now_at", start=start, count=dates)
+        if scene.tools.work.session.get(KeptTime, bookings[0].id) and is_request:
+            scene.say("earlier_time_kept")
     else:
         scene.say("cancelled")
     _say_what_follows(scene, bookings[0], is_new=done.kind == "book")
@@ -119,7 +122,7 @@ def start_undoing(scene: Scene, done: Done) -> bool:
 def _say_what_follows(scene: Scene, booking: Booking, is_new: bool) -> None:
     customer = people.customer_of(scene.tools.work, booking)
     phone = customer.phone if customer else None
-    will_text = scene.can_text(phone)
+    will_text = scene.may_promise_a_text(phone)
     if is_new and (scene.business.privacy.discreet or not (will_text and scene.on_call)):
         scene.say("reference", reference=booking.reference)
     if booking.status == "requested":

@@ -10,6 +10,7 @@ from receptionist.agent.scene import Scene
 from receptionist.agent.state import MessageTask
 from receptionist.language.meaning import Asked, Danger, Meaning
 from receptionist.store import people as customers
+from receptionist.tools.card_numbers import MASK
 
 MAX_TURNS = 80
 
@@ -54,6 +55,8 @@ def respond(scene: Scene, did: Input, heard: Meaning) -> Reply:
     scene.parts_heard = did.heard
     if state.last_reply is None and not (alarm and alarm.level == "life") and not scene.phrases:
         greet(scene)
+    if isinstance(did, Said) and MASK in did.text:
+        scene.say("no_card_numbers")
     reply = _reply_to(scene, did, heard)
     if reply.follow == "listen" and state.turns >= MAX_TURNS and not scene.wrote:
         scene.phrases.clear()
@@ -74,6 +77,8 @@ def _reply_to(scene: Scene, did: Input, heard: Meaning) -> Reply:
         case TransferFailed():
             scene.say("nobody_answered")
             state.task = state.task or MessageTask()
+            if reply := transfer.try_the_next(scene):
+                return reply
             return tasks.advance(scene)
         case Pressed():
             return _on_keys(scene, did.digits)

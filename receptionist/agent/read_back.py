@@ -11,7 +11,7 @@ from receptionist.language.meaning import Asked, Field
 from receptionist.tools.bookings import BookAppointment
 from receptionist.tools.context import Arguments
 from receptionist.tools.proposals import propose
-from receptionist.tools.series import BookSeries
+from receptionist.tools.series import BookSeries, would_be_a_request
 
 
 def ask_consent(
@@ -33,6 +33,8 @@ def ask_consent(
         names=[customer.name] if customer else [booking.name for booking in changes],
         customer=customer,
     )
+    if visit and would_be_a_request(scene.tools, visit, arguments if isinstance(arguments, BookSeries) else None):
+        scene.say("read_request")
     facts = len(scene.phrases)
     question = "ask_confirm_keypad" if scene.state.keypad and scene.on_call else question
     return scene.ask_yes_no(Asked.CONFIRM, question).model_copy(update={"facts": facts})

@@ -125,6 +125,10 @@ class Scene:
             return False
         return deliveries.why_not_textable(self.tools.work, self.business, phone) is None
 
+    def may_promise_a_text(self, phone: str | None) -> bool:
+        """Not while a cap is reached, or sending is paused."""
+        return bool(phone and self.can_text(phone) and deliveries.would_go_now(self.tools.work, self.business, phone))
+
     def service_name(self, service_id: str) -> str:
         return in_mid_sentence(self.business.service_name(service_id))
 

@@ -119,6 +119,7 @@ class MessageTask(BaseModel):
     parts: int = 0
     listening: bool = False  # they may have more to say
     asked_name: bool = False
+    still_to_ring: list[str] = []  # in order, if nobody takes the call
 
 
 class LeaveWaitlistTask(BaseModel):

@@ -48,6 +48,14 @@ def start(scene: Scene, task: MessageTask, number: str | None, saying: str = "tr
     return Reply(phrases=scene.phrases, asked=Asked.TRANSFER, follow="transfer", transfer_to=number)
 
 
+def try_the_next(scene: Scene) -> Reply | None:
+    task = scene.state.task
+    if not (isinstance(task, MessageTask) and task.still_to_ring):
+        return None
+    scene.say("trying_the_next")
+    return Reply(phrases=scene.phrases, asked=Asked.TRANSFER, follow="transfer", transfer_to=task.still_to_ring.pop(0))
+
+
 def _number_in_hours(scene: Scene, staff: str | None = None) -> str | None:
     business, rules = scene.business, scene.business.rules
     member = business.member(staff) if staff else None

@@ -143,10 +143,6 @@ class Business(Section):
         return {each.id_for(member.id): (member, each) for member in self.staff for each in member.calendars}
 
     @property
-    def on_call(self) -> str | None:
-        return next(iter(self.on_call_numbers), None)
-
-    @property
     def alert_phones(self) -> tuple[str, ...]:
         """Until the owner says who gets alerts, they go to those who take urgent calls, in the order of ringing."""
         if self.alerts.phones is not None or self.alerts.emails:

@@ -197,14 +197,16 @@ class _Call:
         self._events.put_nowait(events.Understood(text, meaning))
 
     async def _take_turn(self, action: events.TakeTurn) -> None:
-        started, self._stages = time.monotonic(), {}
+        started, self._stages, key = time.monotonic(), {}, uuid.uuid4().hex
         try:
-            take = partial(self._conversations.take_turn, self._id, action.input, uuid.uuid4().hex)
+            take = partial(self._conversations.take_turn, self._id, action.input, key)
             async with asyncio.timeout(self._commit_deadline_seconds):
                 # Who has hung up hears no apology, so their last "yes" still counts if it is late.
                 turn = await self._patience.run(take, may_commit_late=isinstance(action.input, HungUp))
         except Exception as error:
             self.lost_the_database = isinstance(error, DatabaseDown)
+            if self.lost_the_database and not isinstance(action.input, HungUp):
+                self._conversations.note_apology(self._id, action.input, key, TROUBLE_PHRASE)
             log_failure("A turn", error)
             self._events.put_nowait(events.TurnFailed())
             return

@@ -51,6 +51,7 @@ def tell_staff(work: UnitOfWork, phone: str, text: str, kind: inbox.Kind = "opt_
     coming, owner = people.coming_bookings(work, phone), people.owner_of(work, phone)
     note = inbox.LeaveForStaff(
         kind=kind,
+        urgent=kind == "urgent",
         text=without_cards(text.replace("\x00", "")[:2000]),
         name=owner.name if owner else coming[0].name if coming else None,
         phone=phone,

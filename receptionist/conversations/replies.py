@@ -1,4 +1,4 @@
-"""A 1 or a 2 in answer to a text of ours: which question it answers, and asking when that is in doubt."""
+"""A yes or a no in answer to a text of ours: which question it answers, and asking when that is in doubt."""
 
 from collections.abc import Callable, Sequence
 from datetime import timedelta
@@ -6,13 +6,15 @@ from functools import partial
 from string import ascii_lowercase
 
 from receptionist.agent.inputs import Said
+from receptionist.agent.questions import answer_all
 from receptionist.agent.reply import Reply
 from receptionist.agent.scene import Scene
 from receptionist.agent.state import State
 from receptionist.conversations import opting_out, reminder_replies
-from receptionist.conversations.reactions import own_words
+from receptionist.conversations.answers import Answer
 from receptionist.conversations.turn import Turn
 from receptionist.conversations.turns import TurnTaker, state_for
+from receptionist.language.en.text_replies import KEY_MEANS
 from receptionist.language.meaning import Asked
 from receptionist.store.database import UnitOfWork
 from receptionist.store.question_tables import OpenQuestion
@@ -28,9 +30,8 @@ Answerer = Callable[[ToolContext, str, bool], str]
 
 ANSWERERS: dict[str, Answerer] = {waitlist.KIND: answer_offer, URGENT: answer_alert}  # by kind of question
 
-_ACCEPTS = dict.fromkeys(("1", "one", "yes", "y", "yes please", "confirm", "confirmed"), True) | dict.fromkeys(
-    ("2", "two", "no", "n", "no thanks"), False
-)
+_DECLINES = ("2", "two", "no", "n", "no thanks")  # as they are stored while we ask which question is meant
+_TAKE_NO_DIGIT = (Asked.SERVICE, Asked.STAFF, Asked.NAME, Asked.SPELL_NAME)
 _EVERY_ONE = ("all", "both")
 _STILL_TALKING = timedelta(minutes=15)
 _LISTED_AT_ONCE = 5
@@ -39,42 +40,50 @@ _DIALOGUE = "dialogue"
 _GREETING = ("greeting", "disclosure", "hello_by_name")
 
 
-def route(work: UnitOfWork, turns: TurnTaker, conversation: Conversation, body: str, key: str) -> Turn | Said:
+def route(
+    work: UnitOfWork, turns: TurnTaker, conversation: Conversation, body: str, answer: Answer, key: str
+) -> Turn | Said:
     """The turn, if it was taken here; otherwise what the dialogue is to hear."""
-    phone = conversation.phone or ""
-    body = own_words(work, phone, body) or body
-    word = body.strip(" \t\r\n.,!()\"'“”").casefold()
+    phone, accepts = conversation.phone or "", answer.accepts
     take = partial(turns.take_aside, work, conversation, body, key)
-    if about_stopping := opting_out.respond(work, phone, body, _ACCEPTS.get(word)):
+    if about_stopping := opting_out.respond(work, phone, body, accepts):
         return take(about_stopping)
     questions = open_questions.open_for(work, phone)
     which = conversation.state.get(_WHICH)
-    if which and word in which["choices"]:
-        chosen = which["choices"][word]
+    if which and (chosen := which["choices"].get(body.strip(" \t\r\n.,!()\"'“”").casefold())):
         if chosen == [_DIALOGUE]:
             return Said(which["word"])
         meant = [question for question in questions if _name(question) in chosen]
-        return take(partial(_answer, meant, _ACCEPTS[which["word"]]))
-    if word not in _ACCEPTS or not questions:
-        return Said(body)
-
+        return take(partial(_answer, meant, Answer(which["word"] not in _DECLINES)))
     state = state_for(conversation) or State()
+    unanswered = [question for question in questions if question.kind != ACKNOWLEDGED]
+    if accepts is None or not questions:
+        return Said(body)
     is_fresh = not which and conversation.updated_at > work.now - _STILL_TALKING
     spoke_last = is_fresh and all(question.asked_at < conversation.updated_at for question in questions)
-    is_waiting = _dialogue_waits(state)
-    unanswered = [question for question in questions if question.kind != ACKNOWLEDGED]
+    # "Which service?" cannot be answered with a 1.
+    is_waiting = _dialogue_waits(state) and not (answer.is_key and not state.menu and state.asked in _TAKE_NO_DIGIT)
     if is_waiting and (spoke_last or not unanswered):
         return Said(body)
-    if not word.isdigit() and ((spoke_last and state.last_reply) or not unanswered):
-        return Said(body)  # a yes or no to "anything else?"
+    if not answer.is_key and (not unanswered or (spoke_last and _ends_a_chat(state, answer, body))):
+        return Said(body)
     # A 2 may take back a 1, so it can also be about what has been confirmed.
-    possible = (unanswered or questions) if _ACCEPTS[word] else questions
+    possible = (unanswered or questions) if accepts else questions
     if len(possible) == 1 and not is_waiting:
-        return take(partial(_answer, possible, _ACCEPTS[word]))
-    choices, words = _which(possible[:_LISTED_AT_ONCE], is_waiting, _ACCEPTS[word])
+        return take(partial(_answer, possible, answer))
+    choices, words = _which(possible[:_LISTED_AT_ONCE], is_waiting, accepts)
     turn = take(partial(_tell, words, Asked.WHICH_TEXT))
+    word = ("1" if accepts else "2") if answer.is_key else KEY_MEANS["1" if accepts else "2"]
     conversation.state = conversation.state | {_WHICH: {"word": word, "choices": choices}}
     return turn
+
+
+def _ends_a_chat(state: State, answer: Answer, body: str) -> bool:
+    """Such as "no", "yes" or "ok, thanks" after "anything else?"; but not "yes, book it"."""
+    if state.last_reply is None:
+        return False
+    is_slight = len(body.split()) <= 2 and state.asked == Asked.ANYTHING_ELSE
+    return not answer.accepts or is_slight or bool(answer.meaning.moves & {"thank_you", "goodbye"})
 
 
 def _which(questions: Sequence[OpenQuestion], or_dialogue: bool, accepted: bool) -> tuple[dict[str, list[str]], str]:
@@ -90,8 +99,10 @@ def _which(questions: Sequence[OpenQuestion], or_dialogue: bool, accepted: bool)
     return choices, f"Which is that for? Reply {', '.join(lines[:-1])}, or {lines[-1]}."
 
 
-def _answer(questions: Sequence[OpenQuestion], accepted: bool, scene: Scene) -> Reply:
-    told = []
+def _answer(questions: Sequence[OpenQuestion], answer: Answer, scene: Scene) -> Reply:
+    told, accepted = [], bool(answer.accepts)
+    if scene.state.asked == Asked.SERVICE and any(question.kind == waitlist.KIND for question in questions):
+        scene.drop_task()  # it began as a try at taking the offer
     for question in questions:
         if question.kind not in (REMINDER, ACKNOWLEDGED):
             open_questions.withdraw(scene.tools.work, question.kind, question.subject_id)
@@ -101,6 +112,7 @@ def _answer(questions: Sequence[OpenQuestion], accepted: bool, scene: Scene) -> 
         elif reply := reminder_replies.offer_to_change(scene, question):
             return reply
     scene.say("owner_text", text=" ".join(told) or reminder_replies.NO_LONGER_OPEN)
+    answer_all(scene, answer.meaning)
     if _dialogue_waits(scene.state) and (last := scene.state.last_reply):
         # The next yes goes to the dialogue, so its question must be the last thing that they read.
         again = [said for said in last.phrases if said.key not in _GREETING]

@@ -13,9 +13,9 @@ from receptionist.agent.context import context_for
 from receptionist.agent.inputs import Input, Said
 from receptionist.agent.state import State
 from receptionist.business import Business
-from receptionist.conversations import replies, texts
+from receptionist.conversations import apologies, replies, texts
 from receptionist.conversations.turn import Turn
-from receptionist.conversations.turns import TurnTaker, get_conversation, latest_turn, state_for
+from receptionist.conversations.turns import TurnTaker, as_text, get_conversation, latest_turn, state_for
 from receptionist.language import reader
 from receptionist.language.meaning import Meaning
 from receptionist.llm.interface import Client
@@ -97,18 +97,25 @@ class Conversations:
     def receive_text(self, phone: str, body: str, message_sid: str) -> str | None:
         """The reply to an inbound text, if there is to be one."""
         business = self.business()
+        heard = texts.hear(self._database, business, phone, body)
         with self._database.write() as work:
             work.lock(f"texting:{phone}")
             if (earlier := texts.earlier_reply(work, phone, message_sid)) is not None:
                 return earlier
-            is_keyword = texts.needs_no_reply(work, business, phone, body, message_sid)
-            if is_keyword or not texts.may_reply(work, business, phone, body):
+            if texts.needs_no_reply(work, phone, heard, message_sid) or not texts.may_reply(
+                work, business, phone, heard
+            ):
                 work.commit()
                 return None
             conversation = texts.conversation_with(work, phone) or self._new(work, "sms", phone, vouched=True)
-            routed = replies.route(work, self._turns, conversation, body, message_sid)
+            routed = replies.route(work, self._turns, conversation, heard.words, heard.answer, message_sid)
             work.commit()
         return (self.take_turn(conversation.id, routed, message_sid) if isinstance(routed, Said) else routed).text
+
+    def note_apology(self, conversation_id: str, did: Input, request_key: str, words: str) -> None:
+        """The caller heard `words` in place of an answer. It does not block."""
+        theirs = col(Conversation.id) == conversation_id
+        apologies.note_in_the_background(self._database, apologies.Apology(theirs, request_key, as_text(did), words))
 
     def find(self, external_id: str) -> Turn | None:
         found = self.find_with_start(external_id)

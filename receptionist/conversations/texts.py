@@ -1,34 +1,66 @@
 """What an inbound text means before the agent sees it: keywords, machines, caps, and which conversation it joins."""
 
-from datetime import timedelta
+from dataclasses import dataclass
+from datetime import datetime, timedelta
 
 from sqlmodel import col, select
 
 from calendar_core.tables import Booking
 from receptionist.business import Business
 from receptionist.conversations import opting_out
+from receptionist.conversations.answers import Answer, bare_key, read_answer
 from receptionist.conversations.reactions import own_words
 from receptionist.language.en import text_replies
+from receptionist.language.meaning import Danger
 from receptionist.notifications.sms import Received
 from receptionist.store import limits, people
-from receptionist.store.database import UnitOfWork
+from receptionist.store.database import Database, UnitOfWork
+from receptionist.store.question_tables import OpenQuestion
 from receptionist.store.tables import Conversation, InboxItem, PhoneLine, TurnRecord
+from receptionist.store.waitlist_tables import WaitlistOffer
 from receptionist.tools import deliveries, inbox, notifying, open_questions, reminders, text_budgets
 from receptionist.tools.card_numbers import without_cards
 
 REMEMBERED_FOR = timedelta(days=14)  # the id of each inbound text
 _LONGEST_NOTE = 3500
+_URGENT_ONCE_IN = timedelta(hours=1)  # for a number that is past its cap
 _OPTING = text_replies.OPT_OUT_KEYWORDS | text_replies.OPT_IN_KEYWORDS
 _CONVERSATION_RESTS_AFTER = timedelta(hours=24)
 
 
-def needs_no_reply(work: UnitOfWork, business: Business, phone: str, body: str, message_id: str) -> bool:
+@dataclass(frozen=True)
+class Heard:
+    words: str  # without what it quotes of the thread
+    is_from_a_machine: bool  # a reaction, or an automatic reply
+    answer: Answer
+
+
+def hear(database: Database, business: Business, phone: str, body: str, is_late: bool = False) -> Heard:
+    """It has no side effects. The dialogue reads a text for itself, so the reader runs only where it may not get to."""
+    with database.read() as work:
+        words = own_words(work, phone, body)
+        if words is None or text_replies.is_automatic(words):
+            return Heard(body, True, Answer())
+        questions = open_questions.open_for(work, phone)
+        about = _time_put_to_them(work, questions[0]) if len(questions) == 1 else None
+        is_stopped = deliveries.why_not_textable(work, business, phone) or not text_budgets.has_room(
+            work, business, "chatter", phone
+        )
+    needs_reading = questions or is_stopped or is_late
+    return Heard(words, False, read_answer(words, business, work.now, about) if needs_reading else bare_key(words))
+
+
+def _time_put_to_them(work: UnitOfWork, question: OpenQuestion) -> datetime | None:
+    subject = work.session.get(WaitlistOffer, question.subject_id) or work.session.get(Booking, question.subject_id)
+    return subject.start_at if subject else None
+
+
+def needs_no_reply(work: UnitOfWork, phone: str, heard: Heard, message_id: str) -> bool:
     """Twilio answers its own keywords, and blocks whatever we send to someone who has opted out."""
     is_a_repeat = not limits.spend(work, f"text:{message_id}", 1, REMEMBERED_FOR)
-    words = own_words(work, phone, body)
-    if words is None or text_replies.is_automatic(words):
+    if heard.is_from_a_machine:
         return True
-    word = _keyword(body)
+    word = _keyword(heard.words)
     line = work.session.get(PhoneLine, phone)
     opted_out = line is not None and line.opted_out_at is not None
     # The carrier takes YES for START, but it knows nothing of an opt-out that was put in other words.
@@ -44,8 +76,8 @@ def needs_no_reply(work: UnitOfWork, business: Business, phone: str, body: str, 
         notifying.record_opt_out(work, phone)
         if word == text_replies.CANCEL_KEYWORD:
             _ask_staff_to_ring(work, phone)
-    elif not is_help and not opting_out.is_nothing_but_stop(words):
-        _leave_unanswered(work, phone, "They have opted out of texts", words, "opt_out")
+    elif not is_help and not opting_out.is_nothing_but_stop(heard.words):
+        _leave_unanswered(work, phone, "They have opted out of texts", heard, "opt_out")
     return True
 
 
@@ -53,31 +85,36 @@ def has_arrived(work: UnitOfWork, message_id: str) -> bool:
     return limits.used(work, f"text:{message_id}") > 0
 
 
-def take_missed(work: UnitOfWork, business: Business, text: Received) -> None:
+def take_missed(work: UnitOfWork, text: Received, heard: Heard) -> None:
     """It is too old to act on, since our question may have changed meanwhile. But an opt-out holds."""
     line = work.session.get(PhoneLine, text.sender)
     is_about_texts = text_replies.wish_to_stop(text.body) or _keyword(text.body) in _OPTING
     if is_about_texts and line and line.consent == notifying.BY_START and line.consent_at and line.consent_at > text.at:
         return  # they have opted in again since
-    if needs_no_reply(work, business, text.sender, text.body, text.id):
+    if needs_no_reply(work, text.sender, heard, text.id):
         if (line := work.session.get(PhoneLine, text.sender)) and line.consent_at == work.now:
             line.consent_at = text.at  # a missed START, which a missed STOP may follow
         return
     if text_replies.wish_to_stop(text.body):
         opting_out.opt_out(work, text.sender, text.body)
     else:
-        _leave_unanswered(
-            work, text.sender, "It came while the receptionist could not be reached", text.body, "message"
-        )
+        _leave_unanswered(work, text.sender, "It came while the receptionist could not be reached", heard, "message")
 
 
 def _keyword(body: str) -> str:
     return body.strip(" \t\r\n.!").upper()
 
 
-def _leave_unanswered(work: UnitOfWork, phone: str, why: str, body: str, kind: inbox.Kind) -> None:
+def _leave_unanswered(work: UnitOfWork, phone: str, why: str, heard: Heard, kind: inbox.Kind) -> None:
     """Further texts join the open item, so that none is lost and a flood is still one item."""
-    opening = f"{why}, so it was not answered. They wrote: "
+    opening, body = f"{why}, so it was not answered. They wrote: ", heard.words
+    if (
+        (danger := heard.answer.meaning.one(Danger))
+        and danger.level != "possible"
+        and limits.spend(work, f"urgent-from:{phone}", 1, _URGENT_ONCE_IN)
+    ):
+        opting_out.tell_staff(work, phone, opening + body, "urgent")
+        return
     theirs = select(InboxItem).where(InboxItem.phone == phone, col(InboxItem.done_at).is_(None))
     item = work.session.exec(theirs.where(col(InboxItem.text).startswith(opening, autoescape=True))).first()
     words = without_cards(body.replace("\x00", "")[:_LONGEST_NOTE])
@@ -110,7 +147,7 @@ def earlier_reply(work: UnitOfWork, phone: str, message_id: str) -> str | None:
     return work.session.exec(select(TurnRecord.reply_text).where(*same)).first()
 
 
-def may_reply(work: UnitOfWork, business: Business, phone: str, body: str) -> bool:
+def may_reply(work: UnitOfWork, business: Business, phone: str, heard: Heard) -> bool:
     """Replies cost money like any text, and the other end may be a machine that answers every one."""
     if line := work.session.get(PhoneLine, phone):
         line.unreachable = None  # it has just sent one
@@ -118,10 +155,10 @@ def may_reply(work: UnitOfWork, business: Business, phone: str, body: str) -> bo
     if obstacle in (None, people.MAY_WANT_NO_TEXTS):
         is_expected = open_questions.open_for(work, phone) or people.coming_bookings(work, phone)
         obstacle = text_budgets.spend(work, business, "reply" if is_expected else "chatter", phone)
-    if obstacle and text_replies.wish_to_stop(body):
-        opting_out.opt_out(work, phone, body)  # there is no way to ask
+    if obstacle and text_replies.wish_to_stop(heard.words):
+        opting_out.opt_out(work, phone, heard.words)  # there is no way to ask
     elif obstacle:
-        _leave_unanswered(work, phone, obstacle, body, "text_failed")
+        _leave_unanswered(work, phone, obstacle, heard, "text_failed")
     return obstacle is None
 
 

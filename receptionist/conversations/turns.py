@@ -23,7 +23,6 @@ from receptionist.agent.wording import Renderer
 from receptionist.business import Business
 from receptionist.conversations.hosted_reader import HostedReader
 from receptionist.conversations.turn import Turn
-from receptionist.language.en.text_replies import NO_CARD_NUMBERS
 from receptionist.language.meaning import Meaning
 from receptionist.language.reader import read
 from receptionist.llm.interface import Client
@@ -104,7 +103,7 @@ class TurnTaker:
                 if repeated := _repeated(work, seen, did, earlier_reply):
                     return repeated
                 did = _without_the_rest_of_a_card(work, seen, did)
-            span.given(partial(_as_text, did))
+            span.given(partial(as_text, did))
             state = state_for(seen, did)
             words = did.text if isinstance(did, Said | HungUp) else ""
             if self.model and words and isinstance(did, Said):  # its deadline counts our own reader's time too
@@ -121,8 +120,6 @@ class TurnTaker:
                 scene = self._scene(work, conversation, business, state or State())
                 if state is None:
                     scene.say("lost_track")
-                if MASK in words and isinstance(did, Said):
-                    scene.say("owner_text", text=NO_CARD_NUMBERS)
                 if _goes_on(conversation, did):
                     _strike_from_transcript(work, conversation)
                 before = scene.state.model_dump(mode="json")
@@ -132,7 +129,7 @@ class TurnTaker:
                 number = conversation.revision + 1  # read before any change, or reloading the row would write it twice
                 # A turn that changed something cannot be wound back.
                 conversation.earlier_state = {} if work.events else before
-                turn = _save(scene, conversation, reply, number, request_key, _as_text(did))
+                turn = _save(scene, conversation, reply, number, request_key, as_text(did))
                 work.commit()
                 return turn
 
@@ -266,7 +263,7 @@ def _turn_of(reply: Mapping[str, Any]) -> Turn:
     return replace(Turn(**reply), parts=tuple(reply["parts"]))
 
 
-def _as_text(did: Input) -> str:
+def as_text(did: Input) -> str:
     if isinstance(did, Pressed):
         return f"(pressed {_UNSTORABLE.sub('', did.digits[:32])})"
     return did.text if isinstance(did, Said | HungUp) else ""

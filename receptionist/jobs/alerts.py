@@ -36,6 +36,7 @@ _TROUBLE = {
 }
 _CHANGES: dict[type[Event], str] = {Booked: "Booked for today", Moved: "Moved", Cancelled: "Cancelled today"}
 _WAIT_FOR_CONTACT = timedelta(minutes=2)
+_STILL_TALKING, _LONGEST_WAIT = timedelta(minutes=1), timedelta(minutes=5)
 _LOOK_AGAIN = timedelta(seconds=10)
 _TIME_TO_ACT = timedelta(hours=1)
 
@@ -111,7 +112,7 @@ def write_item_alert(work: UnitOfWork, business: Business, payload: dict[str, An
     item = work.session.get(InboxItem, payload["item_id"])
     if item is None or item.done_at:
         return Outcome("dropped", "It has been dealt with")
-    if not is_urgent(item) and _contact_may_follow(work, item):
+    if not is_urgent(item) and _more_may_follow(work, item):
         return Outcome("pending", until=work.now + _LOOK_AGAIN)
     booking = work.session.get(Booking, item.booking_id) if item.booking_id else None
     who = " ".join(filter(None, (item.name, item.phone, item.email))) or "an unknown caller"
@@ -146,11 +147,14 @@ def _text_at(work: UnitOfWork, business: Business, starts: list[datetime]) -> da
     return work.now if any(work.now < start < allowed + _TIME_TO_ACT for start in starts) else allowed
 
 
-def _contact_may_follow(work: UnitOfWork, item: InboxItem) -> bool:
-    """A message is saved first, and the caller is then asked for a number."""
+def _more_may_follow(work: UnitOfWork, item: InboxItem) -> bool:
+    """A message is saved with its first words. The caller may then go on, and is asked for a name and a number."""
     conversation = _conversation_of(work, item)
-    is_going_on = conversation is not None and conversation.ended_at is None
-    return is_going_on and not (item.phone or item.email) and work.now < item.created_at + _WAIT_FOR_CONTACT
+    if conversation is None or conversation.ended_at or work.now >= item.created_at + _LONGEST_WAIT:
+        return False
+    if item.kind == "message" and work.now < conversation.updated_at + _STILL_TALKING:
+        return True
+    return not (item.phone or item.email) and work.now < item.created_at + _WAIT_FOR_CONTACT
 
 
 def _conversation_of(work: UnitOfWork, item: InboxItem) -> Conversation | None:

@@ -39,10 +39,11 @@ class MissedTexts:
                 if texts.has_arrived(work, text.id):
                     continue
             business = self.business()
+            heard = texts.hear(self.database, business, text.sender, text.body, is_late=True)
             with self.database.write() as work:
                 work.lock(f"texting:{text.sender}")
                 if text.sender not in business.blocked_numbers and not texts.has_arrived(work, text.id):
-                    texts.take_missed(work, business, text)
+                    texts.take_missed(work, text, heard)
                 work.commit()
         with self.database.write() as work:
             _mark(work, max(since, until))

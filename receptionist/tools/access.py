@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement, bindparam, func, or_, true
 from sqlmodel import col, select
 
 from calendar_core.tables import LIVE_STATUSES, Booking
-from receptionist.store import limits, people
+from receptionist.store import limits
 from receptionist.store.customer_tables import FormerDetails
 from receptionist.store.database import UnitOfWork
 from receptionist.store.tables import Conversation, Customer, EventRecord
@@ -102,13 +102,12 @@ def check_caps(context: ToolContext, phone: str | None) -> Refused | None:
     return None
 
 
-def has_too_many_appointments(context: ToolContext, booking: Booking) -> bool:
-    """Counting this one's series, on its number, from the caller's, or among all who hide theirs."""
+def has_too_many_appointments(context: ToolContext, phone: str | None, more: int = 0) -> bool:
+    """With `more` to come: on that number, from the caller's, or among all who hide theirs."""
     actor, policy = context.actor, context.business.booking
     if not actor.is_customer:
         return False
-    customer = people.customer_of(context.work, booking)
-    on_their_numbers = col(Customer.phone).in_({actor.phone, customer and customer.phone} - {None})
+    on_their_numbers = col(Customer.phone).in_({actor.phone, phone} - {None})
     pools = [(col(Booking.customer_id).in_(select(Customer.id).where(on_their_numbers)), 0)]
     if actor.phone:
         pools.append((col(Booking.id).in_(_MADE_IN_CONVERSATIONS.where(Conversation.phone == actor.phone)), 0))
@@ -116,7 +115,7 @@ def has_too_many_appointments(context: ToolContext, booking: Booking) -> bool:
         pools.append((col(Booking.id).in_(_BY_WITHHELD_CALLERS), policy.max_withheld_bookings))
     coming = select(func.count()).where(col(Booking.status).in_(LIVE_STATUSES), Booking.start_at > context.work.now)
     counts = (context.work.session.exec(coming.where(pool)).one() - spare for pool, spare in pools)
-    return any(count > policy.max_appointments_per_number for count in counts)
+    return any(count + more > policy.max_appointments_per_number for count in counts)
 
 
 class UnlockBooking(Arguments):

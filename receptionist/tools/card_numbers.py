@@ -4,15 +4,16 @@ import re
 from collections.abc import Iterator
 from itertools import accumulate
 
-from receptionist.language.en import text_replies as words
+from receptionist.language.en import cards
+from receptionist.language.en.digits import PAUSES, REPEATS
 from receptionist.language.en.spoken import DIGITS, TENS
 
 MASK = "[card number removed]"
 
 _LENGTHS = range(13, 20)
-_WORD = "|".join(sorted((*DIGITS, *TENS, *words.REPEATS), key=len, reverse=True))
+_WORD = "|".join(sorted((*DIGITS, *TENS, *REPEATS), key=len, reverse=True))
 _TOKEN = re.compile(rf"\d+|\b(?:{_WORD})\b", re.IGNORECASE)
-_BETWEEN = re.compile(rf"(?:[\s,./\u2010-\u2015-]|\b(?:{'|'.join(words.PAUSES)})\b)*", re.IGNORECASE)
+_BETWEEN = re.compile(rf"(?:[\s,./\u2010-\u2015-]|\b(?:{'|'.join(sorted(PAUSES))})\b)*", re.IGNORECASE)
 _DATE_OR_PHONE = re.compile(r"\b\d{1,4}[/.-]\d\d?[/.-]\d{2,4}\b|\b\d{3}[.-]\d{3}[.-]\d{4}\b")
 _NEAR = 40  # characters between a card's name and its digits
 
@@ -22,8 +23,8 @@ def without_cards(text: str, goes_on: bool = False) -> str:
     kept, position = [], 0
     for start, end, groups in _runs(text):
         length, before = sum(map(len, groups)), text[max(position, start - _NEAR) : start]
-        is_named = length >= 3 and words.NAMES_A_CARD.search(before)
-        is_the_rest = length >= 3 and goes_on and not words.says_more_than_digits(_TOKEN.sub("", text))
+        is_named = length >= 3 and cards.NAMES_A_CARD.search(before)
+        is_the_rest = length >= 3 and goes_on and not cards.says_more_than_digits(_TOKEN.sub("", text))
         if is_named or is_the_rest or (not before.endswith("+") and _is_a_card(groups, text[start:end])):
             kept += [text[position:start], MASK]
             position = end
@@ -52,7 +53,7 @@ def _groups(run: list[re.Match[str]]) -> list[str]:
         elif previous in TENS and len(digits) == 1 and digits != "0":
             groups[-1] = groups[-1][0] + digits
         elif digits:
-            groups.append(digits * words.REPEATS.get(previous, 1))
+            groups.append(digits * REPEATS.get(previous, 1))
         previous = word
     return groups
 

@@ -52,10 +52,9 @@ def why_not_textable(work: UnitOfWork, business: Business, number: str) -> str |
     return people.why_not_textable(work, number)
 
 
-def will_be_texted(work: UnitOfWork, business: Business, number: str) -> bool:
-    """Whether a text about a booking would leave now, and so may be promised."""
-    is_stopped = why_not_textable(work, business, number) or account_faults.pause_of(work, "text")
-    return not is_stopped and text_budgets.has_room(work, business, "notice", number)
+def would_go_now(work: UnitOfWork, business: Business, number: str) -> bool:
+    """Whether neither a cap nor a fault of the account would stop a text about a booking."""
+    return not account_faults.pause_of(work, "text") and text_budgets.has_room(work, business, "notice", number)
 
 
 def is_in_a_texted_country(business: Business, number: str) -> bool:

@@ -36,7 +36,7 @@ def review_new(context: ToolContext, bookings: Sequence[Booking]) -> None:
     """Makes a request of a visit or a series that has just been booked, if it cannot be promised yet."""
     if needs_approval(context, [booking.service for booking in bookings]):
         _ask(context, bookings, "Asks for an appointment that needs your approval.")
-    elif bookings[0].series_id and has_too_many_appointments(context, bookings[0]):
+    elif bookings[0].series_id and has_too_many_appointments(context, _phone_of(context, bookings[0])):
         _ask(context, bookings, f"Asks for a series of {len(bookings)}, which is more than one number may hold.")
     elif cause := _unread(context, bookings):
         _ask(context, bookings, f"Asks for an appointment. {cause}")
@@ -131,12 +131,15 @@ def follow_kept_times(work: UnitOfWork, event: Event) -> None:
 def _ask(context: ToolContext, bookings: Sequence[Booking], text: str) -> None:
     for booking in bookings:
         booking.status = "requested"
-    first = bookings[0]
-    customer = people.customer_of(context.work, first)
-    phone = customer.phone if customer else None
+    first, phone = bookings[0], _phone_of(context, bookings[0])
     leave_for_staff(
         context, LeaveForStaff(kind="request", text=text, name=first.name, phone=phone, booking_id=first.id)
     )
+
+
+def _phone_of(context: ToolContext, booking: Booking) -> str | None:
+    customer = people.customer_of(context.work, booking)
+    return customer.phone if customer else None
 
 
 def _unread(context: ToolContext, bookings: Sequence[Booking]) -> str | None:

@@ -14,7 +14,7 @@ from calendar_core.slots import Refusal, Visit, Want
 from calendar_core.tables import LIVE_STATUSES, Booking, new_id
 from receptionist.events import Cancelled
 from receptionist.tools import requests
-from receptionist.tools.access import check_caps, check_change, own_bookings, visible
+from receptionist.tools.access import check_caps, check_change, has_too_many_appointments, own_bookings, visible
 from receptionist.tools.bookings import (
     Before,
     BookAppointment,
@@ -24,7 +24,7 @@ from receptionist.tools.bookings import (
     tells_the_customer,
 )
 from receptionist.tools.context import Arguments, Id, Instant, Refused, ToolContext, tool
-from receptionist.tools.policy import check_services
+from receptionist.tools.policy import check_services, needs_approval
 
 CALLER_BOUNDS = Bounds(dates=26, days=366, endless_days=364)
 STAFF_BOUNDS = Bounds(dates=260, days=5 * 366, endless_days=364)
@@ -149,6 +149,18 @@ def cancel_series(context: ToolContext, arguments: CancelSeries) -> list[Booking
         context.diary.cancel(booking)
         context.record(Cancelled(booking_id=booking.id, revision=booking.revision, notify=notify))
     return bookings
+
+
+def would_be_a_request(context: ToolContext, visit: Visit, series: BookSeries | None) -> bool:
+    """What `requests` will make of a customer's booking or move, so that they can be told before they agree."""
+    if needs_approval(context, [slot.service for slot in visit]) or any(
+        s.staff in context.diary.avoided for s in visit
+    ):
+        return True
+    if series is None:
+        return False
+    dates = len(expand(series.rule, series.first.start, context.business.zone, CALLER_BOUNDS)) - len(series.skip)
+    return has_too_many_appointments(context, series.first.customer.phone, more=dates * len(visit))
 
 
 def in_scope(context: ToolContext, booking: Booking, scope: Scope) -> list[Booking]:

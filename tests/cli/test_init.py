@@ -26,7 +26,7 @@ def init(tmp_path, monkeypatch):
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_new_file_holds_no_number_or_address_that_the_owner_did_not_give(init, kind):
     business = init("--kind", kind)
-    assert (business.transfer_to, business.on_call, business.answering.ring, business.address) == (None,) * 4
+    assert (business.transfer_to, *business.on_call_numbers, business.answering.ring, business.address) == (None,) * 3
     assert not any([*(member.phone for member in business.staff), *(each.transfer_to for each in business.urgent)])
 
 
@@ -44,7 +44,7 @@ def test_a_templates_prices_people_and_answers_are_in_force_only_once_accepted(i
 @pytest.mark.parametrize("name", ['Bob\'s "Best" \\1 \\n Café 💈', 'x" on_call = "+12025550111" #', "[hours]"])
 def test_an_answer_stays_text(init, name):
     business = init("--kind", "clinic", "--name", name, "--address", "1 High St\nLeeds")
-    assert (business.name, business.address, business.on_call) == (name, "1 High St Leeds", None)
+    assert (business.name, business.address, business.on_call_numbers) == (name, "1 High St Leeds", ())
 
 
 @pytest.mark.parametrize(
@@ -79,5 +79,5 @@ def test_a_terminal_is_asked_for_what_the_options_leave_out_and_again_after_a_mi
     assert b"is not a time zone" in result.stdout
     business = load_business(tmp_path / "business.toml")
     assert (business.name, business.timezone, business.address) == ("Ace Motors", "Europe/London", None)
-    assert (business.transfer_to, business.on_call) == ("+442079460000", "+442079460111")
+    assert (business.transfer_to, *business.on_call_numbers) == ("+442079460000", "+442079460111")
     assert business.service("oil_change") and list(business.hours) == ["tuesday", "wednesday"]

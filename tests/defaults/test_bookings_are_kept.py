@@ -99,7 +99,7 @@ def test_the_approved_time_is_kept_until_staff_decide_on_a_move(serve, database_
     assert [(each.start_at, each.status) for each in desk.bookings()] == [(at("01-19 15:00"), "confirmed")]
     assert "stays booked on Tuesday, January 19 at 3:00 PM" in desk.sent()[-1] and is_free(desk, "01-20 11:00")
 
-    desk.at_the_read_back("Can I move my appointment to Thursday at 2 pm").say("Yes")
+    assert "time is kept" in desk.at_the_read_back("Can I move my appointment to Thursday at 2 pm").say("Yes").text
     assert not is_free(desk, "01-19 15:00")
     decide(desk, "yes")
     assert "has come free" in desk.sent(ANA)[0]
@@ -168,7 +168,7 @@ def test_past_the_cap_on_appointments_a_series_becomes_a_request(desk):
     assert series("01-19 10:00", CALLER) == {"confirmed"}
     assert series("01-19 11:00", ANA) == {"requested"}  # whichever number they give
     call = desk.at_the_read_back("A haircut with Maria every Thursday at 2 pm for 8 weeks")
-    assert "request" in call.say("Yes").text
+    assert "request" in call.heard.text and "request" in call.say("Yes").text
     assert sum(each.status == "confirmed" for each in desk.bookings()) == 26 and len(desk.open_items("request")) == 2
 
 

@@ -87,11 +87,17 @@ def test_a_card_number_is_neither_stored_nor_forwarded_and_the_caller_is_told(se
         assert "card numbers" in call.say("Please charge the deposit to 4012 8888 8888 1881, security code 737").text
         call.say("My card number is 5105 1051")
         call.say("0510 5100")
+        call.hang_up()
         desk.text("STOP")
         desk.text("Use 4012888888881881 for Friday")
         told = " ".join([*desk.sent(OWNER), mailbox.messages[0].get_content(), caplog.text])
     assert "deposit" in told and not re.search("8888|code 737", told)
     assert holding(desk, "4012 ?8888", "code 737", "5105 1051", "0510 5100") == set()
+
+
+def test_callers_are_told_that_calls_are_transcribed_even_after_the_owners_own_greeting(serve):
+    greeting = serve(salon(greeting="Willow, good day!")).carrier.dial(CALLER).heard.text
+    assert greeting.startswith("Willow, good day!") and "transcribed" in greeting
 
 
 def test_a_caller_id_that_failed_validation_counts_as_withheld(desk):
@@ -155,6 +161,7 @@ def test_an_erased_customer_is_in_no_column_of_any_table(serve, database_url, tm
     call = desk.carrier.dial(CALLER)
     call.say("I'd like to leave a message")
     call.say("It's Zelda, and my rash is back")
+    call.hang_up()
     wait(desk, "Zelda O’Quill", CALLER)
     for request in ("When is Zelda next in?", "Move zelda to Friday at 2pm", "What is on today?"):
         desk.web.post("/api/schedule", json={"text": request}).raise_for_status()

@@ -157,6 +157,7 @@ def test_somebody_who_rings_about_their_offer_can_book_the_time_that_is_held_for
     assert other.say("A haircut with Maria on Tuesday at 3 pm").asked == "offer_alternative"
     desk.at_the_read_back(phone=ANA).say("Yes")
     assert [each.start_at for each in desk.bookings()] == [at("01-19 15:00")]
+    assert "Ana" not in desk.page("/waitlist") and desk.sent(BEN, by="01-13 12:00") == []
 
 
 def test_every_text_that_cannot_be_answered_reaches_staff_in_one_item(desk):
@@ -181,3 +182,26 @@ def test_texts_that_came_while_the_server_was_down_are_found_in_the_carriers_log
         catch_up()
     assert [(item.phone, "make it today" in item.text) for item in desk.inbox()] == [(CALLER, True)]
     assert [line.number for line in desk.rows(PhoneLine) if line.opted_out_at] == [ANA]
+
+
+def test_any_plain_yes_confirms_a_reminder_and_a_condition_does_not(desk):
+    plain = ["👍", "Yes 👍", "yep", "Yes thanks", "1 thanks", "1, see you Friday", "Yes. Is there parking?"]
+    others = ["1 pm works better", "yes but can I come at 4", "1 but can I come at 4", "Yes, cancel it"]
+    phones = {words: f"+1202555016{index:x}".replace("16a", "170") for index, words in enumerate(plain + others)}
+    for index, phone in enumerate(phones.values()):
+        desk.book(f"01-15 {10 + index // 2}:{3 * (index % 2)}0", phone=phone)
+    desk.sent(by="01-14 16:00")
+    replies = [desk.text(words, phone) for words, phone in phones.items()]
+    assert [bool(each.acknowledged_at) for each in desk.bookings()] == [words in plain for words in phones]
+    assert "park" in replies[len(plain) - 1]
+
+
+@pytest.mark.parametrize(
+    "texts", ["1 thanks", "I'll take it", "Yes, book it", "Hello?|Yes, book it", "I want to book|1"]
+)
+def test_an_offer_is_taken_by_any_plain_yes_even_after_other_words(desk, texts):
+    cancel(desk, two_waiting(desk))
+    desk.sent()
+    reply = [desk.text(words, ANA) for words in texts.split("|")][-1]
+    assert "you are booked" in reply and "?" not in reply
+    assert [each.name for each in desk.bookings()] == ["Ana Ruiz"]

@@ -30,6 +30,9 @@ def test_a_message_reaches_the_phone_for_transfers_until_the_owner_says_otherwis
         call = desk.carrier.dial(CALLER)
         call.say("I'd like to leave a message")
         call.say("I left my scarf on the chair")
+        assert desk.sent(told) == []
+        call.hang_up()
+        desk.clock.advance(seconds=10)
         assert "scarf" in desk.sent(told)[0]
         assert {message.to for message in desk.carrier.texts.messages} == {told}
 
@@ -160,3 +163,25 @@ def test_readiness_needs_a_write_and_room_on_the_disk(desk, monkeypatch):
         assert desk.web.get("/readyz").status_code == 503
     event.listen(desk.database.engine, "before_cursor_execute", refuse)
     assert desk.web.get("/readyz").status_code == 503
+
+
+def test_the_on_call_numbers_are_rung_in_order_and_then_a_message_is_taken(serve):
+    third = "+12025550113"
+    call = serve(untouched(on_call=[FIRST, SECOND, third])).carrier.dial(CALLER, staff="no_answer")
+    assert call.say("There is water everywhere").asked == "message"
+    assert [transfer.number for transfer in call.transfers] == [FIRST, SECOND, third]
+
+
+def test_an_urgent_text_that_may_not_be_answered_still_raises_the_alarm(serve):
+    desk = serve(untouched())
+    desk.text("STOP")
+    assert desk.text("There is water everywhere") == ""
+    assert "URGENT" in desk.sent(FRONT_DESK)[0]
+
+
+def test_while_a_cap_is_reached_the_reference_is_read_out_in_place_of_a_promise(serve):
+    desk = serve(salon(texts={"max_per_day": 1}))
+    assert "text" in desk.at_the_read_back(phone=ANA).say("Yes").text
+    desk.sent()
+    said = desk.at_the_read_back("A haircut with Maria on Tuesday at 4 pm").say("Yes").text
+    assert "reference" in said and "text" not in said

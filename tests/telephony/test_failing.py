@@ -116,7 +116,9 @@ def test_a_stream_apologises_once_and_is_put_through(serve, relay, postgres_url,
         finally:
             relay.state = "up"
     with psycopg.connect(postgres_url) as connection:
-        assert connection.execute("SELECT max(number) FROM turn").fetchone() == (0,)
+        assert connection.execute(
+            "SELECT max(number) FROM turn WHERE reply_text <> %s", [TROUBLE_PHRASE]
+        ).fetchone() == (0,)
 
 
 @pytest.mark.skipif(not hasattr(resource, "prlimit"), reason="needs Linux to limit another process's files")

@@ -15,7 +15,7 @@ from receptionist.evals.simulation.stage import Process
 from receptionist.evals.simulation.world import Actor, World
 from receptionist.jobs.calendars.refreshing import Refresh
 from receptionist.outside_calendars.interface import OutsideEvent
-from receptionist.tools import blocks, bookings, context, deliveries, requests
+from receptionist.tools import blocks, bookings, context, deliveries, reminders, requests
 from receptionist.tools.customers import CustomerDetails
 
 _STAFF = context.Actor("staff", "api")
@@ -142,8 +142,11 @@ def settle_the_outbox(world: World) -> None:
 def _next_try(world: World, closing_time: datetime) -> datetime | None:
     (due,) = world.ledger.rows(
         "SELECT min(max(due_at, coalesce(lease_until, ''))) FROM outbox o WHERE state = 'pending'"
-        " AND (due_at <= ? OR attempts > 0 OR lane IS NOT NULL OR last_error GLOB '*paused*') AND kind <> 'urgent'"
+        " AND (due_at <= ?1 OR attempts > 0 OR lane IS NOT NULL OR last_error GLOB '*paused*') AND kind <> 'urgent'"
+        " AND (due_at <= ?1 OR coalesce(last_error, '') NOT IN (?2, ?3))"
         " AND NOT EXISTS (SELECT 1 FROM outbox WHERE lane = o.lane AND id < o.id AND state = 'pending')",
         stored(closing_time),
+        requests.WAITS_FOR_A_READ,  # these two wait for staff, who have been told
+        reminders.DISPLACED,
     )[0]
     return instant(due) if due else None

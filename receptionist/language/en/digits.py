@@ -16,9 +16,9 @@ _SOUND_ALIKES = {
     "won": "one", "to": "two", "too": "two", "tree": "three", "free": "three", "for": "four",
     "fore": "four", "fife": "five", "sex": "six", "sicks": "six", "ate": "eight", "niner": "nine", "owe": "oh",
 }  # fmt: skip
-_REPEATS = {"double": 2, "triple": 3, "treble": 3}
+REPEATS = {"double": 2, "triple": 3, "treble": 3}
 _ZEROS = {"hundred": "00", "thousand": "000"}
-_PAUSES = frozenset({"um", "uh", "er", "dash", "hyphen", "then", "and"})
+PAUSES = frozenset({"um", "uh", "er", "dash", "hyphen", "then", "and"})
 _TOKEN = re.compile(r"[0-9]+|[^\W\d_]+(?:'\w+)?|[+/]")
 _NAMES_A_DAY = re.compile(r"(?i)day\b|tomorrow")
 _REFERENCE_LEAD = re.compile(r"(?i)(?:\b(?:reference|ref|confirmation|code|booking number)\b[^0-9]{0,16}|#)$")
@@ -97,11 +97,11 @@ def _runs(text: str, *, sound_alikes: bool) -> list[_Run]:
     for token in _TOKEN.finditer(text):
         word = token[0].lower()
         word = _SOUND_ALIKES.get(word, word) if sound_alikes else word
-        if word.isdecimal() or word in _UNITS or word in TENS or word in _REPEATS or word in _ZEROS:
+        if word.isdecimal() or word in _UNITS or word in TENS or word in REPEATS or word in _ZEROS:
             groups[-1].append((word, token))
         elif word in ("+", "plus"):
             groups.append([("+", token)])
-        elif word not in _PAUSES and groups[-1]:
+        elif word not in PAUSES and groups[-1]:
             groups.append([])
     runs = []
     for group in groups:
@@ -126,6 +126,6 @@ def _join(words: list[str]) -> str:
             # "Two hundred twelve" is 212, while "eight hundred five five five" is 800 555.
             fills = word == "hundred" and (following in TENS or len(_UNITS.get(following, "")) == 2)
             digits += "" if fills else _ZEROS[word]
-        elif word not in _REPEATS:
-            digits += value[0] * _REPEATS.get(words[index - 1] if index else "", 1) + value[1:]
+        elif word not in REPEATS:
+            digits += value[0] * REPEATS.get(words[index - 1] if index else "", 1) + value[1:]
     return digits

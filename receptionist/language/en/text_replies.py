@@ -1,4 +1,4 @@
-"""Texts that are not requests: the carrier's keywords, opt-outs in other words, reactions and automatic replies."""
+"""Texts that are not requests: keys, the carrier's keywords, opt-outs in other words, reactions, automatic replies."""
 
 import re
 from typing import Literal
@@ -7,6 +7,10 @@ OPT_OUT_KEYWORDS = frozenset({"STOP", "STOPALL", "UNSUBSCRIBE", "CANCEL", "END",
 OPT_IN_KEYWORDS = frozenset({"START", "UNSTOP"})
 HELP_KEYWORDS = frozenset({"HELP", "INFO"})
 CANCEL_KEYWORD, YES_KEYWORD = "CANCEL", "YES"
+KEY_MEANS, KEYS_IN_WORDS = (
+    {"1": "yes", "2": "no"},
+    {"one": "1", "two": "2", "c": "1", "pass": "2", "✅": "1", "👌": "1"},
+)
 
 OPTED_OUT = "{business}: we will not text you again. No booking has changed. Reply START to get texts again."
 ASK_ABOUT_STOPPING = "{business}: should we stop texting you? Reply STOP to end all our texts, or NO to keep them."
@@ -105,21 +109,12 @@ _LIKELY_AUTOMATIC = re.compile(
 _WANTS_SOMETHING = re.compile(
     r"\?|^\W*(?:[12]|no)\b|\b(?:yes|coming)\b|\b(?:can|could) (?:i|we|you)\b|\b(?:call|ring) me\b", re.I
 )
-
-REPEATS = {"double": 2, "triple": 3, "treble": 3}
-PAUSES = ("um", "uh", "er", "dash", "space", "then", "and")
-NAMES_A_CARD = re.compile(
-    r"\b(?:(?<!gift )(?<!loyalty )(?<!insurance )(?<!by )card|visa|master ?card|amex|cv[vc]2?|csc|security code|on the back|"
-    r"expir\w+(?: date)?|exp)"
-    r"(?:'s|[\s,.:]+(?:number|no|is|it's|its|that's|reads|um|uh|starts with|begins with))*[\s,:#-]*$",
-    re.IGNORECASE,
-)
-NO_CARD_NUMBERS = "Please don't give me card numbers. I can't take payments, and I haven't kept it."
+_TIME_OR_COUNT = re.compile(r"(?:[ap]\.? ?m|o'?clock|\d+|hours?|hrs?|min\w*|people|more|of|or|is|works|would)\b", re.I)
 
 
-def says_more_than_digits(rest: str) -> bool:
-    """`rest` is an utterance less its digits."""
-    return any(word not in (*PAUSES, "its", "is", "the", "last", "rest", "sorry") for word in _words(rest).split())
+def makes_a_time_or_count(rest: str) -> bool:
+    """Whether the 1 or 2 before `rest` is a number, as in "1 pm works", and no key."""
+    return bool(_TIME_OR_COUNT.match(rest))
 
 
 def wish_to_stop(text: str) -> Literal["plain", "doubtful"] | None:
