@@ -3,9 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from receptionist.language.en.spoken import number
-
-DIGIT_WORDS = tuple(map(number, range(10)))
+DIGIT_WORDS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 # Every digit once, so that none is favoured.
 DIGITS_PROMPT = f"Digits: {', '.join(DIGIT_WORDS)}."
 
