@@ -42,7 +42,7 @@ _SURE, _CERTAIN = 0.75, 0.9
 _A_FEW_WORDS, _SET_PHRASE_WORDS = 4, 16
 _WAIT_AT_START_SECONDS = 60.0
 # An alarm needs good odds. A question costs the caller little, so it needs few.
-_ALARM, _WORTH_ASKING, _IS_THE_OWNERS_CASE = 0.7, 0.2, 0.5
+_ALARM, _WORTH_ASKING, _IS_THE_OWNERS_CASE = 0.65, 0.38, 0.5
 
 # In order of precedence: "I can't make it, could we move it?" is a move.
 _TASKS: dict[str, Task] = {
@@ -130,12 +130,12 @@ def _is_doubtful(meaning: Meaning, turn: Tagged) -> bool:
 
 
 def _danger(turn: Tagged, whole: str, language: Language, context: Context) -> Iterator[Danger]:
-    calm, possible, urgent, life = turn.danger
+    calm, _, urgent, life = turn.danger
     is_named = language.names_an_emergency(whole)
     level: Level | None = None
     if urgent + life >= _ALARM or (is_named and calm < 0.8):
         level = "life" if life >= urgent or is_named else "urgent"
-    elif life + urgent + possible / 2 >= _WORTH_ASKING or is_named:
+    elif 1 - calm >= _WORTH_ASKING or is_named:
         level = "possible"
     entries = (index for index, said in enumerate(context.urgent) if language.find_phrase(whole, said) is not None)
     if (advice := next(entries, None)) is not None:
