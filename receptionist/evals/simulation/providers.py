@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from random import Random
 from typing import get_args
+from urllib.parse import urlsplit
 
 from receptionist.business import Business
 from receptionist.conversations.hosted_reader import Guess
@@ -52,7 +53,13 @@ class Carrier:
             raise SmsError("Twilio answered 503")
         if self._fault("text refused", 0.01):
             raise SmsError("Twilio answered 400", permanent=True, code=self._random.choice((21614, 21610, 30007)))
-        text = Sent(f"SM{len(self.sent):032x}", to, body, (callback or "").rpartition("=")[2], self._judge(to, body))
+        text = Sent(
+            f"SM{len(self.sent):032x}",
+            to,
+            body,
+            urlsplit(callback or "").query.rpartition("=")[2],
+            self._judge(to, body),
+        )
         is_repeat = any(not each.failed and (each.body, each.about[:1]) == (body, text.about[:1]) for each in self.sent)
         self._oracles.require(not (is_repeat and text.about), Promise.NO_TEXT_LOST, f"sent twice: {body}")
         self.sent.append(text)
