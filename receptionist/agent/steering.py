@@ -27,7 +27,8 @@ def handle(scene: Scene, heard: Meaning) -> Reply | None:
         scene.say("slower" if state.slow else "faster")
         return _repeat(scene) if is_bare else None
     if "repeat" in moves and is_bare and "are_you_a_bot" not in moves:
-        return _repeat(scene)
+        # Noise is often taken for "pardon?". It must count as a failure, or its caller never reaches a person.
+        return None if heard.doubtful and heard.unfinished else _repeat(scene)
     if "booking_link" in moves and scene.business.online_booking.enabled:
         return _text_the_link(scene)
     if "start_over" in moves:
