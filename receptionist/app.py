@@ -30,6 +30,7 @@ from receptionist.jobs.calendars.queueing import MirrorChanges
 from receptionist.jobs.composing import BookingNotices, Composer
 from receptionist.jobs.heartbeat import Heartbeat
 from receptionist.jobs.housekeeping import finish_erasures, housekeeping
+from receptionist.jobs.inbox_closing import QUESTIONS, CloseAnsweredQuestions, close_settled_items, look_for_answers
 from receptionist.jobs.missed_texts import MissedTexts
 from receptionist.jobs.online_texts import BookingPageLink, compose_code
 from receptionist.jobs.periodic import Periodic
@@ -113,6 +114,8 @@ def build_core(
     composers |= {CODE_NOTICE: compose_code, LINK_NOTICE: BookingPageLink(settings.public_url)}
     handlers["waitlist"] = WaitlistHandler(database, current, texts_are_sent=sms is not None)
     database.subscribers += [note_freed_time, FollowTakenOffers(current)]
+    handlers[QUESTIONS] = CloseAnsweredQuestions(database, current)
+    database.subscribers.append(close_settled_items)
     wire_announcements(settings, database, current, composers, handlers)
     lease = timedelta(seconds=settings.outbox_lease_seconds)
     worker = OutboxWorker(database, handlers, tell_staff_of_failure, lease, settings.outbox_retry_seconds, NOT_MIRRORS)
@@ -125,6 +128,7 @@ def build_core(
     with database.write() as work:
         work.lock("business")  # several processes may start together
         reminders.replan_if_times_changed(work)  # the business file may have been edited
+        look_for_answers(work)
         displacement.review_under_new_rules(work, current())
         work.commit()
     erase_again(database, current(), backup_folder(database, settings.backup_folder))

@@ -13,6 +13,7 @@ from receptionist.agent.scene import Scene
 from receptionist.agent.state import BookTask, MessageTask, Option
 from receptionist.agent.transfer import get_a_person
 from receptionist.language.meaning import Asked, Meaning, Need, Repeat, When
+from receptionist.store.name_search import fold
 from receptionist.tools.access import check_caps, own_bookings, trusts_caller_id
 from receptionist.tools.availability import MAX_VISIT_PARTS
 from receptionist.tools.bookings import BookAppointment, ListBookings, NextPart, list_bookings
@@ -181,8 +182,8 @@ def _pass_on_the_need(scene: Scene, words: str) -> Reply:
 def _recall_usual(scene: Scene, task: BookTask) -> None:
     statuses = ("confirmed", "completed")
     history = list_bookings(scene.tools, ListBookings(statuses=statuses, latest_first=True, limit=20))
-    whose = (task.for_name or scene.state.caller.name or "").casefold()
-    theirs = [booking for booking in history if booking.name.casefold().startswith(whose)] or history
+    whose = fold(task.for_name or scene.state.caller.name or "")
+    theirs = [booking for booking in history if fold(booking.name).startswith(whose)] or history
     last = next((booking for booking in theirs if scene.business.service(booking.service)), None)
     if last is None:
         scene.say("no_usual")

@@ -13,6 +13,7 @@ from receptionist.agent.scene import Scene
 from receptionist.agent.state import Finder, Option
 from receptionist.agent.transfer import get_a_person
 from receptionist.language.meaning import Asked, Meaning
+from receptionist.store.name_search import fold
 from receptionist.tools.access import UnlockBooking, trusts_caller_id, unlock_booking
 from receptionist.tools.availability import MAX_VISIT_PARTS
 from receptionist.tools.bookings import ListBookings, list_bookings
@@ -97,13 +98,13 @@ def find(scene: Scene, finder: Finder) -> Booked | Reply:
 
 def matching(scene: Scene, finder: Finder, visits: Sequence[Booked]) -> list[Booked]:
     """Naming one service or one person of a visit picks out that part alone."""
-    caller = (scene.state.caller.name or "").casefold()
+    caller = fold(scene.state.caller.name or "")
 
     def is_meant(booking: Booking) -> bool:
-        name = booking.name.casefold()
+        name = fold(booking.name)
         return (
             (not finder.services or booking.service in finder.services)
-            and (finder.for_name is None or _has_name(name, finder.for_name.casefold()))
+            and (finder.for_name is None or _has_name(name, fold(finder.for_name)))
             and (finder.for_name is not None or not finder.for_dependant or name != caller)
         )
 

@@ -10,6 +10,7 @@ from receptionist.agent.state import Option, State
 from receptionist.business import Business
 from receptionist.language.en.spoken import in_mid_sentence
 from receptionist.language.meaning import Asked
+from receptionist.store.name_search import fold
 from receptionist.store.tables import InboxItem
 from receptionist.tools import deliveries, inbox
 from receptionist.tools.availability import release_hold
@@ -142,8 +143,8 @@ class Scene:
         """ "your haircut", or "Leo's haircut"."""
         services = list(dict.fromkeys(self.booked_as(booking.service) for booking in visit))
         names = list(dict.fromkeys(booking.name for booking in visit))
-        caller = (self.state.caller.name or "").casefold()
-        if len(names) == 1 and caller and names[0].casefold().split()[0] == caller.split()[0]:
+        caller = fold(self.state.caller.name or "")
+        if len(names) == 1 and caller and fold(names[0]).split()[0] == caller.split()[0]:
             return phrase("yours", services=services)
         return phrase("theirs", name=" and ".join(names), services=services)
 

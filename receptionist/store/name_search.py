@@ -37,7 +37,8 @@ def fold(text: str) -> str:
     if text.isascii():
         return text.lower().replace("'", "").replace("`", "")
     apart = unicodedata.normalize("NFKD", text.replace("\u00b4", ""))
-    return _IGNORED_PATTERN.sub("", apart).lower().translate(_PLAIN_TABLE)
+    plain = _IGNORED_PATTERN.sub("", apart).lower().translate(_PLAIN_TABLE)
+    return plain if plain.strip() else text
 
 
 class Folded(FunctionElement[str]):

@@ -12,6 +12,7 @@ from calendar_core.tables import LIVE_STATUSES, Booking
 from receptionist.store import limits
 from receptionist.store.customer_tables import FormerDetails
 from receptionist.store.database import UnitOfWork
+from receptionist.store.name_search import fold
 from receptionist.store.tables import Conversation, Customer, EventRecord
 from receptionist.tools.context import UNPROVEN, Arguments, Id, PersonName, Refused, ToolContext, tool
 
@@ -153,7 +154,7 @@ def unlock_booking(context: ToolContext, arguments: UnlockBooking) -> list[Booki
 
 def _sounds_like(said: str, on_file: str) -> bool:
     """Each word of the shorter name is in the longer, allowing for how a recogniser spells."""
-    fewer, more = sorted((said.casefold().split(), on_file.casefold().split()), key=len)
+    fewer, more = sorted((fold(said).split(), fold(on_file).split()), key=len)
     return len(more) <= len(fewer) + 2 and all(
         any(
             fuzz.ratio(word, other) >= 80 or (jellyfish.metaphone(word) or word) == jellyfish.metaphone(other)

@@ -6,6 +6,7 @@ from sqlmodel import col, select
 
 from calendar_core.tables import Booking
 from receptionist.store import people
+from receptionist.store.name_search import fold
 from receptionist.tools.context import UNPROVEN, Refused, ToolContext
 
 
@@ -17,7 +18,7 @@ def is_returning(context: ToolContext, name: str | None = None) -> bool | None:
     work, phone = context.work, context.actor.phone
     customers = people.customers_on(work, phone) if phone else []
     for customer in customers:
-        if name and customer.name.casefold().split()[0] != name.casefold().split()[0]:
+        if name and fold(customer.name).split()[0] != fold(name).split()[0]:
             continue
         theirs = select(Booking).where(Booking.customer_id == customer.id).order_by(col(Booking.start_at)).limit(20)
         bookings = work.session.exec(theirs).all()

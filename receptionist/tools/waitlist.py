@@ -13,6 +13,7 @@ from calendar_core.constraints import ANY_DAY, ANY_TIME, Days, Times
 from calendar_core.diary import Diary
 from receptionist.store import outbox
 from receptionist.store.database import UnitOfWork
+from receptionist.store.name_search import fold
 from receptionist.store.tables import Customer
 from receptionist.store.waitlist_tables import WaitlistEntry, WaitlistOffer
 from receptionist.tools import open_questions
@@ -97,7 +98,7 @@ def join_waitlist(context: ToolContext, arguments: JoinWaitlist) -> list[Waitlis
     today = context.business.rules.local_date(work.now)
     remove(context, work.session.exec(select(WaitlistEntry).where(WaitlistEntry.last_day < today)).all())
     theirs = work.session.exec(select(WaitlistEntry).where(WaitlistEntry.phone == details.phone)).all()
-    if same := [each for each in theirs if each.name.casefold() == details.name.casefold() and wish_of(each) == wish]:
+    if same := [each for each in theirs if fold(each.name) == fold(details.name) and wish_of(each) == wish]:
         return same
     if actor.is_customer and len(theirs) >= context.business.booking.max_bookings_per_number:
         return Refused("too_many_bookings")

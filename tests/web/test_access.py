@@ -12,6 +12,7 @@ from tests.web.forms import form_on
 OPEN = {("GET", "/healthz"), ("GET", "/readyz"), ("GET", "/openapi.json"), ("GET", "/login"), ("POST", "/login")}
 # The address itself is the credential, so one that was made up must be unknown.
 SECRET_IN_THE_PATH = re.compile(r"\{(?:token|secret)\}")
+ONLINE_BOOKING = re.compile(r"^/book(/|$)")  # public, but not there until the owner switches it on
 
 
 def filled(path):
@@ -28,14 +29,14 @@ def test_no_route_is_open_without_its_credential(app, visitor):
             continue
         answer = visitor.request(method, filled(path), follow_redirects=False)
         to_login = answer.status_code == 303 and answer.headers["location"].startswith("/login")
-        unknown = answer.status_code == 404 and SECRET_IN_THE_PATH.search(path)
+        unknown = answer.status_code == 404 and (SECRET_IN_THE_PATH.search(path) or ONLINE_BOOKING.search(path))
         assert to_login or unknown or answer.status_code in (401, 403), (method, path, answer.status_code)
 
 
 def test_no_form_is_taken_without_its_csrf_token(app, owner):
     del owner.headers["X-CSRF-Token"]
     for method, path in set(every_route(app.routes)) - OPEN:
-        if method == "POST" and not SECRET_IN_THE_PATH.search(path):
+        if method == "POST" and not SECRET_IN_THE_PATH.search(path) and not ONLINE_BOOKING.search(path):
             assert owner.post(filled(path), follow_redirects=False).status_code in (401, 403), path
 
 
