@@ -16,7 +16,7 @@ ENV PATH="/opt/venv/bin:${PATH}" PYTHONUNBUFFERED=1 ORT_DISABLE_TELEMETRY=1
 USER 1000:1000
 WORKDIR /data
 
-# The models go in ~/.cache. Once Whisper is converted, its download is dead weight, so that has a throwaway cache.
+# The models go in ~/.cache. Once the recogniser is converted, its download is dead weight, so that has a throwaway cache.
 RUN HF_HUB_CACHE=/tmp/hub receptionist models \
     && rm -rf /tmp/hub \
     && receptionist models

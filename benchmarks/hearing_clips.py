@@ -29,6 +29,7 @@ from receptionist.settings import Settings
 from receptionist.speech import load_speech
 from receptionist.speech.codec import decode_mulaw, encode_mulaw, silence
 from receptionist.speech.detector import Detector
+from receptionist.speech.engines import Transcript
 
 ASKED = {
     "yes_no": "confirm",
@@ -37,11 +38,11 @@ ASKED = {
     "digit": "phone",
     "spelled_name": "spell_name",
 }
-TARGETS = {"yes_no": 0.93, "word": 1.0, "phone_number": 0.93, "digit": 0.8}
+TARGETS = {"yes_no": 0.93, "word": 1.0, "phone_number": 0.98, "digit": 0.92, "spelled_name": 0.92}
 HALVES = ("tuning", "held-out")
 
 
-def hear(mulaw: bytes, context: Context, detector: Detector, transcribe: Callable[[bytes], str]) -> str:
+def hear(mulaw: bytes, context: Context, detector: Detector, transcribe: Callable[[bytes], Transcript]) -> str:
     """The words that the floor first hands to the agent, when `mulaw` follows the question."""
     floor = Floor(Turn("call", 0, ("Go ahead.",), context.asked), Phrases("Wait.", "Sorry.", "Goodbye."), Tuning())
     frames = deque(detector.feed(mulaw))

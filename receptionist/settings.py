@@ -106,8 +106,8 @@ class Settings(BaseSettings):
     google_client_id: ApiKey | None = Field(None, validation_alias="GOOGLE_CLIENT_ID")
     google_client_secret: ApiKey | None = Field(None, validation_alias="GOOGLE_CLIENT_SECRET", repr=False)
 
-    whisper_model: str = "openai/whisper-base"
-    voice: str = "en_US-ljspeech-medium"
+    whisper_model: str | None = None  # these two overrule speech/local_models.py
+    voice: str | None = None
     cache_folder: Path | None = None  # converted models and fixed phrases; by default ~/.cache/receptionist
     speech_workers: int | None = Field(None, ge=1, le=32)  # by default one for every two cores, from two to four
     most_stream_calls: int = Field(8, ge=1, le=100)  # for each process; further calls get gather mode

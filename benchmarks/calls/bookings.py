@@ -16,6 +16,7 @@ from receptionist.agent.wording import HOLDING_PHRASE
 from receptionist.settings import Settings
 from receptionist.simulator.tunnel import CarrierError, Tunnel
 from receptionist.speech.clauses import split_clauses
+from receptionist.speech.local_models import local_models
 
 MOST_TURNS = 12
 
@@ -51,7 +52,7 @@ class Run:
 @cache
 def audio_of(*phrases: str) -> frozenset[bytes]:
     """The server's voice is deterministic, so a clause can be told by its bytes."""
-    voice = Settings.model_construct().voice
+    voice = local_models(Settings.model_construct()).voice
     return frozenset(spoken(clause, voice) for text in phrases for clause in split_clauses(text))
 
 

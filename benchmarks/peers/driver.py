@@ -18,9 +18,10 @@ from receptionist.settings import Settings
 from receptionist.simulator.stream import MediaStream
 from receptionist.simulator.tunnel import new_sid
 from receptionist.speech.codec import decode_mulaw
+from receptionist.speech.local_models import local_models
 from receptionist.speech.model_files import default_cache_folder
 from receptionist.speech.piper_voice import voice_files
-from receptionist.speech.whisper_files import converted_whisper
+from receptionist.speech.recogniser_files import converted_whisper
 
 Variant = Literal["shipped", "tuned"]
 
@@ -67,8 +68,8 @@ def _server(variant: Variant, python: Path) -> Iterator[str]:
     """Yields the host and port. Connections wait on the socket while the models load."""
     if not python.is_file():
         raise PeerError(f"There is no {python}. Install benchmarks/peers/requirements.txt in a new environment.")
-    defaults = Settings.model_construct()  # reads neither the environment nor .env
-    whisper = converted_whisper(defaults.whisper_model, default_cache_folder())
+    defaults = local_models(Settings.model_construct())  # reads neither the environment nor .env
+    whisper = converted_whisper("openai/whisper-base", default_cache_folder())
     voice, _ = voice_files(defaults.voice)
     environment = os.environ | {"HF_HUB_OFFLINE": "1", "LOGURU_LEVEL": "WARNING"}
     if variant == "tuned":

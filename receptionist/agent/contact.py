@@ -1,6 +1,7 @@
 """Who is calling, and how to reach them."""
 
 from pydantic import TypeAdapter, ValidationError
+from rapidfuzz import fuzz
 
 from receptionist.agent.reply import Reply
 from receptionist.agent.scene import Scene
@@ -14,6 +15,32 @@ _NAME, _EMAIL = TypeAdapter(PersonName), TypeAdapter(Email)
 
 def storable_name(name: str | None) -> str | None:
     return _valid(_NAME, name)
+
+
+def with_doubts(scene: Scene, heard: Meaning, doubted: frozenset[str]) -> Meaning:
+    """Marks a name that the recogniser was unsure of. What answers "could you spell it?" counts as spelled."""
+    said = heard.details
+    if not (said.name and scene.on_call):
+        return heard
+    is_spelled = said.name_spelled or scene.state.asked == Asked.SPELL_NAME
+    unsure = {word.casefold() for word in doubted}
+    words = [word for word in said.name.split() if word.casefold() in unsure]
+    if not is_spelled:
+        scene.state.caller.doubted_words = words
+    has_unsure_letter = said.name_spelled and any(letter in unsure for letter in said.name.casefold())
+    return heard.giving(name_spelled=is_spelled, name_unsure=said.name_unsure or bool(words) or has_unsure_letter)
+
+
+def ask_spelling_if_in_doubt(scene: Scene) -> Reply | None:
+    """Once, and only for the part in doubt. If no spelling comes, the name stays marked for staff."""
+    caller = scene.state.caller
+    words, doubted, caller.doubted_words = (caller.name or "").split(), caller.doubted_words, []
+    doubted = [word for word in words if word in doubted]
+    if not doubted or scene.state.keypad:
+        return None
+    if len(words) == 1 or len(doubted) > 1 or doubted[0] not in (words[0], words[-1]):
+        return scene.ask(Asked.SPELL_NAME, "ask_spelling")
+    return scene.ask(Asked.SPELL_NAME, "ask_spelling_last" if doubted[0] == words[-1] else "ask_spelling_first")
 
 
 def absorb(scene: Scene, heard: Meaning, name_is_callers: bool = True) -> bool:
@@ -50,9 +77,17 @@ def merged_name(known: str | None, name: str, spelled: bool) -> str:
         return " ".join(words)
     if not spelled:
         return name
-    index = 0 if words[0][0].casefold() == name[0].casefold() != words[-1][0].casefold() else -1
-    words[index] = name
+    likeness = [_likeness(name, word) for word in words]
+    if len(name) > 3 and _likeness(name, "".join(words)) > max(likeness) + 10:  # all of it, in one run of letters
+        rest = "".join(words[1:])
+        cut = max(range(2, len(name) - 1), key=lambda at: _likeness(name[:at], words[0]) + _likeness(name[at:], rest))
+        return f"{name[:cut]} {name[cut:].capitalize()}"
+    words[0 if likeness[0] > likeness[-1] else -1] = name
     return " ".join(words)
+
+
+def _likeness(one: str, other: str) -> float:
+    return fuzz.ratio(one.casefold(), other.casefold()) + 10 * (one[0].casefold() == other[0].casefold())
 
 
 def is_reachable(scene: Scene) -> bool:

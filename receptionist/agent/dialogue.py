@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from receptionist.agent import danger, keypad, recovery, requests, steering, tasks, transfer, waitlist_replies
+from receptionist.agent import contact, danger, keypad, recovery, requests, steering, tasks, transfer, waitlist_replies
 from receptionist.agent.inputs import HungUp, Input, Pressed, Said, Silence, TransferFailed
 from receptionist.agent.main_menu import ask_what_next
 from receptionist.agent.reply import Reply
@@ -84,8 +84,10 @@ def _reply_to(scene: Scene, did: Input, heard: Meaning) -> Reply:
             return _on_keys(scene, did.digits)
         case Said() if not scene.on_call and did.text.strip(" .)") in state.menu:
             return _on_keys(scene, did.text.strip(" .)"))
+        case Said(drowned=True):
+            return danger.raise_if_unanswered(scene) or recovery.drowned(scene)
         case Said():
-            return _on_meaning(scene, heard)
+            return _on_meaning(scene, contact.with_doubts(scene, heard, did.doubted))
 
 
 def _on_keys(scene: Scene, digits: str) -> Reply:

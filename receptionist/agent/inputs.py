@@ -13,6 +13,8 @@ class Said:
     heard: int | None = None
     # The caller went on after a pause that was taken for the end of their turn. `text` holds both parts.
     continues: bool = False
+    doubted: frozenset[str] = frozenset()  # words that the recogniser was unsure of
+    drowned: bool = False  # the room is too loud for an answer to be made out
     # How much longer the caller can be kept waiting for a model. None where the channel does not know.
     spare_seconds: float | None = field(default=None, compare=False)
 

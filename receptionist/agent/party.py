@@ -54,7 +54,7 @@ def ask_name(scene: Scene, task: BookTask) -> Reply | None:
         task.guests, task.redo = [replace(guest, name=None) for guest in task.guests], None
     unnamed = next((guest for guest in people(scene, task) if guest.name is None), None)
     if unnamed is None and task.redo != "name":
-        return None
+        return contact.ask_spelling_if_in_doubt(scene)
     if state.caller.name_skipped or (scene.on_call and state.keypad):
         task.redo, state.caller.name_unsure = None, True
         if state.asked in (Asked.NAME, Asked.SPELL_NAME):

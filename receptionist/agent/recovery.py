@@ -54,6 +54,15 @@ def not_understood(scene: Scene, apology: str = "not_understood") -> Reply:
     return ask_again(scene)
 
 
+def drowned(scene: Scene) -> Reply:
+    """Asking again would not make the room quieter, so the keypad comes at once."""
+    state = scene.state
+    if state.keypad or state.asked == Asked.MESSAGE:
+        return not_understood(scene)
+    state.failures = max(state.failures, FAILURES_BEFORE_THE_KEYPAD - 1)
+    return not_understood(scene, "not_understood" if state.asked in _NO_KEYS_FOR else "too_noisy")
+
+
 def unless_going_in_circles(scene: Scene, reply: Reply) -> Reply:
     """Words that are understood but lead to the very same reply are a failure too."""
     state = scene.state

@@ -133,6 +133,7 @@ class Caller(BaseModel):
     name: str | None = None
     name_unsure: bool = False
     name_skipped: bool = False
+    doubted_words: list[str] = []  # of a name just heard, until their spelling has been asked for
     misgreeted: bool = False
     phone: str | None = None  # a number that they gave, which proves nothing
     phone_checked: bool = False

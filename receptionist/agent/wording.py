@@ -17,6 +17,7 @@ _WRITTEN: dict[str, str | list[str]] = _TABLES.pop("written")
 _SPOKEN: dict[str, str | list[str]] = {key: text for table in _TABLES.values() for key, text in table.items()}
 
 HOLDING_PHRASE = str(_SPOKEN["holding"])
+ACKNOWLEDGING_PHRASE = str(_SPOKEN["acknowledging"])
 TROUBLE_PHRASE = str(_SPOKEN["trouble"])
 TOO_LONG_PHRASE = str(_SPOKEN["too_long"])
 _MOST_STOCK_PARTS = 200  # pairs of a service and a person; each takes a quarter of a second to synthesise

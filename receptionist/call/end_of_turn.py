@@ -12,13 +12,16 @@ def silence_needed(turn: Turn, meaning: Meaning, tuning: Tuning) -> float:
         return max(tuning.unfinished_seconds, tuning.consent_seconds)
     if turn.asked == Asked.CONFIRM:
         # Whatever might be a yes waits, so that "yes... no, wait" books nothing. A no is often followed by its cure.
-        is_objection = meaning.answer == "no" or (meaning.answer is None and _gives_a_detail(meaning))
-        return tuning.open_ended_seconds if is_objection else tuning.consent_seconds
+        return tuning.open_ended_seconds if is_objection(meaning) else tuning.consent_seconds
     if meaning.says_nothing:
         return tuning.puzzling_seconds
     if meaning.acts == (Steer("greeting"),):
         return tuning.greeting_seconds
     return tuning.complete_seconds if _completes(turn.asked, meaning) else tuning.open_ended_seconds
+
+
+def is_objection(meaning: Meaning) -> bool:
+    return meaning.answer == "no" or (meaning.answer is None and _gives_a_detail(meaning))
 
 
 def seconds_to_spare(silence_seconds: float, tuning: Tuning) -> float:

@@ -7,7 +7,7 @@ from receptionist.call.transport import Closed, Key, Played
 from receptionist.conversations.turn import Turn
 from receptionist.language.meaning import Meaning
 from receptionist.speech.detector import Frame
-from receptionist.speech.engines import Pace
+from receptionist.speech.engines import Pace, Transcript
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,7 @@ class Tick:
 @dataclass(frozen=True)
 class Transcribed:
     job: int
-    text: str
+    transcript: Transcript
 
 
 @dataclass(frozen=True)
@@ -76,6 +76,14 @@ class Recognise:
 
 
 @dataclass(frozen=True)
+class Draft:
+    """The speech so far. If there is time to recognise it, the whole will be recognised sooner. No answer comes."""
+
+    mulaw: bytes
+    asked: str
+
+
+@dataclass(frozen=True)
 class Hurry:
     """The caller is now waiting for this transcript."""
 
@@ -113,6 +121,11 @@ class Play:
 
 
 @dataclass(frozen=True)
+class Acknowledge:
+    """A word that claims nothing, for the second after a yes. It is said at once or not at all, and has no mark."""
+
+
+@dataclass(frozen=True)
 class Mark:
     name: str
 
@@ -132,4 +145,18 @@ class Finish:
     pass
 
 
-Action = Recognise | Hurry | Abandon | Understand | TakeTurn | Synthesise | Play | Mark | Clear | ReplyBegan | Finish
+Action = (
+    Recognise
+    | Draft
+    | Hurry
+    | Abandon
+    | Understand
+    | TakeTurn
+    | Synthesise
+    | Play
+    | Acknowledge
+    | Mark
+    | Clear
+    | ReplyBegan
+    | Finish
+)

@@ -7,10 +7,12 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 
 from receptionist.agent.inputs import HungUp, Input, Pressed, Said, Silence
-from receptionist.call.end_of_turn import seconds_to_spare, silence_needed
+from receptionist.call.end_of_turn import is_objection, seconds_to_spare, silence_needed
 from receptionist.call.events import (
+    Acknowledge,
     Action,
     Answered,
+    Clear,
     Event,
     Finish,
     ReplyBegan,
@@ -26,11 +28,12 @@ from receptionist.call.events import (
 )
 from receptionist.call.interruptions import Line, only_acknowledges
 from receptionist.call.playback import Clause, Playback, clauses_of
+from receptionist.call.room import Room
 from receptionist.call.transport import Closed, Key, Played
 from receptionist.call.tuning import Tuning
 from receptionist.call.utterance import Onset, Utterance
 from receptionist.conversations.turn import Turn
-from receptionist.language.meaning import Meaning
+from receptionist.language.meaning import Asked, Meaning
 from receptionist.speech.clauses import split_clauses
 from receptionist.speech.detector import FRAME_SECONDS, Frame
 
@@ -76,7 +79,9 @@ class Floor:
         self._idle_seconds = 0.0  # spent waiting for the caller
 
         self._line = Line(tuning)
-        self._lead_in: deque[bytes] = deque(maxlen=round(tuning.lead_in_seconds / FRAME_SECONDS))
+        self._room = Room(tuning)
+        self._acknowledging = False
+        self._lead_in: deque[Frame] = deque(maxlen=round(tuning.lead_in_seconds / FRAME_SECONDS))
         self._utterance: Utterance | None = None
         self._handed: _Handed | None = None
         self._extra_patience_seconds = 0.0
@@ -122,8 +127,8 @@ class Floor:
                 self._press(digit)
             case Played(name):
                 self._playback.mark_returned(name)
-            case Transcribed(job, text) if self._utterance:
-                self._utterance.transcribed(job, text)
+            case Transcribed(job, transcript) if self._utterance:
+                self._utterance.transcribed(job, transcript)
             case Understood(text, meaning) if self._utterance and self._utterance.text == text:
                 self._utterance.meaning = meaning
             case Synthesised(reply, clause, mulaw) if reply == self._playback.number:
@@ -148,15 +153,18 @@ class Floor:
             self._last_audible = self._now
             if playback.overdue_seconds > self._tuning.mark_grace_seconds:
                 playback.assume_played()  # nothing was cleared, so only the mark was lost
-        if playback.finished and not (self._utterance or self._keys):
+        if playback.finished and not self._keys:  # sounds that come to nothing must not put the next prompt off
             self._idle_seconds += seconds
 
     def _hear(self, frame: Frame) -> None:
         tuning, playback = self._tuning, self._playback
         may_be_echo = self._now - self._last_audible <= tuning.echo_delay_seconds
         in_speech = self._utterance is not None and self._utterance.silence_seconds == 0
+        is_speech = frame.speech >= (tuning.speech_lasts_probability if in_speech else tuning.speech_begins_probability)
+        self._room.hear(frame)
         voiced = (
-            frame.speech >= (tuning.speech_lasts_probability if in_speech else tuning.speech_begins_probability)
+            is_speech
+            and frame.level >= self._room.ceiling
             and not (may_be_echo and frame.level < self._line.echo_ceiling)
             and self._now - self._last_key > tuning.key_tone_seconds
             and not (self._utterance and self._is_too_long(self._utterance))
@@ -169,12 +177,13 @@ class Floor:
                 during_reply=not (talking and playback.finished),
                 after_question=talking and playback.reached_question,
             )
-            self._utterance = Utterance(onset, b"".join(self._lead_in), self._numbers, tuning)
+            self._utterance = Utterance(onset, self._lead_in, self._numbers, tuning)
         if self._utterance:
             self._actions += self._utterance.hear(frame, voiced)
+            self._utterance.ends_in_noise |= is_speech and frame.level < self._room.ceiling
             if voiced and may_be_echo:
                 self._utterance.our_words.update(dict.fromkeys(playback.words_in_the_air))
-        self._lead_in.append(frame.mulaw)
+        self._lead_in.append(frame)
 
     def _press(self, digit: str) -> None:
         self._last_key = self._now
@@ -211,7 +220,7 @@ class Floor:
             self._recognise(self._utterance)
         if self._now - self._thinking_since >= tuning.turn_deadline_seconds:
             self._apologise()
-        elif not self._hung_up and not (self._utterance and self._utterance.silence_seconds < tuning.complete_seconds):
+        elif not self._hung_up and not (self._utterance and self._utterance.silence_seconds < tuning.blip_seconds):
             if self._now >= self._holding_due:
                 self._holding_due = self._now + tuning.holding_again_seconds
                 self._begin([Clause(text) for text in split_clauses(self._phrases.holding)])
@@ -231,7 +240,8 @@ class Floor:
             self._recognise(utterance)
             if (text := utterance.text) is None:
                 return
-            if not (self._line.is_echo(utterance) or self._line.is_background(utterance)):
+            is_unclear = self._turn.asked == Asked.CONFIRM and utterance.ends_in_noise
+            if not (is_unclear or self._line.is_echo(utterance) or self._line.is_background(utterance)):
                 last_words = HungUp(text, utterance.onset.heard)
         if not self._turn.ended:
             self._actions.append(TakeTurn(last_words))
@@ -248,13 +258,21 @@ class Floor:
 
     def _listen(self, utterance: Utterance) -> None:
         tuning = self._tuning
+        if self._acknowledging and not utterance.silence_seconds:
+            self._acknowledging = False
+            self._actions.append(Clear())
+        if self._room.learn_from(utterance, self._line.caller_level):
+            if utterance.level < self._room.ceiling:
+                self._hear_only_the_room(utterance)
+                return
+            self._actions += utterance.leave_out(self._room.ceiling)
         if utterance.voiced_seconds >= tuning.barge_in_seconds and self._yields_to(utterance):
             self._actions += self._playback.stop()
         self._recognise(utterance)
-        must_be_clear = utterance.onset.during_reply or self._turn.asked == "confirm"
+        must_be_clear = utterance.onset.during_reply or self._turn.asked == Asked.CONFIRM or self._room.is_noisy
         if (text := utterance.text) is None:
             if utterance.voiced_seconds < tuning.shortest_speech_seconds:
-                self._drop_after(utterance, tuning.complete_seconds)
+                self._drop_after(utterance, tuning.blip_seconds)
         elif self._line.is_echo(utterance):
             self._line.learn_echo(utterance)
             self._drop_utterance()
@@ -271,14 +289,20 @@ class Floor:
     def _recognise(self, utterance: Utterance) -> None:
         ended = self._hung_up or self._is_too_long(utterance)
         if ended or utterance.voiced_seconds >= self._tuning.shortest_speech_seconds:
-            self._actions += utterance.recognise(self._turn.asked, ended=ended)
+            self._actions += utterance.recognise(self._turn.asked, ended=ended, noisy=self._room.is_noisy)
         if utterance.silence_seconds >= self._tuning.recognition_deadline_seconds:
             self._actions += utterance.give_up()
+
+    def _hear_only_the_room(self, utterance: Utterance) -> None:
+        """A reply that it held up goes on. An answer may have been drowned in it."""
+        self._drop_utterance()
+        if not utterance.onset.during_reply:
+            self._hand_over(Said("", utterance.onset.heard, drowned=True))
 
     def _hear_no_words(self, utterance: Utterance) -> None:
         tuning = self._tuning
         if utterance.onset.during_reply or utterance.voiced_seconds < tuning.shortest_wordless_seconds:
-            self._drop_after(utterance, tuning.complete_seconds)
+            self._drop_after(utterance, tuning.blip_seconds)
         elif utterance.silence_seconds >= tuning.consent_seconds:  # words often follow a cleared throat
             self._drop_utterance()
             self._hand_over(Said("", utterance.onset.heard))
@@ -290,21 +314,38 @@ class Floor:
             self._drop_after(utterance, tuning.open_ended_seconds)
             return
         self._actions += self._playback.stop()
-        said, at_read_back = Said(text, utterance.onset.heard), self._turn.asked == "confirm"
+        said, at_read_back = (
+            Said(text, utterance.onset.heard, doubted=utterance.doubted),
+            self._turn.asked == Asked.CONFIRM,
+        )
         needed = silence_needed(self._turn, meaning, tuning)
         if earlier := self._continued_by(utterance):
-            said = Said(f"{earlier.said.text.rstrip('.?!')} {text}", earlier.said.heard, continues=True)
+            whole, doubted = f"{earlier.said.text.rstrip('.?!')} {text}", earlier.said.doubted | said.doubted
+            said = Said(whole, earlier.said.heard, continues=True, doubted=doubted)
             at_read_back = earlier.at_read_back
             needed = max(needed, tuning.consent_seconds if at_read_back else 0)
-        if utterance.silence_seconds < max(needed, tuning.complete_seconds + self._extra_patience_seconds):
+        least = tuning.noisy_seconds if self._room.is_noisy else tuning.complete_seconds + self._extra_patience_seconds
+        if utterance.silence_seconds < max(needed, least):
+            if self._turn.asked == Asked.CONFIRM and meaning.answer == "yes" and not (earlier or meaning.unfinished):
+                self._acknowledge(utterance)
             return
+        if at_read_back and utterance.ends_in_noise and not is_objection(meaning):
+            said = Said("", said.heard, drowned=True)  # a quiet "no, wait" would be lost in the room
         if earlier:
             self._extra_patience_seconds = tuning.cut_off_extra_seconds
         self._line.learn_caller(utterance)
         self._drop_utterance()
         said = replace(said, spare_seconds=seconds_to_spare(utterance.silence_seconds, tuning))
         self._hand_over(said, utterance.silence_seconds)
-        self._handed = _Handed(said, self._now - utterance.silence_seconds, at_read_back)
+        if said.text:
+            self._handed = _Handed(said, self._now - utterance.silence_seconds, at_read_back)
+
+    def _acknowledge(self, utterance: Utterance) -> None:
+        """Not where our own sound, or the room's, could hide a "no, wait"."""
+        is_due = not utterance.acknowledged and utterance.silence_seconds >= self._tuning.acknowledge_after_seconds
+        if is_due and not (self._line.echo_ceiling or self._room.is_noisy):
+            utterance.acknowledged = self._acknowledging = True
+            self._actions.append(Acknowledge())
 
     def _continued_by(self, utterance: Utterance) -> _Handed | None:
         earlier, onset = self._handed, utterance.onset
@@ -328,7 +369,7 @@ class Floor:
     def _drop_utterance(self) -> None:
         if self._utterance:
             self._actions += self._utterance.give_up()
-            self._utterance = None
+            self._utterance, self._acknowledging = None, False
 
     def _heard(self) -> int:
         return 0 if self._phase is Phase.THINKING else self._playback.parts_heard

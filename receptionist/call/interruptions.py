@@ -13,18 +13,18 @@ class Line:
 
     def __init__(self, tuning: Tuning) -> None:
         self._tuning = tuning
-        self._caller_level: float | None = None
+        self.caller_level: float | None = None
         self.echo_ceiling = 0.0  # while we speak, quieter frames are not the caller
 
     def learn_caller(self, utterance: Utterance) -> None:
-        self._caller_level = (utterance.level + (self._caller_level or utterance.level)) / 2
+        self.caller_level = (utterance.level + (self.caller_level or utterance.level)) / 2
 
     def learn_echo(self, utterance: Utterance) -> None:
         self.echo_ceiling = max(self.echo_ceiling, min(1.5 * utterance.level, self._loudest_echo))
 
     def is_background(self, utterance: Utterance) -> bool:
         """A television, or someone across the room."""
-        return utterance.level < (self._caller_level or 0) * self._tuning.background_level_ratio
+        return utterance.level < (self.caller_level or 0) * self._tuning.background_level_ratio
 
     def is_worth_stopping_for(self, utterance: Utterance, false_stops: int) -> bool:
         """On a noisy line each false stop raises the bar, so that the reply gets to its end."""
@@ -42,7 +42,7 @@ class Line:
 
     @property
     def _loudest_echo(self) -> float:
-        return (self._caller_level or self._tuning.usual_level) * self._tuning.echo_level_ratio
+        return (self.caller_level or self._tuning.usual_level) * self._tuning.echo_level_ratio
 
 
 def only_acknowledges(utterance: Utterance, meaning: Meaning, turn: Turn, *, news_unheard: bool) -> bool:

@@ -5,23 +5,26 @@ import logging
 import time
 import uuid
 from collections.abc import Coroutine
+from concurrent.futures import Future
+from dataclasses import replace
 from functools import partial
 from typing import Any, Protocol
 
 from receptionist.agent.inputs import HungUp, Input
-from receptionist.agent.wording import HOLDING_PHRASE, TOO_LONG_PHRASE, TROUBLE_PHRASE
+from receptionist.agent.wording import ACKNOWLEDGING_PHRASE, HOLDING_PHRASE, TOO_LONG_PHRASE, TROUBLE_PHRASE
 from receptionist.call import events
 from receptionist.call.floor import Floor, Phrases
-from receptionist.call.hints import hint_for
+from receptionist.call.hints import NamesBySound, by_sound, hint_for
 from receptionist.call.patience import DatabaseDown, Patience
 from receptionist.call.transport import Audio, Closed, Transport
 from receptionist.call.tuning import Tuning
 from receptionist.conversations.turn import Turn
-from receptionist.language.meaning import Meaning
+from receptionist.language.meaning import Asked, Meaning
 from receptionist.monitoring import metrics
 from receptionist.monitoring.context import InConversation
 from receptionist.monitoring.logs import log_failure
 from receptionist.speech import Speech
+from receptionist.speech.engines import Hint, Transcript
 from receptionist.speech.pool import Job, Priority
 
 log = logging.getLogger(__name__)
@@ -41,6 +44,8 @@ class Dialogue(Protocol):
     def record_timing(self, conversation_id: str, turn_number: int, stages: dict[str, float], /) -> None: ...
 
     def vocabulary(self) -> tuple[str, ...]: ...
+
+    def customer_names(self) -> list[str]: ...
 
 
 async def run_call(
@@ -83,7 +88,9 @@ class _Call:
         self._tasks: set[asyncio.Task[None]] = set()  # cancelled when the call ends
         self._writes: set[asyncio.Task[None]] = set()  # waited for
         self._synthesis: asyncio.Task[None] | None = None
-        self._recognitions: dict[int, Job[str]] = {}
+        self._recognitions: dict[int, Job[Transcript]] = {}
+        self._draft = (b"", "")  # the latest audio to be recognised, and its words
+        self._customer_names: NamesBySound | None = None
         self._vocabulary: tuple[str, ...] = ()
         self._time_counted_until = time.monotonic()
         self._recognition_seconds = 0.0
@@ -124,9 +131,17 @@ class _Call:
             case events.Clear():
                 await self._transport.clear()
             case events.Recognise(number, mulaw, asked):
-                hint = hint_for(asked, self._vocabulary)
-                self._recognitions[number] = self._speech.recognise(mulaw, hint, self._id, Priority.AHEAD)
+                job = self._speech.recognise(mulaw, self._hint(mulaw, asked), self._id, Priority.AHEAD)
+                job.future.add_done_callback(partial(self._keep_as_draft, mulaw))
+                self._recognitions[number] = job
                 _spawn(self._await_transcript(number), self._tasks)
+            case events.Draft(mulaw, asked):
+                if draft := self._speech.draft(mulaw, self._hint(mulaw, asked), self._id):
+                    draft.future.add_done_callback(partial(self._keep_as_draft, mulaw))
+            case events.Acknowledge():
+                audio = self._speech.synthesise(ACKNOWLEDGING_PHRASE, "normal", self._id, Priority.AHEAD)
+                if audio.done() and not audio.exception():
+                    await self._transport.play(audio.result())
             case events.Hurry(number) if number in self._recognitions:
                 self._recognitions[number].priority = Priority.WAITED_FOR
             case events.Abandon(number) if number in self._recognitions:
@@ -144,6 +159,15 @@ class _Call:
                 stages["reply"] = stages["end_of_turn"] + stages["agent"] + stages["voice"]
                 metrics.note_reply("stream", stages)
                 _spawn(self._record_timing(turn_number, stages), self._writes)
+
+    def _hint(self, mulaw: bytes, asked: str) -> Hint:
+        drafted, words = self._draft
+        hint = hint_for(asked, self._vocabulary, self._customer_names)
+        return replace(hint, draft=words) if mulaw.startswith(drafted) else hint
+
+    def _keep_as_draft(self, mulaw: bytes, done: Future[Transcript]) -> None:
+        if not done.cancelled() and not done.exception():
+            self._draft = (mulaw, done.result().text)
 
     async def _receive(self) -> None:
         detector = self._speech.new_detector()
@@ -176,17 +200,23 @@ class _Call:
         except Exception as error:
             log_failure("Loading the vocabulary", error)
 
+    async def _load_customer_names(self) -> None:
+        try:
+            self._customer_names = await asyncio.to_thread(lambda: by_sound(self._conversations.customer_names()))
+        except Exception as error:
+            log_failure("Loading customers' names", error)
+
     async def _await_transcript(self, number: int) -> None:
         started = time.monotonic()
         try:
-            text = await asyncio.wrap_future(self._recognitions[number].future)
+            transcript = await asyncio.wrap_future(self._recognitions[number].future)
         except Exception as error:
             log_failure("Recognition", error)
-            text = ""
+            transcript = Transcript()
         finally:
             del self._recognitions[number]
         self._recognition_seconds = time.monotonic() - started
-        self._events.put_nowait(events.Transcribed(number, text))
+        self._events.put_nowait(events.Transcribed(number, transcript))
 
     async def _understand(self, text: str) -> None:
         try:
@@ -211,6 +241,8 @@ class _Call:
             self._events.put_nowait(events.TurnFailed())
             return
         self._answered_at = time.monotonic()
+        if turn.asked == Asked.NAME and self._customer_names is None:
+            _spawn(self._load_customer_names(), self._tasks)
         if action.waited_seconds is not None:
             self._stages = {
                 "end_of_turn": action.waited_seconds,

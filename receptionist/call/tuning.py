@@ -13,20 +13,25 @@ class Tuning:
     shortest_wordless_seconds: float = 0.3  # a briefer sound without words gets no answer
     recognise_after_seconds: float = 0.09
     faded_level_ratio: float = 0.03  # of the loudest frame; once the voice is this faint, recognition starts at once
-    split_after_seconds: float = 7.0  # longer speech is recognised in pieces, cut at a pause
+    draft_every_seconds: float = 0.6
+    split_after_seconds: float = 5.0  # longer speech is recognised in pieces, cut at a pause
     split_pause_seconds: float = 0.25
     longest_piece_seconds: float = 20.0
     longest_utterance_seconds: float = 45.0
     longest_patient_utterance_seconds: float = 120.0
 
     # The silence that ends a turn.
-    complete_seconds: float = 0.19
+    complete_seconds: float = 0.12
+    question_seconds: float = 0.25
+    blip_seconds: float = 0.19  # after a sound without words
     open_ended_seconds: float = 0.45
     greeting_seconds: float = 0.9  # a request usually follows a hello
     puzzling_seconds: float = 1.1  # words that mean nothing yet are usually half a sentence, misheard
+    story_seconds: float = 1.0  # someone who tells a story pauses between its sentences
     consent_seconds: float = 1.0
+    acknowledge_after_seconds: float = 0.28  # within that second
     unfinished_seconds: float = 1.5
-    cut_off_extra_seconds: float = 0.3
+    cut_off_extra_seconds: float = 0.4
     continuation_seconds: float = 1.5  # speech that resumes this soon belongs to the turn before
 
     # Interruptions.
@@ -37,6 +42,18 @@ class Tuning:
     echo_level_ratio: float = 0.5  # of the caller's level
     background_level_ratio: float = 0.15
     usual_level: float = 0.15  # assumed until the caller has spoken
+
+    # A noisy room. Levels are those of the loudest frame.
+    far_seconds: float = 2.5  # talk that stays this long below
+    far_ratio: float = 0.4  # this share of the voice before it, is the room's
+    room_seconds: float = 4.5  # so is a sound of this length that has no words,
+    least_contrast: float = 4.0  # or never falls to this fraction of its level, as one voice does between syllables,
+    faint_ratio: float = 0.25  # or stays below this share of the caller's level
+    there_first_seconds: float = 0.6
+    room_gone_ratio: float = 0.1
+    room_gone_seconds: float = 3.0
+    noisy_recognise_after_seconds: float = 0.25
+    noisy_seconds: float = 0.6  # the least that ends a turn
 
     # The keypad.
     key_pause_seconds: float = 3.0

@@ -3,6 +3,7 @@
 from receptionist.language.model.sentences import SentenceModel
 from receptionist.settings import load_settings
 from receptionist.speech import SpeechError, load_speech
+from receptionist.speech.local_models import local_models
 
 
 def models() -> None:
@@ -10,7 +11,8 @@ def models() -> None:
     settings = load_settings()
     if settings.voice_mode == "stream":
         load_speech(settings).close()
-        print(f"{settings.whisper_model} and {settings.voice} are ready.")
+        chosen = local_models(settings)
+        print(f"{chosen.recogniser} and {chosen.voice} are ready.")
     try:
         SentenceModel()
     except Exception as error:  # the hub's client, its HTTP library and the runtime share no base

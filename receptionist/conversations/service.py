@@ -21,8 +21,9 @@ from receptionist.language.meaning import Meaning
 from receptionist.llm.interface import Client
 from receptionist.store import tokens
 from receptionist.store.database import Database, UnitOfWork
-from receptionist.store.tables import Conversation, TurnRecord
+from receptionist.store.tables import Conversation, Customer, TurnRecord
 
+_MOST_NAMES_TO_LEAN_ON = 5000
 _STREAM_TOKEN_LIFETIME = timedelta(minutes=1)
 # Built once, since every webhook of a call begins with it.
 _LATEST_OF_CALL = select(TurnRecord.reply, Conversation.started_at).where(
@@ -191,6 +192,12 @@ class Conversations:
         business = self.business()
         services = (name for service in business.services for name in (service.name, *service.aliases))
         return (*services, *(member.name for member in business.staff))
+
+    def customer_names(self) -> list[str]:
+        """Of the newest customers, for a recogniser on this machine to lean on."""
+        newest = select(Customer.name).order_by(col(Customer.created_at).desc()).limit(_MOST_NAMES_TO_LEAN_ON)
+        with self._database.read() as work:
+            return list(work.session.exec(newest))
 
     def _new(
         self, work: UnitOfWork, channel: str, phone: str | None, vouched: bool, rehearsal: bool = False

@@ -11,9 +11,8 @@ from typing import Any
 from receptionist.settings import Settings
 from receptionist.simulator import Carrier, ServerProcess, converse
 from receptionist.simulator.carrier import caller_speech
-from receptionist.speech.model_files import default_cache_folder
+from receptionist.speech.local_models import local_models
 from receptionist.speech.piper_voice import PiperVoice
-from receptionist.speech.whisper_files import converted_whisper
 
 # The salon's clock is set, so that the call goes the same way on any day and at any hour.
 SALON_TIME = datetime.fromisoformat("2027-03-01T10:00:00-05:00")
@@ -85,8 +84,8 @@ def run_demo(recording: Path, on_line: Callable[[str, str], None]) -> DemoResult
 
 def _prepare_speech() -> None:
     """Download the server's models here, where the progress bars can be seen, and record the caller's lines."""
-    defaults = Settings.model_construct()  # reads neither the environment nor .env
-    converted_whisper(defaults.whisper_model, default_cache_folder())
+    defaults = local_models(Settings.model_construct())  # reads neither the environment nor .env
+    defaults.recogniser_folder()
     PiperVoice(defaults.voice)
     for answers in SCRIPT.values():
         for answer in answers:

@@ -19,10 +19,8 @@ from receptionist.language.model.sentences import SentenceModel
 from receptionist.settings import Settings, unknown_settings
 from receptionist.speech import SpeechError
 from receptionist.speech.engines import Hint
-from receptionist.speech.model_files import default_cache_folder
+from receptionist.speech.local_models import local_models
 from receptionist.speech.piper_voice import PiperVoice, voice_files
-from receptionist.speech.whisper import Whisper
-from receptionist.speech.whisper_files import converted_whisper
 from receptionist.store import revisions
 from receptionist.store.accounts import all_accounts
 from receptionist.store.database import Database, DatabaseError, sqlite_file_of
@@ -139,23 +137,23 @@ def check_speech_models(settings: Settings) -> Iterator[Finding]:
     if settings.voice_mode == "gather":
         yield skipped("In gather mode Twilio does the speech.")
         return
-    cache_folder = (settings.cache_folder or default_cache_folder()).expanduser()
+    models = local_models(settings)
     try:
-        converted_whisper(settings.whisper_model, cache_folder, fetch=False)
-        voice_files(settings.voice, fetch=False)
+        models.recogniser_folder(fetch=False)
+        voice_files(models.voice, fetch=False)
     except SpeechError as error:
         raise GoingLiveError(str(error), "Run `receptionist models`, as the user who runs the server.") from None
     fetch_again = (
         "Check RECEPTIONIST_WHISPER_MODEL and RECEPTIONIST_VOICE. If they are right, delete the models from "
-        f"{cache_folder} and from Hugging Face's cache, and run `receptionist models`."
+        f"{models.cache_folder} and from Hugging Face's cache, and run `receptionist models`."
     )
     try:
-        sound = PiperVoice(settings.voice).speak("Good morning.")
-        heard = Whisper(settings.whisper_model, cache_folder, workers=1, threads=1).transcribe(sound, Hint())
+        sound = PiperVoice(models.voice).speak("Good morning.")
+        heard = models.load_recogniser().transcribe(sound, Hint()).text
     except Exception as error:  # the two runtimes share no base
         raise GoingLiveError(f"A speech model does not load ({type(error).__name__}).", fetch_again) from None
     if "morning" in heard.lower():
-        yield ok(f"{settings.whisper_model} understands what {settings.voice} says.")
+        yield ok(f"{models.recogniser} understands what {models.voice} says.")
     else:
         yield failed(f'The voice said "Good morning", and the recogniser heard "{heard}".', fetch_again)
 

@@ -1,5 +1,6 @@
 """Tells speech from everything else on the line, with Silero's model."""
 
+import math
 from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
@@ -13,6 +14,8 @@ from receptionist.speech.model_files import open_onnx
 FRAME_SAMPLES = 256
 FRAME_SECONDS = FRAME_SAMPLES / SAMPLE_RATE
 _CONTEXT_SAMPLES = 32  # the model wants the end of the frame before
+_INAUDIBLE = 0.001  # -60 dB
+_RESTS_AFTER_FRAMES = 16
 _RATE = np.array(SAMPLE_RATE, np.int64)
 _WINDOW = np.hanning(FRAME_SAMPLES)
 _HERTZ = np.fft.rfftfreq(FRAME_SAMPLES, 1 / SAMPLE_RATE)
@@ -42,6 +45,7 @@ class Detector:
         self._state = np.zeros((2, 1, 128), np.float32)
         self._context = np.zeros(_CONTEXT_SAMPLES, np.float32)
         self._left_over = b""
+        self._inaudible_frames = 0
 
     def feed(self, mulaw: bytes) -> list[Frame]:
         audio = self._left_over + mulaw
@@ -51,9 +55,13 @@ class Detector:
 
     def _judge(self, mulaw: bytes) -> Frame:
         samples = decode_mulaw(mulaw)
-        level = float(np.sqrt(np.mean(samples**2)))
+        level = math.sqrt(samples.dot(samples) / FRAME_SAMPLES)
+        # A caller is silent for most of a call, and the model has nothing to learn from more of the same.
+        self._inaudible_frames = self._inaudible_frames + 1 if level < _INAUDIBLE else 0
+        if self._inaudible_frames > _RESTS_AFTER_FRAMES:
+            return Frame(mulaw, 0.0, level)
         if level > 0.003 and _is_key_tone(samples):
-            return Frame(b"\xff" * FRAME_SAMPLES, 0.0, 0.0, key_tone=True)  # Whisper would hear "Bye!"
+            return Frame(b"\xff" * FRAME_SAMPLES, 0.0, 0.0, key_tone=True)  # a recogniser may hear "Bye!"
         inputs = {"input": np.concatenate([self._context, samples])[None], "state": self._state, "sr": _RATE}
         speech, self._state = self._silero.run(None, inputs)
         self._context = samples[-_CONTEXT_SAMPLES:]

@@ -11,7 +11,7 @@ from typing import TypeVar
 
 from receptionist.settings import Settings
 from receptionist.speech.codec import Samples
-from receptionist.speech.engines import Hint, Pace, Recogniser, Voice
+from receptionist.speech.engines import Hint, Pace, Recogniser, Transcript, Voice
 from receptionist.speech.hosted_engines import Endpoint, HostedRecogniser, HostedVoice
 from receptionist.speech.phrase_cache import PhraseCache
 from receptionist.speech.pool import Pool, Priority
@@ -61,24 +61,28 @@ class FallbackRecogniser:
     """Many threads may wait on the provider, but only `workers` run the local model."""
 
     def __init__(self, hosted: Recogniser | None, local: Recogniser, workers: int) -> None:
+        self.uses_drafts = (hosted or local).uses_drafts
         self._hosted = hosted
         self._local = local
         self._breaker = Breaker("transcription")
         self._pool = Pool("local hearing", workers)
 
-    def transcribe(self, samples: Samples, hint: Hint) -> str:
+    def transcribe(self, samples: Samples, hint: Hint) -> Transcript:
         text = self._breaker.attempt(partial(self._hosted.transcribe, samples, hint)) if self._hosted else None
         return _run(self._pool, partial(self._local.transcribe, samples, hint)) if text is None else text
 
 
 class FallbackVoice:
     def __init__(self, hosted: Voice | None, local: Voice, workers: int) -> None:
-        self.identity = (hosted or local).identity
         self._hosted = hosted
         self._local = local
         self._breaker = Breaker("speech")
         self._pool = Pool("local speaking", workers, gives_way=True)
         self._this_thread = threading.local()
+
+    @property
+    def identity(self) -> str:
+        return (self._hosted or self._local).identity
 
     def speak(self, text: str, pace: Pace = "normal") -> Samples:
         samples = self._breaker.attempt(partial(self._hosted.speak, text, pace)) if self._hosted else None
@@ -115,9 +119,9 @@ class Engines:
     workers: int
 
 
-def hosted_first(settings: Settings, local: Engines, phrase_folder: Path) -> Engines:
+def hosted_first(settings: Settings, local: Engines, phrase_folder: Path, language: str = "en") -> Engines:
     """`local` itself, unless the settings name a provider."""
-    recogniser, voice = hosted_recogniser(settings), hosted_voice(settings)
+    recogniser, voice = hosted_recogniser(settings, language), hosted_voice(settings)
     if recogniser is None and voice is None:
         return local
     fallback_voice = FallbackVoice(voice, local.voice, local.workers)
@@ -129,13 +133,13 @@ def hosted_first(settings: Settings, local: Engines, phrase_folder: Path) -> Eng
     )
 
 
-def hosted_recogniser(settings: Settings) -> Recogniser | None:
+def hosted_recogniser(settings: Settings, language: str = "en") -> Recogniser | None:
     if not (settings.transcription_base_url and settings.transcription_model):
         return None
     endpoint = Endpoint(
         settings.transcription_base_url, settings.transcription_api_key, settings.transcription_deadline_seconds
     )
-    return HostedRecogniser(endpoint, settings.transcription_model, settings.transcription_language_field)
+    return HostedRecogniser(endpoint, settings.transcription_model, settings.transcription_language_field, language)
 
 
 def hosted_voice(settings: Settings) -> Voice | None:

@@ -13,9 +13,8 @@ import openai
 import soxr
 
 from receptionist.speech.codec import SAMPLE_RATE, Samples
-from receptionist.speech.engines import Hint, Pace
+from receptionist.speech.engines import Hint, Pace, Transcript, repeats_prompt, tidy
 from receptionist.speech.piper_voice import levelled, trimmed
-from receptionist.speech.whisper import tidy
 
 Result = TypeVar("Result")
 
@@ -61,14 +60,17 @@ class Endpoint:
 
 
 class HostedRecogniser:
-    def __init__(self, endpoint: Endpoint, model: str, language_field: str = "language") -> None:
+    uses_drafts = False
+
+    def __init__(self, endpoint: Endpoint, model: str, language_field: str = "language", language: str = "en") -> None:
+        self._language = language
         self._endpoint = endpoint
         self._model = model
         self._language_field = language_field
 
-    def transcribe(self, samples: Samples, hint: Hint) -> str:
+    def transcribe(self, samples: Samples, hint: Hint) -> Transcript:
         if not samples.any():
-            return ""
+            return Transcript()
         prompt = ", ".join(hint.vocabulary)[:_MOST_PROMPT_CHARACTERS]
         answer = self._endpoint.run(
             self._endpoint.transcriptions.create(
@@ -76,14 +78,13 @@ class HostedRecogniser:
                 model=self._model,
                 response_format="json",
                 prompt=prompt or openai.omit,
-                language="en" if self._language_field == "language" else openai.omit,
-                languages=["en"] if self._language_field == "languages" else openai.omit,
+                language=self._language if self._language_field == "language" else openai.omit,
+                languages=[self._language] if self._language_field == "languages" else openai.omit,
             )
         )
         if not isinstance(text := getattr(answer, "text", None), str):
             raise BadAnswerError
-        # Given noise, a model may read its prompt back.
-        return "" if len(hint.vocabulary) > 2 and text.strip(" .").lower() == prompt.lower() else tidy(text)
+        return Transcript("" if repeats_prompt(text, prompt) else tidy(text))
 
 
 class HostedVoice:

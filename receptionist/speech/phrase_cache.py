@@ -36,6 +36,12 @@ class PhraseCache:
             while self._bytes > self._most_bytes:
                 self._bytes -= len(self._recent.popitem(last=False)[1])
 
+    def switch_to(self, voice_identity: str) -> None:
+        with self._lock:
+            if voice_identity != self._voice_identity:
+                self._voice_identity, self._bytes = voice_identity, 0
+                self._recent.clear()
+
     def load_fixed(self, text: str) -> bool:
         try:
             self.put(text, "normal", self._file(text).read_bytes())

@@ -22,11 +22,18 @@ _EDGE_SAMPLES = SAMPLE_RATE // 100
 class PiperVoice:
     def __init__(self, name: str) -> None:
         """`name` is a voice of rhasspy/piper-voices, such as en_US-john-medium, or the path of an .onnx file."""
+        self.name = ""
+        self.become(name)
+
+    def become(self, name: str) -> None:
+        """If the other voice cannot be had, this one stays."""
+        if name == self.name:
+            return
         model, config = voice_files(name)
-        self.identity = f"piper {name} {model.stat().st_size}"
         self._piper = piper.PiperVoice(
             session=open_onnx(model), config=piper.PiperConfig.from_dict(json.loads(config.read_bytes()))
         )
+        self.name, self.identity = name, f"piper {name} {model.stat().st_size}"
 
     def speak(self, text: str, pace: Pace = "normal") -> Samples:
         # Without noise the same words always sound the same, so cached and fresh clauses match.

@@ -1,9 +1,11 @@
 """A fixed number of threads for model work, shared fairly between calls."""
 
 import itertools
+import math
 import os
 import sys
 import threading
+import time
 from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass, field
@@ -12,10 +14,13 @@ from typing import Any, Generic, TypeVar
 
 Result = TypeVar("Result")
 
+_LATELY_SECONDS = 3.0
+
 
 class Priority(IntEnum):
     WAITED_FOR = 0  # a caller hears silence until it is done
     AHEAD = 1  # will probably be needed soon
+    SPARE = 2  # only makes later work quicker
 
 
 class PoolFullError(Exception):
@@ -47,6 +52,7 @@ class Pool:
         self._last_served: dict[str, int] = {}  # only of owners with work waiting
         self._servings = itertools.count(1)
         self._running = 0
+        self._busy_seconds, self._busy_at = 0.0, time.monotonic()  # of work that someone needed; it fades
         self._closed = False
         self._threads = [threading.Thread(target=self._serve, name=name, daemon=True) for _ in range(workers)]
         for thread in self._threads:
@@ -63,9 +69,18 @@ class Pool:
                 self._changed.notify_all()
         return job
 
+    @property
+    def is_idle(self) -> bool:
+        return not (self._waiting or self._running)
+
+    @property
+    def load(self) -> float:
+        """How many threads have lately been busy, on average, with more than spare work."""
+        return self._busy_seconds * math.exp((self._busy_at - time.monotonic()) / _LATELY_SECONDS) / _LATELY_SECONDS
+
     def wait_until_idle(self) -> None:
         with self._changed:
-            self._changed.wait_for(lambda: self._closed or not (self._waiting or self._running))
+            self._changed.wait_for(lambda: self._closed or self.is_idle)
 
     def close(self) -> None:
         with self._changed:
@@ -82,6 +97,7 @@ class Pool:
         if self._gives_way:
             give_way()
         while job := self._next():
+            began, is_spare = time.monotonic(), job.priority is Priority.SPARE
             if job.future.set_running_or_notify_cancel():
                 try:
                     job.future.set_result(job.work())
@@ -89,6 +105,9 @@ class Pool:
                     job.future.set_exception(error)
             del job  # it holds a caller's audio, and the next may be long in coming
             with self._changed:
+                now = time.monotonic()
+                self._busy_seconds = self.load * _LATELY_SECONDS + (0 if is_spare else now - began)
+                self._busy_at = now
                 self._running -= 1
                 self._changed.notify_all()
 

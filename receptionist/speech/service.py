@@ -11,15 +11,17 @@ from receptionist.settings import Settings
 from receptionist.speech.clauses import split_clauses
 from receptionist.speech.codec import decode_mulaw, encode_mulaw
 from receptionist.speech.detector import Detector, load_silero
-from receptionist.speech.engines import Hint, Pace, Recogniser, Voice
+from receptionist.speech.engines import Hint, Pace, Recogniser, Transcript, Voice
 from receptionist.speech.hosted import Engines, hosted_first
-from receptionist.speech.model_files import default_cache_folder
+from receptionist.speech.local_models import local_models
+from receptionist.speech.model_files import SpeechError
 from receptionist.speech.phrase_cache import PhraseCache
 from receptionist.speech.piper_voice import PiperVoice
 from receptionist.speech.pool import Job, Pool, Priority, give_way
-from receptionist.speech.whisper import Whisper
 
 log = logging.getLogger(__name__)
+
+_MOST_LOAD_FOR_DRAFTS = 0.1  # of a core, for each worker
 
 
 class Speech:
@@ -32,7 +34,10 @@ class Speech:
         new_detector: Callable[[], Detector],
         cache: PhraseCache,
         workers: int = 1,
+        change_voice: Callable[[str | None], None] = lambda _name: None,
     ) -> None:
+        self._workers = workers
+        self._change_voice = change_voice
         self.recogniser = recogniser
         self.voice = voice
         self.new_detector = new_detector
@@ -43,8 +48,20 @@ class Speech:
         self._warming = ThreadPoolExecutor(1, "warming", initializer=give_way)
         self._closed = threading.Event()
 
-    def recognise(self, mulaw: bytes, hint: Hint, owner: str, priority: Priority) -> Job[str]:
+    def recognise(self, mulaw: bytes, hint: Hint, owner: str, priority: Priority) -> Job[Transcript]:
         return self._hearing.submit(partial(self.recogniser.transcribe, decode_mulaw(mulaw), hint), owner, priority)
+
+    def draft(self, mulaw: bytes, hint: Hint, owner: str) -> Job[Transcript] | None:
+        """Drafts cost more in all than they save, so they are made only while a worker and a core are to spare."""
+        pools = (self._hearing, self._speaking)
+        is_calm = sum(pool.load for pool in pools) < _MOST_LOAD_FOR_DRAFTS * min(self._workers, 4)
+        if self.recogniser.uses_drafts and self._workers > 1 and is_calm and all(pool.is_idle for pool in pools):
+            return self.recognise(mulaw, hint, owner, Priority.SPARE)
+        return None
+
+    def choose_voice(self, name: str | None) -> Future[None]:
+        """Speak in this local voice once it is downloaded, or for None in the usual one."""
+        return self._warming.submit(self._choose_voice, name)
 
     def synthesise(self, clause: str, pace: Pace, owner: str, priority: Priority) -> Future[bytes]:
         """Mu-law audio. The future of a cached clause is already done."""
@@ -67,9 +84,15 @@ class Speech:
 
     def _audio(self, clause: str, pace: Pace) -> bytes:
         if (mulaw := self._cache.get(clause, pace)) is None:
+            identity = self.voice.identity
             mulaw = encode_mulaw(self.voice.speak(clause, pace))
-            self._cache.put(clause, pace, mulaw)
+            if identity == self.voice.identity:
+                self._cache.put(clause, pace, mulaw)
         return mulaw
+
+    def _choose_voice(self, name: str | None) -> None:
+        self._change_voice(name)
+        self._cache.switch_to(self.voice.identity)
 
     def _warm(self, clauses: list[str]) -> None:
         for clause in [clause for clause in clauses if not self._cache.load_fixed(clause)]:
@@ -83,17 +106,34 @@ class Speech:
                 log.exception("A fixed phrase could not be synthesised")
 
 
-def load_speech(settings: Settings) -> Speech:
+def load_speech(settings: Settings, language: str = "en", chosen_voice: str | None = None) -> Speech:
     """Downloads the models on first use, and runs each once so that the first caller does not wait for that."""
-    cache_folder = (settings.cache_folder or default_cache_folder()).expanduser()
+    models = local_models(settings, language)
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     workers = settings.speech_workers or min(max(cores // 2, 2), cores, 4)
-    # A second thread saves a fifth of the time, but stalls when other work takes its core, so workers come first.
-    recogniser = Whisper(
-        settings.whisper_model, cache_folder, workers=workers, threads=2 if cores >= 2 * workers else 1
-    )
-    voice = PiperVoice(settings.voice)
+    # A second thread saves Whisper a fifth of the time, but stalls when other work takes its core.
+    recogniser = models.load_recogniser(workers, threads=2 if cores >= 2 * workers else 1)
+    voice = _first_voice(chosen_voice, models.voice)
     recogniser.transcribe(voice.speak("Good morning."), Hint())
-    cache = PhraseCache(cache_folder / "phrases", voice.identity)
-    engines = hosted_first(settings, Engines(recogniser, voice, cache, workers), cache_folder / "phrases")
-    return Speech(engines.recogniser, engines.voice, partial(Detector, load_silero()), engines.cache, engines.workers)
+
+    def change_voice(name: str | None) -> None:
+        try:
+            voice.become(name or models.voice)
+        except SpeechError as error:
+            log.warning("The voice stays as it is. %s", error)
+
+    phrases = models.cache_folder / "phrases"
+    local = Engines(recogniser, voice, PhraseCache(phrases, voice.identity), workers)
+    engines = hosted_first(settings, local, phrases, language)
+    new_detector = partial(Detector, load_silero())
+    return Speech(engines.recogniser, engines.voice, new_detector, engines.cache, engines.workers, change_voice)
+
+
+def _first_voice(chosen: str | None, usual: str) -> PiperVoice:
+    """A voice that the owner chose, and that cannot be downloaded, must not keep the phone from being answered."""
+    if chosen:
+        try:
+            return PiperVoice(chosen)
+        except SpeechError as error:
+            log.warning("The usual voice stands in for the chosen one. %s", error)
+    return PiperVoice(usual)

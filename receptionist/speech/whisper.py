@@ -1,7 +1,6 @@
-"""Speech to text on this machine, with Whisper."""
+"""Speech to text on this machine in any of Whisper's languages."""
 
 import math
-import re
 from pathlib import Path
 
 import ctranslate2
@@ -10,10 +9,9 @@ import soxr
 from tokenizers import Tokenizer
 
 from receptionist.speech.codec import SAMPLE_RATE, Samples
-from receptionist.speech.engines import Hint
-from receptionist.speech.whisper_digits import DIGIT_WORDS, DIGITS_PROMPT, with_lone_digit
+from receptionist.speech.engines import Hint, Transcript, repeats_prompt, tidy
+from receptionist.speech.lone_digits import DIGIT_WORDS, DIGITS_PROMPT, with_lone_digit
 from receptionist.speech.whisper_endings import JOINING_WORDS, is_a_bare_day, with_trailing_off
-from receptionist.speech.whisper_files import converted_whisper
 
 _MODEL_RATE = 16000
 _FFT_SAMPLES = 400
@@ -27,22 +25,29 @@ _MOST_PROMPT_TOKENS = 60  # each one costs time on every turn
 
 
 class Whisper:
-    def __init__(self, model: str, cache_folder: Path, *, workers: int = 1, threads: int = 2) -> None:
-        folder = converted_whisper(model, cache_folder)
+    uses_drafts = False
+
+    def __init__(self, folder: Path, language: str = "en", *, workers: int = 1, threads: int = 2) -> None:
+        self._is_english = language == "en"  # the help with digits and endings is made of English words
         self._model = ctranslate2.models.Whisper(
             str(folder), compute_type="int8", inter_threads=workers, intra_threads=threads
         )
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json")).compile()
         self._filters = _mel_filters(self._model.n_mels)
-        language = ["<|en|>", "<|transcribe|>"] if self._model.is_multilingual else []
-        self._task = self._tokens("".join(["<|startoftranscript|>", *language, "<|notimestamps|>"]))
+        choice = [f"<|{language}|>", "<|transcribe|>"] if self._model.is_multilingual else []
+        self._task = self._tokens("".join(["<|startoftranscript|>", *choice, "<|notimestamps|>"]))
         self._digit_tokens = [
             [self._tokens(f" {form}")[0] for form in (word, word.title(), value)]
             for value, word in enumerate(DIGIT_WORDS)
         ]
         self._joining_tokens = [self._tokens(f" {word}")[0] for word in JOINING_WORDS]
 
-    def transcribe(self, samples: Samples, hint: Hint) -> str:
+    def transcribe(self, samples: Samples, hint: Hint) -> Transcript:
+        text = self._words(samples, hint if self._is_english else Hint(hint.vocabulary))
+        is_prompt = text.lower().startswith("digits") or repeats_prompt(text, ", ".join(hint.vocabulary))
+        return Transcript("" if is_prompt or text == DIGITS_PROMPT.partition(" ")[2] else text)
+
+    def _words(self, samples: Samples, hint: Hint) -> str:
         if not samples.any():
             return ""
         seconds = len(samples) / SAMPLE_RATE
@@ -103,15 +108,6 @@ class Whisper:
         features = np.full((1, len(levels), columns), floor, np.float32)
         features[0, :, : len(frames)] = levels.clip(min=floor)
         return features / np.float32(4) + np.float32(1)
-
-
-def tidy(text: str) -> str:
-    """Without Whisper's notes on sounds, and without the loops that it can fall into."""
-    text = re.sub(r"\[[^\]]*\]|\([^)]*\)|\*[^*]*\*|♪", " ", text)
-    text = " ".join(text.split())
-    # Only runs with letters, and long ones: "five, five, five" belongs to a phone number.
-    text = re.sub(r"\b([^\W\d_].{1,60}?[ ,.!?]+)\1{7,}.*", r"\1", text + " ", flags=re.IGNORECASE).strip(" ,")
-    return text if any(character.isalnum() for character in text) else ""
 
 
 def _mel_filters(bands: int) -> Samples:

@@ -13,7 +13,7 @@ import numpy as np
 from ctranslate2.specs import WhisperSpec
 from safetensors import safe_open
 
-SOURCE_FILES = ("config.json", "generation_config.json", "tokenizer.json", "model.safetensors")
+_DESCRIPTIONS = ("config.json", "generation_config.json", "tokenizer.json")
 
 
 class _Checkpoint:
@@ -68,7 +68,7 @@ def _vocabulary(tokenizer: dict[str, Any], size: int) -> list[str]:
 
 
 def convert(source: Path, target: Path) -> None:
-    shape, generation, tokenizer = (json.loads((source / name).read_bytes()) for name in SOURCE_FILES[:3])
+    shape, generation, tokenizer = (json.loads((source / name).read_bytes()) for name in _DESCRIPTIONS)
     spec = WhisperSpec(
         shape["encoder_layers"],
         shape["encoder_attention_heads"],

@@ -71,6 +71,9 @@ class Desk:
     def vocabulary(self):
         return ("Haircut",)
 
+    def customer_names(self):
+        return []
+
 
 def call(line, desk, speech):
     async def run():

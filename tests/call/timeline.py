@@ -11,6 +11,7 @@ from receptionist.call.tuning import Tuning
 from receptionist.conversations.turn import Turn
 from receptionist.language.meaning import Answer, Meaning, Need, Request, Steer
 from receptionist.speech.detector import FRAME_SAMPLES, FRAME_SECONDS, Frame
+from receptionist.speech.engines import Transcript
 
 PHRASES = Phrases(holding="One moment.", trouble="Something went wrong.", too_long="We are out of time.")
 SECONDS_A_WORD = 0.3
@@ -36,6 +37,8 @@ class Timeline:
         self.heard = []  # clauses played to their end
         self.clears = []
         self.recognised_seconds = []
+        self.drafted_seconds = []
+        self.acknowledgements = []
         self.finished_at = None
         self._replies = deque(replies)
         self._sayings = []
@@ -47,14 +50,28 @@ class Timeline:
         self._perform(self._floor.start())
 
     def say(
-        self, text, seconds=0.5, level=0.2, answer=None, task=None, move=None, unfinished=False, unsure=False, **details
+        self,
+        text,
+        seconds=0.5,
+        level=0.2,
+        answer=None,
+        task=None,
+        move=None,
+        unfinished=False,
+        unsure=False,
+        steady=False,
+        **details,
     ):
         acts = [kind(value) for kind, value in ((Answer, answer), (Request, task), (Steer, move)) if value]
         if not acts and not unsure:
             acts = [Need()]  # something that was understood, and is no number
         self._meanings[text] = Meaning(tuple(acts), text, unfinished).giving(**details)
         self._sayings.append(text)
-        self._run(seconds, Frame(bytes([len(self._sayings) - 1]) * FRAME_SAMPLES, 0.9, level))
+        audio = bytes([len(self._sayings) - 1]) * FRAME_SAMPLES
+        # One voice falls between its syllables, and a crowd does not.
+        syllable = [Frame(audio, 0.9, level * share) for share in ((1,) if steady else (1, 1, 1, 0.2))]
+        for frame in itertools.islice(itertools.cycle(syllable), round(seconds / FRAME_SECONDS)):
+            self._run(FRAME_SECONDS, frame)
 
     def cough(self, seconds=0.6):
         self.say("", seconds)
@@ -123,7 +140,11 @@ class Timeline:
                 case events.Recognise(job, mulaw):
                     self.recognised_seconds.append(len(mulaw) / 8000)
                     text = " ".join(self._sayings[number] for number in dict.fromkeys(mulaw) if number != 255)
-                    self._later(self.recognition_seconds, events.Transcribed(job, text.strip()))
+                    self._later(self.recognition_seconds, events.Transcribed(job, Transcript(text.strip())))
+                case events.Draft(mulaw):
+                    self.drafted_seconds.append(len(mulaw) / 8000)
+                case events.Acknowledge():
+                    self.acknowledgements.append(self.now)
                 case events.Understand(text):
                     self._later(0, events.Understood(text, self._meaning_of(text)))
                 case events.Synthesise(reply) if not self.voice_works:

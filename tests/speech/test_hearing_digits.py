@@ -3,7 +3,7 @@ import pytest
 from receptionist.call.hints import hint_for
 from receptionist.speech.codec import decode_mulaw, encode_mulaw, silence
 from receptionist.speech.engines import Hint
-from receptionist.speech.whisper_digits import DIGITS_PROMPT, with_lone_digit
+from receptionist.speech.lone_digits import with_lone_digit
 
 
 def chances(digit, chance):
@@ -23,10 +23,6 @@ def test_requests_and_numbers_are_not_replaced(text):
     assert with_lone_digit(text, chances(9, 0.9)) == text
 
 
-def test_the_prompt_is_never_taken_for_a_phone_number():
-    assert with_lone_digit(DIGITS_PROMPT.removeprefix("Digits: "), chances(0, 1)) == ""
-
-
 @pytest.mark.parametrize("asked", ["confirm", "confirm_phone", "offer_alternative", "way_out", "which_booking"])
 def test_a_question_that_takes_a_yes_is_heard_without_any_hint(asked):
     assert hint_for(asked, ("Haircut", "Jess")) == Hint()
@@ -39,4 +35,4 @@ def test_a_question_that_takes_a_yes_is_heard_without_any_hint(asked):
 )
 def test_a_caller_who_is_asked_for_digits_may_say_anything(real_speech, said, heard):
     mulaw = silence(0.3) + encode_mulaw(real_speech.voice.speak(said)) + silence(0.2)
-    assert heard in real_speech.recogniser.transcribe(decode_mulaw(mulaw), hint_for("phone", ())).lower()
+    assert heard in real_speech.recogniser.transcribe(decode_mulaw(mulaw), hint_for("phone", ())).text.lower()

@@ -16,7 +16,7 @@ import pytest
 from receptionist.settings import Settings, SettingsError, load_settings
 from receptionist.speech import Speech
 from receptionist.speech.codec import decode_mulaw, encode_mulaw
-from receptionist.speech.engines import Hint
+from receptionist.speech.engines import Hint, Transcript
 from receptionist.speech.hosted import FAILURES_BEFORE_REST, REST_SECONDS, Breaker, Engines, hosted_first
 from receptionist.speech.phrase_cache import PhraseCache
 from receptionist.speech.pool import Priority
@@ -100,9 +100,10 @@ class Handler(BaseHTTPRequestHandler):
 
 class Local:
     identity = "local"
+    uses_drafts = False
 
     def transcribe(self, samples, hint):
-        return "local words"
+        return Transcript("local words")
 
     def speak(self, text, pace="normal"):
         return tone(LOCAL_HERTZ)
@@ -144,7 +145,7 @@ def start_hearing(speech, vocabulary=(), seconds=0.5):
 
 
 def hear(speech, **options):
-    return start_hearing(speech, **options).result(10)
+    return start_hearing(speech, **options).result(10).text
 
 
 def pitch(speech, text="Good morning.", pace="normal"):

@@ -6,11 +6,9 @@ import pytest
 from receptionist.settings import Settings
 from receptionist.speech import SpeechError, load_speech
 from receptionist.speech.codec import decode_mulaw, encode_mulaw, silence
-from receptionist.speech.engines import Hint
+from receptionist.speech.engines import Hint, tidy
 from receptionist.speech.piper_voice import PiperVoice
-from receptionist.speech.whisper import tidy
-from receptionist.speech.whisper_conversion import SOURCE_FILES
-from receptionist.speech.whisper_files import converted_whisper
+from receptionist.speech.recogniser_files import WHISPER_FILES, converted_whisper
 
 NAMES = Hint(("Haircut", "Balayage", "Priya", "Marcus"))
 
@@ -20,7 +18,7 @@ class TestRealModels:
     @pytest.mark.parametrize("hint", [Hint(), NAMES])
     def test_what_the_voice_says_is_heard_over_a_phone_line(self, real_speech, hint):
         mulaw = silence(0.3) + encode_mulaw(real_speech.voice.speak("I would like a haircut on Tuesday morning."))
-        assert "haircut on tuesday morning" in real_speech.recogniser.transcribe(decode_mulaw(mulaw), hint).lower()
+        assert "haircut on tuesday morning" in real_speech.recogniser.transcribe(decode_mulaw(mulaw), hint).text.lower()
 
     def test_the_voice_repeats_itself_exactly_starts_at_once_and_can_slow_down(self, real_speech):
         speak = real_speech.voice.speak
@@ -55,7 +53,7 @@ class TestRealModels:
 def test_a_broken_model_is_named_and_leaves_nothing_behind(tmp_path):
     with pytest.raises(SpeechError, match=r"lacks config\.json"):
         converted_whisper(str(tmp_path), tmp_path / "cache")
-    for name in SOURCE_FILES:
+    for name in WHISPER_FILES:
         (tmp_path / name).write_text("{}")
     with pytest.raises(SpeechError, match="Could not convert"):
         converted_whisper(str(tmp_path), tmp_path / "cache")

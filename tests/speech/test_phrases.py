@@ -8,6 +8,8 @@ from receptionist.speech.pool import Priority
 
 
 class CountingVoice:
+    identity = "counting"
+
     def __init__(self):
         self.spoken = []
 

@@ -1,4 +1,4 @@
-"""Finds a Whisper model, and converts it the first time."""
+"""Finds a recogniser's model, and converts it the first time."""
 
 import hashlib
 import subprocess
@@ -6,8 +6,22 @@ import sys
 import tempfile
 from pathlib import Path
 
-from receptionist.speech import whisper_conversion
 from receptionist.speech.model_files import SpeechError, hub_file
+
+MOONSHINE = "onnx-community/moonshine-base-ONNX"
+WHISPER_FILES = ("config.json", "generation_config.json", "tokenizer.json", "model.safetensors")
+_MOONSHINE_FILES = ("tokenizer.json", "onnx/encoder_model.onnx", "onnx/decoder_model_merged.onnx")
+_MOONSHINE_FOLDER = "base-1"  # count up whenever moonshine_conversion.py changes what it writes
+
+
+def converted_moonshine(cache_folder: Path, fetch: bool = True) -> Path:
+    target = cache_folder / "moonshine" / _MOONSHINE_FOLDER
+    if not target.is_dir():
+        sources = [hub_file(MOONSHINE, name, fetch) for name in _MOONSHINE_FILES]
+        if not fetch:
+            raise SpeechError(f"{MOONSHINE} is not converted yet.")
+        _convert("Moonshine", sources, target)
+    return target
 
 
 def converted_whisper(model: str, cache_folder: Path, fetch: bool = True) -> Path:
@@ -18,7 +32,7 @@ def converted_whisper(model: str, cache_folder: Path, fetch: bool = True) -> Pat
         return folder
     version = model
     if folder.is_dir():
-        _require(folder, whisper_conversion.SOURCE_FILES)
+        _require(folder, WHISPER_FILES)
         version = f"{folder.resolve()} {(folder / 'model.safetensors').stat().st_mtime_ns}"
     elif folder.is_absolute() or model.startswith("."):
         raise SpeechError(f"RECEPTIONIST_WHISPER_MODEL: there is no folder {folder}.")
@@ -30,7 +44,7 @@ def converted_whisper(model: str, cache_folder: Path, fetch: bool = True) -> Pat
         return source
     if not fetch:
         raise SpeechError(f"{model} is not converted yet.")
-    _convert(source, target)
+    _convert("Whisper", [source], target)
     return target
 
 
@@ -42,7 +56,7 @@ def _require(folder: Path, names: tuple[str, ...]) -> None:
 def _download(repository: str, fetch: bool) -> Path:
     config = hub_file(repository, "config.json", fetch)
     already_converted = b'"suppress_ids"' in config.read_bytes()
-    names = ("model.bin", "tokenizer.json") if already_converted else whisper_conversion.SOURCE_FILES
+    names = ("model.bin", "tokenizer.json") if already_converted else WHISPER_FILES
     for name in names:
         hub_file(repository, name, fetch)
     if already_converted:
@@ -53,15 +67,16 @@ def _download(repository: str, fetch: bool) -> Path:
     return config.parent
 
 
-def _convert(source: Path, target: Path) -> None:
+def _convert(kind: str, sources: list[Path], target: Path) -> None:
+    converter = Path(__file__).with_name(f"{kind.lower()}_conversion.py")
     target.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=target.parent, prefix="converting-") as scratch:
         draft = Path(scratch) / "model"
-        command = [sys.executable, "-P", whisper_conversion.__file__, str(source), str(draft)]
+        command: list[str | Path] = [sys.executable, "-P", converter, *sources, draft]
         result = subprocess.run(command, capture_output=True, text=True, check=False)  # noqa: S603 - our own program
         if result.returncode:
             cause = result.stderr.strip().rpartition("\n")[2] or "the converter was stopped, perhaps short of memory"
-            raise SpeechError(f"Could not convert {source} as a Whisper model: {cause}")
+            raise SpeechError(f"Could not convert {sources[0]} as a {kind} model: {cause}")
         try:
             draft.rename(target)
         except OSError:
