@@ -43,7 +43,7 @@ def examples_in(business: Business) -> dict[str, str]:
 
     An earlier `init` put a whole template in force. Nothing is withheld, since an example may also be the truth.
     """
-    found = {}
+    found: dict[str, str] = {}
     for example in map(template, KINDS):
         prices = {(each.name, each.price) for each in example.services if each.price}
         answers = [each.answer for each in business.faq if each.answer in {one.answer for one in example.faq}]

@@ -2,11 +2,12 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator
 
 import lxml.html
 from lxml import etree
 
-_LONGEST_LINE, _MOST_NUMBERS = 1500, 60
+_LONGEST_LINE, _LONGEST_PIECE, _MOST_NUMBERS = 1500, 620, 100
 # A name that runs on to the next line, as out of a PDF.
 _WRAPPED = re.compile(r"( (?:with|and|&|of|or|the|including|plus)(?=\n\t?[^\W\d])|(?m:^)• [^\d\n]+(?=\n[a-z]))\n\t?")
 _LOOKALIKES = str.maketrans("\uff04\U0001f4b2\u30fb\uff5c", "$$•|")
@@ -31,8 +32,19 @@ _HEADINGS = {"h1", "h2", "h3", "h4", "h5", "h6", "caption"}
 
 
 def clean_lines(text: str) -> list[str]:
-    cleaned = "\n".join(_clean(line[:_LONGEST_LINE]) for line in unicodedata.normalize("NFC", text).splitlines())
+    pieces = (piece for line in unicodedata.normalize("NFC", text).splitlines() for piece in _pieces(line))
+    cleaned = "\n".join(map(_clean, pieces))
     return [line[:_LONGEST_LINE] for line in _WRAPPED.sub(r"\1 ", cleaned).split("\n")]
+
+
+def _pieces(line: str) -> Iterator[str]:
+    """A whole list may come as one paragraph. It is cut after a sentence, or else after an item."""
+    while len(line) > _LONGEST_PIECE and "\t" not in line[:_LONGEST_PIECE]:
+        cuts = (line.rfind(mark, 0, _LONGEST_PIECE) + 1 for mark in (". ", "; ", "|", "•", ", ", " "))
+        cut = next((each for each in cuts if each > _LONGEST_PIECE // 4), _LONGEST_PIECE)
+        yield line[:cut]
+        line = line[cut:]
+    yield line[:_LONGEST_LINE]
 
 
 def _clean(line: str) -> str:

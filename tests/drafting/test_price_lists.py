@@ -199,3 +199,12 @@ def test_a_price_list_is_read_whatever_its_layout(case):
         for each in draft_from_text(source.replace("\n~\n", "\n\n")).services
     ]
     assert found == [each.strip() for each in expected.split(";") if each.strip()]
+
+
+def test_a_long_list_that_comes_as_one_paragraph_is_read_whole():
+    names = [
+        f"{job} panel {letter * 2}" for job in ("Wash", "Wax", "Buff", "Seal", "Tint") for letter in "bcdfgjkpqtvwz"
+    ]
+    prices = {name: f"${10 + at}" for at, name in enumerate(names)}
+    found = draft_from_text(", ".join(f"{name} {price}" for name, price in prices.items())).services
+    assert {each.name: each.price for each in found} == prices

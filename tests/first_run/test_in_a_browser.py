@@ -6,7 +6,6 @@ from contextlib import ExitStack
 from datetime import datetime
 
 import httpx
-import pytest
 from dotenv import dotenv_values
 from playwright.sync_api import expect
 
@@ -66,22 +65,23 @@ class Owner:
         assert self.page.evaluate("document.documentElement.scrollWidth <= innerWidth"), self.page.url
 
 
-@pytest.mark.parametrize(
-    ("text", "zone", "width", "service", "price", "with_twilio"),
-    [
-        (GROOMER, "America/Phoenix", 1280, "Nail Trim", "$15", True),
-        (PHYSIO, "Europe/London", 375, "Sports massage", "£55", False),
-        (PLUMBER, "America/New_York", 375, "Drain cleaning", "$149", False),
-    ],
-    ids=["groomer", "physio", "plumber"],
-)
-def test_a_business_that_no_template_covers_is_booked_in_under_40_fields_and_clicks(
-    tmp_path, browser, text, zone, width, service, price, with_twilio
-):
+BUSINESSES = {
+    "groomer": (GROOMER, "America/Phoenix", 375, "Nail Trim", "$15", True),
+    "physiotherapist": (PHYSIO, "Europe/London", 1280, "Sports massage", "£55", False),
+    "plumber": (PLUMBER, "America/New_York", 375, "Drain cleaning", "$149", False),
+}
+
+
+def test_a_business_that_no_template_covers_is_booked_in_under_40_fields_and_clicks(tmp_path, browser):
+    """The longest of the three; benchmarks/first_run.py takes them all."""
+    assert set_up_and_book(tmp_path, browser, *BUSINESSES["groomer"]) < 40
+
+
+def set_up_and_book(folder, browser, text, zone, width, service, price, with_twilio):
     with ExitStack() as stack:
         carrier = stack.enter_context(Carrier())
         settings = {"RECEPTIONIST_VOICE_MODE": "gather", "RECEPTIONIST_START_TIME": "2027-03-01T14:00:00+00:00"}
-        server = stack.enter_context(ServerProcess(tmp_path, settings | {"TWILIO_API_BASE_URL": carrier.texts.url}))
+        server = stack.enter_context(ServerProcess(folder, settings | {"TWILIO_API_BASE_URL": carrier.texts.url}))
         page, faults = browser.new_page(timezone_id=zone, viewport={"width": width, "height": 800}), []
         page.on("pageerror", lambda error: faults.append(str(error)))
         page.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
@@ -130,7 +130,7 @@ def test_a_business_that_no_template_covers_is_booked_in_under_40_fields_and_cli
             owner.fill("Six-digit code", carrier.texts.wait_for(MOBILE)[0].body[:6])
             owner.click("Book it")
 
-        token = dotenv_values(tmp_path / ".env")["RECEPTIONIST_API_TOKEN"]
+        token = dotenv_values(folder / ".env")["RECEPTIONIST_API_TOKEN"]
         answer = httpx.get(f"{server.url}/api/bookings", headers={"Authorization": f"Bearer {token}"}, trust_env=False)
         bookings = {each["customer"]["name"]: each for each in answer.json()["bookings"]}
     assert {name: each["status"] for name, each in bookings.items()} == {
@@ -139,6 +139,6 @@ def test_a_business_that_no_template_covers_is_booked_in_under_40_fields_and_cli
     }
     assert {each["service"] for each in bookings.values()} == {service.lower().replace(" ", "_")}
     assert datetime.fromisoformat(bookings["Jane Doe"]["start"]).strftime("%A %H:%M") == "Thursday 10:00"
-    print("fields and clicks:", owner.actions)
-    assert owner.actions < 40 and faults == []
-    assert os.stat(tmp_path / ".env").st_mode & 0o077 == 0 and not (tmp_path / "business.toml").exists()
+    assert faults == []
+    assert os.stat(folder / ".env").st_mode & 0o077 == 0 and not (folder / "business.toml").exists()
+    return owner.actions
