@@ -60,8 +60,19 @@ def split_examples(folder: Path, held_out: float, chance: random.Random) -> tupl
     """Those to train on, and the share to score on."""
     examples = read_examples(folder)
     chance.shuffle(examples)
+    examples = [_asked_anything(example, examples, chance) for example in examples]
     unseen = int(len(examples) * held_out)
     return examples[unseen:], examples[:unseen]
+
+
+def _asked_anything(example: Example, examples: Sequence[Example], chance: random.Random) -> Example:
+    """Or the model learns that danger goes with the questions under which its examples happen to be written."""
+    labels = {clause.label for clause in example.clauses}
+    if labels <= {*LEVELS}:
+        return replace(example, prompt=chance.choice(examples).prompt)
+    if example.prompt == "open" and labels <= {"need", "story", "ask.other"} and chance.random() < 0.15:
+        return Example("message", (Clause("tell", tuple(Word(word.text) for word in example.words)),))
+    return example
 
 
 def _example(line: str) -> Example:

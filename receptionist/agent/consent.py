@@ -23,7 +23,8 @@ def is_given(scene: Scene, heard: Meaning) -> bool:
     if state.asked != Asked.CONFIRM or heard.answer != "yes" or state.proposal_id is None or task is None:
         return False
     in_keeping = (None, REQUEST_FOR.get(task.kind), "book" if task.kind == "move" else None)
-    return heard.task in in_keeping and restates_the_proposal(scene, said)
+    drops_it = "abandon" in heard.moves and task.kind != "cancel"
+    return heard.task in in_keeping and not drops_it and restates_the_proposal(scene, said)
 
 
 def facts_were_heard(read_back: Reply | None, heard: int | None) -> bool:

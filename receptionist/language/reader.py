@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import cast
 
+from calendar_core.constraints import ANY_DAY
 from receptionist.language.interface import Language, language_for
 from receptionist.language.meaning import (
     ASKING_A_NAME,
@@ -205,7 +206,7 @@ def _with_request(meaning: Meaning, turn: Tagged, language: Language, context: C
     details, questions = meaning.details, meaning.all(Question)
     # A faint guess at a task needs some word of appointments, or a value, to bear it out.
     is_borne_out = details.services or details.staff or details.cues or language.speaks_of_appointments(turn.text)
-    enough = 0.0 if is_borne_out else 0.5 if context.services or details.when.is_named else _CERTAIN
+    enough = 0.0 if is_borne_out else 0.5 if context.services else _SURE if details.when.is_named else _CERTAIN
     surest = max((each.confidence for each in turn.labelled(*_TASKS)), default=0)
     labels = {each.label for each in turn.clauses if each.confidence >= max(enough, min(surest, 0.6))}
     task = next((task for label, task in _TASKS.items() if label in labels), None)
@@ -230,6 +231,7 @@ def _with_request(meaning: Meaning, turn: Tagged, language: Language, context: C
         and details.when.is_named
         and not is_borne_out
         and len(turn.words) <= _A_FEW_WORDS
+        and not turn.text.endswith("?")
     ):
         return meaning  # a bare "Friday at two" may as well be about the booking just spoken of
     if task == "book" and any(question.words == turn.text for question in questions):
@@ -286,15 +288,16 @@ def _with_steering(meaning: Meaning, turn: Tagged, language: Language, context: 
     moves += language.certain_moves(words) if context.asked != Asked.MESSAGE else []
     # The longer the turn, the likelier it is that a set phrase in it is a chance.
     sure = [each for each in turn.clauses if each.confidence >= (_SURE if len(turn.words) < 2 * _A_FEW_WORDS else 0.5)]
-    has_business = (
-        meaning.one(Details)
-        or language.named_task(turn.text)
-        or any(each.label in (*_TASKS, *QUESTIONS, "complain", "human") for each in sure)
-    )
     move = language.set_phrase(words, context.asked) if len(turn.words) <= _SET_PHRASE_WORDS else None
+    # With no word of an appointment, "cancel that" drops what we are doing.
+    rivals = {*_TASKS, *QUESTIONS, "complain", "human"}
+    if move in ("abandon", "goodbye") and not language.speaks_of_appointments(words.replace("cancel", "")):
+        rivals = {*QUESTIONS, "move", "message", "tell", *(["cancel", "need", "complain"] if move == "goodbye" else [])}
+    has_business = meaning.one(Details) or language.named_task(turn.text) or any(each.label in rivals for each in sure)
     # "Bye" outranks the model's "hello", but a "thanks" somewhere does not outrank its "say that again".
-    outranks = move not in ("thank_you", "greeting") or not (moves or sure)
-    if move == "backchannel" or (move and move not in moves and outranks and not has_business):
+    if move in ("thank_you", "greeting") and (moves or sure):
+        moves += [] if has_business else [move]
+    elif move == "backchannel" or (move and move not in moves and not has_business):
         moves = [move, *(each for each in moves if each in ("thank_you", "greeting", "goodbye", "retraction"))]
         meaning = meaning.without(Request, Need, Question, Message)
     if moves == ["greeting"] and len(turn.words) == 1 and (turn.text.endswith("?") or context.asked != Asked.OPEN):
@@ -319,4 +322,8 @@ def _with_the_remainder(meaning: Meaning, turn: Tagged, language: Language, cont
         when = language.read_when(turn.text, context) if is_all and not when.is_named else When()
         if when.is_named or len(turn.words) > _A_FEW_WORDS:
             acts.append(Chat(When() if when.unclear == "past_date" else when))
+    elif len(turn.clauses) == 1 and not when.is_named and not meaning.one(Question):
+        # "Saturday" in a complaint may be last Saturday, but today is today in any tense.
+        mentioned = language.read_when(turn.text, context)
+        acts += [Chat(mentioned)] if mentioned.is_named and context.now.date() in (mentioned.days or ANY_DAY) else []
     return meaning.plus(*acts)

@@ -118,7 +118,8 @@ _HARMLESS = vocabulary(
 )
 # An aside that touches the booking itself is not harmless, however it is put.
 _TOUCHES_THE_BOOKING = phrases(
-    r"(?:call|ring|get) (?:you )?back|what else do you have|(?:i|we) have (?:the|an?) (?:\w+ )?\w+$|^i work",
+    r"(?:call|ring|get) (?:you )?back|what else do you have|(?<!can )(?<!could )(?<!may )(?:i|we) have (?:the"
+    r"|an?) (?:\w+ )?\w+$|^i work",
     r"that (?:day|time|morning|afternoon|week)|wrong|chang(?:e|ing) (?:it|that|the)|switch",
     r"(?:can|could) (?:it|that) be|(?:can|could) (?:you|we) (?:do|make) (?:it|that)",
     r"(?:is|was) (?:that|it) (?:with|the)",
@@ -162,12 +163,18 @@ def read_answer(turn: Tagged, rest: Meaning, context: Context) -> Answer | None:
     own = _CLOSING_NEGATIVES.sub("", own) if _LEADING_YES.match(own) else own
     # The lists are trusted by themselves only where there is nothing else to the turn.
     is_bare = is_consent or (not _has_business(turn, rest) and len(words.split()) <= _SHORT_REPLY_WORDS)
-    if is_consent and _only_agrees(words, rest, context):
+    if (
+        is_consent
+        and _only_agrees(words, rest, context)
+        and all(each.chance("no", "maybe") < 0.8 for each in turn.clauses)
+    ):
         return Answer("yes")
     said = [clause.label for clause in turn.labelled("yes", "no", "maybe") if clause not in cleared]
     if not is_consent and _LEADING_YES.match(own) and "no" not in said and context.asked != Asked.ANYTHING_ELSE:
         return Answer("yes")  # "yeah, probably" is answer enough where it changes nothing
-    if ("maybe" in said or (is_bare and _MAYBE.search(own))) and not re.match(r"no(?:pe)? (?!idea|clue)", own):
+    if (("maybe" in said and not _NO.search(own)) or (is_bare and _MAYBE.search(own))) and not re.match(
+        r"no(?:pe)? (?!idea|clue)", own
+    ):
         return Answer("maybe") if rest.details.when.days is None and rest.details.when.times is None else None
     refuses = "no" in said and ("yes" not in said or _NO.search(own))
     if refuses or (is_bare and _NO.search(own)):
@@ -215,6 +222,7 @@ def _only_agrees(words: str, rest: Meaning, context: Context) -> bool:
     others = _YES.sub(" ", words)
     is_plain = (
         others != words
+        and not _RESERVATION.search(words)
         and not _CONDITION.search(words)
         and set(others.split()) <= known
         and not _LEADS_ON.search(words)
@@ -227,13 +235,14 @@ def _only_agrees(words: str, rest: Meaning, context: Context) -> bool:
 def _nothing_spoils(turn: Tagged, own: str, cleared: list[Clause], rest: Meaning, context: Context) -> bool:
     return not (
         any(each.chance(*_OBJECTS) > _OBJECTION_HEARD for each in turn.clauses)
-        or any(each not in cleared and each.label not in ("yes", "thanks", "chat") for each in turn.clauses)
+        or any(each not in cleared and each.label not in ("yes", "thanks", "chat", "book") for each in turn.clauses)
         or any(
             each.chance("yes", *_ASIDES) < 0.7 and not _YES.search(plain(each.text)) for each in turn.labelled("yes")
         )
         or _CONDITION.search(plain(turn.text))
         or _RESERVATION.search(own)
         or _ASKS.search(own)
+        or _holds_something_new(turn, own, cleared, rest.details, context)
         or set(_ADDS_A_DETAIL.findall(_YES.sub("that", own))) - _known_words(own, rest.details, context) - ORDINARY
         or _POLITE_REFUSAL.fullmatch(own)
         or any(_touches_the_booking(each, context) for each in cleared)
@@ -244,13 +253,32 @@ def _nothing_spoils(turn: Tagged, own: str, cleared: list[Clause], rest: Meaning
     )
 
 
+def _holds_something_new(turn: Tagged, own: str, cleared: list[Clause], said: Details, context: Context) -> bool:
+    """The model takes "yes, that's Jane Smith" for agreement, since it cannot know what was read back."""
+    others = set(_YES.sub(" ", own).split()) - _known_words(own, said, context)
+    is_marked = any(
+        value and turn.clause_at(at) not in cleared and plain(turn.words[at]) in others
+        for at, value in enumerate(turn.values)
+    )
+    asks_for_more = turn.labelled("book") and set(plain(turn.text_of("book")).split()) & others
+    return bool(
+        is_marked
+        or asks_for_more
+        or others & NUMBERS
+        or any(word[0].isdigit() for word in others)
+        or len(others - ORDINARY) > 1
+    )
+
+
 def _touches_the_booking(aside: Clause, context: Context) -> bool:
     if _TOUCHES_THE_BOOKING.search(plain(aside.text)):
         return True
     when = read_when(aside.text, context) if aside.label == "story" else When()
     is_that_day = when.days and when.days.single and when.days.single == context.pending_date
-    is_no_question = aside.label in QUESTIONS and not (
-        aside.text.endswith("?") or _QUESTION_WORDS.search(plain(aside.text))
+    is_no_question = (
+        aside.label in QUESTIONS
+        and aside.end - aside.start > 1
+        and not (aside.text.endswith("?") or _QUESTION_WORDS.search(plain(aside.text)))
     )
     return bool(is_no_question or is_that_day or (when.times and when.times.single and not when.days))
 

@@ -102,7 +102,7 @@ _PLAIN_REQUESTS: dict[Task, re.Pattern[str]] = {
     "cancel": phrases(rf"cancel (?:it|my \w+$)|(?:want|need|like|have) to cancel|cancel (?:\w+ ){{0,4}}{BOOKING}"),
     "lookup": phrases(
         rf"(?:when|what (?:time|day)) (?:am i|is (?:my|\w+s) ~ {BOOKING})"
-        "|does my \w+ have an? {BOOKING}"
+        r"|does my \w+ have an? {BOOKING}"
     ),
     "message": phrases(r"leave (?:\w+ )?a message|(?:^|please |you )(?:tell|let) (?!me|us)\w+ (?:know|that|i)"),
 }

@@ -77,8 +77,10 @@ def read_details(turn: Tagged, context: Context) -> tuple[Details, bool]:
     if (
         not services.wanted
         and not services.refused
-        and context.asked in NOTHING_IN_HAND
-        and not turn.labelled(*_NO_BOOKING)
+        and (
+            re.search(r"(?i)\bi meant?\b", rest)
+            or (context.asked in NOTHING_IN_HAND and not turn.labelled(*_NO_BOOKING))
+        )
     ):
         # "He's due his checkup" only tells, but nothing else says what they have rung for.
         services = find_terms(plain(rest), context.services, "_service_", asked=False, people=False)
@@ -147,7 +149,7 @@ def read_two_bookings(turn: Tagged, context: Context) -> tuple[Details, Details]
 
 
 def _only_tells(clause: Clause) -> bool:
-    return clause.chance(*_ONLY_TELLS) > 0.7
+    return clause.chance(*_ONLY_TELLS) > 0.7 and clause.end - clause.start > 1
 
 
 def _asking_words(words: str, turn: Tagged) -> str:

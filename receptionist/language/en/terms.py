@@ -18,7 +18,7 @@ _REFUSAL = re.compile(
     r"\b(?:not|except|without|instead of|rather than|other than|(?:anyone|anything) but|besides|never|forget|skip|from)"
     r"(?: (?:a|an|the|with|for|want|need|like|to|see|have|get|be|my|any|do|book|dr|doctor|me))* $"
 )
-_CORRECTION = re.compile(r"\b(?:no|actually|i mean|sorry|wait|make (?:it|that)|or rather|scratch that)\b")
+_CORRECTION = re.compile(r"\b(?:no|actually|i meant?|sorry|wait|make (?:it|that)|or rather|scratch that)\b")
 _ONLY = re.compile(r"^(?!.*\b(?:and|plus|with|also)\b).*\b(?:just|only|this time|now i)\b")
 _OR = re.compile(r"(?:\w+ )?or(?: (?:maybe|perhaps|else|just|an?|the|some))*")
 

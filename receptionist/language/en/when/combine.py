@@ -64,7 +64,9 @@ def read_when(text: str, context: Context, turn: Tagged | None = None) -> When:
 
 def _by_role(line: str, context: Context, turn: Tagged | None) -> dict[Role, list[Group]]:
     days = find_days(line, context)
-    groups = assign_roles(line, days, find_times(line, days, context), turn)
+    groups = assign_roles(
+        line, days, find_times(line, days, context), turn, context.asked in (Asked.DATE, Asked.TIME, Asked.DATE_TIME)
+    )
     return {role: [group for group in groups if group.role == role] for role in get_args(Role)}
 
 

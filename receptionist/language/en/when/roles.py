@@ -16,6 +16,19 @@ CORRECTION = re.compile(r"\b(?:no|nope|sorry|wait|mean|meant|actually|rather|scr
 _LIMIT = re.compile(r" (?:before|by|after|within|between|from) ")  # said outright, and so read by the grammar
 _BOOKING = r"(?:appointment|appt|booking|reservation|visit|session|slot)"
 _GOES_ON = re.compile(rf"(?:\w+ )?{_BOOKING} (?:at|on) ")
+# Taking the wanted day for a deadline offers the wrong week, so some word must bear the model out.
+_SHOWN_BY: dict[Role, re.Pattern[str]] = {
+    "deadline": re.compile(
+        r" (?:before\w*|by|ahead|in time|ready|done|until|leav\w+|fl[yi]\w*|married|wedding|party|trip|holiday|vacation"
+        r"|interview|prom|cruise|concert|photo\w*|pictures|expires|runs out|ends|due|away|off to|graduat\w+|event"
+        r"|driving) "
+    ),
+    "after": re.compile(
+        r" (?:after\w*|finish\w*|off|out|back|ends?|done|until|over|gets? in|lands?|drop|school"
+        "|shift|free) "
+    ),
+}
+_PAST = re.compile(r" (?:was|were|had|did|went|since|last|\w+ed|open|close|wh\w+|how) ")
 _GLUE = re.compile(r"(?:(?:at|on|in|the|of|or|nor|and|around|from|between|for|a|/|-) |(?<=at )about ){0,4}")
 _FILLER = (
     r"(?:(?:on|at|in|the|for|a|an|any|anything|time|during|from|between|all|do|make|it|come|be|there|get|go|really|"
@@ -52,7 +65,9 @@ class Group:
     role: Role = "wanted"
 
 
-def assign_roles(line: str, days: list[DayMention], times: list[TimeMention], turn: Tagged | None) -> list[Group]:
+def assign_roles(
+    line: str, days: list[DayMention], times: list[TimeMention], turn: Tagged | None, is_asked_for: bool
+) -> list[Group]:
     """With no `turn`, the words are known to be about what is wanted."""
     singles = [Group(day.start, day.end, days=[day]) for day in days]
     singles += [Group(moment.start, moment.end, times=[moment]) for moment in times]
@@ -69,6 +84,8 @@ def assign_roles(line: str, days: list[DayMention], times: list[TimeMention], tu
         words = sources[line.count(" ", 1, group.start) : line.count(" ", 1, group.end)]
         role = turn.role_of(words) if turn and words else "wanted"
         is_a_limit = role in ("deadline", "after") and _LIMIT.search(line, group.start - 1, group.end)
+        if role in _SHOWN_BY and not _SHOWN_BY[role].search(line):
+            role = "background" if len(groups) > 1 and not group.days else "wanted"
         group.role = _plain_role(line, group) or ("wanted" if is_a_limit else role)
     for group, following in zip(groups, [*groups[1:], None], strict=False):
         if following and group.role == "existing" and _GOES_ON.fullmatch(line, group.end, following.start):
@@ -77,6 +94,8 @@ def assign_roles(line: str, days: list[DayMention], times: list[TimeMention], tu
             group.role = "refused"
         elif group.role == "refused" and following and CORRECTION.search(line, group.end, following.start):
             group.role = following.role  # a slip of the tongue: what the correction leaves alone still stands
+    if len(groups) == 1 and groups[0].role == "background" and is_asked_for and not _PAST.search(line):
+        groups[0].role = "wanted"  # "I'm going on the 14th", to "which day?"
     return groups
 
 
