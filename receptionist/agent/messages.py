@@ -9,6 +9,7 @@ from receptionist.language.meaning import ASKING_A_NAME, Asked, Chat, Details, M
 from receptionist.tools import inbox
 
 _MOST_PARTS = 8
+_FALSE_STARTS = 2
 
 
 def absorb(scene: Scene, task: MessageTask, heard: Meaning) -> bool:
@@ -32,6 +33,8 @@ def listen_on(scene: Scene, task: MessageTask, heard: Meaning) -> Reply | None:
         task.listening = False
     elif is_over or not heard.words or heard.moves - {"greeting", "backchannel"} or task.parts >= _MOST_PARTS:
         return None
+    elif not task.taken and task.parts >= _FALSE_STARTS:
+        add_words(scene, task, heard)  # staff may make more of it than we can
     else:
         task.parts += 1
         contact.absorb(scene, heard)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from typing import Any
+from urllib.parse import parse_qsl, urlsplit
 
 from twilio.twiml import TwiML
 
@@ -226,13 +227,13 @@ class PhoneLine(Line):
         require(gather or dial or _verb(twiml, "Hangup"), Promise.NO_CALLER_STRANDED, "the call was left open")
         self.is_open = gather is not None
         if gather:
-            self._turn = gather.attrs["action"].rpartition("=")[2]
+            self._turn = _turn_in(gather.attrs["action"])
             self._uninterruptible = " ".join(_words_of(verb) for verb in twiml.verbs if verb.name == "Say")
         elif dial:
             require(dial.verbs[0].value == FRONT_DESK, Promise.NO_CALLER_STRANDED, "the wrong number was rung")
             self.reached_staff = True
             if action := dial.attrs.get("action"):
-                self._ring_staff(action.rpartition("=")[2])
+                self._ring_staff(_turn_in(action))
 
     def _ring_staff(self, turn: str) -> None:
         fields = self._fields | {"turn": turn}
@@ -246,6 +247,10 @@ class PhoneLine(Line):
 
 def _record_timing(turn: Turn, process: Process) -> None:
     process.conversations.record_timing(turn.conversation_id, turn.number, {"reply": 0.5})
+
+
+def _turn_in(action: str) -> str:
+    return dict(parse_qsl(urlsplit(action).query))["turn"]
 
 
 def _verb(twiml: TwiML, name: str) -> Any:
