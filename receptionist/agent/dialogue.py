@@ -8,11 +8,12 @@ from receptionist.agent.main_menu import ask_what_next
 from receptionist.agent.reply import Reply
 from receptionist.agent.scene import Scene
 from receptionist.agent.state import MessageTask
-from receptionist.language.meaning import Asked, Danger, Meaning
+from receptionist.language.meaning import Asked, Danger, Meaning, Steer
 from receptionist.store import people as customers
 from receptionist.tools.card_numbers import MASK
 
 MAX_TURNS = 80
+_IDLE = (Steer("repeat"), Steer("presence"), Steer("greeting"))
 
 # Each step looks at the acts that concern it. The first to give a reply ends the turn.
 _STEPS: tuple[Callable[[Scene, Meaning], Reply | None], ...] = (
@@ -105,7 +106,12 @@ def _on_meaning(scene: Scene, heard: Meaning) -> Reply:
     failures, was_waiting = state.failures, state.waiting
     state.failures, state.silences, state.waiting = 0, 0, False
     state.event, state.last_topic = heard.details.when.event or state.event, None
-    reply = next((reply for step in _STEPS if (reply := step(scene, heard))), None)
+    # "Pardon?" and "hello?" are no progress, so they do not start the way to the keypad and a person afresh.
+    is_idle = bool(heard.acts) and all(act in _IDLE for act in heard.acts)
+    steps = () if is_idle and failures + 1 >= recovery.FAILURES_BEFORE_A_PERSON else _STEPS
+    reply = next((reply for step in steps if (reply := step(scene, heard))), None)
+    if is_idle and reply:
+        state.failures = failures + (failures >= recovery.FAILURES_BEFORE_THE_KEYPAD)
     if reply is None and (was_waiting or heard.one(Danger)):
         reply = recovery.ask_again(scene)
     elif reply is None:
