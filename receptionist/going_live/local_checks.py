@@ -12,6 +12,7 @@ from sqlalchemy.exc import DBAPIError
 
 from calendar_core.guard import guard_is_installed
 from receptionist.business import Business
+from receptionist.business.examples import examples_in
 from receptionist.clock import system_clock
 from receptionist.going_live.findings import Finding, GoingLiveError, failed, ok, skipped, warning
 from receptionist.going_live.twilio_restrictions import dialled_numbers
@@ -116,6 +117,11 @@ def check_business(business: Business, twilio_number: str | None) -> Iterator[Fi
             yield failed(f"{key} is the Twilio number, so it reaches no person.", "Give a phone that staff answer.")
     if not business.transfer_to:
         yield warning("Callers cannot be put through to a person.", "Set transfer_to to a phone that staff answer.")
+    if examples := examples_in(business):
+        told = " · ".join(examples.values())
+        yield warning(f"Callers are told a template's examples: {told}", "Correct any that is not true of you.")
+    for name in business.namesakes().values():
+        yield warning(f'"{name}" is there twice, and callers cannot tell the two apart.', "Rename one.")
     if business.answering.mode == "paused":
         yield warning("Answering is paused.", "Choose another answering mode in the dashboard's settings.")
 
