@@ -7,17 +7,21 @@ from functools import cached_property
 from typing import Annotated, Any, Self
 from zoneinfo import ZoneInfo
 
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field, PrivateAttr, model_validator
 
 from calendar_core import rules
 from receptionist.business.calendars import OutsideCalendar
 from receptionist.business.hours import Week, by_weekday
 from receptionist.business.messaging import Alerts, OneOrMany, Texts, Waitlist
 from receptionist.business.parts import (
+    ENGLISH,
+    LANGUAGE_NAMES,
     Answering,
     BookingPolicy,
+    BusinessWords,
     Dates,
     Faq,
+    Language,
     OnlineBooking,
     Phone,
     Privacy,
@@ -25,8 +29,27 @@ from receptionist.business.parts import (
     Service,
     StaffMember,
     Urgent,
+    translation,
 )
+from receptionist.business.translations import translated
 from receptionist.business.values import Country, Mistake, Name, Section, Sentence, ZoneName, name_key, suggestion
+
+
+def _language_codes(typed: Any) -> Any:
+    """ "ES", "Spanish" and "es-MX" are all "es"."""
+    codes = {name.lower(): code for code, name in LANGUAGE_NAMES.items()} | {"español": "es", "espanol": "es"}
+    names = typed.split(",") if isinstance(typed, str) else typed
+    if not isinstance(names, list | tuple):
+        return typed
+    plain = (str(name).strip().lower().replace("_", "-").partition("-")[0] for name in names)
+    chosen = list(dict.fromkeys(codes.get(name, name) for name in plain))
+    if not chosen or any(code not in LANGUAGE_NAMES for code in chosen):
+        raise ValueError(
+            f"choose one or more of {', '.join(f'{code} ({name})' for code, name in LANGUAGE_NAMES.items())}"
+        )
+    if chosen != [ENGLISH]:
+        raise ValueError("calls can only be answered in English so far; remove the others")
+    return chosen
 
 
 class Business(Section):
@@ -39,6 +62,11 @@ class Business(Section):
     on_call_numbers: Annotated[tuple[Phone, ...], OneOrMany] = Field((), alias="on_call", max_length=10)
     blocked_numbers: tuple[Phone, ...] = ()
     greeting: Sentence | None = None
+    # The first is the greeting's.
+    languages: Annotated[tuple[Language, ...], BeforeValidator(_language_codes)] = Field(
+        (ENGLISH,), exclude_if=lambda languages: languages == (ENGLISH,)
+    )
+    es: BusinessWords | None = translation()
     emergency_number: Annotated[str, Field(pattern=r"^\d{2,6}$")] | None = None
     booking: BookingPolicy = BookingPolicy()
     online_booking: OnlineBooking = OnlineBooking()
@@ -54,6 +82,7 @@ class Business(Section):
     resources: tuple[Resource, ...] = Field((), max_length=50)
     urgent: tuple[Urgent, ...] = Field((), max_length=50)
     faq: tuple[Faq, ...] = Field((), max_length=500)
+    _language: Language = PrivateAttr(ENGLISH)
 
     @model_validator(mode="after")
     def _parts_agree(self) -> Self:
@@ -100,6 +129,26 @@ class Business(Section):
     @property
     def is_set_up(self) -> bool:
         return self.version != NOT_SET_UP.version
+
+    @property
+    def language(self) -> Language:
+        """The one that `speaking` chose. Staff read English."""
+        return self._language
+
+    def speaking(self, language: str | None) -> "Business":
+        """The business as a customer of this language meets it; of its first, if it does not speak that one.
+
+        It is for saying things: a sentence that the owner has not translated is empty in it. Never store it.
+        """
+        chosen = next((each for each in self.languages if each == language), self.languages[0])
+        return self if chosen == ENGLISH else self._translations[chosen]
+
+    @cached_property
+    def _translations(self) -> dict[str, "Business"]:
+        views = {each: self.model_copy(update=translated(self, each)) for each in self.languages if each != ENGLISH}
+        for language, view in views.items():
+            view._language = language
+        return {str(language): view for language, view in views.items()}
 
     @cached_property
     def zone(self) -> ZoneInfo:

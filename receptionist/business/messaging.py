@@ -8,9 +8,10 @@ from zoneinfo import ZoneInfo
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from receptionist.business.hours import parse_clock, split_range
-from receptionist.business.parts import AnySpelling, Phone
+from receptionist.business.parts import AnySpelling, Phone, translation
 from receptionist.business.values import Country, Section, suggestion
 
+NOTICES = ("confirmation", "change", "cancellation", "reminder")  # those that the owner may word
 PLACEHOLDERS = ("business", "name", "service", "staff", "when", "reference", "link")
 PLACEHOLDER = re.compile(r"\{\s*(\w*)\s*\}")
 
@@ -55,6 +56,13 @@ AlertKind = Annotated[Literal["messages", "requests", "same_day_changes"], AnySp
 Address = Annotated[str, Field(max_length=254, pattern=r"^[^@\s<>,;\"]+@[\w-]+(\.[\w-]+)+$")]
 
 
+class TextsWords(Section):
+    confirmation: Template | None = None
+    change: Template | None = None
+    cancellation: Template | None = None
+    reminder: Template | None = None
+
+
 class Texts(Section):
     confirmation: Template = (
         "{business}: {service} with {staff} is booked for {name} on {when}. Ref {reference}. {link}"
@@ -69,6 +77,12 @@ class Texts(Section):
     countries: Annotated[tuple[Country, ...], OneOrMany] = ()  # empty: the business's own
     max_per_number_per_day: int = Field(40, ge=1)
     max_per_day: int = Field(2000, ge=1)
+    es: TextsWords | None = translation()
+
+    def own(self, notice: str) -> str:
+        """The owner's wording; empty where it is the usual one."""
+        wording: str = getattr(self, notice) if notice in NOTICES else ""
+        return wording if wording and wording != Texts.model_fields[notice].default else ""
 
     def outside_quiet_hours(self, instant: datetime, zone: ZoneInfo) -> datetime:
         """The instant itself, or else the end of the quiet hours that it falls in."""

@@ -1,7 +1,7 @@
 """The tables inside the business file."""
 
 from datetime import date
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, model_validator
 
@@ -27,6 +27,50 @@ Phone = Annotated[str, AfterValidator(_phone)]
 AnySpelling = BeforeValidator(_as_keyword)
 Minutes = Annotated[int, Field(ge=5, le=720)]
 
+Language = Literal["en", "es"]  # each has a folder in `language/`
+LANGUAGE_NAMES: dict[str, str] = dict(zip(get_args(Language), ("English", "Spanish"), strict=True))
+ENGLISH: Language = "en"
+
+
+def translation() -> Any:
+    """The field of a table such as `es`. When empty it is left out of a dump, so a stored version stays the same."""
+    return Field(None, exclude_if=lambda table: table is None)
+
+
+class BusinessWords(Section):
+    greeting: Sentence | None = None
+    address: Sentence | None = None
+
+
+class DatesWords(Section):
+    reason: Name | None = None
+
+
+class QuestionWords(Section):
+    label: Name | None = None
+    ask: Sentence | None = None
+
+
+class StaffWords(Section):
+    name: Name | None = None
+    aliases: Names = ()
+
+
+class ServiceWords(StaffWords):
+    description: Sentence | None = None
+    price: Name | None = None
+
+
+class FaqWords(Section):
+    question: Sentence | None = None
+    answer: Sentence | None = None
+    also_asked_as: tuple[Sentence, ...] = ()
+
+
+class UrgentWords(Section):
+    phrases: Names = ()
+    advice: Sentence | None = None
+
 
 class BookingPolicy(Section):
     slot_minutes: int = Field(15, ge=5, le=240)
@@ -49,6 +93,7 @@ class Dates(Section):
     first: Day = Field(alias="from")
     to: Day | None = None
     reason: str = Field("", max_length=100)
+    es: DatesWords | None = translation()
 
     @property
     def last(self) -> date:
@@ -69,6 +114,12 @@ class Question(Section):
     label: Name
     ask: Sentence
     yes_no: bool = False
+    es: QuestionWords | None = translation()
+
+    def heading(self, language: str) -> str:
+        """What a customer hears in place of the label, under which staff find the answer."""
+        words: QuestionWords | None = getattr(self, language, None)
+        return (words.label or words.ask if words else None) or self.label
 
 
 class Service(Section):
@@ -89,6 +140,7 @@ class Service(Section):
     customers: Annotated[Literal["anyone", "new", "returning"], AnySpelling] = "anyone"
     request_only: bool = False
     questions: tuple[Question, ...] = Field((), max_length=8)
+    es: ServiceWords | None = translation()
 
     def shape(self, minutes: int | None = None) -> rules.Shape:
         return rules.Shape(minutes or self.minutes, self.buffer_minutes, self.gap_after_minutes, self.gap_minutes)
@@ -124,6 +176,7 @@ class StaffMember(Section):
     time_off: tuple[Dates, ...] = ()
     # Left out of a dump when empty, so that it does not change the version of a stored business.
     calendars: tuple[OutsideCalendar, ...] = Field((), max_length=10, exclude_if=lambda calendars: not calendars)
+    es: StaffWords | None = translation()
 
     @model_validator(mode="after")
     def _calendars_differ(self) -> Self:
@@ -136,6 +189,7 @@ class Faq(Section):
     question: Sentence
     answer: Sentence
     also_asked_as: tuple[Sentence, ...] = ()
+    es: FaqWords | None = translation()
 
 
 class Resource(Section):
@@ -150,6 +204,7 @@ class Urgent(Section):
     phrases: Names = Field(min_length=1)
     advice: Sentence
     transfer_to: Phone | None = None
+    es: UrgentWords | None = translation()
 
 
 class Answering(Section):

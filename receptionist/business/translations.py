@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from receptionist.business.messaging import NOTICES
-from receptionist.business.values import ENGLISH, Section
+from receptionist.business.parts import ENGLISH
+from receptionist.business.values import Section
 
 if TYPE_CHECKING:
     from receptionist.business.document import Business
@@ -72,7 +73,7 @@ def translated(business: "Business", language: str) -> dict[str, Any]:
 
 
 def gaps(business: "Business", language: str) -> Iterator[Gap]:
-    """The most serious first."""
+    """The most serious first. The services' descriptions are never said, so they are not missed."""
     if is_written_in(business, language):
         return
     for index, entry in enumerate(business.urgent):

@@ -46,7 +46,8 @@ class BookingNotices:
         if first.end_at <= work.now:
             return Outcome("dropped", "The appointment is over")
         link = links.address_of(work, self.public_url, first.id)
-        return Text(customer.phone, booking_text(business, row.payload["notice"], bookings, link), first.id)
+        theirs = people.as_told_to(work, business, customer)
+        return Text(customer.phone, booking_text(theirs, row.payload["notice"], bookings, link), first.id)
 
 
 def reply_again(work: UnitOfWork, business: Business, row: OutboxRow) -> Text | Outcome:

@@ -39,7 +39,9 @@ class BookingLetters:
             return Outcome("dropped", "The appointment is over")
         bookings = [each for each in bookings if each.is_live == bookings[0].is_live]  # one may be cancelled since
         link = links.address_of(work, self.public_url, bookings[0].id)
-        return booking_letter(business, customer.email, row.payload["notice"], bookings, link)
+        return booking_letter(
+            people.as_told_to(work, business, customer), customer.email, row.payload["notice"], bookings, link
+        )
 
 
 @dataclass(frozen=True)

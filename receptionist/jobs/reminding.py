@@ -11,7 +11,6 @@ from calendar_core.tables import Booking
 from receptionist.business import Business, validate_business
 from receptionist.jobs.composing import Text
 from receptionist.jobs.worker import Outcome
-from receptionist.language.en.spoken import written_time
 from receptionist.notifications.texts import booking_text
 from receptionist.store import links, people
 from receptionist.store.business_tables import BusinessVersion
@@ -43,14 +42,15 @@ class Reminders:
             return Outcome(
                 "pending", reminders.DISPLACED, until=work.now + _LOOK_AGAIN, then=partial(_ask_to_ring, first.id)
             )
-        label = _label(business, visit)
+        theirs = people.as_told_to(work, business, customer)
+        label = reminders.label_of(theirs, first)
 
         def await_the_reply(later: UnitOfWork) -> None:
             if later.session.get_one(Booking, first.id).revision == revision:
                 open_questions.withdraw(later, reminders.ACKNOWLEDGED, first.id)
                 open_questions.ask(later, phone, reminders.REMINDER, first.id, label, first.start_at)
 
-        body = booking_text(business, "reminder", visit, links.address_of(work, self.public_url, first.id))
+        body = booking_text(theirs, "reminder", visit, links.address_of(work, self.public_url, first.id))
         return Text(phone, body, first.id, on_sent=await_the_reply)
 
 
@@ -78,12 +78,6 @@ def _ask_to_ring(booking_id: str, work: UnitOfWork) -> None:
             kind="reminder_held", text=text, name=booking.name, phone=customer.phone, booking_id=booking_id
         )
         inbox.add_item(work, note)
-
-
-def _label(business: Business, visit: list[Booking]) -> str:
-    first, start = visit[0], visit[0].start_at.astimezone(business.zone)
-    what = "appointment" if business.privacy.discreet else business.service_name(first.service)
-    return f"{first.name.split()[0]}'s {what} on {start:%a} {start.day} {start:%b} at {written_time(start.time())}"
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,9 @@ from sqlmodel import select
 from receptionist.business import Business
 from receptionist.jobs.composing import Text
 from receptionist.jobs.worker import Outcome
-from receptionist.notifications.waitlist_texts import offer_text, when_words
+from receptionist.language.phrasing import words_of
+from receptionist.notifications.texts import offer_text
+from receptionist.store import people
 from receptionist.store.database import Database, UnitOfWork
 from receptionist.store.tables import OutboxRow
 from receptionist.store.waitlist_tables import WaitlistEntry, WaitlistOffer
@@ -77,9 +79,10 @@ def compose_offer(work: UnitOfWork, business: Business, row: OutboxRow) -> Text 
     if (allowed := business.texts.outside_quiet_hours(work.now, business.zone)) > work.now:
         return Outcome("pending", until=allowed)
     entry = work.session.get_one(WaitlistEntry, offer.entry_id)
-    label = f"the offer of {when_words(business, offer.start_at)}"
+    theirs = business.speaking(people.language_on(work, business, entry.phone))
+    label = words_of(theirs)("offer.label", start=offer.start_at)
     open_until = min(offer.expires_at + _LATE_ANSWERS, offer.start_at)
     if not deliveries.why_not_textable(work, business, entry.phone):
         open_questions.ask(work, entry.phone, waitlist.KIND, offer.id, label, open_until)
     services = [part.service for part in waitlist.wish_of(entry).parts]
-    return Text(entry.phone, offer_text(business, entry.name, services, offer.staff, offer.start_at, offer.expires_at))
+    return Text(entry.phone, offer_text(theirs, entry.name, services, offer.staff, offer.start_at, offer.expires_at))

@@ -1,4 +1,4 @@
-"""What a language's folder gives for saying things. It loads no model, and nothing of a language that is not asked for."""
+"""What a language's folder gives for saying things. Only a language that is asked for is loaded."""
 
 import logging
 import string
@@ -15,10 +15,11 @@ from zoneinfo import ZoneInfo
 import phonenumbers
 
 from receptionist.business import Business
-from receptionist.business.values import ENGLISH
+from receptionist.business.parts import ENGLISH
 
 log = logging.getLogger(__name__)
 
+CODES = ("MO", "TU", "WE", "TH", "FR", "SA", "SU")  # of the weekdays, in a recurrence rule
 Wordings = dict[str, str | list[str]]  # a list holds variants
 
 
@@ -31,6 +32,7 @@ class Phrasing:
     on_weekdays: Sequence[str]  # as in "on Mondays"
     short_weekdays: Sequence[str]
     short_months: Sequence[str]
+    at: str  # between a day and its time
     spoken_day: Callable[[date, str], str]
     written_day: Callable[[date, str], str]
     spoken_time: Callable[[time], str]
@@ -102,8 +104,7 @@ class Words(string.Formatter):
         match format_spec:
             case "when" | "short_when":
                 day = self.format_field(value, format_spec.replace("when", "day"))
-                template = self.template("day_and_time_aloud" if aloud else "day_and_time")
-                return template.format(day=day, time=self.format_field(value, "time"))
+                return f"{day}{',' * aloud} {phrasing.at} {self.format_field(value, 'time')}"
             case "day":
                 return (phrasing.spoken_day if aloud else phrasing.written_day)(_day(value), self.country)
             case "short_day":
@@ -117,15 +118,15 @@ class Words(string.Formatter):
             case "weekdays":
                 return phrasing.on_weekdays[_day(value).weekday()]
             case "time":
-                return phrasing.spoken_time(_time(value)) if aloud else phrasing.written_time(_time(value), self.country)
+                return (
+                    phrasing.spoken_time(_time(value)) if aloud else phrasing.written_time(_time(value), self.country)
+                )
             case "clock":
                 return phrasing.clock(_time(value), self.country)
             case "phone":
                 return self.format_field(written_phone(value, self.country), "digits")
             case "digits":
                 return phrasing.spoken_digits(value) if aloud else str(value)
-            case "rule":
-                return self.format_field(phrasing.describe_rule(value), "")
             case "a":
                 return phrasing.with_article(self.format_field(value, ""))
         return phrasing.spoken_text(str(value), self.country) if aloud else str(value)
@@ -144,6 +145,11 @@ def written_phone(e164: str, country: str) -> str:
     is_local = parsed.country_code == phonenumbers.country_code_for_region(country)
     style = phonenumbers.PhoneNumberFormat.NATIONAL if is_local else phonenumbers.PhoneNumberFormat.INTERNATIONAL
     return phonenumbers.format_number(parsed, style)
+
+
+def rule_parts(rule: str) -> dict[str, str]:
+    pairs = (part.partition("=") for part in rule.strip().upper().removeprefix("RRULE:").split(";") if part)
+    return {key: value for key, _, value in pairs}
 
 
 def _day(value: str) -> date:

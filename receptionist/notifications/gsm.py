@@ -13,6 +13,11 @@ def plain_punctuation(text: str) -> str:
     return text.translate(_PLAIN)
 
 
+def in_fewest_segments(text: str, spare_accents: dict[int, int]) -> str:
+    """Without the accents that the language can spare, if that saves a segment."""
+    return min(text, text.translate(spare_accents), key=segments) if spare_accents else text
+
+
 def segments(text: str) -> int:
     if set(text) <= _BASIC | _DOUBLE:
         length, alone, split = len(text) + sum(character in _DOUBLE for character in text), 160, 153

@@ -7,26 +7,27 @@ from icalendar import Calendar, Event
 
 from calendar_core.tables import Booking
 from receptionist.business import Business
+from receptionist.language.phrasing import words_of
 
 _STATUSES = {"requested": "TENTATIVE", "cancelled": "CANCELLED"}
 
 
 def booking_ics(business: Business, bookings: Sequence[Booking]) -> bytes:
     """A booking keeps its UID and raises its SEQUENCE, so that a later file replaces the earlier entry."""
-    calendar = Calendar()
+    calendar, words = Calendar(), words_of(business)
     calendar.add("prodid", "-//Receptionist//Appointment//EN")
     calendar.add("version", "2.0")
     calendar.add("method", "PUBLISH")
     for booking in bookings:
-        what = "Appointment" if business.privacy.discreet else business.service_name(booking.service)
+        what = words("letter.appointment") if business.privacy.discreet else business.service_name(booking.service)
         event = Event()
         event.add("uid", f"{booking.id}@receptionist")
         event.add("sequence", booking.revision)
         event.add("dtstamp", datetime.now(UTC))
         event.add("dtstart", booking.start_at.astimezone(UTC))
         event.add("dtend", booking.end_at.astimezone(UTC))
-        event.add("summary", f"{what} at {business.name}")
-        event.add("description", f"For {booking.name}. Reference {booking.reference}.")
+        event.add("summary", words("letter.event", service=what, business=business.name))
+        event.add("description", words("letter.event_details", name=booking.name, reference=booking.reference))
         event.add("status", _STATUSES.get(booking.status, "CONFIRMED"))
         event.add("class", "PRIVATE")
         if business.address:

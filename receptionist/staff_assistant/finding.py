@@ -7,8 +7,8 @@ from typing import TypeVar
 from sqlmodel import col, select
 
 from calendar_core.tables import LIVE_STATUSES, Block, Booking
-from receptionist.language.en.spoken import written_phone
 from receptionist.language.en.staff import words_of
+from receptionist.language.phrasing import written_phone
 from receptionist.language.staff_request import StaffRequest
 from receptionist.staff_assistant import words
 from receptionist.staff_assistant.outcomes import Ask

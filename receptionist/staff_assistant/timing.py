@@ -3,7 +3,8 @@
 from datetime import datetime, time
 
 from calendar_core.recurrence import Bounds, RuleError, expand
-from receptionist.language.en.rule_words import names_its_days, rule_parts
+from receptionist.language.en.rule_words import names_its_days
+from receptionist.language.phrasing import rule_parts
 from receptionist.language.staff_request import StaffRequest
 from receptionist.staff_assistant import words
 from receptionist.staff_assistant.outcomes import Ask

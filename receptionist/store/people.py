@@ -6,8 +6,9 @@ from sqlalchemy import bindparam
 from sqlmodel import col, select
 
 from calendar_core.tables import LIVE_STATUSES, Booking
+from receptionist.business import Business
 from receptionist.store.database import UnitOfWork
-from receptionist.store.tables import Customer, PhoneLine
+from receptionist.store.tables import Conversation, Customer, PhoneLine
 from receptionist.store.waitlist_tables import WaitlistEntry, WaitlistOffer
 
 MAY_WANT_NO_TEXTS = "They may have asked us to stop texting, and have not said yet"
@@ -31,6 +32,23 @@ def customers_on(work: UnitOfWork, phone: str) -> Sequence[Customer]:
 
 def owner_of(work: UnitOfWork, phone: str) -> Customer | None:
     return next((customer for customer in customers_on(work, phone) if customer.owns_phone), None)
+
+
+def language_on(work: UnitOfWork, business: Business, phone: str | None) -> str:
+    """That of the customers on a number, or else of its latest conversation, or else the business's first."""
+    if phone is None or len(business.languages) == 1:
+        return business.languages[0]
+    sharing = sorted(customers_on(work, phone), key=lambda customer: not customer.owns_phone)
+    language = next((customer.language for customer in sharing if customer.language), None)
+    if language is None:
+        spoken = select(Conversation.state).where(Conversation.phone == phone, col(Conversation.rehearsal).is_(False))
+        state = work.session.exec(spoken.order_by(col(Conversation.updated_at).desc()).limit(1)).first()
+        language = (state or {}).get("language")
+    return business.speaking(language).language
+
+
+def as_told_to(work: UnitOfWork, business: Business, customer: Customer) -> Business:
+    return business.speaking(customer.language or language_on(work, business, customer.phone))
 
 
 def customer_of(work: UnitOfWork, booking: Booking) -> Customer | None:

@@ -19,6 +19,7 @@ class Customer(SQLModel, table=True):
     # Whether they have rung from this number or staff entered them: only such a customer is greeted by name.
     owns_phone: bool = True
     notes: str = ""
+    language: str | None = None  # the one that they last spoke, where the business has several
     created_at: datetime
 
 

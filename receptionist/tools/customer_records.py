@@ -8,6 +8,7 @@ from sqlmodel import col, select
 
 from calendar_core.tables import Booking
 from receptionist.business import Business
+from receptionist.business.parts import Language
 from receptionist.events import Cancelled, CustomerChanged
 from receptionist.store import erased_ids, erasure, people
 from receptionist.store.customer_history import history_of, identifiers_of, turns_of
@@ -30,6 +31,7 @@ class EditCustomer(OneCustomer):
     phone: E164 | None = None
     email: Email | None = None
     notes: Note = ""
+    language: Language | None = None  # None leaves it as it is
     old_phone_was_theirs: bool = False  # otherwise it counts as a mistake, unless they once booked from it
 
 
@@ -56,7 +58,8 @@ def edit_customer(context: ToolContext, arguments: EditCustomer) -> Customer | R
     if arguments.phone and (arguments.name, arguments.phone) != (customer.name, customer.phone):
         customer.owns_phone = people.owner_of(context.work, arguments.phone) in (None, customer)
     waiting = waitlist.entries_of(context.work, customer)
-    customer.sqlmodel_update(arguments.model_dump(exclude={"customer_id", "old_phone_was_theirs"}))
+    customer.sqlmodel_update(arguments.model_dump(exclude={"customer_id", "old_phone_was_theirs", "language"}))
+    customer.language = arguments.language or customer.language
     waitlist.hand_over(context, waiting, to=customer)
     _hand_bookings(context, customer, to=customer)
     corrections.follow_new_details(context, customer, old_phone=before[1], old_email=before[2])
@@ -79,7 +82,7 @@ def merge_customers(context: ToolContext, arguments: MergeCustomers) -> Customer
         kept.phone, kept.owns_phone = duplicate.phone, duplicate.owns_phone
     elif kept.phone == duplicate.phone:
         kept.owns_phone |= duplicate.owns_phone
-    kept.email = kept.email or duplicate.email
+    kept.email, kept.language = kept.email or duplicate.email, kept.language or duplicate.language
     kept.notes = "\n".join(dict.fromkeys(filter(None, (kept.notes, duplicate.notes))))
     kept.created_at = min(kept.created_at, duplicate.created_at)
     session = context.work.session

@@ -3,6 +3,7 @@
 from sqlalchemy import func
 from sqlmodel import col, select
 
+from receptionist.business.parts import Language
 from receptionist.store import people
 from receptionist.store.name_search import fold
 from receptionist.store.tables import Customer
@@ -16,6 +17,7 @@ class CustomerDetails(Arguments):
     name_unsure: bool = False  # staff are asked to check it
     new_owner: bool = False  # the caller said that we greeted them by the wrong name
     dependant: bool = False  # the phone belongs to whoever booked for them
+    language: Language | None = None  # in which they booked
 
 
 def find_customer(context: ToolContext, details: CustomerDetails) -> Customer | None:
@@ -51,10 +53,12 @@ def ensure_customer(context: ToolContext, details: CustomerDetails) -> Customer:
             phone=details.phone,
             email=details.email,
             owns_phone=owns_phone,
+            language=details.language,
             created_at=context.work.now,
         )
         context.work.session.add(customer)
     elif proven:
         customer.email = details.email or customer.email
+        customer.language = details.language or customer.language
         customer.owns_phone = customer.owns_phone or owns_phone
     return customer

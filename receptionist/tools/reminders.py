@@ -21,6 +21,7 @@ from receptionist.events import (
     Moved,
     Settled,
 )
+from receptionist.language.phrasing import words_of
 from receptionist.store import outbox, people
 from receptionist.store.business_tables import BusinessVersion
 from receptionist.store.database import UnitOfWork
@@ -160,3 +161,12 @@ def was_made_quietly(work: UnitOfWork, booking: Booking) -> bool:
 def _is_to_be_reminded(work: UnitOfWork, booking: Booking) -> bool:
     customer = people.customer_of(work, booking)
     return booking.start_at > work.now and bool(customer and customer.phone) and not was_made_quietly(work, booking)
+
+
+def label_of(business: Business, first: Booking) -> str:
+    """How a text names the visit that a reply is about."""
+    key, service = (
+        "reply.label_unnamed" if business.privacy.discreet else "reply.label",
+        business.service_name(first.service),
+    )
+    return words_of(business)(key, name=first.name.split()[0], service=service, start=first.start_at)

@@ -3,10 +3,12 @@
 from datetime import datetime, time
 
 from receptionist.business import Business
+from receptionist.business.parts import Service, StaffMember
 from receptionist.language.meaning import Context, OwnerAnswer, OwnerQuestion, Term
 
 
 def language_context(business: Business, now: datetime) -> Context:
+    """In the language that `Business.speaking` chose."""
     return Context(
         now=now.astimezone(business.zone),
         hours={
@@ -14,11 +16,12 @@ def language_context(business: Business, now: datetime) -> Context:
             for weekday, shifts in business.rules.hours.items()
         },
         country=business.country,
+        language=business.language,
         services=tuple(
-            Term(each.id, (each.name, *each.aliases), each.description or "", not each.staff_only)
+            Term(each.id, _names(business, each), each.description or "", not each.staff_only)
             for each in business.services
         ),
-        staff=tuple(Term(member.id, (member.name, *member.aliases)) for member in business.staff),
+        staff=tuple(Term(member.id, _names(business, member)) for member in business.staff),
         business_name=business.name,
         faq=tuple(OwnerAnswer((entry.question, *entry.also_asked_as), entry.answer) for entry in business.faq),
         urgent=tuple(entry.phrases for entry in business.urgent),
@@ -26,6 +29,13 @@ def language_context(business: Business, now: datetime) -> Context:
             OwnerQuestion(q.label, q.ask, q.yes_no) for service in business.services for q in service.questions
         ),
     )
+
+
+def _names(business: Business, named: Service | StaffMember) -> tuple[str, ...]:
+    """Those of the other languages come last, since callers borrow them."""
+    tables = filter(None, (getattr(named, language, None) for language in business.languages))
+    borrowed = (name for table in tables for name in (table.name, *table.aliases) if name)
+    return tuple(dict.fromkeys((named.name, *named.aliases, *borrowed)))
 
 
 def _clock(minute: int) -> time:

@@ -12,7 +12,7 @@ from calendar_core.slots import Refusal, Visit, Want
 from calendar_core.tables import LIVE_STATUSES, Booking, new_id
 from receptionist.business import Business
 from receptionist.events import Approved, Booked, Cancelled, Declined, Event, Moved
-from receptionist.notifications.waitlist_texts import when_words
+from receptionist.notifications.texts import text_of
 from receptionist.store import outbox, people
 from receptionist.store.database import UnitOfWork
 from receptionist.store.request_tables import KeptTime
@@ -97,24 +97,24 @@ def offer_to_next(context: ToolContext, opening: Opening) -> WaitlistOffer | dat
 
 def answer_offer(context: ToolContext, offer_id: str, accepted: bool) -> str:
     """The reply to their text. A late yes still books a time that nobody else has."""
-    work, business = context.work, context.business
+    work = context.work
+    theirs = context.business.speaking(people.language_on(work, context.business, context.actor.phone))
     context.diary.begin_write()
     offer = work.session.get(WaitlistOffer, offer_id)
     entry = work.session.get(WaitlistEntry, offer.entry_id) if offer else None
     if offer is None or entry is None:
-        return f"{business.name}: sorry, that offer has ended."
+        return text_of(theirs, "offer.ended")
     waitlist.close_offer(context, offer)
     open_questions.withdraw(work, KIND, offer.id)
-    when = when_words(business, offer.start_at)
     if not accepted:
-        return f"{business.name}: we will pass {when} on. You are still on the waitlist."
+        return text_of(theirs, "offer.passed", start=offer.start_at)
     booked = book_appointment(_as_them(context, entry), _booking_for(entry, offer))
     if isinstance(booked, Refused):
-        return f"{business.name}: sorry, we can no longer book {when} for you. You are still on the waitlist."
+        return text_of(theirs, "offer.gone", start=offer.start_at)
     waitlist.remove(context, [entry])
     if booked[0].status == "requested":
-        return f"{business.name}: you have requested {when}. We will text our answer."
-    return f"{business.name}: you are booked for {when}. Ref {booked[0].reference}."
+        return text_of(theirs, "offer.requested", start=offer.start_at)
+    return text_of(theirs, "offer.booked", start=offer.start_at, reference=booked[0].reference)
 
 
 def _suitable(context: ToolContext, entry: WaitlistEntry, opening: Opening) -> Iterator[tuple[Visit, datetime]]:

@@ -3,10 +3,10 @@
 import re
 from dataclasses import dataclass, replace
 
-from receptionist.language.en.rule_words import CODES
 from receptionist.language.en.spoken import CARDINALS, ORDINALS
 from receptionist.language.en.text import phrases, plain
 from receptionist.language.meaning import Asked
+from receptionist.language.phrasing import CODES
 
 _COUNTS = {word: value for word, value in reversed(CARDINALS.items()) if value}
 _PLACES = dict(reversed(ORDINALS.items()))

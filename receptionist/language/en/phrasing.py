@@ -16,6 +16,12 @@ def _listed(items: Sequence[str], last: str) -> str:
     return f"{', '.join(items[:-1])}{',' if len(items) > 2 else ''} {last} {items[-1]}"
 
 
+def _with_article(name: str) -> str:
+    if name.endswith("s") and not name.endswith(("ss", "is", "us")):
+        return name  # "highlights"
+    return f"{'an' if name[:1].lower() in 'aeio' else 'a'} {name}"
+
+
 def _clock(moment: time, _country: str) -> str:
     return spoken.written_time(moment)
 
@@ -26,6 +32,7 @@ PHRASING = Phrasing(
     on_weekdays=[f"{name}s" for name in _WEEKDAYS],
     short_weekdays=[name[:3] for name in _WEEKDAYS],
     short_months=("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"),
+    at="at",
     spoken_day=spoken.spoken_day,
     written_day=spoken.written_day,
     spoken_time=spoken.spoken_time,
@@ -34,7 +41,7 @@ PHRASING = Phrasing(
     spoken_digits=spoken.spoken_digits,
     spoken_text=lambda text, _country: spoken.spoken_text(text),
     listed=_listed,
-    with_article=lambda name: f"{'an' if name[:1].lower() in 'aeio' else 'a'} {name}",
+    with_article=_with_article,
     in_mid_sentence=spoken.in_mid_sentence,
     describe_rule=describe_rule,
     carrier_voices={

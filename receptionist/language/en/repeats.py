@@ -10,11 +10,12 @@ from dateutil.rrule import rrulestr
 
 from calendar_core.constraints import DayRange, Days
 from receptionist.language.en.frequencies import COUNT, UNIT, Frequency, count_in, find_frequency, without
-from receptionist.language.en.rule_words import CODES, describe_rule, rule_parts
+from receptionist.language.en.rule_words import describe_rule
 from receptionist.language.en.text import MONTHS, phrases, plain
 from receptionist.language.en.when import read_when
 from receptionist.language.en.when.day_phrase import shifted
 from receptionist.language.meaning import Asked, Context, Repeat, When
+from receptionist.language.phrasing import CODES, rule_parts
 
 __all__ = ["VISITS", "describe_rule", "fit_first_visit", "lasting", "read_repeat"]
 

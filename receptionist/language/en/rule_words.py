@@ -4,14 +4,9 @@ import calendar
 from collections.abc import Iterable
 
 from receptionist.language.en.spoken import number, ordinal
+from receptionist.language.phrasing import CODES, rule_parts
 
-CODES = ("MO", "TU", "WE", "TH", "FR", "SA", "SU")
 _UNITS = {"DAILY": "day", "WEEKLY": "week", "MONTHLY": "month", "YEARLY": "year"}
-
-
-def rule_parts(rule: str) -> dict[str, str]:
-    pairs = (part.partition("=") for part in rule.strip().upper().removeprefix("RRULE:").split(";") if part)
-    return {key: value for key, _, value in pairs}
 
 
 def names_its_days(rule: str) -> bool:

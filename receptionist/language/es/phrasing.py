@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from datetime import date, time
 from pathlib import Path
 
-from receptionist.language.phrasing import Phrasing
-from receptionist.language.rule_parts import CODES, rule_parts
+from receptionist.language.phrasing import CODES, Phrasing, rule_parts
 
 _WEEKDAYS = ("lunes", "martes", "miércoles", "jueves", "viernes", "sábado", "domingo")
 _ON_WEEKDAYS = tuple(name if name.endswith("s") else f"{name}s" for name in _WEEKDAYS)
@@ -49,7 +48,13 @@ def spoken_time(moment: time) -> str:
     """Minutes are always counted from the hour: countries differ in how they count back to it."""
     hour = moment.hour % 12 or 12
     minutes = {0: "", 15: " y cuarto", 30: " y media"}.get(moment.minute, f" y {number(moment.minute)}")
-    parts = ((1, "de la noche"), (6, "de la madrugada"), (12, "de la mañana"), (13, "del mediodía"), (20, "de la tarde"))
+    parts = (
+        (1, "de la noche"),
+        (6, "de la madrugada"),
+        (12, "de la mañana"),
+        (13, "del mediodía"),
+        (20, "de la tarde"),
+    )
     part = next((words for before, words in parts if moment.hour < before), "de la noche")
     return f"{'la una' if hour == 1 else f'las {number(hour)}'}{minutes} {part}"
 
@@ -149,6 +154,7 @@ PHRASING = Phrasing(
     on_weekdays=_ON_WEEKDAYS,
     short_weekdays=[name[:3] for name in _WEEKDAYS],
     short_months=[name[:3] for name in _MONTHS],
+    at="a",
     spoken_day=spoken_day,
     written_day=written_day,
     spoken_time=spoken_time,

@@ -97,7 +97,12 @@ def refilled(page: str, posted: FormData, message: str) -> str:
     alert = builder.DIV(builder.P(message), {"class": "alert bad stack tight", "role": "alert", "id": "refusal"})
     twins = [form for form in document.forms if form.get("action", "") == state.action and form.method == "POST"]
     form = max(twins, key=lambda each: _likeness(each, posted), default=None)
-    if form is not None and any(_controls(form)):
+    if (translated := document.find(".//meta[@name='when-stale']")) is not None:  # a page that is not in English
+        alert[0].text = translated.get("content")
+        if form is not None:
+            _refill(form, posted, state)
+        document.find(".//main").insert(0, alert)
+    elif form is not None and any(_controls(form)):
         theirs, has_typing = _refill(form, posted, state)
         alert.extend(_facts("It now has:", theirs))
         alert.append(builder.P(f"{'What you typed is kept below. ' * has_typing}Check it, then send it again."))

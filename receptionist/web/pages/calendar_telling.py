@@ -8,7 +8,8 @@ from typing import Any
 
 from calendar_core.tables import Booking
 from receptionist.events import BookingEvent
-from receptionist.language.en.spoken import written_phone, written_time
+from receptionist.language.en.spoken import written_time
+from receptionist.language.phrasing import written_phone
 from receptionist.store import people
 from receptionist.store.booking_history import events_of, notices_of
 from receptionist.store.delivery_tables import Delivery

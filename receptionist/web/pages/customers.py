@@ -11,6 +11,7 @@ from sqlalchemy import func
 from sqlmodel import select
 
 from calendar_core.tables import Booking
+from receptionist.business.parts import LANGUAGE_NAMES
 from receptionist.business.values import to_e164
 from receptionist.store import erasure, people
 from receptionist.store.backups import backup_folder
@@ -61,6 +62,7 @@ def edit(page: PageDep, customer_id: Id, form: FormDep) -> Response:
             phone=phone,
             email=typed["email"] or None,
             notes=typed["notes"],
+            language=next((each for each in page.business.languages if each == field(form, "language")), None),
             old_phone_was_theirs="old_phone_was_theirs" in form,
         )
     except ValidationError as error:
@@ -122,12 +124,15 @@ def _record(
         found = _get(work, customer_id)
         history = history_of(work, found)
         no_texts = people.why_not_textable(work, found.phone) if found.phone else None
+        language = people.as_told_to(work, page.business, found).language
         summaries = summarise(work, page.business, history.conversations)
     values = {"customer": found, "history": history, "no_texts": no_texts, "typed": typed, "error": error}
     return page.render(
         "customers/record.html",
         422 if error else 200,
         summaries=summaries,
+        language=language,
+        languages={code: LANGUAGE_NAMES[code] for code in page.business.languages},
         count_visits=_count_visits,
         edit=edit,
         **values,

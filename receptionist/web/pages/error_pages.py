@@ -12,9 +12,12 @@ from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.routing import Match
 
+from receptionist.business.parts import ENGLISH
+from receptionist.language.phrasing import words_of
 from receptionist.web.backend import Backend
 from receptionist.web.forms.markup import is_local_address
 from receptionist.web.forms.sending import Forms
+from receptionist.web.pages.customer_language import for_visitor
 from receptionist.web.pages.kept_forms import page_is_gone
 from receptionist.web.pages.link_access import LinkError
 from receptionist.web.pages.rendering import html
@@ -72,7 +75,12 @@ def _page_meant(request: Request, was_a_form: bool) -> str | None:
 
 
 def _page(request: Request, status: int, message: str) -> Response:
-    return _explained(request, (LinkError if _section(request) in _FOR_CUSTOMERS else PageError)(status, message))
+    if _section(request) not in _FOR_CUSTOMERS:
+        return _explained(request, PageError(status, message))
+    theirs = for_visitor(request.app.state.backend.business(), request)
+    if theirs.language != ENGLISH:  # which is all that the framework's messages come in
+        message = words_of(theirs)("error.fault" if status >= 500 else "error.bad_address")
+    return _explained(request, LinkError(status, message))
 
 
 def _explained(request: Request, error: PageError) -> Response:
@@ -81,7 +89,10 @@ def _explained(request: Request, error: PageError) -> Response:
     if error.template == PageError.template and (user := current_user(request, backend)):
         response = page_for(request, backend, user).render(error.template, error.status, **values)
     else:
-        response = html(error.template, error.status, business=backend.business(), **values)
+        business = (
+            for_visitor(backend.business(), request) if _section(request) in _FOR_CUSTOMERS else backend.business()
+        )
+        response = html(error.template, error.status, business=business, **values)
     response.headers.update(error.headers)
     return response
 

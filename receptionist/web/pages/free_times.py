@@ -12,7 +12,7 @@ from calendar_core.availability import Availability
 from calendar_core.constraints import DayRange, Days
 from calendar_core.slots import Refusal, Want
 from calendar_core.tables import Booking
-from receptionist.language.en.spoken import written_phone
+from receptionist.language.phrasing import written_phone
 from receptionist.store import customer_history
 from receptionist.tools.bookings import refused_by
 from receptionist.tools.context import Refused, ToolContext

@@ -1,14 +1,17 @@
 """The customer's own page for a booking. It needs no login and no JavaScript."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from datetime import date, datetime, timedelta
-from typing import Any
+from typing import Any, TypeVar
 
 from fastapi import APIRouter
 from fastapi.responses import Response
+from pydantic import ValidationError
 
 from calendar_core.constraints import DayRange, Days
 from calendar_core.slots import Visit
+from receptionist.language.phrasing import words_of
 from receptionist.notifications.ics import booking_ics
 from receptionist.store import people
 from receptionist.tools.access import check_change
@@ -16,13 +19,26 @@ from receptionist.tools.availability import CheckAvailability, Part, check_avail
 from receptionist.tools.bookings import CancelBooking, RescheduleBooking, cancel_booking, reschedule_booking
 from receptionist.tools.context import Refused
 from receptionist.tools.own_details import CorrectDetails, correct_details
-from receptionist.web.pages.calendar_forms import FormProblem, accepted, in_plain_words, read_day
+from receptionist.web.pages.calendar_forms import FormProblem, read_day
+from receptionist.web.pages.customer_language import explained
 from receptionist.web.pages.link_access import HEADERS, Link, LinkDep, Opened
 from receptionist.web.pages.shell import FormDep, field
 
 router = APIRouter(prefix="/b/{token}")
 
 _DAYS_OFFERED = 6
+T = TypeVar("T")
+
+
+class _Problem(Exception):
+    """Rolls the change back. The reason is a key of the table `refused` in `pages.toml`."""
+
+    def __init__(self, reason: str, status: int = 422) -> None:
+        self.reason, self.status = reason, status
+
+    def told(self, opened: Opened, within: str = "") -> str:
+        words = explained(opened.business, "refused", self.reason)
+        return words_of(opened.business)(within, problem=words) if within else words
 
 
 @router.get("")
@@ -33,7 +49,7 @@ def show(link: LinkDep) -> Response:
 @router.get("/calendar.ics")
 def calendar_file(link: LinkDep) -> Response:
     with link.reading() as opened:
-        content = booking_ics(opened.context.business, opened.visit)
+        content = booking_ics(opened.business, opened.visit)
     saved_as = {"Content-Disposition": 'attachment; filename="appointment.ics"'}
     return Response(content, media_type="text/calendar", headers=HEADERS | saved_as)
 
@@ -42,8 +58,8 @@ def calendar_file(link: LinkDep) -> Response:
 def choose_a_time(link: LinkDep, day: str = "", only: str = "") -> Response:
     try:
         wanted = read_day(day) if day else None
-    except FormProblem as problem:
-        return _show_times(link, None, bool(only), problem.status, str(problem))
+    except FormProblem:
+        return _show_times(link, None, bool(only), _Problem("day"))
     return _show_times(link, wanted, bool(only))
 
 
@@ -51,15 +67,15 @@ def choose_a_time(link: LinkDep, day: str = "", only: str = "") -> Response:
 def move(link: LinkDep, form: FormDep, only: str = "") -> Response:
     day = None
     try:
-        with in_plain_words(), link.writing() as opened:
+        with _naming_the_field(), link.writing() as opened:
             start, staff = _read_choice(field(form, "time"))
             first, *rest = (booking.id for booking in opened.visit)
             arguments = RescheduleBooking(booking_id=first, along_with=tuple(rest), start=start, staff=staff)
             day = opened.context.business.rules.local_date(start)
-            is_request = accepted(reschedule_booking(opened.context, arguments))[0].status == "requested"
-    except FormProblem as problem:
-        return _show_times(link, day, bool(only), problem.status, f"{problem} Your appointment has not moved.")
-    return link.back_to_the_booking("You have asked for the new time." if is_request else "Your appointment has moved.")
+            is_request = _accepted(reschedule_booking(opened.context, arguments))[0].status == "requested"
+    except _Problem as problem:
+        return _show_times(link, day, bool(only), problem, "page.not_moved")
+    return link.back_to_the_booking(opened, "page.asked_to_move" if is_request else "page.moved")
 
 
 @router.get("/cancel")
@@ -76,25 +92,41 @@ def cancel(link: LinkDep, _form: FormDep) -> Response:
         with link.writing() as opened:
             if opened.visit[0].status != "cancelled":  # a second tap is no error
                 first, *rest = (booking.id for booking in opened.visit)
-                accepted(cancel_booking(opened.context, CancelBooking(booking_id=first, along_with=tuple(rest))))
-    except FormProblem as problem:
-        return _show(link, problem.status, message=f"{problem} Nothing was cancelled.")
-    return link.back_to_the_booking("Your appointment is cancelled.")
+                _accepted(cancel_booking(opened.context, CancelBooking(booking_id=first, along_with=tuple(rest))))
+    except _Problem as problem:
+        return _show(link, problem, "page.not_cancelled")
+    return link.back_to_the_booking(opened, "page.now_cancelled")
 
 
 @router.post("/details")
 def correct(link: LinkDep, form: FormDep) -> Response:
     typed = {key: field(form, key) for key in ("booking_id", "name", "email") if key in form}
     try:
-        with in_plain_words(), link.writing() as opened:
-            accepted(correct_details(opened.context, CorrectDetails.model_validate(typed)))
-    except FormProblem as problem:
-        return _show(link, problem.status, message=str(problem), typed=typed)
-    return link.back_to_the_booking("Saved.")
+        with _naming_the_field(), link.writing() as opened:
+            _accepted(correct_details(opened.context, CorrectDetails.model_validate(typed)))
+    except _Problem as problem:
+        return _show(link, problem, typed=typed)
+    return link.back_to_the_booking(opened, "page.saved")
 
 
-def _show(link: Link, status: int = 200, **values: Any) -> Response:
+@contextmanager
+def _naming_the_field() -> Iterator[None]:
+    try:
+        yield
+    except ValidationError as error:
+        name = str(error.errors()[0]["loc"][0])
+        raise _Problem("time" if name in ("start", "staff") else name) from None
+
+
+def _accepted(result: T | Refused) -> T:
+    if isinstance(result, Refused):
+        raise _Problem(result.reason, 409)
+    return result
+
+
+def _show(link: Link, problem: _Problem | None = None, within: str = "", **values: Any) -> Response:
     with link.reading() as opened:
+        status, values["message"] = (problem.status, problem.told(opened, within)) if problem else (200, "")
         return _booking_page(link, opened, status, **values)
 
 
@@ -114,10 +146,13 @@ def _booking_page(link: Link, opened: Opened, status: int = 200, **values: Any) 
     return link.render("link/booking.html", opened, status, **facts | values)
 
 
-def _show_times(link: Link, day: date | None, only: bool, status: int = 200, message: str = "") -> Response:
+def _show_times(
+    link: Link, day: date | None, only: bool, problem: _Problem | None = None, within: str = ""
+) -> Response:
     """The first few days with room, from `day` or the booking's own on, and everybody's free times on the first."""
     with link.reading() as opened:
         business, first = opened.context.business, opened.visit[0]
+        status, message = (problem.status, problem.told(opened, within)) if problem else (200, "")
         if check_change(opened.context, opened.visit):
             return _booking_page(link, opened, status, message=message)
         local_date = business.rules.local_date
@@ -169,4 +204,4 @@ def _read_choice(text: str) -> tuple[datetime, tuple[str, ...]]:
     try:
         return datetime.fromisoformat(start), tuple(staff)
     except ValueError:
-        raise FormProblem("Choose one of the times.") from None
+        raise _Problem("time") from None

@@ -15,10 +15,13 @@ from sqlalchemy import ColumnElement, and_
 from sqlmodel import col, select
 
 from calendar_core.tables import Booking
-from receptionist.store import limits, links, tokens
+from receptionist.business import Business
+from receptionist.language.phrasing import words_of
+from receptionist.store import limits, links, people, tokens
 from receptionist.tools.context import Actor, ToolContext
 from receptionist.tools.series import in_scope
 from receptionist.web.backend import Backend, BackendDep
+from receptionist.web.pages.customer_language import for_visitor, other_languages
 from receptionist.web.pages.rendering import html
 from receptionist.web.pages.session import set_cookie
 from receptionist.web.pages.shell import PageError
@@ -38,6 +41,7 @@ class LinkError(PageError):
 @dataclass(frozen=True)
 class Opened:
     context: ToolContext
+    business: Business  # in the customer's language
     visit: list[Booking]  # the appointments of the date on show
     other_dates: list[Booking]  # the first of each other visit of its series that is still to come
 
@@ -50,7 +54,8 @@ class Link:
     on: str  # which booking of a series is on show; empty for the link's own
 
     def url(self, path: str = "", **query: object) -> str:
-        pairs = (f"{key}={quote(str(value))}" for key, value in ({"on": self.on} | query).items() if value)
+        kept: dict[str, object] = {"on": self.on, "lang": self.request.query_params.get("lang")}
+        pairs = (f"{key}={quote(str(value))}" for key, value in (kept | query).items() if value)
         return f"/b/{self.token}{path}?{'&'.join(pairs)}".rstrip("?")
 
     @contextmanager
@@ -67,20 +72,22 @@ class Link:
             context.diary.begin_write()
             opened = self._open(context)
             if not limits.spend(context.work, f"link:{self.token}", CHANGES_A_DAY, timedelta(days=1)):
-                raise LinkError(429, f"A booking can be changed here {CHANGES_A_DAY} times a day. Please call us.")
+                raise LinkError(429, words_of(opened.business)("error.changed_too_often", most=CHANGES_A_DAY))
             yield opened
 
     def render(self, template: str, opened: Opened, status: int = 200, **values: Any) -> Response:
         notice = unquote(self.request.cookies.get(_NOTICE_COOKIE, ""))
-        usual = {"business": opened.context.business, "visit": opened.visit, "url": self.url, "notice": notice}
+        usual = {"business": opened.business, "visit": opened.visit, "url": self.url, "notice": notice}
+        here = self.request.url.path if self.request.method == "GET" else f"/b/{self.token}"
+        usual["other_languages"] = other_languages(opened.business, here, self.request.query_params)
         response = html(template, status, **usual | {"message": ""} | values)
         response.headers.update(HEADERS)
         if notice:
             response.delete_cookie(_NOTICE_COOKIE)
         return response
 
-    def back_to_the_booking(self, notice: str) -> Response:
-        response = RedirectResponse(self.url(), 303, HEADERS)
+    def back_to_the_booking(self, opened: Opened, key: str) -> Response:
+        response, notice = RedirectResponse(self.url(), 303, HEADERS), words_of(opened.business)(key)
         set_cookie(response, self.request, _NOTICE_COOKIE, quote(notice), 60)
         return response
 
@@ -92,7 +99,7 @@ class Link:
                 return  # a made-up link leaves no row behind
             key = f"link-opened:{tokens.digest(self.token)}"
             if not limits.spend(work, key, REQUESTS_A_MINUTE, timedelta(minutes=1)):
-                raise _too_often()
+                raise self._error(429, "error.opened_too_often")
             work.commit()
 
     def _open(self, locked: ToolContext) -> Opened:
@@ -101,21 +108,25 @@ class Link:
         query = select(Booking).order_by(col(Booking.start_at))
         related = {each.id: each for each in work.session.exec(query.where(_along_with(own)))} if own else {}
         if own is None or (booking := related.get(self.on or own.id)) is None:
-            raise LinkError(404, "This link is incomplete or has expired. Try the one in our latest message.")
+            raise self._error(404, "error.bad_link")
         # SQLite's one process counts in memory, so that a GET never queues with the calls for its one writer.
         if next(_requests(self.token, work.now.replace(second=0, microsecond=0))) >= REQUESTS_A_MINUTE:
-            raise _too_often()
+            raise self._error(429, "error.opened_too_often")
         context = ToolContext(work, locked.business, replace(_CUSTOMER, unlocked=frozenset(related)))
         visit = in_scope(context, booking, "one") or [booking]
         dates: dict[str, Booking] = {}
         for each in related.values():
             if each.is_live and each.start_at > work.now and each not in visit:
                 dates.setdefault(each.visit_id or each.id, each)
-        return Opened(context, visit, list(dates.values()))
+        theirs = for_visitor(locked.business, self.request)
+        if len(theirs.languages) > 1 and "lang" not in self.request.query_params:
+            customer = people.customer_of(work, booking)
+            theirs = people.as_told_to(work, locked.business, customer) if customer else theirs
+        return Opened(context, theirs, visit, list(dates.values()))
 
-
-def _too_often() -> LinkError:
-    return LinkError(429, f"This page can be opened {REQUESTS_A_MINUTE} times a minute. Try again in a minute.")
+    def _error(self, status: int, key: str) -> LinkError:
+        words = words_of(for_visitor(self.backend.business(), self.request))
+        return LinkError(status, words(key, most=REQUESTS_A_MINUTE))
 
 
 def _along_with(booking: Booking) -> ColumnElement[bool]:

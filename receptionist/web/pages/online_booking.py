@@ -1,6 +1,6 @@
 """The public page on which a customer books. It needs no login, cookie or JavaScript, so it also works in a frame.
 
-Every word that a customer reads is in `templates/book/`; this module passes only the keys of problems.
+Every word that a customer reads is in its language's `pages.toml`; this module passes only the keys of problems.
 """
 
 import ipaddress
@@ -9,7 +9,7 @@ import secrets
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from datetime import date, datetime
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import count
 from typing import Annotated, Any
 from urllib.parse import urlencode
@@ -23,7 +23,7 @@ from calendar_core.constraints import DayRange, Days
 from calendar_core.slots import Visit
 from calendar_core.tables import Booking
 from receptionist.business import Business
-from receptionist.business.parts import Service, StaffMember
+from receptionist.business.parts import Language, Service, StaffMember
 from receptionist.business.values import to_e164
 from receptionist.store import links, tokens
 from receptionist.store.online_tables import OnlineAttempt
@@ -34,6 +34,7 @@ from receptionist.tools.card_numbers import without_cards
 from receptionist.tools.context import ONLINE, Refused, ToolContext
 from receptionist.tools.customers import CustomerDetails
 from receptionist.web.backend import Backend, BackendDep
+from receptionist.web.pages.customer_language import for_visitor, other_languages
 from receptionist.web.pages.rendering import html
 from receptionist.web.pages.shell import FormDep, PageError, field
 
@@ -58,18 +59,25 @@ class Choice:
     service: Service
     staff: StaffMember | None
     start: datetime | None
+    language: str | None
 
     def url(self, path: str = "", **changes: object) -> str:
         query = {"service": self.service.id, "staff": self.staff and self.staff.id} | changes
-        return f"/book{path}?{urlencode({key: value for key, value in query.items() if value})}"
+        return _address(self.language, path, **query)
 
 
 @dataclass(frozen=True)
 class Visitor:
     backend: Backend
-    business: Business
+    business: Business  # in their language
     address: str  # hashed
     query: Mapping[str, str]
+    path: str
+
+    @property
+    def language(self) -> Language | None:
+        """None where there is no choice."""
+        return self.business.language if len(self.business.languages) > 1 else None
 
     @property
     def services(self) -> list[Service]:
@@ -83,10 +91,12 @@ class Visitor:
             return None
         able = self.business.staff_for(service.id)
         staff = next((member for member in able if member.id == self.query.get("staff")), None)
-        return Choice(service, staff, _instant(self.query.get("start", "")))
+        return Choice(service, staff, _instant(self.query.get("start", "")), self.language)
 
     def render(self, name: str, status: int = 200, /, **values: Any) -> Response:
         usual = {"business": self.business, "problem": "", "minutes": tools.CODE_MINUTES}
+        usual["book"] = partial(_address, self.language)
+        usual["other_languages"] = other_languages(self.business, self.path, self.query)
         response = html(f"book/{name}.html", status, **usual | values)
         # No cookie or login stands behind these pages, so a frame on any site can do no more than a visitor can.
         policy = response.headers["Content-Security-Policy"].replace("frame-ancestors 'none'", "frame-ancestors *")
@@ -101,7 +111,8 @@ def _visitor(request: Request, backend: BackendDep) -> Visitor:
     minute = backend.database.clock().replace(second=0, microsecond=0)
     if next(_requests(id(backend), address, minute)) >= REQUESTS_A_MINUTE:
         raise Unavailable(429, "too_often")
-    return Visitor(backend, business, address, request.query_params)
+    path = request.url.path.replace("/change", "/code")  # which only takes a form
+    return Visitor(backend, for_visitor(business, request), address, request.query_params, path)
 
 
 VisitorDep = Annotated[Visitor, Depends(_visitor)]
@@ -128,15 +139,15 @@ def take_details(visitor: VisitorDep, form: FormDep) -> Response:
     if choice is None or choice.start is None:
         return visitor.render("services", 409, services=visitor.services, problem="gone")
     typed = {key: field(form, key) for key in form}
-    if isinstance(wanted := _wanted(visitor.business, choice, choice.start, form), str):
+    if isinstance(wanted := _wanted(visitor, choice, choice.start, form), str):
         return _details(visitor, choice, typed, 422, problem=wanted)
     arguments = tools.StartOnline(attempt=tokens.digest(secret), visitor=visitor.address, wanted=wanted)
     with visitor.backend.database.write() as work:
-        context = ToolContext(work, visitor.business, tools.VISITOR)
+        context = ToolContext(work, visitor.backend.business(), tools.VISITOR)
         start = tools.send_code if _can_prove(visitor, context) else tools.request_unproven
         if not isinstance(result := start(context, arguments), Refused):
             work.commit()
-            return _go_to(f"/book/code?attempt={secret}")
+            return _go_to(_address(visitor.language, "/code", attempt=secret))
     nearby = _nearby(visitor, choice, result)
     return _details(
         visitor, choice, typed, 429 if "too_many" in result.reason else 409, problem=result.reason, nearby=nearby
@@ -161,7 +172,7 @@ def take_code(visitor: VisitorDep, form: FormDep) -> Response:
     if isinstance(result, Refused):
         is_proven = result.reason not in ("wrong_code", "code_expired")
         return _progress(visitor, 409 if is_proven else 422, result, code if is_proven else "")
-    return _go_to(f"/book/code?{urlencode({'attempt': secret})}")
+    return _go_to(_address(visitor.language, "/code", attempt=secret))
 
 
 @router.post("/change")
@@ -203,6 +214,7 @@ def _details(visitor: Visitor, choice: Choice, typed: dict[str, str], status: in
     with visitor.backend.reading(tools.VISITOR) as context:
         can_prove = _can_prove(visitor, context)
     usual = {"choice": choice, "typed": typed, "can_prove": can_prove, "nearby": []}
+    usual["questions_as_written"] = (context.business.service(choice.service.id) or choice.service).questions
     return visitor.render("details", status, **usual | values)
 
 
@@ -238,11 +250,11 @@ def _done(visitor: Visitor, booking: Booking, wanted: BookAppointment) -> Respon
     return visitor.render("done", booking=booking, name=wanted.customer.name, link=link)
 
 
-def _wanted(business: Business, choice: Choice, start: datetime, form: FormData) -> BookAppointment | str:
+def _wanted(visitor: Visitor, choice: Choice, start: datetime, form: FormData) -> BookAppointment | str:
     """Or else the field that is wrong."""
     service, returning = choice.service, field(form, "returning")
     answers = {each.label: without_cards(field(form, f"answer{index}")) for index, each in enumerate(service.questions)}
-    if (phone := to_e164(field(form, "phone"), business.country)) is None:
+    if (phone := to_e164(field(form, "phone"), visitor.business.country)) is None:
         return "phone"
     if service.customers != "anyone" and returning not in ("yes", "no"):
         return "returning"
@@ -252,7 +264,9 @@ def _wanted(business: Business, choice: Choice, start: datetime, form: FormData)
         return "long_answer"
     try:
         name, email = field(form, "name"), field(form, "email") or None
-        customer = CustomerDetails(name=name, phone=phone, email=email, dependant="for_another" in form)
+        customer = CustomerDetails(
+            name=name, phone=phone, email=email, dependant="for_another" in form, language=visitor.language
+        )
     except ValidationError as error:
         return str(error.errors()[0]["loc"][0])
     return BookAppointment(
@@ -307,6 +321,11 @@ def _instant(text: str) -> datetime | None:
 def _day(text: str) -> date | None:
     instant = _instant(f"{text}T00:00Z")
     return instant.date() if instant else None
+
+
+def _address(language: str | None, path: str = "", **query: object) -> str:
+    given = {key: value for key, value in (query | {"lang": language}).items() if value}
+    return f"/book{path}?{urlencode(given)}".removesuffix("?")
 
 
 def _go_to(url: str) -> Response:

@@ -11,9 +11,10 @@ from markupsafe import Markup
 from sqlmodel import SQLModel
 
 from receptionist.business import Business
-from receptionist.language.en.spoken import written_day, written_phone, written_time
+from receptionist.language.phrasing import words_of, written_phone
 from receptionist.web.forms import markup
 from receptionist.web.forms.revisions import revision_of
+from receptionist.web.pages.customer_language import explained, page_words
 
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
@@ -27,15 +28,12 @@ _HEADERS = {
 
 @pass_context
 def _day(context: Context, value: date) -> str:
-    business = context["business"]
-    return written_day(
-        value.astimezone(business.zone).date() if isinstance(value, datetime) else value, business.country
-    )
+    return words_of(context["business"]).format_field(value, "day")
 
 
 @pass_context
 def _time(context: Context, instant: datetime) -> str:
-    return written_time(instant.astimezone(context["business"].zone).time())
+    return words_of(context["business"]).format_field(instant, "clock")
 
 
 @pass_context
@@ -46,12 +44,14 @@ def _when(context: Context, instant: datetime) -> str:
 def short_day(business: Business, instant: datetime, now: datetime) -> str:
     """Tue, Jan 19; with the year if it is not this one."""
     day = business.rules.local_date(instant)
-    words = written_day(day, business.country).replace(f"{day:%A}", f"{day:%a}").replace(f"{day:%B}", f"{day:%b}")
+    words = (
+        words_of(business).format_field(day, "day").replace(f"{day:%A}", f"{day:%a}").replace(f"{day:%B}", f"{day:%b}")
+    )
     return words if day.year == business.rules.local_date(now).year else f"{words} {day.year}"
 
 
 def short_when(business: Business, instant: datetime, now: datetime) -> str:
-    return f"{short_day(business, instant, now)} at {written_time(instant.astimezone(business.zone).time())}"
+    return f"{short_day(business, instant, now)} at {words_of(business).format_field(instant, 'clock')}"
 
 
 @pass_context
@@ -101,7 +101,13 @@ templates = Environment(
 )
 templates.filters |= {"day": _day, "time": _time, "when": _when, "ago": _ago, "phone": _phone}
 templates.filters |= {"short_day": _short_day, "recently": _recently}
-templates.globals |= {"shows": _shows, "revision_of": revision_of, "address": _address}
+templates.globals |= {
+    "shows": _shows,
+    "revision_of": revision_of,
+    "address": _address,
+    "t": page_words,
+    "explained": explained,
+}
 
 
 def html(template: str, status: int = 200, /, **values: Any) -> HTMLResponse:

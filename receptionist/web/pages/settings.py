@@ -9,6 +9,8 @@ from fastapi.responses import Response
 from receptionist.business import Business, BusinessError, load_business
 from receptionist.business.examples import examples_in
 from receptionist.business.merging import Conflict, Merge, Place
+from receptionist.business.parts import LANGUAGE_NAMES
+from receptionist.business.translations import gaps
 from receptionist.business.values import zone_names
 from receptionist.store.business_versions import note_merged_file
 from receptionist.tools.business import Invalid, SaveBusiness, Stranded, save_business
@@ -38,6 +40,7 @@ def contents(page: OwnerPageDep) -> Response:
     except BusinessError as error:
         file_error = str(error)
     values = {"changes": changes, "file_error": file_error, "examples": examples_in(page.business)}
+    values["untranslated"] = {LANGUAGE_NAMES[code]: list(gaps(page.business, code)) for code in page.business.languages}
     return page.render("settings/contents.html", 200, forms=forms.forms_for(page.business), **values)
 
 

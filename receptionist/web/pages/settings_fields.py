@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
+from itertools import permutations
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
@@ -14,6 +15,7 @@ from starlette.datastructures import FormData
 from calendar_core.rules import Shift
 from receptionist.business import Business
 from receptionist.business.hours import WEEKDAYS, parse_shifts, written_shifts
+from receptionist.business.parts import LANGUAGE_NAMES
 from receptionist.web.pages.settings_words import WORDS, Words
 
 Table = dict[str, Any]
@@ -40,8 +42,10 @@ class Control:
 
 
 def controls_of(model: type[BaseModel], business: Business) -> tuple[Control, ...]:
-    words = WORDS.get(model.__name__, {})
-    fields = {field.alias or name: field for name, field in model.model_fields.items()}
+    """A table of translations has controls only while the business speaks its language."""
+    words = WORDS.get(model.__name__, {}) | {code: Words("") for code in business.languages}
+    unspoken = LANGUAGE_NAMES.keys() - set(business.languages)
+    fields = {field.alias or name: field for name, field in model.model_fields.items() if name not in unspoken}
     return tuple(
         _control(
             key,
@@ -76,7 +80,13 @@ def _control(key: str, field: FieldInfo, words: Words, business: Business) -> Co
         choices = {entry.id: entry.name for entry in getattr(business, words.ids_of)}
     elif get_origin(each) is Literal:
         choices = {str(value): words.choices.get(value) or _plain(str(value)) for value in get_args(each)}
-    if words.ids_of or choices:
+    if key == "languages":  # their order matters, which ticks cannot say
+        orders = (order for count in range(len(choices)) for order in permutations(choices, count + 1))
+        kind, choices = (
+            "choice",
+            {", ".join(order): ", then ".join(map(choices.__getitem__, order)) for order in orders},
+        )
+    elif words.ids_of or choices:
         kind = "ticks" if listed else "choice"
         if not listed and field.default is None:
             choices = {"": words.choices.get("", "None")} | choices

@@ -36,9 +36,10 @@ class Pairing:
 def forms_for(business: Business) -> dict[str, Form]:
     controls = fields.controls_of(Business, business)
     about = "Your name, address and phone numbers, and what callers hear first."
-    forms = {"details": Form("Details and greeting", about, tuple(each for each in controls if not each.parts))}
+    details = tuple(each for each in controls if not each.parts or each.key in business.languages)
+    forms = {"details": Form("Details and greeting", about, details)}
     for each in controls:
-        if each.parts:
+        if each not in details:
             parts = each.parts if each.item else (replace(each, label="", hint=""),)
             forms[each.key] = Form(each.label, each.hint, parts, each.item)
     del forms["alerts"]

@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from receptionist.business.parts import LANGUAGE_NAMES
+
 
 @dataclass(frozen=True)
 class Words:
@@ -24,6 +26,7 @@ WORDS: dict[str, dict[str, Words]] = {
     "Business": {
         "name": Words("Business name"),
         "greeting": Words("Greeting", "Empty for the usual one. “I'm the automated assistant” follows it."),
+        "languages": Words("Languages", "The greeting is in the first, and offers the other.", choices=LANGUAGE_NAMES),
         "address": Words("Address", "Told to callers who ask.", kind="text"),
         "phone": Words("Phone number", "The one that customers know.", kind="tel"),
         "transfer_to": Words("Number for a person", "Rung in open hours. It must not forward back here.", kind="tel"),
@@ -87,6 +90,37 @@ WORDS: dict[str, dict[str, Words]] = {
         "hours": Words("Working hours", "Leave all empty for whenever you are open. Otherwise leave days off empty."),
         "special_hours": Words("Special hours", "They replace the usual hours on one date.", item="date"),
         "time_off": Words("Time off", item="absence"),
+    },
+    "BusinessWords": {
+        "greeting": Words("Greeting in Spanish", "Empty for the usual one."),
+        "address": Words("Address in Spanish", "Empty if it is the same.", kind="text"),
+    },
+    "ServiceWords": {
+        "name": Words("Name in Spanish", "With no article, such as “corte de pelo”."),
+        "aliases": Words("Also called, in Spanish", _ALIASES.hint),
+        "price": Words("Price in Spanish", "Needed if the price has words, such as “desde $40”."),
+        "description": Words("Description in Spanish"),
+    },
+    "StaffWords": {
+        "name": Words("Name in Spanish", "Empty if it is the same."),
+        "aliases": Words("Also called, in Spanish", _ALIASES.hint),
+    },
+    "QuestionWords": {"ask": Words("What is asked, in Spanish", kind="text"), "label": Words("Heading in Spanish")},
+    "DatesWords": {"reason": Words("Reason in Spanish", "It follows “por”, as in “las fiestas”.")},
+    "FaqWords": {
+        "question": Words("Question in Spanish", kind="text"),
+        "answer": Words("Answer in Spanish", "Without one, the question goes to your inbox."),
+        "also_asked_as": Words("Other ways to ask it in Spanish", "One on each line."),
+    },
+    "UrgentWords": {
+        "phrases": Words("What callers say in Spanish", "One on each line.", kind="lines"),
+        "advice": Words("Advice in Spanish", "Without it, a Spanish caller gets no advice."),
+    },
+    "TextsWords": {
+        "confirmation": Words("Confirmation in Spanish", "Empty for the usual words. Write “el {when}”."),
+        "change": Words("After a move, in Spanish"),
+        "cancellation": Words("After a cancellation, in Spanish"),
+        "reminder": Words("Reminder in Spanish"),
     },
     "SpecialHours": {"date": Words("Date"), "hours": Words("Hours", _HOURS)},
     "Dates": {

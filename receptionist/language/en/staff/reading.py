@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, replace
 from datetime import date, time, timedelta
 from typing import Any
 
-from receptionist.language.en.rule_words import CODES, rule_parts
 from receptionist.language.en.staff import when
 from receptionist.language.en.staff.actions import AWAY, MEETING, OCCASION, take_scope
 from receptionist.language.en.staff.line import DAY, SERVICE, STAFF, Line
@@ -16,6 +15,7 @@ from receptionist.language.en.when.day_phrase import on_or_after, shifted
 from receptionist.language.en.when.tokens import WEEKDAY
 from receptionist.language.en.when.vocabulary import UP_TO
 from receptionist.language.meaning import Context
+from receptionist.language.phrasing import CODES, rule_parts
 from receptionist.language.staff_request import QUERIES, USUAL_MINUTES, Action, Question, StaffRequest
 
 _MOST_SKIPPED = 100

@@ -6,11 +6,12 @@ from datetime import date
 
 from receptionist.language.en.frequencies import DAYS, NTH, UNIT, count_in, find_frequency, weekday_codes
 from receptionist.language.en.repeats import VISITS, lasting
-from receptionist.language.en.rule_words import CODES, names_its_days, rule_parts
+from receptionist.language.en.rule_words import names_its_days
 from receptionist.language.en.staff.line import DAY, Line, pattern
 from receptionist.language.en.staff.when import Days, Span, last_day_of
 from receptionist.language.en.when.tokens import MONTH, MONTHS, WEEKDAY
 from receptionist.language.meaning import Context
+from receptionist.language.phrasing import CODES, rule_parts
 
 _ORDER = ("FREQ", "INTERVAL", "BYMONTH", "BYMONTHDAY", "BYDAY", "BYSETPOS", "COUNT", "UNTIL")
 _ENDS = {"COUNT", "UNTIL"}
