@@ -12,7 +12,7 @@ from receptionist.language.phrasing import written_phone
 from receptionist.language.staff_request import StaffRequest
 from receptionist.staff_assistant import words
 from receptionist.staff_assistant.outcomes import Ask
-from receptionist.store.booking_search import name_has
+from receptionist.store.name_search import fold, name_has
 from receptionist.store.tables import Customer
 from receptionist.tools.context import ToolContext
 from receptionist.tools.customers import CustomerDetails
@@ -25,10 +25,10 @@ Option = TypeVar("Option")
 
 def customers_named(context: ToolContext, name: str) -> list[Customer]:
     """Whole words only, so that Ann is not Joanna. Those with exactly that name hide the rest."""
-    wanted = words_of(name)
+    wanted = words_of(fold(name))
     query = select(Customer).where(*map(name_has, wanted)).order_by(col(Customer.name), col(Customer.id))
-    found = [each for each in context.work.session.exec(query) if set(wanted) <= set(words_of(each.name))]
-    exact = [each for each in found if words_of(each.name) == wanted]
+    found = [each for each in context.work.session.exec(query) if set(wanted) <= set(words_of(fold(each.name)))]
+    exact = [each for each in found if words_of(fold(each.name)) == wanted]
     return exact if exact and len(wanted) > 1 else found
 
 

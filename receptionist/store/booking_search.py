@@ -9,7 +9,6 @@ from sqlmodel import col, select
 from calendar_core.tables import Booking
 from receptionist.store.database import UnitOfWork
 from receptionist.store.name_search import customer_matches
-from receptionist.store.name_search import name_has as name_has
 from receptionist.store.tables import Customer
 
 MAX_CUSTOMERS = 100

@@ -64,3 +64,9 @@ def test_bad_input_is_explained_and_kept(owner):
     assert owner.get("/assistant/unknown").status_code == 404
     refused = owner.post("/assistant", data={"text": "x" * 1001})
     assert refused.status_code == 422 and "1,000 characters" in refused.text and "x" * 1001 in refused.text
+
+
+def test_a_customer_is_found_without_their_apostrophe_or_accents(desk, owner):
+    desk.book("01-19 14:00", name="José O'Brien")
+    for name in ("jose obrien", "Jose O’Brien"):
+        assert "José O&#39;Brien" in owner.post("/assistant", data={"text": f"cancel {name} on Tuesday"}).text
