@@ -165,6 +165,11 @@ class Availability:
         is_the_same = theirs == self._rules.usual_shape(want.service, want.shape_with or "")
         return want.shape if theirs is None or is_the_same else want.shape.lasting(theirs.minutes)
 
+    def without_travel(self, want: Want, staff: str) -> Want:
+        """For someone who is at the address already."""
+        shape = self.shape_for(want, staff)
+        return replace(want, shape=replace(shape, travel_minutes=0), shape_with=None) if shape.travel_minutes else want
+
     def _check_distance(self, wants: Sequence[Want], start: datetime, any_distance: bool) -> Refusal | None:
         if self._at_desk:
             return Refusal("past") if start < self._now - _JUST_BEGUN else None
@@ -186,7 +191,9 @@ class Availability:
         # One person for the whole visit, where they can do it.
         able = sorted(self._able_staff(want), key=lambda staff: previous is None or staff.id != previous.staff)
         for staff in sorted(able, key=lambda staff: staff.id in self._avoided):
-            slot = self._place(want, staff, start, override, on_grid=previous is None and not self._at_desk)
+            is_there = previous is not None and previous.staff == staff.id
+            theirs = self.without_travel(want, staff.id) if is_there else want
+            slot = self._place(theirs, staff, start, override, on_grid=previous is None and not self._at_desk)
             if isinstance(slot, Refusal):
                 refusals.append(slot)
             elif not rest:
@@ -206,7 +213,8 @@ class Availability:
         if not override and (reason := self._check_hours(slot, staff, on_grid)):
             return Refusal(reason, staff.id)
         day = self._rules.local_date(start)
-        busy = self._busy_on(day, overnight=self._rules.local_date(slot.free_again) != day)
+        first_day = self._rules.local_date(slot.sets_out) if slot.shape.travel_minutes else day
+        busy = self._busy_on(first_day, overnight=self._rules.local_date(slot.free_again) != first_day)
         claims = slot.claims()
         if _overlaps(claims, busy.claimed) or _overlaps(claims, self._reserved):
             return Refusal("taken", staff.id)

@@ -288,6 +288,7 @@ def placed(slot: Slot) -> dict[str, Any]:
         "buffer_minutes": slot.shape.buffer_minutes,
         "gap_after_minutes": slot.shape.gap_after_minutes,
         "gap_minutes": slot.shape.gap_minutes,
+        "travel_minutes": slot.shape.travel_minutes,
     }
 
 

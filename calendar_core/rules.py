@@ -37,17 +37,19 @@ class Shape:
     buffer_minutes: int = 0
     gap_after_minutes: int = 0
     gap_minutes: int = 0
+    travel_minutes: int = 0  # its staff member is on the way, before the start
 
     def __post_init__(self) -> None:
-        if self.minutes <= 0 or timedelta(minutes=self.minutes + self.buffer_minutes) > LONGEST_CLAIM:
-            raise ValueError("an appointment with its buffer must last from 1 minute to 16 hours")
+        claimed = timedelta(minutes=self.travel_minutes + self.minutes + self.buffer_minutes)
+        if self.minutes <= 0 or claimed > LONGEST_CLAIM:
+            raise ValueError("an appointment with its travel and buffer must last from 1 minute to 16 hours")
         if self.gap_minutes and not 0 < self.gap_after_minutes < self.minutes - self.gap_minutes:
             raise ValueError("a gap must start after the appointment starts, and end before it ends")
 
     def lasting(self, minutes: int) -> "Shape":
         """The gap goes if the appointment would end inside it."""
         if minutes <= self.gap_after_minutes + self.gap_minutes:
-            return Shape(minutes, self.buffer_minutes)
+            return replace(self, minutes=minutes, gap_after_minutes=0, gap_minutes=0)
         return replace(self, minutes=minutes)
 
 

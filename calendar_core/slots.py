@@ -57,16 +57,20 @@ class Slot:
         return self.start + timedelta(minutes=self.shape.minutes)
 
     @property
+    def sets_out(self) -> datetime:
+        return self.start - timedelta(minutes=self.shape.travel_minutes)
+
+    @property
     def free_again(self) -> datetime:
         return self.end + timedelta(minutes=self.shape.buffer_minutes)
 
     def claims(self) -> list[Claim]:
         rooms = [Claim(room, self.start, self.free_again) for room in self.rooms]
         if not self.shape.gap_minutes:
-            return [Claim(self.staff, self.start, self.free_again), *rooms]
+            return [Claim(self.staff, self.sets_out, self.free_again), *rooms]
         gap_start = self.start + timedelta(minutes=self.shape.gap_after_minutes)
         gap_end = gap_start + timedelta(minutes=self.shape.gap_minutes)
-        return [Claim(self.staff, self.start, gap_start), Claim(self.staff, gap_end, self.free_again), *rooms]
+        return [Claim(self.staff, self.sets_out, gap_start), Claim(self.staff, gap_end, self.free_again), *rooms]
 
 
 # One or more slots, each starting when the one before it and its buffer are over.

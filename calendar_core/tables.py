@@ -36,6 +36,7 @@ class Booking(SQLModel, table=True):
     buffer_minutes: int = 0
     gap_after_minutes: int = 0
     gap_minutes: int = 0
+    travel_minutes: int = 0
     length_is_set: bool = False  # by staff or an import, so it stays whoever does the work
     name: str
     customer_id: str | None = Field(default=None, index=True)
@@ -46,6 +47,10 @@ class Booking(SQLModel, table=True):
     series_start_at: datetime | None = None  # where its series would have it, once it has been changed singly
     displaced_by: str = ""  # the blocks, closures or days off that cover it, separated by spaces
     displacement: str | None = Field(default=None, index=True)  # what staff have done about those
+    price: str | None = None  # as it was quoted
+    address: str | None = None  # the customer's, for a job that is done there
+    window_minutes: int = 0  # they were promised an arrival within this long of the start
+    recalled_at: datetime | None = None  # when they were told that the service is due again
     notes: str = ""
     answers: dict[str, str] = Field(default_factory=dict, sa_type=JSON)
     acknowledged_at: datetime | None = None
@@ -58,7 +63,7 @@ class Booking(SQLModel, table=True):
     @property
     def shape(self) -> Shape:
         minutes = int((self.end_at - self.start_at).total_seconds()) // 60
-        return Shape(minutes, self.buffer_minutes, self.gap_after_minutes, self.gap_minutes)
+        return Shape(minutes, self.buffer_minutes, self.gap_after_minutes, self.gap_minutes, self.travel_minutes)
 
     def want(self, *staff: str) -> Want:
         """This booking with one of `staff`, or with anyone."""

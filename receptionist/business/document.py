@@ -29,10 +29,13 @@ from receptionist.business.parts import (
     Service,
     StaffMember,
     Urgent,
+    optional,
     translation,
 )
+from receptionist.business.places import Area
 from receptionist.business.translations import translated
 from receptionist.business.values import Country, Mistake, Name, Section, Sentence, ZoneName, name_key, suggestion
+from receptionist.business.variants import Key, check_add_ons, composed, keys_of
 
 
 def _language_codes(typed: Any) -> Any:
@@ -60,6 +63,7 @@ class Business(Section):
     phone: Phone | None = None  # the number that customers know
     transfer_to: Phone | None = None
     on_call_numbers: Annotated[tuple[Phone, ...], OneOrMany] = Field((), alias="on_call", max_length=10)
+    service_area: Annotated[tuple[Area, ...], OneOrMany] = optional((), max_length=2000)  # empty: anywhere
     blocked_numbers: tuple[Phone, ...] = ()
     greeting: Sentence | None = None
     # The first is the greeting's.
@@ -113,6 +117,7 @@ class Business(Section):
                 ("answering", "ring"),
                 "this way of answering needs a number to ring, or a number for a person",
             )
+        check_add_ons(self.services, self.staff)
         for index, service in enumerate(known):
             if not self.staff_for(service):
                 raise Mistake(
@@ -156,6 +161,7 @@ class Business(Section):
 
     @cached_property
     def rules(self) -> rules.Rules:
+        forms = [each for service in self.services for each in map(self.service, keys_of(service)) if each]
         return rules.Rules(
             zone=self.zone,
             hours=by_weekday(self.hours),
@@ -171,20 +177,24 @@ class Business(Section):
                     min_notice_minutes=each.min_notice_minutes,
                     horizon_days=each.horizon_days,
                 )
-                for each in self.services
+                for each in forms
             },
             staff={
                 member.id: rules.Staff(
                     member.id,
-                    services=None if member.services is None else frozenset(member.services),
+                    services=None if member.services is None else frozenset(s.id for s in forms if _does(member, s.id)),
                     hours=None if member.hours is None else by_weekday(member.hours),
-                    minutes=member.minutes,
+                    minutes=self._own_minutes(member, forms),
                     special_hours={day.date: day.hours for day in member.special_hours},
                     time_off=tuple(away.days for away in member.time_off),
                 )
                 for member in self.staff
             },
         )
+
+    def _own_minutes(self, member: StaffMember, forms: Iterable[Service]) -> dict[str, int]:
+        theirs = (composed(self.services, each.id, member) for each in forms)
+        return {each.id: each.minutes for each in theirs if each} if member.minutes else {}
 
     @cached_property
     def outside_calendars(self) -> dict[str, tuple[StaffMember, OutsideCalendar]]:
@@ -214,14 +224,20 @@ class Business(Section):
         return found
 
     def service(self, service_id: str) -> Service | None:
-        return next((service for service in self.services if service.id == service_id), None)
+        """Also by a key that names a variant and add-ons."""
+        listed = next((service for service in self.services if service.id == service_id), None)
+        return listed or composed(self.services, service_id)
+
+    def price_of(self, service_id: str, staff_id: str | None = None) -> str | None:
+        service = composed(self.services, service_id, self.member(staff_id or ""))
+        return service.price if service else None
 
     def member(self, staff_id: str) -> StaffMember | None:
         return next((member for member in self.staff if member.id == staff_id), None)
 
     def service_name(self, service_id: str) -> str:
         """A booking can outlive its service or its staff member, and then shows the id."""
-        service = self.service(service_id)
+        service = self.service(service_id) or self.service(Key.of(service_id).service)
         return service.name if service else service_id
 
     def staff_name(self, staff_id: str) -> str:
@@ -235,12 +251,17 @@ class Business(Section):
         return self.staff_name(resource) if room is None else f"{room.name} {number}" if numbered else room.name
 
     def staff_for(self, service_id: str) -> list[StaffMember]:
-        return [member for member in self.staff if member.services is None or service_id in member.services]
+        return [member for member in self.staff if _does(member, service_id)]
 
     def resource_ids(self, resource_id: str) -> tuple[str, ...]:
         """The calendar's name for each one of a kind. No staff id can hold a #."""
         count = next((resource.count for resource in self.resources if resource.id == resource_id), 0)
         return tuple(f"{resource_id}#{number + 1}" for number in range(count))
+
+
+def _does(member: StaffMember, key: str) -> bool:
+    chosen = Key.of(key)
+    return member.services is None or {chosen.service, *chosen.add_ons} <= set(member.services)
 
 
 def _check_known(place: str, given: Iterable[str], known: list[str]) -> None:

@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from receptionist.business.hours import parse_clock, split_range
-from receptionist.business.parts import AnySpelling, Phone, translation
+from receptionist.business.parts import AnySpelling, Phone, optional, translation
 from receptionist.business.values import Country, Section, suggestion
 
 NOTICES = ("confirmation", "change", "cancellation", "reminder")  # those that the owner may word
@@ -77,6 +77,7 @@ class Texts(Section):
     countries: Annotated[tuple[Country, ...], OneOrMany] = ()  # empty: the business's own
     max_per_number_per_day: int = Field(40, ge=1)
     max_per_day: int = Field(2000, ge=1)
+    recalls: bool = optional(False)  # text those who are due again, if they have agreed to it
     es: TextsWords | None = translation()
 
     def own(self, notice: str) -> str:

@@ -1,6 +1,6 @@
 """The tables inside the business file."""
 
-from datetime import date
+from datetime import date, timedelta
 from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, model_validator
@@ -9,7 +9,18 @@ from calendar_core import rules
 from calendar_core.constraints import DayRange
 from receptionist.business.calendars import OutsideCalendar
 from receptionist.business.hours import Shifts, Week
-from receptionist.business.values import Day, Identifier, Mistake, Name, Names, Section, Sentence, to_e164
+from receptionist.business.values import (
+    Day,
+    Identifier,
+    Mistake,
+    Name,
+    Names,
+    Section,
+    Sentence,
+    name_key,
+    new_identifier,
+    to_e164,
+)
 
 
 def _phone(number: str, info: ValidationInfo) -> str:
@@ -30,6 +41,11 @@ Minutes = Annotated[int, Field(ge=5, le=720)]
 Language = Literal["en", "es"]  # each has a folder in `language/`
 LANGUAGE_NAMES: dict[str, str] = dict(zip(get_args(Language), ("English", "Spanish"), strict=True))
 ENGLISH: Language = "en"
+
+
+def optional(default: Any, **limits: Any) -> Any:
+    """Left out of a dump while it has its default, so that the version of a stored business stays the same."""
+    return Field(default, exclude_if=lambda value: value == default, **limits)
 
 
 def translation() -> Any:
@@ -56,9 +72,13 @@ class StaffWords(Section):
     aliases: Names = ()
 
 
-class ServiceWords(StaffWords):
-    description: Sentence | None = None
+class VariantWords(StaffWords):
     price: Name | None = None
+
+
+class ServiceWords(VariantWords):
+    description: Sentence | None = None
+    ask_variant: Sentence | None = optional(None)
 
 
 class FaqWords(Section):
@@ -122,6 +142,17 @@ class Question(Section):
         return (words.label or words.ask if words else None) or self.label
 
 
+class Variant(Section):
+    """A size or kind of a service. What it leaves out is the service's own."""
+
+    id: Identifier
+    name: Name
+    aliases: Names = ()
+    minutes: Minutes | None = None
+    price: Name | None = None
+    es: VariantWords | None = translation()
+
+
 class Service(Section):
     id: Identifier
     name: Name
@@ -136,6 +167,15 @@ class Service(Section):
     needs: Names = Field((), max_length=3)
     min_notice_minutes: int | None = Field(None, ge=0, le=525_600)
     horizon_days: int | None = Field(None, ge=1, le=730)
+    variants: tuple[Variant, ...] = optional((), max_length=12)
+    ask_variant: Sentence | None = optional(None)
+    add_ons: Names = optional((), max_length=6)
+    at_customer: bool = optional(False)
+    travel_minutes: int = optional(0, ge=0, le=240)
+    arrival_window_minutes: int = optional(0, ge=0, le=480)
+    lead_only: bool = optional(False)
+    recall_weeks: int | None = optional(None, ge=1, le=260)
+    recall_months: int | None = optional(None, ge=1, le=60)
     staff_only: bool = False
     customers: Annotated[Literal["anyone", "new", "returning"], AnySpelling] = "anyone"
     request_only: bool = False
@@ -143,7 +183,51 @@ class Service(Section):
     es: ServiceWords | None = translation()
 
     def shape(self, minutes: int | None = None) -> rules.Shape:
-        return rules.Shape(minutes or self.minutes, self.buffer_minutes, self.gap_after_minutes, self.gap_minutes)
+        gap = (self.gap_after_minutes, self.gap_minutes)
+        whole = rules.Shape(max(self.minutes, sum(gap) + 1), self.buffer_minutes, *gap, self.travel_minutes)
+        return whole.lasting(minutes or self.minutes)  # a short variant may end before the gap does
+
+    @property
+    def fits_a_claim(self) -> bool:
+        return timedelta(minutes=self.travel_minutes + self.minutes + self.buffer_minutes) <= rules.LONGEST_CLAIM
+
+    @model_validator(mode="before")
+    @classmethod
+    def _fill_in(cls, table: Any) -> Any:
+        """A lead needs no length, a service may leave it to its variants, and a variant's id can follow its name."""
+        if not isinstance(table, dict):
+            return table
+        table, keys = dict(table), {str(key).lower(): key for key in table}
+        variants = table.get(keys.get("variants"))
+        rows = [row for row in variants if isinstance(row, dict)] if isinstance(variants, list) else []
+        if rows and len(rows) == len(variants or ()):
+            taken = [str(row.get("id")) for row in rows]
+            for index, row in enumerate(rows):
+                if "id" not in map(str.lower, row):
+                    taken.append(new_identifier(str(row.get("name", "")), taken))
+                    rows[index] = {"id": taken[-1]} | row
+            table[keys["variants"]] = rows
+        if "minutes" not in keys and rows and all("minutes" in row for row in rows):
+            table["minutes"] = rows[0]["minutes"]
+        elif "minutes" not in keys and table.get(keys.get("lead_only")):
+            table["minutes"] = 60
+        return table
+
+    @model_validator(mode="after")
+    def _keys_agree(self) -> Self:
+        for names in ([each.id for each in self.variants], [name_key(each.name) for each in self.variants]):
+            if len(set(names)) < len(names):
+                raise Mistake("variants: two have the same id or name", ("variants",), "two have the same name")
+        for key in ("travel_minutes", "arrival_window_minutes"):
+            if getattr(self, key) and not self.at_customer:
+                on_form = "this is only for work at the customer's address; tick that, or empty this"
+                raise Mistake(f"{key} needs at_customer = true", (key,), on_form)
+        if not self.fits_a_claim:
+            why = "with its travel and the time kept free afterwards, it would last over 16 hours"
+            raise Mistake(why, ("travel_minutes",), why)
+        if self.recall_weeks and self.recall_months:
+            raise Mistake("set recall_weeks or recall_months, not both", ("recall_months",), "give weeks or months")
+        return self
 
     @model_validator(mode="after")
     def _gap_lies_inside(self) -> Self:

@@ -51,7 +51,11 @@ def translated(business: "Business", language: str) -> dict[str, Any]:
     for service in business.services:
         questions = tuple(put(each, "ask", label=each.label) for each in service.questions)
         price = {} if is_own or not _lacks_a_price(business, service, language) else {"price": None}
-        services.append(named(service, questions=questions, **price))
+        variants = tuple(
+            named(each, **({} if is_own else _unless_in_words(each, language))) for each in service.variants
+        )
+        asking = _given(service, language).get("ask_variant", service.ask_variant if is_own else None)
+        services.append(named(service, questions=questions, variants=variants, ask_variant=asking, **price))
     unpriced = {service.id for service in services if service.price is None and not is_own}
     own = _given(business, language)
     return {
@@ -89,6 +93,9 @@ def gaps(business: "Business", language: str) -> Iterator[Gap]:
         if _lacks_a_price(business, service, language):
             instead = "It has English words, so whoever asks for it is passed to your inbox."
             yield Gap("services", item, f"The price of {service.name}", instead)
+        for variant in service.variants:
+            if "name" not in _given(variant, language):
+                yield Gap("services", item, f"The name of {service.name}, {variant.name}", "Its English name is used.")
         for question in service.questions:
             if "ask" not in _given(question, language):
                 yield Gap("services", item, f"“{question.ask}”", "Callers are not asked, and /book asks in English.")
@@ -115,6 +122,10 @@ def _given(part: Section, language: str) -> dict[str, Any]:
 def _wordings(entry: Any, language: str) -> tuple[str, ...]:
     given = _given(entry, language)
     return (*given.get("also_asked_as", ()), *([] if "question" in given else entry.also_asked_as))
+
+
+def _unless_in_words(variant: Any, language: str) -> dict[str, None]:
+    return {"price": None} if "price" not in _given(variant, language) and _WORD.search(variant.price or "") else {}
 
 
 def _lacks_a_price(business: "Business", service: Any, language: str) -> bool:

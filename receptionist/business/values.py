@@ -132,6 +132,7 @@ def _one_line(text: str) -> str:
 
 
 Id = Annotated[str, Field(min_length=1, max_length=64, pattern=r"^[\w-]+$")]
+ServiceKey = Annotated[str, Field(min_length=1, max_length=330, pattern=r"^[\w-]+(:[\w-]+)?(\+[\w-]+)*$")]
 PersonName = Annotated[str, Field(min_length=1, max_length=100, pattern=r"\w"), AfterValidator(_one_line)]
 E164 = Annotated[str, Field(pattern=r"^\+[1-9][0-9]{6,14}$")]
 Name = Annotated[str, Field(min_length=1, max_length=100)]

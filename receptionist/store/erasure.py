@@ -69,6 +69,7 @@ def begin(work: UnitOfWork, customer: Customer, staff_names: Collection[str], ot
     )
     for booking in bookings:
         booking.name, booking.customer_id, booking.notes, booking.answers = ERASED_NAME, None, "", {}
+        booking.address = None
     run(delete(Delivery).where(or_(col(Delivery.booking_id).in_(ids), col(Delivery.phone).in_(known.phones))))
     run(delete(BookingLink).where(col(BookingLink.booking_id).in_(ids)))
     run(delete(OpenQuestion).where(col(OpenQuestion.subject_id).in_(ids)))

@@ -20,6 +20,7 @@ class Customer(SQLModel, table=True):
     owns_phone: bool = True
     notes: str = ""
     language: str | None = None  # the one that they last spoke, where the business has several
+    recalls_agreed_at: datetime | None = None  # to texts that say when a service is due again
     created_at: datetime
 
 
@@ -103,6 +104,8 @@ class InboxItem(SQLModel, table=True):
     name: str | None = None
     phone: str | None = None
     email: str | None = None
+    service: str | None = None  # what a lead is about
+    address: str | None = None
     urgent: bool = False
     booking_id: str | None = Field(default=None, index=True)
     conversation_id: str | None = Field(default=None, index=True)

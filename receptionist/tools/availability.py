@@ -12,7 +12,7 @@ from calendar_core.constraints import ANY_DAY, ANY_TIME, Days, Times
 from calendar_core.slots import Refusal, Visit, Want
 from calendar_core.tables import Booking
 from receptionist.tools.access import own_bookings
-from receptionist.tools.context import Arguments, Id, Instant, Refused, ToolContext, tool
+from receptionist.tools.context import Arguments, Id, Instant, Refused, ServiceKey, ToolContext, tool
 
 MAX_VISIT_PARTS = 6
 
@@ -20,7 +20,7 @@ MAX_VISIT_PARTS = 6
 class Part(Arguments):
     """One appointment of a visit."""
 
-    service: Id
+    service: ServiceKey
     staff: tuple[Id, ...] = ()  # those who would do; empty means anyone
 
 

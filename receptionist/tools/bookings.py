@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, fields, replace
 from datetime import date, datetime
+from itertools import zip_longest
 from typing import Self
 
 from pydantic import Field
@@ -13,15 +14,28 @@ from calendar_core.diary import Entry
 from calendar_core.rules import Shape
 from calendar_core.slots import Refusal, Want
 from calendar_core.tables import LIVE_STATUSES, Booking
+from receptionist.business.places import StreetAddress
 from receptionist.events import Booked, Cancelled, Moved
 from receptionist.store import people
 from receptionist.store.tables import Customer
 from receptionist.tools import requests
 from receptionist.tools.access import check_caps, check_change, own_bookings, visible
 from receptionist.tools.availability import MAX_VISIT_PARTS, Part, wants_of
-from receptionist.tools.context import E164, Arguments, Id, Instant, Note, PersonName, Refused, ToolContext, tool
+from receptionist.tools.context import (
+    E164,
+    Arguments,
+    Id,
+    Instant,
+    Note,
+    PersonName,
+    Refused,
+    ServiceKey,
+    ToolContext,
+    tool,
+)
 from receptionist.tools.customers import CustomerDetails, ensure_customer
 from receptionist.tools.inbox import Kind, LeaveForStaff, leave_for_staff
+from receptionist.tools.particulars import check_particulars, fill_in, note_gaps
 from receptionist.tools.policy import check_services
 
 ALTERNATIVES = 5
@@ -36,13 +50,13 @@ _NAMING = {
 class NextPart(Arguments):
     """A further appointment of the same visit."""
 
-    service: Id
+    service: ServiceKey
     staff: Id | None = None
     name: PersonName | None = None  # when it is for someone else on the same phone
 
 
 class BookAppointment(Arguments):
-    service: Id
+    service: ServiceKey
     start: Instant
     staff: Id | None = None
     customer: CustomerDetails
@@ -50,6 +64,8 @@ class BookAppointment(Arguments):
     notes: Note = ""
     answers: dict[PersonName, Note] = Field(default_factory=dict, max_length=50)  # to intake questions, by label
     says_returning: bool | None = None
+    address: StreetAddress | None = None
+    quoted: tuple[str | None, ...] = ()  # the price of each part, where the customer has been told it
     override: bool = False
     notify: bool = True
 
@@ -67,7 +83,7 @@ class _Change(Arguments):
 class RescheduleBooking(_Change):
     start: Instant
     staff: tuple[Id, ...] = ()  # one for each booking; empty keeps their own
-    service: Id | None = None  # for the first booking, in place of its own
+    service: ServiceKey | None = None  # for the first booking, in place of its own
     override: bool = False
 
 
@@ -100,6 +116,8 @@ class Before:
     acknowledged_at: datetime | None
     displaced_by: str
     displacement: str | None
+    price: str | None = None
+    window_minutes: int = 0
 
     @classmethod
     def of(cls, booking: Booking) -> Self:
@@ -109,6 +127,7 @@ class Before:
         """All but its place, which only the diary can give back."""
         for name in ("length_is_set", "series_start_at", "acknowledged_at", "displaced_by", "displacement"):
             setattr(booking, name, getattr(self, name))
+        booking.price, booking.window_minutes = self.price, self.window_minutes
 
     def moved(self, booking: Booking, notify: bool, is_undo: bool = False) -> Moved:
         return Moved(
@@ -147,18 +166,24 @@ def place_visit(
     parts = [NextPart(service=arguments.service, staff=arguments.staff), *arguments.then]
     if not later and (refused := check_caps(context, details.phone) or _check_policy(context, arguments, parts)):
         return refused
+    if refused := check_particulars(context, [part.service for part in parts], arguments.address, arguments.override):
+        return refused
     wants = [Want(part.service, (part.staff,) if part.staff else ()) for part in parts]
     entries = [Entry(want, part.name or details.name) for want, part in zip(wants, parts, strict=True)]
     source, notify = context.actor.source, tells_the_customer(context, arguments.notify)
     bookings = context.diary.book(entries, start, source=source, override=arguments.override, any_distance=later)
     if isinstance(bookings, Refusal):
         return _with_alternatives(context, bookings, wants, start)
+    for booking, quoted in zip_longest(bookings, arguments.quoted[: len(bookings)]):
+        fill_in(context.business, booking, arguments.address, quoted)
     for booking, part in zip(bookings, parts, strict=True):
         other = {"name": part.name, "dependant": True} if part.name else {}
         customer = ensure_customer(context, details.model_copy(update=other))
         booking.customer_id, booking.name, booking.series_id = customer.id, customer.name, series_id
         booking.notes, booking.answers = arguments.notes, dict(arguments.answers)
         context.record(Booked(booking_id=booking.id, revision=booking.revision, notify=notify))
+    for booking in () if later else bookings:
+        note_gaps(context, booking, details.phone)
     if details.name_unsure and not later:
         _leave(context, "unsure_name", "The name on this booking may have been misheard. Please check it.", bookings[0])
     return bookings
@@ -181,6 +206,10 @@ def reschedule_booking(context: ToolContext, arguments: RescheduleBooking) -> li
     if same_place and services[0] == bookings[0].service:
         return bookings
     if arguments.service and (refused := check_services(context, [arguments.service], bookings[0].name)):
+        return refused
+    if services[0] != bookings[0].service and (
+        refused := check_particulars(context, services[:1], bookings[0].address)
+    ):
         return refused
     wants = wants_of([Part(service=s, staff=(staff,)) for s, staff in zip(services, people, strict=True)], bookings)
     places = requests.confirmed_places(context, bookings)
@@ -233,6 +262,8 @@ def record_moves(
 ) -> None:
     """A date of a series that is moved `singly` is left alone when the rest move later."""
     for booking, before in zip(bookings, befores, strict=True):
+        if booking.service != before.service:
+            fill_in(context.business, booking, booking.address)
         if singly and booking.series_id and (booking.start_at, booking.staff) != (before.start_at, before.staff):
             booking.series_start_at = before.series_start_at or before.start_at
         context.record(before.moved(booking, tells_the_customer(context, notify)))

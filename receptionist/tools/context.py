@@ -13,6 +13,7 @@ from receptionist.business import Business
 from receptionist.business.values import E164 as E164
 from receptionist.business.values import Id as Id
 from receptionist.business.values import PersonName as PersonName
+from receptionist.business.values import ServiceKey as ServiceKey
 from receptionist.events import BookingEvent, Event
 from receptionist.monitoring.tracing import tool_span
 from receptionist.store import people
@@ -68,6 +69,11 @@ _MESSAGES = {
     "not_allowed": "Only staff can do that.",
     "too_many_bookings": "This number already has as many bookings as it may.",
     "staff_only": "Only staff can book this service.",
+    "lead_only": "This work is quoted first, and is not booked directly.",
+    "variant_required": "Say which size or kind it is.",
+    "address_required": "This work is done at the customer's address, so give one.",
+    "postcode_required": "The address needs its postcode.",
+    "outside_area": "That postcode is outside the service area.",
     "new_only": "This service is for new customers only.",
     "returning_only": "This service is for returning customers only.",
     "cut_off": "It is too close to the appointment to change it without staff.",

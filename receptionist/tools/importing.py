@@ -21,7 +21,7 @@ from receptionist.events import Booked, CustomerChanged
 from receptionist.store import outbox
 from receptionist.store.import_tables import ImportedRecord
 from receptionist.store.tables import Customer, EventRecord, PhoneLine
-from receptionist.tools.context import Arguments, Id, Instant, Note, Refused, ToolContext
+from receptionist.tools.context import Arguments, Id, Instant, Note, Refused, ServiceKey, ToolContext
 from receptionist.tools.customers import CustomerDetails
 from receptionist.tools.displacement import count_as_kept
 from receptionist.tools.reminders import REPLAN
@@ -37,7 +37,7 @@ class ImportCustomer(Arguments):
 
 class ImportBooking(Arguments):
     customer: CustomerDetails
-    service: Id
+    service: ServiceKey
     staff: Id | None = None
     start: Instant
     minutes: int | None = Field(None, ge=5, le=720)  # in place of the service's own length

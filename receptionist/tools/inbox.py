@@ -34,6 +34,8 @@ Kind = Literal[
     "mirror_failed",
     "backup_failed",
     "displaced",
+    "lead",
+    "incomplete",
 ]
 
 _ABOUT_A_MESSAGE = select(InboxItem.id).where(InboxItem.outbox_id == bindparam("outbox_id"))

@@ -21,6 +21,7 @@ from receptionist.tools import displacement
 from receptionist.tools.access import has_too_many_appointments
 from receptionist.tools.context import Arguments, Id, Refused, ToolContext, tool
 from receptionist.tools.inbox import LeaveForStaff, leave_for_staff
+from receptionist.tools.particulars import fill_in
 from receptionist.tools.policy import needs_approval
 
 AWAITED_READ = "awaited_read"  # the kind of outbox row that confirms a request once its calendars have been read
@@ -187,9 +188,11 @@ def _decline(context: ToolContext, bookings: Sequence[Booking]) -> None:
 
 
 def _put_back(context: ToolContext, booking: Booking, kept: KeptTime) -> bool:
-    want = Want(kept.service, (kept.staff,), Shape(**kept.shape))
+    want, asked_for = Want(kept.service, (kept.staff,), Shape(**kept.shape)), booking.service
     if context.diary.move([booking], kept.start_at, [want], override=True):
         return False
+    if kept.service != asked_for:
+        fill_in(context.business, booking, booking.address)
     booking.status = "confirmed"
     return True
 

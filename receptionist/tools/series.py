@@ -24,6 +24,7 @@ from receptionist.tools.bookings import (
     tells_the_customer,
 )
 from receptionist.tools.context import Arguments, Id, Instant, Refused, ToolContext, tool
+from receptionist.tools.particulars import check_particulars
 from receptionist.tools.policy import check_services, needs_approval
 
 CALLER_BOUNDS = Bounds(dates=26, days=366, endless_days=364)
@@ -217,7 +218,10 @@ def _check_policy(context: ToolContext, first: BookAppointment) -> Refused | Non
     for service, name in [(first.service, None), *((part.service, part.name) for part in first.then)]:
         if refused := check_services(context, [service], name or first.customer.name, first.says_returning):
             return refused
-    return check_caps(context, first.customer.phone)
+    services = [first.service, *(part.service for part in first.then)]
+    return check_particulars(context, services, first.address, first.override) or check_caps(
+        context, first.customer.phone
+    )
 
 
 def _teams(

@@ -17,7 +17,8 @@ from receptionist.store.booking_history import events_of, notices_of
 from receptionist.store.tables import OutboxRow
 from receptionist.tools.availability import MAX_VISIT_PARTS
 from receptionist.tools.bookings import Before, record_moves, refused_by, tells_the_customer
-from receptionist.tools.context import Arguments, Id, Instant, Refused, ToolContext, tool
+from receptionist.tools.context import Arguments, Id, Instant, Refused, ServiceKey, ToolContext, tool
+from receptionist.tools.particulars import check_particulars, fill_in, note_gaps
 
 UNDO_WINDOW = timedelta(seconds=20)
 KEPT_QUIET = "Staff chose not to send it"
@@ -32,7 +33,7 @@ class ChangeBooking(Arguments):
     booking_id: Id
     start: Instant | None = None
     staff: Id | None = None
-    service: Id | None = None
+    service: ServiceKey | None = None
     minutes: int | None = Field(None, ge=5, le=720)
     usual_length: bool = False  # in place of a length that staff had set
     alone: bool = False  # a new start is for this part only, not for the rest of its visit
@@ -54,7 +55,7 @@ class PlaceParts(Arguments):
 
 class AddService(Arguments):
     booking_id: Id
-    service: Id
+    service: ServiceKey
     staff: Id | None = None
     override: bool = False
     notify: bool = True
@@ -128,6 +129,12 @@ def add_service(context: ToolContext, arguments: AddService) -> list[Booking] | 
     last = max(visit, key=lambda part: part.end_at)
     able = sorted((each.id for each in context.business.staff_for(arguments.service)), key=last.staff.__ne__)
     want = Want(arguments.service, (arguments.staff,) if arguments.staff else tuple(able))
+    address = next(filter(None, (part.address for part in visit)), None)
+    if refused := check_particulars(context, [arguments.service], address, override=True):
+        return refused
+    calendar = context.diary.availability()
+    if last.address and want.staff[:1] == (last.staff,) and not calendar.check_wants([want]):
+        want = calendar.without_travel(want, last.staff)
     entry = Entry(want, booking.name, booking.customer_id, booking.status)
     start = last.end_at + timedelta(minutes=last.buffer_minutes)
     made = context.diary.book([entry], start, source=context.actor.source, override=arguments.override)
@@ -136,6 +143,8 @@ def add_service(context: ToolContext, arguments: AddService) -> list[Booking] | 
     booking.visit_id = booking.visit_id or booking.id  # reminders know a lone booking by its own id
     (added,) = made
     added.visit_id, added.series_id = booking.visit_id, booking.series_id
+    fill_in(context.business, added, address)
+    note_gaps(context, added, None)
     notify = tells_the_customer(context, arguments.notify)
     context.record(Booked(booking_id=added.id, revision=added.revision, notify=notify))
     return made
@@ -190,6 +199,8 @@ def plan_change(context: ToolContext, booking: Booking, change: ChangeBooking) -
     usual = context.business.rules.usual_shape(service, staff)
     if usual is None and service != booking.service:
         return Refused("unknown_service")
+    if service != booking.service and (refused := check_particulars(context, [service], booking.address, True)):
+        return refused
     if change.minutes and (service != booking.service or change.minutes != booking.shape.minutes):
         wanted = Want(service, (staff,), (usual or booking.shape).lasting(change.minutes))
     elif change.minutes:

@@ -39,6 +39,8 @@ _TITLES = {
     "calendar_collision": "Clash with an outside calendar",
     "mirror_changed": "Booking changed in an outside calendar",
     "displaced": "Bookings in blocked or closed time",
+    "lead": "Lead",
+    "incomplete": "A booking lacks a detail",
     "backup_failed": "Backup failed",
     "mirror_failed": "Bookings not copied to an outside calendar",
 }

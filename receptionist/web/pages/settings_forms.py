@@ -101,6 +101,8 @@ def without(business: Business, section: str, index: int) -> Table:
     document = business.as_document()
     gone = document[section].pop(index).get("id")
     if section == "services":
+        for service in document["services"]:
+            service["add_ons"] = [each for each in service.get("add_ons", ()) if each != gone]
         for member in document["staff"]:
             if "services" in member:
                 member["services"] = [each for each in member["services"] if each != gone]

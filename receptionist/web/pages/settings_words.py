@@ -20,6 +20,7 @@ class Words:
 _ALIASES = Words("Also called", "Other names that callers use, with commas between them.")
 _HOURS = "Write 9am-5:30pm, or 9am-12pm, 1pm-4pm."
 _TIMING, _RULES, _CAPS, _RARE = "Clean-up time and free gap", "Who can book it, and when", "Caps", "More"
+_KINDS, _AWAY, _RECALL = "Sizes, kinds and add-ons", "At the customer's address", "When it is due again"
 
 # By model, in the order of the form.
 WORDS: dict[str, dict[str, Words]] = {
@@ -35,6 +36,9 @@ WORDS: dict[str, dict[str, Words]] = {
         ),
         "timezone": Words("Time zone", "Such as America/New_York.", kind="zone"),
         "country": Words("Country", "Two letters, such as US or GB."),
+        "service_area": Words(
+            "Service area", "Postcodes that you go out to, such as 20001, 2001*. Empty for anywhere.", _RARE, "list"
+        ),
         "blocked_numbers": Words("Blocked numbers", "One on each line.", _RARE, "lines"),
         "emergency_number": Words("Emergency number", "Such as 911. Empty for your country's.", _RARE, "tel"),
         "hours": Words("Opening hours", f"{_HOURS} Leave a closed day empty."),
@@ -61,6 +65,16 @@ WORDS: dict[str, dict[str, Words]] = {
         "aliases": _ALIASES,
         "description": Words("Description", "What it is for. It helps to match a caller who describes a need."),
         "needs": Words("It needs", "One of each is reserved for every new booking.", ids_of="resources"),
+        "variants": Words("Sizes or kinds", "Each has its own length and price.", _KINDS, item="size or kind"),
+        "ask_variant": Words("How to ask which", "Such as “Is your dog small or large?”", _KINDS, "text"),
+        "add_ons": Words(
+            "Add-ons", "Done in the same appointment. Their minutes and prices are added.", _KINDS, ids_of="services"
+        ),
+        "at_customer": Words("It is done at the customer's address", group=_AWAY),
+        "travel_minutes": Words("Minutes kept free beforehand, for travel", group=_AWAY),
+        "arrival_window_minutes": Words("Arrival window, in minutes", "0 to promise an exact time.", _AWAY),
+        "recall_weeks": Words("Due again after, in weeks", group=_RECALL),
+        "recall_months": Words("Or in months", group=_RECALL),
         "buffer_minutes": Words("Minutes kept free afterwards", group=_TIMING),
         "gap_after_minutes": Words("Free gap starts after, in minutes", "As when a color is left to develop.", _TIMING),
         "gap_minutes": Words(
@@ -72,11 +86,18 @@ WORDS: dict[str, dict[str, Words]] = {
             choices={"anyone": "Anyone", "new": "New customers only", "returning": "Returning customers only"},
         ),
         "request_only": Words("We approve each booking first", group=_RULES),
+        "lead_only": Words("Book nothing: take their details, so that we can quote", group=_RULES),
         "staff_only": Words("Only staff can book it", group=_RULES),
         "fallback": Words("Offer it when a caller's need fits no other service", group=_RULES),
         "min_notice_minutes": Words("Least notice, in minutes", "Empty for that of your booking rules.", _RULES),
         "horizon_days": Words("Furthest ahead, in days", "Empty for that of your booking rules.", _RULES),
         "questions": Words("Questions to ask when booking", "The answers are kept with the booking.", item="question"),
+    },
+    "Variant": {
+        "name": Words("Name", "Such as Large."),
+        "minutes": Words("Length in minutes", "Empty for that of the service."),
+        "price": Words("Price", "Empty for that of the service."),
+        "aliases": Words("Also called", "Such as big, labrador. A caller who says one is not asked."),
     },
     "Question": {
         "ask": Words("What is asked", "Such as “What's the make and model?”", kind="text"),
@@ -100,6 +121,12 @@ WORDS: dict[str, dict[str, Words]] = {
         "aliases": Words("Also called, in Spanish", _ALIASES.hint),
         "price": Words("Price in Spanish", "Needed if the price has words, such as “desde $40”."),
         "description": Words("Description in Spanish"),
+        "ask_variant": Words("How to ask which size or kind, in Spanish", kind="text"),
+    },
+    "VariantWords": {
+        "name": Words("Name in Spanish"),
+        "aliases": Words("Also called, in Spanish", _ALIASES.hint),
+        "price": Words("Price in Spanish", "Needed if the price has words."),
     },
     "StaffWords": {
         "name": Words("Name in Spanish", "Empty if it is the same."),
@@ -165,6 +192,7 @@ WORDS: dict[str, dict[str, Words]] = {
         "cancellation": Words("After a cancellation"),
         "reminder": Words("Reminder", "“Reply 1 to confirm, 2 to cancel or move” follows it."),
         "reminder_hours": Words("Hours ahead to remind", "Such as 24, or 48, 2. Empty for never."),
+        "recalls": Words("Text customers who are due again", "Only those who have agreed to it."),
         "quiet_hours": Words("Quiet hours", "Such as 9pm-8am, or none."),
         "countries": Words("Countries to text", "Such as US, CA. Empty for just your own."),
         "max_per_number_per_day": Words("Most texts to one number in a day"),
