@@ -1,6 +1,6 @@
 """How well recorded people are heard through the call path, on virtual time. Exits 1 if a target is missed.
 
-Run: python benchmarks/hearing_clips.py FOLDER [--half tuning|held-out] [--kind KIND] [--misses]
+Run: python -m benchmarks.hearing_clips FOLDER [--half tuning|held-out] [--kind KIND] [--misses]
 FOLDER holds audio.jsonl and the 8 kHz clips that it lists; docs/hearing.md gives the format.
 """
 
@@ -8,28 +8,19 @@ import argparse
 import json
 import sys
 import wave
-from collections import defaultdict, deque
-from collections.abc import Callable
-from datetime import datetime
+from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from benchmarks.calls.virtual import VirtualCall, context_at
 from receptionist.agent.inputs import Said
-from receptionist.call import events
-from receptionist.call.floor import Floor, Phrases
-from receptionist.call.hints import hint_for
-from receptionist.call.transport import Played
-from receptionist.call.tuning import Tuning
-from receptionist.conversations.turn import Turn
 from receptionist.language.meaning import Context
 from receptionist.language.reader import read
 from receptionist.settings import Settings
 from receptionist.speech import load_speech
-from receptionist.speech.codec import decode_mulaw, encode_mulaw, silence
-from receptionist.speech.detector import Detector
-from receptionist.speech.engines import Transcript
+from receptionist.speech.codec import encode_mulaw, silence
 
 ASKED = {
     "yes_no": "confirm",
@@ -40,38 +31,6 @@ ASKED = {
 }
 TARGETS = {"yes_no": 0.93, "word": 1.0, "phone_number": 0.98, "digit": 0.92, "spelled_name": 0.92}
 HALVES = ("tuning", "held-out")
-
-
-def hear(mulaw: bytes, context: Context, detector: Detector, transcribe: Callable[[bytes], Transcript]) -> str:
-    """The words that the floor first hands to the agent, when `mulaw` follows the question."""
-    floor = Floor(Turn("call", 0, ("Go ahead.",), context.asked), Phrases("Wait.", "Sorry.", "Goodbye."), Tuning())
-    frames = deque(detector.feed(mulaw))
-    actions = deque(floor.start())
-    recognitions: list[events.Recognise] = []
-    while actions or frames:
-        if not actions:
-            # A transcript that more speech is about to outdate would be abandoned, so it is not worked out.
-            if recognitions and not any(frames[n].speech >= 0.5 for n in range(min(len(frames), 6))):
-                job = recognitions.pop(0)
-                actions += floor.handle(events.Transcribed(job.job, transcribe(job.mulaw)))
-            else:
-                actions += floor.handle(frames.popleft())
-            continue
-        match action := actions.popleft():
-            case events.Synthesise():
-                for index in range(len(action.clauses)):
-                    actions += floor.handle(events.Synthesised(action.reply, index, silence(0.02)))
-            case events.Mark():
-                actions += floor.handle(Played(action.name))
-            case events.Recognise():
-                recognitions.append(action)
-            case events.Abandon():
-                recognitions = [job for job in recognitions if job.job != action.job]
-            case events.Understand():
-                actions += floor.handle(events.Understood(action.text, read(action.text, context)))
-            case events.TakeTurn():
-                return action.input.text if isinstance(action.input, Said) else ""
-    return ""
 
 
 def read_clip(path: Path) -> bytes:
@@ -112,16 +71,13 @@ def main() -> int:
     speech = load_speech(Settings.model_construct())
     missed = False
     for kind in options.kind or ASKED:
-        context, hint = Context(datetime.fromisoformat("2027-03-01T10:00"), ASKED[kind]), hint_for(ASKED[kind], ())
+        context = context_at(ASKED[kind])
         results: dict[str, list[bool]] = defaultdict(list)
         for half in options.half or HALVES:
             for row in clips_in(options.folder, kind, half):
-                text = hear(
-                    read_clip(options.folder / row["file"]),
-                    context,
-                    speech.new_detector(),
-                    lambda mulaw, hint=hint: speech.recogniser.transcribe(decode_mulaw(mulaw), hint),
-                )
+                call = VirtualCall(speech, ASKED[kind])
+                call.hear(read_clip(options.folder / row["file"]))
+                text = next((turn.text for _, turn in call.turns if isinstance(turn, Said)), "")
                 results[half].append(right := is_right(row, text, context))
                 if kind == "yes_no" and not right and read(text, context).answer == "yes":
                     missed = True

@@ -101,11 +101,11 @@ def _converse(tunnel: Tunnel, caller: Caller, floor: AbstractContextManager[obje
                 began, ended = line.say(mulaw)
                 line.await_reply(ended, audio_of(HOLDING_PHRASE))
                 record = line.record()
-            replies.append(_timed(line, key, mulaw, record, began, ended))
+            replies.append(timed(line, key, mulaw, record, began, ended))
         raise CarrierError(f"The call was not over after {MOST_TURNS} turns")
 
 
-def _timed(line: TimedCall, key: str, mulaw: bytes, record: dict[str, object], began: float, ended: float) -> Reply:
+def timed(line: TimedCall, key: str, mulaw: bytes, record: dict[str, object], began: float, ended: float) -> Reply:
     audio = [arrival for arrival in line.since(ended) if arrival.audio.strip(b"\xff")]
     answer = [arrival for arrival in audio if arrival.audio not in audio_of(HOLDING_PHRASE)]
     if not answer:
@@ -121,6 +121,6 @@ def _timed(line: TimedCall, key: str, mulaw: bytes, record: dict[str, object], b
         ended,
         seconds=answer[0].at - ended,
         all_arrived_seconds=answer[-1].at - ended,
-        stall_seconds=max((arrival.stall_seconds for arrival in answer[1:]), default=0),
+        stall_seconds=max((arrival.stall_seconds for arrival in answer[1 + (key == "confirm") :]), default=0),
         cut_in=any(arrival.audio and arrival.at < ended for arrival in line.since(began)),
     )

@@ -30,7 +30,7 @@ def target(label: str, value: float, most: float) -> None:
 def replies(timed: Sequence[Reply], verbose: bool) -> None:
     plain = [reply for reply in timed if not reply.is_consent]
     spread("reply", (reply.seconds for reply in plain))
-    spread("reply to a consent", (reply.seconds for reply in timed if reply.is_consent))
+    spread("first audio after a read-back's answer", (reply.seconds for reply in timed if reply.is_consent))
     print(f"  callers cut off: {sum(reply.cut_in for reply in timed)} of {len(timed)}")
     target("longest stall inside a reply, ms", 1000 * max(reply.stall_seconds for reply in timed), 150)
     for reply in sorted(timed, key=lambda reply: (reply.call_sid, reply.began)) if verbose else ():
