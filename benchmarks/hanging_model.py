@@ -18,8 +18,8 @@ from benchmarks.calls.bookings import audio_of
 from benchmarks.calls.callers import SALON_TIME, Caller, all_callers
 from benchmarks.calls.clips import clip
 from benchmarks.calls.line import TimedCall, last_words
-from receptionist.agent.wording import HOLDING_PHRASE
 from receptionist.conversations.hosted_reader import Guess
+from receptionist.language.phrasing import Words
 from receptionist.llm.chain import FAILURES_BEFORE_REST
 from receptionist.simulator import Carrier, ServerProcess
 
@@ -80,7 +80,7 @@ def lines_of(caller: Caller) -> list[str]:
 
 def spoken_calls(callers: list[Caller]) -> list[float]:
     """From the last voiced sample until the answer itself plays, behind any holding phrase."""
-    holding, one_speaker, waits = audio_of(HOLDING_PHRASE), threading.Lock(), []
+    holding, one_speaker, waits = audio_of(Words("spoken", "US")("holding")), threading.Lock(), []
     clips = {caller: [clip(text, caller.voice) for text in lines_of(caller)] for caller in callers}
 
     def ring(caller: Caller) -> None:

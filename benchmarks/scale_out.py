@@ -27,7 +27,7 @@ import psutil
 import psycopg
 
 from benchmarks.scale_rig import Cluster, nginx
-from receptionist.agent.wording import TROUBLE_PHRASE
+from receptionist.language.phrasing import Words
 from receptionist.notifications.sms import TEXT_STATUS_PATH
 from receptionist.simulator import Carrier, ServerProcess
 from receptionist.simulator.tunnel import WEBHOOK_TIMEOUT_SECONDS, new_sid
@@ -98,7 +98,7 @@ class Callers:
             if (gather := twiml.find("Gather")) is None:
                 await asyncio.sleep(len(heard.split()) / WORDS_A_SECOND)
                 ending = "booked" if phone in self.told_of_a_booking else "FAILED: ended with no booking"
-                if TROUBLE_PHRASE in heard:
+                if Words("spoken", "US")("trouble") in heard:
                     ending = "apology and transfer" if twiml.find("Dial") is not None else "FAILED: stranded"
                 break
             answer = self._answer(phone, heard, gather)

@@ -16,6 +16,7 @@ from fastapi.staticfiles import StaticFiles
 
 from receptionist.agent.wording import fixed_spoken_phrases
 from receptionist.business import Business
+from receptionist.business.parts import ENGLISH
 from receptionist.call.capacity import StreamPlaces
 from receptionist.call.patience import THREADS
 from receptionist.clock import Clock, clock_starting_at, system_clock
@@ -44,7 +45,7 @@ from receptionist.llm.providers import chain_from
 from receptionist.monitoring import tracing
 from receptionist.notifications.sms import SmsSender, TwilioSms
 from receptionist.settings import Settings
-from receptionist.speech import load_speech
+from receptionist.speech import Speech, load_speech
 from receptionist.store.backups import backup_folder
 from receptionist.store.business_versions import CurrentBusiness
 from receptionist.store.calendar_states import NOT_MIRRORS
@@ -148,7 +149,7 @@ def create_app(
     def warm_again(business: Business) -> None:
         threading.Thread(target=wired.conversations.warm, name="reader-warming", daemon=True).start()
         if speech:
-            speech.warm(fixed_spoken_phrases(business))
+            _prepare_speech(speech, settings, business)
 
     @asynccontextmanager
     async def lifespan(_app: FastAPI) -> AsyncIterator[None]:
@@ -161,7 +162,7 @@ def create_app(
         await asyncio.to_thread(wired.conversations.warm)
         wired.business.listeners.append(warm_again)
         if speech:
-            speech.warm(fixed_spoken_phrases(wired.business()))
+            _prepare_speech(speech, settings, wired.business())
         jobs = list(wired.background)
         if settings.heartbeat_url:  # it waits first, so that a server that keeps failing to start stays silent
             beat = Heartbeat(settings, wired.database, asyncio.get_running_loop(), lambda: calls.draining)
@@ -211,3 +212,13 @@ def _clock_for(settings: Settings) -> Clock:
         return system_clock
     log.warning("REHEARSAL: the clock starts at %s. Unset RECEPTIONIST_START_TIME for real use.", settings.start_time)
     return clock_starting_at(settings.start_time)
+
+
+def _prepare_speech(speech: Speech, settings: Settings, business: Business) -> None:
+    phrases = {str(each): fixed_spoken_phrases(business.speaking(each)) for each in business.languages}
+    english = phrases.pop(ENGLISH, [])
+    if phrases or speech.others:
+        from receptionist.speech.other_languages import learn  # noqa: PLC0415 - Whisper's runtime alone takes memory
+
+        speech.in_background(lambda: learn(speech, settings, phrases))
+    speech.warm(english)

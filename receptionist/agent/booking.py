@@ -264,6 +264,7 @@ def _read_back(scene: Scene, task: BookTask, visit: Visit) -> Reply:
         name_unsure=caller.name_unsure or guests[0].name is None,
         dependant=not guests[0].is_caller,
         new_owner=caller.misgreeted,
+        language=business.language if len(business.languages) > 1 else None,
     )
     is_theirs = trusts_caller_id(scene.tools) and scene.phone == scene.tools.actor.phone
     if is_theirs and (known := find_customer(scene.tools, customer)):

@@ -9,7 +9,18 @@ from receptionist.language.meaning import Asked, Context, OwnerQuestion
 from receptionist.tools.vocabulary import language_context
 
 
-def context_for(business: Business, state: State, now: datetime) -> Context:
+def context_for(business: Business, state: State, now: datetime, words: str = "") -> Context:
+    """In the conversation's language, unless `words` are clearly in another that the business speaks."""
+    context = _context_in(business.speaking(state.language), state, now)
+    if words and len(business.languages) > 1:
+        from receptionist.language.detection import language_of  # noqa: PLC0415 - one language needs none
+
+        if (spoken := language_of(words, context, business.languages)) != context.language:
+            return _context_in(business.speaking(spoken), state, now)
+    return context
+
+
+def _context_in(business: Business, state: State, now: datetime) -> Context:
     task = state.task
     search = task.search if isinstance(task, BookTask | MoveTask) else None
     starts = [offer.start for offer in search.offered] if search and state.asked != Asked.DATE else []

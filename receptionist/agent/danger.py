@@ -101,9 +101,9 @@ def _alarm(scene: Scene, danger: Danger, heard: Meaning) -> Reply:
     if is_life:
         scene.phrases.clear()
         _say_emergency_number(scene, "emergency")
-    elif danger.on_the_road and not entry:
+    elif danger.on_the_road and not (entry and entry.advice):
         scene.say("do_not_drive")
-    if entry:
+    if entry and entry.advice:  # empty if untranslated
         scene.say("owner_text", text=entry.advice)
     if not is_life:
         _say_emergency_number(scene, "if_in_danger")

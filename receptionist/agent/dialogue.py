@@ -2,7 +2,18 @@
 
 from collections.abc import Callable
 
-from receptionist.agent import contact, danger, keypad, recovery, requests, steering, tasks, transfer, waitlist_replies
+from receptionist.agent import (
+    contact,
+    danger,
+    keypad,
+    languages,
+    recovery,
+    requests,
+    steering,
+    tasks,
+    transfer,
+    waitlist_replies,
+)
 from receptionist.agent.inputs import HungUp, Input, Pressed, Said, Silence, TransferFailed
 from receptionist.agent.main_menu import ask_what_next
 from receptionist.agent.reply import Reply
@@ -81,6 +92,11 @@ def _reply_to(scene: Scene, did: Input, heard: Meaning) -> Reply:
             if reply := transfer.try_the_next(scene):
                 return reply
             return tasks.advance(scene)
+        case Pressed() if language := languages.chosen_by(scene, did.digits):
+            languages.change_to(scene, language)
+            return _on_meaning(scene, Meaning((Steer("repeat"),)))
+        case Said() if languages.is_only_asked_for(scene, did.text):
+            return _on_meaning(scene, Meaning((Steer("repeat"),)))
         case Pressed():
             return _on_keys(scene, did.digits)
         case Said() if not scene.on_call and did.text.strip(" .)") in state.menu:

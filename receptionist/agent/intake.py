@@ -9,12 +9,12 @@ _NOT_GIVEN = "not given"
 
 
 def ask(scene: Scene, task: BookTask) -> Reply | None:
-    """Someone who cannot be understood still gets their booking; staff see what is missing."""
+    """Someone who cannot be understood, or cannot be asked in their language, still gets their booking."""
     offered, scene.state.caller.offered_answers = scene.state.caller.offered_answers, {}
     labels = {question.label for question in task.questions(scene.business)}
     task.answers = {label: answer for label, answer in offered.items() if label in labels} | task.answers
     while question := task.open_question(scene.business):
-        if not question.yes_no and scene.on_call and scene.state.keypad:
+        if not question.ask or (not question.yes_no and scene.on_call and scene.state.keypad):
             task.answers[question.label] = _NOT_GIVEN
             continue
         scene.say("owner_text", text=question.ask)
@@ -41,7 +41,8 @@ def forget_disputed(task: BookTask, heard: Meaning) -> bool:
 
 
 def read_back(scene: Scene, task: BookTask) -> None:
+    headings = {each.label: each.heading(scene.business.language) for each in task.questions(scene.business)}
     for label, answer in task.answers.items():
         if answer != _NOT_GIVEN:
             key = {"yes": "read_ticked", "no": "read_unticked"}.get(answer, "read_answer")
-            scene.say(key, label=label, answer=answer)
+            scene.say(key, label=headings.get(label, label), answer=answer)

@@ -27,9 +27,9 @@ def answer_all(scene: Scene, heard: Meaning, in_hand: Sequence[str] = ()) -> Non
     for question in dict.fromkeys(heard.all(Question)):
         state.topic, state.last_topic = None, question.topic if state.task is None else None
         said_before = len(scene.phrases)
-        if question.faq is not None:
-            scene.say("owner_text", text=scene.business.faq[question.faq].answer)
-        elif question.unlisted or not _answer_from_facts(scene, question, in_hand):
+        if question.faq is not None and (answer := scene.business.faq[question.faq].answer):  # empty if untranslated
+            scene.say("owner_text", text=answer)
+        elif question.faq is not None or question.unlisted or not _answer_from_facts(scene, question, in_hand):
             unanswered.append(question)
             continue
         scene.phrases[said_before:] = [
@@ -147,7 +147,7 @@ def _hours(scene: Scene, days: Days | None) -> None:
         return
     spells = []
     for shifts, run in groupby(WEEKDAYS, key=lambda weekday: business.hours.get(weekday, ())):
-        names = [weekday.title() for weekday in run]
+        names = [_weekday(WEEKDAYS.index(weekday)) for weekday in run]
         if shifts:
             label = phrase("days_from_to", first=names[0], last=names[-1]) if len(names) > 1 else names[0]
             spells.append(phrase("spell", days=label, shifts=_shifts(shifts)))
@@ -176,8 +176,12 @@ def _about_a_person(scene: Scene, staff_id: str, question: Question) -> None:
         does = [scene.service_name(service.id) for service in business.services if staff.does(service.id)]
         scene.say("staff_does", staff=name, services=does[:LISTED_AT_ONCE])
     weekly = rules.hours if staff.hours is None else staff.hours
-    if days := [WEEKDAYS[index].title() for index in range(7) if weekly.get(index) and rules.hours.get(index)]:
+    if days := [_weekday(index) for index in range(7) if weekly.get(index) and rules.hours.get(index)]:
         scene.say("staff_days", staff=name, days=days)
+
+
+def _weekday(index: int) -> Phrase:
+    return phrase("weekday", day=date.fromordinal(index + 1))
 
 
 def _shifts(shifts: tuple[Shift, ...]) -> list[Phrase]:

@@ -9,8 +9,8 @@ from calendar_core.tables import Booking
 from receptionist.agent.reply import Reply, phrase
 from receptionist.agent.scene import Scene
 from receptionist.agent.state import BookTask, Finder, Option
-from receptionist.language.en.rule_words import CODES, describe_rule, rule_parts
 from receptionist.language.meaning import Asked, Meaning, Repeat
+from receptionist.language.phrasing import CODES, rule_parts
 from receptionist.tools.bookings import BookAppointment
 from receptionist.tools.context import Refused
 from receptionist.tools.series import BookSeries, in_scope, plan_series
@@ -64,7 +64,9 @@ def read_back(scene: Scene, task: BookTask, repeat: Repeat, first: BookAppointme
         scene.say("cannot_repeat")
         return None
     clashes = [each.start for each in dates if each.conflict]
-    scene.say("read_series", rule=describe_rule(repeat.rule), count=len(free), last=scene.wall(free[-1]))
+    scene.say(
+        "read_series", rule=scene.words.phrasing.describe_rule(repeat.rule), count=len(free), last=scene.wall(free[-1])
+    )
     say_clashes(scene, "read_left_out", clashes)
     return series.model_copy(update={"skip": tuple(clashes)})
 

@@ -8,8 +8,8 @@ from calendar_core.tables import Booking
 from receptionist.agent.reply import Phrase, Plain, Reply, phrase
 from receptionist.agent.state import Option, State
 from receptionist.business import Business
-from receptionist.language.en.spoken import in_mid_sentence
 from receptionist.language.meaning import Asked
+from receptionist.language.phrasing import Words, words_of
 from receptionist.store.name_search import fold
 from receptionist.store.tables import InboxItem
 from receptionist.tools import deliveries, inbox
@@ -33,7 +33,12 @@ class Scene:
 
     @property
     def business(self) -> Business:
-        return self.tools.business
+        """As it is told to this caller. What is done, is done with `tools.business`."""
+        return self.tools.business.speaking(self.state.language)
+
+    @property
+    def words(self) -> Words:
+        return words_of(self.business)
 
     @property
     def on_call(self) -> bool:
@@ -131,22 +136,24 @@ class Scene:
         return bool(phone and self.can_text(phone) and deliveries.would_go_now(self.tools.work, self.business, phone))
 
     def service_name(self, service_id: str) -> str:
-        return in_mid_sentence(self.business.service_name(service_id))
+        return self.words.phrasing.in_mid_sentence(self.business.service_name(service_id))
 
     def booked_as(self, service_id: str) -> str:
         """A discreet business does not write down what somebody's appointment is for."""
-        return (
-            "appointment" if self.business.privacy.discreet and self.channel == "sms" else self.service_name(service_id)
-        )
+        return self.words("an_appointment") if self._names_no_service else self.service_name(service_id)
+
+    @property
+    def _names_no_service(self) -> bool:
+        return self.business.privacy.discreet and self.channel == "sms"
 
     def describe(self, visit: Sequence[Booking]) -> Phrase:
         """ "your haircut", or "Leo's haircut"."""
         services = list(dict.fromkeys(self.booked_as(booking.service) for booking in visit))
         names = list(dict.fromkeys(booking.name for booking in visit))
-        caller = fold(self.state.caller.name or "")
+        caller, unnamed = fold(self.state.caller.name or ""), "_unnamed" * self._names_no_service
         if len(names) == 1 and caller and fold(names[0]).split()[0] == caller.split()[0]:
-            return phrase("yours", services=services)
-        return phrase("theirs", name=" and ".join(names), services=services)
+            return phrase(f"yours{unnamed}", services=services)
+        return phrase(f"theirs{unnamed}", name=names, services=services)
 
     def staff_names(self, staff_ids: Sequence[str]) -> list[str]:
         return [self.business.staff_name(staff) for staff in dict.fromkeys(staff_ids)]

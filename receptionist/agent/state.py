@@ -190,6 +190,8 @@ class Worry(BaseModel):
 
 class State(BaseModel):
     version: Literal[1] = 1
+    language: str | None = None  # None for the business's first
+    greeted_in: list[str] = []  # once the language has changed
     caller: Caller = Caller()
     task: Annotated[Task, Field(discriminator="kind")] | None = None
     paused: BookTask | None = None  # a booking to come back to

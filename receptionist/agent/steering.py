@@ -5,6 +5,7 @@ from receptionist.agent.main_menu import ask_what_next
 from receptionist.agent.reply import Reply
 from receptionist.agent.scene import Scene
 from receptionist.agent.state import BookTask, MessageTask
+from receptionist.business.parts import LANGUAGE_NAMES
 from receptionist.language.meaning import Asked, Meaning, Need, NotForUs, Question, Request
 from receptionist.tools.online_booking import TextBookingLink, can_text_booking_link, text_booking_link
 
@@ -69,10 +70,11 @@ def turn_away(scene: Scene, heard: Meaning) -> Reply | None:
         state.task = MessageTask(about="A sales call.", so_far=f"{heard.words} ")
         return messages.advance(scene, state.task)
     if again:
-        return transfer.get_a_person(scene, about="Does not speak English.")
+        spoken = " or ".join(LANGUAGE_NAMES[each] for each in scene.business.languages)
+        return transfer.get_a_person(scene, about=f"Does not speak {spoken}.")
     scene.leave_note("message", f"(In another language.)\n{heard.words}")
     scene.reach("message")
-    return scene.ask(state.asked, "only_english")
+    return scene.ask(state.asked, "only_english" if len(scene.business.languages) == 1 else "other_language")
 
 
 def return_pleasantry(scene: Scene, heard: Meaning) -> Reply | None:

@@ -1,7 +1,7 @@
 """Saying which days and times someone would take."""
 
-import calendar
 from collections.abc import Sequence
+from datetime import date
 
 from calendar_core.constraints import DayRange, Days, Times, TimeWindow
 from receptionist.agent.reply import Phrase, phrase
@@ -22,8 +22,8 @@ def describe(days: Days, times: Times) -> Phrase:
     return phrase("wish_both", first=_except(on, not_on), second=_except(at, list(map(_window, times.not_windows))))
 
 
-def _plural(weekdays: Sequence[int]) -> list[str]:
-    return [f"{calendar.day_name[weekday]}s" for weekday in weekdays]
+def _plural(weekdays: Sequence[int]) -> list[Phrase]:
+    return [phrase("weekdays", day=date.fromordinal(weekday + 1)) for weekday in weekdays]
 
 
 def _except(wanted: Phrase, unwanted: list[Phrase]) -> Phrase:

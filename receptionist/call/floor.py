@@ -64,7 +64,7 @@ class _Handed:
 class Floor:
     def __init__(self, first_turn: Turn, phrases: Phrases, tuning: Tuning) -> None:
         self._turn = first_turn
-        self._phrases = phrases
+        self.phrases = phrases  # they follow the caller's language
         self._tuning = tuning
         self._phase = Phase.TALKING
         self._actions: list[Action] = []
@@ -210,7 +210,7 @@ class Floor:
         between_turns = self._playback.finished and not (self._utterance or self._keys)
         if self._now >= tuning.longest_call_seconds + (0 if between_turns else tuning.overtime_seconds):
             self._out_of_time = True
-            self._say_last(self._phrases.too_long)
+            self._say_last(self.phrases.too_long)
         else:
             self._speak()
 
@@ -223,7 +223,7 @@ class Floor:
         elif not self._hung_up and not (self._utterance and self._utterance.silence_seconds < tuning.blip_seconds):
             if self._now >= self._holding_due:
                 self._holding_due = self._now + tuning.holding_again_seconds
-                self._begin([Clause(text) for text in split_clauses(self._phrases.holding)])
+                self._begin([Clause(text) for text in split_clauses(self.phrases.holding)])
             self._actions += self._playback.send()
 
     def _part(self) -> None:
@@ -423,7 +423,7 @@ class Floor:
             self._finish()
             return
         self._in_trouble = True
-        self._say_last(self._phrases.trouble)
+        self._say_last(self.phrases.trouble)
 
     def _say_last(self, phrase: str) -> None:
         self._cut_reply()

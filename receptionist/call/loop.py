@@ -11,7 +11,7 @@ from functools import partial
 from typing import Any, Protocol
 
 from receptionist.agent.inputs import HungUp, Input
-from receptionist.agent.wording import ACKNOWLEDGING_PHRASE, HOLDING_PHRASE, TOO_LONG_PHRASE, TROUBLE_PHRASE
+from receptionist.business.parts import ENGLISH
 from receptionist.call import events
 from receptionist.call.floor import Floor, Phrases
 from receptionist.call.hints import NamesBySound, by_sound, hint_for
@@ -20,6 +20,7 @@ from receptionist.call.transport import Audio, Closed, Transport
 from receptionist.call.tuning import Tuning
 from receptionist.conversations.turn import Turn
 from receptionist.language.meaning import Asked, Meaning
+from receptionist.language.phrasing import Words
 from receptionist.monitoring import metrics
 from receptionist.monitoring.context import InConversation
 from receptionist.monitoring.logs import log_failure
@@ -43,7 +44,7 @@ class Dialogue(Protocol):
 
     def record_timing(self, conversation_id: str, turn_number: int, stages: dict[str, float], /) -> None: ...
 
-    def vocabulary(self) -> tuple[str, ...]: ...
+    def vocabulary(self, language: str, /) -> tuple[str, ...]: ...
 
     def customer_names(self) -> list[str]: ...
 
@@ -58,8 +59,11 @@ async def run_call(
 ) -> bool:
     """Talk until our last words have been played or the line closes. A turn under way is committed first.
 
+    It also ends, with the turn unsaid, at one in a language that `speech` has no voice for.
     Tells whether it ended in an apology because the database is down.
     """
+    if speech.speaking(first_turn.language) is None:
+        return False
     call = _Call(transport, first_turn, conversations, speech, tuning or Tuning(), patience or Patience())
     with InConversation(first_turn.conversation_id), metrics.LIVE_STREAMS.track_inprogress():
         await call.run()
@@ -80,9 +84,11 @@ class _Call:
         self._patience = patience
         self._transport = transport
         self._conversations = conversations
-        self._speech = speech
+        self._all_speech = speech
+        self._language = first_turn.language
+        self._speech = speech.speaking(self._language) or speech
         self._id = first_turn.conversation_id
-        self._floor = Floor(first_turn, Phrases(HOLDING_PHRASE, TROUBLE_PHRASE, TOO_LONG_PHRASE), tuning)
+        self._floor = Floor(first_turn, _phrases_in(self._language), tuning)
         self._commit_deadline_seconds = tuning.turn_deadline_seconds
         self._events: asyncio.Queue[events.Event] = asyncio.Queue()
         self._tasks: set[asyncio.Task[None]] = set()  # cancelled when the call ends
@@ -131,7 +137,7 @@ class _Call:
             case events.Clear():
                 await self._transport.clear()
             case events.Recognise(number, mulaw, asked):
-                job = self._speech.recognise(mulaw, self._hint(mulaw, asked), self._id, Priority.AHEAD)
+                job = self._recognise(mulaw, asked)
                 job.future.add_done_callback(partial(self._keep_as_draft, mulaw))
                 self._recognitions[number] = job
                 _spawn(self._await_transcript(number), self._tasks)
@@ -139,7 +145,9 @@ class _Call:
                 if draft := self._speech.draft(mulaw, self._hint(mulaw, asked), self._id):
                     draft.future.add_done_callback(partial(self._keep_as_draft, mulaw))
             case events.Acknowledge():
-                audio = self._speech.synthesise(ACKNOWLEDGING_PHRASE, "normal", self._id, Priority.AHEAD)
+                audio = self._speech.synthesise(
+                    _say(self._language, "acknowledging"), "normal", self._id, Priority.AHEAD
+                )
                 if audio.done() and not audio.exception():
                     await self._transport.play(audio.result())
             case events.Hurry(number) if number in self._recognitions:
@@ -160,9 +168,17 @@ class _Call:
                 metrics.note_reply("stream", stages)
                 _spawn(self._record_timing(turn_number, stages), self._writes)
 
+    def _recognise(self, mulaw: bytes, asked: str) -> Job[Transcript]:
+        hint = self._hint(mulaw, asked)
+        if asked == Asked.OPEN and self._all_speech.others:
+            return self._all_speech.recognise_any(mulaw, hint, self._language, self._id, Priority.AHEAD)
+        return self._speech.recognise(mulaw, hint, self._id, Priority.AHEAD)
+
     def _hint(self, mulaw: bytes, asked: str) -> Hint:
         drafted, words = self._draft
         hint = hint_for(asked, self._vocabulary, self._customer_names)
+        if self._language != ENGLISH and hint.vocabulary != self._vocabulary:  # the other hints are English
+            return Hint()
         return replace(hint, draft=words) if mulaw.startswith(drafted) else hint
 
     def _keep_as_draft(self, mulaw: bytes, done: Future[Transcript]) -> None:
@@ -196,7 +212,7 @@ class _Call:
 
     async def _load_vocabulary(self) -> None:
         try:
-            self._vocabulary = await asyncio.to_thread(self._conversations.vocabulary)
+            self._vocabulary = await asyncio.to_thread(self._conversations.vocabulary, self._language)
         except Exception as error:
             log_failure("Loading the vocabulary", error)
 
@@ -236,11 +252,17 @@ class _Call:
         except Exception as error:
             self.lost_the_database = isinstance(error, DatabaseDown)
             if self.lost_the_database and not isinstance(action.input, HungUp):
-                self._conversations.note_apology(self._id, action.input, key, TROUBLE_PHRASE)
+                self._conversations.note_apology(self._id, action.input, key, self._floor.phrases.trouble)
             log_failure("A turn", error)
             self._events.put_nowait(events.TurnFailed())
             return
         self._answered_at = time.monotonic()
+        if turn.language != self._language:
+            if (speech := self._all_speech.speaking(turn.language)) is None:
+                self._events.put_nowait(Closed())  # the carrier's voice goes on
+                return
+            self._speech, self._language, self._floor.phrases = speech, turn.language, _phrases_in(turn.language)
+            _spawn(self._load_vocabulary(), self._tasks)
         if turn.asked == Asked.NAME and self._customer_names is None:
             _spawn(self._load_customer_names(), self._tasks)
         if action.waited_seconds is not None:
@@ -261,13 +283,21 @@ class _Call:
                 self._events.put_nowait(events.Synthesised(action.reply, index, mulaw))
         except Exception as error:
             log_failure("Synthesis", error)
-            self._events.put_nowait(events.SynthesisFailed(action.reply))
+            self._events.put_nowait(events.SynthesisFailed(action.reply) if self._language == ENGLISH else Closed())
 
     async def _record_timing(self, turn_number: int, stages: dict[str, float]) -> None:
         try:
             await asyncio.to_thread(self._conversations.record_timing, self._id, turn_number, stages)
         except Exception as error:
             log_failure("Recording a reply's timing", error)
+
+
+def _say(language: str, key: str) -> str:
+    return Words("spoken", "", language=language)(key)
+
+
+def _phrases_in(language: str) -> Phrases:
+    return Phrases(_say(language, "holding"), _say(language, "trouble"), _say(language, "too_long"))
 
 
 def _spawn(work: Coroutine[Any, Any, None], tasks: set[asyncio.Task[None]]) -> asyncio.Task[None]:

@@ -6,7 +6,6 @@ from itertools import islice
 
 from sqlmodel import col, select
 
-from receptionist.language.en.text_replies import is_reaction
 from receptionist.store.database import UnitOfWork
 from receptionist.store.delivery_tables import Delivery
 from receptionist.store.tables import Conversation, TurnRecord
@@ -22,8 +21,6 @@ _TELLING_LENGTH = 15  # a long message is quoted only in part
 
 def own_words(work: UnitOfWork, phone: str, body: str) -> str | None:
     """The text without what it quotes of the thread. None for a reaction."""
-    if is_reaction(body):
-        return None
     # The phone's own words may have quotation marks too, so each opening one is tried.
     starts = [mark.start() for mark in islice(_OPENING.finditer(body), 4)]
     quotations = [found for start in starts if (found := _QUOTATION.match(body, start))]

@@ -1,7 +1,7 @@
 """What a 1 or a 2 does when it answers a reminder."""
 
 from calendar_core.tables import Booking
-from receptionist.agent.reply import Reply
+from receptionist.agent.reply import Phrase, Reply, phrase
 from receptionist.agent.scene import Scene
 from receptionist.agent.state import Option
 from receptionist.language.meaning import Asked
@@ -9,23 +9,20 @@ from receptionist.store import people
 from receptionist.store.question_tables import OpenQuestion
 from receptionist.tools import open_questions, reminders
 
-NO_LONGER_OPEN = "That has changed since we texted. Tell me what you need, and I'll help."
-# Keys, because the word "cancel" on its own would unsubscribe them.
-_MOVE_OR_CANCEL = "Reply 1 to move it, or 2 to cancel it. Until then it stays booked."
 
-
-def confirm(scene: Scene, question: OpenQuestion) -> str:
+def confirm(scene: Scene, question: OpenQuestion) -> Phrase:
     work, visit = scene.tools.work, _take_up(scene, question)
     if not visit:
-        return NO_LONGER_OPEN
+        return phrase("reply.no_longer_open")
+    label = reminders.label_of(scene.business, visit[0])
     if any(booking.displacement not in (None, "kept") for booking in visit):
-        return f"Sorry, we can no longer keep {question.label}. Tell me another time that suits you, and I'll move it."
+        return phrase("reply.cannot_keep", label=label)
     reminders.acknowledge(scene.tools, reminders.Acknowledge(booking_ids=tuple(booking.id for booking in visit)))
     open_questions.ask(
         work, question.phone, reminders.ACKNOWLEDGED, question.subject_id, question.label, question.expires_at
     )
     scene.reach("answered")
-    return f"{question.label} is confirmed."
+    return phrase("reply.confirmed", label=label)
 
 
 def offer_to_change(scene: Scene, question: OpenQuestion) -> Reply | None:
@@ -38,7 +35,7 @@ def offer_to_change(scene: Scene, question: OpenQuestion) -> Reply | None:
     scene.drop_task()
     staff = scene.staff_names([booking.staff for booking in visit])
     scene.say("have_booking", what=scene.describe(visit), staff=staff, start=scene.wall(visit[0].start_at))
-    scene.say("owner_text", text=_MOVE_OR_CANCEL)
+    scene.say("reply.move_or_cancel")  # by key, because the word "cancel" on its own would unsubscribe them
     reply = scene.state.last_reply = scene.ask(Asked.OPEN, None)
     scene.state.paused = None
     scene.state.menu = {"1": Option(intent="reschedule"), "2": Option(intent="cancel")}

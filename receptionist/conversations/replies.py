@@ -7,15 +7,16 @@ from string import ascii_lowercase
 
 from receptionist.agent.inputs import Said
 from receptionist.agent.questions import answer_all
-from receptionist.agent.reply import Reply
+from receptionist.agent.reply import Phrase, Reply, phrase
 from receptionist.agent.scene import Scene
 from receptionist.agent.state import State
 from receptionist.conversations import opting_out, reminder_replies
-from receptionist.conversations.answers import Answer
+from receptionist.conversations.answers import Answer, key_in_words
+from receptionist.conversations.texts import Heard
 from receptionist.conversations.turn import Turn
 from receptionist.conversations.turns import TurnTaker, state_for
-from receptionist.language.en.text_replies import KEY_MEANS
 from receptionist.language.meaning import Asked
+from receptionist.language.phrasing import Words, words_of
 from receptionist.store.database import UnitOfWork
 from receptionist.store.question_tables import OpenQuestion
 from receptionist.store.tables import Conversation
@@ -30,9 +31,8 @@ Answerer = Callable[[ToolContext, str, bool], str]
 
 ANSWERERS: dict[str, Answerer] = {waitlist.KIND: answer_offer, URGENT: answer_alert}  # by kind of question
 
-_DECLINES = ("2", "two", "no", "n", "no thanks")  # as they are stored while we ask which question is meant
+_DECLINES = ("2", "two", "no", "n", "no thanks")  # in a question that an earlier release left open
 _TAKE_NO_DIGIT = (Asked.SERVICE, Asked.STAFF, Asked.NAME, Asked.SPELL_NAME)
-_EVERY_ONE = ("all", "both")
 _STILL_TALKING = timedelta(minutes=15)
 _LISTED_AT_ONCE = 5
 _WHICH = "which"  # kept beside the dialogue's state, whose next save wipes it
@@ -40,13 +40,11 @@ _DIALOGUE = "dialogue"
 _GREETING = ("greeting", "disclosure", "hello_by_name")
 
 
-def route(
-    work: UnitOfWork, turns: TurnTaker, conversation: Conversation, body: str, answer: Answer, key: str
-) -> Turn | Said:
+def route(work: UnitOfWork, turns: TurnTaker, conversation: Conversation, heard: Heard, key: str) -> Turn | Said:
     """The turn, if it was taken here; otherwise what the dialogue is to hear."""
-    phone, accepts = conversation.phone or "", answer.accepts
+    phone, body, answer, accepts = conversation.phone or "", heard.words, heard.answer, heard.answer.accepts
     take = partial(turns.take_aside, work, conversation, body, key)
-    if about_stopping := opting_out.respond(work, phone, body, accepts):
+    if about_stopping := opting_out.respond(work, phone, heard.stop, accepts):
         return take(about_stopping)
     questions = open_questions.open_for(work, phone)
     which = conversation.state.get(_WHICH)
@@ -54,7 +52,7 @@ def route(
         if chosen == [_DIALOGUE]:
             return Said(which["word"])
         meant = [question for question in questions if _name(question) in chosen]
-        return take(partial(_answer, meant, Answer(which["word"] not in _DECLINES)))
+        return take(partial(_answer, meant, Answer(which.get("accepts", which["word"] not in _DECLINES))))
     state = state_for(conversation) or State()
     unanswered = [question for question in questions if question.kind != ACKNOWLEDGED]
     if accepts is None or not questions:
@@ -71,10 +69,11 @@ def route(
     possible = (unanswered or questions) if accepts else questions
     if len(possible) == 1 and not is_waiting:
         return take(partial(_answer, possible, answer))
-    choices, words = _which(possible[:_LISTED_AT_ONCE], is_waiting, accepts)
+    wording = words_of(turns.business().speaking(state.language))
+    choices, words = _which(wording, possible[:_LISTED_AT_ONCE], is_waiting, accepts)
     turn = take(partial(_tell, words, Asked.WHICH_TEXT))
-    word = ("1" if accepts else "2") if answer.is_key else KEY_MEANS["1" if accepts else "2"]
-    conversation.state = conversation.state | {_WHICH: {"word": word, "choices": choices}}
+    word = ("1" if accepts else "2") if answer.is_key else key_in_words(wording, "1" if accepts else "2")
+    conversation.state = conversation.state | {_WHICH: {"word": word, "accepts": accepts, "choices": choices}}
     return turn
 
 
@@ -86,32 +85,35 @@ def _ends_a_chat(state: State, answer: Answer, body: str) -> bool:
     return not answer.accepts or is_slight or bool(answer.meaning.moves & {"thank_you", "goodbye"})
 
 
-def _which(questions: Sequence[OpenQuestion], or_dialogue: bool, accepted: bool) -> tuple[dict[str, list[str]], str]:
+def _which(
+    wording: Words, questions: Sequence[OpenQuestion], or_dialogue: bool, accepted: bool
+) -> tuple[dict[str, list[str]], str]:
     """Letters, because another digit would be as doubtful as the first."""
     options = [(_name(question), question.label) for question in questions]
-    options += [(_DIALOGUE, "my last question")] * or_dialogue
+    options += [(_DIALOGUE, wording("reply.last_question"))] * or_dialogue
     lettered = list(zip(ascii_lowercase, options, strict=False))
     choices = {letter: [name] for letter, (name, _) in lettered}
-    lines = [f"{letter.upper()} for {label}" for letter, (_, label) in lettered]
+    lines = [wording("reply.choice", letter=letter.upper(), label=label) for letter, (_, label) in lettered]
     if accepted and not or_dialogue and all(question.kind in (REMINDER, ACKNOWLEDGED) for question in questions):
-        choices |= {word: [name for name, _ in options] for word in _EVERY_ONE}
-        lines.append("ALL to confirm them all")
-    return choices, f"Which is that for? Reply {', '.join(lines[:-1])}, or {lines[-1]}."
+        choices |= {word: [name for name, _ in options] for word in wording("reply.every_one").split(", ")}
+        lines.append(wording("reply.confirm_all"))
+    return choices, wording("reply.which", choices=", ".join(lines[:-1]), last=lines[-1])
 
 
 def _answer(questions: Sequence[OpenQuestion], answer: Answer, scene: Scene) -> Reply:
-    told, accepted = [], bool(answer.accepts)
+    told: list[Phrase] = []
+    accepted = bool(answer.accepts)
     if scene.state.asked == Asked.SERVICE and any(question.kind == waitlist.KIND for question in questions):
         scene.drop_task()  # it began as a try at taking the offer
     for question in questions:
         if question.kind not in (REMINDER, ACKNOWLEDGED):
             open_questions.withdraw(scene.tools.work, question.kind, question.subject_id)
-            told.append(ANSWERERS[question.kind](scene.tools, question.subject_id, accepted))
+            told.append(phrase("owner_text", text=ANSWERERS[question.kind](scene.tools, question.subject_id, accepted)))
         elif accepted:
             told.append(reminder_replies.confirm(scene, question))
         elif reply := reminder_replies.offer_to_change(scene, question):
             return reply
-    scene.say("owner_text", text=" ".join(told) or reminder_replies.NO_LONGER_OPEN)
+    scene.phrases += told or [phrase("reply.no_longer_open")]
     answer_all(scene, answer.meaning)
     if _dialogue_waits(scene.state) and (last := scene.state.last_reply):
         # The next yes goes to the dialogue, so its question must be the last thing that they read.

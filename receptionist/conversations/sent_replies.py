@@ -3,7 +3,8 @@
 from sqlmodel import col, select
 
 from calendar_core.tables import new_id
-from receptionist.notifications.texts import OPT_OUT
+from receptionist.business import Business
+from receptionist.notifications.texts import text_of
 from receptionist.store import people
 from receptionist.store.database import Database
 from receptionist.store.delivery_tables import Delivery
@@ -13,7 +14,7 @@ from receptionist.tools.deliveries import REPLY
 LONGEST_TEXT = 1600
 
 
-def note_reply(database: Database, phone: str, words: str, message_id: str) -> tuple[str, str]:
+def note_reply(database: Database, business: Business, phone: str, words: str, message_id: str) -> tuple[str, str]:
     """The text to send, and the key of its status callback. A message that comes twice gets the same."""
     key = f"{REPLY}:{message_id}"
     with database.write() as work:
@@ -26,7 +27,8 @@ def note_reply(database: Database, phone: str, words: str, message_id: str) -> t
         )
         is_first = work.session.exec(arrived.limit(1)).first() is None
         if is_first and "STOP" not in words and not people.why_not_textable(work, phone):
-            words = f"{words[: LONGEST_TEXT - len(OPT_OUT) - 1]} {OPT_OUT}"
+            opt_out = text_of(business.speaking(people.language_on(work, business, phone)), "text.opt_out")
+            words = f"{words[: LONGEST_TEXT - len(opt_out) - 1]} {opt_out}"
         row = OutboxRow(kind="text", key=key, payload={"notice": REPLY}, due_at=work.now, created_at=work.now)
         row.state, row.attempts, row.first_tried_at, row.finished_at = "done", 1, work.now, work.now
         work.session.add(row)

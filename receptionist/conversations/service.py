@@ -19,7 +19,7 @@ from receptionist.conversations.turns import TurnTaker, as_text, get_conversatio
 from receptionist.language import reader
 from receptionist.language.meaning import Meaning
 from receptionist.llm.interface import Client
-from receptionist.store import tokens
+from receptionist.store import people, tokens
 from receptionist.store.database import Database, UnitOfWork
 from receptionist.store.tables import Conversation, Customer, TurnRecord
 
@@ -87,13 +87,14 @@ class Conversations:
         """What our own reader makes of the words. It has no side effects, so it may run before the turn is over."""
         with self._database.read() as work:
             state = state_for(get_conversation(work, conversation_id))
-        return reader.read(text, context_for(self.business(), state or State(), work.now))
+        return reader.read(text, context_for(self.business(), state or State(), work.now, text))
 
     def warm(self) -> None:
         """Makes the reader ready for the business as it now stands."""
         with self._database.read() as work:
-            context = context_for(self.business(), State(), work.now)
-        reader.warm(context)
+            business = self.business()
+        for language in business.languages:
+            reader.warm(context_for(business, State(language=language), work.now))
 
     def receive_text(self, phone: str, body: str, message_sid: str) -> str | None:
         """The reply to an inbound text, if there is to be one."""
@@ -109,7 +110,7 @@ class Conversations:
                 work.commit()
                 return None
             conversation = texts.conversation_with(work, phone) or self._new(work, "sms", phone, vouched=True)
-            routed = replies.route(work, self._turns, conversation, heard.words, heard.answer, message_sid)
+            routed = replies.route(work, self._turns, conversation, heard, message_sid)
             work.commit()
         return (self.take_turn(conversation.id, routed, message_sid) if isinstance(routed, Said) else routed).text
 
@@ -187,9 +188,9 @@ class Conversations:
             work.commit()
             return redeemed
 
-    def vocabulary(self) -> tuple[str, ...]:
+    def vocabulary(self, language: str | None = None) -> tuple[str, ...]:
         """The business's own words, as hints for a recogniser."""
-        business = self.business()
+        business = self.business().speaking(language)
         services = (name for service in business.services for name in (service.name, *service.aliases))
         return (*services, *(member.name for member in business.staff))
 
@@ -211,6 +212,8 @@ class Conversations:
             started_at=work.now,
             updated_at=work.now,
         )
+        if len((business := self.business()).languages) > 1:
+            conversation.state = {"language": people.language_on(work, business, phone)}
         work.session.add(conversation)
         return conversation
 

@@ -12,6 +12,7 @@ from receptionist.conversations.answers import Answer, bare_key, read_answer
 from receptionist.conversations.reactions import own_words
 from receptionist.language.en import text_replies
 from receptionist.language.meaning import Danger
+from receptionist.language.text_replies import TextReplies
 from receptionist.notifications.sms import Received
 from receptionist.store import limits, people
 from receptionist.store.database import Database, UnitOfWork
@@ -33,21 +34,25 @@ class Heard:
     words: str  # without what it quotes of the thread
     is_from_a_machine: bool  # a reaction, or an automatic reply
     answer: Answer
+    stop: opting_out.Stop | None = None
 
 
 def hear(database: Database, business: Business, phone: str, body: str, is_late: bool = False) -> Heard:
     """It has no side effects. The dialogue reads a text for itself, so the reader runs only where it may not get to."""
+    replies = TextReplies(business.languages)
     with database.read() as work:
-        words = own_words(work, phone, body)
-        if words is None or text_replies.is_automatic(words):
+        words = None if replies.is_reaction(body) else own_words(work, phone, body)
+        if words is None or replies.is_automatic(words):
             return Heard(body, True, Answer())
         questions = open_questions.open_for(work, phone)
         about = _time_put_to_them(work, questions[0]) if len(questions) == 1 else None
         is_stopped = deliveries.why_not_textable(work, business, phone) or not text_budgets.has_room(
             work, business, "chatter", phone
         )
+        language = people.language_on(work, business, phone)
     needs_reading = questions or is_stopped or is_late
-    return Heard(words, False, read_answer(words, business, work.now, about) if needs_reading else bare_key(words))
+    answer = read_answer(words, business, language, work.now, about) if needs_reading else bare_key(words)
+    return Heard(words, False, answer, opting_out.asked_in(words, replies))
 
 
 def _time_put_to_them(work: UnitOfWork, question: OpenQuestion) -> datetime | None:
@@ -76,7 +81,7 @@ def needs_no_reply(work: UnitOfWork, phone: str, heard: Heard, message_id: str) 
         notifying.record_opt_out(work, phone)
         if word == text_replies.CANCEL_KEYWORD:
             _ask_staff_to_ring(work, phone)
-    elif not is_help and not opting_out.is_nothing_but_stop(heard.words):
+    elif not is_help and (heard.stop is None or heard.stop.is_also_about_a_visit):
         _leave_unanswered(work, phone, "They have opted out of texts", heard, "opt_out")
     return True
 
@@ -88,15 +93,15 @@ def has_arrived(work: UnitOfWork, message_id: str) -> bool:
 def take_missed(work: UnitOfWork, text: Received, heard: Heard) -> None:
     """It is too old to act on, since our question may have changed meanwhile. But an opt-out holds."""
     line = work.session.get(PhoneLine, text.sender)
-    is_about_texts = text_replies.wish_to_stop(text.body) or _keyword(text.body) in _OPTING
+    is_about_texts = heard.stop or _keyword(text.body) in _OPTING
     if is_about_texts and line and line.consent == notifying.BY_START and line.consent_at and line.consent_at > text.at:
         return  # they have opted in again since
     if needs_no_reply(work, text.sender, heard, text.id):
         if (line := work.session.get(PhoneLine, text.sender)) and line.consent_at == work.now:
             line.consent_at = text.at  # a missed START, which a missed STOP may follow
         return
-    if text_replies.wish_to_stop(text.body):
-        opting_out.opt_out(work, text.sender, text.body)
+    if heard.stop:
+        opting_out.opt_out(work, text.sender, heard.stop)
     else:
         _leave_unanswered(work, text.sender, "It came while the receptionist could not be reached", heard, "message")
 
@@ -155,8 +160,8 @@ def may_reply(work: UnitOfWork, business: Business, phone: str, heard: Heard) ->
     if obstacle in (None, people.MAY_WANT_NO_TEXTS):
         is_expected = open_questions.open_for(work, phone) or people.coming_bookings(work, phone)
         obstacle = text_budgets.spend(work, business, "reply" if is_expected else "chatter", phone)
-    if obstacle and text_replies.wish_to_stop(heard.words):
-        opting_out.opt_out(work, phone, heard.words)  # there is no way to ask
+    if obstacle and heard.stop:
+        opting_out.opt_out(work, phone, heard.stop)  # there is no way to ask
     elif obstacle:
         _leave_unanswered(work, phone, obstacle, heard, "text_failed")
     return obstacle is None

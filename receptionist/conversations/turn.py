@@ -1,6 +1,6 @@
 """A reply in words, ready for a channel to deliver."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 
@@ -17,6 +17,8 @@ class Turn:
     pace: Literal["normal", "slow"] = "normal"
     patient: bool = False  # the caller asked for a moment, or is leaving a message: allow long silences
     wrote: bool = False  # this turn changed the calendar, so the caller must get to hear it
+    language: str = "en"  # of the parts, and of the answer that is expected
+    offers: dict[str, str] = field(default_factory=dict, hash=False)  # on a call, each other language's, in its words
 
     @property
     def text(self) -> str:

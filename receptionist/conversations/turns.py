@@ -13,10 +13,10 @@ from pydantic import ValidationError
 from sqlalchemy import and_, bindparam
 from sqlmodel import col, select
 
-from receptionist.agent import dialogue
+from receptionist.agent import dialogue, languages
 from receptionist.agent.context import context_for
 from receptionist.agent.inputs import HungUp, Input, Pressed, Said
-from receptionist.agent.reply import Reply
+from receptionist.agent.reply import Reply, phrase
 from receptionist.agent.scene import Scene
 from receptionist.agent.state import State
 from receptionist.agent.wording import Renderer
@@ -28,6 +28,7 @@ from receptionist.language.reader import read
 from receptionist.llm.interface import Client
 from receptionist.monitoring.context import InConversation
 from receptionist.monitoring.tracing import Span, turn_span
+from receptionist.notifications.gsm import in_fewest_segments
 from receptionist.store.database import Database, UnitOfWork
 from receptionist.store.tables import Conversation, TurnRecord
 from receptionist.tools.card_numbers import MASK, without_cards
@@ -74,7 +75,7 @@ class TurnTaker:
     under_way: _RequestsUnderWay = field(default_factory=_RequestsUnderWay)
 
     def open(self, work: UnitOfWork, conversation: Conversation) -> Turn:
-        scene = self._scene(work, conversation, self.business(), State())
+        scene = self._scene(work, conversation, self.business(), state_for(conversation) or State())
         return _save(scene, conversation, dialogue.open_conversation(scene), 0, "greeting", "")
 
     def take(self, conversation_id: str, did: Input, request_key: str) -> Turn:
@@ -108,10 +109,10 @@ class TurnTaker:
             words = did.text if isinstance(did, Said | HungUp) else ""
             if self.model and words and isinstance(did, Said):  # its deadline counts our own reader's time too
                 hosted = hosted or HostedReader(self.model, did, on_call=seen.channel == "voice")
-            context = context_for(business, state or State(), work.now)
+            context = context_for(business, state or State(), work.now, words)
             heard = read(words, context) if words else Meaning()
             if hosted:
-                heard = hosted.improve(heard, business, state or State(), context)
+                heard = hosted.improve(heard, business.speaking(context.language), state or State(), context)
             with self.database.write() as work:
                 work.lock(f"conversation:{conversation_id}")
                 conversation = get_conversation(work, conversation_id)
@@ -123,6 +124,7 @@ class TurnTaker:
                 if _goes_on(conversation, did):
                     _strike_from_transcript(work, conversation)
                 before = scene.state.model_dump(mode="json")
+                languages.change_to(scene, context.language)
                 if hosted:
                     hosted.leave_trace(scene.state, scene.tools.calls)
                 reply = dialogue.respond(scene, did, heard)
@@ -139,6 +141,9 @@ class TurnTaker:
         """A turn that is answered outside the dialogue. The caller holds the conversation's lock, and commits."""
         scene = self._scene(work, conversation, self.business(), state_for(conversation) or State())
         conversation.earlier_state, words = {}, _storable(words)
+        if len(scene.business.languages) > 1:
+            languages.change_to(scene, context_for(scene.tools.business, scene.state, work.now, words).language)
+            scene.phrases.clear()
         with InConversation(conversation.id), turn_span("turn") as span:
             span.given(lambda: words)
             turn = _save(scene, conversation, respond(scene), conversation.revision + 1, key, words)
@@ -224,12 +229,26 @@ def _save(
 ) -> Turn:
     work, state = scene.tools.work, scene.state
     variant = number + int(conversation.id[:2], 16) * (number > 0)
-    for_caller = Renderer("spoken" if scene.on_call else "written", scene.business.country, variant)
+    for_caller = Renderer(
+        "spoken" if scene.on_call else "written", scene.business.country, variant, scene.business.language
+    )
     for_staff = replace(for_caller, style="transcript") if scene.on_call else for_caller
+    offers = {
+        language: replace(for_caller, language=language).render(phrase("offer_language", key=key))
+        for key, language in languages.others_by_key(scene).items()
+        if (scene.on_call or number == 0) and languages.are_offered(scene, reply)
+    }
+    parts = tuple(map(for_caller.render, reply.phrases)) + (() if scene.on_call else tuple(offers.values()))
+    whole, spare_accents = " ".join(parts), for_caller.phrasing.spare_accents
+    if scene.channel == "sms" and in_fewest_segments(whole, spare_accents) != whole:
+        parts = tuple(part.translate(spare_accents) for part in parts)
+    for_transcript = (
+        (*map(for_staff.render, reply.phrases), *(offers.values() if number == 0 else ())) if scene.on_call else parts
+    )
     turn = Turn(
         conversation_id=conversation.id,
         number=number,
-        parts=tuple(map(for_caller.render, reply.phrases)),
+        parts=parts,
         asked=reply.asked,
         follow=reply.follow,
         facts_parts=reply.facts,
@@ -238,6 +257,8 @@ def _save(
         pace="slow" if state.slow else "normal",
         patient=reply.patient,
         wrote=scene.wrote,
+        language=scene.business.language,
+        offers=offers if scene.on_call else {},
     )
     conversation.state, conversation.revision = state.model_dump(mode="json"), number
     conversation.outcome, conversation.updated_at = state.outcome, work.now
@@ -250,7 +271,7 @@ def _save(
             number=number,
             request_key=request_key,
             caller_text=caller_text,
-            reply_text=replace(turn, parts=tuple(map(for_staff.render, reply.phrases))).text,
+            reply_text=replace(turn, parts=for_transcript).text,
             reply=dict(vars(turn)),
             tool_calls=scene.tools.calls,
             created_at=work.now,

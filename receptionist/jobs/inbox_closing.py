@@ -2,11 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 
 from sqlalchemy import ColumnElement
 from sqlmodel import col, select
 
 from calendar_core.tables import Booking, new_id
+from receptionist.agent.context import context_for
+from receptionist.agent.state import State
 from receptionist.business import Business
 from receptionist.events import (
     Booked,
@@ -27,7 +30,6 @@ from receptionist.store.database import Database, UnitOfWork
 from receptionist.store.tables import InboxItem, OutboxRow
 from receptionist.tools.inbox import close_item
 from receptionist.tools.requests import requested_with
-from receptionist.tools.vocabulary import language_context
 
 QUESTIONS = "questions"  # the kind of outbox row that looks for answers to open questions
 
@@ -70,15 +72,20 @@ class CloseAnsweredQuestions:
     def __call__(self, _row: OutboxRow) -> Outcome:
         with self.database.read() as work:
             business, items = stored_business(work) or self.business(), _open(work, _KIND == "question")
-        context = language_context(business, work.now)
-        asked = {item.id: reader.read(item.text, context).all(Question) for item in items}
-        answered = [item_id for item_id, each in asked.items() if any(question.faq is not None for question in each)]
+        answered = [item.id for item in items if _is_answered(business, item.text, work.now)]
 
         def close(work: UnitOfWork) -> None:
             for item_id in answered:
                 close_item(work, item_id, "The FAQ now answers this. Whoever asked has not been told.")
 
         return Outcome("done", then=close)
+
+
+def _is_answered(business: Business, words: str, now: datetime) -> bool:
+    """In the language in which it was asked."""
+    context = context_for(business, State(), now, words)
+    faq = business.speaking(context.language).faq
+    return any(each.faq is not None and faq[each.faq].answer for each in reader.read(words, context).all(Question))
 
 
 def _after_a_change(work: UnitOfWork, event: Moved | Cancelled | Marked) -> None:

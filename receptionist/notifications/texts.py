@@ -11,7 +11,6 @@ from receptionist.language.phrasing import Words, words_of
 from receptionist.notifications.gsm import in_fewest_segments, plain_punctuation, segments
 
 MAX_SEGMENTS = 2
-OPT_OUT = "Reply STOP to opt out."
 
 
 def text_of(business: Business, key: str, /, **values: object) -> str:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from receptionist.business.parts import ENGLISH, LANGUAGE_NAMES
 from receptionist.settings import Settings
 from receptionist.speech.engines import Recogniser
 from receptionist.speech.model_files import default_cache_folder
@@ -13,7 +14,7 @@ from receptionist.speech.recogniser_files import MOONSHINE, converted_moonshine,
 @dataclass(frozen=True)
 class LocalModels:
     recogniser: str  # MOONSHINE, which knows only English, or a Whisper model such as openai/whisper-base
-    voice: str  # a Piper voice
+    voice: str  # a Piper voice; empty if the language has none
     language: str
     cache_folder: Path
 
@@ -31,12 +32,16 @@ class LocalModels:
 
 
 _BY_LANGUAGE = {"en": (MOONSHINE, "en_US-ljspeech-medium")}
+_OTHERWISE = ("openai/whisper-base", "")
 
 
 def local_models(settings: Settings, language: str = "en") -> LocalModels:
     """The settings overrule the language's own choice: any Whisper model, and a voice of that language."""
-    recogniser, voice = _BY_LANGUAGE[language]
-    if settings.voice and (language == "en" or Path(settings.voice).name.startswith(f"{language}_")):
+    recogniser, voice = _BY_LANGUAGE.get(language, _OTHERWISE)
+    prefix = Path(settings.voice or "").name.partition("_")[0]
+    if settings.voice and language == (prefix if prefix in LANGUAGE_NAMES else ENGLISH):
         voice = settings.voice
+    if settings.whisper_model and (language == ENGLISH or not settings.whisper_model.endswith(".en")):
+        recogniser = settings.whisper_model
     cache_folder = (settings.cache_folder or default_cache_folder()).expanduser()
-    return LocalModels(settings.whisper_model or recogniser, voice, language, cache_folder)
+    return LocalModels(recogniser, voice, language, cache_folder)

@@ -7,9 +7,10 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 
+from receptionist.business.parts import ENGLISH
 from receptionist.settings import Settings
 from receptionist.speech.clauses import split_clauses
-from receptionist.speech.codec import decode_mulaw, encode_mulaw
+from receptionist.speech.codec import Samples, decode_mulaw, encode_mulaw
 from receptionist.speech.detector import Detector, load_silero
 from receptionist.speech.engines import Hint, Pace, Recogniser, Transcript, Voice
 from receptionist.speech.hosted import Engines, hosted_first
@@ -22,6 +23,7 @@ from receptionist.speech.pool import Job, Pool, Priority, give_way
 log = logging.getLogger(__name__)
 
 _MOST_LOAD_FOR_DRAFTS = 0.1  # of a core, for each worker
+_SURELY_ANOTHER_LANGUAGE = 0.6  # Whisper would translate words that it was wrongly told are in another
 
 
 class Speech:
@@ -47,6 +49,29 @@ class Speech:
         self._speaking = Pool("speaking", workers, gives_way=True)
         self._warming = ThreadPoolExecutor(1, "warming", initializer=give_way)
         self._closed = threading.Event()
+        self.has_voice = True
+        # On the English one, `other_languages.learn` sets these two.
+        self.others: dict[str, Speech] = {}
+        self.language_odds: Callable[[Samples], dict[str, float]] = lambda _samples: {}
+
+    def speaking(self, language: str) -> "Speech | None":
+        """None when no voice here can read the language."""
+        speech = self if language == ENGLISH else self.others.get(language)
+        return speech if speech and speech.has_voice else None
+
+    def in_background(self, work: Callable[[], None]) -> Future[None]:
+        return self._warming.submit(work)
+
+    def recognise_any(self, mulaw: bytes, hint: Hint, likely: str, owner: str, priority: Priority) -> Job[Transcript]:
+        """In the language that the sound is surely in, or else in the likely one."""
+        known = {ENGLISH: self, **self.others}
+
+        def transcribe(samples: Samples) -> Transcript:
+            odds = self.language_odds(samples) if samples.any() else {}
+            language = next((each for each in known if odds.get(each, 0) >= _SURELY_ANOTHER_LANGUAGE), likely)
+            return known.get(language, self).recogniser.transcribe(samples, hint if language == likely else Hint())
+
+        return self._hearing.submit(partial(transcribe, decode_mulaw(mulaw)), owner, priority)
 
     def recognise(self, mulaw: bytes, hint: Hint, owner: str, priority: Priority) -> Job[Transcript]:
         return self._hearing.submit(partial(self.recogniser.transcribe, decode_mulaw(mulaw), hint), owner, priority)
@@ -81,6 +106,8 @@ class Speech:
         self._hearing.close()
         self._speaking.close()
         self._warming.shutdown(cancel_futures=True)
+        for other in self.others.values():
+            other.close()
 
     def _audio(self, clause: str, pace: Pace) -> bytes:
         if (mulaw := self._cache.get(clause, pace)) is None:

@@ -47,6 +47,10 @@ class Whisper:
         is_prompt = text.lower().startswith("digits") or repeats_prompt(text, ", ".join(hint.vocabulary))
         return Transcript("" if is_prompt or text == DIGITS_PROMPT.partition(" ")[2] else text)
 
+    def language_odds(self, samples: Samples) -> dict[str, float]:
+        (odds,) = self._model.detect_language(ctranslate2.StorageView.from_array(self._features(samples)))
+        return {token.strip("<|>"): chance for token, chance in odds}
+
     def _words(self, samples: Samples, hint: Hint) -> str:
         if not samples.any():
             return ""

@@ -26,7 +26,7 @@ from receptionist.telephony.media import StreamRefused, TwilioTransport
 from receptionist.telephony.signatures import Signatures
 from receptionist.telephony.streams import OpenStreams
 from receptionist.telephony.twiml import leads_to_a_webhook, nothing
-from receptionist.telephony.webhooks import Fields, Webhooks, apology_for, call_is_over
+from receptionist.telephony.webhooks import Fields, Webhooks, call_is_over
 
 Handler = Callable[[Fields], TwiML]
 
@@ -59,7 +59,11 @@ def twilio_routes(
     speech = speech if settings.voice_mode == "stream" else None
     router = APIRouter(include_in_schema=False)
     signatures = Signatures(settings)
-    webhooks = Webhooks(settings, conversations, dialling, places if speech else None, database)
+
+    def streams_speak(language: str) -> bool:
+        return speech is not None and speech.speaking(language) is not None
+
+    webhooks = Webhooks(settings, conversations, dialling, places if speech else None, database, streams_speak)
     patience = Patience(database.probe) if database else Patience()
     streams = OpenStreams(Presence(database) if database and speech else None, patience)
     calls = live_calls or LiveCalls(places, conversations.ended_among)
@@ -82,7 +86,7 @@ def twilio_routes(
             except Exception as error:
                 log_failure(path, error)
                 twiml = on_failure(fields)
-                if database and (apology := apology_for(path, fields)):
+                if database and (apology := webhooks.apology_for(path, fields)):
                     apologies.note_in_the_background(database, apology)
             if call_is_over(fields) or (is_callers_leg and not leads_to_a_webhook(twiml)):
                 calls.is_over(sid)

@@ -1,21 +1,20 @@
 """Turns as TwiML. The SDK builds the XML, so that words stay words."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Literal
 
 from twilio.twiml import TwiML
 from twilio.twiml.messaging_response import MessagingResponse
 from twilio.twiml.voice_response import Gather, VoiceResponse
 
-from receptionist.agent.wording import TROUBLE_PHRASE
+from receptionist.business.parts import ENGLISH
 from receptionist.conversations.sent_replies import LONGEST_TEXT
 from receptionist.conversations.turn import Turn
+from receptionist.language.phrasing import Words, phrasing_for
 from receptionist.telephony import addresses
 from receptionist.telephony.addresses import media_url, webhook_url
 
-RING_AGAIN_PHRASE = "Please ring again in a few minutes. Goodbye."
-CLOSED_PHRASE = "Sorry, {business} cannot take your call at the moment. Please try again later. Goodbye."
 ACCEPT_KEY = "1"
 RING_SECONDS = 20
 SILENCE_SECONDS = 6
@@ -23,17 +22,7 @@ PATIENT_SILENCE_SECONDS = 20
 MAX_HINTS = 500
 MAX_HINT_CHARACTERS = 100
 
-# The recogniser's language and a voice to match. Twilio's basic voices cannot slow down.
-_ACCENTS = {
-    "US": ("en-US", "Polly.Joanna"),
-    "GB": ("en-GB", "Polly.Amy"),
-    "IE": ("en-GB", "Polly.Amy"),
-    "AU": ("en-AU", "Polly.Nicole"),
-    "NZ": ("en-AU", "Polly.Nicole"),
-    "IN": ("en-IN", "Polly.Raveena"),
-}
 _HINTS_BY_QUESTION = {
-    "confirm": ("yes", "no"),
     "phone": ("$OOV_CLASS_DIGIT_SEQUENCE",),
     "reference": ("$OOV_CLASS_DIGIT_SEQUENCE",),
 }
@@ -44,12 +33,15 @@ _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]"
 
 
 class CallTwiml:
-    def __init__(self, public_url: str, country: str = "US") -> None:
+    def __init__(self, public_url: str, country: str = "US", language: str = ENGLISH) -> None:
         self._public_url = public_url
-        self._language, self._voice = _ACCENTS.get(country, _ACCENTS["US"])
+        self._words = Words("spoken", country, language=language)
+        self._language, self._voice = self._accent(language)
 
-    def stream(self, token: str) -> TwiML:
+    def stream(self, token: str, offers: Mapping[str, str] | None = None) -> TwiML:
+        """The stream's voice speaks one language, so the others are offered before it."""
         response = VoiceResponse()
+        self._offer_languages(response, offers or {})
         response.connect().stream(url=media_url(self._public_url)).parameter(name="token", value=token)
         response.redirect(webhook_url(self._public_url, addresses.AFTER_STREAM))
         return response
@@ -61,16 +53,17 @@ class CallTwiml:
         self._say(response, turn.parts[:protected], turn.pace)
         gather = response.gather(
             input="dtmf speech",
-            action=webhook_url(self._public_url, addresses.GATHER, turn=turn.number),
+            action=webhook_url(self._public_url, addresses.GATHER, **_where(turn)),
             action_on_empty_result=True,
             timeout=PATIENT_SILENCE_SECONDS if turn.patient else SILENCE_SECONDS,
             speech_timeout=_pause_that_ends(turn),
             num_digits=turn.keypad_digits,
             language=self._language,
-            hints=_hints([*_HINTS_BY_QUESTION.get(turn.asked, _USUAL_HINTS), *vocabulary]),
+            hints=_hints([*self._expected(turn), *vocabulary]),
             profanity_filter=False,  # it would mask some surnames
         )
         self._say(gather, turn.parts[protected:], turn.pace)
+        self._offer_languages(gather, turn.offers)
         return response
 
     def goodbye(self, parts: Iterable[str] = (), pace: str = "normal") -> TwiML:
@@ -82,7 +75,7 @@ class CallTwiml:
     def transfer(self, turn: Turn, parts: Iterable[str], call_sid: str, caller_id: str | None) -> TwiML:
         response = VoiceResponse()
         self._say(response, parts, turn.pace)
-        after = webhook_url(self._public_url, addresses.AFTER_TRANSFER, turn=turn.number)
+        after = webhook_url(self._public_url, addresses.AFTER_TRANSFER, **_where(turn))
         dial = response.dial(action=after, timeout=RING_SECONDS, caller_id=caller_id)
         dial.number(turn.transfer_to, url=webhook_url(self._public_url, addresses.TRANSFER_OFFER, call=call_sid))
         return response
@@ -108,7 +101,10 @@ class CallTwiml:
         return response
 
     def closed(self, business_name: str) -> TwiML:
-        return self.goodbye([CLOSED_PHRASE.format(business=business_name)])
+        return self.goodbye([self._words("cannot_take_calls", business=business_name)])
+
+    def too_long(self, pace: str) -> TwiML:
+        return self.goodbye([self._words("too_long")], pace)
 
     def _offer(self, news: str, answer_path: str, call_sid: str) -> TwiML:
         """Played to whoever picks up. A voicemail presses no key, and is hung up on."""
@@ -121,21 +117,43 @@ class CallTwiml:
 
     def trouble(self, transfer_to: str | None, caller_id: str | None, apologised: bool = False) -> TwiML:
         """Needs no further webhook, since the next one may fail too."""
-        apology = [] if apologised else [TROUBLE_PHRASE]
+        apology = [] if apologised else [self._words("trouble")]
         if not transfer_to:
-            return self.goodbye([*apology, RING_AGAIN_PHRASE])
+            return self.goodbye([*apology, self._words("ring_again")])
         response = VoiceResponse()
         self._say(response, apology)
         response.dial(caller_id=caller_id).number(transfer_to)
         return response
 
+    def _accent(self, language: str) -> tuple[str, str]:
+        """The recogniser's language and a voice to match. Twilio's basic voices cannot slow down."""
+        voices = phrasing_for(language).carrier_voices
+        return voices.get(self._words.country, voices[""])
+
+    def _expected(self, turn: Turn) -> list[str]:
+        written = self._words.phrasing.written
+        if turn.asked == "confirm":
+            return [str(written["reply.yes"]), str(written["reply.no"])]
+        offered = (str(phrasing_for(language).written["page.language_name"]) for language in turn.offers)
+        return [*_HINTS_BY_QUESTION.get(turn.asked, _USUAL_HINTS), *offered]
+
+    def _offer_languages(self, parent: VoiceResponse | Gather, offers: Mapping[str, str]) -> None:
+        for language, words in offers.items():
+            code, voice = self._accent(language)
+            parent.say(words, voice=voice, language=code)
+
     def _say(self, parent: VoiceResponse | Gather, parts: Iterable[str], pace: str = "normal") -> None:
         if not (words := _NOT_IN_XML.sub(" ", " ".join(parts)).strip()):
             return
+        language = None if self._words.language == ENGLISH else self._language  # Twilio assumes English
         if pace == "slow":
-            parent.say(voice=self._voice).prosody(words, rate="80%")
+            parent.say(voice=self._voice, language=language).prosody(words, rate="80%")
         else:
-            parent.say(words, voice=self._voice)
+            parent.say(words, voice=self._voice, language=language)
+
+
+def _where(turn: Turn) -> dict[str, str]:
+    return {"turn": str(turn.number)} | ({} if turn.language == ENGLISH else {"lang": turn.language})
 
 
 def leads_to_a_webhook(response: TwiML) -> bool:

@@ -1,7 +1,7 @@
 """What each webhook does. A call's state is in the database, so any process can answer any of them."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from datetime import timedelta
 
@@ -9,7 +9,8 @@ from sqlalchemy.exc import SQLAlchemyError
 from twilio.twiml import TwiML
 
 from receptionist.agent.inputs import HungUp, Input, Pressed, Said, Silence, TransferFailed
-from receptionist.agent.wording import TOO_LONG_PHRASE, TROUBLE_PHRASE
+from receptionist.business import Business
+from receptionist.business.parts import ENGLISH
 from receptionist.call.capacity import StreamPlaces
 from receptionist.call.tuning import Tuning
 from receptionist.conversations import Conversations, apologies
@@ -17,10 +18,10 @@ from receptionist.conversations.dialling import Dialling
 from receptionist.conversations.sent_replies import note_reply
 from receptionist.conversations.staff_calls import log_call
 from receptionist.conversations.turn import Turn
+from receptionist.language.phrasing import Words
 from receptionist.monitoring import metrics
 from receptionist.monitoring.logs import log_failure
 from receptionist.notifications.sms import status_callback_url
-from receptionist.notifications.texts import OPT_OUT
 from receptionist.settings import Settings
 from receptionist.store.business_versions import CurrentBusiness
 from receptionist.store.database import Database
@@ -35,7 +36,6 @@ log = logging.getLogger(__name__)
 # Twilio's form fields, with those that we put in the address's query.
 Fields = Mapping[str, str]
 
-TEXT_TROUBLE = "Sorry, something went wrong on our side. Please try again in a moment, or call us. " + OPT_OUT
 LONGEST_CALL = timedelta(seconds=Tuning().longest_call_seconds)
 _CALL_IS_OVER = {"completed", "busy", "failed", "no-answer", "canceled"}
 
@@ -44,14 +44,34 @@ def call_is_over(fields: Fields) -> bool:
     return fields.get("CallStatus") in _CALL_IS_OVER
 
 
-def apology_for(path: str, fields: Fields) -> apologies.Apology | None:
+def _text_trouble(languages: tuple[str, ...]) -> str:
+    """In each language, since the database that knows theirs may be what failed."""
+    each = [Words("written", "US", language=language) for language in languages]
+    return " ".join([*(words("text.trouble") for words in each), each[0]("text.opt_out")])
+
+
+def _apology_for(path: str, fields: Fields, languages: tuple[str, ...]) -> apologies.Apology | None:
     """What the transcript is to show after a webhook that carried the caller's words has failed."""
     if path == addresses.SMS:
-        return apologies.by_text(fields.get("From", ""), fields["MessageSid"], fields.get("Body", ""), TEXT_TROUBLE)
+        return apologies.by_text(
+            fields.get("From", ""), fields["MessageSid"], fields.get("Body", ""), _text_trouble(languages)
+        )
     if path == addresses.GATHER and "turn" in fields:
         said = f"(pressed {fields['Digits']})" if fields.get("Digits") else fields.get("SpeechResult", "")
-        return apologies.on_call(fields["CallSid"], _request_key(fields), said, TROUBLE_PHRASE)
+        words = Words("spoken", "US", language=_language_in(fields, languages))
+        return apologies.on_call(fields["CallSid"], _request_key(fields), said, words("trouble"))
     return None
+
+
+def _language_in(fields: Fields, languages: tuple[str, ...]) -> str:
+    """A <Gather>'s address names its language, so that an apology needs no database."""
+    return (
+        fields["lang"]
+        if fields.get("lang") in languages
+        else ENGLISH
+        if "turn" in fields and ENGLISH in languages
+        else languages[0]
+    )
 
 
 def _request_key(fields: Fields) -> str:
@@ -66,6 +86,7 @@ class Webhooks:
         dialling: Dialling,
         places: StreamPlaces | None,
         database: Database | None = None,
+        streams_speak: Callable[[str], bool] = ENGLISH.__eq__,
     ) -> None:
         """Without `places`, calls are in gather mode. Without `database`, replies and staff's calls go unlogged."""
         self._public_url = settings.public_url or ""  # without one, no request gets this far
@@ -74,6 +95,7 @@ class Webhooks:
         self._dialling = dialling
         self._last_resort = LastResortDials()
         self._places = places
+        self._streams_speak = streams_speak
         self._database = database
 
     def incoming_call(self, fields: Fields) -> TwiML:
@@ -97,7 +119,7 @@ class Webhooks:
                 return reject("busy")  # it may be our own dial, which would count as taken if we picked it up
             case Route.CLOSED:
                 self._log_call(fields, was_taken=False)
-                return self._twiml().closed(business.name)
+                return self._twiml(business.languages[0]).closed(business.name)
         return self._answer(fields)
 
     def ring_offer(self, fields: Fields) -> TwiML:
@@ -121,7 +143,8 @@ class Webhooks:
         self._log_call(fields, was_taken)
         if was_taken:
             return self._twiml().goodbye()
-        return self._twiml().closed(self._conversations.business().name)
+        business = self._conversations.business()
+        return self._twiml(business.languages[0]).closed(business.name)
 
     def _answer(self, fields: Fields) -> TwiML:
         phone = self._customer_number(fields)
@@ -131,19 +154,21 @@ class Webhooks:
             phone=phone,
             vouched=phone is not None and is_vouched_for(fields.get("StirVerstat", "")),
         )
-        if self._places:
+        if self._places and self._streams_speak(greeting.language):
             if self._places.reserve(fields["CallSid"]):
-                return self._twiml().stream(self._conversations.issue_stream_token(fields["CallSid"]))
+                return self._twiml().stream(self._conversations.issue_stream_token(fields["CallSid"]), greeting.offers)
             log.warning("A call gets gather mode, since RECEPTIONIST_MOST_STREAM_CALLS is reached.")
         return self._deliver(greeting, fields)
 
     def after_stream(self, fields: Fields) -> TwiML:
-        """We closed the stream to hang up or to transfer; or it died, and the open question is asked again."""
+        """We closed the stream to hang up, to transfer or for want of a voice; or it died, and we ask again."""
         self._expect_no_stream(fields)
         turn = self._latest_turn(fields["CallSid"])
         if call_is_over(fields):
             return self.call_status(fields)
-        already_spoken = turn.follow != "listen" and not self._conversations.never_began(turn)
+        already_spoken = (
+            turn.follow != "listen" and self._streams_speak(turn.language) and not self._conversations.never_began(turn)
+        )
         return self._deliver(turn, fields, already_spoken)
 
     def gathered(self, fields: Fields) -> TwiML:
@@ -165,7 +190,7 @@ class Webhooks:
         is_too_long = turn.follow == "listen" and not turn.wrote and self._dialling.now() - started_at > LONGEST_CALL
         if is_too_long and (heard is None or latest.ended):  # nobody would hear the goodbye to a late repeat
             self._end(turn, fields)
-            return self._twiml().goodbye([TOO_LONG_PHRASE], turn.pace)
+            return self._twiml(turn.language).too_long(turn.pace)
         return self._deliver(turn, fields)
 
     def transfer_offer(self, fields: Fields) -> TwiML:
@@ -207,7 +232,9 @@ class Webhooks:
         words = self._conversations.receive_text(sender, fields.get("Body", ""), fields["MessageSid"])
         if words and self._database:
             try:
-                body, key = note_reply(self._database, sender, words, fields["MessageSid"])
+                body, key = note_reply(
+                    self._database, self._conversations.business(), sender, words, fields["MessageSid"]
+                )
                 return text_reply(body, status_callback_url(self._public_url, key))
             except SQLAlchemyError as error:  # the turn is committed, so its answer must still go
                 log_failure(addresses.SMS, error)
@@ -215,15 +242,17 @@ class Webhooks:
 
     def call_trouble(self, fields: Fields, apologised: bool = False) -> TwiML:
         """It never touches the database, which may hang."""
+        language = _language_in(fields, self._languages())
         with suppress(Exception):  # what failed may be the business itself
-            source = self._conversations.business
-            business = source.last_known if isinstance(source, CurrentBusiness) else source()
+            business = self._last_known_business()
             shown = customer_number(fields.get("From", ""), business, self._own_number) or self._own_number
             if fields.get("From") in business.blocked_numbers:
                 return reject("rejected")
             if self._last_resort.claim(fields["CallSid"], shown):
-                return CallTwiml(self._public_url, business.country).trouble(business.transfer_to, shown, apologised)
-        return CallTwiml(self._public_url).trouble(None, None, apologised)
+                return CallTwiml(self._public_url, business.country, language).trouble(
+                    business.transfer_to, shown, apologised
+                )
+        return CallTwiml(self._public_url, language=language).trouble(None, None, apologised)
 
     def status_trouble(self, fields: Fields) -> TwiML:
         if call_is_over(fields):
@@ -231,7 +260,19 @@ class Webhooks:
         return nothing()
 
     def text_trouble(self, fields: Fields) -> TwiML:
-        return text_reply(TEXT_TROUBLE)
+        return text_reply(_text_trouble(self._languages()))
+
+    def apology_for(self, path: str, fields: Fields) -> apologies.Apology | None:
+        return _apology_for(path, fields, self._languages())
+
+    def _last_known_business(self) -> Business:
+        source = self._conversations.business
+        return source.last_known if isinstance(source, CurrentBusiness) else source()
+
+    def _languages(self) -> tuple[str, ...]:
+        with suppress(Exception):  # what failed may be the business itself
+            return self._last_known_business().languages
+        return (ENGLISH,)
 
     def _log_call(self, fields: Fields, was_taken: bool) -> None:
         if self._database:
@@ -240,8 +281,9 @@ class Webhooks:
             business, phone = self._conversations.business(), self._customer_number(fields)
             log_call(self._database, business, fields["CallSid"], phone, was_taken, seconds)
 
-    def _twiml(self) -> CallTwiml:
-        return CallTwiml(self._public_url, self._conversations.business().country)
+    def _twiml(self, language: str = ENGLISH) -> CallTwiml:
+        """Staff hear English."""
+        return CallTwiml(self._public_url, self._conversations.business().country, language)
 
     def _expect_no_stream(self, fields: Fields) -> None:
         if self._places:
@@ -263,13 +305,13 @@ class Webhooks:
         parts = () if already_spoken else turn.parts
         match turn.follow:
             case "listen":
-                return self._twiml().question(turn, self._conversations.vocabulary())
+                return self._twiml(turn.language).question(turn, self._conversations.vocabulary(turn.language))
             case "transfer":
                 shown = self._caller_id(fields)
                 self._dialling.begin(fields["CallSid"], turn.transfer_to or "", shown, RING_SECONDS)
-                return self._twiml().transfer(turn, parts, fields["CallSid"], shown)
+                return self._twiml(turn.language).transfer(turn, parts, fields["CallSid"], shown)
             case "hang_up":
-                return self._twiml().goodbye(parts, turn.pace)
+                return self._twiml(turn.language).goodbye(parts, turn.pace)
 
     def _caller_id(self, fields: Fields) -> str | None:
         """Staff see who is calling. A withheld number cannot be passed on, so they see ours."""

@@ -6,10 +6,10 @@ import threading
 import pytest
 
 from receptionist.agent.inputs import HungUp, Pressed
-from receptionist.agent.wording import TROUBLE_PHRASE
 from receptionist.call import run_call
 from receptionist.call.transport import Audio, Closed, Key, Played
 from receptionist.language.meaning import Meaning
+from receptionist.language.phrasing import Words
 from receptionist.monitoring.context import current_conversation
 from receptionist.monitoring.metrics import PROCESS
 from receptionist.settings import Settings
@@ -68,7 +68,7 @@ class Desk:
     def record_timing(self, conversation_id, turn_number, stages):
         self.timings.append(stages)
 
-    def vocabulary(self):
+    def vocabulary(self, language):
         return ("Haircut",)
 
     def customer_names(self):
@@ -120,7 +120,7 @@ def test_a_failed_turn_gets_the_apology_and_its_message_stays_out_of_the_log(spe
     line, desk = InstantLine(Key("1")), Desk(lambda name="Jane Doe": int(name))
     call(line, desk, speech)
     assert desk.inputs == [Pressed("1", heard=1)]
-    assert line.marks == 1 + len(split_clauses(TROUBLE_PHRASE))
+    assert line.marks == 1 + len(split_clauses(Words("spoken", "US")("trouble")))
     assert "ValueError" in caplog.text and "invalid literal" not in caplog.text
 
 

@@ -5,8 +5,8 @@ from contextlib import closing
 import pytest
 
 from calendar_core.tables import Span
-from receptionist.agent.wording import TROUBLE_PHRASE
 from receptionist.call import patience
+from receptionist.language.phrasing import Words
 from receptionist.store.database import UnitOfWork, sqlite_file_of
 from receptionist.store.request_tables import KeptTime
 from receptionist.tools.bookings import BookAppointment
@@ -137,8 +137,8 @@ def test_a_yes_that_got_an_apology_does_not_commit_and_the_transcript_has_the_ap
         patch.setattr(patience, "LOOK_AFTER_SECONDS", 0.3)
         for statement in lock.split(";"):
             other.execute(statement).fetchall()
-        assert call.say("Yes").text == TROUBLE_PHRASE
-    eventually(lambda: transcript(desk, call)[-2:] == ["Yes", TROUBLE_PHRASE])
+        assert call.say("Yes").text == Words("spoken", "US")("trouble")
+    eventually(lambda: transcript(desk, call)[-2:] == ["Yes", Words("spoken", "US")("trouble")])
     assert desk.bookings() == desk.sent() == []
 
 
@@ -151,10 +151,10 @@ def test_a_commit_that_could_not_be_stopped_is_owned_up_to(desk, monkeypatch):
         raise TimeoutError
 
     monkeypatch.setattr(UnitOfWork, "commit", answer_is_lost)
-    assert call.say("Yes").text == TROUBLE_PHRASE
+    assert call.say("Yes").text == Words("spoken", "US")("trouble")
     eventually(desk.inbox)
     assert [(item.phone, item.booking_id) for item in desk.inbox()] == [(CALLER, desk.bookings()[0].id)]
-    assert transcript(desk, call)[-1] == TROUBLE_PHRASE and "is booked" in desk.sent()[0]
+    assert transcript(desk, call)[-1] == Words("spoken", "US")("trouble") and "is booked" in desk.sent()[0]
 
 
 def test_past_the_cap_on_appointments_a_series_becomes_a_request(desk):

@@ -10,9 +10,9 @@ import httpx
 import psycopg
 import pytest
 
-from receptionist.agent.wording import TROUBLE_PHRASE
 from receptionist.call import patience
 from receptionist.conversations import Conversations
+from receptionist.language.phrasing import Words
 from receptionist.simulator import Carrier, ServerProcess, converse
 from tests.support.relay import Relay
 
@@ -45,7 +45,9 @@ def readiness(carrier):
 
 
 def was_put_through(call):
-    return call.heard.text == TROUBLE_PHRASE and [transfer.number for transfer in call.transfers] == [FRONT_DESK]
+    return call.heard.text == Words("spoken", "US")("trouble") and [transfer.number for transfer in call.transfers] == [
+        FRONT_DESK
+    ]
 
 
 @pytest.mark.parametrize("state", ["refusing", "hanging"])
@@ -117,7 +119,7 @@ def test_a_stream_apologises_once_and_is_put_through(serve, relay, postgres_url,
             relay.state = "up"
     with psycopg.connect(postgres_url) as connection:
         assert connection.execute(
-            "SELECT max(number) FROM turn WHERE reply_text <> %s", [TROUBLE_PHRASE]
+            "SELECT max(number) FROM turn WHERE reply_text <> %s", [Words("spoken", "US")("trouble")]
         ).fetchone() == (0,)
 
 

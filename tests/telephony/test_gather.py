@@ -3,8 +3,8 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from receptionist.agent.wording import TOO_LONG_PHRASE, TROUBLE_PHRASE
 from receptionist.conversations import Conversations
+from receptionist.language.phrasing import Words
 from receptionist.simulator import converse
 from receptionist.simulator.tunnel import new_sid
 from receptionist.telephony import webhooks
@@ -118,7 +118,7 @@ def test_when_nobody_accepts_the_caller_comes_back_and_can_leave_a_message(carri
 def test_a_failure_puts_the_caller_through_and_logs_none_of_their_words(carrier, phone, monkeypatch, caplog):
     call = carrier.dial(phone)
     monkeypatch.setattr(Conversations, "take_turn", fail)
-    assert call.say("A haircut for Dana, please.").text == TROUBLE_PHRASE
+    assert call.say("A haircut for Dana, please.").text == Words("spoken", "US")("trouble")
     assert [transfer.number for transfer in call.transfers] == [FRONT_DESK]
     assert "RuntimeError" in caplog.text and "Dana" not in caplog.text
 
@@ -128,14 +128,17 @@ def test_the_caller_hears_an_apology_even_when_the_business_cannot_be_read(carri
     monkeypatch.setattr(Conversations, "business", property(fail), raising=False)
     call = carrier.dial(phone, status_callback=False)
     assert (call.ended, call.transfers) == (True, [])
-    assert call.heard.text.startswith(TROUBLE_PHRASE) and "ring again in a few minutes" in call.heard.text
+    assert (
+        call.heard.text.startswith(Words("spoken", "US")("trouble"))
+        and "ring again in a few minutes" in call.heard.text
+    )
 
 
 def test_a_call_that_runs_too_long_is_ended_but_first_hears_of_its_booking(carrier, phone, bookings_of, monkeypatch):
     call = read_back(carrier, phone, "on Thursday at 2 pm", status_callback=False)
     monkeypatch.setattr(webhooks, "LONGEST_CALL", timedelta(0))
     assert call.say("Yes.").asked == "anything_else"
-    assert call.say("And a haircut with Maria on Thursday at 4 pm").text == TOO_LONG_PHRASE
+    assert call.say("And a haircut with Maria on Thursday at 4 pm").text == Words("spoken", "US")("too_long")
     assert call.ended and len(bookings_of(carrier, phone)) == 1
     slots = carrier.tunnel.api("/api/availability?service=haircut&date=2027-03-04&staff=maria")["slots"]
     assert "2027-03-04T16:00:00-05:00" in [slot["start"] for slot in slots]

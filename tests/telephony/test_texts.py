@@ -3,7 +3,6 @@ import pytest
 from receptionist.conversations import Conversations
 from receptionist.conversations.sent_replies import note_reply
 from receptionist.simulator.tunnel import new_sid
-from receptionist.telephony.webhooks import TEXT_TROUBLE
 from receptionist.tools.deliveries import note_status
 from tests.support.desk import CALLER
 from tests.telephony.conftest import stored
@@ -49,7 +48,9 @@ def test_a_short_code_gets_no_answer(carrier):
 
 def test_a_failure_gets_an_apology(carrier, phone, monkeypatch):
     monkeypatch.setattr(Conversations, "receive_text", lambda *arguments: 1 / 0)
-    assert carrier.text(phone, "Hello") == [TEXT_TROUBLE]
+    assert carrier.text(phone, "Hello") == [
+        "Sorry, something went wrong on our side. Please try again in a moment, or call us. Reply STOP to opt out."
+    ]
 
 
 def test_only_the_first_text_to_a_number_says_how_to_opt_out(carrier, phone):
@@ -71,7 +72,7 @@ def test_a_reply_that_does_not_arrive_goes_to_the_inbox(serve, phone, tmp_path):
 
 @pytest.mark.parametrize("code", [30032, 30002, 20403])
 def test_a_reply_can_be_what_shows_a_fault_of_the_account(desk, code):
-    _, key = note_reply(desk.database, CALLER, "We open at nine.", "SM1")
+    _, key = note_reply(desk.database, desk.core.business(), CALLER, "We open at nine.", "SM1")
     report(desk, key, code)
     assert [item.kind for item in desk.inbox()] == ["account_fault"] and str(code) in desk.inbox()[0].text
     desk.clock.advance(minutes=16)
@@ -80,7 +81,7 @@ def test_a_reply_can_be_what_shows_a_fault_of_the_account(desk, code):
 
 def test_a_reply_is_not_sent_again_once_it_is_overtaken_or_old(desk):
     for number, words in enumerate(("Tuesday at three?", "Wednesday at four?")):
-        report(desk, note_reply(desk.database, CALLER, words, f"SM{number}")[1], 30034)
+        report(desk, note_reply(desk.database, desk.core.business(), CALLER, words, f"SM{number}")[1], 30034)
     desk.clock.advance(hours=2)
     assert desk.texts() == []
     assert [(item.kind, item.phone) for item in desk.inbox()] == [("account_fault", None), ("text_failed", CALLER)]

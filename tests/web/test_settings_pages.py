@@ -48,7 +48,7 @@ def keys_of(schema, node, prefix=""):
 
 def test_every_key_of_the_business_has_a_field(owner, use):
     drawn = {"staff.services"}  # the ticks called links
-    for section, form in forms_for(use(template("salon"))).items():
+    for section, form in forms_for(use(template("salon").model_copy(update={"languages": ("en", "es")}))).items():
         page = owner.get(f"/settings/{section}{'/new' * bool(form.item)}").text
         names = {re.sub(r"\.\d+", "", name) for name in re.findall(r' name="([\w.]+)"', page)}
         drawn |= {f"{section}.{name}" for name in names} if form.item else names

@@ -3,8 +3,6 @@
 import re
 from datetime import date, time
 
-import phonenumbers
-
 from receptionist.business.values import MONTH_FIRST_COUNTRIES
 
 _ONES = (
@@ -72,13 +70,6 @@ def spoken_digits(digits: str) -> str:
     """Digit by digit, with a pause wherever the text has a separator, or else after every third."""
     groups = re.findall(r"[0-9]+", digits) if not digits.isdigit() else re.findall(r"[0-9]{1,3}", digits)
     return ", ".join(" ".join(_ONES[int(digit)] for digit in group) for group in groups)
-
-
-def written_phone(e164: str, country: str) -> str:
-    parsed = phonenumbers.parse(e164)
-    is_local = parsed.country_code == phonenumbers.country_code_for_region(country)
-    style = phonenumbers.PhoneNumberFormat.NATIONAL if is_local else phonenumbers.PhoneNumberFormat.INTERNATIONAL
-    return phonenumbers.format_number(parsed, style)
 
 
 def spoken_text(text: str) -> str:

@@ -7,14 +7,6 @@ OPT_OUT_KEYWORDS = frozenset({"STOP", "STOPALL", "UNSUBSCRIBE", "CANCEL", "END",
 OPT_IN_KEYWORDS = frozenset({"START", "UNSTOP"})
 HELP_KEYWORDS = frozenset({"HELP", "INFO"})
 CANCEL_KEYWORD, YES_KEYWORD = "CANCEL", "YES"
-KEY_MEANS, KEYS_IN_WORDS = (
-    {"1": "yes", "2": "no"},
-    {"one": "1", "two": "2", "c": "1", "pass": "2", "✅": "1", "👌": "1"},
-)
-
-OPTED_OUT = "{business}: we will not text you again. No booking has changed. Reply START to get texts again."
-ASK_ABOUT_STOPPING = "{business}: should we stop texting you? Reply STOP to end all our texts, or NO to keep them."
-TEXTS_GO_ON = "{business}: we will keep texting you about your bookings."
 
 _COURTESY = (
     r"please|pls|plz|kindly|thank you|thanks?|thx|ty|cheers|ok(?:ay)?|yes|just|now|already|hi|hello|hey|sorry|and|"

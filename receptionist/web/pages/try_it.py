@@ -95,10 +95,11 @@ async def call(socket: WebSocket, backend: BackendDep, own_key: bool = False) ->
         await transport.tell(conversation=greeting.conversation_id)
         await run_call(transport, greeting, conversations, voice.speech)
         # No carrier will report the end of this call, and its hold must be let go.
-        await asyncio.to_thread(conversations.take_turn, greeting.conversation_id, HungUp(), place)
+        last = await asyncio.to_thread(conversations.take_turn, greeting.conversation_id, HungUp(), place)
     finally:
         voice.places.leave(place)
-    await transport.close()
+    no_voice = "This server has no voice for that language. Type here instead; on the phone, Twilio speaks it."
+    await transport.close(reason="" if voice.speech.speaking(last.language) else no_voice)
 
 
 def _rehearsal(work: UnitOfWork, conversation_id: str) -> Conversation:
