@@ -104,7 +104,10 @@ _PLAIN_REQUESTS: dict[Task, re.Pattern[str]] = {
         rf"(?:when|what (?:time|day)) (?:am i|is (?:my|\w+s) ~ {BOOKING})"
         r"|does my \w+ have an? {BOOKING}"
     ),
-    "message": phrases(r"leave (?:\w+ )?a message|(?:^|please |you )(?:tell|let) (?!me|us)\w+ (?:know|that|i)"),
+    "message": phrases(
+        r"leave (?:\w+ )?a message|(?:^|please |you )(?:tell|let) (?!me|us)\w+ (?:know|that|i)|tell (?:dr|doctor) \w+",
+        r"(?:have|ask|get) \w+ (?:to )?(?:call|ring|phone) me",
+    ),
 }
 _NOT_THAT = phrases(
     r"(?:not|never|if|when|without|fee to|charge to|do i) (?:(?:i|want|need|have|to|calling) )*(?:cancel|move"
