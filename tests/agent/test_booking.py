@@ -171,3 +171,8 @@ def test_a_correction_that_is_heard_as_the_same_day_has_the_day_asked_alone(call
     call.reach_read_back("haircut", "January 22nd at three")
     assert call.say("No, make it January 22nd at three").asked == "date"
     assert "January 25 at 3:00 PM" in call.say("January 25th").text
+
+
+def test_asking_for_a_repeat_does_not_keep_a_caller_who_is_not_understood_from_a_person(call):
+    replies = [call.say(words) for words in ("purple monkey", "Pardon?") * 3]
+    assert "transfer" in [reply.follow for reply in replies]

@@ -14,12 +14,15 @@ from receptionist.evals.simulation.words import in_digits
 
 # Where seed 0 does not catch a missing guard. A change to the dialogue may shift them, so the next ones are tried too.
 CATCHING_SEEDS = {
-    "facts-heard": 6,
-    "proposal-recheck": 15,
+    "calendar-result": 9,
+    "polite-stop": 9,
+    "last-resort": 5,
+    "facts-heard": 9,
+    "proposal-recheck": 28,
     "failure-cap": 14,
     "outbox-retry": 1,
     "look-up": 9,
-    "failure-note": 23,
+    "failure-note": 24,
 }
 SPARE_SEEDS = 40
 
@@ -43,6 +46,7 @@ def test_a_few_hundred_conversations_break_no_promise(worlds):
         totals, seed = totals + result.counts, seed + 1
     happened = {"change: book", "change: move", "change: cancel", "texts", "fault: webhook repeated"}
     happened |= {"fault: crash before a commit", "fault: crash after a commit", "fault: others get in before a write"}
+    happened |= {"fault: reaction", "fault: credentials refused", "fault: unread calendar"}
     assert happened <= set(totals)
 
 
