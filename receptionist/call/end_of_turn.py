@@ -2,8 +2,20 @@
 
 from receptionist.call.tuning import Tuning
 from receptionist.conversations.turn import Turn
-from receptionist.language.meaning import Asked, Meaning, Steer
+from receptionist.language.meaning import (
+    NOTHING_IN_HAND,
+    Asked,
+    Chat,
+    Danger,
+    Meaning,
+    Message,
+    Need,
+    NotForUs,
+    Question,
+    Waitlist,
+)
 
+_WORDS_OF_A_STORY = 14
 _DICTATED = (Asked.SPELL_NAME, Asked.EMAIL, Asked.MESSAGE)  # nothing in the words shows that they are over
 
 
@@ -13,11 +25,16 @@ def silence_needed(turn: Turn, meaning: Meaning, tuning: Tuning) -> float:
     if turn.asked == Asked.CONFIRM:
         # Whatever might be a yes waits, so that "yes... no, wait" books nothing. A no is often followed by its cure.
         return tuning.open_ended_seconds if is_objection(meaning) else tuning.consent_seconds
-    if meaning.says_nothing:
+    if meaning.says_nothing or "hold_on" in meaning.moves:
         return tuning.puzzling_seconds
-    if meaning.acts == (Steer("greeting"),):
-        return tuning.greeting_seconds
-    return tuning.complete_seconds if _completes(turn.asked, meaning) else tuning.open_ended_seconds
+    if meaning.words.endswith("?") and (meaning.task or meaning.one(Question)) and not meaning.doubtful:
+        return tuning.question_seconds  # however long the story, they have come to the point
+    if _completes(turn.asked, meaning):
+        return tuning.question_seconds if _is_a_story(meaning) else tuning.complete_seconds
+    if _is_a_story(meaning) or meaning.doubtful or _only_leads_in(turn.asked, meaning):
+        return tuning.story_seconds
+    is_half = turn.asked in (Asked.NAME, Asked.DATE_TIME) and not (meaning.moves or meaning.answer)
+    return tuning.half_answer_seconds if is_half else tuning.open_ended_seconds
 
 
 def is_objection(meaning: Meaning) -> bool:
@@ -31,11 +48,30 @@ def seconds_to_spare(silence_seconds: float, tuning: Tuning) -> float:
 
 
 def _is_part_of_a_number(turn: Turn, meaning: Meaning) -> bool:
+    """Or what leads up to one: "yes", "sure, hang on"."""
     said = meaning.details
     is_whole = said.phone or said.reference
-    return turn.asked in (Asked.PHONE, Asked.REFERENCE) and not (
-        is_whole or meaning.answer or meaning.task or meaning.moves
-    )
+    is_about_something_else = meaning.answer == "no" or meaning.task or meaning.moves - {"hold_on", "backchannel"}
+    return turn.asked in (Asked.PHONE, Asked.REFERENCE) and not (is_whole or is_about_something_else)
+
+
+def _is_a_story(meaning: Meaning) -> bool:
+    tells = any(isinstance(act, Chat | Need | Message | NotForUs) for act in meaning.acts)
+    return (tells and not meaning.one(Danger)) or len(meaning.words.split()) > _WORDS_OF_A_STORY
+
+
+def _only_leads_in(asked: str, meaning: Meaning) -> bool:
+    """ "Hello, this is Karen", or a "sure" where a name or a day is still to come."""
+    steers = meaning.moves - {"greeting", "backchannel"}
+    if meaning.task or steers or meaning.answer == "no" or any(map(meaning.one, (Question, Danger, Waitlist))):
+        return False
+    said = meaning.details
+    if asked in (Asked.DATE, Asked.TIME, Asked.DATE_TIME):
+        days = said.when.days
+        return not (said.cues or (days and days.single) or said.when.times)
+    if asked == Asked.NAME:
+        return not said.name
+    return "greeting" in meaning.moves or (asked in NOTHING_IN_HAND and not (meaning.answer or said.services))
 
 
 def _gives_a_detail(meaning: Meaning) -> bool:
@@ -53,7 +89,11 @@ def _completes(asked: str, meaning: Meaning) -> bool:
             return bool(said.staff) or "any_staff" in said.cues
         case Asked.DATE:
             return bool(said.when.days)
-        case Asked.TIME | Asked.DATE_TIME | Asked.OFFER_ALTERNATIVE:
+        case Asked.DATE_TIME:
+            return chose or bool(said.when.days and said.when.times) or "earliest" in said.cues
+        case Asked.OPEN:
+            return bool(meaning.task and said.services and said.when.days and said.when.times)
+        case Asked.TIME | Asked.OFFER_ALTERNATIVE:
             return chose or bool(said.when.times) or meaning.answer == "yes"
         case Asked.WHICH_BOOKING:
             return chose or bool(said.when.days or said.when.times)

@@ -25,9 +25,9 @@ class Tuning:
     question_seconds: float = 0.25
     blip_seconds: float = 0.19  # after a sound without words
     open_ended_seconds: float = 0.45
-    greeting_seconds: float = 0.9  # a request usually follows a hello
+    half_answer_seconds: float = 0.7  # a day with no time, or a first name
     puzzling_seconds: float = 1.1  # words that mean nothing yet are usually half a sentence, misheard
-    story_seconds: float = 1.0  # someone who tells a story pauses between its sentences
+    story_seconds: float = 1.0  # a hello, an introduction or a story usually leads up to something
     consent_seconds: float = 1.0
     acknowledge_after_seconds: float = 0.28  # within that second
     unfinished_seconds: float = 1.5

@@ -61,7 +61,8 @@ class Moonshine:
         words = self._words(decoding, raw)
         text = self._with_known_name(decoding, raw, words, hint)
         doubted = (word[0] for word, chance in words if chance < _DOUBTED_WORD and word[0] in text)
-        return Transcript(tidy(text), frozenset(doubted))
+        # It ends one finished sentence in five on a comma, and as many unfinished ones on a full stop.
+        return Transcript(tidy(re.sub(",$", ".", text)), frozenset(doubted))
 
     def _lone_digit(self, decoding: Decoding, text: str) -> str | None:
         """With no words around it, "seven" comes out as "Kevin" and "zero" as "The Euro"."""

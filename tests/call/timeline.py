@@ -9,7 +9,7 @@ from receptionist.call.floor import Floor, Phrases
 from receptionist.call.transport import Closed, Key, Played
 from receptionist.call.tuning import Tuning
 from receptionist.conversations.turn import Turn
-from receptionist.language.meaning import Answer, Meaning, Need, Request, Steer
+from receptionist.language.meaning import Answer, Meaning, Request, Steer, Waitlist
 from receptionist.speech.detector import FRAME_SAMPLES, FRAME_SECONDS, Frame
 from receptionist.speech.engines import Transcript
 
@@ -64,7 +64,7 @@ class Timeline:
     ):
         acts = [kind(value) for kind, value in ((Answer, answer), (Request, task), (Steer, move)) if value]
         if not acts and not unsure:
-            acts = [Need()]  # something that was understood, and is no number
+            acts = [Waitlist("check")]  # something that was understood, and is no number
         self._meanings[text] = Meaning(tuple(acts), text, unfinished).giving(**details)
         self._sayings.append(text)
         audio = bytes([len(self._sayings) - 1]) * FRAME_SAMPLES

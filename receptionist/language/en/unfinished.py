@@ -20,6 +20,17 @@ _DANGLES = phrases(
     r"(?:can|could|may|do|would|are) (?:i|you|we)(?: get| have| do| please)?$|i mean$|(?:yes|yeah|no|hi|and) (?:i|so)$",
     r"(?:hi|hello|and|so) (?:i am|it is)$|(?:lets|let us) (?:say|do|try|see)$|make (?:that|it a)$"
     r"|(?:about|for|on) this$",
+    # A subject that has no verb yet, or a verb that has no object.
+    r"(?:and|but|so|because|if|that|when|think|then|since|well) (?:i|we|he|she|they)(?: am| are| is| was| will| have)?$"
+    r"|(?:whether|although|unless|since|every|some|into|without|their|its|which is|who is|mrs|miss|doctor|towards)$",
+    r"(?:to|could|can|i|we|you|would|will|please) (?:get|make|bring|ask|put|give|set up|find out|wondering|wanted)$"
+    r"|(?:am|was|just|were) (?:wondering|calling|hoping|thinking|looking|trying)$|(?:is|are) there(?: any)?$",
+    r"(?:can|could|would) you (?:please )?(?:tell me|let me know)$|do you(?: guys)? (?:do|have|offer|take|know)$"
+    r"|(?:you have|you had|got) (?:any|anything)$(?<!do you have anything)|(?:needs|wants|has|had|got|been)$",
+    r"(?:sure|yes|yeah|okay|oh|well) (?:it|that) is$(?<!yes it is)(?<!yeah it is)(?<!yes that is)"
+    r"|(?:my|his|her) \w+ is$"
+    r"|(?:last|first) name$(?<!my last name)(?<!my first name)(?<!the last name)(?<!the first name)"
+    r"|the (?:thing|problem|trouble|reason) is$|let (?:me|us) (?:think|see|check|look)$",
 )
 _COMPLETE = phrases(
     r"(?:hold|hang|go|carry|come|later|moving|put \w+) on$|(?:come|coming|me|us|him|her|get|walk|am|it|be|is \w+) in$",
