@@ -110,7 +110,7 @@ def _alarm(scene: Scene, danger: Danger, heard: Meaning) -> Reply:
     scene.leave_note("emergency" if is_life else "urgent", heard.words, urgent=True)
     scene.reach("message")
     in_hours = business.transfer_to if not is_life and business.rules.is_open(scene.tools.work.now) else None
-    numbers = list(dict.fromkeys(filter(None, (entry and entry.transfer_to, *business.on_call_numbers))))
+    numbers = list(dict.fromkeys(filter(None, (entry.transfer_to if entry else None, *business.on_call_numbers))))
     number = numbers[0] if numbers else in_hours
     task = MessageTask(about="Urgent.", still_to_ring=numbers[1:])
     if reply := transfer.start(scene, task, number, "or_stay_on_the_line" if is_life else "transferring"):

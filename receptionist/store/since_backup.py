@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from typing import Any
 from zoneinfo import ZoneInfo
 
 from sqlalchemy import Connection, delete, func
@@ -88,7 +89,7 @@ def _carry_corrections(later: Session, session: Session, last_event: int) -> Non
             customer.phone, customer.email = details
 
 
-def _list_undone_bookings(later: Session, session: Session, changed: SelectOfScalar[str | None], now: datetime) -> None:
+def _list_undone_bookings(later: Session, session: Session, changed: SelectOfScalar[Any], now: datetime) -> None:
     """These customers believe something that the calendar no longer says."""
     version = session.exec(select(BusinessVersion).order_by(col(BusinessVersion.id).desc())).first()
     zone = ZoneInfo(version.document["timezone"]) if version else UTC

@@ -1,9 +1,11 @@
 """The loop with the real models, on a line that plays everything at once and sends no frames in silence."""
 
 import asyncio
+import sqlite3
 import threading
 
 import pytest
+from sqlalchemy.exc import OperationalError
 
 from receptionist.agent.inputs import HungUp, Pressed
 from receptionist.call import run_call
@@ -57,6 +59,7 @@ class Desk:
         self.answer = answer
         self.inputs = []
         self.timings = []
+        self.apologies = []
 
     def take_turn(self, conversation_id, what, request_key):
         self.inputs.append(what)
@@ -67,6 +70,9 @@ class Desk:
 
     def record_timing(self, conversation_id, turn_number, stages):
         self.timings.append(stages)
+
+    def note_apology(self, conversation_id, did, request_key, words):
+        self.apologies.append((did, words))
 
     def vocabulary(self, language):
         return ("Haircut",)
@@ -122,6 +128,15 @@ def test_a_failed_turn_gets_the_apology_and_its_message_stays_out_of_the_log(spe
     assert desk.inputs == [Pressed("1", heard=1)]
     assert line.marks == 1 + len(split_clauses(Words("spoken", "US")("trouble")))
     assert "ValueError" in caplog.text and "invalid literal" not in caplog.text
+
+
+def test_the_apology_for_a_lost_database_is_handed_on_for_the_transcript(speech):
+    def disk_is_full():
+        raise OperationalError("COMMIT", None, sqlite3.OperationalError())
+
+    desk = Desk(disk_is_full)
+    call(InstantLine(Key("1")), desk, speech)
+    assert desk.apologies == [(Pressed("1", heard=1), Words("spoken", "US")("trouble"))]
 
 
 def test_a_stream_that_dies_waits_for_the_commit_under_way(speech):

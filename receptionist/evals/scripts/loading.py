@@ -37,7 +37,7 @@ def business_for(script: Script) -> Business:
     template = files("receptionist") / "templates" / f"{script.template}.toml"
     if not template.is_file():
         raise ScriptError(f'there is no template "{script.template}"')
-    unless_asked_for = {"alerts": {"phones": []}}  # a script lists the texts that it expects
+    unless_asked_for: dict[str, object] = {"alerts": {"phones": []}}  # a script lists the texts that it expects
     return validate_business(tomllib.loads(template.read_text(encoding="utf-8")) | unless_asked_for | script.business)
 
 
