@@ -13,6 +13,8 @@ from sqlalchemy.exc import DBAPIError
 from calendar_core.guard import guard_is_installed
 from receptionist.business import Business
 from receptionist.business.examples import examples_in
+from receptionist.business.parts import LANGUAGE_NAMES
+from receptionist.business.translations import gaps
 from receptionist.clock import system_clock
 from receptionist.going_live.findings import Finding, GoingLiveError, failed, ok, skipped, warning
 from receptionist.going_live.twilio_restrictions import dialled_numbers
@@ -122,6 +124,11 @@ def check_business(business: Business, twilio_number: str | None) -> Iterator[Fi
         yield warning(f"Callers are told a template's examples: {told}", "Correct any that is not true of you.")
     for name in business.namesakes().values():
         yield warning(f'"{name}" is there twice, and callers cannot tell the two apart.', "Rename one.")
+    for language in business.languages:
+        for gap in gaps(business, language):
+            yield warning(
+                f"Not yet in {LANGUAGE_NAMES[language]}: {gap.what}. {gap.instead}", "Translate it in Settings."
+            )
     if business.answering.mode == "paused":
         yield warning("Answering is paused.", "Choose another answering mode in the dashboard's settings.")
 

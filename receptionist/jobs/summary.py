@@ -13,7 +13,7 @@ from receptionist.business import Business
 from receptionist.events import BusinessChanged, Event
 from receptionist.jobs.staff_notices import StaffNotice, queue_for_staff
 from receptionist.jobs.worker import Outcome
-from receptionist.language.en.spoken import written_day, written_time
+from receptionist.language.phrasing import words_of
 from receptionist.notifications.letters import what_and_who
 from receptionist.store import outbox
 from receptionist.store.business_versions import stored_business
@@ -72,7 +72,7 @@ def write_summary(work: UnitOfWork, business: Business, payload: dict[str, Any])
         each = Counter(business.staff_name(booking.staff) for booking in bookings)
         words.append(", ".join(f"{name} {count}" for name, count in each.items()))
     lines = "\n".join(_line(business, booking) for booking in bookings)
-    return StaffNotice(written_day(day, business.country), ". ".join(words) + ".", "/calendar", lines)
+    return StaffNotice(words_of(business).format_field(day, "day"), ". ".join(words) + ".", "/calendar", lines)
 
 
 def _line(business: Business, booking: Booking) -> str:
@@ -81,7 +81,7 @@ def _line(business: Business, booking: Booking) -> str:
 
 
 def _clock_time(business: Business, booking: Booking) -> str:
-    return written_time(booking.start_at.astimezone(business.zone).time())
+    return words_of(business).format_field(booking.start_at, "clock")
 
 
 def _due(business: Business, day: date) -> datetime | None:

@@ -23,7 +23,8 @@ from receptionist.speech.pool import Job, Pool, Priority, give_way
 log = logging.getLogger(__name__)
 
 _MOST_LOAD_FOR_DRAFTS = 0.1  # of a core, for each worker
-_SURELY_ANOTHER_LANGUAGE = 0.6  # Whisper would translate words that it was wrongly told are in another
+# Whisper translates words that it is wrongly told are in another language, so that one must be well ahead.
+_LEAST_ODDS, _TIMES_LIKELIER = 0.1, 4
 
 
 class Speech:
@@ -68,7 +69,8 @@ class Speech:
 
         def transcribe(samples: Samples) -> Transcript:
             odds = self.language_odds(samples) if samples.any() else {}
-            language = next((each for each in known if odds.get(each, 0) >= _SURELY_ANOTHER_LANGUAGE), likely)
+            enough = max(_LEAST_ODDS, _TIMES_LIKELIER * odds.get(likely, 0))
+            language = next((each for each in known if odds.get(each, 0) >= enough), likely)
             return known.get(language, self).recogniser.transcribe(samples, hint if language == likely else Hint())
 
         return self._hearing.submit(partial(transcribe, decode_mulaw(mulaw)), owner, priority)

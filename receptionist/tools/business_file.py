@@ -11,6 +11,7 @@ from sqlmodel import select
 
 from receptionist.business import Business, BusinessError, load_business, validate_business
 from receptionist.business.merging import Conflict, Merge, Place
+from receptionist.business.translations import gaps
 from receptionist.store.business_tables import BusinessVersion, MergedFile
 from receptionist.store.business_versions import add_version, latest_version, note_merged_file, stored_business
 from receptionist.store.database import Database, DatabaseError, UnitOfWork
@@ -46,6 +47,8 @@ def settle_business(database: Database, path: Path, given: Business | None = Non
         work.commit()
     for (key, _), name in business.namesakes().items():
         log.warning('Two of the %s are called "%s". Callers cannot tell them apart, so rename one.', key, name)
+    if untranslated := [gap for language in business.languages for gap in gaps(business, language)]:
+        log.warning("Translations are missing (%s). The Settings page and `doctor` list them.", len(untranslated))
     return business
 
 
