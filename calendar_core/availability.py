@@ -5,9 +5,10 @@ from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, timedelta
 from itertools import islice, product
 
+from calendar_core.classes import ClassSession
 from calendar_core.constraints import ANY_DAY, ANY_TIME, Days, Times
 from calendar_core.rules import LONGEST_CLAIM, Period, Rules, Service, Shape, Staff
-from calendar_core.slots import Claim, Reason, Refusal, Slot, Visit, Want
+from calendar_core.slots import Claim, Reason, Refusal, Slot, Visit, Want, seat_resource
 
 
 @dataclass(frozen=True)
@@ -16,10 +17,14 @@ class Busy:
 
     claimed: Mapping[str, Sequence[Period]]
     blocked: Mapping[str, Sequence[Period]]
+    sessions: Sequence[ClassSession] = ()
 
 
 # When staff members refuse for different reasons, the last of these came closest to a booking.
-_CLOSENESS: tuple[Reason, ...] = ("closed", "outside_hours", "staff_off", "off_grid", "blocked", "taken")
+_CLOSENESS: tuple[Reason, ...] = (
+    *("no_session", "closed", "outside_hours", "staff_off"),
+    *("off_grid", "blocked", "taken", "full"),
+)
 _JUST_BEGUN = timedelta(minutes=15)  # staff enter a walk-in once the customer is in the chair
 
 
@@ -76,11 +81,47 @@ class Availability:
         """One visit for each free start time of the day, earliest first."""
         if self.check_wants(wants):
             return
-        starts = {start for staff in self._able_staff(wants[0]) for start in self._openings(wants[0], staff, day)}
+        if self._is_a_class(wants[0]):
+            starts = {session.start for session in self._sessions_for(wants[0], day)}
+        else:
+            starts = {start for staff in self._able_staff(wants[0]) for start in self._openings(wants[0], staff, day)}
         for start in sorted(start for start in starts if start >= self._now):
             wall = start.astimezone(self._rules.zone)
             if wall.date() == day and wall.time() in times and not isinstance(visit := self.fit(wants, start), Refusal):
                 yield visit
+
+    def sessions_on(self, day: date) -> list[ClassSession]:
+        """Of every class, by start, the cancelled and the full among them."""
+        return [each for each in self._busy_on(day).sessions if self._rules.local_date(each.start) == day]
+
+    def obstacle_to(self, session: ClassSession, override: bool = False) -> Refusal | None:
+        """Why it cannot be held as things stand, and so sells no seats."""
+        teacher, day = self._rules.staff.get(session.staff), self._rules.local_date(session.start)
+        if session.is_cancelled or teacher is None:
+            return Refusal("no_session")
+        busy, claims = self._busy_on(day, overnight=self._rules.local_date(session.end) != day), session.claims()
+        for claim in () if session.is_stored else claims:
+            others = list(busy.claimed[claim.resource])
+            others.remove(Period(claim.start, claim.end))
+            if _overlaps([claim], {claim.resource: others}):
+                return Refusal("taken", claim.resource)
+        if override:
+            return None
+        if session.any_hours:
+            reason: Reason | None = "staff_off" if any(day in away for away in teacher.time_off) else None
+        else:
+            reason = self._check_hours(Slot(session.service, teacher.id, session.start, session.shape), teacher, False)
+        if reason:
+            return Refusal(reason, teacher.id)
+        return next((Refusal("blocked", each.resource) for each in claims if _overlaps([each], busy.blocked)), None)
+
+    def fit_session(self, session: ClassSession, override: bool = False) -> Slot | Refusal:
+        """A place for the session itself, with its rooms. This view must leave that session out."""
+        want = Want(session.service, (session.staff,), session.shape)
+        teacher = self._rules.staff.get(session.staff)
+        if teacher is None or not self._able_staff(want):
+            return Refusal("not_offered", session.staff) if teacher else Refusal("unknown_staff")
+        return self._place(want, teacher, session.start, override, on_grid=False)
 
     def bookable_days(self, wants: Sequence[Want], days: Days = ANY_DAY) -> Iterator[date]:
         """The wanted days from today to the horizon, whether or not they have room."""
@@ -116,8 +157,10 @@ class Availability:
         for want in wants:
             if want.service not in self._rules.services and want.shape is None:
                 return Refusal("unknown_service")
-            if any(staff not in self._rules.staff for staff in want.staff):
+            if not want.any_teacher and any(staff not in self._rules.staff for staff in want.staff):
                 return Refusal("unknown_staff")
+            if (want.seats or 1) > 1 and not self._is_a_class(want):
+                return Refusal("not_a_class")
             if not self._able_staff(want):
                 return Refusal("not_offered", want.staff[0] if len(want.staff) == 1 else None)
         return None
@@ -130,6 +173,12 @@ class Availability:
             return "past"
         if not self._at_desk and day not in self.bookable_days(wants, Days.on(day)):
             return "too_far"
+        if self._is_a_class(wants[0]):
+            fits = (self.fit(wants, session.start) for session in self._sessions_for(wants[0], day))
+            reasons = {fit.reason for fit in fits if isinstance(fit, Refusal)}
+            telling: tuple[Reason, ...] = ("full", "too_soon", "past")
+            otherwise: Reason = "closed" if self._rules.is_closure(day) else "no_session"
+            return next((reason for reason in telling if reason in reasons), otherwise)
         shifts = [shift for staff in self._able_staff(wants[0]) for shift in self._working(staff, day)]
         if not shifts:
             return "staff_off" if self._rules.open_shifts(day) else "closed"
@@ -193,7 +242,10 @@ class Availability:
         for staff in sorted(able, key=lambda staff: staff.id in self._avoided):
             is_there = previous is not None and previous.staff == staff.id
             theirs = self.without_travel(want, staff.id) if is_there else want
-            slot = self._place(theirs, staff, start, override, on_grid=previous is None and not self._at_desk)
+            if self._is_a_class(want):
+                slot = self._seat(want, staff, start, override)
+            else:
+                slot = self._place(theirs, staff, start, override, on_grid=previous is None and not self._at_desk)
             if isinstance(slot, Refusal):
                 refusals.append(slot)
             elif not rest:
@@ -206,6 +258,28 @@ class Availability:
                 dead_ends.add(slot.free_again)
         closest = max(refusals, key=lambda refusal: _CLOSENESS.index(refusal.reason))
         return closest if len({refusal.resource for refusal in refusals}) == 1 else Refusal(closest.reason)
+
+    def _is_a_class(self, want: Want) -> bool:
+        service = self._rules.services.get(want.service)
+        return bool(service.seats if service else want.seats)
+
+    def _sessions_for(self, want: Want, day: date) -> list[ClassSession]:
+        teachers = {staff.id for staff in self._able_staff(want)}
+        return [
+            each
+            for each in self.sessions_on(day)
+            if each.service == want.service and each.staff in teachers and not each.is_cancelled
+        ]
+
+    def _seat(self, want: Want, staff: Staff, start: datetime, override: bool) -> Slot | Refusal:
+        """No override makes a session, or a further seat."""
+        sessions = self._sessions_for(want, self._rules.local_date(start))
+        session = next((each for each in sessions if (each.start, each.staff) == (start, staff.id)), None)
+        if session is None:
+            return Refusal("no_session")
+        reserved = (n for n in range(1, session.seats + 1) if seat_resource(session.id, n) in self._reserved)
+        free = replace(session, taken=session.taken.union(reserved)).slot(want.seats or 1)
+        return self.obstacle_to(session, override) or free or Refusal("full")
 
     def _place(self, want: Want, staff: Staff, start: datetime, override: bool, on_grid: bool) -> Slot | Refusal:
         service = self._service(want)
@@ -252,7 +326,7 @@ class Availability:
 
     def _able_staff(self, want: Want) -> list[Staff]:
         retired = want.service not in self._rules.services
-        people = (self._rules.staff[name] for name in want.staff or self._rules.staff)
+        people = (self._rules.staff[name] for name in (not want.any_teacher and want.staff) or self._rules.staff)
         return [staff for staff in people if retired or staff.does(want.service)]
 
     def _working(self, staff: Staff, day: date) -> list[Period]:

@@ -3,7 +3,7 @@
 import secrets
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from functools import partial
 from typing import Any
@@ -12,9 +12,11 @@ from sqlalchemy import Delete, Function, bindparam, delete, func, or_
 from sqlalchemy.exc import IntegrityError
 from sqlmodel import Session, col, select
 
+from calendar_core import class_rows
 from calendar_core.availability import Availability, Busy
+from calendar_core.classes import ClassSession
 from calendar_core.rules import LONGEST_CLAIM, Period, Rules
-from calendar_core.slots import Claim, Refusal, Slot, Visit, Want
+from calendar_core.slots import SEAT, Claim, Refusal, Slot, Visit, Want
 from calendar_core.tables import Block, Booking, Span, new_id
 
 _WRITE_LOCK = 0x43414C  # any number that no other user of the database takes as an advisory lock
@@ -79,6 +81,27 @@ class Diary:
         read_busy = partial(self._read_busy, {booking.id for booking in moving})
         return Availability(self._rules, self._now, read_busy, self._at_desk, self.avoided)
 
+    def session(self, session_id: str) -> ClassSession | None:
+        start = class_rows.start_of(self._session, self._rules, session_id)
+        sessions = self.availability().sessions_on(self._rules.local_date(start)) if start else []
+        return next((each for each in sessions if each.id == session_id), None)
+
+    def change_session(self, session: ClassSession, override: bool = False) -> Refusal | None:
+        """Make it so: at another time, with another teacher, or cancelled. The caller brings its bookings in line."""
+        self.begin_write()
+        if not session.is_cancelled:
+            read_busy = partial(self._read_busy, set(), without_session=session.id)
+            slot = Availability(self._rules, self._now, read_busy).fit_session(session, override)
+            if isinstance(slot, Refusal):
+                return slot
+            session = replace(session, rooms=slot.rooms, by_hand=True, any_hours=override)
+        try:
+            with self._session.begin_nested():
+                class_rows.store(self._session, session)
+        except IntegrityError as error:
+            return refusal_for(error)
+        return None
+
     def begin_write(self) -> None:
         """Wait for other writers, so that what is read next stays true until the commit, and expire stale holds.
 
@@ -121,6 +144,8 @@ class Diary:
         try:
             with self._session.begin_nested():
                 self._take_over_offer(visit)
+                for slot in visit:
+                    class_rows.open_for(self._session, self._rules, slot)
                 self._session.add_all(_span(claim, holder=self._holder, expires_at=until) for claim in claims)
         except IntegrityError as error:
             return refusal_for(error)
@@ -232,7 +257,7 @@ class Diary:
             reference=self._new_reference(),
             status=entry.status,
             **placed(slot),
-            length_is_set=slot.shape != self._rules.usual_shape(slot.service, slot.staff),
+            length_is_set=not slot.session and slot.shape != self._rules.usual_shape(slot.service, slot.staff),
             name=entry.name.strip(),
             customer_id=entry.customer_id,
             source=source,
@@ -250,6 +275,7 @@ class Diary:
 
     def _claim(self, booking: Booking, slot: Slot) -> None:
         self._take_over_offer([slot])
+        class_rows.open_for(self._session, self._rules, slot)
         self._session.add(booking)
         self._session.flush()
         self._session.add_all(_span(claim, booking_id=booking.id) for claim in slot.claims())
@@ -262,13 +288,15 @@ class Diary:
     def _delete_spans(self, statement: Delete, **values: Any) -> None:
         self._session.exec(statement, params=values)
 
-    def _read_busy(self, moving: set[str], period: Period) -> Busy:
+    def _read_busy(self, moving: set[str], period: Period, without_session: str | None = None) -> Busy:
         during = {"start": period.start, "end": period.end}
         values = during | {"latest_end": period.end + LONGEST_CLAIM, "now": self._now, "holder": self._holder}
         query = _SPANS if self._holder is None else _OTHERS_SPANS
         if self._offer:
             query = query.where(col(Span.holder).is_distinct_from(self._offer))
-        spans = self._session.exec(query, params=values)
+        if without_session:
+            query = query.where(col(Span.holder).is_distinct_from(class_rows.holder_of(without_session)))
+        spans = self._session.exec(query, params=values).all()
         claimed: dict[str, list[Period]] = defaultdict(list)
         blocked: dict[str, list[Period]] = defaultdict(list)
         for resource, start, end, booking_id in spans:
@@ -276,7 +304,9 @@ class Diary:
                 claimed[resource].append(Period(start, end))
         for resource, start, end in self._session.exec(_BLOCKS, params=during):
             blocked[resource].append(Period(start, end))
-        return Busy(claimed, blocked)
+        if not (self._rules.classes or any(span[0].startswith(SEAT) for span in spans)):
+            return Busy(claimed, blocked)
+        return Busy(claimed, blocked, class_rows.read_sessions(self._session, self._rules, period, claimed, without_session))
 
 
 def placed(slot: Slot) -> dict[str, Any]:
@@ -289,6 +319,8 @@ def placed(slot: Slot) -> dict[str, Any]:
         "gap_after_minutes": slot.shape.gap_after_minutes,
         "gap_minutes": slot.shape.gap_minutes,
         "travel_minutes": slot.shape.travel_minutes,
+        "session_id": slot.session,
+        "seats": len(slot.seats) or 1,
     }
 
 
@@ -313,6 +345,8 @@ def uncovered(claim: Claim, own: Sequence[Span]) -> Iterator[Claim]:
 
 
 def refusal_for(error: IntegrityError) -> Refusal:
+    if "seat_is_in_session" in str(error.orig):
+        return Refusal("full")
     if "span_no_overlap" not in str(error.orig):
         raise error
     return Refusal("taken")

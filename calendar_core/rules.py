@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from datetime import UTC, date, datetime, time, timedelta
+from functools import cached_property
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
@@ -53,6 +54,15 @@ class Shape:
         return replace(self, minutes=minutes)
 
 
+class Meeting(NamedTuple):
+    """One weekly session of a class."""
+
+    weekday: int
+    minute: int
+    staff: str
+    rooms: tuple[str, ...] = ()
+
+
 @dataclass(frozen=True)
 class Service:
     id: str
@@ -60,6 +70,8 @@ class Service:
     needs: tuple[tuple[str, ...], ...] = ()  # one room, chair or device from each group
     min_notice_minutes: int | None = None
     horizon_days: int | None = None
+    seats: int = 0  # a class has some, and is booked only in the sessions of its timetable
+    timetable: tuple[Meeting, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -85,6 +97,10 @@ class Rules:
     slot_minutes: int = 15
     min_notice_minutes: int = 0
     horizon_days: int = 90
+
+    @cached_property
+    def classes(self) -> tuple[Service, ...]:
+        return tuple(service for service in self.services.values() if service.seats)
 
     def local_date(self, instant: datetime) -> date:
         return instant.astimezone(self.zone).date()

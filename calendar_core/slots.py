@@ -19,6 +19,9 @@ Reason = Literal[
     "off_grid",
     "blocked",  # time off, a meeting or an outside calendar
     "taken",
+    "no_session",  # of that class, then
+    "full",
+    "not_a_class",  # several seats were asked for
     "not_live",
     "name_required",
 ]
@@ -36,6 +39,16 @@ class Want:
     staff: tuple[str, ...] = ()  # those who would do, best first; empty means anyone
     shape: Shape | None = None  # a booking that moves keeps its own
     shape_with: str | None = None  # whose usual length that is; a colleague who needs another takes theirs
+    seats: int | None = None  # in a class, where None means one
+    any_teacher: bool = False  # `staff` is only who has the class now
+
+
+SEAT = "seat:"
+
+
+def seat_resource(session_id: str, number: int) -> str:
+    """The guard reads the number and the session from this name."""
+    return f"{SEAT}{number:03}:{session_id}"
 
 
 class Claim(NamedTuple):
@@ -51,6 +64,8 @@ class Slot:
     start: datetime
     shape: Shape
     rooms: tuple[str, ...] = ()
+    session: str | None = None  # of a class, which has the teacher and the rooms already
+    seats: tuple[int, ...] = ()  # their numbers
 
     @property
     def end(self) -> datetime:
@@ -65,6 +80,8 @@ class Slot:
         return self.end + timedelta(minutes=self.shape.buffer_minutes)
 
     def claims(self) -> list[Claim]:
+        if self.session:
+            return [Claim(seat_resource(self.session, number), self.start, self.end) for number in self.seats]
         rooms = [Claim(room, self.start, self.free_again) for room in self.rooms]
         if not self.shape.gap_minutes:
             return [Claim(self.staff, self.sets_out, self.free_again), *rooms]

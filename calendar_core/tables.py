@@ -47,10 +47,12 @@ class Booking(SQLModel, table=True):
     series_start_at: datetime | None = None  # where its series would have it, once it has been changed singly
     displaced_by: str = ""  # the blocks, closures or days off that cover it, separated by spaces
     displacement: str | None = Field(default=None, index=True)  # what staff have done about those
-    price: str | None = None  # as it was quoted
+    price: str | None = None  # as it was quoted; in a class, for each seat
     address: str | None = None  # the customer's, for a job that is done there
     window_minutes: int = 0  # they were promised an arrival within this long of the start
     recalled_at: datetime | None = None  # when they were told that the service is due again
+    session_id: str | None = Field(default=None, index=True)  # of a class
+    seats: int = 1
     notes: str = ""
     answers: dict[str, str] = Field(default_factory=dict, sa_type=JSON)
     acknowledged_at: datetime | None = None
@@ -67,11 +69,31 @@ class Booking(SQLModel, table=True):
 
     def want(self, *staff: str) -> Want:
         """This booking with one of `staff`, or with anyone."""
+        if self.session_id:
+            return Want(self.service, staff, self.shape, seats=self.seats, any_teacher=staff == (self.staff,))
         return Want(self.service, staff, self.shape, None if self.length_is_set else self.staff)
 
 
+class SessionRow(SQLModel, table=True):
+    """A session of a class that has had a seat taken, or been changed. See `classes.py`."""
+
+    __tablename__ = "class_session"
+
+    id: str = Field(primary_key=True)  # names its place in the timetable, wherever it has moved since
+    service: str
+    staff: str = ""
+    start_at: datetime = Field(index=True)
+    end_at: datetime
+    shape: dict[str, int] = Field(default_factory=dict, sa_type=JSON)
+    rooms: list[str] = Field(default_factory=list, sa_type=JSON)
+    seats: int  # the guard refuses a seat with a higher number
+    is_cancelled: bool = False
+    by_hand: bool = False
+    any_hours: bool = False
+
+
 class Span(SQLModel, table=True):
-    """Time on one resource, claimed by a booking or, until it expires, by a holder."""
+    """Time on one resource, claimed by a booking or by a holder: a caller until it expires, or a class's session."""
 
     __table_args__ = (
         CheckConstraint("end_at > start_at", name="span_runs_forward"),

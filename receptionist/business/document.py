@@ -10,6 +10,7 @@ from zoneinfo import ZoneInfo
 from pydantic import BeforeValidator, Field, PrivateAttr, model_validator
 
 from calendar_core import rules
+from calendar_core.rules import Rules
 from receptionist.business.calendars import OutsideCalendar
 from receptionist.business.hours import Week, by_weekday
 from receptionist.business.messaging import Alerts, OneOrMany, Texts, Waitlist
@@ -34,6 +35,7 @@ from receptionist.business.parts import (
 )
 from receptionist.business.places import Area
 from receptionist.business.translations import translated
+from receptionist.business.timetable import with_timetables
 from receptionist.business.values import Country, Mistake, Name, Section, Sentence, ZoneName, name_key, suggestion
 from receptionist.business.variants import Key, check_add_ons, composed, keys_of
 
@@ -104,6 +106,8 @@ class Business(Section):
                 _check_known(f'staff "{member.id}", {key}', getattr(member, key) or (), known)
         for each in self.services:
             _check_known(f'services "{each.id}", needs', each.needs, [resource.id for resource in self.resources])
+            teachers = [session.staff for session in each.sessions]
+            _check_known(f'services "{each.id}", sessions', teachers, [member.id for member in self.staff])
             for index, member in enumerate(self.staff):
                 if each.gap_minutes and member.minutes.get(each.id, 720) <= each.gap_after_minutes + each.gap_minutes:
                     raise Mistake(
@@ -125,6 +129,8 @@ class Business(Section):
                     ("services", index),
                     "at least one staff member must do it",
                 )
+        if any(service.seats for service in self.services):
+            self._with_timetables()
         return self
 
     @cached_property
@@ -161,8 +167,11 @@ class Business(Section):
 
     @cached_property
     def rules(self) -> rules.Rules:
+        return self._with_timetables()
+
+    def _with_timetables(self) -> Rules:
         forms = [each for service in self.services for each in map(self.service, keys_of(service)) if each]
-        return rules.Rules(
+        plain = rules.Rules(
             zone=self.zone,
             hours=by_weekday(self.hours),
             closures=tuple(closure.days for closure in self.closures),
@@ -176,6 +185,7 @@ class Business(Section):
                     needs=tuple(map(self.resource_ids, each.needs)),
                     min_notice_minutes=each.min_notice_minutes,
                     horizon_days=each.horizon_days,
+                    seats=each.seats or 0,
                 )
                 for each in forms
             },
@@ -191,6 +201,7 @@ class Business(Section):
                 for member in self.staff
             },
         )
+        return with_timetables(plain, {each.id: each.sessions for each in self.services})
 
     def _own_minutes(self, member: StaffMember, forms: Iterable[Service]) -> dict[str, int]:
         theirs = (composed(self.services, each.id, member) for each in forms)

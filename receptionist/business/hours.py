@@ -80,10 +80,10 @@ def format_shifts(shifts: tuple[Shift, ...]) -> list[str]:
 
 def written_shifts(shifts: tuple[Shift, ...]) -> str:
     """As an owner would type them: 9am-12pm, 1pm-5:30pm."""
-    return ", ".join("-".join(map(_written_clock, shift)) for shift in shifts)
+    return ", ".join("-".join(map(written_clock, shift)) for shift in shifts)
 
 
-def _written_clock(minutes: int) -> str:
+def written_clock(minutes: int) -> str:
     hour, minute = divmod(minutes % _MIDNIGHT, 60)
     return f"{hour % 12 or 12}{f':{minute:02}' if minute else ''}{'am' if hour < 12 else 'pm'}"
 

@@ -21,6 +21,7 @@ from receptionist.business.values import (
     new_identifier,
     to_e164,
 )
+from receptionist.business.timetable import Session
 
 
 def _phone(number: str, info: ValidationInfo) -> str:
@@ -181,6 +182,8 @@ class Service(Section):
     request_only: bool = False
     questions: tuple[Question, ...] = Field((), max_length=8)
     es: ServiceWords | None = translation()
+    seats: int | None = optional(None, ge=1, le=500)
+    sessions: tuple[Session, ...] = optional((), max_length=100)
 
     def shape(self, minutes: int | None = None) -> rules.Shape:
         gap = (self.gap_after_minutes, self.gap_minutes)
@@ -227,6 +230,22 @@ class Service(Section):
             raise Mistake(why, ("travel_minutes",), why)
         if self.recall_weeks and self.recall_months:
             raise Mistake("set recall_weeks or recall_months, not both", ("recall_months",), "give weeks or months")
+        return self
+
+    @model_validator(mode="after")
+    def _a_class_has_both(self) -> Self:
+        if self.sessions and not self.seats:
+            raise Mistake("a class with sessions needs seats; add seats = 12", ("seats",), "a class needs its seats")
+        if self.seats and not self.sessions:
+            example = 'sessions = [{ days = ["monday"], at = "6pm", staff = "ana" }]'
+            raise Mistake(
+                f"a class with seats needs sessions; add {example}",
+                ("seats",),
+                "a class needs at least one session; add one, or empty this",
+            )
+        for key in ("gap_minutes", "variants", "add_ons", "at_customer", "lead_only") if self.seats else ():
+            if getattr(self, key):
+                raise Mistake(f"a class cannot have {key}; remove that, or its seats", (key,), "this is not for a class")
         return self
 
     @model_validator(mode="after")

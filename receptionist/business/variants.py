@@ -86,8 +86,8 @@ def check_add_ons(services: Sequence[Service], staff: Sequence[StaffMember]) -> 
         for name in service.add_ons:
             if name not in by_id:
                 raise ValueError(f'{place}: no id "{name}"; {suggestion(name, by_id)}')
-            if name == service.id or by_id[name].variants or by_id[name].lead_only:
-                why = "an add-on must be another service, which can be booked and has no sizes or kinds"
+            if name == service.id or by_id[name].variants or by_id[name].lead_only or by_id[name].seats:
+                why = "an add-on must be another service, which can be booked, is no class and has no sizes or kinds"
                 raise Mistake(f'{place}: "{name}" cannot be one; {why}', at, why)
         for variant in (None, *(each.id for each in service.variants)) if service.variants or service.add_ons else ():
             key = str(Key(service.id, variant, service.add_ons))

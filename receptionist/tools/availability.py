@@ -1,9 +1,10 @@
 """Looking for free times, and holding one during a read-back."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import timedelta
-from itertools import islice
-from typing import Literal
+from itertools import chain, islice, repeat
+from typing import Annotated, Literal
 
 from pydantic import Field
 
@@ -15,6 +16,8 @@ from receptionist.tools.access import own_bookings
 from receptionist.tools.context import Arguments, Id, Instant, Refused, ServiceKey, ToolContext, tool
 
 MAX_VISIT_PARTS = 6
+MAX_CUSTOMER_SEATS = 6
+Seats = Annotated[int, Field(ge=1, le=500)]
 
 
 class Part(Arguments):
@@ -22,6 +25,7 @@ class Part(Arguments):
 
     service: ServiceKey
     staff: tuple[Id, ...] = ()  # those who would do; empty means anyone
+    seats: Seats | None = Field(None, exclude_if=lambda seats: seats is None)  # in a class; one, or as many as it has
 
 
 class _ForVisit(Arguments):
@@ -63,6 +67,8 @@ def check_availability(context: ToolContext, arguments: CheckAvailability) -> li
 @tool
 def hold_slot(context: ToolContext, arguments: HoldSlot) -> Visit | Refused:
     """Keep a time from other callers for a few minutes."""
+    if refused := check_seats(context, arguments.parts[0].seats):
+        return refused
     diary, until = context.diary, context.work.now + timedelta(minutes=arguments.minutes)
     if not arguments.moving and (renewed := diary.renew(wants_of(arguments.parts), arguments.start, until)):
         return renewed
@@ -83,17 +89,21 @@ def hold_slot(context: ToolContext, arguments: HoldSlot) -> Visit | Refused:
     return Refused(visit.reason) if isinstance(visit, Refusal) else visit
 
 
+def check_seats(context: ToolContext, seats: int | None) -> Refused | None:
+    return Refused("too_many_seats") if context.actor.is_customer and (seats or 1) > MAX_CUSTOMER_SEATS else None
+
+
 def release_hold(context: ToolContext) -> None:
     context.diary.release()
 
 
 def wants_of(parts: Sequence[Part], moving: Sequence[Booking] = ()) -> list[Want]:
     """A booking that moves keeps its own length, unless it becomes another service or a colleague needs another."""
-    own = {(index, booking.service): booking for index, booking in enumerate(moving)}
-    return [
-        own[index, part.service].want(*part.staff) if (index, part.service) in own else Want(part.service, part.staff)
-        for index, part in enumerate(parts)
-    ]
+    wants = []
+    for part, booking in zip(parts, chain(moving, repeat(None)), strict=False):
+        want = booking.want(*part.staff) if booking and booking.service == part.service else Want(part.service, part.staff)
+        wants.append(replace(want, seats=part.seats or (booking.want().seats if booking else None)))
+    return wants
 
 
 def _search(calendar: Availability, wants: list[Want], asked: CheckAvailability) -> list[Visit]:

@@ -20,7 +20,6 @@ from receptionist.store import people
 from receptionist.store.tables import Customer
 from receptionist.tools import requests
 from receptionist.tools.access import check_caps, check_change, own_bookings, visible
-from receptionist.tools.availability import MAX_VISIT_PARTS, Part, wants_of
 from receptionist.tools.context import (
     E164,
     Arguments,
@@ -33,6 +32,7 @@ from receptionist.tools.context import (
     ToolContext,
     tool,
 )
+from receptionist.tools.availability import MAX_VISIT_PARTS, Part, Seats, check_seats, wants_of
 from receptionist.tools.customers import CustomerDetails, ensure_customer
 from receptionist.tools.inbox import Kind, LeaveForStaff, leave_for_staff
 from receptionist.tools.particulars import check_particulars, fill_in, note_gaps
@@ -59,6 +59,7 @@ class BookAppointment(Arguments):
     service: ServiceKey
     start: Instant
     staff: Id | None = None
+    seats: Seats = 1  # in a class
     customer: CustomerDetails
     then: tuple[NextPart, ...] = Field((), max_length=MAX_VISIT_PARTS - 1)
     notes: Note = ""
@@ -118,6 +119,7 @@ class Before:
     displacement: str | None
     price: str | None = None
     window_minutes: int = 0
+    seats: int = 1
 
     @classmethod
     def of(cls, booking: Booking) -> Self:
@@ -169,6 +171,7 @@ def place_visit(
     if refused := check_particulars(context, [part.service for part in parts], arguments.address, arguments.override):
         return refused
     wants = [Want(part.service, (part.staff,) if part.staff else ()) for part in parts]
+    wants[0] = replace(wants[0], seats=arguments.seats if arguments.seats > 1 else None)
     entries = [Entry(want, part.name or details.name) for want, part in zip(wants, parts, strict=True)]
     source, notify = context.actor.source, tells_the_customer(context, arguments.notify)
     bookings = context.diary.book(entries, start, source=source, override=arguments.override, any_distance=later)
@@ -212,6 +215,8 @@ def reschedule_booking(context: ToolContext, arguments: RescheduleBooking) -> li
     ):
         return refused
     wants = wants_of([Part(service=s, staff=(staff,)) for s, staff in zip(services, people, strict=True)], bookings)
+    if arguments.staff:
+        wants = [replace(want, any_teacher=False) for want in wants]
     places = requests.confirmed_places(context, bookings)
     if refusal := context.diary.move(bookings, arguments.start, wants, override=arguments.override):
         return _with_alternatives(context, refusal, wants, arguments.start, bookings)
@@ -301,7 +306,7 @@ def _check_policy(context: ToolContext, arguments: BookAppointment, parts: Seque
         check_services(context, [part.service], part.name or arguments.customer.name, arguments.says_returning)
         for part in parts
     )
-    return next(filter(None, refusals), None)
+    return check_seats(context, arguments.seats) or next(filter(None, refusals), None)
 
 
 def _leave(context: ToolContext, kind: Kind, text: str, booking: Booking) -> None:

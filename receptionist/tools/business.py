@@ -8,8 +8,9 @@ from typing import Any, cast
 
 from sqlmodel import col, select
 
-from calendar_core.rules import Rules
-from calendar_core.tables import LIVE_STATUSES, Booking
+from calendar_core.classes import timetabled_as, timetabled_in
+from calendar_core.rules import Period, Rules
+from calendar_core.tables import LIVE_STATUSES, Booking, SessionRow
 from receptionist.business import Business, BusinessError, validate_business
 from receptionist.business.loading import Problem
 from receptionist.business.values import name_key
@@ -107,11 +108,17 @@ def stranded_bookings(work: UnitOfWork, before: Business, after: Business, keep:
     """Leaves out those that were against the rules in the same way already, such as one that staff put after hours."""
     if before.rules == after.rules:
         return Stranded([])
+    seated: Counter[str | None] = Counter()
     coming = select(Booking).where(Booking.start_at >= work.now, col(Booking.status).in_(LIVE_STATUSES))
     stranded = []
     for booking in work.session.exec(coming.order_by(col(Booking.start_at), col(Booking.id))):
         shift = clock_shift(booking.start_at, before, after) if keep == "clock" else timedelta()
-        if (reason := _misfit(booking, after.rules, shift)) and reason != _misfit(booking, before.rules, timedelta()):
+        seated[booking.session_id] += booking.seats
+        reason, had = (
+            _misfit(booking, rules, by) or _class_misfit(work, booking, rules, seated[booking.session_id], by)
+            for rules, by in ((after.rules, shift), (before.rules, timedelta()))
+        )
+        if reason and reason != had:
             stranded.append((booking, reason))
     return Stranded(stranded)
 
@@ -131,6 +138,24 @@ def _misfit(booking: Booking, rules: Rules, moved_by: timedelta) -> str | None:
     if not any(shift.start <= start and end <= shift.end for shift in shifts):
         return "Outside working hours"
     return None
+
+
+def _class_misfit(work: UnitOfWork, booking: Booking, rules: Rules, seated: int, moved_by: timedelta) -> str | None:
+    """`seated` counts the seats of its session up to its own."""
+    seats = rules.services[booking.service].seats
+    if booking.session_id is None:
+        start, end = booking.start_at + moved_by, booking.end_at + moved_by
+        clashing = (
+            each.staff == booking.staff and start < each.end and not work.session.get(SessionRow, each.id)
+            for each in timetabled_in(rules, Period(start, end))
+        )
+        return "Its service is now a class" if seats else "A class is then" if any(clashing) else None
+    planned = timetabled_as(rules, booking.session_id)
+    if planned is None:
+        return "Its session is no longer on the timetable"
+    if planned.staff != booking.staff:
+        return "Its session keeps its teacher until you change that on its page"
+    return "Its session has more people than seats" if seated > seats else None
 
 
 def _locked_business(context: ToolContext) -> Business:

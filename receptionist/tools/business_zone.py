@@ -8,6 +8,8 @@ from sqlalchemy import delete
 from sqlalchemy.exc import IntegrityError
 from sqlmodel import col, select
 
+from calendar_core import class_rows
+from calendar_core.slots import SEAT
 from calendar_core.tables import LIVE_STATUSES, Block, Booking, Span
 from receptionist.business import Business
 from receptionist.events import BlocksChanged, Moved
@@ -58,12 +60,13 @@ def keep_clock_times(context: ToolContext, before: Business, after: Business) ->
             end_at=span.end_at + shifts[span.booking_id],
         )
         for span in claimed.all()
-        if span.booking_id in shifts
+        if span.booking_id in shifts and not span.resource.startswith(SEAT)
     ]
     try:
         with session.begin_nested():
-            session.exec(delete(Span).where(col(Span.holder).is_not(None)))
-            context.diary.vacate(bookings)
+            session.exec(delete(Span).where(col(Span.holder).is_not(None), col(Span.expires_at).is_not(None)))
+            context.diary.vacate([booking for booking in bookings if not booking.session_id])
+            class_rows.shift_coming(session, before.rules, context.work.now, lambda at: clock_shift(at, before, after))
             session.add_all(spans)
     except IntegrityError:
         return Refused(

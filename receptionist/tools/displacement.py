@@ -12,9 +12,10 @@ from pydantic import Field
 from sqlalchemy import func, or_
 from sqlmodel import col, select
 
+from calendar_core import class_rows
 from calendar_core.diary import Diary
 from calendar_core.rules import Period, Rules
-from calendar_core.tables import LIVE_STATUSES, Block, Booking, Span
+from calendar_core.tables import LIVE_STATUSES, Block, Booking, SessionRow, Span
 from receptionist.business import Business, validate_business
 from receptionist.events import Booked, BusinessChanged, Cancelled, Declined, Event, Marked, Moved, Settled
 from receptionist.language.en.spoken import written_day
@@ -67,6 +68,7 @@ def count_unsettled(work: UnitOfWork) -> int:
 
 def review_under_new_rules(work: UnitOfWork, business: Business) -> None:
     Diary(work.session, business.rules, work.now).begin_write()
+    class_rows.forget_outdated(work.session, business.rules, work.now)
     review_all(work, business)
 
 
@@ -128,7 +130,9 @@ def _causes(work: UnitOfWork, rules: Rules, among: Collection[str] | None = None
     query = (
         select(Span.resource, Span.start_at, Span.end_at, Span.booking_id)
         .add_columns(col(Booking.service), col(Booking.staff), col(Booking.start_at), col(Booking.end_at))
+        .add_columns(col(SessionRow.rooms), col(SessionRow.any_hours))
         .join(Booking, col(Booking.id) == Span.booking_id)
+        .outerjoin(SessionRow, col(SessionRow.id) == Booking.session_id)
         .where(col(Span.end_at) > work.now, col(Span.expires_at).is_(None), col(Booking.status).in_(LIVE_STATUSES))
     )
     if among is not None and len(among) <= _ALL_PASSED_BY_ID:
@@ -142,14 +146,15 @@ def _causes(work: UnitOfWork, rules: Rules, among: Collection[str] | None = None
     spans: dict[str, list[tuple[datetime, datetime, str]]] = defaultdict(list)
     work.session.flush()
     rows = work.session.connection().execute(query)
-    for resource, span_start, span_end, booking_id, service, staff, start, end in rows:
+    for resource, span_start, span_end, booking_id, service, staff, start, end, rooms, any_hours in rows:
         if end <= work.now:
             continue
-        spans[resource].append((min(span_end, end), span_start, booking_id))  # clean-up may run into a block
+        for each in (resource,) if rooms is None else (staff, *rooms):  # a seat needs what its session has
+            spans[each].append((min(span_end, end), span_start, booking_id))  # clean-up may run into a block
         day = rules.local_date(start)
         if not working(staff, day):
             causes[booking_id].add("away" if rules.open_shifts(day) else "closed")
-        elif not any(shift.start <= start and end <= shift.end for shift in working(staff, day)):
+        elif not any_hours and not any(shift.start <= start and end <= shift.end for shift in working(staff, day)):
             causes[booking_id].add("hours")
         if service in rules.services and staff in rules.staff and not rules.staff[staff].does(service):
             causes[booking_id].add("unable")
@@ -162,7 +167,7 @@ def _causes(work: UnitOfWork, rules: Rules, among: Collection[str] | None = None
         Block.source == "staff", Block.end_at > earliest, Block.start_at < latest, col(Block.resource).in_(spans)
     )
     for block_id, resource, start, end in work.session.exec(blocks):
-        own = spans[resource]  # they never overlap, so their starts are in order too
+        own = spans[resource]  # they overlap only as the seats of one session do, so their starts are in order too
         for _, span_start, booking_id in own[bisect_right(own, start, key=lambda span: span[0]) :]:
             if span_start >= end:
                 break

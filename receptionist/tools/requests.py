@@ -188,7 +188,8 @@ def _decline(context: ToolContext, bookings: Sequence[Booking]) -> None:
 
 
 def _put_back(context: ToolContext, booking: Booking, kept: KeptTime) -> bool:
-    want, asked_for = Want(kept.service, (kept.staff,), Shape(**kept.shape)), booking.service
+    asked_for = booking.service
+    want = Want(kept.service, (kept.staff,), Shape(**kept.shape), seats=booking.want().seats)
     if context.diary.move([booking], kept.start_at, [want], override=True):
         return False
     if kept.service != asked_for:

@@ -1,7 +1,7 @@
 """Repeating appointments. A series is stored as its bookings, and written whole or not at all."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from typing import Annotated, Literal
 
@@ -195,6 +195,8 @@ def _plan(context: ToolContext, arguments: BookSeries) -> tuple[BookAppointment,
     calendar = context.diary.availability()
     asked = [(first.service, first.staff), *((part.service, part.staff) for part in first.then)]
     wants = [Want(service, (staff,) if staff else ()) for service, staff in asked]
+    if first.seats > 1:
+        wants[0] = replace(wants[0], seats=first.seats)
     if refusal := calendar.check_wants(wants):
         return Refused(refusal.reason)
 
@@ -206,6 +208,8 @@ def _plan(context: ToolContext, arguments: BookSeries) -> tuple[BookAppointment,
         plans = (check(team, dates) for dates in ([kept, starts] if skip else [kept]))
         return [(bool(plan[0].conflict), sum(bool(each.conflict) for each in plan)) for plan in plans]
 
+    if context.business.rules.services[first.service].seats and not first.then:
+        return first.model_copy(update={"staff": None}), check([replace(wants[0], staff=())], kept)  # whoever teaches
     team = min(_teams(context, calendar, wants, starts, first.override), key=clashes)
     lead, *others = (want.staff[0] for want in team)
     then = tuple(part.model_copy(update={"staff": staff}) for part, staff in zip(first.then, others, strict=True))
@@ -233,11 +237,11 @@ def _teams(
     teams: dict[tuple[str, ...], None] = {}
     for lead in able[0]:
         teams[tuple(lead if lead in people else people[0] for people in able)] = None
-        led = [Want(wants[0].service, (lead,)), *wants[1:]]
+        led = [replace(wants[0], staff=(lead,)), *wants[1:]]
         for start in starts if wants[1:] else ():
             if not isinstance(visit := calendar.fit(led, start, override=override, any_distance=True), Refusal):
                 teams[tuple(slot.staff for slot in visit)] = None
-    return [[Want(want.service, (staff,)) for want, staff in zip(wants, team, strict=True)] for team in teams]
+    return [[replace(want, staff=(staff,)) for want, staff in zip(wants, team, strict=True)] for team in teams]
 
 
 def _check_dates(
@@ -257,7 +261,7 @@ def _occurrence(
     context: ToolContext, wants: list[Want], start: datetime, fit: Visit | Refusal, placed: list[Visit]
 ) -> Occurrence:
     """Adds a visit that fits to `placed`, since the dates of a series can also clash with each other."""
-    staff = wants[0].staff[0]
+    staff = next(iter(wants[0].staff), "") if isinstance(fit, Refusal) else fit[0].staff
     if isinstance(fit, Refusal):
         return Occurrence(start, start + _length(context, wants), staff, fit.reason, refused_by(context, fit).message)
     if any(start < other[-1].free_again and other[0].start < fit[-1].free_again for other in placed):

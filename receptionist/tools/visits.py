@@ -1,7 +1,7 @@
 """Staff's changes to one visit: the time, person, service or length of any part, a further part, and undoing."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 from pydantic import Field, TypeAdapter
@@ -98,10 +98,10 @@ def change_booking(context: ToolContext, arguments: ChangeBooking) -> list[Booki
         return steps
     if arguments.undoable:
         context.work.outbox_waits_until = context.work.now + UNDO_WINDOW
-    changed = _take(context, steps, arguments.override, arguments.notify)
+    changed = take_steps(context, steps, arguments.override, arguments.notify)
     if isinstance(changed, Refused) or isinstance(booking, Refused):
         return changed
-    if arguments.minutes or arguments.usual_length:
+    if (arguments.minutes or arguments.usual_length) and not booking.session_id:
         usual = context.business.rules.usual_shape(booking.service, booking.staff)
         booking.length_is_set = bool(arguments.minutes) and (usual is None or usual.minutes != arguments.minutes)
     return changed
@@ -115,7 +115,7 @@ def place_parts(context: ToolContext, arguments: PlaceParts) -> list[Booking] | 
         if isinstance(booking := _live(context, placing.booking_id), Refused):
             return booking
         steps.append(Step(booking, booking.want(placing.staff), placing.start))
-    return _take(context, steps, override=False, notify=arguments.notify)
+    return take_steps(context, steps, override=False, notify=arguments.notify)
 
 
 @tool
@@ -162,7 +162,8 @@ def undo_change(context: ToolContext, arguments: LastChange) -> list[Booking] | 
         if not moves or moves[-1]["revision"] != booking.revision or not moves[-1].get("was"):
             return Refused("out_of_date", detail="There is no change to undo.")
         before = TypeAdapter(Before).validate_python(moves[-1]["was"])
-        steps.append(Step(booking, Want(before.service, (before.staff,), before.shape), before.start_at))
+        want = Want(before.service, (before.staff,), before.shape, seats=before.seats if before.seats > 1 else None)
+        steps.append(Step(booking, want, before.start_at))
         befores.append(before)
     slots = fit_steps(context.diary.availability(found), steps, override=True)
     now = [Before.of(booking) for booking in found]
@@ -209,6 +210,13 @@ def plan_change(context: ToolContext, booking: Booking, change: ChangeBooking) -
         wanted = Want(service, (staff,))
     else:
         wanted = booking.want(staff)
+    if booking.session_id and service == booking.service:
+        if change.minutes not in (None, booking.shape.minutes):
+            return Refused("not_allowed", detail="A seat in a class lasts as long as its session.")
+        if staff != booking.staff and change.start in (None, booking.start_at):
+            return Refused("not_allowed", detail="To change the teacher of a class, open its session.")
+        wanted = booking.want(staff)
+    wanted = replace(wanted, seats=booking.want().seats)
     if refusal := calendar.check_wants([wanted]):
         return refused_by(context, refusal)
     shift = (change.start or booking.start_at) - booking.start_at
@@ -281,7 +289,7 @@ def _takes_no_more(calendar: Availability, step: Step) -> bool:
     return calendar.shape_for(step.want, step.booking.staff).minutes <= shape.minutes
 
 
-def _take(context: ToolContext, steps: Sequence[Step], override: bool, notify: bool) -> list[Booking] | Refused:
+def take_steps(context: ToolContext, steps: Sequence[Step], override: bool, notify: bool) -> list[Booking] | Refused:
     bookings = [step.booking for step in steps]
     befores = [Before.of(booking) for booking in bookings]
     is_owed = any(_is_owed(context, booking, booking.revision) for booking in bookings)
@@ -289,7 +297,8 @@ def _take(context: ToolContext, steps: Sequence[Step], override: bool, notify: b
     if refusal := slots if isinstance(slots, Refusal) else context.diary.put(bookings, slots):
         return refused_by(context, refusal)
     is_only_length = all(
-        (booking.start_at, booking.staff, booking.service) == (before.start_at, before.staff, before.service)
+        (booking.start_at, booking.staff, booking.service, booking.seats)
+        == (before.start_at, before.staff, before.service, before.seats)
         for booking, before in zip(bookings, befores, strict=True)
     )
     # A length is in no text. But the new revision drops a text that is still waiting, so another takes its place.

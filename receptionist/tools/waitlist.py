@@ -18,7 +18,7 @@ from receptionist.store.tables import Customer
 from receptionist.store.waitlist_tables import WaitlistEntry, WaitlistOffer
 from receptionist.tools import open_questions
 from receptionist.tools.access import trusts_caller_id
-from receptionist.tools.availability import MAX_VISIT_PARTS, Part, wants_of
+from receptionist.tools.availability import MAX_VISIT_PARTS, Part, check_seats, wants_of
 from receptionist.tools.context import Arguments, Id, Note, PersonName, Refused, ToolContext, tool
 from receptionist.tools.customers import CustomerDetails, find_customer
 from receptionist.tools.deliveries import why_not_textable
@@ -57,6 +57,7 @@ class Opening(BaseModel):
     start: datetime
     end: datetime
     booking_id: str
+    seat: int = Field(0, exclude_if=lambda seat: not seat)  # each freed seat of a class is an opening of its own
 
 
 def wish_of(entry: WaitlistEntry) -> Wish:
@@ -94,6 +95,8 @@ def join_waitlist(context: ToolContext, arguments: JoinWaitlist) -> list[Waitlis
     if isinstance(last_day, Refused):
         return last_day
     if refused := check_services(context, [part.service for part in wish.parts], details.name, wish.says_returning):
+        return refused
+    if refused := check_seats(context, wish.parts[0].seats):
         return refused
     today = context.business.rules.local_date(work.now)
     remove(context, work.session.exec(select(WaitlistEntry).where(WaitlistEntry.last_day < today)).all())

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
+from itertools import product
 from typing import Literal
 
 from sqlmodel import col, select
@@ -52,9 +53,11 @@ def note_freed_time(work: UnitOfWork, event: Event) -> None:
         freed[":kept"] = kept.start_at
     length = booking.end_at - booking.start_at + timedelta(minutes=booking.buffer_minutes)
     due = work.now + _TIME_TO_TAKE_IT_BACK if conversation and conversation.channel == "voice" else None
-    for which, start in freed.items():
-        opening = Opening(start=start, end=start + length, booking_id=booking.id).model_dump(mode="json")
-        outbox.enqueue(work, KIND, f"waitlist:{booking.id}:{event.revision}{which}", {"opening": opening}, due=due)
+    seats = event.was.get("seats", booking.seats) if isinstance(event, Moved) else booking.seats
+    for (which, start), seat in product(freed.items(), range(seats)):
+        opening = Opening(start=start, end=start + length, booking_id=booking.id, seat=seat).model_dump(mode="json")
+        key = f"waitlist:{booking.id}:{event.revision}{which}" + (f":{seat}" if seat else "")
+        outbox.enqueue(work, KIND, key, {"opening": opening}, due=due)
 
 
 @dataclass(frozen=True)
@@ -159,7 +162,7 @@ def _hold_and_offer(
     context: ToolContext, entry: WaitlistEntry, opening: Opening, visit: Visit, expires_at: datetime
 ) -> WaitlistOffer | None:
     work, offer_id = context.work, new_id()
-    wants = [Want(slot.service, (slot.staff,)) for slot in visit]
+    wants = [Want(slot.service, (slot.staff,), seats=len(slot.seats) or None) for slot in visit]
     if isinstance(waitlist.diary_of(context, offer_id).hold(wants, visit[0].start, expires_at), Refusal):
         return None
     for earlier in waitlist.offers_to(work, entry):
@@ -192,6 +195,7 @@ def _booking_for(entry: WaitlistEntry, offer: WaitlistOffer) -> BookAppointment:
         service=first.service,
         staff=first.staff,
         start=offer.start_at,
+        seats=wish.parts[0].seats or 1,
         then=tuple(rest),
         customer=CustomerDetails(name=entry.name, phone=entry.phone, dependant=wish.dependant),
         answers=wish.answers,

@@ -56,7 +56,8 @@ def collisions(work: UnitOfWork, staff_id: str, busy: Sequence[OutsideEvent]) ->
     spans = (
         select(Booking.id, Span.start_at, Span.end_at, Booking.end_at)
         .join(Span, col(Span.booking_id) == Booking.id)
-        .where(Span.resource == staff_id, Span.end_at > work.now, col(Booking.status).in_(LIVE_STATUSES))
+        .where((col(Span.resource) == staff_id) | (col(Booking.session_id).is_not(None) & (col(Booking.staff) == staff_id)))
+        .where(Span.end_at > work.now, col(Booking.status).in_(LIVE_STATUSES))
     )
     found = {}
     for booking_id, start, span_end, booking_end in paced(work.session.exec(spans).all()):

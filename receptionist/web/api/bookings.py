@@ -9,7 +9,8 @@ from pydantic import BaseModel, Field
 from calendar_core.constraints import Days
 from calendar_core.tables import Booking
 from receptionist.tools import bookings as tools
-from receptionist.tools.availability import MAX_VISIT_PARTS, CheckAvailability, Part, check_availability
+from receptionist.tools.availability import MAX_VISIT_PARTS, CheckAvailability, Part, Seats, check_availability
+from receptionist.tools.classes import ChangeSeats, change_seats
 from receptionist.tools.context import Email, Id, Note, PersonName, Refused, ToolContext
 from receptionist.tools.customers import CustomerDetails
 from receptionist.tools.requests import DecideRequest, decide_request
@@ -33,7 +34,7 @@ from receptionist.web.backend import BackendDep
 router = APIRouter()
 T = TypeVar("T")
 
-_STATUS_OF_REFUSAL = {"not_found": 404, "unknown_service": 422, "unknown_staff": 422}
+_STATUS_OF_REFUSAL = {"not_found": 404, "unknown_service": 422, "unknown_staff": 422, "not_a_class": 422}
 
 
 class CustomerIn(Body):
@@ -52,10 +53,16 @@ class Decision(Body):
     approved: bool
 
 
+class SeatCount(Body):
+    seats: Seats
+    notify: bool = True
+
+
 class NewBooking(Body):
     service: Id
     start: Start
     staff: Id | None = None
+    seats: Seats = Field(1, exclude_if=lambda seats: seats == 1)  # so that an earlier idempotency key still matches
     customer: CustomerIn
     then: list[NextPartIn] = Field([], max_length=MAX_VISIT_PARTS - 1)
     answers: dict[PersonName, Note] = Field({}, max_length=50)
@@ -109,7 +116,7 @@ def list_bookings(
 def get_booking(backend: BackendDep, booking_id: Id) -> BookingOut:
     with backend.reading(API_ACTOR) as context:
         booking = context.work.session.get(Booking, booking_id)
-        return bookings_out(context, [_unless_refused(context, booking or Refused("not_found"))])[0]
+        return bookings_out(context, [unless_refused(context, booking or Refused("not_found"))])[0]
 
 
 @router.post("/bookings", status_code=201)
@@ -124,13 +131,14 @@ def create_booking(backend: BackendDep, body: NewBooking, idempotency_key: Idemp
             service=body.service,
             start=body.start,
             staff=body.staff,
+            seats=body.seats,
             customer=customer,
             then=tuple(tools.NextPart(**part.model_dump()) for part in body.then),
             answers=body.answers,
             override=body.override,
             notify=body.notify,
         )
-        made = _unless_refused(context, tools.book_appointment(context, arguments))
+        made = unless_refused(context, tools.book_appointment(context, arguments))
         remember(context, idempotency_key, body, made[0])
         return bookings_out(context, made)[0]
 
@@ -145,7 +153,14 @@ def move_booking(backend: BackendDep, booking_id: Id, body: Move) -> BookingOut:
         notify=body.notify,
     )
     with backend.writing(API_ACTOR) as context:
-        return bookings_out(context, _unless_refused(context, tools.reschedule_booking(context, arguments)))[0]
+        return bookings_out(context, unless_refused(context, tools.reschedule_booking(context, arguments)))[0]
+
+
+@router.put("/bookings/{booking_id}/seats")
+def set_seats(backend: BackendDep, booking_id: Id, body: SeatCount) -> BookingOut:
+    with backend.writing(API_ACTOR) as context:
+        changed = change_seats(context, ChangeSeats(booking_id=booking_id, **dict(body)))
+        return bookings_out(context, unless_refused(context, changed))[0]
 
 
 @router.delete("/bookings/{booking_id}")
@@ -155,7 +170,7 @@ def cancel_booking(backend: BackendDep, booking_id: Id, notify: bool = True) -> 
         result = tools.cancel_booking(context, tools.CancelBooking(booking_id=booking_id, notify=notify))
         booking = context.work.session.get(Booking, booking_id)
         is_cancelled = booking is not None and booking.status == "cancelled"
-        return bookings_out(context, [booking] if booking and is_cancelled else _unless_refused(context, result))[0]
+        return bookings_out(context, [booking] if booking and is_cancelled else unless_refused(context, result))[0]
 
 
 @router.post("/bookings/{booking_id}/decision")
@@ -163,7 +178,7 @@ def decide(backend: BackendDep, booking_id: Id, body: Decision) -> BookingOut:
     """Approve or decline a request."""
     with backend.writing(API_ACTOR) as context:
         decided = decide_request(context, DecideRequest(booking_id=booking_id, approved=body.approved))
-        return bookings_out(context, _unless_refused(context, decided))[0]
+        return bookings_out(context, unless_refused(context, decided))[0]
 
 
 @router.get("/availability")
@@ -172,23 +187,24 @@ def availability(
     service: Id,
     day: Annotated[LocalDate, Query(alias="date")],
     staff: Id | None = None,
+    seats: Annotated[int | None, Query(ge=1, le=500)] = None,
     then: Annotated[list[Id] | None, Query(max_length=MAX_VISIT_PARTS - 1)] = None,
 ) -> Slots:
     """Each free start, once for each staff member who could take it."""
     with backend.reading(API_ACTOR) as context:
         business, slots = context.business, []
         if business.service(service) is None:
-            _unless_refused(context, Refused("unknown_service"))
+            unless_refused(context, Refused("unknown_service"))
         for person in [staff] if staff else [member.id for member in business.staff_for(service)]:
-            parts = (Part(service=service, staff=(person,)), *(Part(service=each) for each in then or ()))
+            parts = (Part(service=service, staff=(person,), seats=seats), *(Part(service=each) for each in then or ()))
             asked = CheckAvailability(parts=parts, days=Days.on(day), limit=500)
             found = check_availability(context, asked)
             if not isinstance(found, Refused) or found.reason in _STATUS_OF_REFUSAL:
-                slots += [slot_out(business, visit) for visit in _unless_refused(context, found)]
+                slots += [slot_out(business, visit) for visit in unless_refused(context, found)]
         return Slots(slots=sorted(slots, key=lambda slot: slot.start.timestamp()))
 
 
-def _unless_refused(context: ToolContext, result: T | Refused) -> T:
+def unless_refused(context: ToolContext, result: T | Refused) -> T:
     if not isinstance(result, Refused):
         return result
     alternatives = [slot_out(context.business, visit).model_dump() for visit in result.alternatives]

@@ -59,6 +59,8 @@ class BookingOut(BaseModel):
     answers: dict[str, str]
     visit_id: str | None
     series_id: str | None
+    session_id: str | None
+    seats: int
 
 
 class SlotOut(BaseModel):
@@ -104,4 +106,6 @@ def _booking_out(business: Business, booking: Booking, customer: Customer | None
         answers=booking.answers,
         visit_id=booking.visit_id,
         series_id=booking.series_id,
+        session_id=booking.session_id,
+        seats=booking.seats,
     )

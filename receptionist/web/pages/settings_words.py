@@ -92,6 +92,13 @@ WORDS: dict[str, dict[str, Words]] = {
         "min_notice_minutes": Words("Least notice, in minutes", "Empty for that of your booking rules.", _RULES),
         "horizon_days": Words("Furthest ahead, in days", "Empty for that of your booking rules.", _RULES),
         "questions": Words("Questions to ask when booking", "The answers are kept with the booking.", item="question"),
+        "seats": Words("Seats", "For a class, which people book in its sessions. Empty for one to one.", "Class"),
+        "sessions": Words("Sessions", "Each takes its teacher and room, even while it is empty.", "Class", item="session"),
+    },
+    "Session": {
+        "days": Words("Days"),
+        "at": Words("Starts at", "Such as 6pm."),
+        "staff": Words("Teacher", ids_of="staff"),
     },
     "Variant": {
         "name": Words("Name", "Such as Large."),
