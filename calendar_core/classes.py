@@ -45,11 +45,15 @@ class ClassSession:
         return Slot(self.service, self.staff, self.start, self.shape, self.rooms, self.id, free[:count])
 
 
+def session_id_of(service: str, day: date, minute: int) -> str:
+    return f"{service}-{day:%Y%m%d}-{minute // 60:02}{minute % 60:02}"
+
+
 def timetabled(rules: Rules, day: date) -> Iterator[ClassSession]:
     for service in () if rules.is_closure(day) else rules.classes:
         for weekday, minute, staff, rooms in service.timetable:
             if weekday == day.weekday():
-                name = f"{service.id}-{day:%Y%m%d}-{minute // 60:02}{minute % 60:02}"
+                name = session_id_of(service.id, day, minute)
                 shape = rules.usual_shape(service.id, staff) or service.shape
                 yield ClassSession(name, service.id, staff, rules.instant(day, minute), shape, service.seats, rooms)
 

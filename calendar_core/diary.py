@@ -81,6 +81,10 @@ class Diary:
         read_busy = partial(self._read_busy, {booking.id for booking in moving})
         return Availability(self._rules, self._now, read_busy, self._at_desk, self.avoided)
 
+    def sessions_in(self, period: Period) -> list[ClassSession]:
+        """Those that start in it."""
+        return [each for each in self._read_busy(set(), period).sessions if period.start <= each.start < period.end]
+
     def session(self, session_id: str) -> ClassSession | None:
         start = class_rows.start_of(self._session, self._rules, session_id)
         sessions = self.availability().sessions_on(self._rules.local_date(start)) if start else []

@@ -7,7 +7,7 @@ from importlib.resources import files
 from receptionist.business.document import Business
 from receptionist.business.loading import parse_business
 
-KINDS = ("salon", "clinic", "repair")
+KINDS = ("salon", "clinic", "repair", "studio")
 WHOLE_TEAM = "our team"  # the one staff member of a business that has named nobody
 PLAIN_ADVICE = "I'm treating this as urgent."
 
@@ -31,6 +31,7 @@ def template(kind: str) -> Business:
 def with_examples_as_notes(text: str) -> str:
     """A template in which the prices, people, advice and answers wait behind a # until the owner takes it away."""
     text = re.sub(r"(?m)^price = ", "# price = ", text)
+    text = re.sub(r'(at = "[^"]+", staff = )"\w+"', r'\1"team"', text)
     text = re.sub(r"(?m)^advice = .*", lambda line: f'advice = "{PLAIN_ADVICE}"\n# {line[0]}', text)
     text = re.sub(
         r"(?m)^\[\[(?:staff|faq)\]\].*\n(?:.+\n?)*", lambda block: re.sub(r"(?m)^(?=.)", "# ", block[0]), text

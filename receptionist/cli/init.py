@@ -11,6 +11,7 @@ import typer
 
 from receptionist.business import BusinessError, parse_business
 from receptionist.business.examples import KINDS, template_text, with_examples_as_notes
+from receptionist.business.hours import parse_shifts, written_clock
 from receptionist.drafting.lines import clean_lines
 from receptionist.drafting.opening_hours import hours_in
 from receptionist.first_run.env_file import write_new_env
@@ -28,7 +29,7 @@ _QUESTIONS = {
 
 def init(
     *,
-    kind: Annotated[str | None, typer.Option(help="The template: salon (the default), clinic or repair.")] = None,
+    kind: Annotated[str | None, typer.Option(help="The template: salon (the default), clinic, repair or studio.")] = None,
     name: Annotated[str | None, typer.Option(help="What the business is called.")] = None,
     timezone: Annotated[str | None, typer.Option(help="Such as America/Chicago.")] = None,
     country: Annotated[str | None, typer.Option(help="Two letters, such as US or GB.")] = None,
@@ -86,7 +87,25 @@ def _with_hours(text: str, answer: str) -> str:
     if not (week := hours_in(clean_lines(answer))):
         raise BusinessError('hours: write them like "Mon-Fri 9am-5pm, Sat 10am-2pm"')
     lines = "".join(f"{day} = {json.dumps(shifts.split(', '))}\n" for day, shifts in week.items())
-    return re.sub(r"(?m)(?:^\w+day = .*\n)+", lines, text, count=1)
+    text = re.sub(r"(?m)(?:^\w+day = .*\n)+", lines, text, count=1)
+    try:
+        parse_business(text)
+    except BusinessError:
+        text = _with_sessions_in(text, week)
+        parse_business(text)
+    return text
+
+
+def _with_sessions_in(text: str, week: dict[str, str]) -> str:
+    """The example classes must fit the owner's hours, so each gets one session that does."""
+    shifts = [(day, shift) for day, hours in week.items() for shift in parse_shifts(hours)]
+    times = ((day, a + later) for later in (0, 90, 180) for day, (a, b) in shifts if a + later + 60 <= b)
+
+    def example(found: re.Match[str]) -> str:
+        day, minute = next(times, ("", 0))
+        return f'sessions = [{{ days = ["{day}"], at = "{written_clock(minute)}", staff = "team" }}]' if day else found[0]
+
+    return re.sub(r"(?ms)^sessions = \[.*?\]$", example, text)
 
 
 def _template(kind: str) -> str:

@@ -1,15 +1,19 @@
 """One staff member's appointments as iCalendar."""
 
+import hashlib
 from datetime import UTC, timedelta
 
 from icalendar import Calendar, Event
 from sqlmodel import col, select
 
+from calendar_core.classes import ClassSession
+from calendar_core.diary import Diary
+from calendar_core.rules import Period
 from calendar_core.tables import Booking
 from receptionist.business import Business
 from receptionist.data_transfer.pacing import paced
 from receptionist.outside_calendars.interface import marker
-from receptionist.store.database import Database
+from receptionist.store.database import Database, UnitOfWork
 
 _KEPT_FOR = timedelta(days=30)
 
@@ -19,12 +23,24 @@ def staff_feed(database: Database, business: Business, staff: str) -> bytes:
     with database.read() as work:
         theirs = (Booking.staff == staff, Booking.start_at > work.now - _KEPT_FOR, Booking.status != "cancelled")
         bookings = work.session.exec(select(Booking).where(*theirs).order_by(col(Booking.start_at))).all()
+        sessions = _sessions(work, business, staff)
     calendar = Calendar()
     calendar.add("prodid", "-//Receptionist//Staff feed//EN")
     calendar.add("version", "2.0")
     calendar.add("x-wr-calname", f"{business.staff_name(staff)} at {business.name}")
     calendar.add("x-published-ttl", "PT15M")
-    for booking in paced(bookings):
+    for session in sessions:
+        event = Event()
+        event.add("uid", f"{session.id}@receptionist")
+        event.add("dtstamp", work.now.astimezone(UTC))
+        event.add("dtstart", session.start.astimezone(UTC))
+        event.add("dtend", session.end.astimezone(UTC))
+        what = "Class" if business.privacy.discreet else business.service_name(session.service)
+        event.add("summary", f"{what}: {len(session.taken)} of {session.seats}")
+        event.add("description", marker(hashlib.sha256(session.id.encode()).hexdigest()[:32]))
+        event.add("class", "PRIVATE")
+        calendar.add_component(event)
+    for booking in paced([booking for booking in bookings if not booking.session_id]):
         what = "Appointment" if business.privacy.discreet else business.service_name(booking.service)
         event = Event()
         event.add("uid", f"{booking.id}@receptionist")
@@ -38,3 +54,10 @@ def staff_feed(database: Database, business: Business, staff: str) -> bytes:
         event.add("class", "PRIVATE")
         calendar.add_component(event)
     return bytes(calendar.to_ical())
+
+
+def _sessions(work: UnitOfWork, business: Business, staff: str) -> list[ClassSession]:
+    """One event for each, in place of its bookings."""
+    period = Period(work.now - _KEPT_FOR, work.now + timedelta(days=business.booking.horizon_days + 1))
+    found = Diary(work.session, business.rules, work.now).sessions_in(period)
+    return [each for each in found if each.staff == staff and not each.is_cancelled and (each.taken or each.end > work.now)]

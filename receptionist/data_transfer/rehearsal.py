@@ -17,6 +17,7 @@ from receptionist.business import Business
 from receptionist.data_transfer.moments import RowError
 from receptionist.data_transfer.on_file import rows_of
 from receptionist.data_transfer.pacing import paced
+from receptionist.data_transfer.seating import Seating
 from receptionist.store.database import Database
 from receptionist.tools.context import Refused
 from receptionist.tools.importing import ImportBooking
@@ -43,11 +44,18 @@ class Rehearsal:
         blocks = select(col(Block.resource), col(Block.start_at), col(Block.end_at))
         for span in paced(rows_of(database, spans)):
             self._claim(Claim(*span))
+        self._seating = Seating(database, business, entries)
+        for claim in (claim for session in self._seating.sessions.values() for claim in session.claims()):
+            self._claim(claim)
         for resource, start, end in rows_of(database, blocks.where(col(Block.end_at) > max(first, self._now))):
             self._blocked[resource].append(Period(start, end))
 
     def place(self, entry: ImportBooking) -> tuple[Slot, str]:
         """Its slot, and what is unusual about it. It was promised, so only another booking stands in its way."""
+        if self._rules.services[entry.service].seats:
+            return self._seat(entry), ""
+        if entry.seats > 1:
+            raise RowError("Only a class has seats. Give the service its seats and sessions in Settings.")
         if not entry.takes_time:
             staff = entry.staff or self._business.staff_for(entry.service)[0].id
             return Slot(entry.service, staff, entry.start.astimezone(UTC), self._shape(entry, staff)), ""
@@ -68,6 +76,17 @@ class Rehearsal:
         for claim in found.claims():
             self._claim(claim)
         return found, remark if entry.start > self._now else ""
+
+    def _seat(self, entry: ImportBooking) -> Slot:
+        slot, new = self._seating.seat(entry)
+        if new:
+            theirs = self._claimed[self._rules.local_date(new.start)][new.staff]
+            if any(each.start < new.end and new.start < each.end for each in theirs):
+                self._seating.forget(new)
+                raise RowError(_WHY["taken"])
+            for claim in new.claims():
+                self._claim(claim)
+        return slot
 
     def _first_fit(self, wants: list[Want], start: datetime, override: bool) -> Slot | Refusal:
         refusal = Refusal("taken")

@@ -24,6 +24,7 @@ _MISTAKES = {
     "email": "The email address is not a whole one.",
     "notes": "The notes are over 4,000 characters.",
     "minutes": "An appointment must last from 5 minutes to 12 hours.",
+    "seats": "The seats must be a whole number from 1 to 500.",
     "start": "The year is out of range.",
 }
 _YES, _NO = ("yes", "y", "true", "t", "1", "10", "x"), ("no", "n", "false", "f", "0", "00")  # "1.0" has the key "10"
@@ -98,11 +99,13 @@ class RowReader:
         if problem := next((match.problem for match in matches if match.problem), None):
             raise RowError(problem)
         customer, notes = self._customer(record, name)
+        seats = self._cell(record, "seats").removesuffix(".0") or "1"
         facts = {"service": service.target, "staff": None if staff.target == ANYONE else staff.target}
         return ImportBooking.model_validate(
             facts
             | {"customer": customer, "notes": notes, "start": start, "status": status.target}
             | {"minutes": _minutes(self._cell(record, "minutes"), start, end)}
+            | {"seats": int(seats) if len(seats) < 5 and seats.isdecimal() else seats}
             | {"outside_id": self._cell(record, "outside_id")[:100] or None}
         )
 

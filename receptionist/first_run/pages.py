@@ -10,6 +10,7 @@ from starlette.datastructures import FormData, UploadFile
 from receptionist import drafting
 from receptionist.business import Business, validate_business
 from receptionist.business.examples import KINDS
+from receptionist.business.parts import StaffMember
 from receptionist.business.values import zone_names
 from receptionist.first_run.progress import DRAFT_STEPS, STEPS, Entry, Progress, country_of
 from receptionist.store.business_drafts import store_draft, stored_draft
@@ -35,6 +36,7 @@ class _Asks:
 _ASKS = {
     "details": _Asks(("name", "address", "phone", "timezone", "country", "hours")),
     "services": _Asks(lists=("services.name", "services.minutes", "services.price", "services.description")),
+    "classes": _Asks(lists=("services.seats", "services.sessions")),
     "answers": _Asks(lists=("faq.question", "faq.answer", "urgent.phrases", "urgent.advice")),
     "alerts": _Asks(("transfer_to", "on_call", "alerts.phones", "alerts.emails", "online_booking.enabled")),
 }
@@ -80,6 +82,7 @@ def save_step(page: OwnerPageDep, step: str, posted: FormDep) -> Response:
     if problems:
         return _render(page, step, row, Progress.model_validate(row.contents), typed, problems, 422)
     progress.done = list(dict.fromkeys([*progress.done, step]))
+    order = list(progress.steps())
     with page.backend.writing(page.actor) as context:
         if step == "approve":
             saved = save_business(context, SaveBusiness(document=progress.document(), based_on=page.business.version))
@@ -87,7 +90,7 @@ def save_step(page: OwnerPageDep, step: str, posted: FormDep) -> Response:
                 raise Stale
             progress = Progress()  # the business now holds it all
         store_draft(context.work, progress.model_dump(mode="json"))
-    return page.redirect(f"/setup/{list(STEPS)[list(STEPS).index(step) + 1]}", notice)
+    return page.redirect(f"/setup/{order[order.index(step) + 1]}", notice)
 
 
 def _out_of_turn(page: Page, step: str) -> Response | None:
@@ -95,8 +98,10 @@ def _out_of_turn(page: Page, step: str) -> Response | None:
         raise PageError(404, "There is no such step.")
     if page.business.is_set_up:
         return page.redirect("/settings", "Your business is in force already, so it is changed here.")
-    due = _progress(page)[1].next_step()
-    return page.redirect(f"/setup/{due}") if DRAFT_STEPS.index(step) > DRAFT_STEPS.index(due) else None
+    progress = _progress(page)[1]
+    due = progress.next_step()
+    is_reached = step in progress.steps() and DRAFT_STEPS.index(step) <= DRAFT_STEPS.index(due)
+    return None if is_reached else page.redirect(f"/setup/{due}")
 
 
 def _progress(page: Page) -> tuple[BusinessDraft, Progress]:
@@ -110,7 +115,11 @@ def _progress(page: Page) -> tuple[BusinessDraft, Progress]:
 
 
 def _controls(page: Page, step: str) -> tuple[tuple[Control, ...], tuple[Control, ...]]:
-    every, asks = fields.controls_of(Business, page.business), _ASKS.get(step, _Asks())
+    business = page.business
+    if step == "classes":  # its teachers are the draft's
+        staff = tuple(StaffMember.model_construct(**each) for each in _progress(page)[1].document()["staff"])
+        business = business.model_copy(update={"staff": staff})
+    every, asks = fields.controls_of(Business, business), _ASKS.get(step, _Asks())
     return fields.only(every, *asks.keys), fields.only(every, *asks.lists)
 
 
@@ -138,6 +147,11 @@ def _take(page: Page, step: str, progress: Progress, typed: Typed) -> list[str]:
     """Puts what was typed into the draft, and returns its mistakes."""
     keys, lists = _controls(page, step)
     fields.apply(keys, progress.details, typed)
+    if step == "classes":
+        for number, entry in enumerate(progress.lists["services"]):
+            if entry.use:
+                fields.apply(lists[0].parts, entry.values, typed, f"services.{number}.")
+        return _problems(page, progress, "services", "staff", "hours")
     for control in lists:
         progress.lists[control.key] = _entries(control, progress.lists[control.key], typed)
     if step == "staff":
@@ -180,4 +194,4 @@ def _render(
     if step == "approve":
         values["drafted"] = drafted = None if problems else validate_business(progress.document())
         values["hours"] = fields.shown(_controls(page, "details")[0], drafted.as_document()) if drafted else {}
-    return page.render(f"setup/{step}.html", status, step=step, steps=STEPS, **values)
+    return page.render(f"setup/{step}.html", status, step=step, steps=progress.steps(), **values)

@@ -20,6 +20,7 @@ STEPS = {
     "details": "Details and hours",
     "services": "Services",
     "staff": "Staff",
+    "classes": "Classes",
     "answers": "Answers",
     "alerts": "Alerts",
     "approve": "Approve",
@@ -27,7 +28,7 @@ STEPS = {
     "phone": "Phone number",
     "checks": "Checks",
 }
-DRAFT_STEPS = tuple(STEPS)[:7]  # those before the business is in force
+DRAFT_STEPS = tuple(STEPS)[:8]  # those before the business is in force
 
 
 class Entry(BaseModel):
@@ -46,7 +47,11 @@ class Progress(BaseModel):
     lists: dict[str, list[Entry]] = {"services": [], "faq": [], "urgent": []}
 
     def next_step(self) -> str:
-        return next((step for step in DRAFT_STEPS if step not in self.done), "approve")
+        return next((step for step in DRAFT_STEPS if step in self.steps() and step not in self.done), "approve")
+
+    def steps(self) -> dict[str, str]:
+        has_classes = self.kind == "studio" or any("seats" in each.values for each in self.lists["services"])
+        return {key: title for key, title in STEPS.items() if has_classes or key != "classes"}
 
     def begin_from(self, draft: Draft, kind: str, zone: str) -> None:
         """What the draft has takes the place of earlier answers. Examples are added, and none of them is ticked."""
@@ -88,6 +93,9 @@ class Progress(BaseModel):
         """Of all of it, or of these keys alone, with the stand-in's values for the rest."""
         document = self.document()
         if keys:
+            for service in document["services"] if "hours" not in keys else ():  # a timetable has a step of its own
+                service.pop("seats", None)
+                service.pop("sessions", None)
             rest = {key: value for key, value in NOT_SET_UP.as_document().items() if key not in keys}
             document = rest | {key: document[key] for key in (*keys, "country") if key in document}
         try:

@@ -44,6 +44,7 @@ class Webhooks:
         data = booking.model_dump(include={"id", "reference", "status", "service", "staff", "source", "revision"})
         data |= {"start": self._local(booking.start_at), "end": self._local(booking.end_at)}
         data |= {"visit_id": booking.visit_id, "series_id": booking.series_id}
+        data |= {"session_id": booking.session_id, "seats": booking.seats}
         if isinstance(event, Moved):
             data["previous"] = {"start": self._local(event.old_start), "staff": event.old_staff}
         payload = {"type": _TYPES[type(event)], "timestamp": self._local(work.now), "data": data}

@@ -1,5 +1,6 @@
 """What staff record about an appointment: whether the customer came, and notes."""
 
+from datetime import timedelta
 from typing import Literal
 
 from calendar_core.slots import Refusal
@@ -8,6 +9,8 @@ from receptionist.events import Marked, Noted
 from receptionist.tools.bookings import refused_by
 from receptionist.tools.context import Arguments, Id, Note, Refused, ToolContext, tool
 from receptionist.tools.visits import Step, fit_steps, visit_of
+
+DOORS_OPEN = timedelta(minutes=30)  # people are ticked off a class's roll as they arrive
 
 
 class MarkAttendance(Arguments):
@@ -29,7 +32,8 @@ def mark_attendance(context: ToolContext, arguments: MarkAttendance) -> Booking 
     if booking.status in ("cancelled", "requested"):
         return Refused("not_live", detail="Only a confirmed booking can be marked.")
     parts, now = visit_of(context, booking, [booking.status]), context.work.now
-    if visit_of(context, booking, ["confirmed", "completed", "no_show"])[0].start_at > now:
+    early = DOORS_OPEN if booking.session_id and arguments.status != "no_show" else timedelta()
+    if visit_of(context, booking, ["confirmed", "completed", "no_show"])[0].start_at > now + early:
         return Refused("not_live", detail="This appointment has not begun yet.")
     if booking.status == "no_show":
         steps = [Step(part, part.want(part.staff), part.start_at) for part in parts]

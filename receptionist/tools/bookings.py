@@ -120,6 +120,7 @@ class Before:
     price: str | None = None
     window_minutes: int = 0
     seats: int = 1
+    session_id: str | None = None
 
     @classmethod
     def of(cls, booking: Booking) -> Self:

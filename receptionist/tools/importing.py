@@ -11,9 +11,12 @@ from typing import Any, Literal
 from pydantic import Field
 from sqlalchemy import insert, or_, select, update
 from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.exc import IntegrityError
 from sqlmodel import SQLModel, col
 
 from calendar_core.adopting import TAKING_NO_TIME, Adopted, adopt
+from calendar_core.class_rows import open_for
+from calendar_core.diary import refusal_for
 from calendar_core.slots import Slot
 from calendar_core.tables import Booking, new_id
 from receptionist.business import Business
@@ -41,6 +44,7 @@ class ImportBooking(Arguments):
     staff: Id | None = None
     start: Instant
     minutes: int | None = Field(None, ge=5, le=720)  # in place of the service's own length
+    seats: int = Field(1, ge=1, le=500)
     status: Status = "confirmed"
     notes: Note = ""
     outside_id: str | None = None
@@ -86,6 +90,7 @@ def import_rows(context: ToolContext, run_id: int | None, rows: Sequence[Additio
     batch = _Batch(context, run_id, rows)
     booking_ids = [new_id() for _ in rows]
     results = [batch.check(row) for row in rows]
+    results = [refused or _open_session(context, row) for row, refused in zip(rows, results, strict=True)]
     bookings = [
         Adopted(row.slot, batch.booking_values(row, row.entry, identity))
         for row, identity, refused in zip(rows, booking_ids, results, strict=True)
@@ -99,6 +104,17 @@ def import_rows(context: ToolContext, run_id: int | None, rows: Sequence[Additio
             batch.keep(row, identity)
     batch.write()
     return results
+
+
+def _open_session(context: ToolContext, row: Addition) -> Refused | None:
+    if not (row.slot and row.slot.session and isinstance(row.entry, ImportBooking) and row.entry.takes_time):
+        return None
+    try:
+        with context.work.session.begin_nested():
+            open_for(context.work.session, context.business.rules, row.slot)
+    except IntegrityError as error:
+        return Refused(refusal_for(error).reason)
+    return None
 
 
 def mirrored_calendars(business: Business, staff: str) -> list[str]:

@@ -274,7 +274,7 @@ def _length(context: ToolContext, wants: list[Want]) -> timedelta:
     rules, minutes, buffer = context.business.rules, 0, 0
     for want in wants:
         shape = want.shape or rules.services[want.service].shape
-        own = None if want.shape else rules.staff[want.staff[0]].minutes.get(want.service)
+        own = None if want.shape or not want.staff else rules.staff[want.staff[0]].minutes.get(want.service)
         minutes, buffer = minutes + buffer + (own or shape.minutes), shape.buffer_minutes
     return timedelta(minutes=minutes)
 

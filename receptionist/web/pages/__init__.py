@@ -8,6 +8,7 @@ from receptionist.web.pages import (
     bookings,
     calendar,
     calls,
+    class_sessions,
     customers,
     feeds,
     free_times,
@@ -46,6 +47,7 @@ router.include_router(someone_out.router)
 router.include_router(free_times.router)
 router.include_router(new_booking.router)  # ahead of /bookings/{booking_id}
 router.include_router(bookings.router)
+router.include_router(class_sessions.router)
 router.include_router(blocks.router)
 router.include_router(transfer.router)
 router.include_router(feeds.router)

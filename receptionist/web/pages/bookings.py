@@ -13,6 +13,7 @@ from receptionist.store.request_tables import KeptTime
 from receptionist.tools import visits
 from receptionist.tools.attendance import MarkAttendance, SetNotes, mark_attendance, set_notes
 from receptionist.tools.bookings import ALTERNATIVES, CancelBooking, cancel_booking
+from receptionist.tools.classes import ChangeSeats, change_seats
 from receptionist.tools.context import Id, Refused, ToolContext
 from receptionist.tools.reminders import may_want_to_cancel
 from receptionist.tools.requests import DecideRequest, decide_request
@@ -82,6 +83,16 @@ def add_service(page: PageDep, booking_id: Id, form: FormDep) -> Response:
         return f"Added {what} at {start}. {telling.told(page, context, added)}"
 
     return _apply(page, booking_id, add, adding=form)
+
+
+@router.post("/bookings/{booking_id}/seats")
+def set_seats(page: PageDep, booking_id: Id, form: FormDep) -> Response:
+    def save(context: ToolContext) -> str:
+        asked = ChangeSeats(booking_id=booking_id, seats=forms.read_seats(form), notify="notify" in form)
+        changed = accepted(change_seats(context, asked))
+        return f"It has {asked.seats} seat{'s' * (asked.seats > 1)}. {telling.told(page, context, changed)}"
+
+    return _apply(page, booking_id, save, seats=field(form, "seats"))
 
 
 @router.post("/bookings/{booking_id}/cancel")

@@ -111,6 +111,13 @@ def read_parts(form: FormData) -> list[NextPart]:
     return parts
 
 
+def read_seats(form: FormData) -> int:
+    seats = field(form, "seats") or "1"
+    if not (seats.isdecimal() and len(seats) < 4 and 1 <= int(seats) <= 500):
+        raise FormProblem("Enter the seats as a number from 1 to 500.")
+    return int(seats)
+
+
 def read_change(business: Business, booking: Booking, form: FormData) -> ChangeBooking:
     start, staff = chosen_time(business, form)
     minutes = field(form, "minutes")

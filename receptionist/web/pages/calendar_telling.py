@@ -61,6 +61,7 @@ class _Place:
     staff: str
     service: str
     minutes: int
+    seats: int
 
 
 def reach_of(page: Page, context: ToolContext, booking: Booking, if_moved: bool = False) -> Reach:
@@ -104,7 +105,7 @@ def decision_in_words(page: Page, context: ToolContext, decided: Sequence[Bookin
 def history_of(context: ToolContext, booking: Booking) -> list[Line]:
     """The latest first. An event keeps what a booking changed from; what it changed to is the next one's "from"."""
     work, lines = context.work, []
-    place = _Place(booking.start_at, booking.staff, booking.service, booking.shape.minutes)
+    place = _Place(booking.start_at, booking.staff, booking.service, booking.shape.minutes, booking.seats)
     notices = notices_of(work, booking)
     for event in reversed(events_of(work, booking.id)):
         before = _before(event.data, place) if "old_start" in event.data else place
@@ -143,7 +144,9 @@ def when_in_words(context: ToolContext, instant: datetime, with_day: bool = True
 def _before(data: dict[str, Any], after: _Place) -> _Place:
     before = replace(after, start=datetime.fromisoformat(data["old_start"]), staff=data["old_staff"])
     was = data.get("was")
-    return replace(before, service=was["service"], minutes=was["shape"]["minutes"]) if was else before
+    if not was:
+        return before
+    return replace(before, service=was["service"], minutes=was["shape"]["minutes"], seats=was.get("seats", 1))
 
 
 def _what(context: ToolContext, event: EventRecord, old: _Place, new: _Place) -> list[str]:
@@ -160,6 +163,7 @@ def _what(context: ToolContext, event: EventRecord, old: _Place, new: _Place) ->
         ("Handed", staff(old.staff), staff(new.staff), "staff"),
         ("Changed", service(old.service), service(new.service), "service"),
         ("Length changed", str(old.minutes), f"{new.minutes} minutes", "minutes"),
+        ("Seats changed", str(old.seats), str(new.seats), "seats"),
     )
     back = " back" * bool(event.data.get("is_undo") or event.kind == "MoveDeclined")
     return [f"{verb}{back} from {a} to {b}" for verb, a, b, key in changes if getattr(old, key) != getattr(new, key)]

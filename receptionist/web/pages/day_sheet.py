@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
 from functools import cache
+from itertools import chain
 
 from sqlalchemy import select as select_columns
 from sqlmodel import col, select
@@ -38,7 +39,7 @@ _DRAWN = (
 
 @dataclass(slots=True)
 class Entry:
-    kind: str  # a booking's status; "block"; "outside" for a busy time of an outside calendar; or "hold"
+    kind: str  # a booking's status; "class"; "block"; "outside" for a busy time of an outside calendar; or "hold"
     resource: str
     title: str
     detail: str
@@ -55,6 +56,8 @@ class Entry:
     repeats: bool = False
     phone: str | None = None
     notes: str = ""
+    roll: str = ""  # of a class
+    count: int = 1  # of the bookings that it stands for
     shares: bool = False  # its column with a no-show
 
     @property
@@ -86,7 +89,7 @@ class Column:
 
     @property
     def bookings(self) -> int:
-        return sum(entry.colour is not None for entry in self.entries)
+        return sum(entry.count for entry in self.entries if entry.colour is not None)
 
 
 @dataclass(frozen=True)
@@ -120,7 +123,8 @@ def sheet_of(context: ToolContext, first_day: date, length: int, staff: str = ""
     dates = [first_day + timedelta(days=offset) for offset in range(length)]
     period = rules.whole_days(dates[0], dates[-1])
     placed: dict[tuple[date, str], list[Entry]] = defaultdict(list)
-    for start, end, entry in (*_blocks(context, period), *_bookings(context, period, staff), *_holds(context, period)):
+    drawn = (_blocks(context, period), _bookings(context, period, staff), _sessions(context, period), _holds(context, period))
+    for start, end, entry in chain(*drawn):
         if staff in ("", entry.resource):
             for day, piece in _by_day(business, dates, start, end, entry):
                 placed[day, entry.resource].append(piece)
@@ -199,6 +203,7 @@ def _bookings(context: ToolContext, period: Period, staff: str) -> Iterator[tupl
         .outerjoin(Customer, col(Customer.id) == Booking.customer_id)
         .where(col(Booking.start_at) > period.start - LONGEST_CLAIM, col(Booking.start_at) < period.end)
         .where(col(Booking.end_at) > period.start, col(Booking.status) != "cancelled")
+        .where(col(Booking.session_id).is_(None))
     )
     rows = context.work.session.connection().execute(query.where(col(Booking.staff) == staff) if staff else query).all()
     doubtful = may_want_to_cancel(context.work, [row.id for row in rows])
@@ -223,6 +228,38 @@ def _bookings(context: ToolContext, period: Period, staff: str) -> Iterator[tupl
             notes=row.notes,
         )
         yield row.start_at, row.end_at, entry
+
+
+def _sessions(context: ToolContext, period: Period) -> Iterator[tuple[datetime, datetime, Entry]]:
+    """Each class is one entry, in place of its bookings."""
+    business, colour, calendar = context.business, colours(context.business), context.diary.availability()
+    seated = select(Booking).where(col(Booking.session_id).is_not(None), Booking.status != "cancelled")
+    seated = seated.where(Booking.start_at >= period.start, Booking.start_at < period.end)
+    rolls: dict[str | None, list[Booking]] = defaultdict(list)
+    for booking in context.work.session.exec(seated.order_by(col(Booking.name))):
+        rolls[booking.session_id].append(booking)
+    for session in context.diary.sessions_in(period) if rolls or business.rules.classes else ():
+        roll, name, url = rolls[session.id], business.service_name(session.service), f"/sessions/{session.id}"
+        if session.is_cancelled:
+            yield session.start, session.end, Entry("no_show", session.staff, name, "", url, tag="Cancelled")
+            continue
+        booked = sum(each.seats for each in roll if each.status != "no_show")
+        is_hindered = session.end > context.work.now and calendar.obstacle_to(session) is not None
+        tags = {"Needs cover": is_hindered, "To approve": any(each.status == "requested" for each in roll)}
+        entry = Entry(
+            "class",
+            session.staff,
+            name,
+            f"{booked} of {session.seats} seats",
+            url,
+            clean_up=session.shape.buffer_minutes,
+            colour=colour.get(session.service, 0),
+            tag=next((tag for tag, holds in tags.items() if holds), "Full" if booked >= session.seats else ""),
+            is_unsettled=is_hindered,
+            roll=", ".join(each.name + f" +{each.seats - 1}" * (each.seats > 1) for each in roll),
+            count=len(roll),
+        )
+        yield session.start, session.end, entry
 
 
 def _blocks(context: ToolContext, period: Period) -> Iterator[tuple[datetime, datetime, Entry]]:

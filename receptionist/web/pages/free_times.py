@@ -1,5 +1,6 @@
 """What the booking forms ask for while staff fill them in: customers, and free times with price and length."""
 
+from dataclasses import replace
 from datetime import date, datetime, timedelta
 from typing import Any
 
@@ -58,6 +59,7 @@ def times(page: PageDep) -> Response:
 def _for_a_new_visit(context: ToolContext, asked: FormData) -> dict[str, Any]:
     calendar = context.diary.availability()
     wants = [Want(part.service, (part.staff,) if part.staff else ()) for part in forms.read_parts(asked)]
+    wants[0] = replace(wants[0], seats=forms.read_seats(asked))
     if refusal := calendar.check_wants(wants):
         raise FormProblem(refused_by(context, refusal).message)
     day = forms.read_day(field(asked, "day"))

@@ -1,5 +1,6 @@
 """Booking an appointment, a visit or a series. Rules can be waived after a warning; another booking cannot."""
 
+from dataclasses import replace
 from typing import Any
 
 from fastapi import APIRouter
@@ -85,6 +86,7 @@ def _read(business: Business, form: FormData) -> BookAppointment:
         start=start,
         staff=staff if field(form, "pick") else first.staff,
         customer=CustomerDetails(name=name, phone=phone, email=field(form, "email") or None),
+        seats=forms.read_seats(form),
         then=tuple(rest),
         notes=field(form, "notes").replace("\r\n", "\n"),
         notify="notify" in form,
@@ -97,6 +99,7 @@ def _book_visit(context: ToolContext, arguments: BookAppointment, form: FormData
         return result
     parts = [NextPart(service=arguments.service, staff=arguments.staff), *arguments.then]
     wants = [Want(part.service, (part.staff,) if part.staff else ()) for part in parts]
+    wants[0] = replace(wants[0], seats=arguments.seats)
     forced = context.diary.availability().fit(wants, arguments.start, override=True)
     alternatives = [(visit[0].start, visit[0].staff) for visit in result.alternatives]
     if isinstance(forced, Refusal):
@@ -112,7 +115,8 @@ def _book_visit(context: ToolContext, arguments: BookAppointment, form: FormData
 
 def _book_series(context: ToolContext, first: BookAppointment, rule: str, form: FormData) -> list[Booking]:
     plan = accepted(plan_series(context, BookSeries(first=first, rule=rule)))
-    first = first.model_copy(update={"staff": plan[0].staff})
+    if not context.business.rules.services[first.service].seats:
+        first = first.model_copy(update={"staff": plan[0].staff})
     skip = clashes = [each for each in plan if each.conflict]
     if clashes:
         forced = first.model_copy(update={"override": True})
