@@ -310,7 +310,9 @@ class Diary:
             blocked[resource].append(Period(start, end))
         if not (self._rules.classes or any(span[0].startswith(SEAT) for span in spans)):
             return Busy(claimed, blocked)
-        return Busy(claimed, blocked, class_rows.read_sessions(self._session, self._rules, period, claimed, without_session))
+        return Busy(
+            claimed, blocked, class_rows.read_sessions(self._session, self._rules, period, claimed, without_session)
+        )
 
 
 def placed(slot: Slot) -> dict[str, Any]:

@@ -34,8 +34,8 @@ from receptionist.business.parts import (
     translation,
 )
 from receptionist.business.places import Area
-from receptionist.business.translations import translated
 from receptionist.business.timetable import with_timetables
+from receptionist.business.translations import translated
 from receptionist.business.values import Country, Mistake, Name, Section, Sentence, ZoneName, name_key, suggestion
 from receptionist.business.variants import Key, check_add_ons, composed, keys_of
 

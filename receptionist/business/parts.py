@@ -9,6 +9,7 @@ from calendar_core import rules
 from calendar_core.constraints import DayRange
 from receptionist.business.calendars import OutsideCalendar
 from receptionist.business.hours import Shifts, Week
+from receptionist.business.timetable import Session
 from receptionist.business.values import (
     Day,
     Identifier,
@@ -21,7 +22,6 @@ from receptionist.business.values import (
     new_identifier,
     to_e164,
 )
-from receptionist.business.timetable import Session
 
 
 def _phone(number: str, info: ValidationInfo) -> str:
@@ -245,7 +245,9 @@ class Service(Section):
             )
         for key in ("gap_minutes", "variants", "add_ons", "at_customer", "lead_only") if self.seats else ():
             if getattr(self, key):
-                raise Mistake(f"a class cannot have {key}; remove that, or its seats", (key,), "this is not for a class")
+                raise Mistake(
+                    f"a class cannot have {key}; remove that, or its seats", (key,), "this is not for a class"
+                )
         return self
 
     @model_validator(mode="after")

@@ -29,7 +29,9 @@ _QUESTIONS = {
 
 def init(
     *,
-    kind: Annotated[str | None, typer.Option(help="The template: salon (the default), clinic, repair or studio.")] = None,
+    kind: Annotated[
+        str | None, typer.Option(help="The template: salon (the default), clinic, repair or studio.")
+    ] = None,
     name: Annotated[str | None, typer.Option(help="What the business is called.")] = None,
     timezone: Annotated[str | None, typer.Option(help="Such as America/Chicago.")] = None,
     country: Annotated[str | None, typer.Option(help="Two letters, such as US or GB.")] = None,
@@ -103,7 +105,9 @@ def _with_sessions_in(text: str, week: dict[str, str]) -> str:
 
     def example(found: re.Match[str]) -> str:
         day, minute = next(times, ("", 0))
-        return f'sessions = [{{ days = ["{day}"], at = "{written_clock(minute)}", staff = "team" }}]' if day else found[0]
+        return (
+            f'sessions = [{{ days = ["{day}"], at = "{written_clock(minute)}", staff = "team" }}]' if day else found[0]
+        )
 
     return re.sub(r"(?ms)^sessions = \[.*?\]$", example, text)
 

@@ -60,4 +60,6 @@ def _sessions(work: UnitOfWork, business: Business, staff: str) -> list[ClassSes
     """One event for each, in place of its bookings."""
     period = Period(work.now - _KEPT_FOR, work.now + timedelta(days=business.booking.horizon_days + 1))
     found = Diary(work.session, business.rules, work.now).sessions_in(period)
-    return [each for each in found if each.staff == staff and not each.is_cancelled and (each.taken or each.end > work.now)]
+    return [
+        each for each in found if each.staff == staff and not each.is_cancelled and (each.taken or each.end > work.now)
+    ]

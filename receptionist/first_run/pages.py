@@ -12,7 +12,7 @@ from receptionist.business import Business, validate_business
 from receptionist.business.examples import KINDS
 from receptionist.business.parts import StaffMember
 from receptionist.business.values import zone_names
-from receptionist.first_run.progress import DRAFT_STEPS, STEPS, Entry, Progress, country_of
+from receptionist.first_run.progress import DRAFT_STEPS, Entry, Progress, country_of
 from receptionist.store.business_drafts import store_draft, stored_draft
 from receptionist.store.business_tables import BusinessDraft
 from receptionist.tools.business import SaveBusiness, save_business

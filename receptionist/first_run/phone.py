@@ -11,7 +11,7 @@ from pydantic import ValidationError
 
 from receptionist.business.values import to_e164
 from receptionist.first_run.env_file import set_in_env
-from receptionist.first_run.progress import STEPS
+from receptionist.first_run.progress import STEPS, Progress
 from receptionist.going_live.connecting import Plan, apply_connection, plan_connection, require_that_we_answer
 from receptionist.going_live.examination import examine
 from receptionist.going_live.findings import Finding, GoingLiveError
@@ -180,5 +180,5 @@ def _phone_page(page: Page, typed: Typed, error: GoingLiveError | None = None) -
 def _render(page: Page, step: str, status: int = 200, /, **values: Any) -> Response:
     if not page.business.is_set_up:
         return page.redirect("/setup")
-    steps = STEPS if _is_unfinished(page) else {key: STEPS[key] for key in ("try", "phone", "checks")}
+    steps = Progress().steps() if _is_unfinished(page) else {key: STEPS[key] for key in ("try", "phone", "checks")}
     return page.render(f"setup/{step}.html", status, step=step, steps=steps, reached="checks", **values)

@@ -65,7 +65,9 @@ class Progress(BaseModel):
         if kind in KINDS:
             example = template(kind).as_document()
             self.details |= {key: example[key] for key in ("privacy",) if key in example}
-            self._suggest("services", [] if self.lists["services"] else example["services"], "name", "aliases", "minutes", "price")
+            self._suggest(
+                "services", [] if self.lists["services"] else example["services"], "name", "aliases", "minutes", "price"
+            )
             self._suggest("faq", example.get("faq", []), "question", "answer")
             self._suggest("urgent", example.get("urgent", []), "phrases", "advice")
         if draft != Draft():

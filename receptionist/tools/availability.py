@@ -101,7 +101,9 @@ def wants_of(parts: Sequence[Part], moving: Sequence[Booking] = ()) -> list[Want
     """A booking that moves keeps its own length, unless it becomes another service or a colleague needs another."""
     wants = []
     for part, booking in zip(parts, chain(moving, repeat(None)), strict=False):
-        want = booking.want(*part.staff) if booking and booking.service == part.service else Want(part.service, part.staff)
+        want = (
+            booking.want(*part.staff) if booking and booking.service == part.service else Want(part.service, part.staff)
+        )
         wants.append(replace(want, seats=part.seats or (booking.want().seats if booking else None)))
     return wants
 

@@ -20,6 +20,7 @@ from receptionist.store import people
 from receptionist.store.tables import Customer
 from receptionist.tools import requests
 from receptionist.tools.access import check_caps, check_change, own_bookings, visible
+from receptionist.tools.availability import MAX_VISIT_PARTS, Part, Seats, check_seats, wants_of
 from receptionist.tools.context import (
     E164,
     Arguments,
@@ -32,7 +33,6 @@ from receptionist.tools.context import (
     ToolContext,
     tool,
 )
-from receptionist.tools.availability import MAX_VISIT_PARTS, Part, Seats, check_seats, wants_of
 from receptionist.tools.customers import CustomerDetails, ensure_customer
 from receptionist.tools.inbox import Kind, LeaveForStaff, leave_for_staff
 from receptionist.tools.particulars import check_particulars, fill_in, note_gaps

@@ -48,6 +48,28 @@ def team_salon(**changes):
     return salon(**{"services": services, "staff": staff} | changes)
 
 
+def studio(seats=12, **changes):
+    """Ana's class meets on Tuesday and Thursday at six and on Saturday at nine. Ben can cover, in the one room."""
+    sessions = [
+        {"days": ["tuesday", "thursday"], "at": "6pm", "staff": "ana"},
+        {"days": "sat", "at": "9am", "staff": "ana"},
+    ]
+    in_the_room = {"minutes": 60, "needs": ["room"]}
+    vinyasa = {"id": "vinyasa", "name": "Vinyasa class", "aliases": ["flow"], "price": "$22", **in_the_room}
+    document = {
+        "name": "Stillwater Yoga",
+        "timezone": "America/New_York",
+        "hours": {"tuesday": "7am-9pm", "thursday": "7am-9pm", "saturday": "8am-2pm"},
+        "resources": [{"id": "room", "name": "Room"}],
+        "services": [
+            vinyasa | {"seats": seats, "sessions": sessions},
+            {"id": "private", "name": "Private lesson", "price": "$90", **in_the_room},
+        ],
+        "staff": [{"id": "ana", "name": "Ana"}, {"id": "ben", "name": "Ben"}],
+    }
+    return validate_business(document | changes)
+
+
 class Handset:
     """Takes the place of the carrier where a test is not about the carrier."""
 

@@ -56,7 +56,9 @@ def collisions(work: UnitOfWork, staff_id: str, busy: Sequence[OutsideEvent]) ->
     spans = (
         select(Booking.id, Span.start_at, Span.end_at, Booking.end_at)
         .join(Span, col(Span.booking_id) == Booking.id)
-        .where((col(Span.resource) == staff_id) | (col(Booking.session_id).is_not(None) & (col(Booking.staff) == staff_id)))
+        .where(
+            (col(Span.resource) == staff_id) | (col(Booking.session_id).is_not(None) & (col(Booking.staff) == staff_id))
+        )
         .where(Span.end_at > work.now, col(Booking.status).in_(LIVE_STATUSES))
     )
     found = {}

@@ -56,7 +56,9 @@ def list_sessions(
     with backend.reading(API_ACTOR) as context:
         if service and context.business.service(service) is None:
             raise ApiError(422, "unknown_service", "There is no service with that id.")
-        found = classes.list_sessions(context, classes.ListSessions(first_day=first_day, last_day=last_day, service=service))
+        found = classes.list_sessions(
+            context, classes.ListSessions(first_day=first_day, last_day=last_day, service=service)
+        )
         return Sessions(sessions=[_session_out(context, each) for each in found])
 
 
@@ -70,7 +72,9 @@ def get_session(backend: BackendDep, session_id: Id) -> SessionWithRoll:
 def change_session(backend: BackendDep, session_id: Id, body: SessionChange) -> SessionWithRoll:
     """Move it, give it to another teacher, or put a cancelled one back on. Everyone on it is told."""
     with backend.writing(API_ACTOR) as context:
-        unless_refused(context, classes.change_session(context, classes.ChangeSession(session_id=session_id, **dict(body))))
+        unless_refused(
+            context, classes.change_session(context, classes.ChangeSession(session_id=session_id, **dict(body)))
+        )
         return _with_roll(context, session_id)
 
 
@@ -78,7 +82,9 @@ def change_session(backend: BackendDep, session_id: Id, body: SessionChange) -> 
 def cancel_session(backend: BackendDep, session_id: Id, notify: bool = True) -> SessionWithRoll:
     """Cancels every booking in it. Cancelling twice is harmless."""
     with backend.writing(API_ACTOR) as context:
-        unless_refused(context, classes.cancel_session(context, classes.CancelSession(session_id=session_id, notify=notify)))
+        unless_refused(
+            context, classes.cancel_session(context, classes.CancelSession(session_id=session_id, notify=notify))
+        )
         return _with_roll(context, session_id)
 
 

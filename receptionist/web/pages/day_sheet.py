@@ -123,7 +123,12 @@ def sheet_of(context: ToolContext, first_day: date, length: int, staff: str = ""
     dates = [first_day + timedelta(days=offset) for offset in range(length)]
     period = rules.whole_days(dates[0], dates[-1])
     placed: dict[tuple[date, str], list[Entry]] = defaultdict(list)
-    drawn = (_blocks(context, period), _bookings(context, period, staff), _sessions(context, period), _holds(context, period))
+    drawn = (
+        _blocks(context, period),
+        _bookings(context, period, staff),
+        _sessions(context, period),
+        _holds(context, period),
+    )
     for start, end, entry in chain(*drawn):
         if staff in ("", entry.resource):
             for day, piece in _by_day(business, dates, start, end, entry):

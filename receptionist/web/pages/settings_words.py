@@ -93,7 +93,9 @@ WORDS: dict[str, dict[str, Words]] = {
         "horizon_days": Words("Furthest ahead, in days", "Empty for that of your booking rules.", _RULES),
         "questions": Words("Questions to ask when booking", "The answers are kept with the booking.", item="question"),
         "seats": Words("Seats", "For a class, which people book in its sessions. Empty for one to one.", "Class"),
-        "sessions": Words("Sessions", "Each takes its teacher and room, even while it is empty.", "Class", item="session"),
+        "sessions": Words(
+            "Sessions", "Each takes its teacher and room, even while it is empty.", "Class", item="session"
+        ),
     },
     "Session": {
         "days": Words("Days"),
