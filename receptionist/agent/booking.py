@@ -5,7 +5,19 @@ from datetime import timedelta
 
 from calendar_core.constraints import Days, Times
 from calendar_core.slots import Visit
-from receptionist.agent import contact, intake, messages, party, repeating, waitlist, wishes
+from receptionist.agent import (
+    contact,
+    house_calls,
+    intake,
+    leads,
+    messages,
+    party,
+    quoting,
+    repeating,
+    variants,
+    waitlist,
+    wishes,
+)
 from receptionist.agent.negotiation import Negotiation, parts_for
 from receptionist.agent.read_back import ask_consent
 from receptionist.agent.reply import Reply, phrase
@@ -25,7 +37,7 @@ SERVICES_AT_ONCE = 6
 SERVICES_IN_THE_QUESTION = 3
 _SHOWS_NOTHING = (
     *(Asked.DATE, Asked.TIME, Asked.DATE_TIME, Asked.OFFER_ALTERNATIVE, Asked.REPEAT_UNTIL),
-    *(Asked.RETURNING, Asked.NAME, Asked.PHONE, Asked.INTAKE),
+    *(Asked.ADDRESS, Asked.POSTCODE, Asked.RETURNING, Asked.NAME, Asked.PHONE, Asked.INTAKE),
 )
 
 
@@ -38,9 +50,10 @@ def absorb(scene: Scene, task: BookTask, heard: Meaning) -> bool:
     told = wishes.absorb(scene, task.search, heard)
     if {"same_day", "same_time", "right_after"} & said.cues:
         told |= _beside_the_last_one(scene, task, heard)
-    if said.services:
-        kept = [service for service in task.services if service not in said.services] if "also" in said.cues else []
-        task.services = [*kept, *said.services][:MAX_VISIT_PARTS]
+    if said.services or heard.one(Need):
+        task.opening = heard.words
+    if said.services or said.dropped:
+        task.services, told = variants.merged(scene.business, task.services, said)[:MAX_VISIT_PARTS], True
     elif asked == Asked.SERVICE and heard.answer == "yes" and len(task.suggested) == 1:
         task.services, told = task.suggested, True
     elif asked == Asked.SERVICE and heard.answer == "no" and task.suggested and not heard.one(Need):
@@ -90,6 +103,10 @@ def advance(scene: Scene, task: BookTask) -> Reply:
         understood.append(phrase("understood", services=named))
     if task.search.held and task.search.held != held_before:
         understood.append(phrase("offer_only", slot=phrase("slot_full", start=scene.wall(task.search.held))))
+    if services != task.acknowledged or scene.state.asked in (Asked.ADDRESS, Asked.POSTCODE):
+        understood += house_calls.explain_the_window(scene, task, reply)
+    if house_calls.is_at_customer(scene, task) and scene.phrases[-1].key == "ask_date_time":
+        scene.phrases[-1] = phrase("ask_when_to_come")
     task.acknowledged, scene.phrases[said_before:said_before] = services, understood
     return reply.model_copy(update={"phrases": list(scene.phrases)})
 
@@ -104,7 +121,7 @@ def _next_question(scene: Scene, task: BookTask) -> Reply:
     task.services = [service for service in task.services if business.service(service)]
     if not task.all_services or not all(map(business.service, task.all_services)):
         return _pass_on_the_need(scene, task.need) if task.need else _ask_service(scene, task)
-    if question := _check_who_may_book(scene, task):
+    if question := leads.take_lead(scene, task) or _check_who_may_book(scene, task) or _ask_particulars(scene, task):
         return question
     if task.redo == "staff":
         scene.say("ask_staff", staff=[member.name for member in business.staff_for(task.all_services[0])[:6]])
@@ -121,6 +138,16 @@ def _next_question(scene: Scene, task: BookTask) -> Reply:
     return intake.ask(scene, task) or _read_back(scene, task, visit)
 
 
+def _ask_particulars(scene: Scene, task: BookTask) -> Reply | None:
+    """They come before any time is offered: the length hangs on the variant, and the job itself on the address."""
+    if not house_calls.is_at_customer(scene, task):
+        return variants.settle(scene, task)
+    question = None if house_calls.is_outside(scene) and task.redo != "address" else house_calls.ask(scene, task)
+    if question is None and house_calls.is_outside(scene):
+        return leads.turn_down(scene, task)
+    return question or variants.settle(scene, task)
+
+
 def _is_given(field: str | None, heard: Meaning) -> bool:
     said = heard.details
     values = {
@@ -130,6 +157,8 @@ def _is_given(field: str | None, heard: Meaning) -> bool:
         "time": said.when.times,
         "name": said.name or said.for_name,
         "phone": said.phone or said.email,
+        "variant": said.variants,
+        "address": said.address or said.postcode,
     }
     return field is not None and bool(values[field])
 
@@ -282,7 +311,8 @@ def _read_back(scene: Scene, task: BookTask, visit: Visit) -> Reply:
     if not task.guests and len({slot.staff for slot in visit}) == 1:
         parts[:-1] = [phrase("some_service", service=scene.booked_as(slot.service)) for slot in visit[:-1]]
     key = "read_booking" if guests[0].name and not task.guests else "read_booking_unnamed"
-    scene.say(key, parts=parts, start=scene.wall(visit[0].start), name=customer.name)
+    scene.say(key, parts=parts, start=scene.promised(visit[0]), name=customer.name)
+    address = house_calls.read_back(scene, task)
     first = BookAppointment(
         service=visit[0].service,
         staff=visit[0].staff,
@@ -294,6 +324,8 @@ def _read_back(scene: Scene, task: BookTask, visit: Visit) -> Reply:
         ),
         answers=task.answers,
         says_returning=task.says_returning,
+        address=address,
+        quoted=quoting.read_back(scene, visit, repeats=task.repeat is not None),
     )
     series = repeating.read_back(scene, task, task.repeat, first) if task.repeat else None
     intake.read_back(scene, task)

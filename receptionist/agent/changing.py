@@ -5,7 +5,8 @@ from itertools import groupby
 
 from calendar_core.constraints import Days, Times
 from calendar_core.slots import Visit
-from receptionist.agent import finding, repeating, wishes
+from calendar_core.tables import Booking
+from receptionist.agent import finding, repeating, variants, wishes
 from receptionist.agent.main_menu import ask_what_next
 from receptionist.agent.negotiation import Negotiation, parts_for
 from receptionist.agent.read_back import ask_consent
@@ -13,10 +14,13 @@ from receptionist.agent.reply import Reply
 from receptionist.agent.scene import Scene
 from receptionist.agent.state import FindTask, MoveTask
 from receptionist.agent.transfer import get_a_person
+from receptionist.business.variants import is_part_of
 from receptionist.language.meaning import Asked, Meaning, When
+from receptionist.language.phrasing import with_window
 from receptionist.tools.access import check_change
 from receptionist.tools.bookings import CancelBooking, ListBookings, RescheduleBooking, list_bookings
 from receptionist.tools.context import Refused
+from receptionist.tools.particulars import check_particulars
 from receptionist.tools.series import CancelSeries, MoveSeries, plan_move
 
 TOLD_AT_ONCE = 3
@@ -32,6 +36,7 @@ def absorb_move(scene: Scene, task: MoveTask, heard: Meaning) -> bool:
     finder.scope = said.scope or finder.scope
     if len(said.services) == 1 and not _has_one_for(scene, said.services[0], finder.booking_ids):
         task.service, told, heard = said.services[0], True, heard.giving(services=())
+        task.is_replacement = "only" in said.cues
     if not finder.booking_ids or said.for_name:
         # "Move my haircut to James" names the new staff member; "my haircut with James" may name the old one.
         told |= finding.absorb(scene, finder, heard.giving(staff=None), when.from_days, when.from_times)
@@ -57,6 +62,8 @@ def advance_move(scene: Scene, task: MoveTask) -> Reply:
     if isinstance(visit, Reply):
         return visit
     search, old = task.search, scene.wall(visit[0].start_at)
+    if question := _settle_the_service(scene, task, visit[0]):
+        return question
     _fill_from_the_booking(scene, task, visit)
     search.near = search.near or old.date()  # "the following Monday" counts from it
     if newly_found and search.days is None and scene.state.asked != Asked.WHICH_BOOKING:
@@ -74,11 +81,12 @@ def advance_move(scene: Scene, task: MoveTask) -> Reply:
         task.same_time = False
         return scene.ask(Asked.DATE_TIME, "ask_new_date_time")
     start = scene.wall(target[0].start)
+    is_that_day = start.date() == old.date() and not visit[0].window_minutes
     scene.say(
-        "read_swap" if task.service else "read_move_that_day" if start.date() == old.date() else "read_move",
+        "read_swap" if task.service else "read_move_that_day" if is_that_day else "read_move",
         what=scene.describe(visit),
-        old=old,
-        start=start,
+        old=scene.promised(visit[0]),
+        start=scene.promised(target[0]) if task.service else with_window(start, visit[0].window_minutes),
         staff=scene.staff_names(staff),
         service=scene.service_name(services[0]),
     )
@@ -110,7 +118,7 @@ def advance_cancel(scene: Scene, task: FindTask) -> Reply:
         )
     for _, parts in groupby(visit, key=lambda booking: booking.visit_id or booking.id):
         together = list(parts)
-        scene.say("read_cancel", what=scene.describe(together), start=scene.wall(together[0].start_at))
+        scene.say("read_cancel", what=scene.describe(together), start=scene.promised(together[0]))
     arguments = CancelBooking(booking_id=visit[0].id, along_with=tuple(booking.id for booking in visit[1:]))
     return ask_consent(scene, arguments, changes=visit, question="ask_confirm_cancel")
 
@@ -164,11 +172,27 @@ def _read_back_series_move(scene: Scene, task: MoveTask, visit: finding.Booked, 
     return ask_consent(scene, move, target, changes=dates)
 
 
+def _settle_the_service(scene: Scene, task: MoveTask, booking: Booking) -> Reply | None:
+    """What it should become may be an add-on, another size, or a service that needs more than a time."""
+    business, said = scene.business, scene.state.caller.variants
+    own = business.service(booking.service)
+    joins = own is not None and task.service in own.add_ons and not task.is_replacement
+    wanted = [booking.service, task.service or ""] if joins else [task.service or booking.service]
+    key = variants.folded(business, wanted, said)[-1]
+    task.service = None if key == booking.service else key
+    service = business.service(task.service or "")
+    if service and service.variants:
+        return variants.ask(scene, service)
+    if service and check_particulars(scene.tools, [service.id], booking.address):
+        return get_a_person(scene, about=f"Wants their booking changed to {service.name}.")
+    return None
+
+
 def _has_one_for(scene: Scene, service: str, among: list[str]) -> bool:
     """Whether a service that is named points to a booking, rather than to what one should become."""
     coming = list_bookings(scene.tools, ListBookings(upcoming=True))
     meant = [booking for booking in coming if not among or booking.id in among]
-    return not meant or any(booking.service == service for booking in meant)
+    return not meant or any(is_part_of(booking.service, service) for booking in meant)
 
 
 def _find_changeable(scene: Scene, task: MoveTask | FindTask) -> finding.Booked | Reply:
@@ -216,4 +240,4 @@ def _fill_from_the_booking(scene: Scene, task: MoveTask, visit: finding.Booked) 
 def _tell(scene: Scene, visit: finding.Booked) -> None:
     staff = scene.staff_names([booking.staff for booking in visit])
     key = "have_request" if visit[0].status == "requested" else "have_booking"
-    scene.say(key, what=scene.describe(visit), staff=staff, start=scene.wall(visit[0].start_at))
+    scene.say(key, what=scene.describe(visit), staff=staff, start=scene.promised(visit[0]))

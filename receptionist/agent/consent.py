@@ -6,6 +6,7 @@ from receptionist.agent.repeating import count_dates
 from receptionist.agent.reply import Reply
 from receptionist.agent.scene import Scene
 from receptionist.agent.state import BookTask, Done, Finder, FindTask, MoveTask, Search
+from receptionist.business.variants import Key
 from receptionist.events import Moved
 from receptionist.language.meaning import Asked, Details, Meaning
 from receptionist.store import people
@@ -40,7 +41,9 @@ def restates_the_proposal(scene: Scene, said: Details) -> bool:
     return (
         start.date() in (said.when.days or ANY_DAY)
         and start.time() in (said.when.times or ANY_TIME)
-        and set(said.services) <= set(read.services)
+        and _restates_the_services(read.services, said)
+        and said.postcode in (None, scene.state.caller.postcode)
+        and _words(said.address or "") <= _words(scene.state.caller.street or "")
         and said.staff in (None, *read.staff)
         and not (said.unknown_staff or set(said.not_staff) & set(read.staff))
         and _words(said.name or "", said.for_name or "") <= _words(*read.names)
@@ -48,6 +51,14 @@ def restates_the_proposal(scene: Scene, said: Details) -> bool:
         and said.phone in (None, customer and customer.phone)
         and said.email in (None, customer and customer.email)
     )
+
+
+def _restates_the_services(read: list[str], said: Details) -> bool:
+    keys = list(map(Key.of, read))
+    named, kinds = {each for key in keys for each in (key.service, *key.add_ons)}, {key[:2] for key in keys}
+    other_kinds = {key[:2] for key in map(Key.of, said.variants) if key.service in named} - kinds
+    is_all = set(said.services) == named if "only" in said.cues else set(said.services) <= named
+    return is_all and not other_kinds and not named & set(said.dropped)
 
 
 def _words(*names: str) -> set[str]:
@@ -65,7 +76,8 @@ def carry_out(scene: Scene) -> bool:
         return False
     bookings: list[Booking] = result
     done = Done(kind="cancel", booking_ids=[booking.id for booking in bookings], turn=state.turns)
-    start, dates = scene.wall(bookings[0].start_at), count_dates(bookings)
+    start, dates = scene.promised(bookings[0]), count_dates(bookings)
+    state.caller.variants = []
     is_request = bookings[0].status == "requested"
     if isinstance(task, BookTask):
         done.kind = "book"

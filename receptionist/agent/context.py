@@ -5,6 +5,7 @@ from datetime import datetime
 
 from receptionist.agent.state import BookTask, FindTask, MoveTask, State
 from receptionist.business import Business
+from receptionist.business.variants import Key
 from receptionist.language.meaning import Asked, Context, OwnerQuestion
 from receptionist.tools.vocabulary import language_context
 
@@ -46,7 +47,7 @@ def _context_in(business: Business, state: State, now: datetime) -> Context:
         context,
         pending_date=start.date(),
         pending_time=start.time(),
-        pending_services=tuple(read.services),
+        pending_services=tuple(each for key in map(Key.of, read.services) for each in (key.service, *key.add_ons)),
         pending_staff=read.staff[0],
         pending_name=read.names[0],
     )

@@ -1,12 +1,14 @@
 """One turn of the dialogue: from what the caller did to the reply. The order of `_STEPS` is the policy."""
 
 from collections.abc import Callable
+from functools import partial
 
 from receptionist.agent import (
     contact,
     danger,
     keypad,
     languages,
+    leads,
     recovery,
     requests,
     steering,
@@ -29,6 +31,7 @@ _IDLE = (Steer("repeat"), Steer("presence"), Steer("greeting"))
 # Each step looks at the acts that concern it. The first to give a reply ends the turn.
 _STEPS: tuple[Callable[[Scene, Meaning], Reply | None], ...] = (
     danger.raise_alarm,
+    partial(leads.after_turning_down, advance=tasks.advance),
     requests.go_on_with_the_message,
     requests.take_intake_answer,
     waitlist_replies.handle,

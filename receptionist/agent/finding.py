@@ -12,6 +12,7 @@ from receptionist.agent.reply import Reply, phrase
 from receptionist.agent.scene import Scene
 from receptionist.agent.state import Finder, Option
 from receptionist.agent.transfer import get_a_person
+from receptionist.business.variants import is_part_of
 from receptionist.language.meaning import Asked, Meaning
 from receptionist.store.name_search import fold
 from receptionist.tools.access import UnlockBooking, trusts_caller_id, unlock_booking
@@ -103,7 +104,7 @@ def matching(scene: Scene, finder: Finder, visits: Sequence[Booked]) -> list[Boo
     def is_meant(booking: Booking) -> bool:
         name = fold(booking.name)
         return (
-            (not finder.services or booking.service in finder.services)
+            (not finder.services or any(is_part_of(booking.service, each) for each in finder.services))
             and (finder.for_name is None or _has_name(name, fold(finder.for_name)))
             and (finder.for_name is not None or not finder.for_dependant or name != caller)
         )
@@ -151,7 +152,7 @@ def _ask_which(scene: Scene, finder: Finder, visits: Sequence[Booked]) -> Reply:
         return scene.ask(Asked.REFERENCE, "ask_reference", keypad_digits=REFERENCE_DIGITS)
     finder.listed = [[booking.id for booking in visit] for visit in page]
     finder.listed_starts = [visit[0].start_at for visit in page]
-    labels = [phrase("booking_option", what=scene.describe(v), start=scene.wall(v[0].start_at)) for v in page]
+    labels = [phrase("booking_option", what=scene.describe(v), start=scene.promised(v[0])) for v in page]
     if scene.state.keypad:
         choices = [(label, Option(choice=index)) for index, label in enumerate(labels)]
         return scene.ask_menu(Asked.WHICH_BOOKING, choices, more=len(visits) > len(page))

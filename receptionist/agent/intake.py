@@ -1,5 +1,6 @@
 """A service's own questions: asked in order, read back, and stored on the booking."""
 
+from receptionist.agent import variants
 from receptionist.agent.reply import Reply
 from receptionist.agent.scene import Scene
 from receptionist.agent.state import BookTask
@@ -13,6 +14,7 @@ def ask(scene: Scene, task: BookTask) -> Reply | None:
     offered, scene.state.caller.offered_answers = scene.state.caller.offered_answers, {}
     labels = {question.label for question in task.questions(scene.business)}
     task.answers = {label: answer for label, answer in offered.items() if label in labels} | task.answers
+    _recall(scene, task)
     while question := task.open_question(scene.business):
         if not question.ask or (not question.yes_no and scene.on_call and scene.state.keypad):
             task.answers[question.label] = _NOT_GIVEN
@@ -37,7 +39,25 @@ def take_answer(scene: Scene, task: BookTask, heard: Meaning) -> bool:
 
 def forget_disputed(task: BookTask, heard: Meaning) -> bool:
     """ "The address is wrong" has that question asked again."""
-    return bool([task.answers.pop(label) for label in heard.details.disputed if label in task.answers])
+    forgotten = [task.answers.pop(label) for label in heard.details.disputed if label in task.answers]
+    task.recalled |= bool(forgotten)
+    return bool(forgotten)
+
+
+def _recall(scene: Scene, task: BookTask) -> None:
+    """Their pet or vehicle is put to them in the read-back, unless they have brought more than one."""
+    lasting = [each.label for each in task.questions(scene.business) if each.lasts and each.label not in task.answers]
+    visits = variants.earlier_visits(scene, task) if lasting and not task.recalled else []
+    for label in lasting:
+        given = {
+            answer.casefold(): answer
+            for each in visits
+            if (answer := each.answers.get(label, _NOT_GIVEN)) != _NOT_GIVEN
+        }
+        if len(given) == 1:
+            task.answers[label] = given.popitem()[1]
+    if set(lasting) & set(task.answers):
+        scene.say("same_as_last_time")
 
 
 def read_back(scene: Scene, task: BookTask) -> None:

@@ -2,6 +2,7 @@
 
 from calendar_core.constraints import Days
 from receptionist.agent.state import Option, State
+from receptionist.business.places import postcode_in
 from receptionist.business.values import to_e164
 from receptionist.language.meaning import Act, Answer, Asked, Details, Meaning, Request, Steer, When
 
@@ -15,6 +16,8 @@ def read_keys(state: State, digits: str, country: str) -> Meaning | None:
         return Meaning((Details(phone=phone, digits=digits),))
     if state.asked == Asked.REFERENCE and digits.isdigit():
         return Meaning((Details(digits=digits),))
+    if state.asked in (Asked.POSTCODE, Asked.ADDRESS) and postcode_in(digits, country):
+        return Meaning((Details(postcode=digits),))
     option = state.menu.get(digits)
     return _meaning(option) if option else None
 
@@ -30,6 +33,7 @@ def _meaning(option: Option) -> Meaning:
         cues=frozenset([option.cue] if option.cue else []),
         change=option.change,
         services=(option.service,) if option.service else (),
+        variants=(option.variant,) if option.variant else (),
         staff=option.staff,
         when=When(days=Days.on(option.day) if option.day else None),
         choice=option.choice,

@@ -1,6 +1,6 @@
 """Taking a message. It runs until the caller has finished, and reaches staff with a name and a number."""
 
-from receptionist.agent import contact
+from receptionist.agent import contact, house_calls
 from receptionist.agent.main_menu import ask_what_next
 from receptionist.agent.reply import Reply
 from receptionist.agent.scene import Scene
@@ -13,7 +13,7 @@ _FALSE_STARTS = 2
 
 
 def absorb(scene: Scene, task: MessageTask, heard: Meaning) -> bool:
-    told = contact.absorb(scene, heard)
+    told = contact.absorb(scene, heard) or (scene.state.asked == Asked.ADDRESS and heard.answer == "no")
     is_an_afterthought = task.item_id and scene.state.asked in ASKING_A_NAME and heard.one(Chat)
     if heard.one(Message) or is_an_afterthought:
         add_words(scene, task, heard)
@@ -28,7 +28,7 @@ def listen_on(scene: Scene, task: MessageTask, heard: Meaning) -> Reply | None:
     )
     if heard.one(Message) or (task.taken and heard.one(Details) and heard.words):
         add_words(scene, task, heard)
-        task.listening = not is_over and task.parts < _MOST_PARTS
+        task.listening = not is_over and task.parts < _MOST_PARTS and not task.lead
     elif task.taken and (is_over or (heard.one(Details) and contact.absorb(scene, heard))):
         task.listening = False
     elif is_over or not heard.words or heard.moves - {"greeting", "backchannel"} or task.parts >= _MOST_PARTS:
@@ -49,7 +49,9 @@ def add_words(scene: Scene, task: MessageTask, heard: Meaning) -> None:
     words, task.so_far = f"{task.so_far}{heard.words}", ""
     if not (task.item_id and inbox.add_to_item(scene.tools.work, task.item_id, words)):
         text = f"({task.about})\n{words}" if task.about else words
-        task.item_id = scene.leave_note("message", text, urgent=scene.state.urgent).id
+        item = scene.leave_note("lead" if task.lead else "message", text, urgent=scene.state.urgent)
+        task.item_id, item.service = item.id, task.lead
+    house_calls.remember(scene, heard.details)
     scene.reach("message")
     task.taken, task.listening, task.parts = True, True, task.parts + 1
 
@@ -61,6 +63,8 @@ def advance(scene: Scene, task: MessageTask) -> Reply:
     if can_speak and task.item_id and scene.state.caller.name is None and not task.asked_name:
         task.asked_name = True
         return scene.ask(Asked.NAME, "ask_who_from")
+    if task.lead and (question := house_calls.ask_for_a_lead(scene, task)):
+        return question
     if not contact.is_reachable(scene):
         return contact.ask_for_number(scene, "ask_callback")
     if question := contact.check_number(scene):
@@ -69,7 +73,12 @@ def advance(scene: Scene, task: MessageTask) -> Reply:
         add_words(scene, task, Meaning(words="Could not be understood on the phone. Please ring them back."))
         scene.say("asked_to_ring_back" if scene.phone else "message_taken")
     else:
-        if not task.is_question:
+        if task.lead:
+            house_calls.read_back(scene)
+            if house_calls.is_outside(scene):
+                scene.say("outside_area", postcode=scene.state.caller.postcode or "")
+            scene.say("lead_taken")
+        elif not task.is_question:
             scene.say("message_taken")
         if scene.phone:
             scene.say("will_ring_back", phone=scene.phone)

@@ -7,16 +7,15 @@ from itertools import groupby
 
 from calendar_core.constraints import Days
 from calendar_core.rules import Shift
+from receptionist.agent import quoting
 from receptionist.agent.reply import Phrase, phrase
 from receptionist.agent.scene import Scene
 from receptionist.agent.state import BookTask, MessageTask, State
 from receptionist.business.hours import WEEKDAYS
-from receptionist.business.parts import Service
 from receptionist.language.meaning import Details, Meaning, Question, Request
 
 MAX_QUESTIONS_TAKEN_DOWN = 5
 LISTED_AT_ONCE = 6
-PRICED_AT_ONCE = 4
 
 
 def answer_all(scene: Scene, heard: Meaning, in_hand: Sequence[str] = ()) -> None:
@@ -29,7 +28,11 @@ def answer_all(scene: Scene, heard: Meaning, in_hand: Sequence[str] = ()) -> Non
         said_before = len(scene.phrases)
         if question.faq is not None and (answer := scene.business.faq[question.faq].answer):  # empty if untranslated
             scene.say("owner_text", text=answer)
-        elif question.faq is not None or question.unlisted or not _answer_from_facts(scene, question, in_hand):
+        elif (
+            question.faq is not None
+            or question.unlisted
+            or not _answer_from_facts(scene, question, in_hand, "together" in heard.details.cues)
+        ):
             unanswered.append(question)
             continue
         scene.phrases[said_before:] = [
@@ -47,7 +50,7 @@ def with_the_service_asked_for(state: State, heard: Meaning) -> Meaning:
     return heard
 
 
-def _answer_from_facts(scene: Scene, question: Question, in_hand: Sequence[str]) -> bool:
+def _answer_from_facts(scene: Scene, question: Question, in_hand: Sequence[str], together: bool) -> bool:
     business, about = scene.business, question.about
     day = about.when.days.single if about.when.days else None
     match question.topic:
@@ -75,7 +78,7 @@ def _answer_from_facts(scene: Scene, question: Question, in_hand: Sequence[str])
         case "address" if business.address:
             scene.say("address", address=business.address.rstrip("."))
         case "price" | "duration":
-            return _about_services(scene, question, in_hand)
+            return quoting.answer(scene, question, in_hand, together)
         case "services":
             offered = about.services or [service.id for service in business.services[:LISTED_AT_ONCE]]
             scene.say("services", services=[scene.service_name(service) for service in offered])
@@ -90,44 +93,6 @@ def _answer_from_facts(scene: Scene, question: Question, in_hand: Sequence[str])
         case _:
             return False
     return True
-
-
-def _about_services(scene: Scene, question: Question, in_hand: Sequence[str]) -> bool:
-    state, business, about = scene.state, scene.business, question.about
-    meant = about.services or in_hand or state.mentioned
-    services = [service for service in business.services if not meant or service.id in meant]
-    if question.topic == "price" and not all(service.price for service in services):
-        return False
-    if len(services) > PRICED_AT_ONCE:
-        state.topic = question.topic
-        return True
-    in_hand_staff = state.task.search.staff if isinstance(state.task, BookTask) else None
-    for service in services:
-        _quote(scene, service, about.staff or in_hand_staff, is_price=question.topic == "price")
-    state.mentioned = list(meant)
-    return True
-
-
-def _quote(scene: Scene, service: Service, staff: str | None, is_price: bool) -> None:
-    """The usual figure and whoever differs from it, or just the figure of the person who was named."""
-    usual = service.price or "" if is_price else _length(service.minutes)
-    own = {
-        member.id: member.prices.get(service.id, usual)
-        if is_price
-        else _length(member.minutes.get(service.id, service.minutes))
-        for member in scene.business.staff_for(service.id)
-    }
-    figure = own.get(staff or "", usual)
-    scene.say("price" if is_price else "duration", service=scene.service_name(service.id), price=figure, length=figure)
-    differing = [] if staff in own else [(person, value) for person, value in own.items() if value != usual]
-    for person, value in differing[:PRICED_AT_ONCE]:
-        scene.say("with_staff", staff=scene.business.staff_name(person), figure=value)
-
-
-def _length(total_minutes: int) -> Phrase:
-    hours, minutes = divmod(total_minutes, 60)
-    parts = [phrase("hours" if hours > 1 else "one_hour", count=hours)] * bool(hours)
-    return phrase("length", parts=parts + [phrase("minutes", count=minutes)] * bool(minutes))
 
 
 def _hours(scene: Scene, days: Days | None) -> None:

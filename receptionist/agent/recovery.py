@@ -11,7 +11,7 @@ FAILURES_BEFORE_THE_KEYPAD = 2
 FAILURES_BEFORE_A_PERSON = 4
 SILENCES_BEFORE_GOODBYE = 3
 SILENCES_WHILE_WAITING = 5
-_NO_KEYS_FOR = (Asked.NAME, Asked.SPELL_NAME, Asked.MESSAGE, Asked.STAFF)
+_NO_KEYS_FOR = (Asked.NAME, Asked.SPELL_NAME, Asked.MESSAGE, Asked.STAFF, Asked.ADDRESS)
 
 
 def ask_again(scene: Scene) -> Reply:
@@ -139,6 +139,8 @@ def note_unfinished(scene: Scene, last_words: str = "") -> None:
     elif isinstance(task, MoveTask) or (isinstance(task, FindTask) and task.kind == "cancel"):
         doing = f"{'moving' if isinstance(task, MoveTask) else 'cancelling'} an appointment"
         booking_id = next(iter(task.finder.booking_ids), None)
+    elif isinstance(task, MessageTask) and task.turned_down:
+        return
     elif isinstance(task, MessageTask) and not task.taken and scene.state.outcome != "transferred":
         doing, last_words = "asking for a person", f"{task.so_far}{last_words}".strip()
     else:

@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime
 
+from calendar_core.slots import Slot
 from calendar_core.tables import Booking
 from receptionist.agent.reply import Phrase, Plain, Reply, phrase
 from receptionist.agent.state import Option, State
 from receptionist.business import Business
 from receptionist.language.meaning import Asked
-from receptionist.language.phrasing import Words, words_of
+from receptionist.language.phrasing import Words, with_window, words_of
 from receptionist.store.name_search import fold
 from receptionist.store.tables import InboxItem
 from receptionist.tools import deliveries, inbox
@@ -59,6 +60,13 @@ class Scene:
 
     def wall(self, instant: datetime) -> datetime:
         return instant.astimezone(self.business.zone)
+
+    def promised(self, place: Slot | Booking) -> datetime | str:
+        """Its start or, for a job at the customer's address, the window in which to expect us."""
+        if isinstance(place, Booking):
+            return with_window(self.wall(place.start_at), place.window_minutes)
+        service = self.business.service(place.service)
+        return with_window(self.wall(place.start), service.arrival_window_minutes if service else 0)
 
     def say(self, key: str, /, **values: Plain | Phrase | list[str] | list[Phrase]) -> None:
         self.phrases.append(phrase(key, **values))

@@ -71,6 +71,8 @@ class BookTask(BaseModel):
     says_returning: bool | None = None
     redo: meaning.Field | None = None  # a detail that the caller said was wrong
     need: str | None = None  # what they asked for, when no service fits it
+    opening: str = ""  # the words that gave the service
+    recalled: bool = False  # they have disputed something, so nothing more is taken from their last visit
     listed_services: bool = False
     acknowledged: list[str] = []  # the services that they have heard us take
     page: int = 0  # of the keypad's list of services
@@ -98,6 +100,7 @@ class MoveTask(BaseModel):
     search: Search = Search()
     same_time: bool = False
     service: str | None = None  # what it should become
+    is_replacement: bool = False  # even if that service could be an add-on
     shift: timedelta | None = None  # "an hour later", until the booking that it refers to is known
     relative: str | None = None  # "earlier", "later" or "same_day", until the booking that it refers to is known
 
@@ -119,6 +122,9 @@ class MessageTask(BaseModel):
     parts: int = 0
     listening: bool = False  # they may have more to say
     asked_name: bool = False
+    lead: str | None = None  # the service that they want a quote for
+    asked_address: int = 0
+    turned_down: BookTask | None = None  # for being outside the service area
     still_to_ring: list[str] = []  # in order, if nobody takes the call
 
 
@@ -140,6 +146,9 @@ class Caller(BaseModel):
     email: str | None = None
     no_contact: bool = False
     says_returning: bool | None = None
+    variants: list[str] = []  # said for the booking in hand
+    street: str | None = None
+    postcode: str | None = None
     offered_answers: dict[str, str] = {}  # to the owner's questions, before they were asked
     unlocked: list[str] = []
 
@@ -172,6 +181,7 @@ class Option(BaseModel):
     cue: meaning.Cue | None = None
     change: meaning.Field | None = None
     service: str | None = None
+    variant: str | None = None
     staff: str | None = None
     day: date | None = None
     choice: int | None = None

@@ -1,6 +1,6 @@
 """Triage: which specialist an utterance is for, and handing it over."""
 
-from receptionist.agent import booking, changing, contact, messages, waitlist
+from receptionist.agent import booking, changing, contact, house_calls, messages, variants, waitlist
 from receptionist.agent.main_menu import ask_what_next
 from receptionist.agent.reply import Reply
 from receptionist.agent.scene import Scene
@@ -27,6 +27,11 @@ def triage(scene: Scene, heard: Meaning) -> bool:
 
 def absorb(scene: Scene, heard: Meaning) -> bool:
     """Whether the words told the task anything."""
+    gave_particulars = variants.remember(scene, heard.details) | house_calls.remember(scene, heard.details)
+    return _absorb(scene, heard) or (gave_particulars and scene.state.task is not None)
+
+
+def _absorb(scene: Scene, heard: Meaning) -> bool:
     task = scene.state.task
     if isinstance(task, BookTask):
         return booking.absorb(scene, task, heard)
@@ -122,6 +127,7 @@ def _task_for(scene: Scene, heard: Meaning) -> Task | None:
         or said.staff
         or said.repeat
         or said.party
+        or ((said.variants or said.address) and not heard.one(Question))
         or heard.one(Need)
         or names_a_time
         or said.when.unclear
@@ -140,7 +146,11 @@ def _corrects(heard: Meaning) -> bool:
     is_second_thought = (
         heard.task is None or heard.answer == "no" or "retraction" in heard.moves or "instead" in said.cues
     )
-    return bool(said.when.days or said.when.times or said.staff) and not is_new and bool(is_second_thought)
+    return (
+        bool(said.when.days or said.when.times or said.staff or said.variants)
+        and not is_new
+        and bool(is_second_thought)
+    )
 
 
 def _is_under_way(task: Task | None) -> bool:

@@ -1,7 +1,7 @@
 """The waitlist's questions: offering it when nothing suits, and reading back joining or leaving."""
 
 from calendar_core.constraints import ANY_DAY, ANY_TIME
-from receptionist.agent import contact, intake, party, wish_words
+from receptionist.agent import contact, house_calls, intake, party, wish_words
 from receptionist.agent.main_menu import ask_what_next
 from receptionist.agent.negotiation import parts_for
 from receptionist.agent.reply import Phrase, Reply, phrase
@@ -73,8 +73,10 @@ def advance(scene: Scene, task: BookTask) -> Reply | None:
         answers=task.answers,
         says_returning=task.says_returning,
         dependant=task.for_other,
+        address=house_calls.address_of(scene.state.caller) if house_calls.is_at_customer(scene, task) else None,
     )
     scene.say("read_waitlist" if name else "read_waitlist_unnamed", name=name or "", wish=describe(scene, wish))
+    house_calls.read_back(scene, task)
     intake.read_back(scene, task)
     if scene.phone != scene.tools.actor.phone:
         scene.say("read_phone", phone=scene.phone)

@@ -1,5 +1,6 @@
 """The tables inside the business file."""
 
+import re
 from datetime import date, timedelta
 from typing import Annotated, Any, Literal, Self, get_args
 
@@ -38,6 +39,9 @@ def _as_keyword(value: Any) -> Any:
 Phone = Annotated[str, AfterValidator(_phone)]
 AnySpelling = BeforeValidator(_as_keyword)
 Minutes = Annotated[int, Field(ge=5, le=720)]
+_LASTING = re.compile(
+    r"(?i)(?:pet|dog|cat|vehicle|car)(?:'?s)?(?: name)?|breed|make(?: and model)?|model|plate|registration"
+)
 
 Language = Literal["en", "es"]  # each has a folder in `language/`
 LANGUAGE_NAMES: dict[str, str] = dict(zip(get_args(Language), ("English", "Spanish"), strict=True))
@@ -135,7 +139,13 @@ class Question(Section):
     label: Name
     ask: Sentence
     yes_no: bool = False
+    remember: bool = optional(False)
     es: QuestionWords | None = translation()
+
+    @property
+    def lasts(self) -> bool:
+        """Whether a returning customer's answer is likely to be the same again."""
+        return self.remember or (not self.yes_no and _LASTING.fullmatch(self.label) is not None)
 
     def heading(self, language: str) -> str:
         """What a customer hears in place of the label, under which staff find the answer."""

@@ -35,6 +35,10 @@ def base_of(key: str) -> str:
     return Key.of(key).service
 
 
+def is_part_of(key: str, service_id: str) -> bool:
+    return service_id in (key, base_of(key), *Key.of(key).add_ons)
+
+
 def keys_of(service: Service) -> Iterator[str]:
     """Its own id first. That stays valid beside variants, for bookings made before there were any."""
     for variant in (None, *(each.id for each in service.variants)):

@@ -16,7 +16,8 @@ from receptionist.language.meaning import (
 )
 
 _WORDS_OF_A_STORY = 14
-_DICTATED = (Asked.SPELL_NAME, Asked.EMAIL, Asked.MESSAGE)  # nothing in the words shows that they are over
+# Nothing in the words shows that they are over.
+_DICTATED = (Asked.SPELL_NAME, Asked.EMAIL, Asked.MESSAGE, Asked.ADDRESS)
 
 
 def silence_needed(turn: Turn, meaning: Meaning, tuning: Tuning) -> float:
@@ -87,6 +88,10 @@ def _completes(asked: str, meaning: Meaning) -> bool:
             return bool(said.services)
         case Asked.STAFF:
             return bool(said.staff) or "any_staff" in said.cues
+        case Asked.VARIANT:
+            return bool(said.variants)
+        case Asked.POSTCODE:
+            return bool(said.postcode)
         case Asked.DATE:
             return bool(said.when.days)
         case Asked.DATE_TIME:

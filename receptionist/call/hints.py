@@ -10,7 +10,7 @@ from receptionist.speech.engines import Hint
 NamesBySound = Mapping[str, tuple[str, ...]]
 
 # Elsewhere the names would only bend what is heard: a caller's own name, digits, and above all consent.
-_ASKS_FOR_NAMES = (Asked.OPEN, Asked.SERVICE, Asked.STAFF, Asked.ANYTHING_ELSE)
+_ASKS_FOR_NAMES = (Asked.OPEN, Asked.SERVICE, Asked.VARIANT, Asked.STAFF, Asked.ANYTHING_ELSE)
 _ASKS_FOR_DIGITS = (Asked.PHONE, Asked.REFERENCE)
 _ASKS_FOR_A_DAY = (Asked.DATE, Asked.DATE_TIME)
 # All seven, and no time: a single example would leak into transcripts.

@@ -47,7 +47,7 @@ MOST_GUESSES_IN_A_ROW = 3
 # Their answers are personal, or are kept word for word, and a guess has no field for them.
 _NOT_FOR_A_MODEL = (
     *(Asked.NAME, Asked.SPELL_NAME, Asked.PHONE, Asked.CONFIRM_PHONE, Asked.EMAIL, Asked.REFERENCE),
-    *(Asked.MESSAGE, Asked.INTAKE),
+    *(Asked.MESSAGE, Asked.INTAKE, Asked.VARIANT, Asked.ADDRESS, Asked.POSTCODE),
 )
 _LONG_TURN_WORDS = 20
 _SHORTEST_RESPELLED = 6  # letters; "there" is as close to "three" as "wensday" is to "wednesday"

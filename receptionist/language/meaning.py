@@ -24,6 +24,9 @@ class Asked(StrEnum):
     REPEAT_UNTIL = auto()
     RETURNING = auto()
     INTAKE = auto()
+    VARIANT = auto()
+    ADDRESS = auto()
+    POSTCODE = auto()
     NAME = auto()
     SPELL_NAME = auto()
     PHONE = auto()
@@ -87,7 +90,7 @@ Topic = Literal["hours", "address", "phone", "price", "duration", "services", "s
 Unclear = Literal[
     "impossible_date", "past_date", "weekday_mismatch", "impossible_time", "ambiguous_date", "other_time_zone"
 ]
-Field = Literal["service", "staff", "date", "time", "name", "phone"]
+Field = Literal["service", "staff", "date", "time", "name", "phone", "variant", "address"]
 Scope = Literal["one", "following", "all"]
 Cue = Literal[
     "availability",  # "what do you have on Friday?": asks for times rather than for one booking
@@ -108,6 +111,8 @@ Cue = Literal[
     "another",  # "and another one", "a second appointment"
     "just_once",  # "just the one", "no repeat"
     "also",  # "add a trim too": beside what was asked for, not in its place
+    "only",  # "just the nails": in place of what an add-on would have gone with
+    "together",  # "how much altogether?", "and with the nails?"
     "instead",  # "make it Friday", "actually"
     "agrees_in_part",  # "yes, but only mornings"
     "that_one",  # points at the last thing heard
@@ -125,6 +130,8 @@ class Term:
     names: tuple[str, ...]
     description: str = ""
     meets_needs: bool = True  # False for a service that nobody should be steered to
+    add_ons: tuple[str, ...] = ()  # ids
+    by_last_word: bool = False  # "bathroom" alone does not name a bathroom remodel
 
 
 @dataclass(frozen=True)
@@ -159,6 +166,8 @@ class Context:
     language: str = "en"
     services: tuple[Term, ...] = ()
     staff: tuple[Term, ...] = ()
+    variants: tuple[Term, ...] = ()  # each id is a key such as "full_groom:large"
+    takes_addresses: bool = False
     business_name: str = ""
     faq: tuple[OwnerAnswer, ...] = ()
     urgent: tuple[tuple[str, ...], ...] = ()  # the phrases of each of the owner's entries
@@ -217,6 +226,10 @@ class Details:
     shift: timedelta | None = None  # "an hour later"
     cues: frozenset[Cue] = frozenset()
     services: tuple[str, ...] = ()  # ids in the order said, without those refused ("not a color, a cut")
+    variants: tuple[str, ...] = ()  # as in `Context`
+    dropped: tuple[str, ...] = ()  # add-ons that they no longer want
+    address: str | None = None  # without its postcode
+    postcode: str | None = None
     staff: str | None = None
     not_staff: tuple[str, ...] = ()
     unknown_staff: str | None = None  # "with Roberto", when nobody here has that name

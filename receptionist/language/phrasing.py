@@ -5,7 +5,7 @@ import string
 import tomllib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from datetime import date, datetime, time
+from datetime import UTC, date, datetime, time, timedelta
 from functools import cache, cached_property
 from importlib import import_module
 from pathlib import Path
@@ -21,6 +21,8 @@ log = logging.getLogger(__name__)
 
 CODES = ("MO", "TU", "WE", "TH", "FR", "SA", "SU")  # of the weekdays, in a recurrence rule
 Wordings = dict[str, str | list[str]]  # a list holds variants
+_WINDOW_MARK = "/"  # as in ISO 8601
+_WINDOWS = {"when": "day_and_window", "short_when": "short_day_and_window", "time": "window", "clock": "clock_window"}
 
 
 @dataclass(frozen=True)
@@ -101,6 +103,9 @@ class Words(string.Formatter):
             return phrasing.listed(items, format_spec) if len(items) > 1 else "".join(items)
         if isinstance(value, date | time):
             value = (value.astimezone(self.zone) if isinstance(value, datetime) and self.zone else value).isoformat()
+        if format_spec in _WINDOWS and _WINDOW_MARK in value:
+            first, last = value.split(_WINDOW_MARK)
+            return self(_WINDOWS[format_spec], first=first, last=last)
         match format_spec:
             case "when" | "short_when":
                 day = self.format_field(value, format_spec.replace("when", "day"))
@@ -138,6 +143,12 @@ class Words(string.Formatter):
 def words_of(business: Business) -> Words:
     """Written words in the language that `Business.speaking` chose; English, which staff read, if it did not."""
     return Words("written", business.country, language=business.language, zone=business.zone)
+
+
+def with_window(start: datetime, minutes: int) -> datetime | str:
+    """A value for `:when` and its kin that, given an arrival window, is worded as one. `start` is on the wall clock."""
+    end = (start.astimezone(UTC) + timedelta(minutes=minutes)).astimezone(start.tzinfo)
+    return f"{start.isoformat()}{_WINDOW_MARK}{end.isoformat()}" if minutes else start
 
 
 def written_phone(e164: str, country: str) -> str:

@@ -36,6 +36,7 @@ from receptionist.language.meaning import (
 )
 from receptionist.language.model.sentences import SHARED_MODEL, described
 from receptionist.language.model.tagger import QUESTIONS, Tagged
+from receptionist.language.particulars import with_particulars
 
 MOST_CHARACTERS = 2000
 _MOST_QUESTIONS = 3
@@ -81,6 +82,10 @@ _NOT_FOR_US = {
 
 
 def read(text: str, context: Context) -> Meaning:
+    return with_particulars(text, context, _read)
+
+
+def _read(text: str, context: Context) -> Meaning:
     language = language_for(context.language)
     whole = language.tidy(text)
     is_cut = len(whole) > MOST_CHARACTERS

@@ -5,10 +5,22 @@ from typing import Literal
 from sqlalchemy import bindparam
 from sqlmodel import col, select
 
+from receptionist.business.places import StreetAddress
 from receptionist.events import InboxItemAdded
 from receptionist.store.database import UnitOfWork
 from receptionist.store.tables import InboxItem, OutboxRow
-from receptionist.tools.context import E164, Arguments, Email, Id, Note, PersonName, Refused, ToolContext, tool
+from receptionist.tools.context import (
+    E164,
+    Arguments,
+    Email,
+    Id,
+    Note,
+    PersonName,
+    Refused,
+    ServiceKey,
+    ToolContext,
+    tool,
+)
 
 LONGEST_TEXT = 4000
 Kind = Literal[
@@ -51,6 +63,8 @@ class LeaveForStaff(Contact):
     kind: Kind
     text: Note
     booking_id: Id | None = None
+    service: ServiceKey | None = None
+    address: StreetAddress | None = None
     urgent: bool = False
 
 
@@ -75,6 +89,11 @@ def add_to_item(work: UnitOfWork, item_id: str, words: str) -> bool:
         return False
     item.text = f"{item.text}\n{words}"
     return True
+
+
+def note_address(work: UnitOfWork, item_id: str, address: str | None) -> None:
+    if item := work.session.get(InboxItem, item_id):
+        item.address = address
 
 
 def close_item(work: UnitOfWork, item_id: str | None, because: str = "Its cause has gone.") -> None:

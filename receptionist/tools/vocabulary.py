@@ -3,7 +3,7 @@
 from datetime import datetime, time
 
 from receptionist.business import Business
-from receptionist.business.parts import Service, StaffMember
+from receptionist.business.parts import Service, StaffMember, Variant
 from receptionist.language.meaning import Context, OwnerAnswer, OwnerQuestion, Term
 
 
@@ -18,10 +18,21 @@ def language_context(business: Business, now: datetime) -> Context:
         country=business.country,
         language=business.language,
         services=tuple(
-            Term(each.id, _names(business, each), each.description or "", not each.staff_only)
+            Term(
+                each.id,
+                _names(business, each),
+                each.description or "",
+                not each.staff_only,
+                each.add_ons,
+                each.lead_only,
+            )
             for each in business.services
         ),
         staff=tuple(Term(member.id, _names(business, member)) for member in business.staff),
+        variants=tuple(
+            Term(f"{s.id}:{each.id}", _names(business, each)) for s in business.services for each in s.variants
+        ),
+        takes_addresses=any(each.at_customer or each.lead_only for each in business.services),
         business_name=business.name,
         faq=tuple(OwnerAnswer((entry.question, *entry.also_asked_as), entry.answer) for entry in business.faq),
         urgent=tuple(entry.phrases for entry in business.urgent),
@@ -31,7 +42,7 @@ def language_context(business: Business, now: datetime) -> Context:
     )
 
 
-def _names(business: Business, named: Service | StaffMember) -> tuple[str, ...]:
+def _names(business: Business, named: Service | StaffMember | Variant) -> tuple[str, ...]:
     """Those of the other languages come last, since callers borrow them."""
     tables = filter(None, (getattr(named, language, None) for language in business.languages))
     borrowed = (name for table in tables for name in (table.name, *table.aliases) if name)

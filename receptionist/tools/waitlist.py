@@ -11,6 +11,7 @@ from sqlmodel import col, select
 
 from calendar_core.constraints import ANY_DAY, ANY_TIME, Days, Times
 from calendar_core.diary import Diary
+from receptionist.business.places import StreetAddress
 from receptionist.store import outbox
 from receptionist.store.database import UnitOfWork
 from receptionist.store.name_search import fold
@@ -23,6 +24,7 @@ from receptionist.tools.context import Arguments, Id, Note, PersonName, Refused,
 from receptionist.tools.customers import CustomerDetails, find_customer
 from receptionist.tools.deliveries import why_not_textable
 from receptionist.tools.notifying import record_consent_of
+from receptionist.tools.particulars import check_particulars
 from receptionist.tools.policy import check_services
 
 KIND = "waitlist"  # of its outbox rows and its open questions
@@ -35,6 +37,7 @@ class Wish(Arguments):
     answers: dict[PersonName, Note] = Field(default_factory=dict, max_length=50)
     says_returning: bool | None = None
     dependant: bool = False
+    address: StreetAddress | None = None
 
 
 class JoinWaitlist(Arguments):
@@ -97,6 +100,8 @@ def join_waitlist(context: ToolContext, arguments: JoinWaitlist) -> list[Waitlis
     if refused := check_services(context, [part.service for part in wish.parts], details.name, wish.says_returning):
         return refused
     if refused := check_seats(context, wish.parts[0].seats):
+        return refused
+    if refused := check_particulars(context, [part.service for part in wish.parts], wish.address):
         return refused
     today = context.business.rules.local_date(work.now)
     remove(context, work.session.exec(select(WaitlistEntry).where(WaitlistEntry.last_day < today)).all())

@@ -199,5 +199,6 @@ def _booking_for(entry: WaitlistEntry, offer: WaitlistOffer) -> BookAppointment:
         then=tuple(rest),
         customer=CustomerDetails(name=entry.name, phone=entry.phone, dependant=wish.dependant),
         answers=wish.answers,
+        address=wish.address,
         says_returning=wish.says_returning,
     )

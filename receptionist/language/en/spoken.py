@@ -88,9 +88,9 @@ def spoken_text(text: str) -> str:
     text = re.sub(r"\b(1[0-2]|0?[1-9])(?::([0-5][0-9]))?\s?([ap])\.?m\b", clock, text, flags=re.IGNORECASE)
     text = re.sub(r"\b([01]?[0-9]|2[0-3]):([0-5][0-9])\b", lambda m: spoken_time(time(int(m[1]), int(m[2]))), text)
     text = re.sub(r"\+?\(?[0-9](?:[-. ()]{0,2}[0-9]){6,}", lambda match: spoken_digits(match[0]), text)
-    return text.replace(" & ", " and ")
+    return text.replace(" & ", " and ").replace(" + ", " plus ")
 
 
 def in_mid_sentence(name: str) -> str:
     """Gives "haircut", but "MOT test"."""
-    return " ".join(word.lower() if word[1:].islower() else word for word in name.split())
+    return " ".join(word.lower() if word.lstrip("(")[1:].islower() else word for word in name.split())

@@ -86,7 +86,7 @@ def _forms(terms: tuple[Term, ...], people: bool) -> dict[str, str]:
     owners: dict[str, set[str]] = {}
     for term in terms:
         for name in term.names:
-            for word in plain(name).split():
+            for word in plain(name).split()[-1 if term.by_last_word else 0 :]:
                 owners.setdefault(_key(word), set()).add(term.id)
     for word, ids in owners.items():
         telling = word not in ORDINARY and word not in _TITLES and not word.isdigit()

@@ -62,7 +62,7 @@ _PROMPTS = {
     "which": (Asked.WHICH_BOOKING, Asked.SCOPE),
     "confirm": (Asked.CONFIRM, Asked.CONFIRM_WAITLIST),
     "yesno": (),
-    "intake": (Asked.INTAKE,),
+    "intake": (Asked.INTAKE, Asked.VARIANT, Asked.ADDRESS, Asked.POSTCODE),
     "message": (Asked.MESSAGE,),
 }
 PROMPTS = tuple(_PROMPTS)

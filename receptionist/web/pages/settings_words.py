@@ -112,6 +112,7 @@ WORDS: dict[str, dict[str, Words]] = {
         "ask": Words("What is asked", "Such as “What's the make and model?”", kind="text"),
         "label": Words("Heading for the answer", "Such as Vehicle."),
         "yes_no": Words("The answer is yes or no"),
+        "remember": Words("Keep a returning customer's last answer", "A pet or a vehicle is kept anyway."),
     },
     "StaffMember": {
         "name": Words("Name"),
