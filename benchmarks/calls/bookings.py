@@ -12,13 +12,14 @@ from functools import cache
 from benchmarks.calls.callers import Caller
 from benchmarks.calls.clips import clip, spoken
 from benchmarks.calls.line import TimedCall, last_words
-from receptionist.agent.wording import HOLDING_PHRASE
+from receptionist.language.phrasing import Words
 from receptionist.settings import Settings
 from receptionist.simulator.tunnel import CarrierError, Tunnel
 from receptionist.speech.clauses import split_clauses
 from receptionist.speech.local_models import local_models
 
 MOST_TURNS = 12
+HOLDING_PHRASE = Words("spoken", "US")("holding")
 
 
 @dataclass(frozen=True)

@@ -7,11 +7,10 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from benchmarks.calls.bookings import Reply, audio_of, timed
+from benchmarks.calls.bookings import HOLDING_PHRASE, Reply, audio_of, timed
 from benchmarks.calls.callers import Caller
 from benchmarks.calls.clips import clip, fluent_clip
 from benchmarks.calls.line import TimedCall
-from receptionist.agent.wording import HOLDING_PHRASE
 from receptionist.simulator.tunnel import Tunnel
 from receptionist.speech.codec import SAMPLE_RATE
 
