@@ -82,7 +82,7 @@ def merged_name(known: str | None, name: str, spelled: bool) -> str:
         rest = "".join(words[1:])
         cut = max(range(2, len(name) - 1), key=lambda at: _likeness(name[:at], words[0]) + _likeness(name[at:], rest))
         return f"{name[:cut]} {name[cut:].capitalize()}"
-    words[0 if likeness[0] > likeness[-1] else -1] = name
+    words[0 if likeness[0] > max(likeness[-1], 45) else -1] = name  # like neither, it is the surname
     return " ".join(words)
 
 

@@ -52,6 +52,7 @@ class Language:
     find_answer: Callable[[str, Context], int | None]
     is_near_miss: Callable[[str, tuple[OwnerAnswer, ...], int, bool], bool]
     warm: Callable[[Context, SentenceModel], None]
+    describes_a_job: Callable[[str], bool] = lambda _text: False
 
     @cached_property
     def tagger(self) -> Tagger:

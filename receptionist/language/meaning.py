@@ -230,6 +230,7 @@ class Details:
     dropped: tuple[str, ...] = ()  # add-ons that they no longer want
     address: str | None = None  # without its postcode
     postcode: str | None = None
+    not_services: tuple[str, ...] = ()
     staff: str | None = None
     not_staff: tuple[str, ...] = ()
     unknown_staff: str | None = None  # "with Roberto", when nobody here has that name

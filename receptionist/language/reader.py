@@ -107,7 +107,11 @@ def _read(text: str, context: Context) -> Meaning:
         meaning = _with_questions(meaning, turn, language, context)
         meaning = _with_request(meaning, turn, language, context)
         meaning = meaning.plus(
-            *(Message(each.label == "complain") for each in turn.labelled("complain", "tell") if each.confidence > 0.5)
+            *(
+                Message(each.label == "complain")
+                for each in turn.labelled("complain", "tell")
+                if each.confidence > (_SURE if meaning.task == "cancel" else 0.5)
+            )
         )
     else:
         return meaning
@@ -183,7 +187,8 @@ def _while_taking_a_message(meaning: Meaning, turn: Tagged) -> Meaning:
 
 def _with_questions(meaning: Meaning, turn: Tagged, language: Language, context: Context) -> Meaning:
     asked = []
-    for clause in turn.labelled(*QUESTIONS):
+    surest = max((each.confidence for each in turn.labelled(*QUESTIONS)), default=0)
+    for clause in (each for each in turn.labelled(*QUESTIONS) if each.confidence >= min(surest, 0.5)):
         parts = language.split_questions(clause.text)[:_MOST_QUESTIONS]
         labels = [clause.label] if len(parts) == 1 else [_question_label(part, language) for part in parts]
         asked += [(cast(Topic, label.removeprefix("ask.")), part) for label, part in zip(labels, parts, strict=True)]
@@ -241,6 +246,9 @@ def _with_request(meaning: Meaning, turn: Tagged, language: Language, context: C
         return meaning  # a bare "Friday at two" may as well be about the booking just spoken of
     if task == "book" and any(question.words == turn.text for question in questions):
         return meaning  # "and what about Saturday?", after a question
+    is_of_theirs = details.when.from_days or details.when.from_times or language.points_at(language.plain(turn.text))[0]
+    if task == "reschedule" and details.services and not (is_of_theirs or details.cues or details.shift or is_settled):
+        task = "book"  # "an alignment, the 20th at two"
     if task in ("cancel", "lookup", "book") and details.when.from_days and details.when.names_a_target:
         task = (
             "reschedule"
@@ -275,16 +283,19 @@ def _with_need(meaning: Meaning, turn: Tagged, language: Language, context: Cont
         or (is_only_a_story and len(turn.labelled("story", "hello", "chat")) < len(turn.clauses))
     ):
         return meaning
-    found = _need_in([need or request or whole, whole, *([] if need else [" ".join(unknown)])], language, context)
-    if need or (found.services and not found.is_a_guess):
+    wordings = [need or request or whole, whole, *([] if need else [" ".join(unknown)])]
+    found = _need_in(wordings, language, context, meaning.details.not_services)
+    if need or language.describes_a_job(request) or (found.services and not found.is_a_guess):
         return meaning.plus(found)
     if language.names_a_thing(request):
         return meaning.plus(replace(language.read_question("services", request, context), unlisted=True))
     return meaning.plus(found) if found.services and turn.labelled("book") else meaning  # or perhaps only noise
 
 
-def _need_in(wordings: list[str], language: Language, context: Context) -> Need:
-    return language.needs.fitting(wordings, [each for each in context.services if each.meets_needs])
+def _need_in(wordings: list[str], language: Language, context: Context, refused: tuple[str, ...] = ()) -> Need:
+    return language.needs.fitting(
+        wordings, [each for each in context.services if each.meets_needs and each.id not in refused]
+    )
 
 
 def _with_steering(meaning: Meaning, turn: Tagged, language: Language, context: Context) -> Meaning:
@@ -305,9 +316,16 @@ def _with_steering(meaning: Meaning, turn: Tagged, language: Language, context: 
     elif move == "backchannel" or (move and move not in moves and not has_business):
         moves = [move, *(each for each in moves if each in ("thank_you", "greeting", "goodbye", "retraction"))]
         meaning = meaning.without(Request, Need, Question, Message)
-    if moves == ["greeting"] and len(turn.words) == 1 and (turn.text.endswith("?") or context.asked != Asked.OPEN):
+    if set(moves) == {"greeting"} and len(turn.words) == 1 and (turn.text.endswith("?") or context.asked != Asked.OPEN):
         moves.append("presence")
     return meaning.plus(*map(Steer, dict.fromkeys(moves)))
+
+
+def _is_most_of(turn: Tagged, label: str) -> bool:
+    """Nobody is turned away for a few odd words."""
+    theirs = turn.labelled(label)
+    share = sum(each.end - each.start for each in theirs) / len(turn.words)
+    return len(turn.words) > 1 and max(each.confidence for each in theirs) > (0.45 if share > 0.5 else _SURE)
 
 
 def _with_the_remainder(meaning: Meaning, turn: Tagged, language: Language, context: Context) -> Meaning:
@@ -320,7 +338,7 @@ def _with_the_remainder(meaning: Meaning, turn: Tagged, language: Language, cont
     if is_open and (faq := language.find_answer(turn.text, context)) is not None:
         return meaning.plus(Question("other", turn.text, faq=faq))
     if not (meaning.task or meaning.one(Danger) or "not_me" in meaning.details.cues):
-        strays = [_NOT_FOR_US[each.label] for each in turn.labelled(*_NOT_FOR_US) if each.confidence > 0.45]
+        strays = [_NOT_FOR_US[each.label] for each in turn.labelled(*_NOT_FOR_US) if _is_most_of(turn, each.label)]
         acts += [act for act in strays if act.why != "off_topic" or is_idle][:1]
     if turn.labelled("story", "offtopic", "late"):
         is_all = is_idle or (meaning.task in (None, "late") and not (meaning.one(Message) or meaning.one(Need)))

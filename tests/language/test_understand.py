@@ -32,7 +32,8 @@ def table(rows):
         "book": "I'd like an appointment | A haircut | Do you have anything Friday? | Can you fit me in tomorrow?"
         "| Can I get a trim on Friday? | Do you have time for a color today? | When is Maria free? | My usual please"
         "| Hi, how are you? I need a cut | Is it possible to get highlights on Friday? | Can I come in at three?"
-        "| I was wondering if I could get a haircut | What's the earliest you have? | Can I see Maria on Friday?",
+        "| I was wondering if I could get a haircut | What's the earliest you have? | Can I see Maria on Friday?"
+        "| It's a hair emergency",
         "cancel": "I need to cancel | I can't make it tomorrow | Cancel Leo's haircut | Please cancel my appointment",
         "reschedule": "Move my appointment | Can I push my haircut to Friday? | Don't cancel it, just move it"
         "| I have an appointment on Tuesday and I need to change it | Can I change the time of my booking?",
@@ -48,7 +49,7 @@ def table(rows):
         "emergency": "I have chest pain | He can't breathe | She took an overdose | The kitchen is on fire",
         "goodbye": "That's all, bye | Have a nice day",
         "greeting": "Hello | Hi, how are you?",
-        None: "Don't cancel it | It's a hair emergency | It's not an emergency | I'm running late | I read a good book",
+        None: "Don't cancel it | It's not an emergency | I'm running late | I read a good book",
     }),
 )  # fmt: skip
 def test_the_intent_is_read(text, intent):

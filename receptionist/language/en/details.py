@@ -74,14 +74,9 @@ def read_details(turn: Tagged, context: Context) -> tuple[Details, bool]:
     services = find_terms(
         plain(rest), context.services, "_service_", asked=context.asked == Asked.SERVICE, people=False, turn=turn
     )
-    if (
-        not services.wanted
-        and not services.refused
-        and (
-            re.search(r"(?i)\bi meant?\b", rest)
-            or (context.asked in NOTHING_IN_HAND and not turn.labelled(*_NO_BOOKING))
-        )
-    ):
+    is_for_a_booking = turn.labelled("book", "need") or not turn.labelled(*_NO_BOOKING)
+    is_opening = context.asked in NOTHING_IN_HAND and is_for_a_booking and not services.refused
+    if not services.wanted and (is_opening or re.search(r"(?i)\bi meant?\b", rest)):
         # "He's due his checkup" only tells, but nothing else says what they have rung for.
         services = find_terms(plain(rest), context.services, "_service_", asked=False, people=False)
     staff = find_terms(
@@ -107,6 +102,7 @@ def read_details(turn: Tagged, context: Context) -> tuple[Details, bool]:
         cues=frozenset(cues),
         services=() if services.undecided else services.wanted,  # so that the caller is asked which
         staff=staff.wanted[-1] if staff.wanted else None,
+        not_services=services.refused,
         not_staff=staff.refused,
         unknown_staff=stranger if stranger and plain(stranger) in words else None,
         name=caller.name or _restated_name(plain(rest), context),

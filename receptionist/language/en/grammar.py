@@ -30,6 +30,7 @@ LANGUAGE = Language(
     implied_topic=questions.implied_topic,
     speaks_of_appointments=cues.speaks_of_appointments,
     named_task=cues.named_task,
+    describes_a_job=questions.describes_a_job,
     names_a_thing=questions.names_a_thing,
     unknown_words=questions.unknown_words,
     set_phrase=steering.set_phrase,

@@ -24,6 +24,9 @@ _WORDS_OF: dict[Topic, re.Pattern[str]] = {
     ),
 }
 _NEXT_QUESTION = re.compile(r"(?i),? (?:and|also)(?: also)? (?=(?:how|what|where|when|do|does|can|is|are) )")
+_A_JOB = phrases(
+    r"(?:look at|fix|repair|see to) (?:my|our|the|his|her|an?)|looked (?:at|over)|check(?:ed)? (?:\w+ )?(?:out|over)"
+)
 _RIGHT_NOW = phrases(r"now|still|at the moment|currently")
 _FOLLOWS_ON = re.compile(r"(?:(?:okay|oh) )?(?:and|what about|how about)\b")
 _MONEY = phrases(r"dollars?|bucks|pounds|quid|euros?|price|costs?|cheap\w*|expensive|(?:under|less than|more than) \w+")
@@ -71,6 +74,11 @@ def names_a_thing(text: str) -> bool:
     """Whether a request asks for something that could be a service, rather than for an appointment or a person."""
     wanted = _THING_WANTED.search(plain(text))
     return bool(wanted and unknown_words(wanted[1]))
+
+
+def describes_a_job(text: str) -> bool:
+    """Whether a request says what is to be done, as in "someone to look at my bunion"."""
+    return bool(_A_JOB.search(plain(text)))
 
 
 def unknown_words(words: str) -> list[str]:
