@@ -11,6 +11,8 @@ from jellyfish import metaphone
 from rapidfuzz import fuzz
 from tokenizers import Tokenizer
 
+from receptionist.language.en.spoken import number, ordinal
+from receptionist.language.en.text import MONTHS
 from receptionist.speech.codec import SAMPLE_RATE, Samples
 from receptionist.speech.engines import Hint, Transcript, tidy
 from receptionist.speech.lone_digits import DIGIT_WORDS, may_be_a_digit, may_hide_a_digit
@@ -28,6 +30,9 @@ _SURE_WORD, _DOUBTED_WORD = math.log(0.7), math.log(0.25)
 _KNOWN_NAME_BONUS = 6.0  # the model thinks a name rare that is common on this line
 _LEAD_SAMPLES = SAMPLE_RATE // 10
 _MOST_RIVALS = 6
+_DAYS = tuple(map(ordinal, range(1, 32)))
+_STARTS_A_DAY = {*_DAYS, *map(number, range(1, 32)), "the", "at", "in", "on", "or", "and", "i", "we", "no", "not"}
+_MONTH_WITHOUT_A_DAY = re.compile(rf"\b(?:{'|'.join(map(str.title, MONTHS))})\b(?!\W*\d)")
 _WORD = re.compile(r"[^\W\d_]+(?:['-][^\W\d_]+)*")
 
 
@@ -62,7 +67,7 @@ class Moonshine:
         text = self._with_known_name(decoding, raw, words, hint)
         doubted = (word[0] for word, chance in words if chance < _DOUBTED_WORD and word[0] in text)
         # It ends one finished sentence in five on a comma, and as many unfinished ones on a full stop.
-        return Transcript(tidy(re.sub(",$", ".", text)), frozenset(doubted))
+        return Transcript(tidy(re.sub(",$", ".", re.sub(r"^Know\b", "No", text))), frozenset(doubted))
 
     def _lone_digit(self, decoding: Decoding, text: str) -> str | None:
         """With no words around it, "seven" comes out as "Kevin" and "zero" as "The Euro"."""
@@ -86,6 +91,7 @@ class Moonshine:
     ) -> str:
         """Puts a name in place of unsure words that are like it, if the audio fits it nearly as well."""
         rivals = [rival for _, rival in sorted(set(self._rivals(text, words, hint)), reverse=True)[:_MOST_RIVALS]]
+        rivals += self._days_of_the_month(decoding, text, words)
         if not rivals:
             return text
         chance, best = max(zip(decoding.score([(*self._tokens(each), END) for each in rivals]), rivals, strict=True))
@@ -105,8 +111,21 @@ class Moonshine:
             customers = hint.customer_names.get(sound, ()) if len(span) == 1 else ()
             for name in (*unheard, *(() if said in customers else customers)):
                 likeness = (fuzz.ratio(said.lower(), name.lower()) + fuzz.ratio(sound, metaphone(name))) / 2
+                is_lower = said.islower() and len(self._tokens(name.lower())) <= len(self._tokens(name))
                 if likeness >= 65:
-                    yield likeness, text[:start] + name + text[end:]
+                    yield likeness, text[:start] + (name.lower() if is_lower else name) + text[end:]
+
+    def _days_of_the_month(self, decoding: Decoding, text: str, words: list[tuple[re.Match[str], float]]) -> list[str]:
+        """A phone line carries no "th", so that "April thirtieth" may come out as "April, so cheers"."""
+        if not (month := _MONTH_WITHOUT_A_DAY.search(text)):
+            return []
+        following = [(word, chance) for word, chance in words if word.start() >= month.end()][:2]
+        if not following or following[0][1] > _SURE_WORD or following[0][0][0].lower() in _STARTS_A_DAY:
+            return []
+        beginnings = [f"{text[: month.end()]} {day}" for day in _DAYS]
+        chances = decoding.score([self._tokens(each) for each in beginnings])
+        best = sorted(zip(chances, beginnings, strict=True))[-2:]
+        return [beginning + text[word.end() :] for _, beginning in best for word, _ in following]
 
     def _tokens(self, text: str) -> Tokens:
         return tuple(map(int, self._tokenizer.encode(text, add_special_tokens=False).ids)) if text else ()
