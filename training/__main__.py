@@ -1,21 +1,31 @@
-"""python -m training [LANGUAGE]: writes `tagger.onnx`, `clauses.npz` and `needs.npz` into that language's folder."""
+"""python -m training [LANGUAGE]: writes the trained files into that language's folder."""
 
 import argparse
-from pathlib import Path
 
-from training import clauses, needs, tagger
+from receptionist.language.interface import language_for, readable_languages
+from receptionist.language.model.multilingual import HeadTagger, MultilingualModel
+from receptionist.language.model.sentences import SentenceModel
+from training import clauses, head, needs, tagger
 
 parser = argparse.ArgumentParser(prog="python -m training", description=__doc__)
-parser.add_argument("language", nargs="?", default="en")
+parser.add_argument("language", nargs="?", default="en", choices=readable_languages())
 parser.add_argument("--only", choices=["tagger", "clauses", "needs"], nargs="+", default=["tagger", "clauses", "needs"])
-parser.add_argument("--passes", type=int, default=3)
+parser.add_argument("--passes", type=int, help="3 for a whole tagger, and 8 for a head")
 parser.add_argument("--held-out", type=float, default=0, help="the share of examples to score instead of training on")
 arguments = parser.parse_args()
 
-folder = Path(__file__).parent.parent / "receptionist" / "language" / arguments.language
-if "tagger" in arguments.only:
-    tagger.train(folder / "examples", folder / "tagger.onnx", arguments.passes, arguments.held_out)
-if "clauses" in arguments.only:
-    clauses.train(folder / "examples", folder / "clauses.npz", arguments.held_out)
+language = language_for(arguments.language)
+folder, examples = language.folder, language.folder / "examples"
+model: SentenceModel
+if language.kind_of_tagger is HeadTagger:
+    model = MultilingualModel()
+    if "tagger" in arguments.only:
+        head.train(examples, folder / "head.onnx", arguments.passes or 8, arguments.held_out, model)
+else:
+    model = SentenceModel()
+    if "tagger" in arguments.only:
+        tagger.train(examples, folder / "tagger.onnx", arguments.passes or 3, arguments.held_out)
+    if "clauses" in arguments.only:
+        clauses.train(examples, folder / "clauses.npz", arguments.held_out)
 if "needs" in arguments.only:
-    needs.train(folder / "examples" / "needs.tsv", folder / "needs.npz")
+    needs.train(examples / "needs.tsv", folder / "needs.npz", model)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from receptionist.language.model.tagger import LABELS, LEVELS, PROMPTS, ROLES, VALUES
+from receptionist.language.patterns import unaccented
 
 _TOKEN = re.compile(r"<(?P<act>[\w.]+)>|\[(?P<mark>\w) (?P<span>[^\[\]<>]+)\](?P<tail>[^\s\[<]*)|(?P<word>[^\s\[<]+)")
 _ROLES = dict(zip("wredab", ROLES, strict=True))
@@ -140,8 +141,9 @@ class Varier:
             if bare in self._alike and chance.random() < 0.4:
                 text = text.replace(bare, chance.choice(self._alike[bare]))
             if style < 0.35:
-                text = text.strip(".,?!;:-")
+                text = text.strip(".,?!;:-¿¡")
                 text = text.replace("'", "") if style < 0.07 else text
+                text = unaccented(text) if style < 0.25 else text
             elif style > 0.7 and index == len(clause.words) - 1 and text[-1].isalnum():
                 text += "?" if clause.label.startswith("ask") and chance.random() < 0.7 else chance.choice(".,.")
             if chance.random() < 0.01 and not (word.role or word.value):

@@ -9,15 +9,16 @@ from receptionist.language.model.sentences import SentenceModel
 _NAMES_A_NEED = 4
 
 
-def train(examples: Path, out: Path) -> None:
+def train(examples: Path, out: Path, model: SentenceModel) -> None:
     rows = [line.split("\t") for line in examples.read_text(encoding="utf-8").lower().splitlines() if "\t" in line]
     wanted = [[name.strip() for name in names.split(";")] for _, names in rows]
     names = sorted({name for each in wanted for name in each})
     met_by = [[names.index(name) for name in (each * _NAMES_A_NEED)[:_NAMES_A_NEED]] for each in wanted]
-    model = SentenceModel()
 
     def vectors(texts: list[str]) -> np.ndarray:
         whole = np.stack([*map(model.embed, texts)])
         return (whole / np.abs(whole).max(axis=1, keepdims=True) * 127).round().astype(np.int8)
 
-    np.savez(out, needs=vectors([need for need, _ in rows]), names=vectors(names), met_by=np.array(met_by, np.int16))
+    np.savez_compressed(
+        out, needs=vectors([need for need, _ in rows]), names=vectors(names), met_by=np.array(met_by, np.int16)
+    )

@@ -87,9 +87,9 @@ class Network(nn.Module):
 class Chances(nn.Module):
     """What is exported: the same, as probabilities."""
 
-    def __init__(self, network: Network) -> None:
+    def __init__(self, network: nn.Module) -> None:
         super().__init__()
         self.network = network
 
-    def forward(self, pieces: Tensor) -> list[Tensor]:
-        return [scores.softmax(-1) for scores in self.network(pieces)]
+    def forward(self, *inputs: Tensor) -> list[Tensor]:
+        return [scores.softmax(-1) for scores in self.network(*inputs)]

@@ -3,7 +3,7 @@
 import json
 import random
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 import onnx
@@ -43,18 +43,17 @@ def train(examples_folder: Path, out: Path, passes: int, held_out: float) -> Non
         network.train()
         for batch in _batches([varier.vary(example) for example in examples], chance):
             inputs, targets = _tensors(batch, pieces)
-            _loss(network(inputs, inputs != 0), targets).backward()
+            loss(network(inputs, inputs != 0), targets).backward()
             torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
             optimiser.step()
             schedule.step()
             optimiser.zero_grad()
         network.eval()
-        print(
-            f"Pass {number + 1} of {passes} over {len(examples)} examples.",
-            _scores(network, unseen, pieces),
-            flush=True,
-        )
-    _export(network, tokenizer, out)
+        tensors = (_tensors(batch, pieces) for batch in _batches(unseen, random.Random(0)))
+        judged = ((network(inputs, inputs != 0), targets) for inputs, targets in tensors)
+        print(f"Pass {number + 1} of {passes} over {len(examples)} examples.", scores(judged), flush=True)
+    sample = {"pieces": torch.ones(1, 8, dtype=torch.int64)}
+    export(Chances(network), sample, ["pieces"], ["MatMul"], {"tokenizer": tokenizer, "base": _BASE}, out)
 
 
 def _batches(examples: list[Example], chance: random.Random) -> Iterator[Sequence[Example]]:
@@ -67,21 +66,24 @@ def _tensors(batch: Sequence[Example], pieces: Pieces) -> tuple[Tensor, list[Ten
     inputs = torch.nn.utils.rnn.pad_sequence([torch.tensor(ids) for ids, _ in encoded], batch_first=True)
     targets = torch.full((*inputs.shape, 4), _IGNORED)
     for row, (example, (_, firsts)) in enumerate(zip(batch, encoded, strict=True)):
-        labels = [
-            (
-                LABELS.index(clause.label),
-                int(index == 0),
-                ROLES.index(word.role) if word.role else _IGNORED,
-                VALUES.index(word.value),
-            )
-            for clause in example.clauses
-            for index, word in enumerate(clause.words)
-        ]
-        targets[row, firsts] = torch.tensor(labels)
+        targets[row, firsts] = torch.tensor(labels_by_word(example))
     return inputs, [*targets.unbind(2), torch.tensor([example.danger for example in batch])]
 
 
-def _loss(scores: list[Tensor], targets: list[Tensor]) -> Tensor:
+def labels_by_word(example: Example) -> list[tuple[int, int, int, int]]:
+    return [
+        (
+            LABELS.index(clause.label),
+            int(index == 0),
+            ROLES.index(word.role) if word.role else _IGNORED,
+            VALUES.index(word.value),
+        )
+        for clause in example.clauses
+        for index, word in enumerate(clause.words)
+    ]
+
+
+def loss(scores: list[Tensor], targets: list[Tensor]) -> Tensor:
     """A long turn counts for more than a short one, but not in proportion: a lone "no" matters."""
     total = 0.7 * functional.cross_entropy(scores[-1], targets[-1], label_smoothing=0.01)
     for weight, score, target in zip(_WEIGHTS, scores, targets, strict=False):
@@ -91,27 +93,32 @@ def _loss(scores: list[Tensor], targets: list[Tensor]) -> Tensor:
 
 
 @torch.no_grad()
-def _scores(network: Network, unseen: list[Example], pieces: Pieces) -> str:
+def scores(judged: Iterable[tuple[list[Tensor], list[Tensor]]]) -> str:
     right, counted = torch.zeros(5), torch.zeros(5)
-    for batch in _batches(unseen, random.Random(0)):
-        inputs, targets = _tensors(batch, pieces)
-        for head, (score, target) in enumerate(zip(network(inputs, inputs != 0), targets, strict=True)):
+    for outputs, targets in judged:
+        for head, (score, target) in enumerate(zip(outputs, targets, strict=True)):
             right[head] += (score.argmax(-1) == target).sum()
             counted[head] += (target != _IGNORED).sum()
     shares = zip(("acts", "beginnings", "roles", "values", "danger"), right / counted, strict=True)
-    return "Held out: " + ", ".join(f"{name} {share:.1%}" for name, share in shares) if unseen else ""
+    return "Held out: " + ", ".join(f"{name} {share:.1%}" for name, share in shares) if counted.any() else ""
 
 
-def _export(network: Network, tokenizer: str, out: Path) -> None:
+def export(
+    network: Chances,
+    sample: dict[str, Tensor],
+    of_any_length: list[str],
+    quantised: list[str],
+    notes: dict[str, str],
+    out: Path,
+) -> None:
     with tempfile.TemporaryDirectory() as folder:
         whole = Path(folder, "whole.onnx")
-        sample = (torch.ones(1, 8, dtype=torch.int64),)
         torch.onnx.export(
-            Chances(network).eval(),
-            sample,
+            network.eval(),
+            tuple(sample.values()),
             whole,
-            input_names=["pieces"],
-            dynamic_axes={"pieces": {1: "length"}},
+            input_names=list(sample),
+            dynamic_axes={name: {1: "length"} for name in of_any_length},
             opset_version=17,
             dynamo=False,
         )
@@ -119,7 +126,7 @@ def _export(network: Network, tokenizer: str, out: Path) -> None:
         quantize_dynamic(
             whole,
             out,
-            op_types_to_quantize=["MatMul"],
+            op_types_to_quantize=quantised,
             per_channel=True,
             reduce_range=True,
             weight_type=QuantType.QInt8,
@@ -127,5 +134,5 @@ def _export(network: Network, tokenizer: str, out: Path) -> None:
     model = onnx.load(out)
     for node in model.graph.node:
         node.doc_string = ""  # it would name the folders of whoever trained it
-    onnx.helper.set_model_props(model, {"tokenizer": tokenizer, "base": _BASE})
+    onnx.helper.set_model_props(model, notes)
     onnx.save(model, out)

@@ -20,7 +20,7 @@ from receptionist.language.meaning import (
     Topic,
     When,
 )
-from receptionist.language.model.sentences import KnownNeeds, SentenceModel
+from receptionist.language.model.sentences import SHARED_MODEL, KnownNeeds, LazyModel, SentenceModel
 from receptionist.language.model.tagger import Tagged, Tagger
 
 
@@ -53,17 +53,24 @@ class Language:
     is_near_miss: Callable[[str, tuple[OwnerAnswer, ...], int, bool], bool]
     warm: Callable[[Context, SentenceModel], None]
     describes_a_job: Callable[[str], bool] = lambda _text: False
+    sentences: LazyModel = SHARED_MODEL
+    kind_of_tagger: type[Tagger] = Tagger
 
     @cached_property
     def tagger(self) -> Tagger:
-        return Tagger(self.folder)
+        return self.kind_of_tagger(self.folder)
 
     @cached_property
     def needs(self) -> KnownNeeds:
-        return KnownNeeds(self.folder / "needs.npz")
+        return KnownNeeds(self.folder / "needs.npz", self.sentences)
 
 
 @cache
 def language_for(code: str) -> Language:
     language: Language = import_module(f"receptionist.language.{code}.grammar").LANGUAGE
     return language
+
+
+@cache
+def readable_languages() -> list[str]:
+    return sorted(grammar.parent.name for grammar in Path(__file__).parent.glob("*/grammar.py"))

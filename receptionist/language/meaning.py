@@ -160,6 +160,7 @@ class Context:
     pending_services: tuple[str, ...] = ()  # ids
     pending_staff: str | None = None  # an id
     pending_name: str | None = None
+    checks_a_yes: bool = False  # the question was "Was that a yes?"
     offered: tuple[datetime, ...] = ()  # wall-clock starts of the times or bookings just listed, in order
     hours: Mapping[int, tuple[tuple[time, time], ...]] = field(default_factory=dict)  # by weekday; empty if unknown
     country: str = "US"

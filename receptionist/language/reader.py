@@ -34,7 +34,7 @@ from receptionist.language.meaning import (
     Waitlist,
     When,
 )
-from receptionist.language.model.sentences import SHARED_MODEL, described
+from receptionist.language.model.sentences import described
 from receptionist.language.model.tagger import QUESTIONS, Tagged
 from receptionist.language.particulars import with_particulars
 
@@ -127,7 +127,7 @@ def warm(context: Context) -> None:
     """Loads the models and learns the business's own words, so that no caller waits for it."""
     language = language_for(context.language)
     read("Hello", context)
-    if model := SHARED_MODEL.get(_WAIT_AT_START_SECONDS):
+    if model := language.sentences.get(_WAIT_AT_START_SECONDS):
         language.warm(context, model)
         for service in context.services:
             for words in (*map(str.lower, service.names), *described(service)):
@@ -150,10 +150,10 @@ def _danger(turn: Tagged, whole: str, language: Language, context: Context) -> I
     entries = (index for index, said in enumerate(context.urgent) if language.find_phrase(whole, said) is not None)
     if (advice := next(entries, None)) is not None:
         level = "life" if level == "life" else "urgent"
-    elif level and context.urgent and (model := SHARED_MODEL.get()):
+    elif level and context.urgent and (model := language.sentences.get()):
         said = model.embed(turn.text_of("life", "urgent", "possible") or turn.text)
         likeness = [max(float(model.embed(phrase) @ said) for phrase in entry) for entry in context.urgent]
-        advice = likeness.index(max(likeness)) if max(likeness) >= _IS_THE_OWNERS_CASE else None
+        advice = likeness.index(max(likeness)) if max(likeness) >= _IS_THE_OWNERS_CASE + model.stricter_by else None
     if level:
         yield Danger(level, advice, language.is_about_a_vehicle(whole))
 

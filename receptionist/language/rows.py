@@ -5,6 +5,7 @@ from typing import Any
 
 from pydantic import BaseModel, ValidationError, field_validator
 
+from receptionist.language.interface import readable_languages
 from receptionist.language.meaning import Asked, Chat, Context, Danger, Meaning, Move, Question, When
 from receptionist.language.reader import read
 
@@ -35,6 +36,7 @@ class _Utterance(BaseModel):
     text: str
     asked: str | None = None
     pending: _Pending | None = None
+    language: str | None = None
 
     @field_validator("text", mode="before")
     @classmethod
@@ -43,7 +45,7 @@ class _Utterance(BaseModel):
 
 
 def understand_row(row: Any) -> Row:
-    """`{id?, now, text, asked?, pending?}` in; out, the id and only what the utterance itself gives."""
+    """`{id?, now, text, asked?, pending?, language?}` in; out, the id and only what the utterance itself gives."""
     heard = read(*_read(row))
     when, danger = heard.details.when, heard.one(Danger)
     if when == When(event=when.event):
@@ -81,9 +83,12 @@ def _read(row: Any) -> tuple[str, Context]:
     except ValidationError as error:
         problems = (f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors())
         raise RowError("; ".join(problems).replace(" or instance of _Pending", "")) from None
-    pending = said.pending or _Pending()
+    pending, language = said.pending or _Pending(), said.language or "en"
+    if language not in readable_languages():
+        raise RowError(f"language: choose one of {', '.join(readable_languages())}")
     return said.text, Context(
         now=_parse(datetime, "now", said.now, "2027-01-13T10:00"),
+        language=language,
         asked=next((each for each in Asked if each == said.asked), Asked.OPEN),
         pending_date=_parse(date, "pending.date", pending.date, "2027-01-13") if pending.date else None,
         pending_time=_parse(time, "pending.time", pending.time, "14:30") if pending.time else None,

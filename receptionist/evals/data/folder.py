@@ -26,7 +26,8 @@ def score_folder(folder: Path) -> list[Score]:
 
 def score_file(path: Path) -> list[Score]:
     if path.stem != "sgd_calls":
-        return _score(path, lambda row: understand_row({"now": _NOW_IF_NONE, **row}), MARKERS[path.stem])
+        unsaid = {"now": _NOW_IF_NONE, "language": "es" if path.stem.endswith("_es") else "en"}
+        return _score(path, lambda row: understand_row(unsaid | row), MARKERS[path.stem])
     with replaying() as replay:
         return _score(path, lambda row: replay.play(row) if row["outcome"] == "booked" else None, mark_call)
 

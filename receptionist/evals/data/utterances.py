@@ -113,6 +113,7 @@ MARKERS: dict[str, Callable[[Row, Row], Marks]] = {
     "sgd_turns": _sgd_turns,
     "star_turns": _star_turns,
     "datetime": _days_and_times("datetime", 0.85),
+    "datetime_es": _days_and_times("datetime_es", 0.85),
     "booking_datetime": _days_and_times("booking_datetime", 0.9),
     "intents": _intents,
     "booking_spans": _booking_spans,

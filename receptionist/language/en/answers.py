@@ -6,8 +6,8 @@ A yes that is missed costs one more question; a yes that is imagined books the w
 """
 
 import re
-from dataclasses import replace
 
+from receptionist.language.corrections import gives_news
 from receptionist.language.en.ordinary_words import ORDINARY
 from receptionist.language.en.steering import BACKCHANNEL
 from receptionist.language.en.text import MONTHS, NUMBERS, TIME_WORDS, WEEKDAYS, phrases, plain, vocabulary
@@ -187,7 +187,7 @@ def read_answer(turn: Tagged, rest: Meaning, context: Context) -> Answer | None:
     agreeing = _AGREEING_NEGATIVES.sub("okay", plain(turn.text_of("yes")))
     if _YES.search(agreeing) and _nothing_spoils(turn, own, cleared, rest, context):
         return Answer("yes")
-    is_correction = _gives_news(rest.details, context) or rest.moves - {"thank_you", "goodbye", "greeting"}
+    is_correction = gives_news(rest.details, context) or rest.moves - {"thank_you", "goodbye", "greeting"}
     return (
         Answer("maybe", leans_to_yes=not turn.labelled("if"))
         if "yes" in said and _YES.search(own) and not is_correction
@@ -228,7 +228,7 @@ def _only_agrees(words: str, rest: Meaning, context: Context) -> bool:
         and not _LEADS_ON.search(words)
     )
     return is_plain and not (
-        rest.unfinished or _ASKS.search(words) or _POLITE_REFUSAL.search(words) or _gives_news(said, context)
+        rest.unfinished or _ASKS.search(words) or _POLITE_REFUSAL.search(words) or gives_news(said, context)
     )
 
 
@@ -249,7 +249,7 @@ def _nothing_spoils(turn: Tagged, own: str, cleared: list[Clause], rest: Meaning
         or any(_asks_for_a_change(question, context) for question in rest.all(Question))
         or (rest.unfinished and not (turn.text.endswith("?") or turn.labelled("story", *QUESTIONS)))
         or rest.moves - {"thank_you", "goodbye", "greeting", "are_you_a_bot"}
-        or _gives_news(rest.details, context)
+        or gives_news(rest.details, context)
     )
 
 
@@ -286,33 +286,3 @@ def _touches_the_booking(aside: Clause, context: Context) -> bool:
 def _asks_for_a_change(question: Question, context: Context) -> bool:
     about = question.about
     return question.topic != "hours" and bool(about.staff or about.when.days or about.when.times)
-
-
-def _gives_news(details: Details, context: Context) -> bool:
-    """A yes may repeat what it agrees to: "yes, with Maria", "yes, that's Jane Doe". Anything else corrects it."""
-    when, name = details.when, plain(context.pending_name or "")
-    starts = [(start.date(), start.time()) for start in context.offered] + [
-        (context.pending_date, context.pending_time)
-    ]
-    restates_when = not when.unclear and any(
-        (when.days is None or (day is not None and when.days.single == day))
-        and (when.times is None or (moment is not None and moment in when.times))
-        for day, moment in starts
-    )
-
-    def unless_pending(said: str | None) -> str | None:
-        return None if plain(said or "") in (name, name.partition(" ")[0]) and not details.name_spelled else said
-
-    news = replace(
-        details,
-        when=When() if restates_when else when,
-        cues=details.cues - {"also", "instead", "that_one", "new_customer", "returning_customer"},
-        services=() if set(details.services) == set(context.pending_services) else details.services,
-        staff=None if details.staff == context.pending_staff else details.staff,
-        name=unless_pending(details.name),
-        name_unsure=False,
-        for_name=unless_pending(details.for_name),
-        choice=details.choice if len(context.offered) > 1 else None,
-        intake=(),
-    )
-    return news != Details()

@@ -6,6 +6,8 @@ from functools import lru_cache
 
 from receptionist.language.en.spoken import CARDINALS, ORDINALS
 from receptionist.language.model.tagger import Tagged
+from receptionist.language.patterns import phrases as phrases
+from receptionist.language.patterns import vocabulary as vocabulary
 
 _QUOTES = str.maketrans("\u2018\u2019\u02bc`\u2010\u2011", "''''--")
 _WORD = re.compile(r"[^\W_]+(?:'[^\W_]+)*")
@@ -65,16 +67,6 @@ def sources(turn: Tagged, words: str) -> list[int]:
 def clauses(text: str) -> list[str]:
     """The stretches between punctuation marks, each with its closing mark."""
     return [clause.strip() for clause in _CLAUSE.findall(text) if clause.strip()]
-
-
-def phrases(*alternatives: str) -> re.Pattern[str]:
-    """A pattern for any of the alternatives as whole words. In them, `~` stands for up to four other words."""
-    joined = "|".join(alternatives).replace(" ~ ", r" (?:\w+ ){0,4}?")
-    return re.compile(rf"(?<!\w)(?:{joined})(?!\w)")
-
-
-def vocabulary(words: str) -> frozenset[str]:
-    return frozenset(words.split())
 
 
 WEEKDAYS = vocabulary("monday tuesday wednesday thursday friday saturday sunday")

@@ -36,9 +36,11 @@ def open_session(path: Path | str) -> onnxruntime.InferenceSession:
 
 
 class SentenceModel:
+    stricter_by = 0.0  # how much more alike than this model another finds unrelated phrases
+
     def __init__(self, fetch: bool = True) -> None:
-        self._session = open_session(_file("onnx/model_quantized.onnx", fetch))
-        tokenizer = Tokenizer.from_file(_file("tokenizer.json", fetch))
+        self._session = open_session(hub_file("onnx/model_quantized.onnx", fetch))
+        tokenizer = Tokenizer.from_file(hub_file("tokenizer.json", fetch))
         tokenizer.padding = None  # it would count in the mean; the file's cut at 128 tokens stays
         self._tokenizer = tokenizer.compile()
         self.embed = lru_cache(maxsize=8192)(self._embed)  # the business's own words come up in every turn
@@ -51,17 +53,17 @@ class SentenceModel:
         return np.asarray(mean / np.linalg.norm(mean), dtype=np.float32)
 
 
-def _file(name: str, fetch: bool) -> str:
+def hub_file(name: str, fetch: bool, repository: str = _REPOSITORY, revision: str = _REVISION) -> str:
     with suppress(LocalEntryNotFoundError, ValueError):
-        return str(hf_hub_download(_REPOSITORY, name, revision=_REVISION, local_files_only=True))
-    return str(hf_hub_download(_REPOSITORY, name, revision=_REVISION, local_files_only=not fetch))
+        return str(hf_hub_download(repository, name, revision=revision, local_files_only=True))
+    return str(hf_hub_download(repository, name, revision=revision, local_files_only=not fetch))
 
 
 class LazyModel:
     """Loads in the background from the first request on, so that a slow download holds no caller for long."""
 
-    def __init__(self, load: Callable[[], SentenceModel] = SentenceModel) -> None:
-        self._load = load
+    def __init__(self, load: Callable[[], SentenceModel] = SentenceModel, name: str = _REPOSITORY) -> None:
+        self._load, self._name = load, name
         self._model: SentenceModel | None = None
         self._lock = threading.Lock()
         self._started: float | None = None
@@ -83,7 +85,7 @@ class LazyModel:
         except Exception as error:  # the hub's client, its HTTP library and the runtime share no base
             log.warning(
                 "Could not load %s (%s). Until a restart, needs and questions are matched by their words alone.",
-                _REPOSITORY,
+                self._name,
                 type(error).__name__,
             )
         finally:
@@ -96,7 +98,8 @@ SHARED_MODEL = LazyModel()
 class KnownNeeds:
     """The examples' needs, each with the names of services that meet it. `training/needs.py` writes the file."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, model: LazyModel) -> None:
+        self._model = model
         with np.load(path) as stored:
             self._needs, self._names = (stored[key].astype(np.float32) / 127 for key in ("needs", "names"))
             self._met_by = stored["met_by"]  # each row holds indexes of names, the most fitting first
@@ -108,7 +111,7 @@ class KnownNeeds:
 
         A service fits if it is like the need itself, or if it is like the services that meet needs of that kind.
         """
-        model = SHARED_MODEL.get()
+        model = self._model.get()
         if model is None or not services:
             return Need()
         said = np.stack([model.embed(words.lower()) for words in wordings])
@@ -120,7 +123,7 @@ class KnownNeeds:
             own = np.stack([model.embed(words) for words in (*map(str.lower, service.names), *described(service))])
             votes = likeness[nearest] * ((self._names[self._met_by[nearest]] @ own.T).max(axis=2) * rank).max(axis=1)
             direct, by_kind = float((said @ own.T).max()), float(np.sort(votes)[-2:].mean())
-            scores[service.id] = 0.75 * max(direct, 1.1 * by_kind) + 0.25 * min(direct, by_kind)
+            scores[service.id] = 0.75 * max(direct, 1.1 * by_kind) + 0.25 * min(direct, by_kind) - model.stricter_by
         best = sorted(scores, key=scores.__getitem__, reverse=True)[:2]
         is_a_guess = scores[best[0]] < _FITS
         enough = max(_MAY_FIT, scores[best[0]] - _FITS_AS_WELL * (2 if is_a_guess else 1))

@@ -18,7 +18,7 @@ from rapidfuzz.distance import Levenshtein
 from tokenizers import Tokenizer
 
 from receptionist.language.meaning import Asked, Level, Role
-from receptionist.language.model.sentences import SHARED_MODEL, Vector, open_session
+from receptionist.language.model.sentences import SHARED_MODEL, SentenceModel, Vector, open_session
 
 # What each one means is in the README beside a language's examples.
 Label = Literal[
@@ -171,12 +171,18 @@ class Pieces:
 
 class Tagger:
     def __init__(self, folder: Path) -> None:
+        self._load(folder)
+        # A call reads its draft while it waits for the silence, and the same words again for the turn.
+        self.tag = lru_cache(maxsize=256)(self._tag)
+
+    def _load(self, folder: Path) -> None:
         self._session = open_session(folder / "tagger.onnx")
         with np.load(folder / "clauses.npz") as head:
             self._head = [head[name].astype(np.float32) for name in ("hidden", "hidden_bias", "out", "out_bias")]
         self._pieces = Pieces(self._session.get_modelmeta().custom_metadata_map["tokenizer"])
-        # A call reads its draft while it waits for the silence, and the same words again for the turn.
-        self.tag = lru_cache(maxsize=256)(self._tag)
+
+    def _judges_clauses(self) -> SentenceModel | None:
+        return SHARED_MODEL.get()
 
     def _tag(self, text: str, asked: Asked) -> Tagged:
         words = tuple(text.split())
@@ -184,7 +190,7 @@ class Tagger:
         runs = [self._run(prompt, window) for window in _windows(words)]
         acts, begins, roles, values, dangers = (np.concatenate(each) for each in zip(*runs, strict=True))
         clauses, danger = list(_clauses(words, acts, begins[:, 1])), dangers[dangers[:, 0].argmin()]
-        if clauses and (model := SHARED_MODEL.get()):
+        if clauses and (model := self._judges_clauses()):
             vectors = enumerate(model.embed(clause.text.lower()) for clause in clauses)
             alone = self._judge(np.stack([clause_features(each, prompt, at, len(clauses)) for at, each in vectors]))
             clauses = [_settled(clause, chances) for clause, chances in zip(clauses, alone, strict=True)]

@@ -1,0 +1,37 @@
+"""Spanish, as the reader sees a language."""
+
+from pathlib import Path
+
+from receptionist.language.en.text import tidy
+from receptionist.language.es import answers, cues, danger, details, gloss, questions, text
+from receptionist.language.interface import Language
+from receptionist.language.model.multilingual import MULTILINGUAL_MODEL, HeadTagger
+
+LANGUAGE = Language(
+    folder=Path(__file__).parent,
+    tidy=tidy,
+    plain=text.plain,
+    lift_waitlist=cues.lift_waitlist,
+    read_details=details.read_details,
+    read_when=gloss.read_when,
+    read_two_bookings=details.read_two_bookings,
+    read_answer=answers.read_answer,
+    read_question=questions.read_question,
+    split_questions=questions.split_questions,
+    implied_topic=questions.implied_topic,
+    speaks_of_appointments=cues.speaks_of_appointments,
+    named_task=cues.named_task,
+    names_a_thing=questions.names_a_thing,
+    unknown_words=questions.unknown_words,
+    set_phrase=cues.set_phrase,
+    certain_moves=cues.certain_moves,
+    points_at=cues.points_at,
+    names_an_emergency=danger.names_an_emergency,
+    find_phrase=danger.find_phrase,
+    is_about_a_vehicle=danger.is_about_a_vehicle,
+    find_answer=questions.find_answer,
+    is_near_miss=questions.is_near_miss,
+    warm=questions.warm,
+    sentences=MULTILINGUAL_MODEL,
+    kind_of_tagger=HeadTagger,
+)
