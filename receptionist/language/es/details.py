@@ -91,6 +91,7 @@ def read_details(turn: Tagged, context: Context) -> tuple[Details, bool]:
         cues=frozenset(found),
         services=() if services.undecided else services.wanted,
         staff=staff.wanted[-1] if staff.wanted else None,
+        not_services=services.refused,
         not_staff=staff.refused,
         unknown_staff=None if staff.wanted or staff.refused else names.read_unknown_staff(asking, context),
         name=caller.name,

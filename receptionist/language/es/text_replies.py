@@ -57,6 +57,9 @@ _LIKELY_AUTOMATIC = phrases(
     r"|gracias por (?:comunicarte|comunicarse|contactar\w*)",
 )
 _WANTS_SOMETHING = re.compile(r"(?i)\?|^\W*[12]\b|\bsí\b|\bll[aá]m[ea]n?me\b")
+_TIME_OR_COUNT = phrases(
+    r"de(?! acuerdo)|del|y (?:media|cuarto)|menos|en punto|horas?|hrs|minutos?|dias?|semanas?|personas?|citas?|o \d"
+)
 
 
 def wish_to_stop(text: str) -> Literal["plain", "doubtful"] | None:
@@ -82,3 +85,8 @@ def is_automatic(text: str) -> bool:
     words = plain(text)
     is_personal = _ABOUT_A_VISIT.search(words) or _WANTS_SOMETHING.search(text)
     return bool(_SURELY_AUTOMATIC.search(words) or (_LIKELY_AUTOMATIC.search(words) and not is_personal))
+
+
+def makes_a_time_or_count(rest: str) -> bool:
+    """Whether the 1 or 2 before `rest` is a number, as in "1 de la tarde", and no key."""
+    return bool(_TIME_OR_COUNT.match(plain(rest)))
