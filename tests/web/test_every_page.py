@@ -7,6 +7,9 @@ import lxml.html
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 
+from receptionist.business.document import NOT_SET_UP
+from receptionist.first_run.claiming import first_link
+from receptionist.first_run.progress import DRAFT_STEPS
 from receptionist.store import accounts
 from receptionist.tools.inbox import LeaveForStaff, leave_for_staff
 from tests.support.desk import CALLER, salon
@@ -107,3 +110,27 @@ def test_no_page_has_a_serious_fault_or_sticks_out_of_a_small_phone(desk, app, o
         if found := faults_on(page):
             faults[url] = found
     assert faults == {}
+
+
+class TestTheFirstRun:
+    @pytest.fixture
+    def desk(self, make_desk):
+        return make_desk(NOT_SET_UP)
+
+    def test_no_step_has_a_serious_fault_or_sticks_out(self, desk, visitor, site, browser):
+        page, claim = browser.new_page(base_url=site), first_link(desk.database)
+        page.goto(claim)
+        assert (urlsplit(page.url).path, faults_on(page)) == ("/setup/claim", [])
+        form_on(visitor, claim).send(name="sam", password=PASSWORD)
+        page.context.add_cookies([{"name": "session", "value": visitor.cookies["session"], "url": site}])
+        typed = {
+            "start": {"source": "Cut $30, 30 min\nDye from $80, 90 min"},
+            "details": {"name": "Birch", "timezone": "America/New_York", "hours.monday": "9am-5pm"},
+            "staff": {"staff": "Maria"},
+        }
+        for step in DRAFT_STEPS:
+            url = f"/setup/{step}"
+            page.goto(url)
+            assert (urlsplit(page.url).path, faults_on(page)) == (url, [])
+            sent = form_on(visitor, url).send(**typed.get(step, {}))
+            assert sent.is_success, lxml.html.fromstring(sent.text).xpath("//*[@role='alert']//text()")

@@ -1,5 +1,6 @@
 """The one mechanism behind every form, tried on a few of them. `test_every_form.py` walks the rest."""
 
+import json
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -173,8 +174,10 @@ def test_a_form_from_an_earlier_login_is_offered_again(desk, owner, record):
 
 
 def test_no_password_and_no_other_sites_form_is_kept(desk, owner, record):
-    form = form_on(owner, "/users", "/users")
+    form, phone = form_on(owner, "/users", "/users"), form_on(owner, "/setup/phone")
     accounts.reset_password(desk.database, "owner", PASSWORD)
     assert "a secret phrase" not in form.send(name="ben", password="a secret phrase").text
+    (token,) = json.loads(phone.fields["form_state"])["secret"]
+    assert "a secret phrase" not in phone.send(**{token: "a secret phrase"}).text
     owner.headers["Sec-Fetch-Site"] = "cross-site"
     assert 'name="kept"' not in form.send(name="ben").text

@@ -16,6 +16,7 @@ def test_a_chat_books_beside_the_calendar_resumes_from_its_address_and_texts_nob
         page.keyboard.press("Enter")
     expect(page.locator("#day .changed")).to_contain_text("3:00 PM David Miller")
     expect(page.locator("#tool-calls")).to_contain_text("Book appointment")
+    expect(page.locator("#tool-calls")).to_contain_text("Tue, Jan 19 at 3:00 PM")
     assert [booking.start_at for booking in desk.bookings()] == [at("01-19 15:00")]
     assert desk.texts() == []
     page.reload()

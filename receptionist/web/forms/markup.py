@@ -15,11 +15,11 @@ from pydantic import BaseModel, ValidationError
 from starlette.datastructures import FormData
 
 OWN_FIELDS = ("csrf_token", "request_key", "form_state", "revision")
-SECRET_FIELD = re.compile("password|model_key")
 
 # Templates escape what people typed, so a form's tag can only be one of ours.
 _POSTING_FORM = re.compile(r'(<form\b[^>]*\bmethod="post"[^>]*>)(.*?</form>)', re.DOTALL)
 _ACTION = re.compile(r'\saction="([^"]*)"')
+_PASSWORD_BOX = re.compile(r'<input\b(?=[^>]*\stype="password")[^>]*\sname="([^"]*)"')
 _NOT_TYPED = ("hidden", "password", "file", "submit", "button")
 _CODE = re.compile(r"\S{200,}|[0-9a-f]{16,}")
 
@@ -27,6 +27,7 @@ _CODE = re.compile(r"\S{200,}|[0-9a-f]{16,}")
 class FormState(BaseModel):
     page: str = ""  # the address that shows the form
     action: str = ""
+    secret: list[str] = []  # the names of its password boxes, which are never put into a page
     fields: dict[str, str] = {}  # a digest of each value as it was first shown, which tells typing from the rest
 
     @classmethod
@@ -35,7 +36,7 @@ class FormState(BaseModel):
             state = cls.model_validate_json(str(form.get("form_state", "")))
         except ValidationError:
             return cls()
-        return state if is_local_address(state.page) else cls()
+        return state if is_local_address(state.page) else cls(secret=state.secret)
 
 
 class Origin(BaseModel):
@@ -64,6 +65,7 @@ def stamped(page: str, csrf_token: str | None, is_refusal: bool) -> str:
         tag, rest = found.groups()
         action = _ACTION.search(tag)
         state = FormState(page=here.page, action=Markup(action[1]).unescape() if action else "")  # noqa: S704
+        state.secret = _PASSWORD_BOX.findall(rest)
         if is_refusal and here.posted and here.posted.action == state.action:
             tag = tag.removesuffix(">") + " data-typed>"
             state.fields = here.posted.fields  # it is drawn with the typing, which must go on counting as typing
@@ -81,13 +83,17 @@ def stamped(page: str, csrf_token: str | None, is_refusal: bool) -> str:
     return _POSTING_FORM.sub(stamp, page)
 
 
+def without_secrets(posted: FormData) -> list[tuple[str, str]]:
+    secret = ("csrf_token", "model_key", *FormState.of(posted).secret)  # Try it's script adds the model's key
+    return [(name, value) for name, value in posted.multi_items() if isinstance(value, str) and name not in secret]
+
+
 def typed_in(posted: FormData) -> list[tuple[str, str]]:
     """Names and words that are worth showing to somebody whose form cannot be shown."""
-    pairs = ((name, value) for name, value in posted.multi_items() if isinstance(value, str) and value.strip())
     return [
         (name.replace("_", " ").capitalize(), _showable(value))
-        for name, value in pairs
-        if name not in OWN_FIELDS and not SECRET_FIELD.search(name) and not _CODE.fullmatch(value)
+        for name, value in without_secrets(posted)
+        if name not in OWN_FIELDS and value.strip() and not _CODE.fullmatch(value)
     ]
 
 

@@ -27,10 +27,9 @@ class KeptForm(BaseModel):
         if not (is_plain and length.isdecimal() and int(length) <= _MOST_BYTES and is_same_origin(request, backend)):
             return None
         form = await request.form()
-        pairs = [(name, str(value)) for name, value in form.multi_items() if not markup.SECRET_FIELD.search(name)]
         action = f"{request.url.path}?{request.url.query}".rstrip("?")
         is_kept = "request_key" in form and action != "/logout"
-        return cls(action=action, fields=[pair for pair in pairs if pair[0] != "csrf_token"]) if is_kept else None
+        return cls(action=action, fields=markup.without_secrets(form)) if is_kept else None
 
     @classmethod
     def read(cls, text: str) -> "KeptForm | None":

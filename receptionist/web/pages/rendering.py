@@ -1,6 +1,8 @@
 """Jinja, and the headers that every page carries."""
 
+import re
 from collections.abc import Iterable
+from contextlib import suppress
 from datetime import date, datetime
 from typing import Any
 
@@ -67,6 +69,15 @@ def _recently(context: Context, instant: datetime) -> str:
 
 
 @pass_context
+def _local(context: Context, value: object) -> object:
+    """An instant in a tool's arguments, on the business's clock. Anything else stays as it is."""
+    if isinstance(value, str) and re.fullmatch(r"\d{4}-\d\d-\d\dT[\d:.]+(Z|[+-][\d:]+)", value):
+        with suppress(ValueError, OverflowError):
+            return short_when(context["business"], datetime.fromisoformat(value), context["now"])
+    return value
+
+
+@pass_context
 def _ago(context: Context, instant: datetime) -> str:
     seconds = (context["now"] - instant).total_seconds()
     for unit, length in (("day", 86400), ("hour", 3600), ("minute", 60)):
@@ -100,7 +111,7 @@ templates = Environment(
     lstrip_blocks=True,
 )
 templates.filters |= {"day": _day, "time": _time, "when": _when, "ago": _ago, "phone": _phone}
-templates.filters |= {"short_day": _short_day, "recently": _recently}
+templates.filters |= {"short_day": _short_day, "recently": _recently, "local": _local}
 templates.globals |= {
     "shows": _shows,
     "revision_of": revision_of,
