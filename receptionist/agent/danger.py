@@ -24,7 +24,9 @@ def raise_alarm(scene: Scene, heard: Meaning) -> Reply | None:
         scene.say("urgent_noted")
         _say_emergency_number(scene, "if_in_danger")
         return scene.ask(Asked.ANYTHING_ELSE, "ask_anything_else")
-    was_told_to_ring = state.last_reply and any(each.key == "emergency" for each in state.last_reply.phrases)
+    was_told_to_ring = state.last_reply and any(
+        each.key in ("emergency", "ring_on_call") for each in state.last_reply.phrases
+    )
     if was_told_to_ring and state.task is None and not wants_more and heard.words and "repeat" not in heard.moves:
         return scene.end("goodbye_emergency") if heard.answer != "no" else tasks.advance(scene)
     return None
@@ -36,7 +38,8 @@ def ask_first_if_possible(scene: Scene, heard: Meaning, reply: Reply, opening: i
     if danger is None or state.urgent or state.worry or reply.follow != "listen":
         return reply
     postponed = reply.model_copy(update={"phrases": reply.phrases[opening:], "facts": max(reply.facts - opening, 0)})
-    state.worry = Worry(words=heard.words, danger=danger, reply=None if scene.wrote else postponed, menu=state.menu)
+    is_of_no_use = scene.wrote or any(each.key in ("not_understood", "i_see") for each in reply.phrases)
+    state.worry = Worry(words=heard.words, danger=danger, reply=None if is_of_no_use else postponed, menu=state.menu)
     # News of a change cannot wait, in case the call ends here.
     news = [each for each in reply.phrases if not each.key.startswith(("ask_", "press"))]
     scene.phrases[:] = news if scene.wrote else reply.phrases[:opening]

@@ -13,6 +13,9 @@ from receptionist.tools.availability import MAX_VISIT_PARTS
 def absorb(scene: Scene, task: BookTask, heard: Meaning) -> bool:
     said = heard.details
     asked = scene.state.asked
+    if task.guests and "just_once" in said.cues and not said.party:
+        task.guests = []  # "no, it's just me"
+        return contact.absorb(scene, heard) or True
     if said.party:
         earlier = task.guests if len(task.guests) == len(said.party) else list(said.party)
         task.guests = [

@@ -46,7 +46,9 @@ def answer_all(scene: Scene, heard: Meaning, in_hand: Sequence[str] = ()) -> Non
 def with_the_service_asked_for(state: State, heard: Meaning) -> Meaning:
     """A lone service answers "for which service?"."""
     if state.topic and heard.details.services and heard.task in (None, "book") and not heard.details.when.is_named:
-        return heard.without(Details, Request).plus(Question(state.topic, heard.words, heard.details))
+        return (heard if isinstance(state.task, BookTask) else heard.without(Details, Request)).plus(
+            Question(state.topic, heard.words, heard.details)
+        )
     return heard
 
 

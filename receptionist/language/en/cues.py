@@ -77,11 +77,14 @@ _CUES: dict[Cue, re.Pattern[str]] = {
     "just_once": phrases(
         r"(?:just|only) (?:the one|(?:the |this )?once|one (?:time|visit|appointment)|a single)"
         r"(?! (?:a|per|every|at) )",
-        r"^(?:no )?(?:just|only) one(?: please)?$|one off|no repeats?",
+        r"^(?:no )?(?:just|only) one(?: please)?$|one off|no repeats?|just me|only want one",
         r"not (?:\w+ ){0,3}(?:recurring|repeating|a series)",
         r"(?:not|no need to) (?:(?:want|need|it|to) )*repeat(?: it)?$",
     ),
-    "also": phrases(r"(?:add|also|as well|too|plus)(?! (?:late|early|long|much))"),
+    "also": phrases(
+        r"(?:add|also|as well|too|plus|throw in|both|^(?:yes|yeah|yep|sure) and)(?! (?:late|early|long"
+        "|much))"
+    ),
     "instead": phrases(r"make (?:it|that)|instead|actually|rather"),
     "that_one": phrases(r"that one"),
     "not_me": phrases(
@@ -99,7 +102,11 @@ _OF_APPOINTMENTS = phrases(
 )
 _PLAIN_REQUESTS: dict[Task, re.Pattern[str]] = {
     "reschedule": phrases(r"re ?sched\w*|move (?:it|that)|(?:move|change|push) (?:my|our) ~ (?:appointment|booking)"),
-    "cancel": phrases(rf"cancel (?:it|my \w+$)|(?:want|need|like|have) to cancel|cancel (?:\w+ ){{0,4}}{BOOKING}"),
+    "cancel": phrases(
+        r"take me off the (?:book|schedule|calendar)|not need (?:the|my"
+        "|that) appointment",
+        rf"cancel (?:it|my \w+$)|(?:want|need|like|have) to cancel|cancel (?:\w+ ){{0,4}}{BOOKING}",
+    ),
     "lookup": phrases(
         rf"(?:when|what (?:time|day)) (?:am i|is (?:my|\w+s) ~ {BOOKING})"
         r"|does my \w+ have an? {BOOKING}"

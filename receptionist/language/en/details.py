@@ -48,6 +48,7 @@ _ONLY_TELLS: tuple[Label, ...] = (
     "thanks",
     "hello",
 )
+_SPELLS = re.compile(r"(?i)\b[a-z]\W+[a-z]\W+[a-z]\b")
 _NO_BOOKING = (*ASKS_FOR_NO_VALUE, "message", "human", "thanks", "bye", "there", "repeat", "late", "chat", "no")
 
 
@@ -60,7 +61,13 @@ def read_details(turn: Tagged, context: Context) -> tuple[Details, bool]:
     numbers = read_numbers(rest, context)
     party, rest = ((), numbers.rest) if is_a_change or not asking else read_party(numbers.rest, context)
     others = _marked_names(turn, "other_name", context) if asking else []
-    if context.asked == Asked.NAME and len(marked := _marked_names(turn, "name", context)) > 2 and " " in marked[0]:
+    if (
+        context.asked == Asked.NAME
+        and len(marked := _marked_names(turn, "name", context)) > 2
+        and " " in marked[0]
+        and min(map(len, marked)) > 2
+        and not _SPELLS.search(turn.text)
+    ):
         others = [name for name in marked[1:] if name not in marked[0]]  # "Dave Kowalski, the boys are Ben and Luke"
     if len(others) > 1 and not is_a_change and not any(guest.name for guest in party):
         party = (*(guest for guest in party if guest.is_caller), *(Guest(name) for name in others))
@@ -96,6 +103,7 @@ def read_details(turn: Tagged, context: Context) -> tuple[Details, bool]:
         cues -= {"just_once", "same_time", "same_day"}
     is_known = staff.wanted or staff.refused or services.masked == "_service_"
     stranger = None if is_known else read_unknown_staff(rest, context)
+    is_wrong_service = services.refused and not services.wanted and context.asked not in NOTHING_IN_HAND
     details = Details(
         when=when,
         shift=read_shift(words),
@@ -118,7 +126,7 @@ def read_details(turn: Tagged, context: Context) -> tuple[Details, bool]:
         digits=numbers.digits,
         reference=numbers.reference,
         choice=choice,
-        change=_read_change(words, when, context),
+        change="service" if is_wrong_service else _read_change(words, when, context),
         intake=read_intake(turn, context),
         disputed=read_disputed(turn, context),
     )
@@ -173,7 +181,10 @@ def _read_caller(text: str, turn: Tagged, others: list[str], context: Context) -
     if caller.name and not (caller.name in others and not is_asked):
         return caller
     marked = [name for name in _marked_names(turn, "name", context) if name.lower() in text.lower()]
-    if not marked or not (is_asked or context.asked in (Asked.OPEN, Asked.MESSAGE)):
+    is_expected = is_asked or context.asked in (Asked.OPEN, Asked.MESSAGE)
+    if not is_expected and (context.asked == Asked.INTAKE or turn.labelled("yes", "story")):
+        return Named(text)
+    if not (marked := [name for name in marked if is_expected or " " in name]):
         return Named(text)
     name = max(marked, key=len)
     return replace(named(name.split(), ""), rest=re.sub(f"(?i){re.escape(name)}", ",", text))

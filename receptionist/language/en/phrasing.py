@@ -19,7 +19,8 @@ def _listed(items: Sequence[str], last: str) -> str:
 def _with_article(name: str) -> str:
     if name.endswith("s") and not name.endswith(("ss", "is", "us")):
         return name  # "highlights"
-    return f"{'an' if name[:1].lower() in 'aeio' else 'a'} {name}"
+    is_vowel = name[:1].lower() in "aeio" or name.lower().startswith(("up", "ul", "und", "urg", "um"))
+    return f"{'an' if is_vowel else 'a'} {name}"
 
 
 def _clock(moment: time, _country: str) -> str:

@@ -20,10 +20,12 @@ _WORDS_OF: dict[Topic, re.Pattern[str]] = {
     "phone": phrases(r"number|\w*phone|contact|reach|in touch|call|ring"),
     "price": phrases(
         r"much|pric\w+|costs?|charges?|fees?|rates?|expensive|cheap\w*",
-        r"dollars?|bucks|pay|damage|run|back|looking at|and",
+        r"dollars?|bucks|pay|damage|run|back|looking at|get for",
     ),
 }
-_NEXT_QUESTION = re.compile(r"(?i),? (?:and|also)(?: also)? (?=(?:how|what|where|when|do|does|can|is|are) )")
+_NEXT_QUESTION = re.compile(
+    r"(?i),? (?:(?:and|also|but)(?: also)? (?=(?:how|what|where|when|do|does|can|is|are) )|(?=is it go))"
+)
 _A_JOB = phrases(
     r"(?:look at|fix|repair|see to) (?:my|our|the|his|her|an?)|looked (?:at|over)|check(?:ed)? (?:\w+ )?(?:out|over)"
 )
@@ -43,7 +45,11 @@ def read_question(topic: Topic, text: str, context: Context) -> Question:
     services = find_terms(plain(text), context.services, "_service_", asked=False, people=False)
     staff = find_terms(services.masked, context.staff, "_staff_", asked=False, people=True)
     about = Details(when=read_when(text, context), services=services.wanted, staff=next(iter(staff.wanted), None))
-    if topic in _WORDS_OF and not _WORDS_OF[topic].search(plain(text or "price")):
+    if (
+        topic in _WORDS_OF
+        and not (topic == "price" and about.services)
+        and not _WORDS_OF[topic].search(plain(text or "price"))
+    ):
         topic = "other"
     elif topic == "other" and about.services and re.search(r"\b(?:tak\w+|accept\w*) _service_$", staff.masked):
         topic = "services"  # "are you taking new patients?"
@@ -56,7 +62,7 @@ def read_question(topic: Topic, text: str, context: Context) -> Question:
 def split_questions(text: str) -> list[str]:
     """Two questions in one breath often pass for one clause."""
     parts = [part for part in _NEXT_QUESTION.split(text) if part]
-    return parts if all(len(part.split()) > 2 for part in parts) else [text]
+    return parts if all(len(part.split()) > 2 for part in parts[1:]) else [text]
 
 
 def implied_topic(text: str, condition: str, details: Details, context: Context) -> Topic | None:

@@ -84,7 +84,9 @@ def _fitted(wanted: When, weekdays: Days | None, deadline: When, after_it: When,
     """What the caller did not ask for outright follows from the events that the visit must fit between."""
     last, by, start = _day_of(deadline), _time_of(deadline), _time_of(after_it)
     first = after_it.days.ranges[-1].last or _day_of(after_it) if after_it.days and after_it.days.ranges else None
-    if wanted.times is None and (by or start):
+    if last and wanted.times and any(window.first is None for window in wanted.times.windows):
+        by = by or wanted.times.windows[0].last  # "the wedding is on the sixth, and we must be there by one"
+    if not (wanted.times and wanted.times.windows) and (by or start):
         latest = by and max(datetime.combine(today, by) - _TO_BE_DONE_BY_THEN, datetime.combine(today, time())).time()
         wanted = replace(
             wanted, times=Times((TimeWindow(start, latest if latest and latest > (start or time()) else None),))

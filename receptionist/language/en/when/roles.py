@@ -118,6 +118,8 @@ def _in_one_breath(line: str, group: Group, single: Group) -> bool:
     gap = line[group.end : single.start]
     if after(line, single.start, "(?:back|forward|up|later|earlier) (?:by )?(?:an?|half|\\d+) "):
         return False
+    if gap == "at " and group.times and single.times and not group.days:
+        return not group.times[-1].value.point  # "not nine, at nine thirty"
     if gap == "" and group.days and single.days and not group.times:
         return group.days[-1].value == single.days[0].value  # "not Monday Tuesday", with its comma lost
     return bool(_GLUE.fullmatch(gap))

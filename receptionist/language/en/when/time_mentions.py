@@ -141,7 +141,8 @@ def _is_a_time(line: str, mention: TimeMention, context: Context) -> bool:
         return True
     words = line[mention.start : mention.end]
     if context.asked in ASKING_FOR_OTHER_WORDS and not re.search("[a-z:]", words):
-        return bool(before(line, mention.start, "@+ at ")) and mention.value.possible
+        corrects = context.asked == Asked.NAME and before(line, mention.start, "(?:^ no (?:, )?|time is |make it )")
+        return bool(corrects or before(line, mention.start, "@+ at ")) and mention.value.possible
     if reading.sure:
         return True
     if before(line, mention.start, r"(?:reach|call|text|phone|live|located) (?:me |us )?at "):

@@ -156,6 +156,7 @@ _REWORDINGS = (
         ),
         r" \2 \1 ",
     ),
+    (re.compile(r"^ (\d\d?) and a half (?=$|[.,]|please )"), r" at \1:30 "),
     (re.compile(r" half a year "), " 6 months "),
     (re.compile(r" half a month "), " 15 days "),
     (re.compile(r" (\d)\.5 (?=days |weeks |months |years )"), r" \1 and a half "),

@@ -29,5 +29,5 @@ PHRASE_END = (
     r"actually|wait|i|im|id|ill|ive|we|it|its|that|thats|so|as|because|though|ok|okay|maybe|ish|sharp|around|about|"
     r"after|before|between|from|any|some|either|available|free|open|fine|good|great|perfect|better|be|work|"
     r"onwards?|possible|preferably|yes|yeah|what|how|when|where|under|the|morning|afternoon|evening|night|noon|"
-    r"appointment|booking|reservation|slot) )"
+    r"appointment|booking|reservation|slot|same) )"
 )
