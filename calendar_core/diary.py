@@ -90,12 +90,15 @@ class Diary:
         sessions = self.availability().sessions_on(self._rules.local_date(start)) if start else []
         return next((each for each in sessions if each.id == session_id), None)
 
+    def fit_session(self, session: ClassSession, override: bool = False) -> Slot | Refusal:
+        read_busy = partial(self._read_busy, set(), without_session=session.id)
+        return Availability(self._rules, self._now, read_busy).fit_session(session, override)
+
     def change_session(self, session: ClassSession, override: bool = False) -> Refusal | None:
         """Make it so: at another time, with another teacher, or cancelled. The caller brings its bookings in line."""
         self.begin_write()
         if not session.is_cancelled:
-            read_busy = partial(self._read_busy, set(), without_session=session.id)
-            slot = Availability(self._rules, self._now, read_busy).fit_session(session, override)
+            slot = self.fit_session(session, override)
             if isinstance(slot, Refusal):
                 return slot
             session = replace(session, rooms=slot.rooms, by_hand=True, any_hours=override)

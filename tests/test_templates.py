@@ -24,6 +24,7 @@ CALLS = {
         "returning": ["No, I have not."],
         "intake": ["Yes, I do."],
     },
+    "studio": {"open": ["I would like two spots in the gentle class on Thursday."]},
     "repair": {
         "open": ["I need an oil change on Friday at ten in the morning."],
         "intake": ["It is a green pickup truck."],
@@ -52,13 +53,14 @@ def spoken_call(kind, folder):
             bookings = carrier.tunnel.api("/api/bookings")["bookings"]
             (text,) = carrier.texts.wait_for(CALLER)
     assert {(each["status"], each["customer"]["name"]) for each in bookings} == {("confirmed", "David Miller")}
-    assert datetime.fromisoformat(bookings[0]["start"]) == datetime.fromisoformat("2027-03-05T10:00:00-05:00")
+    day = "04" if kind == "studio" else "05"
+    assert datetime.fromisoformat(bookings[0]["start"]) == datetime.fromisoformat(f"2027-03-{day}T10:00:00-05:00")
     return bookings, text.body
 
 
 @pytest.fixture(scope="module")
 def calls(tmp_path_factory):
-    """A call takes real time, so the three run at once."""
+    """A call takes real time, so they all run at once."""
     for script in (EVERY_CALL, *CALLS.values()):
         for answers in script.values():
             caller_speech(answers[0])
@@ -77,6 +79,12 @@ def test_a_spoken_call_to_the_clinic_gets_a_text_that_names_no_service(calls):
     (exam,), text = calls["clinic"].result()
     assert exam["service"] == "new_patient" and exam["answers"]["Insurance"].lower() == "yes"
     assert exam["reference"] in text and not re.search(r"\bexam\b", text.lower())
+
+
+@pytest.mark.speech
+def test_a_spoken_call_to_the_studio_books_two_seats(calls):
+    (seats,), text = calls["studio"].result()
+    assert (seats["service"], seats["seats"]) == ("gentle", 2) and "2 seats" in text
 
 
 @pytest.mark.speech

@@ -6,6 +6,7 @@ from datetime import timedelta
 from calendar_core.constraints import Days, Times
 from calendar_core.slots import Visit
 from receptionist.agent import (
+    classes,
     contact,
     house_calls,
     intake,
@@ -47,7 +48,8 @@ def absorb(scene: Scene, task: BookTask, heard: Meaning) -> bool:
     if asked == Asked.REPEAT_UNTIL and said.repeat is None and said.when.days and said.when.days.ranges:
         heard = heard.giving(when=When(), repeat=Repeat("", None, said.when.days.ranges[-1].last))
         said = heard.details
-    told = wishes.absorb(scene, task.search, heard)
+    told = classes.absorb(scene, task, heard)
+    told |= wishes.absorb(scene, task.search, heard)
     if {"same_day", "same_time", "right_after"} & said.cues:
         told |= _beside_the_last_one(scene, task, heard)
     if said.services or heard.one(Need):
@@ -97,6 +99,8 @@ def advance(scene: Scene, task: BookTask) -> Reply:
     services = list(dict.fromkeys(task.all_services))
     if reply.asked not in _SHOWS_NOTHING or scene.state.keypad or scene.state.task is not task:
         return reply
+    if task.is_asking or (classes.is_a_class(scene, services) and not task.search.held):
+        return reply  # its offers name the class
     understood = []
     if services != task.acknowledged and len(scene.business.services) > 1:
         named = [phrase("some_service", service=scene.booked_as(service)) for service in services]
@@ -119,6 +123,8 @@ def _next_question(scene: Scene, task: BookTask) -> Reply:
     if len(business.services) == 1:
         task.services = task.services or [business.services[0].id]
     task.services = [service for service in task.services if business.service(service)]
+    if question := classes.settle(scene, task):
+        return question
     if not task.all_services or not all(map(business.service, task.all_services)):
         return _pass_on_the_need(scene, task.need) if task.need else _ask_service(scene, task)
     if question := leads.take_lead(scene, task) or _check_who_may_book(scene, task) or _ask_particulars(scene, task):
@@ -128,7 +134,10 @@ def _next_question(scene: Scene, task: BookTask) -> Reply:
         return scene.ask(Asked.STAFF, None)
     if task.waitlist == "wanted" and (question := waitlist.advance(scene, task)):
         return question
-    visit = Negotiation(scene, task.search, parts_for(scene, task.search, task.all_services)).settle()
+    if classes.is_a_class(scene, task.services):
+        visit = classes.hold_seats(scene, task)
+    else:
+        visit = Negotiation(scene, task.search, parts_for(scene, task.search, task.all_services)).settle()
     if isinstance(visit, Reply):
         return waitlist.offer_instead_of(scene, task, visit)
     if question := repeating.ask_for_the_end(scene, task) or party.ask_name(scene, task):
@@ -310,6 +319,8 @@ def _read_back(scene: Scene, task: BookTask, visit: Visit) -> Reply:
     ]
     if not task.guests and len({slot.staff for slot in visit}) == 1:
         parts[:-1] = [phrase("some_service", service=scene.booked_as(slot.service)) for slot in visit[:-1]]
+    if len(visit) == 1 and visit[0].session:
+        parts = [classes.describe(scene, task, visit[0])]
     key = "read_booking" if guests[0].name and not task.guests else "read_booking_unnamed"
     scene.say(key, parts=parts, start=scene.promised(visit[0]), name=customer.name)
     address = house_calls.read_back(scene, task)
@@ -317,6 +328,7 @@ def _read_back(scene: Scene, task: BookTask, visit: Visit) -> Reply:
         service=visit[0].service,
         staff=visit[0].staff,
         start=visit[0].start,
+        seats=len(visit[0].seats) or 1,
         customer=customer,
         then=tuple(
             NextPart(service=slot.service, staff=slot.staff, name=None if name == customer.name else name)

@@ -6,7 +6,7 @@ from itertools import groupby
 from calendar_core.constraints import Days, Times
 from calendar_core.slots import Visit
 from calendar_core.tables import Booking
-from receptionist.agent import finding, repeating, variants, wishes
+from receptionist.agent import classes, finding, repeating, variants, wishes
 from receptionist.agent.main_menu import ask_what_next
 from receptionist.agent.negotiation import Negotiation, parts_for
 from receptionist.agent.read_back import ask_consent
@@ -71,7 +71,10 @@ def advance_move(scene: Scene, task: MoveTask) -> Reply:
     services = [task.service or visit[0].service, *(booking.service for booking in visit[1:])]
     parts = parts_for(scene, search, services, [booking.staff for booking in visit])
     ids = tuple(booking.id for booking in visit)
-    target = Negotiation(scene, search, parts, ids).settle()
+    if classes.is_a_class(scene, services) and len(visit) == 1:
+        target = classes.hold_for_a_move(scene, search, services[0], visit[0])
+    else:
+        target = Negotiation(scene, search, parts, ids).settle()
     if isinstance(target, Reply):
         return target
     staff = tuple(slot.staff for slot in target)
@@ -101,8 +104,10 @@ def absorb_find(scene: Scene, task: FindTask, heard: Meaning) -> bool:
     when = said.when
     if task.kind == "cancel" and "every_one" in said.cues:
         task.finder.every_one = True
+    if task.kind == "cancel" and said.seats and classes.has_several_seats(scene):
+        task.seats, heard = abs(said.seats), heard.giving(for_name=None, for_relation=None)
     told = finding.absorb(scene, task.finder, heard, when.from_days or when.days, when.from_times or when.times)
-    return told or (task.finder.every_one and "every_one" in said.cues)
+    return told or bool(said.seats and task.seats) or (task.finder.every_one and "every_one" in said.cues)
 
 
 def advance_cancel(scene: Scene, task: FindTask) -> Reply:
@@ -116,6 +121,8 @@ def advance_cancel(scene: Scene, task: FindTask) -> Reply:
         return ask_consent(
             scene, CancelSeries(booking_id=visit[0].id, scope=scope), changes=dates, question="ask_confirm_cancel"
         )
+    if task.seats and len(visit) == 1 and task.seats < visit[0].seats:
+        return classes.give_up_seats(scene, visit[0], task.seats)
     for _, parts in groupby(visit, key=lambda booking: booking.visit_id or booking.id):
         together = list(parts)
         scene.say("read_cancel", what=scene.describe(together), start=scene.promised(together[0]))

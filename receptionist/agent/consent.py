@@ -44,6 +44,7 @@ def restates_the_proposal(scene: Scene, said: Details) -> bool:
         and _restates_the_services(read.services, said)
         and said.postcode in (None, scene.state.caller.postcode)
         and _words(said.address or "") <= _words(scene.state.caller.street or "")
+        and (said.seats is None or (said.seats == read.seats and "more_seats" not in said.cues))
         and said.staff in (None, *read.staff)
         and not (said.unknown_staff or set(said.not_staff) & set(read.staff))
         and _words(said.name or "", said.for_name or "") <= _words(*read.names)
@@ -92,6 +93,9 @@ def carry_out(scene: Scene) -> bool:
         scene.say("requested_for" if is_request else "now_from" if dates > 1 else "now_at", start=start, count=dates)
         if scene.tools.work.session.get(KeptTime, bookings[0].id) and is_request:
             scene.say("earlier_time_kept")
+    elif bookings[0].is_live:
+        done.seats = (task.seats or 0) if isinstance(task, FindTask) else 0
+        scene.say("seats_changed", count=bookings[0].seats)
     else:
         scene.say("cancelled")
     _say_what_follows(scene, bookings[0], is_new=done.kind == "book")
@@ -128,6 +132,8 @@ def start_undoing(scene: Scene, done: Done) -> bool:
         other = first.name if first.name != scene.state.caller.name else None
         services = [booking.service for booking in bookings]
         scene.state.task = BookTask(services=services, search=search, for_name=other, for_other=other is not None)
+        if first.session_id:  # if it is live, only some of its seats were given up
+            scene.state.task.seats = first.seats + (done.seats if first.is_live else 0)
     scene.say("already_done")
     return True
 

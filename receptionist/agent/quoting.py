@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from calendar_core.slots import Visit
-from receptionist.agent import variants
+from receptionist.agent import classes, variants
 from receptionist.agent.reply import Phrase, phrase
 from receptionist.agent.scene import Scene
 from receptionist.agent.state import BookTask
@@ -23,7 +23,8 @@ def read_back(scene: Scene, visit: Visit, repeats: bool = False) -> tuple[str | 
     prices = tuple(business.price_of(slot.service, slot.staff) for slot in visit)
     first = business.service(visit[0].service)
     is_simple = len(visit) == 1 and first in business.services and not (first and first.at_customer)
-    if not is_simple and (amount := total(prices)):
+    each_seat = [price for price, slot in zip(prices, visit, strict=True) for _ in slot.seats or (1,)]
+    if (len(each_seat) > 1 or not is_simple) and (amount := total(each_seat)):
         scene.say("read_total_each_time" if repeats else "read_total", price=amount)
     return prices
 
@@ -53,6 +54,9 @@ def answer(scene: Scene, question: Question, in_hand: Sequence[str], together: b
     is_one_bill = is_price and bool(keys) and 1 < len(services) == len(prices) and not _staff_differ(scene, keys, staff)
     if is_one_bill and (amount := total(prices)):
         scene.say("total", price=amount)
+    seats = question.about.seats or (classes.seats_wanted(state.task) if isinstance(state.task, BookTask) else None)
+    if is_price and seats and len(prices) == 1 and services[0].seats and (amount := total(prices * seats)):
+        scene.say("seats_total", count=seats, price=amount)
     state.mentioned = keys
     return True
 
@@ -68,7 +72,8 @@ def _answer_from_the_booking(scene: Scene) -> bool:
     visit = own_bookings(scene.tools, scene.state.in_mind)
     if isinstance(visit, Refused) or not visit or not all(each.price for each in visit):
         return False
-    amount = total([each.price for each in visit]) if len(visit) > 1 else None
+    prices = [each.price for each in visit for _ in range(each.seats)]
+    amount = total(prices) if len(prices) > 1 else None
     for each in () if amount else visit:
         scene.say("price", service=scene.booked_as(each.service), price=each.price or "")
     if amount:

@@ -31,6 +31,7 @@ def ask_consent(
         services=[place.service for place in places],
         staff=[place.staff for place in places],
         names=[customer.name] if customer else [booking.name for booking in changes],
+        seats=(len(visit[0].seats) or 1) if visit else changes[0].seats,
         customer=customer,
     )
     if visit and would_be_a_request(scene.tools, visit, arguments if isinstance(arguments, BookSeries) else None):

@@ -132,7 +132,7 @@ def hung_up(scene: Scene, heard: Meaning) -> Reply:
 def note_unfinished(scene: Scene, last_words: str = "") -> None:
     task = scene.state.task or scene.state.paused
     booking_id = None
-    if isinstance(task, BookTask) and (task.services or task.search.days):
+    if isinstance(task, BookTask) and (task.services or task.search.days) and not task.is_asking:
         doing = "booking " + (" and ".join(map(scene.service_name, task.services)) or "an appointment")
         if task.search.held:
             doing += f" for {scene.wall(task.search.held):%a %d %b at %H:%M}"

@@ -159,7 +159,11 @@ class Scene:
         services = list(dict.fromkeys(self.booked_as(booking.service) for booking in visit))
         names = list(dict.fromkeys(booking.name for booking in visit))
         caller, unnamed = fold(self.state.caller.name or ""), "_unnamed" * self._names_no_service
-        if len(names) == 1 and caller and fold(names[0]).split()[0] == caller.split()[0]:
+        is_theirs = len(names) == 1 and caller and fold(names[0]).split()[0] == caller.split()[0]
+        if len(visit) == 1 and visit[0].seats > 1:
+            key = "your_seats" if is_theirs else "their_seats"
+            return phrase(key, count=visit[0].seats, service=services[0], name=names[0])
+        if is_theirs:
             return phrase(f"yours{unnamed}", services=services)
         return phrase(f"theirs{unnamed}", name=names, services=services)
 

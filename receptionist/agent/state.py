@@ -18,6 +18,7 @@ from receptionist.tools.customers import CustomerDetails
 class Offer(BaseModel):
     start: datetime
     staff: str | None = None  # set when it is with someone other than the person asked for
+    service: str | None = None  # of a class
 
 
 class Search(BaseModel):
@@ -35,6 +36,7 @@ class Search(BaseModel):
     near: date | None = None  # close to a date that did not exist
     wants_other: bool = False
     held: datetime | None = None
+    service: str | None = None  # the class of the offer that was just chosen
     missed: tuple[Days, Times] | None = None  # what they wanted but was taken, for the waitlist
 
 
@@ -65,6 +67,10 @@ class BookTask(BaseModel):
     for_name: str | None = None
     for_other: bool = False
     guests: list[meaning.Guest] = []  # when it is for several people
+    seats: int | None = None  # in a class
+    more_seats: int = 0  # beside those, or beside what they have booked already
+    any_class: bool = False
+    is_asking: bool = False  # about the timetable, and has not yet asked to join
     repeat: meaning.Repeat | None = None
     answers: dict[str, str] = {}
     suggested: list[str] = []  # services put forward in place of one that they may not book
@@ -110,6 +116,7 @@ class FindTask(BaseModel):
     finder: Finder = Finder()
     words: str = ""  # what a late caller said
     wants_reference: bool = False
+    seats: int | None = None  # how many of a booking's seats to give up
 
 
 class MessageTask(BaseModel):
@@ -160,6 +167,7 @@ class Done(BaseModel):
     booking_ids: list[str]
     old_start: datetime | None = None
     old_staff: str | None = None
+    seats: int = 0  # given up, of a booking that stays
     turn: int
 
 
@@ -170,6 +178,7 @@ class ReadBack(BaseModel):
     services: list[str]
     staff: list[str]
     names: list[str]
+    seats: int = 1
     customer: CustomerDetails | None = None  # of a new booking
 
 

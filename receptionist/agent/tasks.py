@@ -127,6 +127,7 @@ def _task_for(scene: Scene, heard: Meaning) -> Task | None:
         or said.staff
         or said.repeat
         or said.party
+        or said.seats
         or ((said.variants or said.address) and not heard.one(Question))
         or heard.one(Need)
         or names_a_time
@@ -142,7 +143,15 @@ def _task_for(scene: Scene, heard: Meaning) -> Task | None:
 def _corrects(heard: Meaning) -> bool:
     """A new day, time or person straight after a booking was told, with nothing that asks for a second booking."""
     said = heard.details
-    is_new = said.services or said.repeat or said.party or said.for_name or said.for_relation or "another" in said.cues
+    is_new = (
+        said.seats
+        or said.services
+        or said.repeat
+        or said.party
+        or said.for_name
+        or said.for_relation
+        or "another" in said.cues
+    )
     is_second_thought = (
         heard.task is None or heard.answer == "no" or "retraction" in heard.moves or "instead" in said.cues
     )

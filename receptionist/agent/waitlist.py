@@ -1,7 +1,7 @@
 """The waitlist's questions: offering it when nothing suits, and reading back joining or leaving."""
 
 from calendar_core.constraints import ANY_DAY, ANY_TIME
-from receptionist.agent import contact, house_calls, intake, party, wish_words
+from receptionist.agent import classes, contact, house_calls, intake, party, wish_words
 from receptionist.agent.main_menu import ask_what_next
 from receptionist.agent.negotiation import parts_for
 from receptionist.agent.reply import Phrase, Reply, phrase
@@ -48,13 +48,14 @@ def advance(scene: Scene, task: BookTask) -> Reply | None:
         return scene.ask(Asked.DATE_TIME, "ask_waitlist_when")
     days, times = search.days or ANY_DAY, search.times or ANY_TIME
     parts = parts_for(scene, search, task.all_services)
+    parts = (parts[0].model_copy(update={"seats": classes.seats_wanted(task)}), *parts[1:])
     free = check_availability(scene.tools, CheckAvailability(parts=parts, days=days, times=times, limit=1))
     if not isinstance(free, Refused):
         search.missed = None
         task.waitlist, search.browse = None, "spread"
         scene.say("no_need_to_wait")
         return None
-    if free.reason in ("past", "closed", "too_far", "staff_off"):
+    if free.reason in ("past", "closed", "too_far", "staff_off", "no_session"):
         task.waitlist = None  # the search says why nothing can come free
         return None
     release_hold(scene.tools)
@@ -99,7 +100,9 @@ def advance_leaving(scene: Scene) -> Reply:
 
 def describe(scene: Scene, wish: entries.Wish) -> Phrase:
     parts = [
-        phrase("part", service=scene.booked_as(part.service), staff=scene.business.staff_name(part.staff[0]))
+        phrase("some_seats", service=scene.booked_as(part.service), count=part.seats)
+        if part.seats
+        else phrase("part", service=scene.booked_as(part.service), staff=scene.business.staff_name(part.staff[0]))
         if len(part.staff) == 1
         else phrase("some_service", service=scene.booked_as(part.service))
         for part in wish.parts

@@ -45,7 +45,7 @@ def handle(scene: Scene, heard: Meaning) -> Reply | None:
 def _has_details(heard: Meaning) -> bool:
     said = heard.details
     people_named = said.staff or said.not_staff or said.name or said.for_name or said.for_relation
-    others = said.services or said.phone or said.change or said.party or said.repeat
+    others = said.services or said.phone or said.change or said.party or said.repeat or said.seats
     cues = said.cues & {"any_time", "any_day", "any_staff", "other_day", "not_me"}
     return bool(said.when.is_named or people_named or others or cues or heard.moves & {"retraction", "hold_on"})
 

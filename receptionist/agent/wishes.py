@@ -19,7 +19,7 @@ def absorb(scene: Scene, search: Search, heard: Meaning) -> bool:
     if chosen := _chosen(scene, offers, heard) or _asked_again(search, offers, heard):
         start = scene.wall(chosen.start)
         search.days, search.times, search.browse = Days.on(start.date()), Times.at(start.time()), None
-        search.staff = chosen.staff or search.staff
+        search.staff, search.service = chosen.staff or search.staff, chosen.service
         return True
     new_day = said.when.days not in (None, search.days)
     named_when = _absorb_when(scene, search, heard, offers)

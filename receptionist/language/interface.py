@@ -10,6 +10,7 @@ from typing import Literal
 from receptionist.language.meaning import (
     Answer,
     Asked,
+    ClassTalk,
     Context,
     Details,
     Meaning,
@@ -55,6 +56,7 @@ class Language:
     describes_a_job: Callable[[str], bool] = lambda _text: False
     sentences: LazyModel = SHARED_MODEL
     kind_of_tagger: type[Tagger] = Tagger
+    read_class_talk: Callable[[str, Context], ClassTalk] | None = None
 
     @cached_property
     def tagger(self) -> Tagger:

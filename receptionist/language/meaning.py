@@ -118,6 +118,9 @@ Cue = Literal[
     "that_one",  # points at the last thing heard
     "new_customer",  # "I have never been"
     "returning_customer",
+    "timetable",  # "what's on Thursday?", "is there room tonight?"
+    "any_class",  # "a class", without saying which
+    "more_seats",  # `seats` counts beside those already meant: "my sister is coming too"
     "not_me",  # "this isn't Jane"
 ]
 
@@ -130,6 +133,7 @@ class Term:
     names: tuple[str, ...]
     description: str = ""
     meets_needs: bool = True  # False for a service that nobody should be steered to
+    is_a_class: bool = field(default=False, kw_only=True)
     add_ons: tuple[str, ...] = ()  # ids
     by_last_word: bool = False  # "bathroom" alone does not name a bathroom remodel
 
@@ -241,6 +245,7 @@ class Details:
     for_name: str | None = None  # "for my son Leo", "Leo's appointment"
     for_relation: str | None = None  # "son"
     party: tuple[Guest, ...] = ()  # two or more, in the order said; `for_name` and `for_relation` are then unset
+    seats: int | None = None  # in a class; below zero when somebody drops out
     repeat: Repeat | None = None
     scope: Scope | None = None  # which dates of a series to move or cancel
     phone: str | None = None  # E.164
@@ -251,6 +256,17 @@ class Details:
     change: Field | None = None  # "the name is wrong": a field to ask for again
     intake: tuple[tuple[str, str], ...] = ()  # the labels of the owner's questions, and the answers to them
     disputed: tuple[str, ...] = ()  # the labels of those whose answer is said to be wrong
+
+
+@dataclass(frozen=True)
+class ClassTalk:
+    """What a language's grammar finds about classes, before the model reads the rest."""
+
+    rest: str  # the words, as if for one person
+    seats: int | None
+    is_more: bool
+    asks_timetable: bool
+    names_a_class: bool  # any class, by a word such as "class"
 
 
 @dataclass(frozen=True)

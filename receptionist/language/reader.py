@@ -6,9 +6,11 @@ resolves the values that count. This file makes typed acts of both, and knows no
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from typing import cast
 
 from calendar_core.constraints import ANY_DAY
+from receptionist.language.classes import with_classes
 from receptionist.language.interface import Language, language_for
 from receptionist.language.meaning import (
     ASKING_A_NAME,
@@ -82,7 +84,7 @@ _NOT_FOR_US = {
 
 
 def read(text: str, context: Context) -> Meaning:
-    return with_particulars(text, context, _read)
+    return with_particulars(text, context, partial(with_classes, read=_read))
 
 
 def _read(text: str, context: Context) -> Meaning:

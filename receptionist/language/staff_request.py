@@ -36,6 +36,7 @@ class StaffRequest(BaseModel):
     phone: E164 | None = Field(None, description="The customer's number, in E.164")
     service: Id | None = Field(None, description="A service's id")
     staff: tuple[Id, ...] = Field((), max_length=50, description="Staff ids. Leave out for everyone or anyone")
+    seats: int | None = Field(None, ge=1, le=500, description="How many seats in a class, if more than one")
     day: Day | None = Field(None, description="YYYY-MM-DD. With a rule, the day from which it runs")
     day_words: str | None = None  # in place of `day`: "Thursday", which counts from the entry that is moved
     last_day: Day | None = Field(None, description="The last of several days in a row")

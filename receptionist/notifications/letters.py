@@ -41,5 +41,5 @@ def what_and_who(business: Business, booking: Booking) -> str:
         "letter.what_and_who",
         service=what[:1].upper() + what[1:],
         staff=business.staff_name(booking.staff),
-        name=booking.name,
+        name=words("text.with_seats", what=booking.name, count=booking.seats) if booking.seats > 1 else booking.name,
     )

@@ -36,6 +36,8 @@ def booking_text(business: Business, notice: str, bookings: Sequence[Booking], l
         "reference": bookings[0].reference,
         "link": link,
     }
+    if (seats := bookings[0].seats) > 1:
+        full["name"] = words("text.with_seats", what=full["name"], count=seats)
     short = full | {
         "service": words("text.an_appointment"),
         "name": bookings[0].name.split()[0] if len({each.name for each in bookings}) == 1 else words("text.you"),

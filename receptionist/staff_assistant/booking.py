@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from calendar_core.slots import Want
 from calendar_core.tables import Booking
 from receptionist.language.staff_request import StaffRequest
-from receptionist.staff_assistant import finding, timing, words
+from receptionist.staff_assistant import classes, finding, timing, words
 from receptionist.staff_assistant.answer import Occurrence
 from receptionist.staff_assistant.outcomes import Ask, Outcome, Plan, Told
 from receptionist.tools import series
@@ -32,6 +32,9 @@ def plan_booking(context: ToolContext, request: StaffRequest) -> Outcome:
         return service
     if len(request.staff) > 1:
         return Ask("staff", "An appointment is with one person. With whom?")
+    if request.time is None and request.day:
+        only = classes.only_start_on(context, service, context.business.rules.instant(request.day))
+        request = request.model_copy(update={"time": only and only.astimezone(context.business.zone).time()})
     if request.time is None:
         return Ask("time", "At what time?" if request.day or request.rule else "Which day, and at what time?")
     start = timing.first_start(context, request, request.time)
@@ -42,6 +45,7 @@ def plan_booking(context: ToolContext, request: StaffRequest) -> Outcome:
         service=service,
         start=start,
         staff=next(iter(request.staff), None),
+        seats=request.seats or 1,
         customer=details,
         override=request.override,
         notify=request.notify,
@@ -49,17 +53,21 @@ def plan_booking(context: ToolContext, request: StaffRequest) -> Outcome:
     planned = series.plan_series(context, series.BookSeries(first=first, rule=request.rule or "FREQ=DAILY;COUNT=1"))
     if isinstance(planned, Refused):
         return _refused(context, request, service, planned)
-    first = first.model_copy(update={"staff": planned[0].staff})
+    if not classes.is_a_class(context, service):
+        first = first.model_copy(update={"staff": planned[0].staff})
     wanted = [each for each in planned if not timing.is_left_out(context, request, each.start)]
     free = [each for each in wanted if not each.conflict]
     if not wanted:
         return Ask("day", "That leaves no dates. Which day do you mean?")
     found = shown(context, free if request.skip_clashes and free else wanted)
-    what = f"{context.business.service_name(service)} for {details.name} with {words.people(context, [found[0].staff])}"
+    what = f"{context.business.service_name(service)} for {details.name}" + f" ({first.seats} seats)" * (
+        first.seats > 1
+    )
+    what += f" with {words.people(context, [found[0].staff])}" if found[0].staff else ""
     lines = [f"Book {what}{words.how_often(request.rule)}:", *words.dates(context, found)]
     lines += words.clashes(context, found)
     if not free:
-        lines += ways_out(context, wanted[0], Want(service, request.staff))
+        lines += ways_out(context, wanted[0], Want(service, request.staff, seats=request.seats))
     else:
         if len(free) < len(found):
             lines.append(f"Approving books the other {words.count(len(free), 'date')}.")

@@ -6,7 +6,7 @@ from calendar_core.recurrence import on_the_clock
 from calendar_core.tables import Block, Booking
 from receptionist.language.en.staff import day_counted_from
 from receptionist.language.staff_request import StaffRequest
-from receptionist.staff_assistant import blocking, booking, finding, words
+from receptionist.staff_assistant import blocking, booking, classes, finding, words
 from receptionist.staff_assistant.outcomes import Ask, Outcome, Plan, Told
 from receptionist.tools import blocks, series
 from receptionist.tools.context import Refused, ToolContext
@@ -14,6 +14,8 @@ from receptionist.tools.vocabulary import language_context
 
 
 def plan_cancelling(context: ToolContext, request: StaffRequest) -> Outcome:
+    if classes.is_about_a_session(context, request):
+        return classes.plan_cancelling(context, request)
     entry, scope = finding.existing(context, request), request.scope or "one"
     if isinstance(entry, Ask):
         return entry
@@ -33,6 +35,10 @@ def plan_cancelling(context: ToolContext, request: StaffRequest) -> Outcome:
 
 
 def plan_moving(context: ToolContext, request: StaffRequest) -> Outcome:
+    if classes.is_about_a_session(context, request):
+        if isinstance(session := classes.find(context, request), Ask):
+            return session
+        return classes.plan_moving(context, request, session, _target(context, request, session.start))
     entry = finding.existing(context, request)
     if isinstance(entry, Ask):
         return entry
@@ -47,6 +53,8 @@ def _move_booking(context: ToolContext, request: StaffRequest, named: Booking) -
     own = series.in_scope(context, named, "one")
     first = own[0]
     start, scope = _target(context, request, first.start_at), request.scope or "one"
+    if request.time is None and not request.shift_minutes:
+        start = classes.only_start_on(context, first.service, start) or start
     if len(request.staff) > 1:
         return Ask("staff", "An appointment is with one person. With whom?")
     staff = next(iter(request.staff), first.staff)

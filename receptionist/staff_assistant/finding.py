@@ -81,7 +81,8 @@ def what_it_is(context: ToolContext, entry: Booking | Block) -> str:
     if isinstance(entry, Block):
         return f'"{entry.title}"' if entry.title else "Blocked time"
     business = context.business
-    return f"{business.service_name(entry.service)} for {entry.name} with {business.staff_name(entry.staff)}"
+    seats = f" ({entry.seats} seats)" * (entry.seats > 1)
+    return f"{business.service_name(entry.service)} for {entry.name}{seats} with {business.staff_name(entry.staff)}"
 
 
 def _bookings(context: ToolContext, request: StaffRequest) -> list[Booking]:

@@ -1,5 +1,6 @@
 """Questions about the calendar."""
 
+from bisect import bisect_right
 from collections.abc import Sequence
 from datetime import date, datetime, timedelta
 from itertools import groupby
@@ -10,7 +11,7 @@ from calendar_core.constraints import DayRange, Days
 from calendar_core.tables import Block, Booking
 from receptionist.language.en.spoken import written_time
 from receptionist.language.staff_request import StaffRequest
-from receptionist.staff_assistant import finding, words
+from receptionist.staff_assistant import classes, finding, words
 from receptionist.staff_assistant.answer import Occurrence
 from receptionist.staff_assistant.booking import service_for
 from receptionist.staff_assistant.outcomes import Ask, Outcome, Told
@@ -19,7 +20,7 @@ from receptionist.tools.blocks import blocks_in
 from receptionist.tools.context import Refused, ToolContext
 
 LONGEST_LOOK = timedelta(days=366)
-_LINES = 40
+_LINES, _SESSIONS = 40, 6
 
 
 def agenda(context: ToolContext, request: StaffRequest) -> Outcome:
@@ -32,9 +33,17 @@ def agenda(context: ToolContext, request: StaffRequest) -> Outcome:
     if last != first:
         span = f"from {words.day(context, first)} to {words.day(context, last)}"
     heading = f"{f'for {whose} ' if whose else ''}{span}"
-    if not entries:
+    sessions = [] if request.customer else classes.sessions_of(context, request, first, last)
+    sessions = [each for each in sessions if not request.staff or each.staff in request.staff]
+    if not (entries or sessions):
         return Told(f"There is nothing {heading}.")
-    lines = describe_entries(context, entries)
+    shown = {each.id for each in sessions}
+    rest, lines = [each for each in entries if isinstance(each, Block) or each.session_id not in shown], list[str]()
+    for session in sessions:
+        earlier = bisect_right(rest, session.start, key=lambda each: each.start_at)
+        lines += [*describe_entries(context, rest[:earlier]), classes.line_for(context, session, first == last)]
+        del rest[:earlier]
+    lines += describe_entries(context, rest)
     if first == last:
         lines = [line.replace(f"- {words.day(context, first)}, ", "- ", 1) for line in lines]
     if len(lines) > _LINES:
@@ -44,10 +53,14 @@ def agenda(context: ToolContext, request: StaffRequest) -> Outcome:
 
 
 def free_times(context: ToolContext, request: StaffRequest) -> Outcome:
-    shortest = min(context.business.services, key=lambda each: each.minutes).id
+    shortest = min(context.business.services, key=lambda each: (bool(each.seats), each.minutes)).id
     service = service_for(context, request)
     service = shortest if isinstance(service, Ask) else service
     first, last = _days(context, request, LONGEST_LOOK)
+    if classes.is_a_class(context, service):
+        coming = [each for each in classes.sessions_of(context, request, first, last) if each.end > context.work.now]
+        lines = [classes.line_for(context, each) for each in coming[:_SESSIONS]]
+        return Told("\n".join(["Its sessions:", *lines]) if lines else "That class has no session then.")
     days, parts = Days((DayRange(first, last),)), (Part(service=service, staff=request.staff),)
     visits = check_availability(context, CheckAvailability(parts=parts, days=days, limit=200))
     heading = context.business.service_name(service)

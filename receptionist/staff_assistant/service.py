@@ -17,6 +17,7 @@ from receptionist.language.staff_request import QUERIES, Draft, StaffRequest
 from receptionist.llm.interface import Client
 from receptionist.monitoring.context import InConversation
 from receptionist.monitoring.tracing import turn_span
+from receptionist.staff_assistant import classes
 from receptionist.staff_assistant.answer import Answer, AssistantError, Exchange, Proposed
 from receptionist.staff_assistant.model_loop import ModelLoop
 from receptionist.staff_assistant.outcomes import Ask, Outcome, Plan, Told
@@ -190,6 +191,8 @@ def _approve(context: ToolContext, turn: AssistantTurn, proposal: Proposal) -> A
     if isinstance(written, Refused):
         why = "That proposal was out of date." if written.reason == "out_of_date" else written.message
         return _finish(context, "Approve", _prefaced(f"{_UNCHANGED} {why}", again), request)
+    if session_id := proposal.arguments.get("session_id"):
+        return _finish(context, "Approve", classes.read_back(context, session_id))
     return _finish(context, "Approve", read_back(context, seen["action"], written))
 
 

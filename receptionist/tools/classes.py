@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from datetime import UTC, date, timedelta
+from datetime import UTC, date, datetime, timedelta
 
 from sqlmodel import col, select
 
@@ -12,6 +12,7 @@ from calendar_core.tables import Booking
 from receptionist.events import BlocksChanged, Cancelled
 from receptionist.store.request_tables import KeptTime
 from receptionist.tools import displacement
+from receptionist.tools.access import check_change, own_bookings
 from receptionist.tools.availability import Seats
 from receptionist.tools.bookings import Before, record_moves, refused_by, tells_the_customer
 from receptionist.tools.context import Arguments, Id, Instant, Refused, ToolContext, tool
@@ -86,8 +87,8 @@ def change_session(context: ToolContext, arguments: ChangeSession) -> list[Booki
     new = replace(old, start=start, staff=arguments.staff or old.staff, is_cancelled=False)
     if new == old:
         return []
-    if new.start != old.start and min(old.start, new.start) <= context.work.now:
-        return Refused("past", detail="It has begun." if old.start <= context.work.now else "")
+    if refused := _too_late(context, old, start):
+        return refused
     calendar = context.diary.availability()
     others = (each for each in calendar.sessions_on(context.business.rules.local_date(start)) if each.id != old.id)
     twin = next((e for e in others if (e.service, e.start) == (new.service, start) and not e.is_cancelled), None)
@@ -115,6 +116,13 @@ def change_session(context: ToolContext, arguments: ChangeSession) -> list[Booki
     return live
 
 
+def obstacle_to_change(context: ToolContext, old: ClassSession, change: ChangeSession) -> Refused | None:
+    """Writes nothing."""
+    new = replace(old, start=(change.start or old.start).astimezone(UTC), staff=change.staff or old.staff)
+    fit = context.diary.fit_session(new, change.override)
+    return _too_late(context, old, new.start) or (refused_by(context, fit) if isinstance(fit, Refusal) else None)
+
+
 @tool
 def cancel_session(context: ToolContext, arguments: CancelSession) -> list[Booking] | Refused:
     """Everyone on it is cancelled and told, and its teacher and room come free."""
@@ -139,18 +147,28 @@ def cancel_session(context: ToolContext, arguments: CancelSession) -> list[Booki
 
 @tool
 def change_seats(context: ToolContext, arguments: ChangeSeats) -> list[Booking] | Refused:
-    if context.actor.is_customer:
-        return Refused("not_allowed")
+    """Customers may only give some up. For more, they book again."""
     context.diary.begin_write()
-    booking = context.work.session.get(Booking, arguments.booking_id)
-    if booking is None or not booking.is_live:
-        return Refused("not_live" if booking else "not_found")
+    found = own_bookings(context, [arguments.booking_id])
+    if isinstance(found, Refused):
+        return found
+    (booking,) = found
+    if refused := check_change(context, found):
+        return refused
+    if context.actor.is_customer and arguments.seats > booking.seats:
+        return Refused("not_allowed")
     if booking.session_id is None:
         return Refused("not_a_class")
     if booking.seats == arguments.seats:
         return [booking]
     step = Step(booking, replace(booking.want(booking.staff), seats=arguments.seats), booking.start_at)
     return take_steps(context, [step], override=True, notify=arguments.notify)
+
+
+def _too_late(context: ToolContext, session: ClassSession, start: datetime) -> Refused | None:
+    if start == session.start or min(session.start, start) > context.work.now:
+        return None
+    return Refused("past", detail="It has begun." if session.start <= context.work.now else "")
 
 
 def _changeable(context: ToolContext, session_id: str) -> ClassSession | Refused:

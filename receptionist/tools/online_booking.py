@@ -78,7 +78,7 @@ def send_code(context: ToolContext, arguments: StartOnline) -> OnlineAttempt | R
         return Refused("too_many_codes")
     _drop_earlier_holds(context, arguments)
     holding = _as_holder(context, arguments.attempt)
-    part = Part(service=wanted.service, staff=(wanted.staff,) if wanted.staff else ())
+    part = Part(service=wanted.service, staff=(wanted.staff,) if wanted.staff else (), seats=wanted.seats)
     visit = hold_slot(holding, HoldSlot(parts=(part,), start=wanted.start, minutes=CODE_MINUTES))
     if isinstance(visit, Refused):
         return visit
@@ -191,7 +191,8 @@ def _drop_earlier_holds(context: ToolContext, arguments: StartOnline) -> None:
     for each in context.work.session.exec(
         select(OnlineAttempt).where(related, OnlineAttempt.expires_at > context.work.now)
     ).all():
-        if each.phone == wanted.customer.phone or wanted_in(each).start == wanted.start:
+        is_a_class = context.business.rules.services[wanted.service].seats  # a household may want several seats
+        if each.phone == wanted.customer.phone or (wanted_in(each).start == wanted.start and not is_a_class):
             release_hold(_as_holder(context, each.id))
 
 

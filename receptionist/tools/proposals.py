@@ -9,7 +9,7 @@ from sqlmodel import select
 
 from calendar_core.tables import Booking
 from receptionist.store.tables import Proposal
-from receptionist.tools import blocks, bookings, series, waitlist
+from receptionist.tools import blocks, bookings, classes, series, waitlist
 from receptionist.tools.context import Arguments, Refused, ToolContext
 
 LIFETIME = timedelta(hours=1)
@@ -21,6 +21,9 @@ _WRITES: dict[type[Arguments], Callable[[ToolContext, Any], Any]] = {
     series.BookSeries: series.book_series,
     series.MoveSeries: series.move_series,
     series.CancelSeries: series.cancel_series,
+    classes.ChangeSession: classes.change_session,
+    classes.CancelSession: classes.cancel_session,
+    classes.ChangeSeats: classes.change_seats,
     blocks.BlockTime: blocks.block_time,
     blocks.MoveBlock: blocks.move_block,
     blocks.RemoveBlock: blocks.remove_block,

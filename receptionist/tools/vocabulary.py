@@ -25,6 +25,7 @@ def language_context(business: Business, now: datetime) -> Context:
                 not each.staff_only,
                 each.add_ons,
                 each.lead_only,
+                is_a_class=bool(each.seats),
             )
             for each in business.services
         ),

@@ -10,6 +10,7 @@ from receptionist.cli import app
 from receptionist.evals.simulation.guards import GUARDS
 from receptionist.evals.simulation.promises import Promise
 from receptionist.evals.simulation.runner import simulation
+from receptionist.evals.simulation.stage import TEMPLATES
 from receptionist.evals.simulation.words import in_digits
 
 # Where seed 0 does not catch a missing guard. A change to the dialogue may shift them, so the next ones are tried too.
@@ -60,6 +61,14 @@ def test_either_guard_against_overlaps_holds_alone_where_the_lack_of_both_does_n
     result = first_break(worlds, 0, both)
     assert result.broken.promise == Promise.NO_DOUBLE_BOOKING
     assert [worlds.play(result.seed, [guard]).broken for guard in both] == [None, None]
+
+
+def test_either_guard_against_a_seat_too_many_holds_alone_where_the_lack_of_both_does_not(worlds):
+    both = ["seat-count", "seat-trigger"]
+    studios = [seed for seed in range(200) if TEMPLATES[seed % len(TEMPLATES)] == "studio"]
+    result = next(result for seed in studios if (result := worlds.play(seed, both)).broken)
+    assert "people have 3 seats" in str(result.broken)
+    assert [worlds.play(result.seed, without).broken for without in ([both[0]], [])] == [None, None]
 
 
 def test_every_promise_has_a_guard_to_switch_off():

@@ -15,7 +15,7 @@ from receptionist.evals.simulation.stage import Process
 from receptionist.evals.simulation.world import Actor, World
 from receptionist.jobs.calendars.refreshing import Refresh
 from receptionist.outside_calendars.interface import OutsideEvent
-from receptionist.tools import blocks, bookings, context, deliveries, reminders, requests
+from receptionist.tools import blocks, bookings, classes, context, deliveries, reminders, requests
 from receptionist.tools.customers import CustomerDetails
 
 _STAFF = context.Actor("staff", "api")
@@ -42,6 +42,11 @@ def staff_member(world: World) -> Actor:
 def _staff_action(world: World) -> tuple[Callable[[context.ToolContext, Any], Any], context.Arguments]:
     pick, business, live = world.random.choice, world.business, world.ledger.live()
     start = business.rules.instant(pick(world.busy_days), 30 * pick((18, 19, 20, 21, 22, 28, 29, 30, 31, 32)))
+    if (seated := [each.session for each in live if each.session]) and world.chance(0.4):
+        if world.chance(0.25):
+            return classes.cancel_session, classes.CancelSession(session_id=pick(seated))
+        change = pick(({"start": start}, {"staff": pick(business.staff).id}))
+        return classes.change_session, classes.ChangeSession.model_validate({"session_id": pick(seated), **change})
     action = pick(("book", "book", "move", "move", "cancel", "block")) if live else "book"
     if action == "book":
         person = pick(PEOPLE)

@@ -54,6 +54,8 @@ class Caller:
         self._service = random.choices(services, [1 / (1 + place) for place in range(len(services))])[0].name.lower()
         if world.chance(0.04):
             self._service += f" and a {random.choice(services).name.lower()}"
+        if world.business.rules.classes and world.chance(0.35):
+            self._service += random.choice((" for me and my sister", " for three people"))
         channel = random.choices(("gather", "stream", "text"), (4, 4, 2))[0]
         channel = "gather" if channel == "text" and self._goal == "wrong number" else channel
         withheld = channel != "text" and world.chance(0.04)
@@ -177,6 +179,8 @@ class Caller:
                 return "when is my appointment?"
             case "person":
                 return "can I speak to a person"
+        if self._world.business.rules.classes and self._world.chance(0.4):
+            return pick((f"what's on {self._day()}?", f"is there room on {self._day()} morning?"))
         return pick((*_QUESTIONS, f"how much is a {service}?"))
 
     def _at_a_read_back(self) -> str:

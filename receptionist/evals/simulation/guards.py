@@ -9,6 +9,7 @@ from typing import Any
 from unittest.mock import patch
 
 from calendar_core.availability import Busy
+from calendar_core.classes import ClassSession
 from calendar_core.diary import Diary
 from calendar_core.tables import Booking
 from receptionist.agent import consent, read_back, recovery
@@ -42,7 +43,7 @@ def _wrapping(owner: object, name: str, wrapper: Callable[..., Any]) -> Switch:
 
     def switch(_: Stage) -> AbstractContextManager[Any]:
         real = getattr(owner, name)
-        return patch.object(owner, name, lambda *arguments: wrapper(real, *arguments))
+        return patch.object(owner, name, lambda *arguments, **named: wrapper(real, *arguments, **named))
 
     return switch
 
@@ -51,6 +52,20 @@ def _wrapping(owner: object, name: str, wrapper: Callable[..., Any]) -> Switch:
 def _drop_triggers(stage: Stage) -> Iterator[None]:
     stage.connection.executescript("DROP TRIGGER span_no_overlap_insert; DROP TRIGGER span_no_overlap_update")
     yield  # the next world starts from a fresh copy
+
+
+def _see_nothing_taken(read: Any, *arguments: Any, **named: Any) -> Busy:
+    return Busy({}, read(*arguments, **named).blocked)
+
+
+@contextmanager
+def _drop_seat_triggers(stage: Stage) -> Iterator[None]:
+    stage.connection.executescript("DROP TRIGGER seat_is_in_session_insert; DROP TRIGGER seat_is_in_session_update")
+    yield
+
+
+def _one_seat_more(slot: Any, session: ClassSession, count: int) -> Any:
+    return slot(replace(session, seats=session.seats + 1), count)
 
 
 def _claim_success_anyway(carry_out: Any, scene: Any) -> bool:
@@ -89,10 +104,12 @@ def _give_up_at_once(failed: Any, error: Any, delivery: Any) -> Outcome:
 GUARDS = {
     "overlap-check": Guard(
         Promise.NO_DOUBLE_BOOKING,
-        _wrapping(Diary, "_read_busy", lambda read, *arguments: Busy({}, read(*arguments).blocked)),
+        _wrapping(Diary, "_read_busy", _see_nothing_taken),
         backed_by="overlap-trigger",
     ),
     "overlap-trigger": Guard(Promise.NO_DOUBLE_BOOKING, _drop_triggers, backed_by="overlap-check"),
+    "seat-count": Guard(Promise.NO_DOUBLE_BOOKING, _wrapping(ClassSession, "slot", _one_seat_more), "seat-trigger"),
+    "seat-trigger": Guard(Promise.NO_DOUBLE_BOOKING, _drop_seat_triggers, backed_by="seat-count"),
     "calendar-result": Guard(Promise.NO_FALSE_CLAIM, _wrapping(consent, "carry_out", _claim_success_anyway)),
     "stale-text": Guard(Promise.NO_FALSE_CLAIM, _wrapping(BookingNotices, "__call__", _send_however_old)),
     "facts-heard": Guard(Promise.NO_WRITE_WITHOUT_CONSENT, _replacing(consent, "facts_were_heard", lambda *_: True)),

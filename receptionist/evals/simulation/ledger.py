@@ -11,7 +11,7 @@ from receptionist.evals.simulation.promises import Appointment, Change
 
 _BOOKINGS = """
 SELECT b.id, reference, status, service, staff, start_at, end_at, revision, coalesce(series_id, visit_id, b.id),
-       b.name, source, phone
+       b.name, source, phone, session_id, seats
 FROM booking b LEFT JOIN customer c ON c.id = b.customer_id
 """
 

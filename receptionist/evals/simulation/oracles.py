@@ -6,12 +6,13 @@ from collections.abc import Collection
 from datetime import datetime, timedelta
 from typing import Any
 
+from receptionist.evals.simulation import seats
 from receptionist.evals.simulation.ledger import Ledger, Stretch, overlap, stored
 from receptionist.evals.simulation.promises import Appointment, Broken, Change, Party, Promise, Request
 from receptionist.evals.simulation.words import day_of, in_digits, names_the_time, time_of
 
 _READ_BACKS = {
-    "book": re.compile(r"(That's an? |Here's what I have: ).*"),
+    "book": re.compile(r"(That's (an?|\w+( more)? seats?) |Here's what I have: ).*"),
     "move": re.compile(r"That would change .*"),
     "cancel": re.compile(r"(You'd be giving up|That would cancel) .*"),
 }
@@ -29,6 +30,7 @@ _EVENTS = {
     "approve": ("Approved",),
 }
 _CALENDAR_EVENTS = {kind for kinds in _EVENTS.values() for kind in kinds}
+_COUNTS = {"two": 2, "three": 3, "four": 4, "five": 5, "six": 6}
 _SHORTEST_WORK = timedelta(minutes=30)  # of any service in the templates
 
 
@@ -101,6 +103,7 @@ class Oracles:
         is_lost = (
             promised
             and was_declined
+            and not ledger.has("class_session WHERE id = ? AND is_cancelled", promised.session)
             and ledger.has(
                 "event WHERE booking_id = ? GROUP BY booking_id HAVING max(created_at) < ?",
                 after.id,
@@ -128,6 +131,7 @@ class Oracles:
             require(after.revision == (before.revision if before else 0) + 1, "a change did not count one revision")
             spans = ledger.rows("SELECT count(*) FROM span WHERE booking_id = ? AND expires_at IS NULL", after.id)[0][0]
             needed = len(list(ledger.working_time(after))) + len(ledger.services[after.service].needs)
+            needed = after.seats if after.session else needed
             require(spans == needed * after.is_live, f"a {after.status} booking has {spans} spans")
             keys = (f"text:{c.after.id}:{c.after.revision}:*" for c in changes if c.after.group == after.group)
             has_text = any(ledger.has("outbox WHERE key GLOB ?", key) for key in keys)
@@ -140,7 +144,10 @@ class Oracles:
         ledger, booking = self.ledger, change.after
         if change.kind not in ("book", "move"):
             return
-        others = [other for other in ledger.live() if other.id != booking.id]
+        fault = seats.fault_in(ledger, booking)
+        self.require(not fault, Promise.NO_DOUBLE_BOOKING, fault or "")
+        apart = {each.session or each.id: each for each in ledger.live()}  # a session counts once
+        others = [other for key, other in apart.items() if key != (booking.session or booking.id)]
         is_back = self._is_back(change, self._confirmed.get(booking.id))  # a block may have covered its kept time
         for stretch in ledger.working_time(booking):
             theirs = (each for other in others if other.staff == booking.staff for each in ledger.working_time(other))
@@ -176,6 +183,9 @@ class Oracles:
             is_discreet = business.privacy.discreet and "appointment" in read_back
             service = self.ledger.services[after.service].name
             require(is_discreet or service.lower() in read_back.lower(), f"the caller had not heard {service}")
+            told = re.search(r"(\d+|two|three|four|five|six)(?: more)? seats", read_back)
+            count = (_COUNTS.get(told[1]) or int(told[1])) if told else 1
+            require(count == after.seats, f"the caller had heard of {count} seats, not {after.seats}")
             staff = business.staff_name(after.staff)
             require(change.kind == "cancel" or staff in read_back, f"the caller had not heard {staff}")
             unlocked = {each.group for each in self.ledger.bookings.values() if each.reference in party.references}
@@ -208,15 +218,17 @@ class Oracles:
         if "search" not in task:
             return
         if reply["asked"] == "confirm":
-            offers = [(state["read_back"]["start"], state["read_back"]["staff"][0])]
+            offers = [(state["read_back"]["start"], state["read_back"]["staff"][0], state["read_back"]["services"][0])]
         else:
-            offers = [(offer["start"], offer["staff"]) for offer in task["search"]["offered"]]
+            offers = [(offer["start"], offer["staff"], offer["service"]) for offer in task["search"]["offered"]]
         moving = task.get("finder", {}).get("booking_ids", ())
-        for text, staff in offers:
+        for text, staff, service in offers:
             start = datetime.fromisoformat(text)
             if time_of(ledger.wall(start)) in words:
                 able = [staff] if staff else [member.id for member in ledger.business.staff]
                 is_free = any(self._is_free(each, start, moving) for each in able)
+                if service in ledger.services and ledger.services[service].seats:
+                    is_free = seats.has_room(ledger, service, start, moving)
                 self.require(is_free, Promise.NO_FALSE_CLAIM, f"a time that is not free was offered: {words!r}")
 
     def _is_free(self, staff: str, start: datetime, moving: Collection[str]) -> bool:

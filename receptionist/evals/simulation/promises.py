@@ -38,6 +38,8 @@ class Appointment(NamedTuple):
     name: str
     source: str
     phone: str | None
+    session: str | None
+    seats: int
 
     @property
     def is_live(self) -> bool:

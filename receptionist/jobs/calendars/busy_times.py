@@ -12,7 +12,7 @@ from calendar_core.rules import Period
 from calendar_core.tables import LIVE_STATUSES, Booking, Span
 from receptionist.business import Business
 from receptionist.data_transfer.pacing import paced
-from receptionist.jobs.calendars.versions import mirror_id_of, times_key
+from receptionist.jobs.calendars.versions import first_on_roll, mirror_id_of, times_key
 from receptionist.outside_calendars.interface import OutsideEvent
 from receptionist.store.calendar_tables import MirrorRecord
 from receptionist.store.database import UnitOfWork
@@ -55,6 +55,7 @@ def collisions(work: UnitOfWork, staff_id: str, busy: Sequence[OutsideEvent]) ->
     starts, reach = [event.start for event in events], list(accumulate((event.end for event in events), max))
     spans = (
         select(Booking.id, Span.start_at, Span.end_at, Booking.end_at)
+        .add_columns(col(Booking.session_id))
         .join(Span, col(Span.booking_id) == Booking.id)
         .where(
             (col(Span.resource) == staff_id) | (col(Booking.session_id).is_not(None) & (col(Booking.staff) == staff_id))
@@ -62,7 +63,9 @@ def collisions(work: UnitOfWork, staff_id: str, busy: Sequence[OutsideEvent]) ->
         .where(Span.end_at > work.now, col(Booking.status).in_(LIVE_STATUSES))
     )
     found = {}
-    for booking_id, start, span_end, booking_end in paced(work.session.exec(spans).all()):
+    for booking_id, start, span_end, booking_end, session_id in paced(work.session.connection().execute(spans).all()):
+        if session_id and first_on_roll(work, session_id) != booking_id:
+            continue  # staff hear once for the session
         end = min(span_end, booking_end)
         index = bisect_left(starts, end) - 1
         while index >= 0 and reach[index] > start:

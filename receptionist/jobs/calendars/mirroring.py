@@ -51,7 +51,7 @@ class MirrorHandler:
     def _converge(self, booking_id: str) -> Outcome:
         with self.database.read() as work:
             booking, record = work.session.get_one(Booking, booking_id), self._record(work, booking_id)
-        wanted, is_over = wanted_mirror(self.business, self.calendar_id, booking), booking.end_at <= work.now
+            wanted, is_over = wanted_mirror(work, self.business, self.calendar_id, booking), booking.end_at <= work.now
         stored = self.target().find(record.mirror_id)
         found = stored.mirror if stored else None
         if fingerprint(found) == fingerprint(wanted) or (found is None and is_over):

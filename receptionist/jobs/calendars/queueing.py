@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import product
 
 from sqlalchemy import and_, delete, or_, update
 from sqlmodel import col, select
@@ -64,7 +65,7 @@ def behind(
         for booking, record in work.session.exec(query.order_by(col(Booking.start_at)))
         if lane_of(calendar_id, booking.id) not in queued
         and (
-            _is_outdated(business, calendar_id, booking, record)
+            _is_outdated(work, business, calendar_id, booking, record)
             or (record and _seems_changed(record, seen.get(record.mirror_id, set()), window))
         )
     ]
@@ -112,6 +113,15 @@ def _follow_booking(
     for calendar_id, staff_id in mirrored.items():
         if staff_id in people:
             queue_mirror(work, calendar_id, booking.id)
+    left = event.was.get("session_id") if isinstance(event, Moved) else None
+    for session_id in filter(None, {booking.session_id, left}):  # its event may pass to another of its bookings
+        roll = select(Booking).where(Booking.session_id == session_id, Booking.status != "cancelled")
+        first_two = work.session.exec(roll.order_by(col(Booking.created_at), col(Booking.id)).limit(2)).all()
+        for other, (calendar_id, staff_id) in product(first_two, mirrored.items()):
+            record = work.session.get(MirrorRecord, (calendar_id, other.id))
+            is_mirrored = record is not None and record.settled != ABSENT
+            if other is not booking and other.staff == staff_id and is_mirrored != (other is first_two[0]):
+                queue_mirror(work, calendar_id, other.id)
 
 
 def _follow_name(work: UnitOfWork, business: Business, event: CustomerChanged) -> None:
@@ -121,12 +131,14 @@ def _follow_name(work: UnitOfWork, business: Business, event: CustomerChanged) -
     theirs = Booking.name == ERASED_NAME if event.change == "erased" else Booking.customer_id == event.customer_id
     query = select(Booking, MirrorRecord).join(MirrorRecord, col(MirrorRecord.booking_id) == Booking.id)
     for booking, record in work.session.exec(query.where(theirs, col(MirrorRecord.calendar_id).in_(mirrored))).all():
-        if _is_outdated(business, record.calendar_id, booking, record):
+        if _is_outdated(work, business, record.calendar_id, booking, record):
             queue_mirror(work, record.calendar_id, booking.id)
 
 
-def _is_outdated(business: Business, calendar_id: str, booking: Booking, record: MirrorRecord | None) -> bool:
-    return fingerprint(wanted_mirror(business, calendar_id, booking)) != (record.settled if record else ABSENT)
+def _is_outdated(
+    work: UnitOfWork, business: Business, calendar_id: str, booking: Booking, record: MirrorRecord | None
+) -> bool:
+    return fingerprint(wanted_mirror(work, business, calendar_id, booking)) != (record.settled if record else ABSENT)
 
 
 def _seems_changed(record: MirrorRecord, seen: set[str], window: Period) -> bool:

@@ -3,10 +3,13 @@
 import hashlib
 from datetime import datetime
 
+from sqlmodel import col, select
+
 from calendar_core.tables import Booking
 from receptionist.business import Business
 from receptionist.outside_calendars.interface import Mirror
 from receptionist.store.calendar_tables import ABSENT
+from receptionist.store.database import UnitOfWork
 from receptionist.store.erased_ids import ERASED_NAME
 
 _LONGEST_TITLE = 80
@@ -17,15 +20,23 @@ def mirror_id_of(booking_id: str, staff_id: str) -> str:
     return _digest(f"mirror\n{booking_id}\n{staff_id}")
 
 
-def wanted_mirror(business: Business, calendar_id: str, booking: Booking) -> Mirror | None:
+def first_on_roll(work: UnitOfWork, session_id: str) -> str | None:
+    """A session is one event, which follows this booking."""
+    on_it = select(Booking.id).where(Booking.session_id == session_id, Booking.status != "cancelled")
+    return work.session.exec(on_it.order_by(col(Booking.created_at), col(Booking.id))).first()
+
+
+def wanted_mirror(work: UnitOfWork, business: Business, calendar_id: str, booking: Booking) -> Mirror | None:
     member, calendar = business.outside_calendars[calendar_id]
     if booking.staff != member.id or booking.status == "cancelled":
         return None
+    if booking.session_id and first_on_roll(work, booking.session_id) != booking.id:
+        return None
     what = "Appointment" if business.privacy.discreet else business.service_name(booking.service)
     title = what[:1].upper() + what[1:]
-    if calendar.show_names and booking.name != ERASED_NAME:
+    if calendar.show_names and booking.name != ERASED_NAME and not booking.session_id:
         title += f": {booking.name}"
-    if booking.status == "requested":
+    if booking.status == "requested" and not booking.session_id:
         title = f"Requested: {title}"
     title = " ".join(title.split())[:_LONGEST_TITLE].rstrip()
     # No calendar keeps less than a second.

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from receptionist.language.en import (
     answers,
+    classes,
     cues,
     danger,
     details,
@@ -42,4 +43,5 @@ LANGUAGE = Language(
     find_answer=faq.find_answer,
     is_near_miss=faq.is_near_miss,
     warm=faq.warm,
+    read_class_talk=classes.read_class_talk,
 )

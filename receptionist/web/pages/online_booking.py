@@ -19,6 +19,7 @@ from fastapi.responses import RedirectResponse, Response
 from pydantic import ValidationError
 from starlette.datastructures import FormData
 
+from calendar_core.classes import ClassSession
 from calendar_core.constraints import DayRange, Days
 from calendar_core.slots import Visit
 from calendar_core.tables import Booking
@@ -28,9 +29,10 @@ from receptionist.business.values import to_e164
 from receptionist.store import links, tokens
 from receptionist.store.online_tables import OnlineAttempt
 from receptionist.tools import online_booking as tools
-from receptionist.tools.availability import CheckAvailability, Part, check_availability
+from receptionist.tools.availability import MAX_CUSTOMER_SEATS, CheckAvailability, Part, check_availability
 from receptionist.tools.bookings import BookAppointment
 from receptionist.tools.card_numbers import without_cards
+from receptionist.tools.classes import ListSessions, list_sessions
 from receptionist.tools.context import ONLINE, Refused, ToolContext
 from receptionist.tools.customers import CustomerDetails
 from receptionist.web.backend import Backend, BackendDep
@@ -148,7 +150,7 @@ def take_details(visitor: VisitorDep, form: FormDep) -> Response:
         if not isinstance(result := start(context, arguments), Refused):
             work.commit()
             return _go_to(_address(visitor.language, "/code", attempt=secret))
-    nearby = _nearby(visitor, choice, result)
+    nearby = _nearby(visitor, choice, result, wanted.seats)
     return _details(
         visitor, choice, typed, 429 if "too_many" in result.reason else 409, problem=result.reason, nearby=nearby
     )
@@ -196,6 +198,7 @@ def _times(visitor: Visitor, choice: Choice, wanted: date | None) -> Response:
         days = [local_date(visit[0].start) for visit in openings]
         day = wanted if wanted in days else next(iter(days), None)
         times = _free(context, choice, days=Days.on(day), limit=500) if day else []
+        sessions = _sessions(context, choice, first, days[:_DAYS_OFFERED])
     return visitor.render(
         "times",
         choice=choice,
@@ -206,14 +209,28 @@ def _times(visitor: Visitor, choice: Choice, wanted: date | None) -> Response:
         later=days[_DAYS_OFFERED] if len(days) > _DAYS_OFFERED else None,
         is_soonest=first is None or first <= local_date(context.work.now),
         first=first or local_date(context.work.now),
+        sessions={each.start: each for each in sessions},
+        full=[each.start for each in sessions if not each.seats_left][:_DAYS_OFFERED],
         starts=[visit[0].start.astimezone(visitor.business.zone) for visit in times],
     )
+
+
+def _sessions(context: ToolContext, choice: Choice, first: date | None, days: list[date]) -> list[ClassSession]:
+    """Of a class, up to the last of the days that are shown."""
+    if not choice.service.seats:
+        return []
+    today = context.business.rules.local_date(context.work.now)
+    first = max(first or today, today)
+    asked = ListSessions(first_day=first, last_day=days[-1] if days else first, service=choice.service.id)
+    found = list_sessions(context, asked)
+    return [each.session for each in found if not each.obstacle and each.session.start > context.work.now]
 
 
 def _details(visitor: Visitor, choice: Choice, typed: dict[str, str], status: int = 200, **values: Any) -> Response:
     with visitor.backend.reading(tools.VISITOR) as context:
         can_prove = _can_prove(visitor, context)
     usual = {"choice": choice, "typed": typed, "can_prove": can_prove, "nearby": []}
+    usual["most_seats"] = min(choice.service.seats or 1, MAX_CUSTOMER_SEATS)
     usual["questions_as_written"] = (context.business.service(choice.service.id) or choice.service).questions
     return visitor.render("details", status, **usual | values)
 
@@ -235,6 +252,7 @@ def _progress(visitor: Visitor, status: int = 200, refused: Refused | None = Non
         choice=choice,
         attempt=secret,
         phone=attempt.phone,
+        seats=tools.wanted_in(attempt).seats,
         code=code,
         problem="code_expired" if attempt.expires_at <= work.now else refused.reason if refused else "",
         nearby=[visit[0] for visit in refused.alternatives] if refused else [],
@@ -256,6 +274,9 @@ def _wanted(visitor: Visitor, choice: Choice, start: datetime, form: FormData) -
     answers = {each.label: without_cards(field(form, f"answer{index}")) for index, each in enumerate(service.questions)}
     if (phone := to_e164(field(form, "phone"), visitor.business.country)) is None:
         return "phone"
+    seats = (field(form, "seats") if service.seats else "") or "1"
+    if seats not in map(str, range(1, MAX_CUSTOMER_SEATS + 1)):
+        return "seats"
     if service.customers != "anyone" and returning not in ("yes", "no"):
         return "returning"
     if any(not answers[q.label] or (q.yes_no and answers[q.label] not in ("yes", "no")) for q in service.questions):
@@ -273,6 +294,7 @@ def _wanted(visitor: Visitor, choice: Choice, start: datetime, form: FormData) -
         service=service.id,
         staff=choice.staff.id if choice.staff else None,
         start=start,
+        seats=int(seats),
         customer=customer,
         answers=answers,
         says_returning=returning == "yes" if returning else None,
@@ -284,7 +306,7 @@ def _as_typed(service: Service, wanted: BookAppointment) -> dict[str, str]:
     typed = {f"answer{index}": wanted.answers.get(each.label, "") for index, each in enumerate(service.questions)}
     typed |= {"name": customer.name, "phone": customer.phone or "", "email": customer.email or ""}
     typed["returning"] = {True: "yes", False: "no", None: ""}[wanted.says_returning]
-    return typed | {"for_another": "on" * customer.dependant}
+    return typed | {"seats": str(wanted.seats), "for_another": "on" * customer.dependant}
 
 
 def _choice_of(visitor: Visitor, attempt: OnlineAttempt) -> Choice | None:
@@ -297,17 +319,17 @@ def _can_prove(visitor: Visitor, context: ToolContext) -> bool:
     return visitor.backend.texts_are_sent and tools.codes_can_go(context)
 
 
-def _free(context: ToolContext, choice: Choice, **search: Any) -> list[Visit]:
-    part = Part(service=choice.service.id, staff=(choice.staff.id,) if choice.staff else ())
+def _free(context: ToolContext, choice: Choice, seats: int = 1, **search: Any) -> list[Visit]:
+    part = Part(service=choice.service.id, staff=(choice.staff.id,) if choice.staff else (), seats=seats)
     found = check_availability(context, CheckAvailability(parts=(part,), **search))
     return [] if isinstance(found, Refused) else found
 
 
-def _nearby(visitor: Visitor, choice: Choice, refused: Refused) -> list[datetime]:
+def _nearby(visitor: Visitor, choice: Choice, refused: Refused, seats: int) -> list[datetime]:
     if refused.reason.startswith("too_many") or refused.reason.endswith(("_only", "not_textable")):
         return []
     with visitor.backend.reading(tools.VISITOR) as context:
-        return sorted(visit[0].start for visit in _free(context, choice, near=choice.start, limit=6))
+        return sorted(visit[0].start for visit in _free(context, choice, seats, near=choice.start, limit=6))
 
 
 def _instant(text: str) -> datetime | None:

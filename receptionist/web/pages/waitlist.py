@@ -16,7 +16,7 @@ from receptionist.tools.availability import Part
 from receptionist.tools.context import Id
 from receptionist.tools.customers import CustomerDetails
 from receptionist.tools.deliveries import why_not_textable
-from receptionist.web.pages.calendar_forms import FormProblem, accepted, in_plain_words, read_day
+from receptionist.web.pages.calendar_forms import FormProblem, accepted, in_plain_words, read_day, read_seats
 from receptionist.web.pages.shell import FormDep, Page, PageDep, field
 
 router = APIRouter()
@@ -72,9 +72,11 @@ def _read_entry(business: Business, form: FormData) -> waitlist.JoinWaitlist:
     earliest, latest = (_read_time(field(form, name)) for name in ("earliest", "latest"))
     if (first and last and last < first) or (earliest and latest and latest < earliest):
         raise FormProblem("The last day or time comes before the first.")
-    staff = field(form, "staff")
+    staff, seats = field(form, "staff"), read_seats(form)
     wish = waitlist.Wish(
-        parts=(Part(service=field(form, "service"), staff=(staff,) if staff else ()),),
+        parts=(
+            Part(service=field(form, "service"), staff=(staff,) if staff else (), seats=seats if seats > 1 else None),
+        ),
         days=Days((DayRange(first, last),) if first or last else ()),
         times=Times((TimeWindow(earliest, latest),) if earliest or latest else ()),
     )

@@ -45,6 +45,15 @@ _ANSWERED_BY: dict[Question, tuple[str, ...]] = {
     "change": tuple(StaffRequest.model_fields),
 }
 
+_FEW = ("two", "three", "four", "five", "six")
+_SEATS = re.compile(
+    rf"(?i)(?:,? (?:for|with))? \(?([1-9]\d?|{'|'.join(_FEW)}) (?:seats?|spots?|places?)\)?(?: (?:in|on)(?= the))?"
+)
+_GIVES = re.compile(r"(?i)(?:give|hand) (.+ to \w+)[.!]?")
+_COVERS = re.compile(
+    r"(?i)(?:have |let |can )?(\w+(?: \w+)??)(?: is| will| to)? (?:cover(?:s|ing)?|subbing) (.+?)[.!?]?"
+)
+
 
 def read_request(text: str, context: Context, draft: Draft | None) -> StaffRequest:
     """What `text` asks for. With a draft it is an answer or feedback, unless it is plainly a new request."""
@@ -83,6 +92,20 @@ def _prepare(text: str, context: Context) -> tuple[Line, People, dict[str, Any]]
     if named := _QUOTED.search(text) or _CALLED.search(text):
         fields["title"] = next(filter(None, named.groups()))
         text = f"{text[: named.start()]} , {text[named.end() :]}"
+    if seats := _SEATS.search(text):
+        fields["seats"] = int(seats[1]) if seats[1].isdecimal() else _FEW.index(seats[1].lower()) + 2
+        text = f"{text[: seats.start()]} {text[seats.end() :]}"
+    if (cover := _COVERS.fullmatch(text)) and any(
+        cover[1].lower() in map(str.lower, each.names) for each in context.staff
+    ):
+        text = f"move {cover[2]} to {cover[1]}"
+    elif (handed := _GIVES.fullmatch(text)) and any(
+        name.lower() in handed[1].lower()
+        for each in context.services
+        if each.is_a_class
+        for name in (*each.names, *each.names[0].split())
+    ):
+        text = f"move {handed[1]}"
     line = Line.of(text)
     fields |= take_switches(line)
     return line, People(line, context), fields
