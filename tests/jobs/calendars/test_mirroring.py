@@ -18,7 +18,7 @@ from receptionist.tools.series import BookSeries, book_series
 from tests.support.calendars.faults import FAULTS, FaultyProxy
 from tests.support.calendars.linked import SERVERS, mirrors_in, salon_with
 from tests.support.calendars.webcalendar import WebCalendar
-from tests.support.desk import at, salon
+from tests.support.desk import at, salon, studio
 from tests.support.imports import imported, undone
 
 
@@ -215,3 +215,21 @@ def test_imported_requests_are_mirrored_until_declined_and_history_is_not(server
     desk.run(decide_request, DecideRequest(booking_id=second.id, approved=False))
     desk.sync()
     assert (starts(server), titles(server)) == ([first.start_at], ["Haircut"])
+
+
+def test_a_session_of_a_class_is_one_event_whoever_comes_and_goes(stack, link):
+    server = stack.enter_context(next(iter(SERVERS.values()))())
+    staff = [{"id": "ana", "name": "Ana", "calendars": [server.config_at(server.url)]}]
+    desk = link(server, studio(staff=staff))
+
+    def join(name):
+        desk.clock.advance(seconds=1)
+        return desk.book("01-14 18:00", "vinyasa", "ana", name)
+
+    first, second, _ = map(join, ("Al Roy", "Bo Kim", "Cy Fox"))
+    desk.sync()
+    assert titles(server) == ["Vinyasa class"]
+    desk.run(cancel_booking, CancelBooking(booking_id=first.id))
+    move(desk, second, "01-16 09:00")
+    desk.sync()
+    assert starts(server) == [at("01-14 18:00"), at("01-16 09:00")]
