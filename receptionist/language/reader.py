@@ -194,6 +194,11 @@ def _with_questions(meaning: Meaning, turn: Tagged, language: Language, context:
         parts = language.split_questions(clause.text)[:_MOST_QUESTIONS]
         labels = [clause.label] if len(parts) == 1 else [_question_label(part, language) for part in parts]
         asked += [(cast(Topic, label.removeprefix("ask.")), part) for label, part in zip(labels, parts, strict=True)]
+    for clause in turn.labelled("give", "yes", "chat"):
+        # "Seven thirty, and can somebody run me to work?"
+        for part in language.split_questions(clause.text)[1:2]:
+            if all(each.chance(*QUESTIONS) > 0.6 for each in language.tagger.tag(part, Asked.OPEN).clauses):
+                asked.append((cast(Topic, _question_label(part, language).removeprefix("ask.")), part))
     if not asked and (topic := language.implied_topic(turn.text, turn.text_of("if"), meaning.details, context)):
         asked = [(topic, turn.text if topic == context.last_topic else "")]
         meaning = meaning.without(Details) if topic == context.last_topic else meaning
@@ -262,8 +267,20 @@ def _with_request(meaning: Meaning, turn: Tagged, language: Language, context: C
         return meaning.plus(Request("book"))
     if is_open and task in (None, "book") and not details.services and not any(g.services for g in details.party):
         meaning = _with_need(meaning, turn, language, context)
+        if meaning.one(Need) and all(each.confidence < _SURE for each in turn.labelled(*QUESTIONS)):
+            # "Can't I just bring it in?" is part of the request.
+            questions = [each for each in questions if each.topic != "other" or each.faq is not None]
+            meaning = meaning.without(Question).plus(*questions)
         if meaning.all(Question) != questions:
             return meaning
+    is_another_need = details.change == "service" and details.not_services and context.asked != Asked.SERVICE
+    if is_another_need and len(turn.words) > _A_FEW_WORDS:
+        # "No, not a cleaning, I broke a tooth."
+        found = _need_in(
+            [turn.text_of("need", "story", "possible") or turn.text], language, context, details.not_services
+        )
+        if len(found.services) == 1 and not found.is_a_guess:
+            return meaning.giving(services=found.services, change=None)
     if task is None or (not is_open and not turn.labelled(*_TASKS.keys() - {"need"})):
         return meaning
     request = Request(task, None, *language.points_at(language.plain(turn.text)))
@@ -273,7 +290,7 @@ def _with_request(meaning: Meaning, turn: Tagged, language: Language, context: C
 
 
 def _with_need(meaning: Meaning, turn: Tagged, language: Language, context: Context) -> Meaning:
-    need, request = turn.text_of("need", "possible"), turn.text_of("book", "give")
+    need, request = turn.text_of("need", "possible", "urgent"), turn.text_of("book", "give")
     whole = turn.text_of("need", "possible", "urgent", "book", "give", "story")
     names = language.plain(f"{meaning.details.name} {meaning.details.for_name} {meaning.details.unknown_staff}").split()
     names += [word for member in context.staff for name in member.names for word in language.plain(name).split()]
