@@ -100,6 +100,10 @@ def find_answer(
         return None
     if len(alike := [number for number, entry in entries if keys in entry.keys]) == 1:
         return alike[0]
+    # "Do you take Cigna?" is answered by the one entry whose answer names it.
+    naming = [number for number, entry in entries if subject & key_words(" ".join(_NAME.findall(entry.answer)))]
+    if len(naming) == 1 and subject <= index.entries[naming[0]].vocabulary and not index.entries[naming[0]].names:
+        return naming[0]
     if loaded := model.get():
         found = _by_meaning(said, subject or keys, index, loaded, _STRONG if strict else _ENOUGH)
     else:

@@ -101,7 +101,7 @@ class KnownNeeds:
     def __init__(self, path: Path, model: LazyModel) -> None:
         self._model = model
         with np.load(path) as stored:
-            self._needs, self._names = (stored[key].astype(np.float32) / 127 for key in ("needs", "names"))
+            self._needs, self._names = (stored[key].astype(np.float32) for key in ("needs", "names"))
             self._met_by = stored["met_by"]  # each row holds indexes of names, the most fitting first
         self._needs /= np.linalg.norm(self._needs, axis=1, keepdims=True)
         self._names /= np.linalg.norm(self._names, axis=1, keepdims=True)
