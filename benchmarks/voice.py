@@ -25,7 +25,7 @@ from receptionist.simulator.tunnel import Tunnel
 Result = TypeVar("Result")
 
 FULL = {"one": 23, "full": 40, "pauses": 16, "barge-in": 8}  # calls in each part
-QUICK = {"one": 4, "full": 24, "pauses": 8, "barge-in": 4}
+QUICK = {"one": 4, "full": 20, "pauses": 8, "barge-in": 4}
 PEER_TURNS = 20
 FULL_LINE = 20  # calls at once
 

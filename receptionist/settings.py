@@ -110,7 +110,7 @@ class Settings(BaseSettings):
     voice: str | None = None
     cache_folder: Path | None = None  # converted models and fixed phrases; by default ~/.cache/receptionist
     speech_workers: int | None = Field(None, ge=1, le=32)  # by default one for every two cores, from two to four
-    most_stream_calls: int = Field(8, ge=1, le=100)  # for each process; further calls get gather mode
+    most_stream_calls: int = Field(20, ge=1, le=100)  # for each process; further calls get gather mode
 
     # Hosted speech. No model has a default, since vendors retire their names.
     transcription_base_url: BaseAddress | None = None

@@ -1,6 +1,7 @@
 """Who rings and what they want. No two share a name, a number or a date."""
 
 import random
+import re
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from typing import Any
@@ -45,6 +46,7 @@ class Caller:
     def lines(self) -> dict[str, str]:
         """By the question asked."""
         when, service = f"{self.date_words} {self.time_words}", self.service_words
+        first, last = self.name.split()
         openings = ("I'd like to make an appointment.", f"I'd like to book a {service}.", "I need an appointment.")
         return {
             "open": openings[self.number % 3],
@@ -54,6 +56,9 @@ class Caller:
             "time": f"{self.time_words.capitalize()}.",
             "offer_alternative": "The first one please.",
             "name": f"My name is {self.name}." if self.number % 4 else f"{self.name}.",
+            "spell_first": _spelled(first),
+            "spell_last": _spelled(last),
+            "spell_name": f"{_spelled(first)} Last name, {_spelled(last)}",
             "confirm": "Yes please.",
             "anything_else": "No that's all.",
             "wrong_time": f"No, make it {when}.",
@@ -64,6 +69,8 @@ class Caller:
         """The key of the line to say."""
         has_day = f"{self.day:%B} {self.day.day}" in heard
         has_time = (spoken.written_time(self.start) if self.start else "PM") in heard
+        if asked == "spell_name" and (part := re.search("(first|last) name", heard)):
+            return f"spell_{part[1]}"
         if asked == "confirm" and self.service_words not in heard.lower():
             return "wrong_service"
         if asked == "confirm" and not (has_day and has_time):
@@ -79,6 +86,10 @@ class Caller:
             return False
         start = datetime.fromisoformat(own[0]["start"])
         return start.date() == self.day and (start.time() == self.start if self.start else start.hour >= 12)
+
+
+def _spelled(word: str) -> str:
+    return f"{', '.join(word.upper())}."
 
 
 def all_callers() -> list[Caller]:

@@ -59,6 +59,7 @@ class _Handed:
     said: Said
     ended_at_seconds: float
     at_read_back: bool
+    frames: list[Frame]
 
 
 class Floor:
@@ -171,19 +172,28 @@ class Floor:
         )
         if voiced and not self._utterance and not self._keys and self._phase is not Phase.PARTING:
             talking = self._phase is Phase.TALKING
+            before = self._just_handed_over()
             onset = Onset(
                 self._now,
                 self._heard(),
                 during_reply=not (talking and playback.finished),
                 after_question=talking and playback.reached_question,
+                rejoins=bool(before),
             )
-            self._utterance = Utterance(onset, self._lead_in, self._numbers, tuning)
+            self._utterance = Utterance(onset, [*before, *self._lead_in], self._numbers, tuning)
         if self._utterance:
             self._actions += self._utterance.hear(frame, voiced)
             self._utterance.ends_in_noise |= is_speech and frame.level < self._room.ceiling
             if voiced and may_be_echo:
                 self._utterance.our_words.update(dict.fromkeys(playback.words_in_the_air))
         self._lead_in.append(frame)
+
+    def _just_handed_over(self) -> list[Frame]:
+        """A turn that ended within a phrase ("thirty... first") is misheard in halves, but not as a whole."""
+        earlier = self._handed
+        if not earlier or earlier.said.continues or earlier.at_read_back or self._turn.wrote:
+            return []
+        return earlier.frames if self._now - earlier.ended_at_seconds <= self._tuning.same_breath_seconds else []
 
     def _press(self, digit: str) -> None:
         self._last_key = self._now
@@ -321,7 +331,7 @@ class Floor:
         needed = silence_needed(self._turn, meaning, tuning)
         if earlier := self._continued_by(utterance):
             whole, doubted = f"{earlier.said.text.rstrip('.?!')} {text}", earlier.said.doubted | said.doubted
-            said = Said(whole, earlier.said.heard, continues=True, doubted=doubted)
+            said = Said(text if utterance.onset.rejoins else whole, earlier.said.heard, continues=True, doubted=doubted)
             at_read_back = earlier.at_read_back
             needed = max(needed, tuning.consent_seconds if at_read_back else 0)
         least = tuning.noisy_seconds if self._room.is_noisy else tuning.complete_seconds + self._extra_patience_seconds
@@ -337,8 +347,9 @@ class Floor:
         self._drop_utterance()
         said = replace(said, spare_seconds=seconds_to_spare(utterance.silence_seconds, tuning))
         self._hand_over(said, utterance.silence_seconds)
+        self._lead_in.clear()  # or its last word would be heard again at the start of the next
         if said.text:
-            self._handed = _Handed(said, self._now - utterance.silence_seconds, at_read_back)
+            self._handed = _Handed(said, self._now - utterance.silence_seconds, at_read_back, utterance.as_one_piece)
 
     def _acknowledge(self, utterance: Utterance) -> None:
         """Not where our own sound, or the room's, could hide a "no, wait"."""

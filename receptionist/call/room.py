@@ -39,15 +39,16 @@ class Room:
         tuning = self._tuning
         if utterance.is_wordless:
             return utterance.last(utterance.seconds)
-        if utterance.seconds < tuning.far_seconds or utterance.silence_seconds:
+        if utterance.silence_seconds:
             return ()
-        lately = utterance.last(tuning.far_seconds)
-        is_talk = sum(frame.speech >= tuning.speech_lasts_probability for frame in lately)
-        if (
-            is_talk >= _LEAST_SHARE_OF_SPEECH * len(lately)
-            and _peak(lately) < tuning.far_ratio * utterance.steady_level
-        ):
-            return lately
+        for seconds, share in tuning.far_talk:
+            if (
+                utterance.seconds > seconds
+                and _peak(lately := utterance.last(seconds)) < share * utterance.steady_level
+            ):
+                talk = sum(frame.speech >= tuning.speech_lasts_probability for frame in lately)
+                if talk >= _LEAST_SHARE_OF_SPEECH * len(lately):
+                    return lately
         if utterance.seconds < tuning.room_seconds:
             return ()
         lately = utterance.last(tuning.room_seconds)

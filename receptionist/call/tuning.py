@@ -21,7 +21,7 @@ class Tuning:
     longest_patient_utterance_seconds: float = 120.0
 
     # The silence that ends a turn.
-    complete_seconds: float = 0.12
+    complete_seconds: float = 0.15
     question_seconds: float = 0.25
     blip_seconds: float = 0.19  # after a sound without words
     open_ended_seconds: float = 0.45
@@ -31,7 +31,8 @@ class Tuning:
     consent_seconds: float = 1.0
     acknowledge_after_seconds: float = 0.28  # within that second
     unfinished_seconds: float = 1.5
-    cut_off_extra_seconds: float = 0.4
+    cut_off_extra_seconds: float = 0.35
+    same_breath_seconds: float = 0.4  # speech that resumes this soon is recognised together with what came before
     continuation_seconds: float = 1.5  # speech that resumes this soon belongs to the turn before
 
     # Interruptions.
@@ -44,8 +45,8 @@ class Tuning:
     usual_level: float = 0.15  # assumed until the caller has spoken
 
     # A noisy room. Levels are those of the loudest frame.
-    far_seconds: float = 2.5  # talk that stays this long below
-    far_ratio: float = 0.4  # this share of the voice before it, is the room's
+    # Talk is the room's once it has stayed for so many seconds below such a share of the voice before it.
+    far_talk: tuple[tuple[float, float], ...] = ((2.5, 0.4), (6.5, 0.7))
     room_seconds: float = 4.5  # so is a sound of this length that has no words,
     least_contrast: float = 4.0  # or never falls to this fraction of its level, as one voice does between syllables,
     faint_ratio: float = 0.25  # or stays below this share of the caller's level

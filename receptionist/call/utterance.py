@@ -20,6 +20,7 @@ class Onset:
     heard: int
     during_reply: bool  # the reply was being prepared or played
     after_question: bool
+    rejoins: bool = False  # its audio begins with that of the turn just handed over
 
 
 @dataclass
@@ -78,6 +79,11 @@ class Utterance:
     @property
     def doubted(self) -> frozenset[str]:
         return frozenset(word for transcript in self._transcripts() for word in transcript.doubted)
+
+    @property
+    def as_one_piece(self) -> list[Frame]:
+        """Empty if it was split."""
+        return [] if self._start else self._frames
 
     def last(self, seconds: float) -> list[Frame]:
         return self._frames[-_frames_in(seconds) :]

@@ -1,5 +1,8 @@
 """G.711 mu-law, the audio format of a phone line."""
 
+import io
+import wave
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -29,6 +32,14 @@ def encode_mulaw(samples: Samples) -> bytes:
     segment = np.frexp(biased)[1] - 8
     bits = np.where(samples < 0, 128, 0) | segment << 4 | biased >> (segment + 3) & 15
     return bytes((255 - bits).astype(np.uint8))
+
+
+def as_wav(samples: Samples) -> bytes:
+    file = io.BytesIO()
+    with wave.open(file, "wb") as wav:
+        wav.setparams((1, 2, SAMPLE_RATE, 0, "NONE", ""))
+        wav.writeframes((samples.clip(-1, 1) * 32767).astype("<i2").tobytes())
+    return file.getvalue()
 
 
 def silence(seconds: float) -> bytes:

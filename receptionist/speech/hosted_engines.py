@@ -12,7 +12,7 @@ import numpy as np
 import openai
 import soxr
 
-from receptionist.speech.codec import SAMPLE_RATE, Samples
+from receptionist.speech.codec import SAMPLE_RATE, Samples, as_wav
 from receptionist.speech.engines import Hint, Pace, Transcript, repeats_prompt, tidy
 from receptionist.speech.piper_voice import levelled, trimmed
 
@@ -74,7 +74,11 @@ class HostedRecogniser:
         prompt = ", ".join(hint.vocabulary)[:_MOST_PROMPT_CHARACTERS]
         answer = self._endpoint.run(
             self._endpoint.transcriptions.create(
-                file=("speech.wav", _as_wav(samples), "audio/wav"),
+                file=(
+                    "speech.wav",
+                    as_wav(np.pad(samples, (0, max(_SHORTEST_UPLOAD_SAMPLES - len(samples), 0)))),
+                    "audio/wav",
+                ),
                 model=self._model,
                 response_format="json",
                 prompt=prompt or openai.omit,
@@ -116,15 +120,6 @@ class HostedVoice:
                 if len(audio) > _MOST_AUDIO_BYTES:
                     raise BadAnswerError
         return bytes(audio)
-
-
-def _as_wav(samples: Samples) -> bytes:
-    padded = np.pad(samples, (0, max(_SHORTEST_UPLOAD_SAMPLES - len(samples), 0)))
-    file = io.BytesIO()
-    with wave.open(file, "wb") as wav:
-        wav.setparams((1, 2, SAMPLE_RATE, 0, "NONE", ""))
-        wav.writeframes((padded.clip(-1, 1) * 32767).astype("<i2").tobytes())
-    return file.getvalue()
 
 
 def _from_wav(audio: bytes) -> Samples:
