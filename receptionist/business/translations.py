@@ -51,12 +51,10 @@ def translated(business: "Business", language: str) -> dict[str, Any]:
     for service in business.services:
         questions = tuple(put(each, "ask", label=each.label) for each in service.questions)
         price = {} if is_own or not _lacks_a_price(business, service, language) else {"price": None}
-        variants = tuple(
-            named(each, **({} if is_own else _unless_in_words(each, language))) for each in service.variants
-        )
+        variants = tuple(named(each, **price) for each in service.variants)  # or one would cost what another does
         asking = _given(service, language).get("ask_variant", service.ask_variant if is_own else None)
         services.append(named(service, questions=questions, variants=variants, ask_variant=asking, **price))
-    unpriced = {service.id for service in services if service.price is None and not is_own}
+    unpriced = {each.id for each in business.services if not is_own and _lacks_a_price(business, each, language)}
     own = _given(business, language)
     return {
         "greeting": own.get("greeting", business.greeting if is_own else None),
@@ -93,6 +91,8 @@ def gaps(business: "Business", language: str) -> Iterator[Gap]:
         if _lacks_a_price(business, service, language):
             instead = "It has English words, so whoever asks for it is passed to your inbox."
             yield Gap("services", item, f"The price of {service.name}", instead)
+        if service.ask_variant and "ask_variant" not in _given(service, language):
+            yield Gap("services", item, f"“{service.ask_variant}”", "The usual question is asked.")
         for variant in service.variants:
             if "name" not in _given(variant, language):
                 yield Gap("services", item, f"The name of {service.name}, {variant.name}", "Its English name is used.")
@@ -124,12 +124,8 @@ def _wordings(entry: Any, language: str) -> tuple[str, ...]:
     return (*given.get("also_asked_as", ()), *([] if "question" in given else entry.also_asked_as))
 
 
-def _unless_in_words(variant: Any, language: str) -> dict[str, None]:
-    return {"price": None} if "price" not in _given(variant, language) and _WORD.search(variant.price or "") else {}
-
-
 def _lacks_a_price(business: "Business", service: Any, language: str) -> bool:
     """ "$40" needs no translation, but "from $40" does. A person's own price has no table, so it must be bare."""
     prices = [member.prices.get(service.id) for member in business.staff]
-    prices.append(None if "price" in _given(service, language) else service.price)
+    prices += [each.price for each in (service, *service.variants) if "price" not in _given(each, language)]
     return any(_WORD.search(price) for price in prices if price)
