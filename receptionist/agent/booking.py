@@ -294,7 +294,7 @@ def _check_who_may_book(scene: Scene, task: BookTask) -> Reply | None:
 
 def _read_back(scene: Scene, task: BookTask, visit: Visit) -> Reply:
     caller, business, guests = scene.state.caller, scene.business, party.people(scene, task)
-    stand_in = f"Caller ending {scene.phone[-4:]}" if scene.phone else "Unnamed caller"
+    stand_in = scene.words("caller_ending", digits=scene.phone[-4:]) if scene.phone else "Unnamed caller"
     customer = CustomerDetails(
         name=guests[0].name or stand_in,
         phone=scene.phone,

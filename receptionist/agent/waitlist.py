@@ -81,7 +81,7 @@ def advance(scene: Scene, task: BookTask) -> Reply | None:
     intake.read_back(scene, task)
     if scene.phone != scene.tools.actor.phone:
         scene.say("read_phone", phone=scene.phone)
-    customer = CustomerDetails(name=name or f"Caller ending {scene.phone[-4:]}", phone=scene.phone)
+    customer = CustomerDetails(name=name or scene.words("caller_ending", digits=scene.phone[-4:]), phone=scene.phone)
     return _ask_consent(scene, entries.JoinWaitlist(customer=customer, wish=wish), "ask_confirm")
 
 
