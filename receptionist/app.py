@@ -28,13 +28,14 @@ from receptionist.jobs.announcing import wire_announcements
 from receptionist.jobs.awaited_reads import ConfirmAfterRead
 from receptionist.jobs.calendars.keeper import CalendarKeeper
 from receptionist.jobs.calendars.queueing import MirrorChanges
-from receptionist.jobs.composing import BookingNotices, Composer
+from receptionist.jobs.composing import BookingNotices, Composer, on_my_way
 from receptionist.jobs.heartbeat import Heartbeat
 from receptionist.jobs.housekeeping import finish_erasures, housekeeping
 from receptionist.jobs.inbox_closing import QUESTIONS, CloseAnsweredQuestions, close_settled_items, look_for_answers
 from receptionist.jobs.missed_texts import MissedTexts
 from receptionist.jobs.online_texts import BookingPageLink, compose_code
 from receptionist.jobs.periodic import Periodic
+from receptionist.jobs.recalling import compose_recall
 from receptionist.jobs.reminding import Reminders, Replanning
 from receptionist.jobs.texting import TextHandler
 from receptionist.jobs.waitlist import WaitlistHandler, compose_offer
@@ -59,8 +60,10 @@ from receptionist.tools import displacement, reminders, requests
 from receptionist.tools.business_file import settle_business
 from receptionist.tools.customer_records import erase_again
 from receptionist.tools.deliveries import tell_staff_of_failure
+from receptionist.tools.house_calls import ON_MY_WAY
 from receptionist.tools.notifying import Notice, record_consent, text_the_customer
 from receptionist.tools.online_booking import CODE_NOTICE, LINK_NOTICE
+from receptionist.tools.recalls import RECALL
 from receptionist.tools.waitlist_offers import OFFER_NOTICE, FollowTakenOffers, note_freed_time
 from receptionist.web import api, health, metrics, pages
 from receptionist.web.api import description
@@ -111,7 +114,7 @@ def build_core(
     handlers[reminders.REPLAN] = Replanning(database)
     handlers[requests.AWAITED_READ] = ConfirmAfterRead(database, current)
     handlers[ERASURE] = partial(finish_erasures, settings, database)
-    composers[OFFER_NOTICE] = compose_offer
+    composers |= {OFFER_NOTICE: compose_offer, ON_MY_WAY: on_my_way, RECALL: compose_recall}
     composers |= {CODE_NOTICE: compose_code, LINK_NOTICE: BookingPageLink(settings.public_url)}
     handlers["waitlist"] = WaitlistHandler(database, current, texts_are_sent=sms is not None)
     database.subscribers += [note_freed_time, FollowTakenOffers(current)]
@@ -135,7 +138,7 @@ def build_core(
     erase_again(database, current(), backup_folder(database, settings.backup_folder))
     conversations = Conversations(database, current, texts_are_sent=sms is not None, llm=llm)
     missed = MissedTexts(database, current, sms.received) if isinstance(sms, TwilioSms) else None
-    chores = housekeeping(settings, database, missed)
+    chores = housekeeping(settings, database, missed, current if sms else None)
     return Core(settings, database, current, conversations, worker, llm, calendars, chores, sms is not None)
 
 

@@ -239,6 +239,24 @@ class Business(Section):
         listed = next((service for service in self.services if service.id == service_id), None)
         return listed or composed(self.services, service_id)
 
+    @property
+    def takes_addresses(self) -> bool:
+        return any(each.at_customer or each.lead_only for each in self.services)
+
+    @property
+    def has_recalls(self) -> bool:
+        return any(each.recall_weeks or each.recall_months for each in self.services)
+
+    def with_variants(self) -> list[Service]:
+        """Each service, and after it each of its variants."""
+        keys = (str(Key(s.id, variant)) for s in self.services for variant in (None, *(v.id for v in s.variants)))
+        return list(filter(None, map(self.service, keys)))
+
+    def is_away(self, service_id: str) -> bool:
+        """Whether a booking's address is where its work is done. One that has outlived its service keeps it."""
+        service = self.service(service_id)
+        return service is None or service.at_customer or service.lead_only
+
     def price_of(self, service_id: str, staff_id: str | None = None) -> str | None:
         service = composed(self.services, service_id, self.member(staff_id or ""))
         return service.price if service else None

@@ -7,7 +7,7 @@ from importlib.resources import files
 from receptionist.business.document import Business
 from receptionist.business.loading import parse_business
 
-KINDS = ("salon", "clinic", "repair", "studio")
+KINDS = ("salon", "clinic", "repair", "studio", "groomer", "plumber")
 WHOLE_TEAM = "our team"  # the one staff member of a business that has named nobody
 PLAIN_ADVICE = "I'm treating this as urgent."
 

@@ -30,14 +30,14 @@ _QUESTIONS = {
 def init(
     *,
     kind: Annotated[
-        str | None, typer.Option(help="The template: salon (the default), clinic, repair or studio.")
+        str | None, typer.Option(help="The template: salon (the default), clinic, repair, studio, groomer or plumber.")
     ] = None,
     name: Annotated[str | None, typer.Option(help="What the business is called.")] = None,
     timezone: Annotated[str | None, typer.Option(help="Such as America/Chicago.")] = None,
     country: Annotated[str | None, typer.Option(help="Two letters, such as US or GB.")] = None,
     address: Annotated[str | None, typer.Option(help="Told to callers who ask.")] = None,
     transfer_to: Annotated[str | None, typer.Option(help="The number for callers who ask for a person.")] = None,
-    on_call: Annotated[str | None, typer.Option(help="The number for urgent calls (clinic and repair).")] = None,
+    on_call: Annotated[str | None, typer.Option(help="The number for urgent calls (clinic, repair, plumber).")] = None,
     hours: Annotated[str | None, typer.Option(help='Such as "Mon-Fri 9am-5pm, Sat 10am-2pm".')] = None,
     env_only: Annotated[
         bool, typer.Option("--env-only", help="Leave the business to `serve` and the browser.")

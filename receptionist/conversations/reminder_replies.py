@@ -34,7 +34,7 @@ def offer_to_change(scene: Scene, question: OpenQuestion) -> Reply | None:
         booking.acknowledged_at = None
     scene.drop_task()
     staff = scene.staff_names([booking.staff for booking in visit])
-    scene.say("have_booking", what=scene.describe(visit), staff=staff, start=scene.wall(visit[0].start_at))
+    scene.say("have_booking", what=scene.describe(visit), staff=staff, start=scene.promised(visit[0]))
     scene.say("reply.move_or_cancel")  # by key, because the word "cancel" on its own would unsubscribe them
     reply = scene.state.last_reply = scene.ask(Asked.OPEN, None)
     scene.state.paused = None

@@ -10,7 +10,7 @@ from receptionist.agent.questions import answer_all
 from receptionist.agent.reply import Phrase, Reply, phrase
 from receptionist.agent.scene import Scene
 from receptionist.agent.state import State
-from receptionist.conversations import opting_out, reminder_replies
+from receptionist.conversations import opting_out, recall_replies, reminder_replies
 from receptionist.conversations.answers import Answer, key_in_words
 from receptionist.conversations.texts import Heard
 from receptionist.conversations.turn import Turn
@@ -23,6 +23,7 @@ from receptionist.store.tables import Conversation
 from receptionist.tools import open_questions, waitlist
 from receptionist.tools.alerting import URGENT, answer_alert
 from receptionist.tools.context import ToolContext
+from receptionist.tools.recalls import RECALL
 from receptionist.tools.reminders import ACKNOWLEDGED, REMINDER
 from receptionist.tools.waitlist_offers import answer_offer
 
@@ -106,6 +107,8 @@ def _answer(questions: Sequence[OpenQuestion], answer: Answer, scene: Scene) -> 
     if scene.state.asked == Asked.SERVICE and any(question.kind == waitlist.KIND for question in questions):
         scene.drop_task()  # it began as a try at taking the offer
     for question in questions:
+        if question.kind == RECALL:
+            return recall_replies.answer(scene, question, accepted)
         if question.kind not in (REMINDER, ACKNOWLEDGED):
             open_questions.withdraw(scene.tools.work, question.kind, question.subject_id)
             told.append(phrase("owner_text", text=ANSWERERS[question.kind](scene.tools, question.subject_id, accepted)))

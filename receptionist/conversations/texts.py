@@ -21,6 +21,7 @@ from receptionist.store.tables import Conversation, InboxItem, PhoneLine, TurnRe
 from receptionist.store.waitlist_tables import WaitlistOffer
 from receptionist.tools import deliveries, inbox, notifying, open_questions, reminders, text_budgets
 from receptionist.tools.card_numbers import without_cards
+from receptionist.tools.recalls import RECALL
 
 REMEMBERED_FOR = timedelta(days=14)  # the id of each inbound text
 _LONGEST_NOTE = 3500
@@ -57,7 +58,7 @@ def hear(database: Database, business: Business, phone: str, body: str, is_late:
 
 def _time_put_to_them(work: UnitOfWork, question: OpenQuestion) -> datetime | None:
     subject = work.session.get(WaitlistOffer, question.subject_id) or work.session.get(Booking, question.subject_id)
-    return subject.start_at if subject else None
+    return subject.start_at if subject and question.kind != RECALL else None
 
 
 def needs_no_reply(work: UnitOfWork, phone: str, heard: Heard, message_id: str) -> bool:

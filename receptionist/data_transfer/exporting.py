@@ -25,6 +25,7 @@ def customers_csv(database: Database) -> bytes:
 
 def bookings_csv(database: Database, business: Business) -> bytes:
     header = "name phone email service staff date time minutes status notes reference source seats".split()  # noqa: SIM905
+    header += ["price", "job address"]
     return _csv(header, _bookings(database, business))
 
 
@@ -63,6 +64,7 @@ def _bookings(database: Database, business: Business) -> Iterator[Sequence[str |
                 *(f"{start:%Y-%m-%d}", f"{start:%H:%M:%S%z}" if happens_twice else f"{start:%H:%M}"),
                 str((booking.end_at - booking.start_at) // timedelta(minutes=1)),
                 *(booking.status, booking.notes, booking.reference, booking.source),
+                *(booking.price, booking.address),
                 str(booking.seats) if booking.session_id else None,
             )
         query = everything.where(tuple_(*order) > (page[-1][0].start_at, page[-1][0].id))

@@ -86,10 +86,16 @@ class Names:
         return next((tier[key_of(text)] for tier in self._tiers if key_of(text) in tier), set())
 
 
+def _every_form(business: Business) -> list[Service]:
+    """Also "Full groom (Large) + Nail trim", as the export writes it. An alias means the service alone."""
+    forms = filter(None, map(business.service, business.rules.services))
+    return [each if each in business.services else each.model_copy(update={"aliases": ()}) for each in forms]
+
+
 class Vocabulary:
     def __init__(self, business: Business) -> None:
         self.country = business.country
-        self.services, self.staff = Names(business.services), Names(business.staff)
+        self.services, self.staff = Names(_every_form(business)), Names(business.staff)
 
     def candidates(self, kind: str, word: str) -> set[str]:
         if kind == "status":

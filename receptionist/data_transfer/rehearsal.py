@@ -68,14 +68,28 @@ class Rehearsal:
             remark = Refused(found.reason).message if isinstance(found, Refusal) and found.reason != "taken" else ""
         if isinstance(found, Refusal):
             found = self._first_fit(wants, entry.start, override=True)
-        if isinstance(found, Refusal):  # the other book may have left no time for cleaning up
-            bare = [replace(want, shape=replace(want.shape, buffer_minutes=0)) for want in wants if want.shape]
+        if isinstance(found, Refusal):  # the other book may have left no time for travel or cleaning up
+            bare = [
+                replace(want, shape=replace(want.shape, buffer_minutes=0, travel_minutes=0))
+                for want in wants
+                if want.shape
+            ]
             found = self._first_fit(bare, entry.start, override=True)
         if isinstance(found, Refusal):
             raise RowError(_WHY.get(found.reason) or Refused(found.reason).message)
         for claim in found.claims():
             self._claim(claim)
-        return found, remark if entry.start > self._now else ""
+        return found, remark or self._gap_in(entry) if entry.start > self._now else ""
+
+    def _gap_in(self, entry: ImportBooking) -> str:
+        service = self._business.service(entry.service)
+        if service and service.variants and not entry.minutes:
+            return f"It names no size or kind and has no length, so it is given {service.minutes} minutes."
+        return (
+            "It is at the customer's address, but has none."
+            if service and service.at_customer and not entry.address
+            else ""
+        )
 
     def _seat(self, entry: ImportBooking) -> Slot:
         slot, new = self._seating.seat(entry)

@@ -106,8 +106,14 @@ class RowReader:
             | {"customer": customer, "notes": notes, "start": start, "status": status.target}
             | {"minutes": _minutes(self._cell(record, "minutes"), start, end)}
             | {"seats": int(seats) if len(seats) < 5 and seats.isdecimal() else seats}
+            | {"address": self._job_address(record, service.target)}
             | {"outside_id": self._cell(record, "outside_id")[:100] or None}
         )
+
+    def _job_address(self, record: Record, service_id: str | None) -> str | None:
+        service = self.matcher.business.service(service_id or "")
+        lines = (line for cell in self._cells(record, "address") for line in cell.splitlines())
+        return (", ".join(lines)[:200] or None) if service and service.at_customer else None
 
     def _status(self, record: Record) -> str:
         """A yes-or-no column outranks the status. Any other word in it is left for the owner to match."""

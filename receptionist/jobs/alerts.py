@@ -19,6 +19,8 @@ from receptionist.tools.alerting import is_urgent
 # By kind of inbox item. "text_failed" must stay out: an alert that failed would raise another.
 _TOPICS_AND_SUBJECTS = {
     "message": ("messages", "New message"),
+    "lead": ("messages", "New lead"),
+    "incomplete": ("messages", "A booking lacks a detail"),
     "gave_up": ("messages", "A caller needs a call back"),
     "urgent": ("messages", "Call"),
     "emergency": ("messages", "Emergency call"),
@@ -120,7 +122,8 @@ def write_item_alert(work: UnitOfWork, business: Business, payload: dict[str, An
     if booking:
         words.append(f"{what_and_who(business, booking)}, {written_when(business, booking.start_at)}.")
     if item.kind in _TROUBLE or not business.privacy.discreet:
-        words.append(item.text)
+        about = filter(None, (item.service and business.service_name(item.service), item.address))
+        words += [*(f"{each}." for each in about), item.text]
     subject = _TROUBLE.get(item.kind) or _TOPICS_AND_SUBJECTS[item.kind][1]
     if is_urgent(item):
         again = ", still not taken" if payload.get("round") else ""
@@ -152,7 +155,7 @@ def _more_may_follow(work: UnitOfWork, item: InboxItem) -> bool:
     conversation = _conversation_of(work, item)
     if conversation is None or conversation.ended_at or work.now >= item.created_at + _LONGEST_WAIT:
         return False
-    if item.kind == "message" and work.now < conversation.updated_at + _STILL_TALKING:
+    if item.kind in ("message", "lead") and work.now < conversation.updated_at + _STILL_TALKING:
         return True
     return not (item.phone or item.email) and work.now < item.created_at + _WAIT_FOR_CONTACT
 

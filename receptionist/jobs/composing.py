@@ -6,9 +6,10 @@ from datetime import timedelta
 
 from sqlmodel import col, select
 
+from calendar_core.tables import Booking
 from receptionist.business import Business
 from receptionist.jobs.worker import Outcome
-from receptionist.notifications.texts import booking_text
+from receptionist.notifications.texts import booking_text, text_of
 from receptionist.store import links, people
 from receptionist.store.database import UnitOfWork
 from receptionist.store.delivery_tables import Delivery
@@ -17,6 +18,7 @@ from receptionist.tools import account_faults, deliveries
 from receptionist.tools.notifying import still_to_tell
 from receptionist.tools.text_budgets import Purpose
 
+_ON_MY_WAY_IS_FRESH_FOR = timedelta(minutes=10)
 _REPLY_IS_FRESH_FOR = timedelta(hours=1)
 
 
@@ -48,6 +50,20 @@ class BookingNotices:
         link = links.address_of(work, self.public_url, first.id)
         theirs = people.as_told_to(work, business, customer)
         return Text(customer.phone, booking_text(theirs, row.payload["notice"], bookings, link), first.id)
+
+
+def on_my_way(work: UnitOfWork, business: Business, row: OutboxRow) -> Text | Outcome:
+    booking, minutes = work.session.get_one(Booking, row.payload["job"]), row.payload["minutes"]
+    customer = people.customer_of(work, booking)
+    if customer is None or customer.phone is None or booking.status != "confirmed":
+        return Outcome("dropped", "The booking has changed since")
+    if work.now - row.created_at > _ON_MY_WAY_IS_FRESH_FOR:
+        return Outcome("dead", "It is too late to say that you are on your way")
+    theirs = people.as_told_to(work, business, customer)
+    key = "text.on_my_way_in" if minutes else "text.on_my_way"
+    return Text(
+        customer.phone, text_of(theirs, key, staff=theirs.staff_name(booking.staff), minutes=minutes), booking.id
+    )
 
 
 def reply_again(work: UnitOfWork, business: Business, row: OutboxRow) -> Text | Outcome:

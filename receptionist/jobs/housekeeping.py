@@ -4,9 +4,11 @@ from collections.abc import Callable
 from functools import partial
 from itertools import count
 
+from receptionist.business import Business
 from receptionist.jobs.backing_up import ScheduledBackups
 from receptionist.jobs.missed_texts import MissedTexts
 from receptionist.jobs.periodic import Periodic
+from receptionist.jobs.recalling import look_for_recalls
 from receptionist.jobs.worker import Outcome
 from receptionist.settings import Settings
 from receptionist.store import erasure
@@ -18,11 +20,19 @@ from receptionist.store.tables import OutboxRow
 _MINUTE = 60
 
 
-def housekeeping(settings: Settings, database: Database, missed: MissedTexts | None = None) -> list[Periodic]:
+def housekeeping(
+    settings: Settings,
+    database: Database,
+    missed: MissedTexts | None = None,
+    business: Callable[[], Business] | None = None,
+) -> list[Periodic]:
+    """`business` is given only where texts can be sent."""
     jobs = [_every(60, "retention", partial(clear_out, database, settings.transcript_days))]
     if settings.backup_hours:
         backups = ScheduledBackups(database, settings.backup_folder, settings.backup_hours, settings.backups_kept)
         jobs.append(_every(1, "backup", backups.run_if_due))
+    if business:
+        jobs.append(_every(60, "recalls", partial(look_for_recalls, database, business)))
     if missed:
         jobs.append(_every(10, "missed-texts", missed.catch_up))
     return jobs

@@ -11,6 +11,7 @@ from sqlmodel import col, func, select
 from calendar_core.tables import LIVE_STATUSES, Booking
 from receptionist.business import Business
 from receptionist.events import BusinessChanged, Event
+from receptionist.jobs.day_in_review import review
 from receptionist.jobs.staff_notices import StaffNotice, queue_for_staff
 from receptionist.jobs.worker import Outcome
 from receptionist.language.phrasing import words_of
@@ -61,23 +62,33 @@ def write_summary(work: UnitOfWork, business: Business, payload: dict[str, Any])
     live = select(Booking).where(*that_day, col(Booking.status).in_(LIVE_STATUSES))
     bookings = work.session.exec(live.order_by(col(Booking.start_at), col(Booking.staff))).all()
     waiting = work.session.exec(select(func.count()).where(col(InboxItem.done_at).is_(None))).one()
-    if not bookings and not waiting:
+    until = _due(business, day) or work.now
+    did = review(work, business, _due(business, day - timedelta(days=1)) or until - timedelta(days=1), until)
+    if not (bookings or waiting or did.words):
         return Outcome("dropped", "There is nothing to report")
     words = [f"{len(bookings) or 'No'} appointment{'s' * (len(bookings) != 1)}"]
     if bookings:
         words[0] += f", the first at {_clock_time(business, bookings[0])}"
     if waiting:
         words.append(f"{waiting} waiting in the inbox")
+    if did.words:
+        words.append(did.words)
     if bookings and len(business.staff) > 1:
         each = Counter(business.staff_name(booking.staff) for booking in bookings)
         words.append(", ".join(f"{name} {count}" for name, count in each.items()))
     lines = "\n".join(_line(business, booking) for booking in bookings)
-    return StaffNotice(words_of(business).format_field(day, "day"), ". ".join(words) + ".", "/calendar", lines)
+    return StaffNotice(
+        words_of(business).format_field(day, "day"),
+        ". ".join(words) + ".",
+        "/calendar",
+        "\n\n".join(filter(None, (lines, did.more))),
+    )
 
 
 def _line(business: Business, booking: Booking) -> str:
+    place = f", at {booking.address}" if booking.address and not business.privacy.discreet else ""
     note = " (needs approval)" if booking.status == "requested" else " (confirmed)" if booking.acknowledged_at else ""
-    return f"{_clock_time(business, booking)}  {what_and_who(business, booking)}{note}"
+    return f"{_clock_time(business, booking)}  {what_and_who(business, booking)}{place}{note}"
 
 
 def _clock_time(business: Business, booking: Booking) -> str:

@@ -10,6 +10,7 @@ import httpx
 
 from calendar_core.tables import Booking, new_id
 from receptionist.business import Business
+from receptionist.business.variants import Key
 from receptionist.events import Approved, Booked, BookingEvent, Cancelled, Declined, Event, Marked, Moved, MoveDeclined
 from receptionist.jobs.worker import Outcome
 from receptionist.notifications.webhooks import WebhookSender
@@ -45,6 +46,9 @@ class Webhooks:
         data |= {"start": self._local(booking.start_at), "end": self._local(booking.end_at)}
         data |= {"visit_id": booking.visit_id, "series_id": booking.series_id}
         data |= {"session_id": booking.session_id, "seats": booking.seats}
+        key = Key.of(booking.service)
+        data |= {"service": key.service, "variant": key.variant, "add_ons": list(key.add_ons), "price": booking.price}
+        data["arrival_window_minutes"] = booking.window_minutes
         if isinstance(event, Moved):
             data["previous"] = {"start": self._local(event.old_start), "staff": event.old_staff}
         payload = {"type": _TYPES[type(event)], "timestamp": self._local(work.now), "data": data}
@@ -66,9 +70,9 @@ class Webhooks:
             booking = work.session.get_one(Booking, row.payload["data"]["id"])
             customer = people.customer_of(work, booking)
         who = {"name": booking.name, "phone": customer and customer.phone, "email": customer and customer.email}
-        data, privacy = row.payload["data"] | {"customer": who}, self.business().privacy
+        data, privacy = row.payload["data"] | {"customer": who, "address": booking.address}, self.business().privacy
         if privacy.discreet and not privacy.webhook_names_service:
-            data["service"] = None
+            data |= {"service": None, "variant": None, "add_ons": [], "price": None}
         return json.dumps(row.payload | {"data": data}, separators=(",", ":"))
 
     def _local(self, instant: datetime) -> str:

@@ -6,11 +6,14 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from calendar_core.recurrence import MAX_RULE_LENGTH
+from receptionist.business.places import StreetAddress
 from receptionist.business.values import E164, Id, PersonName
 from receptionist.language.meaning import Scope
 
 Action = Literal["block", "book", "move", "cancel", "agenda", "free_times"]
-Question = Literal["action", "service", "customer", "staff", "day", "time", "rule", "which", "change"]
+Question = Literal[
+    "variant", "address", "action", "service", "customer", "staff", "day", "time", "rule", "which", "change"
+]
 QUERIES: tuple[Action, ...] = ("agenda", "free_times")
 USUAL_MINUTES = 30  # of a meeting that is given no length
 
@@ -35,6 +38,9 @@ class StaffRequest(BaseModel):
     customer: PersonName | None = Field(None, description="The customer's name, as staff wrote it")
     phone: E164 | None = Field(None, description="The customer's number, in E.164")
     service: Id | None = Field(None, description="A service's id")
+    variant: Id | None = None
+    add_ons: tuple[Id, ...] = ()
+    address: StreetAddress | None = None
     staff: tuple[Id, ...] = Field((), max_length=50, description="Staff ids. Leave out for everyone or anyone")
     seats: int | None = Field(None, ge=1, le=500, description="How many seats in a class, if more than one")
     day: Day | None = Field(None, description="YYYY-MM-DD. With a rule, the day from which it runs")

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from calendar_core.tables import Booking
 from receptionist.business import Business
-from receptionist.language.phrasing import words_of
+from receptionist.language.phrasing import with_window, words_of
 from receptionist.notifications.ics import booking_ics
 from receptionist.notifications.mail import Mail
 
@@ -15,7 +15,8 @@ def booking_letter(business: Business, to: str, notice: str, bookings: Sequence[
     paragraphs = [
         words(f"letter.{notice}", business=business.name),
         *(
-            f"{written_when(business, each.start_at)}\n{what_and_who(business, each)}\n"
+            f"{promised_when(business, each)}\n{what_and_who(business, each)}\n"
+            + _particulars(business, each)
             + words("letter.reference", reference=each.reference)
             for each in bookings
         ),
@@ -24,7 +25,7 @@ def booking_letter(business: Business, to: str, notice: str, bookings: Sequence[
     ]
     return Mail(
         to,
-        f"{words(f'subject.{notice}')}: {business.name}, {written_when(business, bookings[0].start_at)}",
+        f"{words(f'subject.{notice}')}: {business.name}, {promised_when(business, bookings[0])}",
         "\n\n".join(filter(None, paragraphs)),
         booking_ics(business, bookings),
     )
@@ -32,6 +33,23 @@ def booking_letter(business: Business, to: str, notice: str, bookings: Sequence[
 
 def written_when(business: Business, instant: datetime) -> str:
     return words_of(business).format_field(instant, "when")
+
+
+def promised(business: Business, booking: Booking) -> datetime | str:
+    """Its start or its arrival window, as a value for a wording."""
+    return with_window(booking.start_at.astimezone(business.zone), booking.window_minutes)
+
+
+def promised_when(business: Business, booking: Booking) -> str:
+    return words_of(business).format_field(promised(business, booking), "when")
+
+
+def _particulars(business: Business, booking: Booking) -> str:
+    return (
+        f"{words_of(business)('letter.at', address=booking.address)}\n"
+        if booking.address and business.is_away(booking.service)
+        else ""
+    )
 
 
 def what_and_who(business: Business, booking: Booking) -> str:

@@ -7,8 +7,9 @@ from functools import reduce
 from calendar_core.tables import Booking
 from receptionist.business import Business
 from receptionist.business.messaging import PLACEHOLDER
-from receptionist.language.phrasing import Words, words_of
+from receptionist.language.phrasing import Words, with_window, words_of
 from receptionist.notifications.gsm import in_fewest_segments, plain_punctuation, segments
+from receptionist.notifications.letters import promised
 
 MAX_SEGMENTS = 2
 
@@ -20,7 +21,7 @@ def text_of(business: Business, key: str, /, **values: object) -> str:
 
 def booking_text(business: Business, notice: str, bookings: Sequence[Booking], link: str = "") -> str:
     """The owner's wording if it fits two segments; else with shorter details; else only the business and the time."""
-    words, start = words_of(business), bookings[0].start_at
+    words, start = words_of(business), promised(business, bookings[0])
     template = business.texts.own(notice) or words.template(f"texts.{notice}")
     more = len({business.rules.local_date(booking.start_at) for booking in bookings}) - 1
 
@@ -53,9 +54,20 @@ def offer_text(
 ) -> str:
     """Of a time that the waitlist is holding for them."""
     words = words_of(business)
-    values = {"business": business.name, "name": name, "start": start, "until": until}
+    values = {
+        "business": business.name,
+        "name": name,
+        "start": promised_for(business, services[0], start),
+        "until": until,
+    }
     values |= {"service": _what(business, services), "staff": _joined(words, map(business.staff_name, staff))}
     return _first_that_fits(words, [words("offer.full", **values), words("offer.brief", **values)])
+
+
+def promised_for(business: Business, service_id: str, start: datetime) -> datetime | str:
+    """For a time that is not booked yet."""
+    service = business.service(service_id)
+    return with_window(start.astimezone(business.zone), service.arrival_window_minutes if service else 0)
 
 
 def _first_that_fits(words: Words, choices: Sequence[str]) -> str:

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from calendar_core.slots import Want
 from calendar_core.tables import Booking
 from receptionist.language.staff_request import StaffRequest
-from receptionist.staff_assistant import classes, finding, timing, words
+from receptionist.staff_assistant import classes, finding, particulars, timing, words
 from receptionist.staff_assistant.answer import Occurrence
 from receptionist.staff_assistant.outcomes import Ask, Outcome, Plan, Told
 from receptionist.tools import series
@@ -20,7 +20,7 @@ OVERRIDING = "This ignores opening hours, notice and blocked time."
 def service_for(context: ToolContext, request: StaffRequest) -> str | Ask:
     services = context.business.services
     if request.service or len(services) == 1:
-        return request.service or services[0].id
+        return particulars.service_key(context.business, request.service or services[0].id, request)
     return Ask("service", f"Which service: {words.joined((each.name for each in services), 'or')}?")
 
 
@@ -40,6 +40,8 @@ def plan_booking(context: ToolContext, request: StaffRequest) -> Outcome:
     start = timing.first_start(context, request, request.time)
     if isinstance(start, Ask):
         return start
+    if question := particulars.still_to_ask(context.business, service, request):
+        return question
     details, is_on_file = customer
     first = BookAppointment(
         service=service,
@@ -47,6 +49,7 @@ def plan_booking(context: ToolContext, request: StaffRequest) -> Outcome:
         staff=next(iter(request.staff), None),
         seats=request.seats or 1,
         customer=details,
+        address=request.address if context.business.is_away(service) else None,
         override=request.override,
         notify=request.notify,
     )
@@ -75,7 +78,7 @@ def plan_booking(context: ToolContext, request: StaffRequest) -> Outcome:
             lines.append(
                 f"{details.name} is a new customer{'' if details.phone else ' with no number, so gets no text'}."
             )
-        lines += special_terms(request)
+        lines += [f"At {first.address}."] * bool(first.address) + special_terms(request)
     skip = tuple(each.start.astimezone(UTC) for each in planned if each not in free)
     arguments = series.BookSeries(first=first, rule=request.rule, skip=skip) if request.rule else first
     return Plan("\n".join(lines), arguments, found, is_possible=bool(free))

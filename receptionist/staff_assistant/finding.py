@@ -7,6 +7,7 @@ from typing import TypeVar
 from sqlmodel import col, select
 
 from calendar_core.tables import LIVE_STATUSES, Block, Booking
+from receptionist.business.variants import is_part_of
 from receptionist.language.en.staff import words_of
 from receptionist.language.phrasing import written_phone
 from receptionist.language.staff_request import StaffRequest
@@ -93,9 +94,8 @@ def _bookings(context: ToolContext, request: StaffRequest) -> list[Booking]:
         query = query.where(Booking.start_at < context.business.rules.instant(request.from_day, 24 * 60))
     visits: dict[str, Booking] = {}
     for each in context.work.session.exec(query.order_by(col(Booking.start_at), col(Booking.id))):
-        if _is_meant(context, request, each.start_at, each.end_at, each.staff) and request.service in (
-            None,
-            each.service,
+        if _is_meant(context, request, each.start_at, each.end_at, each.staff) and (
+            request.service is None or is_part_of(each.service, request.service)
         ):
             visits.setdefault(each.visit_id or each.id, each)
     return list(visits.values())

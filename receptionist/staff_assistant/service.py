@@ -17,7 +17,7 @@ from receptionist.language.staff_request import QUERIES, Draft, StaffRequest
 from receptionist.llm.interface import Client
 from receptionist.monitoring.context import InConversation
 from receptionist.monitoring.tracing import turn_span
-from receptionist.staff_assistant import classes
+from receptionist.staff_assistant import classes, particulars
 from receptionist.staff_assistant.answer import Answer, AssistantError, Exchange, Proposed
 from receptionist.staff_assistant.model_loop import ModelLoop
 from receptionist.staff_assistant.outcomes import Ask, Outcome, Plan, Told
@@ -63,7 +63,9 @@ class StaffAssistant:
             if proposal and proposal.action == read_request(text, heard, None).action == "cancel":
                 return say(Told("That could mean the appointment or this proposal."), draft, waiting)
             return say(Told(f"I dropped that request. {_UNCHANGED}"))
-        by_rules = read_request(text, heard, draft)
+        rest, lifted = particulars.lift(text, business, draft)
+        by_rules = draft.request if draft and lifted and not rest else read_request(rest, heard, draft)
+        by_rules = by_rules.model_copy(update=lifted)
         verdict = _verdict(text, heard, by_rules, draft)
         if verdict == "yes" and proposal:
             return self.decide(proposal.id, approved=True)
@@ -75,6 +77,7 @@ class StaffAssistant:
         request = by_rules
         if self._llm:
             request = ModelLoop(self._llm, business, preview).read(text, earlier, draft, heard.now, by_rules)
+            request = request.model_copy(update=by_rules.model_dump(include={"variant", "add_ons", "address"}))
         if draft and draft.request.action not in (None, *QUERIES) and request.action in QUERIES:
             return say(preview(request), draft, waiting)
         with self._database.write() as work:

@@ -57,6 +57,8 @@ def edit_customer(context: ToolContext, arguments: EditCustomer) -> Customer | R
             corrections.cut_ties(context.work, customer, arguments.phone)
     if arguments.phone and (arguments.name, arguments.phone) != (customer.name, customer.phone):
         customer.owns_phone = people.owner_of(context.work, arguments.phone) in (None, customer)
+    if arguments.phone != customer.phone:
+        customer.recalls_agreed_at = None  # it was given for that number
     waiting = waitlist.entries_of(context.work, customer)
     customer.sqlmodel_update(arguments.model_dump(exclude={"customer_id", "old_phone_was_theirs", "language"}))
     customer.language = arguments.language or customer.language
@@ -84,6 +86,8 @@ def merge_customers(context: ToolContext, arguments: MergeCustomers) -> Customer
         kept.owns_phone |= duplicate.owns_phone
     kept.email, kept.language = kept.email or duplicate.email, kept.language or duplicate.language
     kept.notes = "\n".join(dict.fromkeys(filter(None, (kept.notes, duplicate.notes))))
+    if kept.phone == duplicate.phone:
+        kept.recalls_agreed_at = kept.recalls_agreed_at or duplicate.recalls_agreed_at
     kept.created_at = min(kept.created_at, duplicate.created_at)
     session = context.work.session
     session.exec(
@@ -152,6 +156,7 @@ def export_customer(context: ToolContext, arguments: OneCustomer) -> dict[str, A
     history = history_of(work, customer)
     line = work.session.get(PhoneLine, customer.phone) if customer.phone else None
     booking_fields = {"reference", "status", "start_at", "end_at", "source", "notes", "answers", "created_at"}
+    booking_fields |= {"price", "address"}
     turn_fields = {"caller_text", "reply_text", "created_at"}
     return {
         "business": business.name,
@@ -170,7 +175,7 @@ def export_customer(context: ToolContext, arguments: OneCustomer) -> dict[str, A
             for each in history.conversations
         ],
         "waitlist": [each.model_dump(include={"wish", "created_at"}) for each in waitlist.entries_of(work, customer)],
-        "messages": [each.model_dump(include={"kind", "text", "created_at"}) for each in history.inbox],
+        "messages": [each.model_dump(include={"kind", "text", "address", "created_at"}) for each in history.inbox],
     }
 
 

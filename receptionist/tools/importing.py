@@ -20,6 +20,7 @@ from calendar_core.diary import refusal_for
 from calendar_core.slots import Slot
 from calendar_core.tables import Booking, new_id
 from receptionist.business import Business
+from receptionist.business.places import StreetAddress
 from receptionist.events import Booked, CustomerChanged
 from receptionist.store import outbox
 from receptionist.store.import_tables import ImportedRecord
@@ -47,6 +48,7 @@ class ImportBooking(Arguments):
     seats: int = Field(1, ge=1, le=500)
     status: Status = "confirmed"
     notes: Note = ""
+    address: StreetAddress | None = None
     outside_id: str | None = None
 
     @property
@@ -159,6 +161,8 @@ class _Batch:
     def booking_values(self, row: Addition, entry: ImportBooking, identity: str) -> dict[str, Any]:
         customer = self._customer(row.person) or {"id": row.person.id, "name": row.person.name}
         values = {"id": identity, "status": entry.status, "notes": entry.notes, "created_at": self._now}
+        service = self._context.business.service(entry.service)
+        values |= {"address": entry.address, "window_minutes": service.arrival_window_minutes if service else 0}
         return values | {"customer_id": customer["id"], "name": customer["name"], "source": self._context.actor.source}
 
     def keep(self, row: Addition, booking_id: str) -> None:

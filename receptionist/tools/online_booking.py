@@ -17,6 +17,7 @@ from receptionist.tools import account_faults, deliveries, text_budgets
 from receptionist.tools.availability import HoldSlot, Part, hold_slot, release_hold
 from receptionist.tools.bookings import BookAppointment, book_appointment
 from receptionist.tools.context import ONLINE, UNPROVEN, Actor, Arguments, Id, Instant, Refused, ToolContext, tool
+from receptionist.tools.particulars import check_particulars
 from receptionist.tools.policy import check_services
 
 CODE_NOTICE, LINK_NOTICE = "booking_code", "booking_link"
@@ -68,6 +69,8 @@ def send_code(context: ToolContext, arguments: StartOnline) -> OnlineAttempt | R
     if phone is None or not deliveries.is_in_a_texted_country(context.business, phone):
         return Refused("not_textable")
     if refused := check_services(context, [wanted.service], says_returning=wanted.says_returning):
+        return refused
+    if refused := check_particulars(context, [wanted.service], wanted.address):
         return refused
     allowances = {
         f"online-codes-from:{arguments.visitor}": CODES_FOR_A_VISITOR,

@@ -38,7 +38,7 @@ def fill_in(business: Business, booking: Booking, address: str | None, quoted: s
     service = business.service(booking.service)
     booking.price = quoted or business.price_of(booking.service, booking.staff)
     booking.window_minutes = service.arrival_window_minutes if service else 0
-    booking.address = address if service and (service.at_customer or service.lead_only) else None
+    booking.address = address if business.is_away(booking.service) else booking.address
 
 
 def note_gaps(context: ToolContext, booking: Booking, phone: str | None) -> None:

@@ -22,6 +22,7 @@ from receptionist.events import (
     Settled,
 )
 from receptionist.language.phrasing import words_of
+from receptionist.notifications.letters import promised
 from receptionist.store import outbox, people
 from receptionist.store.business_tables import BusinessVersion
 from receptionist.store.database import UnitOfWork
@@ -169,4 +170,4 @@ def label_of(business: Business, first: Booking) -> str:
         "reply.label_unnamed" if business.privacy.discreet else "reply.label",
         business.service_name(first.service),
     )
-    return words_of(business)(key, name=first.name.split()[0], service=service, start=first.start_at)
+    return words_of(business)(key, name=first.name.split()[0], service=service, start=promised(business, first))

@@ -133,7 +133,12 @@ def add_service(context: ToolContext, arguments: AddService) -> list[Booking] | 
     if refused := check_particulars(context, [arguments.service], address, override=True):
         return refused
     calendar = context.diary.availability()
-    if last.address and want.staff[:1] == (last.staff,) and not calendar.check_wants([want]):
+    if (
+        last.address
+        and context.business.is_away(last.service)
+        and want.staff[:1] == (last.staff,)
+        and not calendar.check_wants([want])
+    ):
         want = calendar.without_travel(want, last.staff)
     entry = Entry(want, booking.name, booking.customer_id, booking.status)
     start = last.end_at + timedelta(minutes=last.buffer_minutes)

@@ -33,7 +33,7 @@ def language_context(business: Business, now: datetime) -> Context:
         variants=tuple(
             Term(f"{s.id}:{each.id}", _names(business, each)) for s in business.services for each in s.variants
         ),
-        takes_addresses=any(each.at_customer or each.lead_only for each in business.services),
+        takes_addresses=business.takes_addresses,
         business_name=business.name,
         faq=tuple(OwnerAnswer((entry.question, *entry.also_asked_as), entry.answer) for entry in business.faq),
         urgent=tuple(entry.phrases for entry in business.urgent),

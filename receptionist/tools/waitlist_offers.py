@@ -13,6 +13,7 @@ from calendar_core.slots import Refusal, Visit, Want
 from calendar_core.tables import LIVE_STATUSES, Booking, new_id
 from receptionist.business import Business
 from receptionist.events import Approved, Booked, Cancelled, Declined, Event, Moved
+from receptionist.notifications.letters import promised
 from receptionist.notifications.texts import text_of
 from receptionist.store import outbox, people
 from receptionist.store.database import UnitOfWork
@@ -116,8 +117,8 @@ def answer_offer(context: ToolContext, offer_id: str, accepted: bool) -> str:
         return text_of(theirs, "offer.gone", start=offer.start_at)
     waitlist.remove(context, [entry])
     if booked[0].status == "requested":
-        return text_of(theirs, "offer.requested", start=offer.start_at)
-    return text_of(theirs, "offer.booked", start=offer.start_at, reference=booked[0].reference)
+        return text_of(theirs, "offer.requested", start=promised(theirs, booked[0]))
+    return text_of(theirs, "offer.booked", start=promised(theirs, booked[0]), reference=booked[0].reference)
 
 
 def _suitable(context: ToolContext, entry: WaitlistEntry, opening: Opening) -> Iterator[tuple[Visit, datetime]]:

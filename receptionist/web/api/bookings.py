@@ -8,11 +8,14 @@ from pydantic import BaseModel, Field
 
 from calendar_core.constraints import Days
 from calendar_core.tables import Booking
+from receptionist.business import Business
+from receptionist.business.places import StreetAddress
 from receptionist.tools import bookings as tools
 from receptionist.tools.availability import MAX_VISIT_PARTS, CheckAvailability, Part, Seats, check_availability
 from receptionist.tools.classes import ChangeSeats, change_seats
 from receptionist.tools.context import Email, Id, Note, PersonName, Refused, ToolContext
 from receptionist.tools.customers import CustomerDetails
+from receptionist.tools.house_calls import OnMyWay, say_on_my_way
 from receptionist.tools.requests import DecideRequest, decide_request
 from receptionist.web.api.access import API_ACTOR
 from receptionist.web.api.errors import ApiError
@@ -27,6 +30,7 @@ from receptionist.web.api.shapes import (
     Status,
     bookings_out,
     phone_in,
+    service_in,
     slot_out,
 )
 from receptionist.web.backend import BackendDep
@@ -43,10 +47,25 @@ class CustomerIn(Body):
     email: Email | None = None
 
 
-class NextPartIn(Body):
+class ServiceIn(Body):
     service: Id
+    variant: Id | None = None
+    add_ons: list[Id] = Field([], max_length=6)
+
+    def key(self, business: Business) -> str:
+        return service_in(business, self.service, self.variant, self.add_ons)
+
+
+class NextPartIn(ServiceIn):
     staff: Id | None = None
     name: PersonName | None = None
+
+    def part(self, business: Business) -> tools.NextPart:
+        return tools.NextPart(service=self.key(business), staff=self.staff, name=self.name)
+
+
+class Arrival(Body):
+    minutes: int | None = Field(None, ge=1, le=240)
 
 
 class Decision(Body):
@@ -58,12 +77,12 @@ class SeatCount(Body):
     notify: bool = True
 
 
-class NewBooking(Body):
-    service: Id
+class NewBooking(ServiceIn):
     start: Start
     staff: Id | None = None
     seats: Seats = Field(1, exclude_if=lambda seats: seats == 1)  # so that an earlier idempotency key still matches
     customer: CustomerIn
+    address: StreetAddress | None = None
     then: list[NextPartIn] = Field([], max_length=MAX_VISIT_PARTS - 1)
     answers: dict[PersonName, Note] = Field({}, max_length=50)
     override: bool = False
@@ -128,12 +147,13 @@ def create_booking(backend: BackendDep, body: NewBooking, idempotency_key: Idemp
             name=body.customer.name, phone=phone_in(context.business, body.customer.phone), email=body.customer.email
         )
         arguments = tools.BookAppointment(
-            service=body.service,
+            service=body.key(context.business),
+            address=body.address,
             start=body.start,
             staff=body.staff,
             seats=body.seats,
             customer=customer,
-            then=tuple(tools.NextPart(**part.model_dump()) for part in body.then),
+            then=tuple(part.part(context.business) for part in body.then),
             answers=body.answers,
             override=body.override,
             notify=body.notify,
@@ -181,12 +201,22 @@ def decide(backend: BackendDep, booking_id: Id, body: Decision) -> BookingOut:
         return bookings_out(context, unless_refused(context, decided))[0]
 
 
+@router.post("/bookings/{booking_id}/on-my-way", status_code=202)
+def on_my_way(backend: BackendDep, booking_id: Id, body: Arrival) -> BookingOut:
+    """Text the customer of a job today that somebody has set out."""
+    with backend.writing(API_ACTOR) as context:
+        asked = OnMyWay(booking_id=booking_id, minutes=body.minutes)
+        return bookings_out(context, [unless_refused(context, say_on_my_way(context, asked))])[0]
+
+
 @router.get("/availability")
 def availability(
     backend: BackendDep,
     service: Id,
     day: Annotated[LocalDate, Query(alias="date")],
     staff: Id | None = None,
+    variant: Id | None = None,
+    add_ons: Annotated[list[Id] | None, Query(max_length=6)] = None,
     seats: Annotated[int | None, Query(ge=1, le=500)] = None,
     then: Annotated[list[Id] | None, Query(max_length=MAX_VISIT_PARTS - 1)] = None,
 ) -> Slots:
@@ -195,6 +225,7 @@ def availability(
         business, slots = context.business, []
         if business.service(service) is None:
             unless_refused(context, Refused("unknown_service"))
+        service = service_in(business, service, variant, add_ons or ())
         for person in [staff] if staff else [member.id for member in business.staff_for(service)]:
             parts = (Part(service=service, staff=(person,), seats=seats), *(Part(service=each) for each in then or ()))
             asked = CheckAvailability(parts=parts, days=Days.on(day), limit=500)

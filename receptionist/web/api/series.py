@@ -9,7 +9,7 @@ from sqlmodel import col, select
 
 from calendar_core.tables import Block, Booking
 from receptionist.tools import blocks, series
-from receptionist.tools.bookings import BookAppointment, NextPart
+from receptionist.tools.bookings import BookAppointment
 from receptionist.tools.context import Id, PersonName, Refused, ToolContext
 from receptionist.tools.customers import CustomerDetails
 from receptionist.web.api.access import API_ACTOR
@@ -180,9 +180,10 @@ def remove_block(backend: BackendDep, block_id: Id, scope: series.Scope = "one")
 def _series_in(context: ToolContext, body: NewSeries) -> series.BookSeries:
     phone = phone_in(context.business, body.customer.phone)
     first = BookAppointment(
-        **body.model_dump(exclude={"customer", "then", "rule", "skip"}),
+        **body.model_dump(exclude={"service", "variant", "add_ons", "customer", "then", "rule", "skip"}),
+        service=body.key(context.business),
         customer=CustomerDetails(name=body.customer.name, phone=phone, email=body.customer.email),
-        then=tuple(NextPart(**dict(part)) for part in body.then),
+        then=tuple(part.part(context.business) for part in body.then),
     )
     return series.BookSeries(first=first, rule=body.rule, skip=tuple(body.skip))
 

@@ -1,7 +1,7 @@
 """What the API takes and gives."""
 
 from collections.abc import Sequence
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, PlainSerializer
@@ -10,7 +10,8 @@ from sqlmodel import col, select
 from calendar_core.slots import Visit
 from calendar_core.tables import Booking
 from receptionist.business import Business
-from receptionist.business.values import to_e164
+from receptionist.business.values import suggestion, to_e164
+from receptionist.business.variants import Key
 from receptionist.store.tables import Customer
 from receptionist.tools.context import Instant, ToolContext
 from receptionist.web.api.errors import ApiError
@@ -46,6 +47,11 @@ class CustomerOut(BaseModel):
     email: str | None
 
 
+class WindowOut(BaseModel):
+    start: WithOffset
+    end: WithOffset
+
+
 class BookingOut(BaseModel):
     id: str
     reference: str
@@ -59,6 +65,11 @@ class BookingOut(BaseModel):
     answers: dict[str, str]
     visit_id: str | None
     series_id: str | None
+    variant: str | None
+    add_ons: list[str]
+    price: str | None  # as quoted
+    address: str | None
+    arrival_window: WindowOut | None
     session_id: str | None
     seats: int
 
@@ -80,6 +91,20 @@ def slot_out(business: Business, visit: Visit) -> SlotOut:
     return SlotOut(start=visit[0].start.astimezone(zone), end=visit[-1].end.astimezone(zone), staff=visit[0].staff)
 
 
+def service_in(business: Business, service_id: str, variant: str | None, add_ons: Sequence[str]) -> str:
+    """The key for a service in that variant and with those add-ons."""
+    if service := business.service(service_id):
+        for name, given, known in (
+            ("variant", [variant] if variant else [], [each.id for each in service.variants]),
+            ("add_ons", add_ons, service.add_ons),
+        ):
+            if unknown := [each for each in given if each not in known]:
+                raise ApiError(
+                    422, "malformed", f'{name}: {service_id} has no "{unknown[0]}"; {suggestion(unknown[0], known)}'
+                )
+    return str(Key(service_id, variant, tuple(add_ons)))
+
+
 def phone_in(business: Business, text: str | None) -> str | None:
     if not text:
         return None
@@ -91,11 +116,18 @@ def phone_in(business: Business, text: str | None) -> str | None:
 
 
 def _booking_out(business: Business, booking: Booking, customer: Customer | None) -> BookingOut:
+    key, latest = Key.of(booking.service), booking.start_at + timedelta(minutes=booking.window_minutes)
+    window = WindowOut(start=booking.start_at.astimezone(business.zone), end=latest.astimezone(business.zone))
     return BookingOut(
         id=booking.id,
         reference=booking.reference,
         status=booking.status,
-        service=booking.service,
+        service=key.service,
+        variant=key.variant,
+        add_ons=list(key.add_ons),
+        price=booking.price,
+        address=booking.address,
+        arrival_window=window if booking.window_minutes else None,
         staff=booking.staff,
         start=booking.start_at.astimezone(business.zone),
         end=booking.end_at.astimezone(business.zone),

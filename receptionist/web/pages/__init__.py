@@ -12,15 +12,18 @@ from receptionist.web.pages import (
     customers,
     feeds,
     free_times,
+    house_calls,
     inbox,
     link,
     live,
     login,
     new_booking,
     online_booking,
+    online_options,
     outside_calendar_google,
     outside_calendars,
     overview,
+    recalls,
     settings,
     someone_out,
     texts,
@@ -40,6 +43,7 @@ router.include_router(waitlist.router)
 router.include_router(settings.router)
 router.include_router(try_it.router)
 router.include_router(customers.router)
+router.include_router(recalls.router)
 router.include_router(calls.router)
 router.include_router(overview.router)
 router.include_router(calendar.router)
@@ -48,6 +52,7 @@ router.include_router(free_times.router)
 router.include_router(new_booking.router)  # ahead of /bookings/{booking_id}
 router.include_router(bookings.router)
 router.include_router(class_sessions.router)
+router.include_router(house_calls.router)
 router.include_router(blocks.router)
 router.include_router(transfer.router)
 router.include_router(feeds.router)
@@ -56,3 +61,4 @@ router.include_router(outside_calendars.router)
 router.include_router(texts.router)
 router.include_router(link.router)
 router.include_router(online_booking.router)
+router.include_router(online_options.router)

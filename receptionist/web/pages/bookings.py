@@ -82,7 +82,7 @@ def add_service(page: PageDep, booking_id: Id, form: FormDep) -> Response:
         start = telling.when_in_words(context, added[0].start_at, with_day=False)
         return f"Added {what} at {start}. {telling.told(page, context, added)}"
 
-    return _apply(page, booking_id, add, adding=form)
+    return apply(page, booking_id, add, adding=form)
 
 
 @router.post("/bookings/{booking_id}/seats")
@@ -92,7 +92,7 @@ def set_seats(page: PageDep, booking_id: Id, form: FormDep) -> Response:
         changed = accepted(change_seats(context, asked))
         return f"It has {asked.seats} seat{'s' * (asked.seats > 1)}. {telling.told(page, context, changed)}"
 
-    return _apply(page, booking_id, save, seats=field(form, "seats"))
+    return apply(page, booking_id, save, seats=field(form, "seats"))
 
 
 @router.post("/bookings/{booking_id}/cancel")
@@ -113,7 +113,7 @@ def cancel(page: PageDep, booking_id: Id, form: FormDep) -> Response:
             done = f"Cancelled {forms.dates_in(cancelled)}."
         return f"{done} {telling.told(page, context, cancelled)}"
 
-    return _apply(page, booking_id, cancel_in_scope)
+    return apply(page, booking_id, cancel_in_scope)
 
 
 @router.post("/bookings/{booking_id}/decision")
@@ -123,7 +123,7 @@ def decide(page: PageDep, booking_id: Id, form: FormDep) -> Response:
         decided = accepted(decide_request(context, DecideRequest(booking_id=booking_id, approved=approved)))
         return telling.decision_in_words(page, context, decided, approved)
 
-    return _apply(page, booking_id, answer)
+    return apply(page, booking_id, answer)
 
 
 @router.post("/bookings/{booking_id}/attendance")
@@ -132,7 +132,7 @@ def mark(page: PageDep, booking_id: Id, form: FormDep) -> Response:
         asked = MarkAttendance.model_validate({"booking_id": booking_id, "status": field(form, "status")})
         return _MARKS.get(accepted(mark_attendance(context, asked)).status, "The mark is undone.")
 
-    return _apply(page, booking_id, mark_it)
+    return apply(page, booking_id, mark_it)
 
 
 @router.post("/bookings/{booking_id}/notes")
@@ -143,10 +143,10 @@ def note(page: PageDep, booking_id: Id, form: FormDep) -> Response:
         accepted(set_notes(context, SetNotes(booking_id=booking_id, notes=notes)))
         return "The notes are saved."
 
-    return _apply(page, booking_id, save, notes=notes)
+    return apply(page, booking_id, save, notes=notes)
 
 
-def _apply(page: Page, booking_id: str, change: Callable[[ToolContext], str], **typed: Any) -> Response:
+def apply(page: Page, booking_id: str, change: Callable[[ToolContext], str], **typed: Any) -> Response:
     try:
         with forms.in_plain_words(), page.backend.writing(page.actor) as context:
             notice = change(context)

@@ -14,6 +14,7 @@ from starlette.datastructures import FormData
 
 from calendar_core.tables import Booking
 from receptionist.business import Business
+from receptionist.business.variants import Key
 from receptionist.tools.availability import MAX_VISIT_PARTS
 from receptionist.tools.bookings import NextPart
 from receptionist.tools.context import Refused
@@ -41,6 +42,7 @@ _CURES = {
     "email": "That email address is not complete.",
     "notes": "Notes can be up to 4,000 characters long.",
     "resources": "Choose whose time to block: from 1 to 50 people or rooms.",
+    "address": "Enter an address of up to 200 characters.",
     "service": "Choose a service.",
     "staff": "Choose a staff member from the list.",
 }
@@ -102,13 +104,27 @@ def chosen_time(business: Business, form: FormData) -> tuple[datetime, str | Non
     return read_instant(business, day, clock), staff or None
 
 
-def read_parts(form: FormData) -> list[NextPart]:
+def read_parts(business: Business, form: FormData) -> list[NextPart]:
     """Each service that is chosen, with the staff member beside it."""
     pairs = zip_longest(form.getlist("service"), form.getlist("staff"), fillvalue="")
     parts = [NextPart(service=str(service), staff=str(staff) or None) for service, staff in pairs if service]
     if not 0 < len(parts) <= MAX_VISIT_PARTS:
         raise FormProblem(f"Choose from 1 to {MAX_VISIT_PARTS} services.")
-    return parts
+    keys = _with_add_ons(business, [part.service for part in parts], form)
+    return [part.model_copy(update={"service": key}) for part, key in zip(parts, keys, strict=True)]
+
+
+def _with_add_ons(business: Business, services: Sequence[str], form: FormData) -> list[str]:
+    """Each one that is ticked joins the first service that it goes with."""
+    left, keys = list(map(str, form.getlist("add_on"))), []
+    for key in map(Key.of, services):
+        service = business.service(key.service)
+        own = [each for each in left if service and each in service.add_ons]
+        left = [each for each in left if each not in own]
+        keys.append(str(key._replace(add_ons=(*key.add_ons, *own))))
+    if left:
+        raise FormProblem(f"{business.service_name(left[0])} is not an add-on of that service. Untick it.")
+    return keys
 
 
 def read_seats(form: FormData) -> int:
@@ -127,7 +143,7 @@ def read_change(business: Business, booking: Booking, form: FormData) -> ChangeB
         booking_id=booking.id,
         start=start,
         staff=staff,
-        service=field(form, "service") or None,
+        service=_with_add_ons(business, [field(form, "service")], form)[0] if field(form, "service") else None,
         minutes=int(minutes) if minutes.isdecimal() else None,
         usual_length=minutes == "usual",
         alone="alone" in form,

@@ -14,6 +14,7 @@ from calendar_core.rules import LONGEST_CLAIM, Period, Shift
 from calendar_core.tables import Block, Booking, Span
 from receptionist.business import Business
 from receptionist.business.calendars import KIND_NAMES
+from receptionist.business.variants import base_of
 from receptionist.language.en.spoken import written_time
 from receptionist.store import people
 from receptionist.store.database import UnitOfWork
@@ -34,6 +35,7 @@ _CHANNELS = {"voice": "on the phone", "sms": "by text", "chat": "in a chat"}
 _DRAWN = (
     *("id", "revision", "status", "service", "staff", "start_at", "end_at", "buffer_minutes", "gap_after_minutes"),
     *("gap_minutes", "name", "visit_id", "series_id", "notes", "acknowledged_at", "displacement"),
+    *("travel_minutes", "address"),
 )
 
 
@@ -47,6 +49,7 @@ class Entry:
     start: int = 0  # minutes after midnight on the wall clock
     end: int = 0
     clean_up: int = 0
+    travel: int = 0
     gap: tuple[int, int] | None = None  # minutes from the start, and its length
     colour: int | None = None
     tag: str = ""
@@ -178,7 +181,11 @@ def _hours_drawn(columns: Sequence[Column]) -> tuple[int, int]:
     edges = [minute for column in columns for shift in column.shifts for minute in shift] or [9 * 60, 17 * 60]
     for entry in (entry for column in columns for entry in column.entries if entry.kind != "outside"):
         # Time off that runs past midnight would stretch the grid over the whole night, and so would private evenings.
-        edges += [m for m in (entry.start, entry.end + entry.clean_up) if entry.kind != "block" or 0 < m < _DAY]
+        edges += [
+            m
+            for m in (max(0, entry.start - entry.travel), entry.end + entry.clean_up)
+            if entry.kind != "block" or 0 < m < _DAY
+        ]
     return min(edges) // 60 * 60, min(_DAY, -(-max(edges) // 60) * 60)
 
 
@@ -196,13 +203,16 @@ def _by_day(
     for day in (each for each in dates if first <= each <= last and (each < last or entry.end)):
         minutes = entry.start if day == first else 0, entry.end if day == last else _DAY
         clean_up = entry.clean_up if day == last else 0
-        yield day, replace(entry, start=minutes[0], end=minutes[1], clean_up=clean_up, gap=None, revision=None)
+        yield (
+            day,
+            replace(entry, start=minutes[0], end=minutes[1], clean_up=clean_up, travel=0, gap=None, revision=None),
+        )
 
 
 def _bookings(context: ToolContext, period: Period, staff: str) -> Iterator[tuple[datetime, datetime, Entry]]:
     """Plain rows, since a large team's week has hundreds."""
     business, colour = context.business, colours(context.business)
-    names = {service.id: service.name for service in business.services}
+    name_of = cache(business.service_name)
     query = (
         select_columns(*(getattr(Booking, name) for name in _DRAWN), col(Customer.phone))
         .outerjoin(Customer, col(Customer.id) == Booking.customer_id)
@@ -219,11 +229,12 @@ def _bookings(context: ToolContext, period: Period, staff: str) -> Iterator[tupl
             row.status,
             row.staff,
             row.name,
-            names.get(row.service, row.service),
+            " · ".join(filter(None, (name_of(row.service), row.address))),
             f"/bookings/{row.id}",
             clean_up=row.buffer_minutes * holds_time,
             gap=(row.gap_after_minutes, row.gap_minutes) if row.gap_minutes and holds_time else None,
-            colour=colour.get(row.service, 0),
+            travel=row.travel_minutes * holds_time,
+            colour=colour.get(base_of(row.service), 0),
             tag="May cancel: ring" if row.id in doubtful else tag or ("Coming" if row.acknowledged_at else ""),
             is_unsettled=row.displacement in _DISPLACEMENT_TAGS or row.id in doubtful,
             revision=row.revision if row.status in ("requested", "confirmed") else None,

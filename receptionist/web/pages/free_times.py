@@ -39,7 +39,8 @@ def suggest_customers(page: PageDep, q: str = "") -> Response:
             last = work.session.exec(theirs.order_by(col(Booking.start_at).desc()).limit(1)).first()
             phone = written_phone(customer.phone, page.business.country) if customer.phone else ""
             details = {"name": customer.name, "phone": phone, "email": customer.email or "", "notes": customer.notes}
-            found.append(details | ({"service": last.service, "staff": last.staff} if last else {}))
+            details |= {"address": last.address} if last and last.address else {}
+            found.append(details | ({"service": last.service.partition("+")[0], "staff": last.staff} if last else {}))
     return JSONResponse(found, headers={"Cache-Control": "no-store"})
 
 
@@ -58,7 +59,9 @@ def times(page: PageDep) -> Response:
 
 def _for_a_new_visit(context: ToolContext, asked: FormData) -> dict[str, Any]:
     calendar = context.diary.availability()
-    wants = [Want(part.service, (part.staff,) if part.staff else ()) for part in forms.read_parts(asked)]
+    wants = [
+        Want(part.service, (part.staff,) if part.staff else ()) for part in forms.read_parts(context.business, asked)
+    ]
     wants[0] = replace(wants[0], seats=forms.read_seats(asked))
     if refusal := calendar.check_wants(wants):
         raise FormProblem(refused_by(context, refusal).message)

@@ -5,17 +5,19 @@ from typing import Any
 
 from fastapi import APIRouter
 from fastapi.responses import Response
+from sqlmodel import col, select
 from starlette.datastructures import FormData
 
 from calendar_core.slots import Refusal, Want
 from calendar_core.tables import Booking
 from receptionist.business import Business
 from receptionist.business.values import to_e164
-from receptionist.store.tables import Customer
+from receptionist.store.tables import Customer, InboxItem
 from receptionist.tools.availability import MAX_VISIT_PARTS
 from receptionist.tools.bookings import BookAppointment, NextPart, book_appointment, refused_by
 from receptionist.tools.context import Refused, ToolContext
 from receptionist.tools.customers import CustomerDetails
+from receptionist.tools.inbox import close_item
 from receptionist.tools.series import BookSeries, book_series, plan_series
 from receptionist.web.pages import calendar_forms as forms
 from receptionist.web.pages.calendar_forms import FormProblem, accepted
@@ -28,9 +30,12 @@ _WALK_IN = "Walk-in"
 
 
 @router.get("/bookings/new")
-def blank(page: PageDep, customer: str = "", walk_in: str = "") -> Response:
+def blank(page: PageDep, customer: str = "", walk_in: str = "", lead: str = "") -> Response:
     with page.backend.database.read() as work:
         known = work.session.get(Customer, customer) if customer.isalnum() else None
+        item = work.session.get(InboxItem, lead) if lead.isalnum() else None
+        last = select(Booking.address).where(Booking.customer_id == customer, col(Booking.address).is_not(None))
+        address = work.session.exec(last.order_by(col(Booking.start_at).desc())).first() if known else None
     now = work.now.astimezone(page.business.zone)
     typed = {"day": str(now.date()), **page.request.query_params}
     if walk_in:
@@ -38,7 +43,10 @@ def blank(page: PageDep, customer: str = "", walk_in: str = "") -> Response:
     else:
         typed["notify"] = "on"
     if known:
-        typed |= {"name": known.name, "phone": known.phone or "", "email": known.email or ""}
+        typed |= {"name": known.name, "phone": known.phone or "", "email": known.email or "", "address": address or ""}
+    if item:
+        given = item.model_dump(include={"name", "phone", "email", "service", "address"}, exclude_none=True)
+        typed |= given | {"notes": item.text}
     if able := [each.id for each in page.business.services if _does(page.business, typed.get("staff"), each.id)]:
         typed.setdefault("service", able[0])
     return _show(page, FormData(typed))
@@ -51,6 +59,7 @@ def book(page: PageDep, form: FormDep) -> Response:
         with forms.in_plain_words(), page.backend.writing(page.actor) as context:
             arguments, rule = _read(business, form), forms.read_rule(form)
             made = _book_series(context, arguments, rule, form) if rule else _book_visit(context, arguments, form)
+            close_item(context.work, field(form, "lead"), "It became a booking.")
             what = forms.dates_in(made) if rule else " and ".join(business.service_name(b.service) for b in made)
             who = " and ".join(dict.fromkeys(business.staff_name(booking.staff) for booking in made))
             start = when_in_words(context, made[0].start_at, with_day=not field(form, "walk_in"))
@@ -80,7 +89,7 @@ def _read(business: Business, form: FormData) -> BookAppointment:
     if name and not any(map(str.isalpha, name)):
         raise FormProblem("Enter a name. A new customer's number goes under Phone.")
     start, staff = forms.chosen_time(business, form)
-    first, *rest = forms.read_parts(form)
+    first, *rest = forms.read_parts(business, form)
     return BookAppointment(
         service=first.service,
         start=start,
@@ -88,6 +97,7 @@ def _read(business: Business, form: FormData) -> BookAppointment:
         customer=CustomerDetails(name=name, phone=phone, email=field(form, "email") or None),
         seats=forms.read_seats(form),
         then=tuple(rest),
+        address=field(form, "address") or None,
         notes=field(form, "notes").replace("\r\n", "\n"),
         notify="notify" in form,
     )
@@ -97,6 +107,8 @@ def _book_visit(context: ToolContext, arguments: BookAppointment, form: FormData
     result = book_appointment(context, arguments)
     if not isinstance(result, Refused):
         return result
+    if result.reason in ("variant_required", "address_required"):
+        raise FormProblem(result.message)
     parts = [NextPart(service=arguments.service, staff=arguments.staff), *arguments.then]
     wants = [Want(part.service, (part.staff,) if part.staff else ()) for part in parts]
     wants[0] = replace(wants[0], seats=arguments.seats)

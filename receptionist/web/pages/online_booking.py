@@ -25,7 +25,9 @@ from calendar_core.slots import Visit
 from calendar_core.tables import Booking
 from receptionist.business import Business
 from receptionist.business.parts import Language, Service, StaffMember
+from receptionist.business.places import is_in_area, postcode_in
 from receptionist.business.values import to_e164
+from receptionist.language.addresses import LONGEST_ADDRESS
 from receptionist.store import links, tokens
 from receptionist.store.online_tables import OnlineAttempt
 from receptionist.tools import online_booking as tools
@@ -62,10 +64,11 @@ class Choice:
     staff: StaffMember | None
     start: datetime | None
     language: str | None
+    postcode: str | None = None  # known to be inside the service area
 
     def url(self, path: str = "", **changes: object) -> str:
-        query = {"service": self.service.id, "staff": self.staff and self.staff.id} | changes
-        return _address(self.language, path, **query)
+        query = {"service": self.service.id, "staff": self.staff and self.staff.id, "postcode": self.postcode} | changes
+        return address_of(self.language, path, **query)
 
 
 @dataclass(frozen=True)
@@ -88,16 +91,19 @@ class Visitor:
     def choice(self) -> Choice | None:
         """None when the service is not one that customers can book."""
         only = self.services[0].id if len(self.services) == 1 else None
-        service = next((each for each in self.services if each.id == self.query.get("service", only)), None)
-        if service is None:
+        service = self.business.service(self.query.get("service", only) or "")
+        if service is None or service.staff_only:
             return None
         able = self.business.staff_for(service.id)
         staff = next((member for member in able if member.id == self.query.get("staff")), None)
-        return Choice(service, staff, _instant(self.query.get("start", "")), self.language)
+        postcode = postcode_in(self.query.get("postcode", ""), self.business.country)
+        is_covered = postcode is not None and is_in_area(postcode, self.business.service_area)
+        start = _instant(self.query.get("start", ""))
+        return Choice(service, staff, start, self.language, postcode if is_covered else None)
 
     def render(self, name: str, status: int = 200, /, **values: Any) -> Response:
         usual = {"business": self.business, "problem": "", "minutes": tools.CODE_MINUTES}
-        usual["book"] = partial(_address, self.language)
+        usual["book"] = partial(address_of, self.language)
         usual["other_languages"] = other_languages(self.business, self.path, self.query)
         response = html(f"book/{name}.html", status, **usual | values)
         # No cookie or login stands behind these pages, so a frame on any site can do no more than a visitor can.
@@ -123,6 +129,8 @@ VisitorDep = Annotated[Visitor, Depends(_visitor)]
 @router.get("")
 def choose(visitor: VisitorDep) -> Response:
     if choice := visitor.choice():
+        if step := _step_before_the_times(visitor.business, choice):
+            return go_to(choice.url(step))
         return _times(visitor, choice, _day(visitor.query.get("day", "")))
     return visitor.render("services", services=visitor.services, problem="gone" * ("service" in visitor.query))
 
@@ -130,7 +138,7 @@ def choose(visitor: VisitorDep) -> Response:
 @router.get("/details")
 def ask_for_details(visitor: VisitorDep) -> Response:
     choice = visitor.choice()
-    if choice is None or choice.start is None:
+    if choice is None or choice.start is None or _step_before_the_times(visitor.business, choice):
         return choose(visitor)
     return _details(visitor, choice, {})
 
@@ -149,7 +157,7 @@ def take_details(visitor: VisitorDep, form: FormDep) -> Response:
         start = tools.send_code if _can_prove(visitor, context) else tools.request_unproven
         if not isinstance(result := start(context, arguments), Refused):
             work.commit()
-            return _go_to(_address(visitor.language, "/code", attempt=secret))
+            return go_to(address_of(visitor.language, "/code", attempt=secret))
     nearby = _nearby(visitor, choice, result, wanted.seats)
     return _details(
         visitor, choice, typed, 429 if "too_many" in result.reason else 409, problem=result.reason, nearby=nearby
@@ -174,7 +182,7 @@ def take_code(visitor: VisitorDep, form: FormDep) -> Response:
     if isinstance(result, Refused):
         is_proven = result.reason not in ("wrong_code", "code_expired")
         return _progress(visitor, 409 if is_proven else 422, result, code if is_proven else "")
-    return _go_to(_address(visitor.language, "/code", attempt=secret))
+    return go_to(address_of(visitor.language, "/code", attempt=secret))
 
 
 @router.post("/change")
@@ -187,6 +195,13 @@ def change_details(visitor: VisitorDep, _form: FormDep) -> Response:
     if attempt is None or attempt.booking_id or (choice := _choice_of(visitor, attempt)) is None:
         return _progress(visitor)
     return _details(visitor, choice, _as_typed(choice.service, tools.wanted_in(attempt)))
+
+
+def _step_before_the_times(business: Business, choice: Choice) -> str | None:
+    if choice.service.lead_only:
+        return "/enquiry"
+    lacks_a_postcode = choice.service.at_customer and business.service_area and not choice.postcode
+    return "/options" if choice.service.variants or lacks_a_postcode else None
 
 
 def _times(visitor: Visitor, choice: Choice, wanted: date | None) -> Response:
@@ -283,6 +298,12 @@ def _wanted(visitor: Visitor, choice: Choice, start: datetime, form: FormData) -
         return "answers"
     if any(len(answer) > _LONGEST_ANSWER for answer in answers.values()):
         return "long_answer"
+    street = " ".join(field(form, "address").split()) if service.at_customer else ""
+    address = (
+        street if postcode_in(street, visitor.business.country) else ", ".join(filter(None, (street, choice.postcode)))
+    )
+    if service.at_customer and not (0 < len(street) <= LONGEST_ADDRESS and street.isprintable()):
+        return "address"
     try:
         name, email = field(form, "name"), field(form, "email") or None
         customer = CustomerDetails(
@@ -297,6 +318,7 @@ def _wanted(visitor: Visitor, choice: Choice, start: datetime, form: FormData) -
         seats=int(seats),
         customer=customer,
         answers=answers,
+        address=address or None,
         says_returning=returning == "yes" if returning else None,
     )
 
@@ -305,6 +327,7 @@ def _as_typed(service: Service, wanted: BookAppointment) -> dict[str, str]:
     customer = wanted.customer
     typed = {f"answer{index}": wanted.answers.get(each.label, "") for index, each in enumerate(service.questions)}
     typed |= {"name": customer.name, "phone": customer.phone or "", "email": customer.email or ""}
+    typed["address"] = wanted.address or ""
     typed["returning"] = {True: "yes", False: "no", None: ""}[wanted.says_returning]
     return typed | {"seats": str(wanted.seats), "for_another": "on" * customer.dependant}
 
@@ -312,6 +335,7 @@ def _as_typed(service: Service, wanted: BookAppointment) -> dict[str, str]:
 def _choice_of(visitor: Visitor, attempt: OnlineAttempt) -> Choice | None:
     wanted = tools.wanted_in(attempt)
     query = {"service": wanted.service, "staff": wanted.staff or "", "start": wanted.start.isoformat()}
+    query["postcode"] = wanted.address or ""
     return replace(visitor, query=query).choice()
 
 
@@ -326,7 +350,9 @@ def _free(context: ToolContext, choice: Choice, seats: int = 1, **search: Any) -
 
 
 def _nearby(visitor: Visitor, choice: Choice, refused: Refused, seats: int) -> list[datetime]:
-    if refused.reason.startswith("too_many") or refused.reason.endswith(("_only", "not_textable")):
+    if refused.reason.startswith("too_many") or refused.reason.endswith(
+        ("_only", "_required", "_area", "not_textable")
+    ):
         return []
     with visitor.backend.reading(tools.VISITOR) as context:
         return sorted(visit[0].start for visit in _free(context, choice, seats, near=choice.start, limit=6))
@@ -345,12 +371,12 @@ def _day(text: str) -> date | None:
     return instant.date() if instant else None
 
 
-def _address(language: str | None, path: str = "", **query: object) -> str:
+def address_of(language: str | None, path: str = "", **query: object) -> str:
     given = {key: value for key, value in (query | {"lang": language}).items() if value}
     return f"/book{path}?{urlencode(given)}".removesuffix("?")
 
 
-def _go_to(url: str) -> Response:
+def go_to(url: str) -> Response:
     return RedirectResponse(url, 303, _HEADERS)
 
 

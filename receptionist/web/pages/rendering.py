@@ -12,8 +12,12 @@ from jinja2.runtime import Context
 from markupsafe import Markup
 from sqlmodel import SQLModel
 
+from calendar_core.tables import Booking
 from receptionist.business import Business
+from receptionist.business.places import map_link
+from receptionist.business.variants import Key
 from receptionist.language.phrasing import words_of, written_phone
+from receptionist.notifications.letters import promised
 from receptionist.web.forms import markup
 from receptionist.web.forms.revisions import revision_of
 from receptionist.web.pages.customer_language import explained, page_words
@@ -41,6 +45,11 @@ def _time(context: Context, instant: datetime) -> str:
 @pass_context
 def _when(context: Context, instant: datetime) -> str:
     return f"{_day(context, instant)}, {_time(context, instant)}"
+
+
+@pass_context
+def _promised(context: Context, booking: Booking, spec: str = "when") -> str:
+    return words_of(context["business"]).format_field(promised(context["business"], booking), spec)
 
 
 def short_day(business: Business, instant: datetime, now: datetime) -> str:
@@ -112,6 +121,7 @@ templates = Environment(
 )
 templates.filters |= {"day": _day, "time": _time, "when": _when, "ago": _ago, "phone": _phone}
 templates.filters |= {"short_day": _short_day, "recently": _recently, "local": _local}
+templates.filters |= {"map_link": map_link, "promised": _promised, "key": Key.of}
 templates.globals |= {
     "shows": _shows,
     "revision_of": revision_of,

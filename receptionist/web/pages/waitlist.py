@@ -77,6 +77,7 @@ def _read_entry(business: Business, form: FormData) -> waitlist.JoinWaitlist:
         parts=(
             Part(service=field(form, "service"), staff=(staff,) if staff else (), seats=seats if seats > 1 else None),
         ),
+        address=field(form, "address") or None,
         days=Days((DayRange(first, last),) if first or last else ()),
         times=Times((TimeWindow(earliest, latest),) if earliest or latest else ()),
     )

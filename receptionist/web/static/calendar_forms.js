@@ -2,7 +2,7 @@
 // A form may arrive later, in the calendar's drawer, so every listener is on the document.
 
 const PAUSE_MILLISECONDS = 120;
-const ASKED_ABOUT = ["service", "staff", "day", "time", "minutes", "alone"];
+const ASKED_ABOUT = ["service", "add_on", "staff", "day", "time", "minutes", "alone"];
 const control = (form, name) => form.querySelector(`[name=${name}]`);
 
 /** A fetch that waits for a pause in the typing, and resolves to null if a later one has taken its place. */
@@ -65,6 +65,7 @@ function suggest(input, customers) {
 
 function chooseCustomer(form, customer) {
   for (const name of ["name", "phone", "email"]) control(form, name).value = customer[name];
+  if (customer.address && form.elements.address) form.elements.address.value ||= customer.address;
   form.dataset.chosen = "";
   // What they had last time, unless staff have chosen already. A time from the grid comes with its person.
   const usual = "picked" in form.dataset || control(form, "time").value ? [] : ["service", "staff"];

@@ -22,9 +22,9 @@ export function layOut() {
   for (const day of scroller.querySelectorAll("[data-columns]"))
     day.style.setProperty("--columns", day.dataset.columns);
   for (const element of scroller.querySelectorAll("[data-start]")) {
-    const { start, end, gap, gapAfter, cleanUp } = element.dataset;
+    const { start, end, gap, gapAfter, cleanUp, travel } = element.dataset;
     place(element, +start, +end);
-    for (const [name, minutes] of Object.entries({ "--gap": gap, "--gap-after": gapAfter, "--clean-up": cleanUp })) {
+    for (const [name, minutes] of Object.entries({ "--gap": gap, "--gap-after": gapAfter, "--clean-up": cleanUp, "--travel": travel })) {
       if (minutes) element.style.setProperty(name, minutes);
     }
   }
@@ -47,14 +47,14 @@ export function columnAt(x, y) {
 
 /** The stretches in which an entry keeps its person busy, were it to run from `start` to `end`. */
 export function claims(entry, start = +entry.dataset.start, end = +entry.dataset.end) {
-  const { gap = 0, gapAfter = 0, cleanUp = 0 } = entry.dataset;
+  const { gap = 0, gapAfter = 0, cleanUp = 0, travel = 0 } = entry.dataset;
   const resumes = start + +gapAfter + +gap;
   return gap && resumes < end
     ? [
         [start, start + +gapAfter],
         [resumes, end + +cleanUp],
       ]
-    : [[start, end + +cleanUp]];
+    : [[start - travel, end + +cleanUp]];
 }
 
 const twoDigits = (number) => String(number).padStart(2, "0");
