@@ -48,6 +48,8 @@ def staff_feed(database: Database, business: Business, staff: str) -> bytes:
         event.add("dtstart", booking.start_at.astimezone(UTC))
         event.add("dtend", booking.end_at.astimezone(UTC))
         event.add("sequence", booking.revision)
+        if booking.address and not business.privacy.discreet:
+            event.add("location", booking.address)
         event.add("summary", f"{what}: {booking.name}")
         event.add("description", marker(booking.id))  # so that it is known as ours if a calendar shows it back to us
         event.add("status", "TENTATIVE" if booking.status == "requested" else "CONFIRMED")

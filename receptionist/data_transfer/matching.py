@@ -130,6 +130,9 @@ class Matcher:
         }
         self._taken_ids = {each.id for each in business.services} | {each.id for each in business.staff}
 
+    def service(self, key: str) -> Service | None:
+        return self._business.service(key)
+
     def match(self, kind: str, word: str) -> Match:
         key = (kind, key_of(word))
         if key not in self.matches:

@@ -111,7 +111,7 @@ class RowReader:
         )
 
     def _job_address(self, record: Record, service_id: str | None) -> str | None:
-        service = self.matcher.business.service(service_id or "")
+        service = self.matcher.service(service_id or "")
         lines = (line for cell in self._cells(record, "address") for line in cell.splitlines())
         return (", ".join(lines)[:200] or None) if service and service.at_customer else None
 

@@ -10,9 +10,9 @@ from starlette.datastructures import FormData, UploadFile
 from receptionist import drafting
 from receptionist.business import Business, validate_business
 from receptionist.business.examples import KINDS
-from receptionist.business.parts import StaffMember
+from receptionist.business.parts import Service, StaffMember
 from receptionist.business.values import zone_names
-from receptionist.first_run.progress import DRAFT_STEPS, Entry, Progress, country_of
+from receptionist.first_run.progress import DRAFT_STEPS, STEPS_BY_KIND, Entry, Progress, country_of
 from receptionist.store.business_drafts import store_draft, stored_draft
 from receptionist.store.business_tables import BusinessDraft
 from receptionist.tools.business import SaveBusiness, save_business
@@ -37,6 +37,10 @@ _ASKS = {
     "details": _Asks(("name", "address", "phone", "timezone", "country", "hours")),
     "services": _Asks(lists=("services.name", "services.minutes", "services.price", "services.description")),
     "classes": _Asks(lists=("services.seats", "services.sessions")),
+    **{
+        step: _Asks(("service_area",) * (step == "house_calls"), tuple(f"services.{key}" for key in keys))
+        for step, (_, keys) in STEPS_BY_KIND.items()
+    },
     "answers": _Asks(lists=("faq.question", "faq.answer", "urgent.phrases", "urgent.advice")),
     "alerts": _Asks(("transfer_to", "on_call", "alerts.phones", "alerts.emails", "online_booking.enabled")),
 }
@@ -119,6 +123,10 @@ def _controls(page: Page, step: str) -> tuple[tuple[Control, ...], tuple[Control
     if step == "classes":  # its teachers are the draft's
         staff = tuple(StaffMember.model_construct(**each) for each in _progress(page)[1].document()["staff"])
         business = business.model_copy(update={"staff": staff})
+    if step in STEPS_BY_KIND:  # and so are its add-ons
+        drafted = _progress(page)[1].document()["services"]
+        services = tuple(Service.model_construct(id=each["id"], name=each.get("name", "")) for each in drafted)
+        business = business.model_copy(update={"services": services})
     every, asks = fields.controls_of(Business, business), _ASKS.get(step, _Asks())
     return fields.only(every, *asks.keys), fields.only(every, *asks.lists)
 
@@ -147,11 +155,11 @@ def _take(page: Page, step: str, progress: Progress, typed: Typed) -> list[str]:
     """Puts what was typed into the draft, and returns its mistakes."""
     keys, lists = _controls(page, step)
     fields.apply(keys, progress.details, typed)
-    if step == "classes":
+    if step == "classes" or step in STEPS_BY_KIND:
         for number, entry in enumerate(progress.lists["services"]):
             if entry.use:
                 fields.apply(lists[0].parts, entry.values, typed, f"services.{number}.")
-        return _problems(page, progress, "services", "staff", "hours")
+        return _problems(page, progress, "services", "staff", "hours", *(control.key for control in keys))
     for control in lists:
         progress.lists[control.key] = _entries(control, progress.lists[control.key], typed)
     if step == "staff":

@@ -21,6 +21,8 @@ STEPS = {
     "services": "Services",
     "staff": "Staff",
     "classes": "Classes",
+    "sizes": "Sizes and add-ons",
+    "house_calls": "House calls",
     "answers": "Answers",
     "alerts": "Alerts",
     "approve": "Approve",
@@ -28,7 +30,15 @@ STEPS = {
     "phone": "Phone number",
     "checks": "Checks",
 }
-DRAFT_STEPS = tuple(STEPS)[:8]  # those before the business is in force
+DRAFT_STEPS = tuple(STEPS)[: list(STEPS).index("try")]  # those before the business is in force
+# Steps that only one kind of business is asked, and the keys of a service that each sets.
+STEPS_BY_KIND = {
+    "sizes": ("groomer", ("variants", "ask_variant", "add_ons", "recall_weeks")),
+    "house_calls": (
+        "plumber",
+        ("at_customer", "travel_minutes", "arrival_window_minutes", "lead_only", "fallback", "recall_months"),
+    ),
+}
 
 
 class Entry(BaseModel):
@@ -51,7 +61,11 @@ class Progress(BaseModel):
 
     def steps(self) -> dict[str, str]:
         has_classes = self.kind == "studio" or any("seats" in each.values for each in self.lists["services"])
-        return {key: title for key, title in STEPS.items() if has_classes or key != "classes"}
+        skipped = {"classes"} if not has_classes else set()
+        for step, (kind, keys) in STEPS_BY_KIND.items():
+            if self.kind != kind and not any(key in each.values for each in self.lists["services"] for key in keys):
+                skipped.add(step)
+        return {key: title for key, title in STEPS.items() if key not in skipped}
 
     def begin_from(self, draft: Draft, kind: str, zone: str) -> None:
         """What the draft has takes the place of earlier answers. Examples are added, and none of them is ticked."""
@@ -65,9 +79,9 @@ class Progress(BaseModel):
         if kind in KINDS:
             example = template(kind).as_document()
             self.details |= {key: example[key] for key in ("privacy",) if key in example}
-            self._suggest(
-                "services", [] if self.lists["services"] else example["services"], "name", "aliases", "minutes", "price"
-            )
+            shown = [key for theirs, keys in STEPS_BY_KIND.values() if theirs == kind for key in (*keys, "description")]
+            services = [] if self.lists["services"] else example["services"]
+            self._suggest("services", services, "name", "aliases", "minutes", "price", *shown)
             self._suggest("faq", example.get("faq", []), "question", "answer")
             self._suggest("urgent", example.get("urgent", []), "phrases", "advice")
         if draft != Draft():
@@ -89,6 +103,9 @@ class Progress(BaseModel):
             for each in chosen[key]:
                 each["id"] = new_identifier(each.get("name", ""), taken)
                 taken.add(each["id"])
+        offered = {each["id"] for each in chosen["services"]}
+        for each in filter(lambda each: "add_ons" in each, chosen["services"]):
+            each["add_ons"] = [add_on for add_on in each["add_ons"] if add_on in offered]
         return {"hours": {}} | self.details | chosen
 
     def problems(self, keys: Sequence[str] = ()) -> tuple[Problem, ...]:

@@ -70,7 +70,8 @@ def lift_place(text: str, words: Lexicon, country: str, asked_for: str = "") -> 
             rest = _written([*lead, *([words.table["home"]] if lead else []), *tail[town:], *tokens_of(after)])
             return Place(rest, address, postcode)
     is_labelled = bool({fold(each) for each in tokens[-4:]} & words("postcode"))
-    if found and (asked_for or is_labelled or len(tokens) <= _MOST_STREET_WORDS):
+    is_alone = all(not each.isalnum() or each in words("lead_in") | words("correcting") for each in map(fold, tokens))
+    if found and (asked_for or is_labelled or is_alone):  # but not "my budget is 20000"
         is_all = all(fold(each) in words("lead_in") | words("postcode") or not each.isalnum() for each in _bare(tokens))
         return Place(_written([*([] if is_all else _without_label(tokens, words)), *tokens_of(after)]), None, postcode)
     if asked_for == "postcode":  # said in pieces, such as "200 01" or "S W 1 A, 1 A A"

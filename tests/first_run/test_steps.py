@@ -144,3 +144,20 @@ def test_the_twilio_account_is_tried_then_kept_and_the_number_is_connected_and_c
     assert form.send(request_key="from an earlier page").status_code == 409
     findings = form_on(browser, connected).send().text
     assert "Its webhooks point at the public address" in findings and "no fallback" in findings
+
+
+@pytest.mark.parametrize(("kind", "own_step"), [("groomer", "sizes"), ("plumber", "house_calls")])
+def test_a_trade_is_shown_what_its_examples_would_put_in_force(desk, owner, kind, own_step):
+    step(owner, "start", kind=kind)
+    step(owner, "details", **DETAILS)
+    step(owner, "services", **{"services.0.use": "on", "services.2.use": "on"})
+    assert step(owner, "staff").url.path == f"/setup/{own_step}"
+    step(owner, own_step, **{"services.0.variants.2.price": "$120"} if kind == "groomer" else {"service_area": "2001*"})
+    for name in ("answers", "alerts", "approve"):
+        step(owner, name)
+    business = desk.core.business()
+    if kind == "groomer":
+        assert business.price_of("full_groom:large+nail_trim") == "$138"
+    else:
+        assert business.service_area == ("2001*",) and business.services[0].travel_minutes == 30
+        assert business.services[1].lead_only

@@ -19,6 +19,7 @@ from receptionist.tools.availability import CheckAvailability, Part, check_avail
 from receptionist.tools.bookings import CancelBooking, RescheduleBooking, cancel_booking, reschedule_booking
 from receptionist.tools.context import Refused
 from receptionist.tools.own_details import CorrectDetails, correct_details
+from receptionist.tools.recalls import AgreeToRecalls, agree_to_recalls
 from receptionist.web.pages.calendar_forms import FormProblem, read_day
 from receptionist.web.pages.customer_language import explained
 from receptionist.web.pages.link_access import HEADERS, Link, LinkDep, Opened
@@ -106,6 +107,19 @@ def correct(link: LinkDep, form: FormDep) -> Response:
             _accepted(correct_details(opened.context, CorrectDetails.model_validate(typed)))
     except _Problem as problem:
         return _show(link, problem, typed=typed)
+    return link.back_to_the_booking(opened, "page.saved")
+
+
+@router.post("/recalls")
+def agree_to_hear_when_due(link: LinkDep, form: FormDep) -> Response:
+    try:
+        with link.writing() as opened:
+            asked = AgreeToRecalls(
+                customer_id=opened.visit[0].customer_id or "none", agreed=field(form, "agreed") == "yes"
+            )
+            _accepted(agree_to_recalls(opened.context, asked))
+    except _Problem as problem:
+        return _show(link, problem)
     return link.back_to_the_booking(opened, "page.saved")
 
 

@@ -146,7 +146,7 @@ def ask_for_details(visitor: VisitorDep) -> Response:
 @router.post("/details")
 def take_details(visitor: VisitorDep, form: FormDep) -> Response:
     choice, secret = visitor.choice(), secrets.token_urlsafe(18)
-    if choice is None or choice.start is None:
+    if choice is None or choice.start is None or _step_before_the_times(visitor.business, choice):
         return visitor.render("services", 409, services=visitor.services, problem="gone")
     typed = {key: field(form, key) for key in form}
     if isinstance(wanted := _wanted(visitor, choice, choice.start, form), str):

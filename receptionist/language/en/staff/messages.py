@@ -41,6 +41,8 @@ _ANSWERED_BY: dict[Question, tuple[str, ...]] = {
     "day": ("day", "day_words", "from_day", "rule", "shift_minutes"),
     "time": ("time", "from_time", "all_day", "shift_minutes"),
     "service": ("service",),
+    "variant": ("variant",),
+    "address": ("address",),
     "customer": ("customer", "title", "phone"),
     "change": tuple(StaffRequest.model_fields),
 }

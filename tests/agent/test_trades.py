@@ -1,0 +1,129 @@
+import pytest
+
+from calendar_core.tables import Span
+from tests.support.desk import CALLER, at
+from tests.support.trades import groomer, plumber
+
+HOME = "12 Oak Street, 20001"
+
+
+@pytest.fixture
+def parlor(make_desk):
+    return make_desk(groomer())
+
+
+@pytest.fixture
+def vans(make_desk):
+    return make_desk(plumber())
+
+
+def booked(desk):
+    return [(each.service, each.shape.minutes, each.price) for each in desk.bookings()]
+
+
+def test_a_breed_gives_the_size_and_an_add_on_shares_the_appointment(parlor):
+    call = parlor.call()
+    assert call.say("A full groom for my labrador on Tuesday at 10").asked == "name"
+    assert "$95" in call.say("Jane Doe").text
+    assert "$110" in call.say("Can you do his nails too?").text
+    call.say("Yes")
+    assert booked(parlor) == [("groom:large+nails", 120, "$110")]
+    assert "$110" in call.say("How much is that altogether?").text
+
+
+def test_the_size_is_asked_before_any_time_and_can_be_keyed(parlor):
+    call = parlor.call()
+    assert "How big is your dog?" in call.say("A full groom on Tuesday at 10").text
+    assert call.last.asked == "variant" and not parlor.rows(Span)
+    call.say("purple monkey", "purple monkey")
+    call.press("2")
+    assert "medium" in call.last.text
+
+
+@pytest.mark.parametrize(
+    ("answer", "service"),
+    [("Yes, thanks, that's a big help", "groom:small"), ("Yes, but he's a labrador", None), ("Yes, he's large", None)],
+)
+def test_a_yes_that_names_another_size_books_nothing(parlor, answer, service):
+    parlor.call().say("A full groom for my pug on Tuesday at 10", "Jane Doe", answer)
+    assert [each.service for each in parlor.bookings()] == [service] * bool(service)
+
+
+def test_no_total_is_made_from_a_price_that_is_not_plain(parlor):
+    call = parlor.call()
+    read_back = call.say("A full groom and a flea dip for my pug on Tuesday at 10", "Jane Doe")
+    assert read_back.asked == "confirm" and "$" not in read_back.text
+    assert "$60 + from $20" in call.say("How much altogether?").text and "$80" not in call.last.text
+
+
+def test_prices_are_given_by_size_and_follow_the_question_before(parlor):
+    call = parlor.call()
+    assert "Small: $60. Medium: $75. Large: $95." in call.say("How much is a full groom?").text
+    assert "$75" in call.say("How much for a corgi?").text
+    assert "$90" in call.say("And with nails?").text
+
+
+def test_a_returning_pet_is_confirmed_unless_there_are_two(parlor):
+    parlor.book("01-14 10:00", "groom:large", "jo", "Jane Doe", CALLER)
+    call = parlor.call()
+    assert "Large down from last time" in call.say("A full groom on Tuesday at 10").text
+    call.say("No, it's for my pug", "Yes")
+    assert booked(parlor)[1] == ("groom:small", 60, "$60")
+    assert parlor.call().say("A full groom on Friday at 10").asked == "variant"
+    assert parlor.call("+12025550177").say("A full groom on Friday at 10").asked == "variant"
+
+
+def test_a_returning_vehicle_is_read_back_but_the_problem_is_asked_again(make_desk):
+    questions = [{"label": "Vehicle", "ask": "Which car?"}, {"label": "Problem", "ask": "What is wrong?"}]
+    desk = make_desk(groomer(services=[{"id": "check", "name": "Check", "minutes": 30, "questions": questions}]))
+    desk.book("01-14 10:00", "check", "jo", "Jane Doe", CALLER, answers={"Vehicle": "Blue Civic", "Problem": "Noise"})
+    call = desk.call()
+    assert "What is wrong?" in call.say("Book a check on Tuesday at 10").text
+    assert "Vehicle: Blue Civic" in call.say("The brakes squeak").text
+
+
+def test_a_booking_that_moves_keeps_its_size_and_its_price(make_desk):
+    desk = make_desk(groomer())
+    desk.book("01-14 10:00", "groom:large+nails", "jo", "Jane Doe", CALLER, quoted=("$99",))
+    desk.call().say("Move my full groom to Tuesday at 10", "Yes")
+    assert booked(desk) == [("groom:large+nails", 120, "$99")] and desk.bookings()[0].start_at == at("01-19 10:00")
+
+
+def test_a_house_call_takes_the_address_and_promises_a_window(vans):
+    call = vans.call()
+    assert call.say("My bathroom sink is leaking").asked == "address"
+    assert call.say("Twelve Oak Street").asked == "postcode"
+    read_back = call.say("two zero zero zero one", "Tuesday at 10", "Jane Doe").text
+    assert HOME in read_back and "between 10:00 AM and 12:00 PM" in read_back
+    assert "14 Oak Street, 20001" in call.say("Yes, but it's 14 Oak Street").text and not vans.bookings()
+    call.say("Yes")
+    assert vans.bookings()[0].address == "14 Oak Street, 20001"
+    assert [(span.start_at, span.end_at) for span in vans.rows(Span)] == [(at("01-19 09:30"), at("01-19 11:30"))]
+    assert "between 10:00 AM and 12:00 PM" in vans.texts()[0]
+    vans.clock.advance(days=5, hours=1)
+    assert "reminder" in vans.texts()[1] and "between 10:00 AM and 12:00 PM" in vans.texts()[1]
+
+
+def test_outside_the_area_no_time_is_offered_and_a_message_is_taken(vans):
+    call = vans.call()
+    reply = call.say("I need a repair visit on Tuesday at 10", "5 Elm Road, Arlington, 22201")
+    assert reply.asked == "message" and "outside the area" in reply.text and not vans.rows(Span)
+    call.say("Please ring me if you can come anyway")
+    assert "5 Elm Road, Arlington, 22201" in vans.inbox()[0].text and not vans.bookings()
+
+
+def test_a_misheard_postcode_can_be_put_right(vans):
+    call = vans.call()
+    call.say("I need a repair visit on Tuesday at 10", "5 Elm Road, 20021", "No, sorry, it's 20012", "Jane Doe", "Yes")
+    assert vans.bookings()[0].address == "5 Elm Road, 20012" and not vans.inbox()
+
+
+def test_a_lead_books_nothing_and_reaches_staff_whole(make_desk):
+    desk = make_desk(plumber(alerts={"phones": ["+12025550100"]}))
+    call = desk.call()
+    call.say("I'd like a quote for a bathroom remodel", "New tiles and a shower", "Carl Fox", "900 K Street 20001")
+    (item,) = desk.inbox()
+    assert (item.kind, item.name, item.phone, item.address) == ("lead", "Carl Fox", CALLER, "900 K Street, 20001")
+    assert not desk.bookings() and not desk.texts()  # the caller may still add something
+    desk.clock.advance(minutes=2)
+    assert all(each in desk.texts()[0] for each in ("Carl Fox", CALLER, "900 K Street", "New tiles"))

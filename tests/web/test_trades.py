@@ -1,0 +1,224 @@
+"""Variants, house calls, leads and recalls wherever staff, programs and the public page meet them."""
+
+import pytest
+
+from calendar_core.tables import Booking
+from receptionist.app import create_app
+from receptionist.business import BusinessError
+from receptionist.data_transfer.exporting import bookings_csv
+from receptionist.jobs.recalling import look_for_recalls
+from receptionist.store import accounts, erasure
+from receptionist.store.tables import Customer
+from receptionist.tools.customer_records import OneCustomer, erase_customer
+from receptionist.tools.recalls import AgreeToRecalls, agree_to_recalls
+from tests.support.desk import CALLER, TOKEN, at
+from tests.support.trades import groomer, plumber
+from tests.web.conftest import PASSWORD, Browserless
+from tests.web.forms import form_on
+
+HOME = "12 Oak Street, 20001"
+JANE = {"name": "Jane Doe", "phone": CALLER}
+
+
+@pytest.fixture
+def open_shop(make_desk):
+    def open_it(business):
+        desk = make_desk(business)
+        accounts.add(desk.database, "owner", PASSWORD, is_owner=True)
+        browser = Browserless(create_app(desk.settings, core=desk.core), base_url="https://testserver").sign_in("owner")
+        browser.headers["Authorization"] = f"Bearer {TOKEN}"
+        return desk, browser
+
+    return open_it
+
+
+def post(browser, service, when="01-19 10:00", **more):
+    body = {"service": service, "start": at(when).isoformat(), "customer": JANE}
+    return browser.post("/api/bookings", json=body | more)
+
+
+@pytest.mark.parametrize(
+    ("change", "cure"),
+    [
+        ({"add_ons": ["nail"]}, 'did you mean "nails"'),
+        ({"add_ons": ["groom"]}, "another service"),
+        ({"travel_minutes": 20}, "needs at_customer"),
+        ({"variants": [{"name": "Big"}, {"name": "big"}]}, "same id or name"),
+        ({"variants": [{"name": "Vast", "minutes": 720}]}, "over 12 hours"),
+        ({"recall_months": 2}, "not both"),
+    ],
+)
+def test_a_mistake_in_the_business_names_its_cure(change, cure):
+    with pytest.raises(BusinessError, match=cure):
+        groomer(change)
+
+
+def test_a_persons_own_length_and_price_count_towards_a_variant():
+    business = groomer(staff=[{"id": "jo", "name": "Jo", "minutes": {"groom": 70}, "prices": {"nails": "$20"}}])
+    assert business.rules.usual_shape("groom:large+nails", "jo").minutes == 130
+    assert business.price_of("groom:large+nails", "jo") == "$115"
+
+
+def test_the_api_takes_a_variant_and_tells_staff_when_a_program_gives_none(open_shop):
+    desk, browser = open_shop(groomer())
+    made = post(browser, "groom", variant="large", add_ons=["nails"]).json()
+    assert [made[key] for key in ("service", "variant", "add_ons", "price")] == ["groom", "large", ["nails"], "$110"]
+    assert made["end"] == at("01-19 12:00").isoformat() and not desk.inbox()
+    assert post(browser, "groom", "01-20 10:00", variant="huge").status_code == 422
+    assert post(browser, "groom", "01-20 10:00").json()["price"] is None
+    assert [item.kind for item in desk.inbox()] == ["incomplete"]
+    slot = browser.get("/api/availability?service=groom&variant=medium&date=2027-01-21").json()["slots"][0]
+    assert (slot["start"][11:16], slot["end"][11:16]) == ("09:00", "10:15")
+
+
+def test_travel_is_kept_free_before_a_job_but_not_between_its_parts(open_shop):
+    desk, browser = open_shop(plumber())
+    made = post(browser, "repair", address=HOME, then=[{"service": "inspection"}]).json()
+    assert made["arrival_window"]["end"] == at("01-19 12:00").isoformat()
+    assert [(each.travel_minutes, each.end_at) for each in desk.bookings()] == [
+        (30, at("01-19 11:30")),
+        (0, at("01-19 12:00")),
+    ]
+    assert post(browser, "inspection", "01-19 12:15", address=HOME).json()["error"] == "taken"
+    assert post(browser, "inspection", "01-19 09:15", address=HOME).json()["error"] == "taken"
+    assert post(browser, "inspection", "01-19 12:30", address="1 Far Road, 22201").json()["error"] == "outside_area"
+    assert post(browser, "remodel", "01-20 10:00").json()["error"] == "lead_only"
+    assert post(browser, "inspection", "01-19 12:30", address=HOME).status_code == 201
+
+
+def test_staff_must_choose_a_size_and_a_change_is_priced_anew(open_shop):
+    desk, browser = open_shop(groomer())
+    typed = JANE | {"day": "2027-01-19", "time": "10:00"}
+    assert "Small, Medium, Large" in form_on(browser, "/bookings/new").send(**typed).text and not desk.bookings()
+    calendar = form_on(browser, "/bookings/new").send(**typed, service="groom:small", add_on="nails")
+    assert "Full groom (Small) + Nail trim" in calendar.text
+    form_on(browser, f"/bookings/{desk.bookings()[0].id}", ".*/move").send(service="groom:large")
+    assert [(b.service, b.shape.minutes, b.price) for b in desk.bookings()] == [("groom:large+nails", 120, "$110")]
+
+
+def test_the_public_page_asks_for_the_size_first(open_shop):
+    desk, browser = open_shop(groomer())
+    assert "How big is your dog?" in browser.get("/book?service=groom").text
+    assert "$110" in browser.get("/book/options?service=groom&variant=large&add_on=nails&go=yes").text
+    details = "/book/details?service=groom:large%2Bnails&start=2027-01-19T15:00Z"
+    assert browser.post(details.replace(":large", ""), data=JANE).status_code == 409
+    page = form_on(browser, details).send(**JANE)
+    form_on(browser, page, button="Book it").send(code=desk.texts()[-1][:6])
+    assert [(each.service, each.shape.minutes) for each in desk.bookings()] == [("groom:large+nails", 120)]
+
+
+def test_the_public_page_checks_the_postcode_before_it_shows_a_time(open_shop):
+    desk, browser = open_shop(plumber())
+    refused = browser.get("/book/options?service=repair&postcode=22201&go=yes").text
+    assert "outside the area" in refused and "/book/enquiry" in refused
+    assert "/book/details" not in browser.get("/book?service=repair&postcode=22201").text
+    form = form_on(browser, "/book/details?service=repair&postcode=20001&start=2027-01-19T15:00Z")
+    assert "outside the area" in form.send(**JANE, address="1 Far Road 22201").text
+    page = form.send(**JANE, address="12 Oak Street")
+    done = form_on(browser, page, button="Book it").send(code=desk.texts()[-1][:6])
+    assert "We arrive 10:00 AM-12:00 PM" in done.text and desk.bookings()[0].address == HOME
+
+
+def test_a_lead_becomes_a_booking_and_is_erased_with_its_customer(open_shop, tmp_path):
+    desk, browser = open_shop(plumber())
+    form_on(browser, browser.get("/book?service=remodel"), "/book/enquiry.*").send(**JANE, address=HOME, need="Tiles")
+    assert "query=12+Oak+Street" in browser.get("/inbox").text and not desk.bookings()
+    form_on(browser, f"/bookings/new?lead={desk.inbox()[0].id}", "/bookings/new").send(day="2027-01-19", time="10:00")
+    (booking,) = desk.bookings()
+    assert (booking.service, booking.address) == ("remodel", HOME) and desk.inbox()[0].done_at
+    assert HOME.encode() in bookings_csv(desk.database, desk.core.business())
+    desk.run(erase_customer, OneCustomer(customer_id=booking.customer_id))
+    erasure.finish(desk.database, tmp_path)
+    assert desk.rows(Booking)[0].address is None and not desk.inbox()
+
+
+def test_on_my_way_is_for_today_and_goes_once(open_shop):
+    desk, browser = open_shop(plumber())
+    today, later = (
+        post(browser, "repair", when, address=HOME, notify=False).json() for when in ("01-13 14:00", "01-19 10:00")
+    )
+    assert browser.post(f"/api/bookings/{later['id']}/on-my-way", json={}).status_code == 409
+    for _ in range(2):
+        form_on(browser, f"/bookings/{today['id']}", ".*/on-my-way").send(away="20")
+    (text,) = desk.texts()
+    assert "Sam is on the way" in text and "20 minutes" in text
+
+
+def test_the_assistant_asks_for_a_size_and_an_address(open_shop):
+    def converse(browser, *lines):
+        answer = {}
+        for text in lines:
+            answer = browser.post(
+                "/api/schedule", json={"text": text, "conversation_id": answer.get("conversation_id")}
+            ).json()
+        return answer["reply"]
+
+    desk, browser = open_shop(
+        groomer(services=[*groomer().as_document()["services"], plumber().as_document()["services"][0]])
+    )
+    assert "Small, Medium" in converse(browser, "Book Jane Doe a full groom on Tuesday at 10")
+    converse(browser, "Book Jane Doe a full groom with nails on Tuesday at 10", "large", "yes")
+    converse(browser, "Book Tom Hill a full groom for his pug on Thursday at 10", "yes")
+    converse(browser, "Book Ann Lee a repair visit on Friday at 10", HOME, "yes")
+    converse(browser, f"Book Bob Ray a repair visit at {HOME} on Friday at 2pm", "yes")
+    assert [(each.name, each.service, each.address) for each in desk.bookings()] == [
+        ("Tom Hill", "groom:small", None),
+        ("Ann Lee", "repair", HOME),
+        ("Bob Ray", "repair", HOME),
+        ("Jane Doe", "groom:large+nails", None),
+    ]
+
+
+@pytest.mark.parametrize(("is_on", "has_agreed"), [(False, True), (True, False), (True, True)])
+def test_a_recall_needs_the_owners_switch_and_the_customers_own_agreement(open_shop, is_on, has_agreed):
+    desk, browser = open_shop(groomer(texts={"recalls": is_on}))
+    last = desk.book("01-14 10:00", "groom:large+nails", "jo", notify=False, **JANE)
+    desk.run(agree_to_recalls, AgreeToRecalls(customer_id=last.customer_id, agreed=has_agreed))
+    assert "Jane Doe" not in browser.get("/recalls").text
+    desk.clock.advance(days=43)
+    for _ in range(2):
+        look_for_recalls(desk.database, desk.core.business)
+    assert len([text for text in desk.texts() if "due again" in text]) == (is_on and has_agreed)
+    assert "Jane Doe" in browser.sign_in("owner").get("/recalls").text
+
+
+@pytest.fixture
+def recalled(make_desk):
+    desk = make_desk(groomer(texts={"recalls": True}))
+    last = desk.book("01-14 10:00", "groom:large+nails", "jo", notify=False, **JANE)
+    desk.run(agree_to_recalls, AgreeToRecalls(customer_id=last.customer_id, agreed=True))
+    desk.clock.advance(days=43)
+    look_for_recalls(desk.database, desk.core.business)
+    return desk
+
+
+def reply(desk, *texts):
+    desk.texts()
+    return [desk.core.conversations.receive_text(CALLER, text, f"SM{number}") for number, text in enumerate(texts)]
+
+
+def test_a_reply_to_a_recall_books_the_same_again(recalled):
+    reply(recalled, "1", "2")
+    assert len(recalled.bookings()) == 1
+    recalled.core.conversations.receive_text(CALLER, "yes", "SM9")
+    assert [each.service for each in recalled.bookings()] == ["groom:large+nails"] * 2
+
+
+def test_a_no_ends_recall_texts(recalled):
+    reply(recalled, "2")
+    assert recalled.rows(Customer)[0].recalls_agreed_at is None
+
+
+def test_a_recall_is_dropped_once_they_have_booked(recalled):
+    recalled.book("03-02 10:00", "groom:small", "jo", notify=False, **JANE)
+    assert not [text for text in recalled.texts() if "due again" in text]
+
+
+def test_the_summary_says_what_the_receptionist_did(make_desk):
+    desk = make_desk(plumber(alerts={"phones": ["+12025550100"], "summary_at": "8am", "on": []}))
+    desk.call().say("I need a repair visit on Tuesday at 10", HOME, "Jane Doe", "Yes")
+    desk.call("+12025550177").say("I'd like a quote for a bathroom remodel")
+    desk.call("+12025550178").say("Do you take bitcoin?")
+    desk.book("01-20 10:00", "repair", "sam", address=HOME)
+    desk.clock.advance(hours=22, minutes=5)
+    assert "3 calls, 1 booking worth $129, 1 lead, 1 unanswered question" in desk.texts()[-1]
