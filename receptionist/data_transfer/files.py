@@ -26,7 +26,7 @@ _MOST_LINES, _MOST_COLUMNS = 1_100_000, 16_384
 _MOST_CELLS = 5_000_000
 _MOST_UNPACKED_BYTES = 100_000_000
 _SAVE_AS = 'In your spreadsheet choose Save As, then "Excel Workbook (.xlsx)" or "CSV UTF-8".'
-# Phones put direction marks and variation selectors round numbers. The joiners stay, since some scripts spell with them.
+# Phones put direction marks and variation selectors round numbers. Joiners stay, since some scripts spell with them.
 _UNSEEN = re.compile("[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufe00-\ufe0f\ufeff]")
 _CURRENCY = re.compile(r"[$\u00a3\u20ac\u00a5\u20b9]")
 
