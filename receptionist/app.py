@@ -147,7 +147,11 @@ def create_app(
 ) -> FastAPI:
     tracer = tracing.load_tracer(settings)
     wired = core or build_core(settings, clock)
-    speech = load_speech(settings) if settings.voice_mode == "stream" else None
+    speech = (
+        load_speech(settings, chosen_voice=wired.business().voice.piper_voice)
+        if settings.voice_mode == "stream"
+        else None
+    )
 
     def warm_again(business: Business) -> None:
         threading.Thread(target=wired.conversations.warm, name="reader-warming", daemon=True).start()
@@ -220,6 +224,7 @@ def _clock_for(settings: Settings) -> Clock:
 def _prepare_speech(speech: Speech, settings: Settings, business: Business) -> None:
     phrases = {str(each): fixed_spoken_phrases(business.speaking(each)) for each in business.languages}
     english = phrases.pop(ENGLISH, [])
+    speech.choose_voice(business.voice.piper_voice)
     if phrases or speech.others:
         from receptionist.speech.other_languages import learn  # noqa: PLC0415 - Whisper's runtime alone takes memory
 

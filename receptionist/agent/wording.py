@@ -32,12 +32,13 @@ def fixed_spoken_phrases(business: Business) -> list[str]:
     )
     whole_sentences = [text for text in templates if "{" not in text and text.lstrip("¿¡")[0].isupper()]
     answers = [phrase("owner_text", text=entry.answer) for entry in business.faq if entry.answer]
-    return [
+    phrases = [
         *map(renderer.render, greeting),
         *whole_sentences,
         *map(renderer.render, answers),
         *_stock_clauses(business),
     ]
+    return list(map(business.voice.aloud, phrases))
 
 
 def _stock_clauses(business: Business) -> list[str]:

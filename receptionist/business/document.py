@@ -38,6 +38,7 @@ from receptionist.business.timetable import with_timetables
 from receptionist.business.translations import translated
 from receptionist.business.values import Country, Mistake, Name, Section, Sentence, ZoneName, name_key, suggestion
 from receptionist.business.variants import Key, check_add_ons, composed, keys_of
+from receptionist.business.voice import VoiceChoice
 
 
 def _language_codes(typed: Any) -> Any:
@@ -77,6 +78,7 @@ class Business(Section):
     booking: BookingPolicy = BookingPolicy()
     online_booking: OnlineBooking = OnlineBooking()
     answering: Answering = Answering()
+    voice: VoiceChoice = VoiceChoice()
     privacy: Privacy = Privacy()
     texts: Texts = Texts()
     waitlist: Waitlist = Waitlist()

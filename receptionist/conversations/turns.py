@@ -238,7 +238,8 @@ def _save(
         for key, language in languages.others_by_key(scene).items()
         if (scene.on_call or number == 0) and languages.are_offered(scene, reply)
     }
-    parts = tuple(map(for_caller.render, reply.phrases)) + (() if scene.on_call else tuple(offers.values()))
+    parts = tuple(map(for_caller.render, reply.phrases))
+    parts = tuple(map(scene.business.voice.aloud, parts)) if scene.on_call else (*parts, *offers.values())
     whole, spare_accents = " ".join(parts), for_caller.phrasing.spare_accents
     if scene.channel == "sms" and in_fewest_segments(whole, spare_accents) != whole:
         parts = tuple(part.translate(spare_accents) for part in parts)

@@ -30,6 +30,7 @@ from receptionist.web.pages import (
     transfer,
     try_it,
     users,
+    voice_samples,
     waitlist,
 )
 
@@ -41,6 +42,7 @@ router.include_router(inbox.router)
 router.include_router(assistant.router)
 router.include_router(waitlist.router)
 router.include_router(settings.router)
+router.include_router(voice_samples.router)
 router.include_router(try_it.router)
 router.include_router(customers.router)
 router.include_router(recalls.router)

@@ -51,6 +51,7 @@ WORDS: dict[str, dict[str, Words]] = {
         ),
         "urgent": Words("Urgent calls", "Words that make a call urgent, and your advice.", item="kind of urgent call"),
         "answering": Words("Answering", "When the receptionist picks up, and when your own phone rings."),
+        "voice": Words("Voice", "Who callers hear, and how names are pronounced."),
         "texts": Words("Texts, reminders and alerts", "What customers are texted, and how you hear of what needs you."),
         "alerts": Words("Alerts"),
         "booking": Words("Booking rules", "How soon, how far ahead and how much customers can book."),
@@ -191,6 +192,18 @@ WORDS: dict[str, dict[str, Words]] = {
         ),
         "ring": Words("Number to ring", "Leave it empty to use your number for a person.", kind="tel"),
         "ring_seconds": Words("Seconds to ring for"),
+    },
+    "VoiceChoice": {
+        "name": Words(
+            "Voice",
+            "A new voice is downloaded when you save, and takes over within a minute or so.",
+            choices={"": "The usual one"},
+        ),
+        "pronunciations": Words("Pronunciations", "Save, then play a sample to hear them.", item="pronunciation"),
+    },
+    "Pronunciation": {
+        "word": Words("Word or name", "Such as Siobhan."),
+        "say": Words("Say it as", "Spelled as it sounds, such as Shivawn."),
     },
     "Texts": {
         "confirmation": Words(
