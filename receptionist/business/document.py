@@ -53,8 +53,6 @@ def _language_codes(typed: Any) -> Any:
         raise ValueError(
             f"choose one or more of {', '.join(f'{code} ({name})' for code, name in LANGUAGE_NAMES.items())}"
         )
-    if chosen != [ENGLISH]:
-        raise ValueError("calls can only be answered in English so far; remove the others")
     return chosen
 
 

@@ -9,7 +9,9 @@ import pytest
 
 from receptionist.business.messaging import NOTICES, Texts
 from receptionist.business.parts import LANGUAGE_NAMES
+from receptionist.business.translations import gaps
 from receptionist.language.phrasing import Words, phrasing_for
+from tests.support.spanish import bilingual
 
 OTHERS = [code for code in LANGUAGE_NAMES if code != "en"]
 
@@ -121,3 +123,11 @@ sys.exit(" ".join(name for name in sys.modules if "language.es" in name or name.
     root = files("receptionist").parent
     finished = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=False, cwd=root)
     assert finished.returncode == 0, finished.stderr
+
+
+def test_a_size_whose_price_is_not_translated_is_not_given_another_sizes():
+    variants = [{"name": "Short", "price": "$30"}, {"name": "Long", "price": "from $90"}]
+    service = {"id": "cut", "name": "Cut", "minutes": 30, "price": "$40", "variants": variants}
+    business = bilingual(services=[service])
+    assert business.price_of("cut:long") == "from $90" and business.speaking("es").price_of("cut:long") is None
+    assert "The price of Cut" in [gap.what for gap in gaps(business, "es")]
