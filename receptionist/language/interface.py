@@ -53,6 +53,7 @@ class Language:
     find_answer: Callable[[str, Context], int | None]
     is_near_miss: Callable[[str, tuple[OwnerAnswer, ...], int, bool], bool]
     warm: Callable[[Context, SentenceModel], None]
+    names_a_warning_sign: Callable[[str], bool] = lambda _text: False
     describes_a_job: Callable[[str], bool] = lambda _text: False
     sentences: LazyModel = SHARED_MODEL
     kind_of_tagger: type[Tagger] = Tagger

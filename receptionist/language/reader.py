@@ -11,7 +11,7 @@ from typing import cast
 
 from calendar_core.constraints import ANY_DAY
 from receptionist.language.classes import with_classes
-from receptionist.language.interface import Language, language_for
+from receptionist.language.interface import Language, language_for, readable_languages
 from receptionist.language.meaning import (
     ASKING_A_NAME,
     NOTHING_IN_HAND,
@@ -42,11 +42,11 @@ from receptionist.language.particulars import with_particulars
 
 MOST_CHARACTERS = 2000
 _MOST_QUESTIONS = 3
-_SURE, _CERTAIN = 0.75, 0.9
+_FAINT, _SURE, _CERTAIN = 0.4, 0.75, 0.9
 _A_FEW_WORDS, _SET_PHRASE_WORDS = 4, 16
 _WAIT_AT_START_SECONDS = 60.0
 # An alarm needs good odds. A question costs the caller little, so it needs few.
-_ALARM, _WORTH_ASKING, _IS_THE_OWNERS_CASE = 0.65, 0.38, 0.5
+_ALARM, _WORTH_ASKING, _IS_THE_OWNERS_CASE = 0.6, 0.25, 0.5
 
 # In order of precedence: "I can't make it, could we move it?" is a move.
 _TASKS: dict[str, Task] = {
@@ -144,10 +144,12 @@ def _is_doubtful(meaning: Meaning, turn: Tagged) -> bool:
 def _danger(turn: Tagged, whole: str, language: Language, context: Context) -> Iterator[Danger]:
     calm, _, urgent, life = turn.danger
     is_named = language.names_an_emergency(whole)
+    if turn.labelled("foreign") and any(language_for(code).names_an_emergency(whole) for code in readable_languages()):
+        is_named, calm = True, 0.0  # a business that does not speak their language can still give them the number
     level: Level | None = None
     if urgent + life >= _ALARM or (is_named and calm < 0.8):
         level = "life" if life >= urgent or is_named else "urgent"
-    elif 1 - calm >= _WORTH_ASKING or is_named:
+    elif 1 - calm >= _WORTH_ASKING or is_named or language.names_a_warning_sign(whole):
         level = "possible"
     entries = (index for index, said in enumerate(context.urgent) if language.find_phrase(whole, said) is not None)
     if (advice := next(entries, None)) is not None:
@@ -283,6 +285,8 @@ def _with_request(meaning: Meaning, turn: Tagged, language: Language, context: C
             return meaning.giving(services=found.services, change=None)
     if task is None or (not is_open and not turn.labelled(*_TASKS.keys() - {"need"})):
         return meaning
+    if labels & _TASKS.keys() == {"need"} and context.services and not (meaning.one(Need) or meaning.one(Details)):
+        return meaning
     request = Request(task, None, *language.points_at(language.plain(turn.text)))
     if task == "book" and is_open and not details.repeat and (both := language.read_two_bookings(turn, context)):
         meaning, request = meaning.giving(**vars(both[0])), replace(request, then=both[1])
@@ -304,6 +308,8 @@ def _with_need(meaning: Meaning, turn: Tagged, language: Language, context: Cont
         return meaning
     wordings = [need or request or whole, whole, *([] if need else [" ".join(unknown)])]
     found = _need_in(wordings, language, context, meaning.details.not_services)
+    if not (found.services or unknown):
+        return meaning
     if need or language.describes_a_job(request) or (found.services and not found.is_a_guess):
         return meaning.plus(found)
     if language.names_a_thing(request):
@@ -319,7 +325,7 @@ def _need_in(wordings: list[str], language: Language, context: Context, refused:
 
 def _with_steering(meaning: Meaning, turn: Tagged, language: Language, context: Context) -> Meaning:
     words = language.plain(turn.text)
-    moves = [_MOVES[each.label] for each in turn.labelled(*_MOVES)]
+    moves = [_MOVES[each.label] for each in turn.labelled(*_MOVES) if each.confidence > _FAINT]
     moves += language.certain_moves(words) if context.asked != Asked.MESSAGE else []
     # The longer the turn, the likelier it is that a set phrase in it is a chance.
     sure = [each for each in turn.clauses if each.confidence >= (_SURE if len(turn.words) < 2 * _A_FEW_WORDS else 0.5)]

@@ -105,7 +105,7 @@ _RESERVATION = phrases(
     r"but|though|although|however|only|actually(?! works| perfect| great| fine)|sorry|mean|meant",
     r"if(?! you (?:would|could))",
     r"chang\w+|switch|swap|different|other|another|never|not|no|nope|wrong|earlier|later(?<!you later)|sooner|until",
-    r"stop|start|location|branch|almost|nearly|mostly|without|for now|first$",
+    r"person|human|someone|stop|start|location|branch|almost|nearly|mostly|without|for now|first$",
     r"(?<!can )(?<!will )make (?:it|that) (?!work|so$|happen)\w+",
 )
 _ASIDES: tuple[Label, ...] = (*QUESTIONS, "story", "offtopic", "chat", "thanks", "bye", "hello", "need", "bot")
@@ -129,6 +129,7 @@ _QUESTION_WORDS = phrases(
     r"wh\w+|how|is|are|do|does|can|could|may|would|will|tell|give|send|text|know|need|like|want|please"
 )
 _ADDS_A_DETAIL = re.compile(r"\b(?:with|at|for|under|in|to) (?:the |my |your )?(\w+)")
+_ADDS_SOMEONE = phrases(r"too|also|as well|^and|plus|add")
 _LEADS_ON = phrases(
     r"(?:i|we) (?:have|got|need|will see)|(?:to be|make) sure|(?:can|do|should|will) (?:you|i)|good (?:day|bye)",
     r"^(?:thank|have|see|bye)",
@@ -271,7 +272,9 @@ def _holds_something_new(turn: Tagged, own: str, cleared: list[Clause], said: De
 
 
 def _touches_the_booking(aside: Clause, context: Context) -> bool:
-    if _TOUCHES_THE_BOOKING.search(plain(aside.text)):
+    words = plain(aside.text)
+    is_a_fragment = aside.label in ("story", "need", "offtopic") and len(words.split()) < 6
+    if _TOUCHES_THE_BOOKING.search(words) or (is_a_fragment and _ADDS_SOMEONE.search(words)):
         return True
     when = read_when(aside.text, context) if aside.label == "story" else When()
     is_that_day = when.days and when.days.single and when.days.single == context.pending_date

@@ -18,6 +18,16 @@ _EMERGENCY = phrases(
     r"(?:medical|life threatening) emergency|(?:this|it) is an emergency$|^emergency$|call 911|took too many pills",
     r"(?:severe|serious) allergic reaction|someone is dying",
 )
+# Signs whose danger lies in medicine or physics rather than in the words. They are worth the question at least.
+_RED_FLAGS = phrases(
+    r"(?:ate|eat|eaten|chewed|swallowed|got into|licked) ~ (?:lil(?:y|ies)|grapes|raisins|chocolate|antifreeze"
+    r"|bait|poison"
+    r"|xylitol|mushrooms?|batter(?:y|ies)|magnets?|pills|tablets)",
+    r"gun|pistol|rifle|noose|pills saved|not be (?:around|here) (?:after|any ?more|much longer)|worst headache",
+    r"(?:get|got|gave|gives|giving) ~ shocks?|(?:exhaust|fumes) ~ (?:inside|woozy|dizzy|sleepy)"
+    r"|carbon monoxide alarm is",
+    r"(?:out of|without) (?:\w+ )?(?:insulin|seizure|epipen|oxygen)|bitten by|oil light is flashing",
+)
 _ON_THE_ROAD = phrases(
     r"brakes?|steering|driv(?:e|ing)|t[iy]res?|wheel|pedal|engine|hood|bonnet|exhaust|motorway|highway"
 )
@@ -41,6 +51,10 @@ _ANSWERING_NO = re.compile(r"\b(?:no|nope)(?=\s*[,-]| (?:my|the|it|i|we|there)\b
 def names_an_emergency(text: str) -> bool:
     words = plain(text)
     return any(not _DENIAL.search(words[: found.start()].rstrip()) for found in _EMERGENCY.finditer(words))
+
+
+def names_a_warning_sign(text: str) -> bool:
+    return bool(_RED_FLAGS.search(plain(text)))
 
 
 def is_about_a_vehicle(text: str) -> bool:

@@ -83,7 +83,8 @@ def read_details(turn: Tagged, context: Context) -> tuple[Details, bool]:
     )
     is_for_a_booking = turn.labelled("book", "need") or not turn.labelled(*_NO_BOOKING)
     is_opening = context.asked in NOTHING_IN_HAND and is_for_a_booking and not services.refused
-    if not services.wanted and (is_opening or re.search(r"(?i)\bi meant?\b", rest)):
+    adds_one = context.asked == Asked.CONFIRM and re.search(r"(?i)\bcan you (?:do|add) .*\b(?:too|as well)\b", rest)
+    if not services.wanted and (is_opening or adds_one or re.search(r"(?i)\bi meant?\b", rest)):
         # "He's due his checkup" only tells, but nothing else says what they have rung for.
         services = find_terms(plain(rest), context.services, "_service_", asked=False, people=False)
     staff = find_terms(
@@ -91,6 +92,8 @@ def read_details(turn: Tagged, context: Context) -> tuple[Details, bool]:
     )
     words = _asking_words(staff.masked, turn)
     cues = read_cues(words, turn.text, context.asked) | _history(turn)
+    if adds_one and services.wanted:
+        cues.add("also")
     choice, when = _read_choice_and_when(rest, words, turn, context)
     if context.asked == Asked.WAITLIST and turn.labelled("yes") and when.is_named:
         cues.add("agrees_in_part")

@@ -38,6 +38,7 @@ LANGUAGE = Language(
     certain_moves=steering.certain_moves,
     points_at=steering.points_at,
     names_an_emergency=danger.names_an_emergency,
+    names_a_warning_sign=danger.names_a_warning_sign,
     find_phrase=danger.find_phrase,
     is_about_a_vehicle=danger.is_about_a_vehicle,
     find_answer=faq.find_answer,
