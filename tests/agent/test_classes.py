@@ -1,6 +1,7 @@
 import pytest
 
 from receptionist.language.en.classes import read_class_talk
+from receptionist.language.es import classes as spanish
 from receptionist.store.waitlist_tables import WaitlistEntry
 from receptionist.tools.bookings import CancelBooking, cancel_booking
 from receptionist.tools.vocabulary import language_context
@@ -123,3 +124,28 @@ def test_two_people_at_a_private_lesson_come_one_after_the_other(desk):
 def test_a_class_is_booked_by_keypad(desk):
     desk.call().press("5", "1", "1", "2", "1")
     assert [(each.service, each.start_at) for each in desk.bookings()] == [("vinyasa", at("01-16 09:00"))]
+
+
+@pytest.mark.parametrize(
+    ("words", "seats", "asks"),
+    [
+        ("¿Qué clases hay el jueves?", None, True),
+        ("¿Hay lugar mañana para mí y mi hermana?", 2, True),
+        ("Quiero tres plazas el sábado", 3, False),
+        ("Mi esposo y yo queremos ir", 2, False),
+        ("Una clase para las dos", None, False),
+        ("¿Tienen clases de pilates?", None, False),
+    ],
+)
+def test_seats_and_the_timetable_in_spanish(words, seats, asks):
+    talk = spanish.read_class_talk(words, language_context(studio(), NOW))
+    assert (talk.seats, talk.asks_timetable) == (seats, asks)
+
+
+def test_two_seats_are_booked_in_spanish(make_desk):
+    desk = make_desk(studio(languages=["es"]))
+    call = desk.call()
+    assert "12 plazas" in call.say("¿Qué clases hay el jueves?").text
+    assert "2 plazas" in call.say("Sí, para mí y mi hermana", "Me llamo Rosa Vega").text
+    call.say("Sí")
+    assert [(each.name, each.seats) for each in desk.bookings()] == [("Rosa Vega", 2)]

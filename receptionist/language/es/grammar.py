@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from receptionist.language.en.text import tidy
-from receptionist.language.es import answers, cues, danger, details, gloss, questions, text
+from receptionist.language.es import answers, classes, cues, danger, details, gloss, questions, text
 from receptionist.language.interface import Language
 from receptionist.language.model.multilingual import MULTILINGUAL_MODEL, HeadTagger
 
@@ -32,6 +32,7 @@ LANGUAGE = Language(
     find_answer=questions.find_answer,
     is_near_miss=questions.is_near_miss,
     warm=questions.warm,
+    read_class_talk=classes.read_class_talk,
     sentences=MULTILINGUAL_MODEL,
     kind_of_tagger=HeadTagger,
 )
