@@ -4,18 +4,25 @@ from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
 from datetime import datetime, timedelta
 
-from sqlalchemy import delete, or_
+from sqlalchemy import ColumnElement, delete, func, or_
 from sqlmodel import Session, col, select
 
 from calendar_core.classes import ClassSession, timetabled_as, timetabled_in, with_free_rooms, with_seats_taken
 from calendar_core.rules import LONGEST_CLAIM, Period, Rules, Shape
 from calendar_core.slots import Slot, seat_resource
-from calendar_core.tables import SessionRow, Span
+from calendar_core.tables import LIVE_STATUSES, Booking, SessionRow, Span
 
 
 def holder_of(session_id: str) -> str:
     """The name under which a session keeps its teacher and rooms. Those spans never expire."""
     return f"session:{session_id}"
+
+
+def bookings_that_need(*spans: ColumnElement[bool] | bool) -> ColumnElement[bool]:
+    """A filter for bookings with such a span: their own or, for live seats, their session's teacher's or room's."""
+    of_sessions = select(func.substr(Span.holder, len(holder_of("")) + 1)).where(*spans, col(Span.expires_at).is_(None))
+    is_seated = col(Booking.session_id).in_(of_sessions) & col(Booking.status).in_(LIVE_STATUSES)
+    return col(Booking.id).in_(select(Span.booking_id).where(*spans)) | is_seated
 
 
 def read_sessions(

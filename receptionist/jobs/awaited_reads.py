@@ -6,6 +6,7 @@ from datetime import timedelta
 
 from sqlmodel import col, select
 
+from calendar_core.class_rows import holder_of
 from calendar_core.tables import Block, Booking, Span
 from receptionist.business import Business
 from receptionist.jobs.worker import Outcome
@@ -50,6 +51,8 @@ def _decide(context: ToolContext, booking_ids: list[str]) -> Outcome:
 
 
 def _is_blocked(work: UnitOfWork, bookings: list[Booking]) -> bool:
-    theirs = (col(Span.booking_id).in_([booking.id for booking in bookings]), col(Span.expires_at).is_(None))
+    sessions = [holder_of(booking.session_id) for booking in bookings if booking.session_id]  # they have the teacher
+    owned = col(Span.booking_id).in_([booking.id for booking in bookings]) | col(Span.holder).in_(sessions)
+    theirs = (owned, col(Span.expires_at).is_(None))
     covered = (Block.resource == Span.resource, Block.start_at < Span.end_at, Block.end_at > Span.start_at)
     return work.session.exec(select(Span.id).where(*theirs, *covered)).first() is not None

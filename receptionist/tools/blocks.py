@@ -7,6 +7,7 @@ from datetime import UTC, datetime, timedelta
 from pydantic import Field
 from sqlmodel import col, select
 
+from calendar_core.class_rows import bookings_that_need
 from calendar_core.recurrence import Bounds, RuleError, expand, follow, on_the_clock
 from calendar_core.rules import LONGEST_CLAIM, Period
 from calendar_core.tables import Block, Booking, Span, new_id
@@ -185,13 +186,13 @@ def _period(context: ToolContext, start: datetime, like: BlockTime | MoveBlock) 
 
 
 def _covered(context: ToolContext, resources: Sequence[str], period: Period) -> list[Booking]:
-    spans = select(Span.booking_id).where(
+    is_covered = bookings_that_need(
         col(Span.resource).in_(set(resources)),
         Span.end_at > max(period.start, context.work.now),
         Span.end_at < period.end + LONGEST_CLAIM,
         Span.start_at < period.end,
     )
-    query = select(Booking).where(col(Booking.id).in_(spans)).order_by(col(Booking.start_at))
+    query = select(Booking).where(is_covered).order_by(col(Booking.start_at))
     return list(context.work.session.exec(query))
 
 

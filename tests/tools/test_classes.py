@@ -213,6 +213,13 @@ def test_time_off_stops_sales_and_marks_the_roll_until_it_is_covered(desk):
     assert ask(desk, name="Al Roy").staff == "ben" and desk.bookings()[0].displacement is None
 
 
+def test_a_block_over_a_booked_session_is_warned_of(desk):
+    ask(desk)
+    for resource in ("ana", "room"):
+        block = BlockTime(resources=(resource,), start=at("01-14 18:30"), end=at("01-14 20:00"))
+        assert desk.run(block_time, block).reason == "covers_bookings"
+
+
 def test_each_freed_seat_is_offered_to_someone_who_waits(desk):
     booking = ask(desk, seats=3)
     for number, seats in enumerate((2, 2, 1)):

@@ -77,9 +77,10 @@ class Oracles:
                 ledger.services[each.service].request_only
                 or each.start <= now
                 or ledger.has(
-                    "span s JOIN block b USING (resource) WHERE booking_id = ?"
+                    "span s JOIN block b USING (resource) WHERE (booking_id = ? OR holder = 'session:' || ?)"
                     " AND b.end_at > s.start_at AND b.start_at < s.end_at",
                     each.id,
+                    each.session,
                 )
                 for each in waiting
             )

@@ -38,7 +38,8 @@ _ALONE = phrases(r"solo (?:yo|para mi)|yo sol[oa]")
 _DROPS_OUT = re.compile(rf"\b{_SOME} (?:ya )?no (?:puede|podra|va a|viene)")
 _TIMETABLE = phrases(
     r"que (?:clases?|hay|tienen)(?= hay| tienen| dan| el| hoy| manana| esta|$)|horarios? de (?:las? )?clases?",
-    rf"(?:hay|quedan?|tienen?)(?: todavia| aun| algun| alguna| un)? (?:{_SEATS}(?! para (?:estacionar|aparcar))|clases?)",
+    rf"(?:hay|quedan?|tienen?)(?: todavia| aun| algun| alguna| un)? "
+    rf"(?:{_SEATS}(?! para (?:estacionar|aparcar))|clases?)",
     r"(?:cuando|a que hora) (?:es|son|hay)(?: la| las)?(?: proxima| siguiente)? clases?|(?:esta|estan) llenas?",
     rf"cuant[oa]s {_SEATS}",
 )
