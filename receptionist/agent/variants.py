@@ -40,7 +40,8 @@ def merged(business: Business, have: Sequence[str], said: Details) -> list[str]:
 
 def folded(business: Business, services: Sequence[str], variants: Sequence[str]) -> list[str]:
     """Each add-on inside the appointment that it goes with, and each service in the one variant that was said."""
-    keys, taken = [Key.of(key) for key in services], set()
+    keys = [Key.of(key) for key in services]
+    taken: set[int] = set()
     for index, key in enumerate(keys):
         if (service := business.service(key.service)) is None or index in taken:
             continue

@@ -228,8 +228,10 @@ class Business(Section):
 
         Validation lets them pass, since earlier releases stored such businesses; a form cannot add one.
         """
-        found = {}
-        for key, items in (("services", self.services), ("staff", self.staff), ("resources", self.resources)):
+        found: dict[tuple[str, int], str] = {}
+        items: tuple[Service | StaffMember | Resource, ...]
+        for key in ("services", "staff", "resources"):
+            items = getattr(self, key)
             names = [name_key(item.name) for item in items]
             found |= {(key, at): item.name for at, item in enumerate(items) if names.index(names[at]) < at}
         return found

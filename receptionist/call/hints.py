@@ -34,5 +34,6 @@ def by_sound(names: Iterable[str]) -> NamesBySound:
     """Word by word, so that a caller can only be given back one that sounds like what they said, and never a person."""
     found: dict[str, tuple[str, ...]] = {}
     for word in {word for name in names for word in name.split() if len(word) > 2 and word.istitle()}:
-        found[sound] = (*found.get(sound := metaphone(word), ()), word)
+        sound = metaphone(word)
+        found[sound] = (*found.get(sound, ()), word)
     return found

@@ -125,7 +125,9 @@ def _controls(page: Page, step: str) -> tuple[tuple[Control, ...], tuple[Control
         business = business.model_copy(update={"staff": staff})
     if step in STEPS_BY_KIND:  # and so are its add-ons
         drafted = _progress(page)[1].document()["services"]
-        services = tuple(Service.model_construct(id=each["id"], name=each.get("name", "")) for each in drafted)
+        services = tuple(
+            Service.model_construct(id=each["id"], name=each.get("name", ""), minutes=0) for each in drafted
+        )
         business = business.model_copy(update={"services": services})
     every, asks = fields.controls_of(Business, business), _ASKS.get(step, _Asks())
     return fields.only(every, *asks.keys), fields.only(every, *asks.lists)

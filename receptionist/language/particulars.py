@@ -192,6 +192,6 @@ def _with_what_is_wrong(meaning: Meaning, said: list[str], words: Lexicon, conte
                 and words(field) & set(said)
                 and context.asked not in (Asked.ADDRESS, Asked.POSTCODE, Asked.VARIANT)
             ):
-                kept = (*meaning.all(Danger), *(each for each in meaning.all(Answer) if each.value == "no"))
-                return replace(meaning, acts=(*kept, Details(change=field)))
+                refusals = [each for each in meaning.all(Answer) if each.value == "no"]
+                return replace(meaning, acts=(*meaning.all(Danger), *refusals, Details(change=field)))
     return meaning

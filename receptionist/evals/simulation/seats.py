@@ -34,7 +34,7 @@ def meetings_near(ledger: Ledger, moment: datetime) -> Iterator[Meeting]:
     classes = [each for each in ledger.business.services if each.seats]
     rows = ledger.rows("SELECT id, service, staff, start_at, is_cancelled FROM class_session") if classes else []
     day, known = ledger.wall(moment).date(), {row[0] for row in rows}
-    found = [(*row[:3], instant(row[3])) for row in rows if not row[4]]
+    found = [(row[0], row[1], row[2], instant(row[3])) for row in rows if not row[4]]
     for service in classes:
         for session in (each for each in service.sessions if WEEKDAYS[day.weekday()] in each.days):
             start = ledger.business.rules.instant(day, parse_clock(session.at)[0])

@@ -60,7 +60,7 @@ def collisions(work: UnitOfWork, staff_id: str, busy: Sequence[OutsideEvent]) ->
         .where(
             (col(Span.resource) == staff_id) | (col(Booking.session_id).is_not(None) & (col(Booking.staff) == staff_id))
         )
-        .where(Span.end_at > work.now, col(Booking.status).in_(LIVE_STATUSES))
+        .where(col(Span.end_at) > work.now, col(Booking.status).in_(LIVE_STATUSES))
     )
     found = {}
     for booking_id, start, span_end, booking_end, session_id in paced(work.session.connection().execute(spans).all()):

@@ -27,7 +27,19 @@ _ONLY_TELLS: tuple[Label, ...] = (
     "hello",
 )
 _NO_BOOKING = (*ASKS_FOR_NO_VALUE, "message", "human", "thanks", "bye", "there", "repeat", "late", "chat", "no")
-_TO_US = ("undo", "human", "repeat", "slower", "faster", "wait", "there", "restart", "abandon", "bot", "bye")
+_TO_US: tuple[Label, ...] = (
+    "undo",
+    "human",
+    "repeat",
+    "slower",
+    "faster",
+    "wait",
+    "there",
+    "restart",
+    "abandon",
+    "bot",
+    "bye",
+)
 # The words with which numbers and addresses are dictated, as the shared readers know them.
 _DICTATED = {
     "arroba": "at",

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from itertools import pairwise
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from safetensors import safe_open
@@ -33,7 +34,8 @@ class MultilingualModel(SentenceModel):
     stricter_by = 0.1
 
     def __init__(self, fetch: bool = True) -> None:
-        stored = safe_open(hub_file("model.safetensors", fetch, _REPOSITORY, _REVISION), "numpy")
+        # safetensors gives its methods no types.
+        stored: Any = safe_open(hub_file("model.safetensors", fetch, _REPOSITORY, _REVISION), "numpy")
         # The table of words is four fifths of the file. It stays on disk, and only the rows in use are read.
         self._table = stored.get_slice(_TABLE)
         self._weights = {

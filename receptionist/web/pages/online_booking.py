@@ -90,8 +90,8 @@ class Visitor:
 
     def choice(self) -> Choice | None:
         """None when the service is not one that customers can book."""
-        only = self.services[0].id if len(self.services) == 1 else None
-        service = self.business.service(self.query.get("service", only) or "")
+        only = self.services[0].id if len(self.services) == 1 else ""
+        service = self.business.service(self.query.get("service", only))
         if service is None or service.staff_only:
             return None
         able = self.business.staff_for(service.id)
