@@ -28,12 +28,15 @@ def silence_needed(turn: Turn, meaning: Meaning, tuning: Tuning) -> float:
         return tuning.open_ended_seconds if is_objection(meaning) else tuning.consent_seconds
     if meaning.says_nothing or "hold_on" in meaning.moves:
         return tuning.puzzling_seconds
-    if meaning.words.endswith("?") and (meaning.task or meaning.one(Question)) and not meaning.doubtful:
-        return tuning.question_seconds  # however long the story, they have come to the point
+    if meaning.words.endswith("?") and (meaning.task or meaning.one(Question)):
+        # However long the story, they have come to the point.
+        return tuning.open_ended_seconds if meaning.doubtful else tuning.to_the_point_seconds
     if _completes(turn.asked, meaning):
-        return tuning.question_seconds if _is_a_story(meaning) else tuning.complete_seconds
+        return tuning.to_the_point_seconds if _is_a_story(meaning) else tuning.complete_seconds
     if _is_a_story(meaning) or meaning.doubtful or _only_leads_in(turn.asked, meaning):
         return tuning.story_seconds
+    if _is_a_whole_request(meaning):
+        return tuning.to_the_point_seconds
     is_half = turn.asked in (Asked.NAME, Asked.DATE_TIME) and not (meaning.moves or meaning.answer)
     return tuning.half_answer_seconds if is_half else tuning.open_ended_seconds
 
@@ -57,21 +60,26 @@ def _is_part_of_a_number(turn: Turn, meaning: Meaning) -> bool:
 
 
 def _is_a_story(meaning: Meaning) -> bool:
-    tells = any(isinstance(act, Chat | Need | Message | NotForUs) for act in meaning.acts)
+    tells = any(isinstance(act, Chat | Need | NotForUs) for act in meaning.acts)
     return (tells and not meaning.one(Danger)) or len(meaning.words.split()) > _WORDS_OF_A_STORY
+
+
+def _is_a_whole_request(meaning: Meaning) -> bool:
+    """It says what, and also when or with whom. A bare "I need a haircut" often goes on."""
+    said = meaning.details
+    return bool(meaning.task and said.services and (said.when.is_named or said.staff or meaning.task != "book"))
 
 
 def _only_leads_in(asked: str, meaning: Meaning) -> bool:
     """ "Hello, this is Karen", or a "sure" where a name or a day is still to come."""
     steers = meaning.moves - {"greeting", "backchannel"}
-    if meaning.task or steers or meaning.answer == "no" or any(map(meaning.one, (Question, Danger, Waitlist))):
+    if meaning.task or steers or meaning.answer == "no" or any(map(meaning.one, (Question, Danger, Waitlist, Message))):
         return False
     said = meaning.details
     if asked in (Asked.DATE, Asked.TIME, Asked.DATE_TIME):
-        days = said.when.days
-        return not (said.cues or (days and days.single) or said.when.times)
+        return not (said.cues or said.when.days or said.when.times)
     if asked == Asked.NAME:
-        return not said.name
+        return not (said.name or said.for_name)
     return "greeting" in meaning.moves or (asked in NOTHING_IN_HAND and not (meaning.answer or said.services))
 
 
@@ -103,7 +111,7 @@ def _completes(asked: str, meaning: Meaning) -> bool:
         case Asked.WHICH_BOOKING:
             return chose or bool(said.when.days or said.when.times)
         case Asked.NAME:
-            return " " in (said.name or "")  # a surname may follow a first name
+            return " " in (said.name or said.for_name or "")  # a surname may follow a first name
         case Asked.PHONE:
             return bool(said.phone)
         case Asked.REFERENCE:

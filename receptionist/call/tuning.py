@@ -22,7 +22,7 @@ class Tuning:
 
     # The silence that ends a turn.
     complete_seconds: float = 0.15
-    question_seconds: float = 0.25
+    to_the_point_seconds: float = 0.22
     blip_seconds: float = 0.19  # after a sound without words
     open_ended_seconds: float = 0.45
     half_answer_seconds: float = 0.7  # a day with no time, or a first name

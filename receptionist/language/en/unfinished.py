@@ -25,7 +25,9 @@ _DANGLES = phrases(
     r"|(?:whether|although|unless|since|every|some|into|without|their|its|which is|who is|mrs|miss|doctor|towards)$",
     r"(?:to|could|can|i|we|you|would|will|please) (?:get|make|bring|ask|put|give|set up|find out|wondering|wanted)$"
     r"|(?:am|was|just|were) (?:wondering|calling|hoping|thinking|looking|trying)$|(?:is|are) there(?: any)?$",
-    r"(?:can|could|would) you (?:please )?(?:tell me|let me know)$|do you(?: guys)? (?:do|have|offer|take|know)$"
+    r"^(?:\w+ ){0,2}(?:can|could|would) you (?:please )?(?:tell me|let me know)(?: how much| how long)?$"
+    r"|(?<!think )(?<!hope )(?<!guess )(?<!believe )(?<!suppose )(?<!or )(?<!do )(?<!say )(?<!much )(?<!is )so$"
+    r"|any chance that(?: \w+)?$|do you(?: guys)? (?:do|have|offer|take|know)$"
     r"|(?:you have|you had|got) (?:any|anything)$(?<!do you have anything)|(?:needs|wants|has|had|got|been)$",
     r"(?:sure|yes|yeah|okay|oh|well) (?:it|that) is$(?<!yes it is)(?<!yeah it is)(?<!yes that is)"
     r"|(?:my|his|her) \w+ is$"
