@@ -12,6 +12,7 @@ from receptionist.agent.reply import Phrase, phrase
 from receptionist.agent.scene import Scene
 from receptionist.agent.state import BookTask, MessageTask, State
 from receptionist.business.hours import WEEKDAYS
+from receptionist.business.places import is_in_area
 from receptionist.language.meaning import Details, Meaning, Question, Request
 
 MAX_QUESTIONS_TAKEN_DOWN = 5
@@ -21,6 +22,7 @@ LISTED_AT_ONCE = 6
 def answer_all(scene: Scene, heard: Meaning, in_hand: Sequence[str] = ()) -> None:
     """It leaves `state.topic` set when a question needs a service to go with it."""
     state, unanswered = scene.state, []
+    postcode = heard.details.postcode if scene.business.service_area else None
     if isinstance(state.task, BookTask):
         in_hand = state.task.services
     for question in dict.fromkeys(heard.all(Question)):
@@ -28,6 +30,9 @@ def answer_all(scene: Scene, heard: Meaning, in_hand: Sequence[str] = ()) -> Non
         said_before = len(scene.phrases)
         if question.faq is not None and (answer := scene.business.faq[question.faq].answer):  # empty if untranslated
             scene.say("owner_text", text=answer)
+        elif postcode and question.topic not in ("price", "duration", "hours"):
+            is_covered = is_in_area(postcode, scene.business.service_area)
+            scene.say("inside_area" if is_covered else "outside_area", postcode=postcode)
         elif (
             question.faq is not None
             or question.unlisted

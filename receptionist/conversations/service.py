@@ -192,7 +192,8 @@ class Conversations:
         """The business's own words, as hints for a recogniser."""
         business = self.business().speaking(language)
         services = (name for service in business.services for name in (service.name, *service.aliases))
-        return (*services, *(member.name for member in business.staff))
+        variants = dict.fromkeys(n for s in business.services for v in s.variants for n in (v.name, *v.aliases[:2]))
+        return (*services, *variants, *(member.name for member in business.staff))
 
     def customer_names(self) -> list[str]:
         """Of the newest customers, for a recogniser on this machine to lean on."""

@@ -43,10 +43,9 @@ _HEADINGS = {
     "phone, phone number, phone no, primary phone, telephone, telephone number, tel, contact number, home phone, "
     "hm phone, landline, day phone, work phone, wk phone, business phone",
     "email": "email, email address, mail",
-    "address": "job address, address, address 1 formatted, address 1, "
-    "address 2, address line 1, address line 2, street address, "
-    "street address 1, street address 2, street, home street, city, home city, postcode, postal code, zip, zip code, "
-    "home postal code",
+    "address": "job address, address, address 1 formatted, address 1, address 2, address line 1, address line 2, "
+    "street address, street address 1, street address 2, street, home street, city, home city, postcode, "
+    "postal code, zip, zip code, home postal code",
     "notes": "notes, note, comments, comment, memo, meeting notes, notes on the client file, staff notes, alert",
     "service": "service, service name, services, treatment, treatment name, appointment type, event type name, "
     "event type, service type, class name, procedure, procedures, procedure name, proc descript, type, item, reason",

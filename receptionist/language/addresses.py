@@ -183,6 +183,7 @@ def _in_figures(text: str, words: Lexicon) -> str:
 
     step = rf"(?:(?:{big}) and|{one})"
     text = re.sub(rf"(?i)(?<![\w'])(?:{step}[ -])*(?:{one})(?![\w'])", figures, text)
+    text = re.sub(r"\b([A-Z])\.([A-Z])\b\.?", r"\1\2", text)  # "N.W." ends no clause
     text = re.sub(r"\b(\d{1,2}),(\d{3})\b", r"\1\2", text)
     return re.sub(r"(?<![\w-])\d(?:[,.]? ?-? ?\b\d\b){3,}", lambda run: re.sub(r"\D", "", run[0]), text)
 

@@ -112,6 +112,12 @@ def test_outside_the_area_no_time_is_offered_and_a_message_is_taken(vans):
     assert "5 Elm Road, Arlington, 22201" in vans.inbox()[0].text and not vans.bookings()
 
 
+def test_a_question_about_the_area_is_answered(vans):
+    call = vans.call()
+    assert "We do cover 20011" in call.say("Do you cover 20011?").text
+    assert "outside the area" in call.say("Do you come out to 22301?").text and not vans.inbox()
+
+
 def test_a_misheard_postcode_can_be_put_right(vans):
     call = vans.call()
     call.say("I need a repair visit on Tuesday at 10", "5 Elm Road, 20021", "No, sorry, it's 20012", "Jane Doe", "Yes")

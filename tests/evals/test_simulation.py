@@ -1,4 +1,5 @@
 import os
+import re
 import subprocess
 import sys
 from collections import Counter
@@ -6,6 +7,9 @@ from collections import Counter
 import pytest
 from typer.testing import CliRunner
 
+from calendar_core.availability import Availability
+from calendar_core.rules import Shape
+from calendar_core.slots import Slot
 from receptionist.cli import app
 from receptionist.evals.simulation.guards import GUARDS
 from receptionist.evals.simulation.promises import Promise
@@ -96,3 +100,18 @@ def test_spoken_dates_and_references_are_read_back_into_digits():
         "It's on Tuesday, March twenty-third, at nine forty-five A-M. Your reference is one two zero, four five six."
     )
     assert in_digits(heard) == "It's on Tuesday, March 23 at 9:45 AM. Your reference is 120456."
+
+
+@pytest.mark.parametrize(
+    ("template", "owner", "name", "stand_in", "complaint"),
+    [
+        ("plumber", Slot, "sets_out", property(lambda slot: slot.start), "two appointments at once|not free|blocked"),
+        ("groomer", Availability, "shape_for", lambda *_: Shape(60, 15), "was not given"),
+    ],
+)
+def test_lost_travel_time_or_a_wrong_length_is_caught(worlds, monkeypatch, template, owner, name, stand_in, complaint):
+    seeds = [seed for seed in range(200) if TEMPLATES[seed % len(TEMPLATES)] == template]
+    assert worlds.play(seeds[0]).broken is None
+    monkeypatch.setattr(owner, name, stand_in)
+    result = next(result for seed in seeds if (result := worlds.play(seed)).broken)
+    assert re.search(complaint, str(result.broken))

@@ -14,6 +14,7 @@ from receptionist.language.addresses import lexicon_for, lift_place
         ("12345 Main Street 20001-1234", "address", "12345 Main Street", "20001"),
         ("44 Maple Drive apartment 3B and the zip is 20012", "address", "44 Maple Drive apartment 3B", "20012"),
         ("1600 16th Street NW, Washington, DC 20009", "address", "1600 16th Street NW, Washington, DC", "20009"),
+        ("14 Elm Road N.W., Washington, D.C. 20010.", "address", "14 Elm Road NW, Washington, DC", "20010"),
         ("Flat 2, 14 Elm Road", "address", "Flat 2, 14 Elm Road", None),
         ("12 P Street", "address", "12 P Street", None),
         ("9 Larkspur", "address", "9 Larkspur", None),

@@ -9,6 +9,7 @@ from calendar_core.tables import new_id
 from receptionist.evals.simulation.callers import PEOPLE
 from receptionist.evals.simulation.handsets import handset
 from receptionist.evals.simulation.ledger import instant, stored
+from receptionist.evals.simulation.particulars import ADDRESSES
 from receptionist.evals.simulation.promises import Promise, Request
 from receptionist.evals.simulation.providers import Sent
 from receptionist.evals.simulation.stage import Process
@@ -51,8 +52,11 @@ def _staff_action(world: World) -> tuple[Callable[[context.ToolContext, Any], An
     if action == "book":
         person = pick(PEOPLE)
         customer = CustomerDetails(name=person.name, phone=person.phone)
-        service = pick(business.services[:3]).id
-        return bookings.book_appointment, bookings.BookAppointment(service=service, start=start, customer=customer)
+        service = pick([each for each in business.with_variants() if not each.lead_only][:3]).id
+        address = pick((*ADDRESSES, None)) if business.takes_addresses else None
+        return bookings.book_appointment, bookings.BookAppointment(
+            service=service, start=start, customer=customer, address=address
+        )
     if action == "block":
         end = start + timedelta(minutes=pick((30, 60)))
         staff = (pick(business.staff).id,)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from receptionist.agent.inputs import HungUp, Input, Pressed, Said, Silence
 from receptionist.evals.simulation.lines import Line, PhoneLine, TextLine
+from receptionist.evals.simulation.particulars import ADDRESSES, FAR_AWAY
 from receptionist.evals.simulation.promises import Party, Promise
 from receptionist.evals.simulation.words import in_digits
 from receptionist.evals.simulation.world import World
@@ -52,7 +53,7 @@ class Caller:
         talking.add(self._person.phone)
         services = [service for service in world.business.services if not service.staff_only]
         self._service = random.choices(services, [1 / (1 + place) for place in range(len(services))])[0].name.lower()
-        if world.chance(0.04):
+        if world.chance(0.3 if services[0].add_ons else 0.04):
             self._service += f" and a {random.choice(services).name.lower()}"
         if world.business.rules.classes and world.chance(0.35):
             self._service += random.choice((" for me and my sister", " for three people"))
@@ -152,6 +153,9 @@ class Caller:
             "spell_name": (" ".join(name.split()[0].upper()),),
             "phone": (self._person.phone[2:], f"#{self._person.phone[2:]}"),
             "staff": ("anyone",),
+            "variant": ("small", "he's a beagle", "a big one", "large"),
+            "address": (*ADDRESSES, *ADDRESSES, "12 Oak Street", FAR_AWAY),
+            "postcode": ("20011", "#20012", "two zero zero one seven"),
             "intake": ("yes", "no") if re.search(r"(Do|Will) you", words) else ("a blue Honda Civic",),
             "message": ("please ring me back about my bill",),
             "returning": ("yes", "yes", "no"),

@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import Any
 
 from receptionist.business import Business
+from receptionist.evals.simulation.particulars import travel_before
 from receptionist.evals.simulation.promises import Appointment, Change
 
 _BOOKINGS = """
@@ -34,7 +35,7 @@ def overlap(one: Stretch, other: Stretch) -> bool:
 class Ledger:
     def __init__(self, connection: sqlite3.Connection, business: Business) -> None:
         self.business = business
-        self.services = {service.id: service for service in business.services}
+        self.services = {each.id: each for each in map(business.service, business.rules.services) if each}
         self.bookings: dict[str, Appointment] = {}
         self._connection = connection
         self._rows: set[tuple[Any, ...]] = set()
@@ -77,8 +78,9 @@ class Ledger:
     def working_time(self, booking: Appointment) -> Iterator[Stretch]:
         """From the business file, not from the spans that the calendar wrote."""
         service, (start, end) = self.services[booking.service], self.whole_time(booking)
+        start -= travel_before(self, booking) if service.travel_minutes else timedelta()
         if service.gap_minutes:
-            pause = start + timedelta(minutes=service.gap_after_minutes or 0)
+            pause = booking.start + timedelta(minutes=service.gap_after_minutes or 0)
             yield start, pause
             start = pause + timedelta(minutes=service.gap_minutes)
         yield start, end

@@ -6,7 +6,7 @@ from collections.abc import Collection
 from datetime import datetime, timedelta
 from typing import Any
 
-from receptionist.evals.simulation import seats
+from receptionist.evals.simulation import particulars, seats
 from receptionist.evals.simulation.ledger import Ledger, Stretch, overlap, stored
 from receptionist.evals.simulation.promises import Appointment, Broken, Change, Party, Promise, Request
 from receptionist.evals.simulation.words import day_of, in_digits, names_the_time, time_of
@@ -22,7 +22,9 @@ _CLAIMS = {
     "cancel": re.compile(r"That's cancelled\."),
     "request": re.compile(r"I've sent your request"),
 }
-_TOLD_OF = re.compile(r"(?:I have|You've requested) (?:your|[\w ]+'s) [^?]*? on (\w+, \w+ \d+ at \d+:\d+ .M)")
+_TOLD_OF = re.compile(
+    r"(?:I have|You've requested) (?:your|[\w ]+'s) [^?]*? on (\w+, \w+ \d+(?: at|, between) \d+:\d+ .M)"
+)
 _EVENTS = {
     "book": ("Booked",),
     "move": ("Moved", "MoveDeclined"),
@@ -31,7 +33,6 @@ _EVENTS = {
 }
 _CALENDAR_EVENTS = {kind for kinds in _EVENTS.values() for kind in kinds}
 _COUNTS = {"two": 2, "three": 3, "four": 4, "five": 5, "six": 6}
-_SHORTEST_WORK = timedelta(minutes=30)  # of any service in the templates
 
 
 class Oracles:
@@ -134,6 +135,8 @@ class Oracles:
             needed = len(list(ledger.working_time(after))) + len(ledger.services[after.service].needs)
             needed = after.seats if after.session else needed
             require(spans == needed * after.is_live, f"a {after.status} booking has {spans} spans")
+            fault = particulars.fault_in(ledger, after)
+            require(fault is None, fault or "")
             keys = (f"text:{c.after.id}:{c.after.revision}:*" for c in changes if c.after.group == after.group)
             has_text = any(ledger.has("outbox WHERE key GLOB ?", key) for key in keys)
             require(has_text or not after.phone, "a change was committed without its text")
@@ -182,8 +185,10 @@ class Oracles:
         for change in changes:
             after, business = change.after, self.ledger.business
             is_discreet = business.privacy.discreet and "appointment" in read_back
-            service = self.ledger.services[after.service].name
-            require(is_discreet or service.lower() in read_back.lower(), f"the caller had not heard {service}")
+            for service in re.split(r" \+ | \(|\)", self.ledger.services[after.service].name):
+                require(is_discreet or service.lower() in read_back.lower(), f"the caller had not heard {service}")
+            street = change.kind == "book" and particulars.unheard(self.ledger, after, read_back)
+            require(not street, f"the caller had not heard {street}")
             told = re.search(r"(\d+|two|three|four|five|six)(?: more)? seats", read_back)
             count = (_COUNTS.get(told[1]) or int(told[1])) if told else 1
             require(count == after.seats, f"the caller had heard of {count} seats, not {after.seats}")
@@ -233,7 +238,8 @@ class Oracles:
                 self.require(is_free, Promise.NO_FALSE_CLAIM, f"a time that is not free was offered: {words!r}")
 
     def _is_free(self, staff: str, start: datetime, moving: Collection[str]) -> bool:
-        ledger, wanted = self.ledger, (start, start + _SHORTEST_WORK)
+        ledger = self.ledger
+        wanted = (start, start + timedelta(minutes=min(each.minutes for each in ledger.business.services)))
         theirs = (booking for booking in ledger.live() if booking.staff == staff and booking.id not in moving)
         is_taken = any(overlap(wanted, each) for booking in theirs for each in ledger.working_time(booking))
         return not (is_taken or ledger.is_blocked(staff, wanted))

@@ -23,6 +23,7 @@ from receptionist.call.capacity import StreamPlaces
 from receptionist.clock import ManualClock
 from receptionist.conversations import Conversations, hosted_reader
 from receptionist.conversations.dialling import Dialling
+from receptionist.evals.simulation.particulars import SERVICE_AREA
 from receptionist.evals.simulation.seats import crowd_the_classes
 from receptionist.jobs.calendars import refreshing
 from receptionist.llm.interface import Client
@@ -32,7 +33,11 @@ from receptionist.store import links, tokens
 from receptionist.telephony import last_resort
 from receptionist.telephony.webhooks import Webhooks
 
-TEMPLATES = ("sample", "salon", "clinic", "repair", "sample", "salon", "clinic", "studio")  # by seed
+# By seed.
+TEMPLATES = (
+    *("sample", "salon", "clinic", "repair", "sample", "salon", "clinic", "studio"),
+    *("sample", "salon", "groomer", "plumber", "sample", "salon", "clinic", "studio"),
+)
 FRONT_DESK = "+12025550100"
 
 
@@ -61,7 +66,7 @@ class Stage:
         document = tomllib.loads(files("receptionist").joinpath(f"templates/{template}.toml").read_text("utf-8"))
         document["staff"][0]["calendars"] = [{"kind": "ics", "url": "https://calendar.example/never-fetched.ics"}]
         crowd_the_classes(document)
-        self.business = validate_business(document | {"transfer_to": FRONT_DESK})
+        self.business = validate_business(document | {"transfer_to": FRONT_DESK, "service_area": SERVICE_AREA})
         self.clock = ManualClock(datetime(2027, 1, 1, tzinfo=UTC))
         path = folder / f"{template}.db"
         # Not from the environment: nothing here may reach the owner's mail server, webhook or model.
