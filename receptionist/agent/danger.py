@@ -22,7 +22,7 @@ def raise_alarm(scene: Scene, heard: Meaning) -> Reply | None:
     if danger and state.urgent and not heard.task and state.task is None:
         scene.leave_note("urgent", heard.words, urgent=True)
         scene.say("urgent_noted")
-        _say_emergency_number(scene, "if_in_danger")
+        say_emergency_number(scene, "if_in_danger")
         return scene.ask(Asked.ANYTHING_ELSE, "ask_anything_else")
     was_told_to_ring = state.last_reply and any(
         each.key in ("emergency", "ring_on_call") for each in state.last_reply.phrases
@@ -103,13 +103,13 @@ def _alarm(scene: Scene, danger: Danger, heard: Meaning) -> Reply:
     state.urgent = True
     if is_life:
         scene.phrases.clear()
-        _say_emergency_number(scene, "emergency")
+        say_emergency_number(scene, "emergency")
     elif danger.on_the_road and not (entry and entry.advice):
         scene.say("do_not_drive")
     if entry and entry.advice:  # empty if untranslated
         scene.say("owner_text", text=entry.advice)
     if not is_life:
-        _say_emergency_number(scene, "if_in_danger")
+        say_emergency_number(scene, "if_in_danger")
     scene.leave_note("emergency" if is_life else "urgent", heard.words, urgent=True)
     scene.reach("message")
     in_hours = business.transfer_to if not is_life and business.rules.is_open(scene.tools.work.now) else None
@@ -128,6 +128,6 @@ def _alarm(scene: Scene, danger: Danger, heard: Meaning) -> Reply:
     return messages.advance(scene, state.task)
 
 
-def _say_emergency_number(scene: Scene, key: str) -> None:
+def say_emergency_number(scene: Scene, key: str) -> None:
     business = scene.business
     scene.say(key, number=business.emergency_number or _EMERGENCY_NUMBERS.get(business.country, "112"))

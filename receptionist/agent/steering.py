@@ -1,6 +1,6 @@
 """What a caller may say at any point, whatever the task, and callers whom no task can help."""
 
-from receptionist.agent import consent, messages, recovery, tasks, transfer
+from receptionist.agent import consent, danger, messages, recovery, tasks, transfer
 from receptionist.agent.main_menu import ask_what_next
 from receptionist.agent.reply import Reply
 from receptionist.agent.scene import Scene
@@ -74,7 +74,9 @@ def turn_away(scene: Scene, heard: Meaning) -> Reply | None:
         return transfer.get_a_person(scene, about=f"Does not speak {spoken}.")
     scene.leave_note("message", f"(In another language.)\n{heard.words}")
     scene.reach("message")
-    return scene.ask(state.asked, "only_english" if len(scene.business.languages) == 1 else "other_language")
+    scene.say("only_english" if len(scene.business.languages) == 1 else "other_language")
+    danger.say_emergency_number(scene, "if_in_danger")  # we cannot tell whether they are
+    return scene.ask(state.asked, None)
 
 
 def return_pleasantry(scene: Scene, heard: Meaning) -> Reply | None:

@@ -11,7 +11,7 @@ from typing import cast
 
 from calendar_core.constraints import ANY_DAY
 from receptionist.language.classes import with_classes
-from receptionist.language.interface import Language, language_for, readable_languages
+from receptionist.language.interface import Language, language_for
 from receptionist.language.meaning import (
     ASKING_A_NAME,
     NOTHING_IN_HAND,
@@ -47,6 +47,7 @@ _A_FEW_WORDS, _SET_PHRASE_WORDS = 4, 16
 _WAIT_AT_START_SECONDS = 60.0
 # An alarm needs good odds. A question costs the caller little, so it needs few.
 _ALARM, _WORTH_ASKING, _IS_THE_OWNERS_CASE = 0.6, 0.25, 0.5
+_FREE_TO_TELL = {*NOTHING_IN_HAND, Asked.SERVICE, Asked.INTAKE, Asked.MESSAGE, Asked.DANGER}
 
 # In order of precedence: "I can't make it, could we move it?" is a move.
 _TASKS: dict[str, Task] = {
@@ -144,12 +145,12 @@ def _is_doubtful(meaning: Meaning, turn: Tagged) -> bool:
 def _danger(turn: Tagged, whole: str, language: Language, context: Context) -> Iterator[Danger]:
     calm, _, urgent, life = turn.danger
     is_named = language.names_an_emergency(whole)
-    if turn.labelled("foreign") and any(language_for(code).names_an_emergency(whole) for code in readable_languages()):
-        is_named, calm = True, 0.0  # a business that does not speak their language can still give them the number
+    # Where a day or a name was asked for, a faint sign is more often a mishearing.
+    worth_asking = _WORTH_ASKING if context.asked in _FREE_TO_TELL else _ALARM
     level: Level | None = None
-    if urgent + life >= _ALARM or (is_named and calm < 0.8):
+    if urgent + life >= _ALARM or (is_named and (calm < 0.8 or turn.labelled("foreign"))):
         level = "life" if life >= urgent or is_named else "urgent"
-    elif 1 - calm >= _WORTH_ASKING or is_named or language.names_a_warning_sign(whole):
+    elif 1 - calm >= worth_asking or is_named or language.names_a_warning_sign(whole):
         level = "possible"
     entries = (index for index, said in enumerate(context.urgent) if language.find_phrase(whole, said) is not None)
     if (advice := next(entries, None)) is not None:

@@ -7,6 +7,8 @@ from functools import lru_cache
 from receptionist.language.en.text import phrases, plain, tidy, vocabulary
 
 _EMERGENCY = phrases(
+    # A business that speaks only English can still give these callers the number.
+    r"no (?:puede |puedo )?respira\w*|huele ~ gas|veneno|incendio|infarto|desmay\w+|mucha sangre|inconsciente",
     r"chest (?:pains?|hurts|is (?:\w+ )?(?:tight|hurting))|pains? in (?:my|his|her|the) chest|heart attack",
     r"(?:can not|not|trouble|difficulty|stopped|struggling to|hard to|barely|hardly|unable to) breath(?:e|ing)?",
     r"overdos\w+|suicid\w+|(?:kill|hurt|harm)(?:ing)? (?:my|him|her)self|end (?:my life|it all)|want to die",
