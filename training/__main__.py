@@ -10,7 +10,7 @@ from training import clauses, head, needs, tagger
 parser = argparse.ArgumentParser(prog="python -m training", description=__doc__)
 parser.add_argument("language", nargs="?", default="en", choices=readable_languages())
 parser.add_argument("--only", choices=["tagger", "clauses", "needs"], nargs="+", default=["tagger", "clauses", "needs"])
-parser.add_argument("--passes", type=int, help="3 for a whole tagger, and 8 for a head")
+parser.add_argument("--passes", type=int, help="3 for a whole tagger, and 12 for a head")
 parser.add_argument("--held-out", type=float, default=0, help="the share of examples to score instead of training on")
 arguments = parser.parse_args()
 
@@ -20,12 +20,12 @@ model: SentenceModel
 if language.kind_of_tagger is HeadTagger:
     model = MultilingualModel()
     if "tagger" in arguments.only:
-        head.train(examples, folder / "head.onnx", arguments.passes or 8, arguments.held_out, model)
+        head.train(examples, folder / "head.onnx", arguments.passes or 12, arguments.held_out, model)
 else:
     model = SentenceModel()
     if "tagger" in arguments.only:
         tagger.train(examples, folder / "tagger.onnx", arguments.passes or 3, arguments.held_out)
-    if "clauses" in arguments.only:
-        clauses.train(examples, folder / "clauses.npz", arguments.held_out)
+if "clauses" in arguments.only:
+    clauses.train(examples, folder / "clauses.npz", arguments.held_out, model)
 if "needs" in arguments.only:
-    needs.train(examples / "needs.tsv", folder / "needs.npz", model)
+    needs.train(examples / "needs.tsv", folder / "needs.npz", model, language.need_words)

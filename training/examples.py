@@ -76,6 +76,13 @@ def _asked_anything(example: Example, examples: Sequence[Example], chance: rando
     return example
 
 
+def borrowed_examples(folder: Path) -> list[Example]:
+    """English's, for a language on the multilingual encoder. What is foreign to English may be that very language."""
+    english = folder.parent.parent / "en" / "examples"
+    examples = read_examples(english) if english != folder else []
+    return [each for each in examples if all(clause.label != "foreign" for clause in each.clauses)]
+
+
 def _example(line: str) -> Example:
     prompt, _, text = line.partition(" | ")
     if prompt not in PROMPTS or not text.startswith("<"):

@@ -21,7 +21,7 @@ from receptionist.language.meaning import (
     Topic,
     When,
 )
-from receptionist.language.model.sentences import SHARED_MODEL, KnownNeeds, LazyModel, SentenceModel
+from receptionist.language.model.sentences import SHARED_MODEL, KeyWords, KnownNeeds, LazyModel, SentenceModel
 from receptionist.language.model.tagger import Tagged, Tagger
 
 
@@ -57,6 +57,7 @@ class Language:
     describes_a_job: Callable[[str], bool] = lambda _text: False
     sentences: LazyModel = SHARED_MODEL
     kind_of_tagger: type[Tagger] = Tagger
+    need_words: KeyWords | None = None
     read_class_talk: Callable[[str, Context], ClassTalk] | None = None
 
     @cached_property
@@ -65,7 +66,7 @@ class Language:
 
     @cached_property
     def needs(self) -> KnownNeeds:
-        return KnownNeeds(self.folder / "needs.npz", self.sentences)
+        return KnownNeeds(self.folder / "needs.npz", self.sentences, self.need_words)
 
 
 @cache

@@ -7,13 +7,19 @@ from itertools import accumulate
 from receptionist.language.en import cards
 from receptionist.language.en.digits import PAUSES, REPEATS
 from receptionist.language.en.spoken import DIGITS, TENS
+from receptionist.language.es.text import NAMES_A_CARD, NUMBERS
 
 MASK = "[card number removed]"
 
 _LENGTHS = range(13, 20)
-_WORD = "|".join(sorted((*DIGITS, *TENS, *REPEATS), key=len, reverse=True))
+# A card is masked before the turn's language is known.
+_SPANISH = {word: str(value) for word, value in NUMBERS.items() if value < 100}
+_SPANISH |= {"dieciséis": "16", "veintidós": "22", "veintitrés": "23", "veintiséis": "26"}
+_TENS = TENS | {word: value for word, value in _SPANISH.items() if int(value) >= 30}
+_DIGITS = _SPANISH | DIGITS
+_WORD = "|".join(sorted((*_DIGITS, *_TENS, *REPEATS), key=len, reverse=True))
 _TOKEN = re.compile(rf"\d+|\b(?:{_WORD})\b", re.IGNORECASE)
-_BETWEEN = re.compile(rf"(?:[\s,./\u2010-\u2015-]|\b(?:{'|'.join(sorted(PAUSES))})\b)*", re.IGNORECASE)
+_BETWEEN = re.compile(rf"(?:[\s,./\u2010-\u2015-]|\b(?:{'|'.join(sorted(PAUSES))}|y)\b)*", re.IGNORECASE)
 _DATE_OR_PHONE = re.compile(r"\b\d{1,4}[/.-]\d\d?[/.-]\d{2,4}\b|\b\d{3}[.-]\d{3}[.-]\d{4}\b")
 _NEAR = 40  # characters between a card's name and its digits
 
@@ -23,7 +29,7 @@ def without_cards(text: str, goes_on: bool = False) -> str:
     kept, position = [], 0
     for start, end, groups in _runs(text):
         length, before = sum(map(len, groups)), text[max(position, start - _NEAR) : start]
-        is_named = length >= 3 and cards.NAMES_A_CARD.search(before)
+        is_named = length >= 3 and (cards.NAMES_A_CARD.search(before) or NAMES_A_CARD.search(before))
         is_the_rest = length >= 3 and goes_on and not cards.says_more_than_digits(_TOKEN.sub("", text))
         if is_named or is_the_rest or (not before.endswith("+") and _is_a_card(groups, text[start:end])):
             kept += [text[position:start], MASK]
@@ -47,10 +53,10 @@ def _groups(run: list[re.Match[str]]) -> list[str]:
     groups: list[str] = []
     previous = ""
     for word in (token[0].casefold() for token in run):
-        digits = DIGITS.get(word) or (word if word.isdecimal() else "")
-        if word in TENS:
-            groups.append(TENS[word])
-        elif previous in TENS and len(digits) == 1 and digits != "0":
+        digits = _DIGITS.get(word) or (word if word.isdecimal() else "")
+        if word in _TENS:
+            groups.append(_TENS[word])
+        elif previous in _TENS and len(digits) == 1 and digits != "0":
             groups[-1] = groups[-1][0] + digits
         elif digits:
             groups.append(digits * REPEATS.get(previous, 1))

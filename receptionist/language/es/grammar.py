@@ -33,6 +33,8 @@ LANGUAGE = Language(
     is_near_miss=questions.is_near_miss,
     warm=questions.warm,
     read_class_talk=classes.read_class_talk,
+    describes_a_job=questions.describes_a_job,
+    need_words=questions.need_words,
     sentences=MULTILINGUAL_MODEL,
     kind_of_tagger=HeadTagger,
 )

@@ -65,8 +65,15 @@ def read_caller(words: list[str], turn: Tagged, context: Context) -> Named:
         is_another = plain(" ".join(words[max(0, end - 2) : end])) in ("se llama", "quien habla")
         if (is_introduced or plain(" ".join(words[end : end + 1])) in ("la", "el")) and not is_another:
             name = name or _lift_name(words, end, context, needs_capitals=not is_introduced)
-    if not name and "name" in turn.values and (asked or context.asked == Asked.MESSAGE):
-        name = _lift_name(words, turn.values.index("name"), context)
+    if (
+        not name
+        and "name" in turn.values
+        and (asked or context.asked in (Asked.MESSAGE, Asked.CONFIRM, Asked.WHAT_TO_CHANGE))
+    ):
+        start = turn.values.index("name")
+        while start and words[start - 1].isalpha() and plain(words[start - 1]) not in ORDINARY:
+            start -= 1  # the model may mark only the surname
+        name = _lift_name(words, start, context)
     for _, end in _places(_SURNAME, words):
         name += _lift_name(words, end, context)
     if letters:

@@ -3,8 +3,8 @@
 import re
 
 from receptionist.language.es.gloss import joined, read_when
-from receptionist.language.es.terms import find_terms
-from receptionist.language.es.text import MONTHS, ORDINARY, RELATIVES, plain, stem
+from receptionist.language.es.terms import find_terms, meaning_of
+from receptionist.language.es.text import MONTHS, ORDINARY, RELATIVES, plain
 from receptionist.language.meaning import Context, Details, OwnerAnswer, Question, Topic
 from receptionist.language.model.multilingual import MULTILINGUAL_MODEL
 from receptionist.language.model.sentences import SentenceModel
@@ -23,13 +23,14 @@ _MONEY = phrases(r"dolares|pesos|euros|precio|cuest[ae]|car[oa]|barat[oa]")
 _THING_WANTED = re.compile(
     r"\b(?:quiero|quisiera|queria|necesito|ocupo|hacerme|para|agendar|reservar) (?:una?|unos|unas) (\w+)"
 )
+_A_JOB = phrases(r"(?:revis|arregl|repar|chequ|chec|mir|quit|instal)(?:ar|en|e)(?:me|le)? (?:el|la|los|las|mis?|una?)")
 _OF_NO_SERVICE = vocabulary(
     """consulta sesion doctor doctora dentista estilista veterinario total aproximadamente normalmente basico
     tratamientos tipo cosas tarifas tardan demora toma lleva costaria cobra saldria valen salen teneis haceis
     manejan realizan domingo sabados domingos chance cupo quede appointment"""
 )
 _NAME = re.compile(r"(?<=\w )[A-ZÁÉÍÓÚÑ]\w+")
-_ENOUGH, _STRONG, _MARGIN, _WORD_WEIGHT = 0.68, 0.85, 0.06, 0.3
+_ENOUGH, _STRONG, _MARGIN, _WORD_WEIGHT = 0.7, 0.85, 0.06, 0.3
 
 
 def read_question(topic: Topic, text: str, context: Context) -> Question:
@@ -61,6 +62,15 @@ def names_a_thing(text: str) -> bool:
     return any(unknown_words(found[1]) for found in _THING_WANTED.finditer(plain(text)))
 
 
+def describes_a_job(text: str) -> bool:
+    """Whether a request says what is to be done, as in "que me revisen el juanete"."""
+    return bool(_A_JOB.search(plain(text)))
+
+
+def need_words(text: str) -> list[str]:
+    return [meaning_of(word) for word in unknown_words(plain(text)) if meaning_of(word) != "arregl"]
+
+
 def unknown_words(words: str) -> list[str]:
     unusual = (word for word in words.split() if word.isalpha() and word not in ORDINARY | _OF_NO_SERVICE)
     return [word for word in unusual if word not in MONTHS and not re.fullmatch(f"(?:{RELATIVES})s?", word)]
@@ -84,7 +94,9 @@ def find_answer(question: str, context: Context, *, strict: bool = False) -> int
         scores.append(alike + _WORD_WEIGHT * covered)
     best, runner_up = sorted([*scores, 0.0], reverse=True)[:2]
     is_found = best >= (_STRONG if strict else _ENOUGH) and best - runner_up >= _MARGIN
-    return scores.index(best) if is_found and not is_near_miss(question, context.faq, scores.index(best)) else None
+    if not is_found or is_near_miss(question, context.faq, scores.index(best), by_name_only=best >= _STRONG):
+        return None
+    return scores.index(best)
 
 
 def is_near_miss(question: str, faq: tuple[OwnerAnswer, ...], number: int, by_name_only: bool = False) -> bool:
@@ -111,4 +123,4 @@ def _keys(text: str) -> set[str]:
     words = (
         word for word in plain(text).split() if word not in ORDINARY or word.startswith(("cancel", "cita", "ingl"))
     )
-    return {stem(word) for word in words} - {"acept", "tom", "recib", "admit", "permit"}
+    return {meaning_of(word) for word in words} - {"acept", "tom", "recib", "admit", "permit"}

@@ -13,7 +13,8 @@ from receptionist.language.model.tagger import Tagged
 
 _SAME_THING = {
     "cabell": "pel", "carr": "coch", "aut": "coch", "llant": "neumatic", "tenir": "tint", "limpiez": "limpi",
-    "cheque": "revis", "revision": "revis", "revisione": "revis",
+    "cheque": "revis", "revision": "revis", "revisione": "revis", "aparc": "estacion", "parking": "estacion",
+    "balat": "fren", "camionet": "coch", "vehicul": "coch",
 }  # fmt: skip
 _TITLES = ("doctor", "doctora", "senor", "senora", "senorita", "don", "dona")
 _REFUSAL = re.compile(
@@ -71,10 +72,15 @@ def _is_a_name(word: str, terms: tuple[Term, ...]) -> bool:
     return any(plain(word) == plain(name) for term in terms for name in term.names)
 
 
+def meaning_of(word: str) -> str:
+    """One stem for a plain word in all its forms, and for the same thing in another country."""
+    return _SAME_THING.get(stem(word), stem(word))
+
+
 def _keys(text: str, people: bool) -> tuple[str, ...]:
     """Mario is not María, so people's names keep their endings."""
     words = [word for word in plain(text).split() if word not in SMALL_WORDS and word not in _TITLES]
-    return tuple(_sounded(word if people else _SAME_THING.get(stem(word), stem(word))) for word in words)
+    return tuple(_sounded(word if people else meaning_of(word)) for word in words)
 
 
 @lru_cache(maxsize=4096)

@@ -30,6 +30,11 @@ NUMBERS = {word: value for value, word in enumerate(_UP_TO_29.split())} | {"vein
 NUMBERS |= {word: 10 * value for value, word in enumerate(_TENS.split(), 3)}
 NUMBERS |= {word: 100 * value for value, word in enumerate(_HUNDREDS.split(), 1)}
 
+NAMES_A_CARD = re.compile(
+    r"(?i)\b(?:tarjeta(?: de (?:cr[eé]dito|d[eé]bito))?|c[oó]digo de seguridad)"
+    r"(?:[\s,.:]+(?:n[uú]mero|es|el|la))*[\s,:#-]*$"
+)
+
 RELATIVES = (
     r"hij[oa]|hijit[oa]|nin[oa]|nen[ea]|bebe|espos[oa]|marido|mujer|pareja|novi[oa]|mama|papa|madre|padre|herman[oa]"
     r"|abuel[oa]|abuelit[oa]|niet[oa]|sobrin[oa]|ti[oa]|prim[oa]|suegr[oa]|cunad[oa]|amig[oa]|vecin[oa]|senora"

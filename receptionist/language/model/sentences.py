@@ -3,7 +3,8 @@
 import logging
 import threading
 import time
-from collections.abc import Callable
+import zlib
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
@@ -20,12 +21,14 @@ from receptionist.language.meaning import Need, Term
 log = logging.getLogger(__name__)
 
 Vector = NDArray[np.float32]
+KeyWords = Callable[[str], Iterable[str]]
 
 _REPOSITORY = "Xenova/all-MiniLM-L6-v2"
 _REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"  # the thresholds belong to these weights
 _WAIT_IN_A_TURN_SECONDS = 3.0
 _FITS, _MAY_FIT, _FITS_AS_WELL = 0.42, 0.3, 0.02
 _LIKE_NEEDS = 6
+_HASHED_WORDS = 2048
 
 
 def open_session(path: Path | str) -> onnxruntime.InferenceSession:
@@ -98,8 +101,8 @@ SHARED_MODEL = LazyModel()
 class KnownNeeds:
     """The examples' needs, each with the names of services that meet it. `training/needs.py` writes the file."""
 
-    def __init__(self, path: Path, model: LazyModel) -> None:
-        self._model = model
+    def __init__(self, path: Path, model: LazyModel, key_words: KeyWords | None) -> None:
+        self._model, self._key_words = model, key_words
         with np.load(path) as stored:
             self._needs, self._names = (stored[key].astype(np.float32) for key in ("needs", "names"))
             self._met_by = stored["met_by"]  # each row holds indexes of names, the most fitting first
@@ -114,21 +117,33 @@ class KnownNeeds:
         model = self._model.get()
         if model is None or not services:
             return Need()
-        said = np.stack([model.embed(words.lower()) for words in wordings])
+        said = need_vectors([words.lower() for words in wordings], model, self._key_words)
         likeness = np.einsum("nd,sd->ns", self._needs, said).max(axis=1)
         nearest = likeness.argsort()[::-1][:_LIKE_NEEDS]
         rank = 0.95 ** np.arange(self._met_by.shape[1])
         scores = {}
         for service in services:
-            own = np.stack([model.embed(words) for words in (*map(str.lower, service.names), *described(service))])
+            own = need_vectors([*map(str.lower, service.names), *described(service)], model, self._key_words)
             votes = likeness[nearest] * ((self._names[self._met_by[nearest]] @ own.T).max(axis=2) * rank).max(axis=1)
             direct, by_kind = float((said @ own.T).max()), float(np.sort(votes)[-2:].mean())
-            scores[service.id] = 0.75 * max(direct, 1.1 * by_kind) + 0.25 * min(direct, by_kind) - model.stricter_by
+            scores[service.id] = 0.75 * max(direct, 1.1 * by_kind) + 0.25 * min(direct, by_kind)
         best = sorted(scores, key=scores.__getitem__, reverse=True)[:2]
         is_a_guess = scores[best[0]] < _FITS
         enough = max(_MAY_FIT, scores[best[0]] - _FITS_AS_WELL * (2 if is_a_guess else 1))
         fitting = tuple(each for each in best if scores[each] >= enough)
         return Need(fitting, is_a_guess and bool(fitting))
+
+
+def need_vectors(texts: list[str], model: SentenceModel, key_words: KeyWords | None) -> Vector:
+    """With `key_words`, half of a likeness is by shared words, for a model that takes "tinte" to be like "corte"."""
+    vectors = np.stack([*map(model.embed, texts)])
+    if key_words is None:
+        return vectors
+    hashed = np.zeros((len(texts), _HASHED_WORDS), np.float32)
+    for row, text in zip(hashed, texts, strict=True):
+        places = list({zlib.crc32(word.encode()) % _HASHED_WORDS for word in key_words(text)})
+        row[places] = max(1, len(places)) ** -0.5
+    return np.concatenate([vectors, hashed], axis=1) * np.float32(0.5**0.5)
 
 
 def described(service: Term) -> list[str]:
