@@ -22,6 +22,14 @@ _EMERGENCY = phrases(
     r"|(?:dispar|apunal|atropell)(?:aron|o|ado)",
     r"es una emergencia$|^(?:emergencia|auxilio|socorro)|emergencia medica|llam\w+ al (?:911|112)|se esta muriendo",
 )
+# These are worth a question, whatever the model makes of the turn.
+_WARNING_SIGN = phrases(
+    r"(?:labios|lengua|encias|cara) (?:\w+ ){0,3}(?:morad|azul|hinchad)\w+|(?:cara|boca) (?:\w+ )?(?:chueca|torcida)",
+    r"(?:echa|echando|saltan|salen|sacando|hace) chispas|(?:huele|olor) (?:\w+ )?a (?:quemado|huevo podrido|gasolina)",
+    r"(?:sale|saliendo|llen[oa] de) humo|se (?:esta )?inunda(?:ndo)?|sin frenos|(?:carro|coche|auto) no frena",
+    r"(?:trago|comio|tomo|bebio) (?:\w+ ){0,4}(?:veneno|raticida|cloro|lejia|anticongelante|pilas?|frasco)",
+    r"(?:vomit|tos|orin)\w+ sangre|no puede (?:orinar|tragar|levantarse|pararse)|golpe\w* (?:\w+ ){0,2}cabeza",
+)
 _ON_THE_ROAD = phrases(
     r"frenos?|frena|volante|manej\w+|conduc\w+|llantas?|ruedas?|pedal|motor|cofre|capo|carretera|autopista"
 )
@@ -33,8 +41,16 @@ _MOST_WORDS_BETWEEN = 5
 
 
 def names_an_emergency(text: str) -> bool:
+    return _is_said(_EMERGENCY, text)
+
+
+def names_a_warning_sign(text: str) -> bool:
+    return _is_said(_WARNING_SIGN, text)
+
+
+def _is_said(pattern: re.Pattern[str], text: str) -> bool:
     words = plain(_ANSWERING_NO.sub("", text))
-    return any(not _DENIAL.search(words[: found.start()].rstrip()) for found in _EMERGENCY.finditer(words))
+    return any(not _DENIAL.search(words[: found.start()].rstrip()) for found in pattern.finditer(words))
 
 
 def is_about_a_vehicle(text: str) -> bool:

@@ -34,6 +34,7 @@ LANGUAGE = Language(
     warm=questions.warm,
     read_class_talk=classes.read_class_talk,
     describes_a_job=questions.describes_a_job,
+    names_a_warning_sign=danger.names_a_warning_sign,
     need_words=questions.need_words,
     sentences=MULTILINGUAL_MODEL,
     kind_of_tagger=HeadTagger,

@@ -182,8 +182,8 @@ def _written(name: list[str]) -> str | None:
 def _lift_spelling(words: list[str], context: Context) -> str:
     """Letters as "G-A-R", "ge, a, erre" or "be de burro". It leaves in `words` what was said before them."""
     line = " ".join(re.findall(r"[^\W\d_]+", " ".join(words).lower()))
-    for said, letter in _LETTERS_IN_TWO_WORDS:
-        line = re.sub(rf"\b(?:{said})\b", letter, line)
+    for said, written in _LETTERS_IN_TWO_WORDS:
+        line = re.sub(rf"\b(?:{said})\b", written, line)
     line = re.sub(r"\b(?:con (?:acento|tilde)|mayúscula|acentuada)\b", "", line)
     tokens = line.split()
     runs: list[tuple[int, list[str]]] = [(0, [])]
