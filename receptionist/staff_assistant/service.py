@@ -182,7 +182,7 @@ def _approve(context: ToolContext, turn: AssistantTurn, proposal: Proposal) -> A
     again = plan(context, request)
     if not (
         isinstance(again, Plan)
-        and again.arguments.model_dump(mode="json") == proposal.arguments
+        and again.arguments.model_dump(mode="json") == proposals.arguments_of(proposal).model_dump(mode="json")
         and [each.model_dump(mode="json") for each in again.occurrences] == seen["occurrences"]
     ):
         return _finish(

@@ -60,9 +60,15 @@ def accept(context: ToolContext, proposal_id: str) -> list[Any] | Refused:
         booking = session.get(Booking, booking_id)
         if booking is None or booking.revision != revision:
             return Refused("out_of_date")
-    model, write = next(pair for pair in _WRITES.items() if pair[1].__name__ == proposal.tool)
-    result: list[Any] | Refused = write(context, model.model_validate_json(to_json(proposal.arguments)))
+    arguments = arguments_of(proposal)
+    result: list[Any] | Refused = _WRITES[type(arguments)](context, arguments)
     return result
+
+
+def arguments_of(proposal: Proposal) -> Arguments:
+    """Compare these, not what is stored: a proposal from before an upgrade lacks the newer arguments."""
+    model = next(model for model, write in _WRITES.items() if write.__name__ == proposal.tool)
+    return model.model_validate_json(to_json(proposal.arguments))
 
 
 def _begin(context: ToolContext, proposal_id: str) -> None:
