@@ -97,7 +97,7 @@ _CONDITION = phrases(
     r"(?<!can not )wait|hold on|hang on|oops|scratch|never mind|forget it|on second thoughts?|tentative\w*|rather",
     r"(?:have|am|got|work) ~ (?<!you )(?<!by )then$|before (?:you|we|that)|let you know|think about|clash\w*"
     r"|conflict\w*|prefer|(?:can not|will not) (?:come|make)",
-    r"^(?:(?:yes|yeah|yep|sure|okay|fine|right) )+(?:but|if|though|only)|(?:yes|yeah) no$|as if|i will see$",
+    r"^(?:(?:yes|yeah|yep|sure|okay|fine|right) )+(?:but|if|though|only)|(?:yes|yeah) no$|as if|for now|i will see$",
     r"(?:but|and|(?<!do )so)$",
 )
 # These spoil it unless they stand in a clause that the model has cleared.
@@ -111,7 +111,7 @@ _RESERVATION = phrases(
 _ASIDES: tuple[Label, ...] = (*QUESTIONS, "story", "offtopic", "chat", "thanks", "bye", "hello", "need", "bot")
 # Beside a word of agreement these change nothing, so a turn that holds no others needs no model.
 _HARMLESS = vocabulary(
-    """a absolutely ahead all also an and appointment appreciate are as at be book booking bye can cancel day do does
+    """a absolutely ahead all also am an and appointment appreciate are as at be book booking bye can cancel day do does
     everything for from go got great have help i in is it its just like looks lot me move much my need now of oh on one
     please quite really reservation say see seems should so sound sounds thank thanks that the then this time to very
     want was well will with would wow you your ha haha needed wanted"""
@@ -196,7 +196,13 @@ def read_answer(turn: Tagged, rest: Meaning, context: Context) -> Answer | None:
     )
 
 
+def _is_a_link(clause: Clause) -> bool:
+    return plain(clause.text) in ("also", "and", "and also", "oh", "by the way")
+
+
 def _is_an_aside(clause: Clause) -> bool:
+    if _is_a_link(clause):
+        return True
     return clause.label != "yes" and clause.chance(*_ASIDES) > 0.5 and clause.chance(*_OBJECTS) < _OBJECTION_HEARD
 
 
@@ -235,7 +241,7 @@ def _only_agrees(words: str, rest: Meaning, context: Context) -> bool:
 
 def _nothing_spoils(turn: Tagged, own: str, cleared: list[Clause], rest: Meaning, context: Context) -> bool:
     return not (
-        any(each.chance(*_OBJECTS) > _OBJECTION_HEARD for each in turn.clauses)
+        any(each.chance(*_OBJECTS) > _OBJECTION_HEARD for each in turn.clauses if not _is_a_link(each))
         or any(each not in cleared and each.label not in ("yes", "thanks", "chat", "book") for each in turn.clauses)
         or any(
             each.chance("yes", *_ASIDES) < 0.7 and not _YES.search(plain(each.text)) for each in turn.labelled("yes")

@@ -7,6 +7,8 @@ from functools import lru_cache
 from receptionist.language.en.text import phrases, plain, tidy, vocabulary
 
 _EMERGENCY = phrases(
+    r"(?:took|taken|swallowed) (?:all|a whole|the whole|a handful|a bottle|too many) ~ (?:pills|tablets|bottle"
+    r"|pack\w*)",
     # A business that speaks only English can still give these callers the number.
     r"no (?:puede |puedo )?respira\w*|huele ~ gas|veneno|incendio|infarto|desmay\w+|mucha sangre|inconsciente",
     r"chest (?:pains?|hurts|is (?:\w+ )?(?:tight|hurting))|pains? in (?:my|his|her|the) chest|heart attack",
@@ -22,6 +24,8 @@ _EMERGENCY = phrases(
 )
 # Signs whose danger lies in medicine or physics rather than in the words. They are worth the question at least.
 _RED_FLAGS = phrases(
+    r"(?:bleach|acid|cleaner|chemicals?|glue) in (?:my|his|her) eyes?|scorch\w*|(?:gave way|collapsed"
+    r"|caved in) ~ (?:on|under|with)",
     r"(?:ate|eat|eaten|chewed|swallowed|got into|licked) ~ (?:lil(?:y|ies)|grapes|raisins|chocolate|antifreeze"
     r"|bait|poison"
     r"|xylitol|mushrooms?|batter(?:y|ies)|magnets?|pills|tablets)",
