@@ -11,7 +11,9 @@ from receptionist.language.meaning import (
     Chat,
     Context,
     Cue,
+    Danger,
     Meaning,
+    Message,
     Need,
     NotForUs,
     Question,
@@ -19,13 +21,16 @@ from receptionist.language.meaning import (
 )
 
 _LONGEST = 600
-_FREE_TEXT = (Asked.MESSAGE, Asked.INTAKE, Asked.NAME, Asked.SPELL_NAME, Asked.EMAIL)
+_ABOUT_OTHER_THINGS = (
+    *(Asked.MESSAGE, Asked.INTAKE, Asked.NAME, Asked.SPELL_NAME, Asked.EMAIL),
+    *(Asked.TIME, Asked.PHONE, Asked.REFERENCE),
+)
 _STAND_ALONE = ("price", "duration", "address", "phone")
 
 
 def with_classes(text: str, context: Context, read: Callable[[str, Context], Meaning]) -> Meaning:
     language, classes = language_for(context.language), tuple(each.id for each in context.services if each.is_a_class)
-    if not (classes and language.read_class_talk) or context.asked in _FREE_TEXT or len(text) > _LONGEST:
+    if not (classes and language.read_class_talk) or context.asked in _ABOUT_OTHER_THINGS or len(text) > _LONGEST:
         return read(text, context)
     whole = language.tidy(text)
     talk = language.read_class_talk(whole, context)
@@ -60,10 +65,11 @@ def with_classes(text: str, context: Context, read: Callable[[str, Context], Mea
         priced = [replace(each, about=replace(each.about, seats=talk.seats)) for each in meaning.all(Question)]
         meaning = meaning.without(NotForUs, Question).plus(*priced)
         if context.asked in NOTHING_IN_HAND and meaning.task is None:
-            if priced or talk.seats == 1:
+            has_other_business = meaning.one(Message) or meaning.one(Danger) or meaning.moves - {"greeting"}
+            if priced or has_other_business or (talk.seats == 1 and not talk.is_more):
                 return meaning
             meaning = meaning.plus(Request("book" if talk.seats > 0 else "cancel"))
-    return meaning.giving(seats=talk.seats, cues=meaning.details.cues | cues)
+    return replace(meaning.giving(seats=talk.seats, cues=meaning.details.cues | cues), doubtful=False)
 
 
 def _of(classes: tuple[str, ...], question: Question) -> Question | None:

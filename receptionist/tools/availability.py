@@ -104,7 +104,8 @@ def wants_of(parts: Sequence[Part], moving: Sequence[Booking] = ()) -> list[Want
         want = (
             booking.want(*part.staff) if booking and booking.service == part.service else Want(part.service, part.staff)
         )
-        wants.append(replace(want, seats=part.seats or (booking.want().seats if booking else None)))
+        seats = part.seats or (booking.want().seats if booking else None)
+        wants.append(replace(want, seats=seats, any_teacher=False))
     return wants
 
 

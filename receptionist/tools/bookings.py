@@ -216,8 +216,9 @@ def reschedule_booking(context: ToolContext, arguments: RescheduleBooking) -> li
     ):
         return refused
     wants = wants_of([Part(service=s, staff=(staff,)) for s, staff in zip(services, people, strict=True)], bookings)
-    if arguments.staff:
-        wants = [replace(want, any_teacher=False) for want in wants]
+    if not arguments.staff:  # a seat goes to whoever teaches the new session
+        classes = {each.id for each in context.business.rules.classes}
+        wants = [replace(want, any_teacher=want.service in classes) for want in wants]
     places = requests.confirmed_places(context, bookings)
     if refusal := context.diary.move(bookings, arguments.start, wants, override=arguments.override):
         return _with_alternatives(context, refusal, wants, arguments.start, bookings)

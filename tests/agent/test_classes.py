@@ -35,6 +35,7 @@ def seated(desk, seats, name="Pat Lee", phone=None):
         ("just me", 1, False),
         ("book me for two o'clock", None, False),
         ("the class for two weeks", None, False),
+        ("I came with my sister last week and loved it", None, False),
         ("a class with Ana", None, False),
         ("it's for my sister", None, False),
         ("that works for me and Thursday is fine", None, False),

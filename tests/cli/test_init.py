@@ -47,6 +47,11 @@ def test_an_answer_stays_text(init, name):
     assert (business.name, business.address, business.on_call_numbers) == (name, "1 High St Leeds", ())
 
 
+@pytest.mark.parametrize("hours", ["Mon-Fri 9am-5pm", "Sun 8am-1pm"])
+def test_a_studios_example_classes_fit_the_hours_that_are_given(init, hours):
+    assert [len(each.timetable) for each in init("--kind", "studio", "--hours", hours).rules.classes] == [1, 1]
+
+
 @pytest.mark.parametrize(
     ("option", "value", "cause"),
     [

@@ -94,6 +94,14 @@ def test_a_customer_books_two_seats_online(desk, visitor):
     assert "Full, and so not listed: Thursday" in words(visitor.get("/book?service=vinyasa"))
 
 
+def test_the_customers_page_names_who_teaches_each_session(desk, visitor, api):
+    seated(desk, seats=2, phone=CALLER)
+    api.patch("/api/sessions/vinyasa-20270116-0900", json={"staff": "ben"})
+    link = re.search(r"/b/\w+", desk.texts()[0])[0]
+    offered = re.findall(r'value="([^"]*(?:ana|ben)[^"]*)"', visitor.get(f"{link}/move?day=2027-01-16").text)
+    assert offered and all("ben" in each and "ana" not in each for each in offered)
+
+
 def test_an_import_fills_seats_and_brings_the_sessions_of_its_history(desk):
     rows = [
         *(

@@ -54,6 +54,7 @@ _SEAT_PHRASES = [
         (rf"{_RELATIVES}(?:'s| is| are| will be| wants? to) (?:com|join)\w+(?: me| along| with me)?", "", 0, True),
     )
 ]
+_IN_THE_PAST = re.compile(r"(?i)\b(?:came|went|was|were|been) (?:(?:here|there|in|to \w+|last \w+) )*$")
 _ALONE = phrases(r"(?:just|only)(?: for)? (?:me|myself)|on my own|by myself")
 _DROPS_OUT = re.compile(
     rf"(?i)\b{_RELATIVES} (?:can'?t|cannot|can no longer|won'?t|isn'?t|is not|aren'?t)(?: be)? (?:com|mak|join)"
@@ -93,7 +94,11 @@ def _lift_seats(text: str) -> tuple[int | None, bool, str]:
     found: list[tuple[int, bool]] = []
     for pattern, replacement, added, is_more in _SEAT_PHRASES:
         match = pattern.search(text)
-        if match and plain(match["who"] or "") not in (*WEEKDAYS, *MONTHS):
+        if (
+            match
+            and not _IN_THE_PAST.search(text[: match.start()])
+            and plain(match["who"] or "") not in (*WEEKDAYS, *MONTHS)
+        ):
             who = match["who"] or ("both" if "both" in match[0] else "one")
             found.append((_count(who) + added, is_more))
             text = " ".join(f"{text[: match.start()]}{replacement} {text[match.end() :]}".split())
