@@ -38,7 +38,8 @@ def test_a_templates_prices_people_and_answers_are_in_force_only_once_accepted(i
     assert [member.name for member in business.staff] == ["our team"]
     text = (tmp_path / "business.toml").read_text()
     accepted = parse_business(re.sub(r"(?m)^# (?=price =|\[\[faq|question =|answer =)", "", text))
-    assert (accepted.faq, accepted.services) == (template(kind).faq, template(kind).services)
+    ours, theirs = ([each.model_dump(exclude={"sessions"}) for each in b.services] for b in (accepted, template(kind)))
+    assert (accepted.faq, ours) == (template(kind).faq, theirs)  # a timetable follows the owner's hours and team
 
 
 @pytest.mark.parametrize("name", ['Bob\'s "Best" \\1 \\n Café 💈', 'x" on_call = "+12025550111" #', "[hours]"])
