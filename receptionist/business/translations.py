@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 Part = TypeVar("Part", bound=Section)
 
-_WORD = re.compile(r"[^\W\d_]{2,}")
+_WORD = re.compile(r"\b(?![A-Z]{3}\b|[A-Z]{1,2}\$)[^\W\d_]{2,}")  # but not a currency, such as "MXN" or "US$"
 
 
 @dataclass(frozen=True)

@@ -109,7 +109,7 @@ def test_repeats_in_spanish(rule, words):
     assert phrasing_for("es").describe_rule(rule) == words
 
 
-def test_an_english_business_loads_nothing_of_another_language(sqlite_url):
+def test_an_english_business_loads_only_the_number_words_of_another_language(sqlite_url):
     script = f"""
 import sys
 from tests.support.desk import CALLER, Desk
@@ -118,11 +118,12 @@ call = desk.call()
 call.reach_read_back()
 call.say("Yes")
 assert desk.texts() and desk.core.conversations.receive_text(CALLER, "Hola, quiero una cita", "SM1")
-sys.exit(" ".join(name for name in sys.modules if "language.es" in name or name.endswith(".detection")) or 0)
+print(" ".join(name for name in sys.modules if "language.es." in name or name.endswith(".detection")))
 """
     root = files("receptionist").parent
     finished = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=False, cwd=root)
-    assert finished.returncode == 0, finished.stderr
+    # Card numbers are masked in any language, before the turn's is known.
+    assert finished.stdout.splitlines()[-1] == "receptionist.language.es.text", finished.stderr
 
 
 def test_a_size_whose_price_is_not_translated_is_not_given_another_sizes():
