@@ -341,8 +341,17 @@ def _read_back(scene: Scene, task: BookTask, visit: Visit) -> Reply:
     )
     series = repeating.read_back(scene, task, task.repeat, first) if task.repeat else None
     intake.read_back(scene, task)
+    _mention_one_like_it(scene, visit[0].service, customer.name)
     if caller.phone and caller.phone != scene.tools.actor.phone:
         scene.say("read_phone", phone=caller.phone)
     elif caller.email:
         scene.say("read_email", email=caller.email)
     return ask_consent(scene, series or first, visit)
+
+
+def _mention_one_like_it(scene: Scene, service: str, name: str) -> None:
+    """Someone who meant to move their appointment, and was taken to want another, finds out before it is booked."""
+    coming = list_bookings(scene.tools, ListBookings(upcoming=True))
+    alike = [each for each in coming if (each.service, each.name) == (service, name) and not each.session_id]
+    if alike and alike[0].id not in scene.state.caller.unlocked:
+        scene.say("read_beside", what=scene.describe(alike[:1]), day=scene.wall(alike[0].start_at))

@@ -5,7 +5,8 @@ from receptionist.agent.main_menu import ask_what_next
 from receptionist.agent.reply import Reply
 from receptionist.agent.scene import Scene
 from receptionist.agent.state import BookTask, Finder, FindTask, LeaveWaitlistTask, MessageTask, MoveTask, Task
-from receptionist.language.meaning import Asked, Meaning, Need, Question, Request
+from receptionist.language.meaning import Asked, Details, Meaning, Need, Question, Request
+from receptionist.tools.bookings import ListBookings, list_bookings
 
 _BOOKING_CUES = frozenset({"availability", "earliest", "usual", "another"})
 
@@ -119,6 +120,13 @@ def _task_for(scene: Scene, heard: Meaning) -> Task | None:
     if current is None and points_back and heard.task in (None, "book") and not heard.one(Question):
         # "I have an appointment on Tuesday" is about that one, whether or not another day follows.
         return MoveTask() if said.when.names_a_target else FindTask(kind="lookup")
+    if (
+        current is None
+        and heard.task in (None, "book")
+        and {"earlier", "later"} & said.cues
+        and _has_one_like_it(scene, said)
+    ):
+        return MoveTask(finder=finder)  # "could you get us in sooner for the trim?"
     last_said = {each.key for each in state.last_reply.phrases} if state.last_reply else set()
     if current is None and state.in_mind and last_said & {"have_booking", "now_at"} and _corrects(heard):
         return MoveTask(finder=finder, same_time=True)
@@ -140,9 +148,16 @@ def _task_for(scene: Scene, heard: Meaning) -> Task | None:
     return None
 
 
+def _has_one_like_it(scene: Scene, said: Details) -> bool:
+    coming = [] if "another" in said.cues else list_bookings(scene.tools, ListBookings(upcoming=True))
+    return any(not said.services or booking.service in said.services for booking in coming)
+
+
 def _corrects(heard: Meaning) -> bool:
     """A new day, time or person straight after a booking was told, with nothing that asks for a second booking."""
     said = heard.details
+    if said.services and said.not_services and not (said.for_name or said.for_relation):
+        return True  # "a checkup instead of the cleaning"
     is_new = (
         said.seats
         or said.services

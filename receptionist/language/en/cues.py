@@ -101,7 +101,10 @@ _OF_APPOINTMENTS = phrases(
     BOOKING, r"book\w*|reserve|resched\w+|cancel\w*|come in|be seen|look at|(?:fit|get) me in|late|message"
 )
 _PLAIN_REQUESTS: dict[Task, re.Pattern[str]] = {
-    "reschedule": phrases(r"re ?sched\w*|move (?:it|that)|(?:move|change|push) (?:my|our) ~ (?:appointment|booking)"),
+    "reschedule": phrases(
+        r"re ?sched\w*|postpone|put off ~ (?:till|until)|move (?:it|that)|(?:move|change"
+        "|push) (?:my|our) ~ (?:appointment|booking)"
+    ),
     "cancel": phrases(
         r"take me off the (?:book|schedule|calendar)|not need (?:the|my"
         "|that) appointment",

@@ -7,6 +7,7 @@ from functools import lru_cache
 from receptionist.language.en.text import phrases, plain, tidy, vocabulary
 
 _EMERGENCY = phrases(
+    r"(?:house|roof|wall|siding|deck|kitchen|garage|shed)(?:s| is) (?:burning|in flames)",
     r"(?:took|taken|swallowed) (?:all|a whole|the whole|a handful|a bottle|too many) ~ (?:pills|tablets|bottle"
     r"|pack\w*)",
     # A business that speaks only English can still give these callers the number.

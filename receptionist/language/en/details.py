@@ -48,6 +48,7 @@ _ONLY_TELLS: tuple[Label, ...] = (
     "thanks",
     "hello",
 )
+_A_YEARLY_VISIT = re.compile(r"(?i)(?:'s|\b(?:my|his|her|their|our|the)) (?:yearly|annual|monthly)\b")
 _SPELLS = re.compile(r"(?i)\b[a-z]\W+[a-z]\W+[a-z]\b")
 _NO_BOOKING = (*ASKS_FOR_NO_VALUE, "message", "human", "thanks", "bye", "there", "repeat", "late", "chat", "no")
 
@@ -57,7 +58,9 @@ def read_details(turn: Tagged, context: Context) -> tuple[Details, bool]:
     is_a_change = any(each.confidence > 0.7 for each in turn.labelled("move", "cancel", "lookup"))
     email, rest = read_email(turn.text, context.asked)
     asking = " ".join(each.text for each in turn.clauses if not _only_tells(each))
-    repeat, rest = read_repeat(rest, context) if read_repeat(asking, context)[0] else (None, rest)
+    repeat, rest = (
+        read_repeat(rest, context) if read_repeat(_A_YEARLY_VISIT.sub("", asking), context)[0] else (None, rest)
+    )
     numbers = read_numbers(rest, context)
     party, rest = ((), numbers.rest) if is_a_change or not asking else read_party(numbers.rest, context)
     others = _marked_names(turn, "other_name", context) if asking else []
@@ -224,4 +227,8 @@ def _read_choice_and_when(text: str, words: str, turn: Tagged, context: Context)
         return None, When()
     if re.search(r"(?i)\b(?:late|behind)\b", text) or turn.labelled("wait"):
         text = re.sub(r"(?i)\b\w+[- ](?:minutes?|mins?|seconds?|sec|moment)\b", " ", text)
+    names = "|".join(re.escape(name) for service in context.services for name in service.names)
+    text = (
+        re.sub(rf"(?i)(?<=\bgot )an? (?:{names})\b", "an appointment", text) if names else text
+    )  # "I've got a filling at two"
     return None, read_when(text, context, turn)

@@ -116,7 +116,7 @@ class Tagged:
     def role_of(self, words: Sequence[int]) -> Role:
         """In doubt a mention is wanted: the caller then hears it, and can say otherwise."""
         clauses = [self.clause_at(word) for word in words]
-        if all(clause.chance(*ASKS_FOR_NO_VALUE) > 0.6 for clause in clauses):
+        if all(clause.chance(*ASKS_FOR_NO_VALUE, "hello") > 0.6 for clause in clauses):
             return "background"
         chances = self.roles[list(words)].mean(axis=0)
         role = ROLES[int(chances.argmax())]

@@ -281,7 +281,9 @@ def _holiday(match: Match, context: Context) -> DayPhrase | None:
 
 @DAY_RULES.reads(rf"(?:in|after) (?:about |around |exactly |another )?{AMOUNT}(?:time |from now )?(?!from |after )")
 @DAY_RULES.reads(rf"{AMOUNT}(?:time|from now|away|out|ahead|hence) ")
-def _from_now(match: Match, context: Context) -> DayPhrase:
+def _from_now(match: Match, context: Context) -> DayPhrase | None:
+    if follows(match, r"(?:hasnt|havent|hadnt|(?:has|have) not|first time) (?:\w+ ){0,6}"):
+        return None  # "it hasn't been swept in five years"
     day = shifted(context.now.date(), amount(match), match["unit"])
     if follows(match, "(?:less than|within) "):
         return span(context.now.date(), day)

@@ -86,11 +86,11 @@ def assign_roles(
         is_a_limit = role in ("deadline", "after") and _LIMIT.search(line, group.start - 1, group.end)
         if role in _SHOWN_BY and not _SHOWN_BY[role].search(line):
             role = "background" if len(groups) > 1 and not group.days else "wanted"
-        group.role = _plain_role(line, group) or ("wanted" if is_a_limit else role)
+        group.role = _plain_role(line, group, is_asked_for) or ("wanted" if is_a_limit else role)
     for group, following in zip(groups, [*groups[1:], None], strict=False):
         if following and group.role == "existing" and _GOES_ON.fullmatch(line, group.end, following.start):
             following.role = "existing"  # "my Monday appointment at two"
-        if group.role in ("wanted", "refused", "after") and _is_refused(line, group):
+        if group.role in ("wanted", "refused", "after", "deadline") and _is_refused(line, group):
             group.role = "refused"
         elif group.role == "refused" and following and CORRECTION.search(line, group.end, following.start):
             group.role = following.role  # a slip of the tongue: what the correction leaves alone still stands
@@ -104,9 +104,14 @@ def _spelled(word: str) -> list[str]:
     return tokenise(word).split()
 
 
-def _plain_role(line: str, group: Group) -> Role | None:
+def _plain_role(line: str, group: Group, is_asked_for: bool) -> Role | None:
     """The usual ways to name a booking and where it should go leave nothing to judge."""
     is_theirs = before(line, group.start, "(?:my|our) ") and after(line, group.end, rf"(?:\w+ )?{_BOOKING} |to |back ")
+    has_one = (
+        rf"(?<!can )(?<!could )(?<!may )(?:i|we|ive|weve)(?: have)?(?: got)? an {_BOOKING} (?:at |on |for )?(?:the )?"
+    )
+    if not is_asked_for and before(line, group.start, has_one):
+        return "existing"
     if is_theirs or before(
         line, group.start, rf"{MOVE_VERB} (?:\w+ ){{0,3}}from (?:the )?|(?:my|our) {_BOOKING} (?:on|at|is) "
     ):

@@ -96,6 +96,8 @@ def _both(reading: Reading) -> tuple[int, int]:
 
 
 def _minutes(reading: Reading, hint: Half | None, day: date | None, context: Context) -> int:
+    if reading.half is None and reading.hour == 12 and hint == "am":
+        hint = "pm"  # "in the morning, about twelve thirty"
     if not reading.is_open_to_either_half or hint:
         return reading.minutes_in(reading.half or hint)
     morning, afternoon = _both(reading)
