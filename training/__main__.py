@@ -10,7 +10,7 @@ from training import clauses, head, needs, tagger
 parser = argparse.ArgumentParser(prog="python -m training", description=__doc__)
 parser.add_argument("language", nargs="?", default="en", choices=readable_languages())
 parser.add_argument("--only", choices=["tagger", "clauses", "needs"], nargs="+", default=["tagger", "clauses", "needs"])
-parser.add_argument("--passes", type=int, help="3 for a whole tagger, and 12 for a head")
+parser.add_argument("--passes", type=int, help="4 for a whole tagger, and 12 for a head")
 parser.add_argument("--held-out", type=float, default=0, help="the share of examples to score instead of training on")
 arguments = parser.parse_args()
 
@@ -24,7 +24,7 @@ if language.kind_of_tagger is HeadTagger:
 else:
     model = SentenceModel()
     if "tagger" in arguments.only:
-        tagger.train(examples, folder / "tagger.onnx", arguments.passes or 3, arguments.held_out)
+        tagger.train(examples, folder / "tagger.onnx", arguments.passes or 4, arguments.held_out)
 if "clauses" in arguments.only:
     clauses.train(examples, folder / "clauses.npz", arguments.held_out, model)
 if "needs" in arguments.only:
