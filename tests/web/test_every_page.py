@@ -13,6 +13,7 @@ from receptionist.first_run.progress import DRAFT_STEPS
 from receptionist.store import accounts
 from receptionist.tools.inbox import LeaveForStaff, leave_for_staff
 from tests.support.desk import CALLER, salon
+from tests.support.trades import groomer, plumber
 from tests.web.conftest import PASSWORD, every_route
 from tests.web.forms import form_on
 from tests.web.test_customer_page import address
@@ -30,7 +31,9 @@ STICKING_OUT = """() => [...document.querySelectorAll('.top nav > a, .more > sum
 
 @pytest.fixture
 def desk(make_desk):
-    return make_desk(salon(online_booking={"enabled": True}))
+    services = [each for business in (salon(), groomer(), plumber()) for each in business.as_document()["services"]]
+    staff = [*salon().as_document()["staff"], {"id": "sam", "name": "Sam"}]
+    return make_desk(salon(online_booking={"enabled": True}, services=services, staff=staff))
 
 
 def fill(desk, owner):
@@ -54,6 +57,7 @@ def fill(desk, owner):
         "/b/expired",
         "/book",
         "/book?service=haircut",
+        "/book/enquiry?service=remodel",
         details,
         code_page,
         "/search?q=obrien",
@@ -124,11 +128,11 @@ class TestTheFirstRun:
         form_on(visitor, claim).send(name="sam", password=PASSWORD)
         page.context.add_cookies([{"name": "session", "value": visitor.cookies["session"], "url": site}])
         typed = {
-            "start": {"source": "Cut $30, 30 min\nDye from $80, 90 min"},
+            "start": {"source": "Cut $30, 30 min\nDye from $80, 90 min", "kind": "plumber"},
             "details": {"name": "Birch", "timezone": "America/New_York", "hours.monday": "9am-5pm"},
             "staff": {"staff": "Maria"},
         }
-        for step in DRAFT_STEPS:
+        for step in (each for each in DRAFT_STEPS if each not in ("classes", "sizes")):  # drawn as house calls are
             url = f"/setup/{step}"
             page.goto(url)
             assert (urlsplit(page.url).path, faults_on(page)) == (url, [])

@@ -12,6 +12,7 @@ from receptionist.store.tables import Customer
 from receptionist.tools.customer_records import OneCustomer, erase_customer
 from receptionist.tools.recalls import AgreeToRecalls, agree_to_recalls
 from tests.support.desk import CALLER, TOKEN, at
+from tests.support.imports import imported, preview, verdicts
 from tests.support.trades import groomer, plumber
 from tests.web.conftest import PASSWORD, Browserless
 from tests.web.forms import form_on
@@ -222,3 +223,16 @@ def test_the_summary_says_what_the_receptionist_did(make_desk):
     desk.book("01-20 10:00", "repair", "sam", address=HOME)
     desk.clock.advance(hours=22, minutes=5)
     assert "3 calls, 1 booking worth $129, 1 lead, 1 unanswered question" in desk.texts()[-1]
+
+
+def test_an_export_is_imported_with_its_variants_and_addresses(make_desk):
+    desk = make_desk(plumber(services=[*groomer().as_document()["services"], *plumber().as_document()["services"]]))
+    rows = (
+        f'Jane Doe,Full groom (Large) + Nail trim,2027-01-19 10:00,\nTom Hill,Repair visit,2027-01-20 10:00,"{HOME}"\n'
+    )
+    imported(desk, f"name,service,start,job address\n{rows}")
+    assert [(b.service, b.shape.minutes, b.address, b.window_minutes) for b in desk.bookings()] == [
+        ("groom:large+nails", 120, None, 0),
+        ("repair", 90, HOME, 120),
+    ]
+    assert set(verdicts(preview(desk, bookings_csv(desk.database, desk.core.business())))) == {"duplicate"}
