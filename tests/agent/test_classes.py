@@ -141,3 +141,12 @@ def test_a_class_is_booked_by_keypad(desk):
 def test_seats_and_the_timetable_in_spanish(words, seats, asks):
     talk = spanish.read_class_talk(words, language_context(studio(), NOW))
     assert (talk.seats, talk.asks_timetable) == (seats, asks)
+
+
+def test_two_seats_are_booked_in_spanish(make_desk):
+    desk = make_desk(studio(languages=["es"]))
+    call = desk.call()
+    assert "12 plazas" in call.say("¿Qué clases hay el jueves?").text
+    assert "2 plazas" in call.say("Sí, para mí y mi hermana", "Me llamo Rosa Vega").text
+    call.say("Sí")
+    assert [(each.name, each.seats) for each in desk.bookings()] == [("Rosa Vega", 2)]
