@@ -183,7 +183,9 @@ class Floor:
             self._utterance = Utterance(onset, [*before, *self._lead_in], self._numbers, tuning)
         if self._utterance:
             self._actions += self._utterance.hear(frame, voiced)
-            self._utterance.ends_in_noise |= is_speech and frame.level < self._room.ceiling
+            self._utterance.ends_in_noise |= is_speech and (
+                frame.level < self._room.ceiling or self._utterance.is_cut_short
+            )
             if voiced and may_be_echo:
                 self._utterance.our_words.update(dict.fromkeys(playback.words_in_the_air))
         self._lead_in.append(frame)
@@ -276,6 +278,8 @@ class Floor:
                 self._hear_only_the_room(utterance)
                 return
             self._actions += utterance.leave_out(self._room.ceiling)
+        elif not (utterance.silence_seconds or self._turn.patient) and self._room.may_have_taken_over(utterance):
+            utterance.is_cut_short = True
         if utterance.voiced_seconds >= tuning.barge_in_seconds and self._yields_to(utterance):
             self._actions += self._playback.stop()
         self._recognise(utterance)
@@ -367,7 +371,7 @@ class Floor:
     def _is_too_long(self, utterance: Utterance) -> bool:
         tuning = self._tuning
         longest = tuning.longest_patient_utterance_seconds if self._turn.patient else tuning.longest_utterance_seconds
-        return utterance.seconds >= longest
+        return utterance.is_cut_short or utterance.seconds >= longest
 
     def _yields_to(self, utterance: Utterance) -> bool:
         """Whether sound alone holds our reply back, before its words are known."""

@@ -35,6 +35,9 @@ class Room:
             self.ceiling = max(self.ceiling, _HEADROOM * _peak(frames))
         return bool(frames)
 
+    def may_have_taken_over(self, utterance: Utterance) -> bool:
+        return bool(_fainter_talk(utterance, *self._tuning.doubtful_talk, self._tuning))
+
     def _of_the_room(self, utterance: Utterance, caller_level: float | None) -> Sequence[Frame]:
         tuning = self._tuning
         if utterance.is_wordless:
@@ -42,22 +45,29 @@ class Room:
         if utterance.silence_seconds:
             return ()
         for seconds, share in tuning.far_talk:
-            if (
-                utterance.seconds > seconds
-                and _peak(lately := utterance.last(seconds)) < share * utterance.steady_level
-            ):
-                talk = sum(frame.speech >= tuning.speech_lasts_probability for frame in lately)
-                if talk >= _LEAST_SHARE_OF_SPEECH * len(lately):
-                    return lately
+            if lately := _fainter_talk(utterance, seconds, share, tuning):
+                return lately
+        if (lately := _fainter_talk(utterance, *tuning.far_crowd, tuning)) and _is_even(lately, tuning):
+            return lately
         if utterance.seconds < tuning.room_seconds:
             return ()
         lately = utterance.last(tuning.room_seconds)
-        peak, trough = _peak(lately), sorted(frame.level for frame in lately)[len(lately) // 5]
         if utterance.onset.at_seconds <= tuning.there_first_seconds:  # what sounds as we pick up is no answer to us
             faint = tuning.usual_level
         else:  # a first answer, however soft, is the caller's
             faint = tuning.faint_ratio * (caller_level or tuning.usual_level * utterance.onset.during_reply)
-        return lately if peak < max(faint, tuning.least_contrast * trough) else ()
+        return lately if _peak(lately) < faint or _is_even(lately, tuning) else ()
+
+
+def _fainter_talk(utterance: Utterance, seconds: float, share: float, tuning: Tuning) -> Sequence[Frame]:
+    if utterance.seconds <= seconds or _peak(lately := utterance.last(seconds)) >= share * utterance.steady_level:
+        return ()
+    talk = sum(frame.speech >= tuning.speech_lasts_probability for frame in lately)
+    return lately if talk >= _LEAST_SHARE_OF_SPEECH * len(lately) else ()
+
+
+def _is_even(frames: Sequence[Frame], tuning: Tuning) -> bool:
+    return _peak(frames) < tuning.least_contrast * sorted(frame.level for frame in frames)[len(frames) // 5]
 
 
 def _peak(frames: Sequence[Frame]) -> float:

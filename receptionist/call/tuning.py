@@ -46,7 +46,10 @@ class Tuning:
 
     # A noisy room. Levels are those of the loudest frame.
     # Talk is the room's once it has stayed for so many seconds below such a share of the voice before it.
-    far_talk: tuple[tuple[float, float], ...] = ((2.5, 0.4), (6.5, 0.7))
+    far_talk: tuple[tuple[float, float], ...] = ((2.5, 0.2), (4.5, 0.33))
+    far_crowd: tuple[float, float] = (2.5, 0.5)  # if it is also as even as only a crowd is
+    # A caller's own voice can sink this far, so here the turn ends but keeps all its words.
+    doubtful_talk: tuple[float, float] = (6.0, 0.66)
     room_seconds: float = 4.5  # so is a sound of this length that has no words,
     least_contrast: float = 4.0  # or never falls to this fraction of its level, as one voice does between syllables,
     faint_ratio: float = 0.25  # or stays below this share of the caller's level

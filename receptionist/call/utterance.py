@@ -42,6 +42,7 @@ class Utterance:
         self.acknowledged = False
         self.is_wordless = False  # seconds of it held no word
         self.ends_in_noise = False  # the room has been heard since the caller's last word
+        self.is_cut_short = False  # what still sounds may not be the caller, and is not waited for
         self._jobs = jobs
         self._tuning = tuning
         self._frames = list(lead_in)

@@ -1,5 +1,7 @@
 """Talk and music behind the caller."""
 
+import pytest
+
 from receptionist.agent.inputs import HungUp, Said, Silence
 from tests.call.test_floor import AT_THREE, OFFER, READ_BACK, TIMES, WHAT_TIME, after
 from tests.call.timeline import Timeline
@@ -43,6 +45,16 @@ def test_a_long_soft_first_answer_is_the_callers():
     call.say("Well, it is a long story.", seconds=12, level=0.02)
     call.wait(2)
     assert call.inputs == [Said("Well, it is a long story.", heard=1)]
+
+
+@pytest.mark.parametrize("seconds", [4, 20])
+def test_a_voice_that_sinks_after_a_loud_start_loses_no_word_and_is_not_waited_for_for_ever(seconds):
+    call = after(WHAT_TIME)
+    call.say("Four one two,", seconds=1, level=0.13)
+    ended = call.now
+    call.say("eight eight nine six.", seconds, level=0.05)
+    call.wait(1)
+    assert call.inputs[0] == Said("Four one two, eight eight nine six.", heard=1) and call.input_times[0] - ended < 8
 
 
 def in_a_noisy_room_at_the_read_back():

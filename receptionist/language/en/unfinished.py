@@ -5,7 +5,7 @@ import re
 from receptionist.language.en.text import clauses, phrases, plain
 from receptionist.language.meaning import Asked
 
-_HESITATES = re.compile(r"(?i)(?:\.\.\.|[,-]|(?<![\w-])(?:u+m+|u+h+|er+m*|h+m+)[.?!]*)$")
+_HESITATES = re.compile(r"(?i)(?:\.\.\.|[,-]|(?<![\w-])(?:u+m+|u+h+|(?<=, )ah|er+m*|h+m+)[.?!]*)$")
 _DANGLES = phrases(
     # A small word is stressed before a pause, and a recogniser then writes "too", "arm" or "in May".
     r"(?:hoping|like|want|wanted|need|trying|going) (?:too|two|2)$|^(?:it is|lets|let us|its) (?:arm|on|am|um)$",
@@ -22,7 +22,8 @@ _DANGLES = phrases(
     r"|(?:about|for|on) this$",
     # A subject that has no verb yet, or a verb that has no object.
     r"(?:and|but|so|because|if|that|when|think|then|since|well) (?:i|we|he|she|they)(?: am| are| is| was| will| have)?$"
-    r"|(?:whether|although|unless|since|every|some|into|without|their|its|which is|who is|mrs|miss|doctor|towards)$",
+    r"|(?:whether|although|unless|since|every|some|into|without|their|its|which is|who is"
+    r"|spelled|spelt|mrs|miss|doctor|towards)$",
     r"(?:to|could|can|i|we|you|would|will|please) (?:get|make|bring|ask|put|give|set up|find out|wondering|wanted)$"
     r"|(?:am|was|just|were) (?:wondering|calling|hoping|thinking|looking|trying)$|(?:is|are) there(?: any)?$",
     r"^(?:\w+ ){0,2}(?:can|could|would) you (?:please )?(?:tell me|let me know)(?: how much| how long)?$"
