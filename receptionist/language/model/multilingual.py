@@ -109,12 +109,12 @@ class HeadTagger(Tagger):
     def _load(self, folder: Path) -> None:
         self._session = open_session(folder / "head.onnx")
 
-    def _judges_clauses(self) -> None:
-        return None  # the head has seen the sentence vector already
+    def _sentences(self) -> SentenceModel | None:
+        return MULTILINGUAL_MODEL.get(_WAIT_SECONDS)
 
     def _run(self, prompt: str, words: Sequence[str]) -> list[Chances]:
         words = tuple(word.lower() for word in words) or ("",)
-        model = MULTILINGUAL_MODEL.get(_WAIT_SECONDS)
+        model = self._sentences()
         unknown = np.zeros((len(words), 2 * WIDTH), np.float32), np.zeros(WIDTH, np.float32)
         states, sentence = model.of_words(words) if isinstance(model, MultilingualModel) else unknown
         inputs = {

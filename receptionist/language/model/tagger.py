@@ -172,16 +172,16 @@ class Pieces:
 class Tagger:
     def __init__(self, folder: Path) -> None:
         self._load(folder)
+        with np.load(folder / "clauses.npz") as head:
+            self._head = [head[name].astype(np.float32) for name in ("hidden", "hidden_bias", "out", "out_bias")]
         # A call reads its draft while it waits for the silence, and the same words again for the turn.
         self.tag = lru_cache(maxsize=256)(self._tag)
 
     def _load(self, folder: Path) -> None:
         self._session = open_session(folder / "tagger.onnx")
-        with np.load(folder / "clauses.npz") as head:
-            self._head = [head[name].astype(np.float32) for name in ("hidden", "hidden_bias", "out", "out_bias")]
         self._pieces = Pieces(self._session.get_modelmeta().custom_metadata_map["tokenizer"])
 
-    def _judges_clauses(self) -> SentenceModel | None:
+    def _sentences(self) -> SentenceModel | None:
         return SHARED_MODEL.get()
 
     def _tag(self, text: str, asked: Asked) -> Tagged:
@@ -190,7 +190,7 @@ class Tagger:
         runs = [self._run(prompt, window) for window in _windows(words)]
         acts, begins, roles, values, dangers = (np.concatenate(each) for each in zip(*runs, strict=True))
         clauses, danger = list(_clauses(words, acts, begins[:, 1])), dangers[dangers[:, 0].argmin()]
-        if clauses and (model := self._judges_clauses()):
+        if clauses and (model := self._sentences()):
             vectors = enumerate(model.embed(clause.text.lower()) for clause in clauses)
             alone = self._judge(np.stack([clause_features(each, prompt, at, len(clauses)) for at, each in vectors]))
             clauses = [_settled(clause, chances) for clause, chances in zip(clauses, alone, strict=True)]
