@@ -224,50 +224,28 @@ def _question_label(text: str, language: Language) -> str:
 
 def _with_request(meaning: Meaning, turn: Tagged, language: Language, context: Context) -> Meaning:
     details, questions = meaning.details, meaning.all(Question)
-    # A faint guess at a task needs some word of appointments, or a value, to bear it out.
-    is_borne_out = details.services or details.staff or details.cues or language.speaks_of_appointments(turn.text)
-    enough = 0.0 if is_borne_out else 0.5 if context.services else _SURE if details.when.is_named else _CERTAIN
-    surest = max((each.confidence for each in turn.labelled(*_TASKS)), default=0)
-    labels = {each.label for each in turn.clauses if each.confidence >= max(enough, min(surest, 0.6))}
-    task = next((task for label, task in _TASKS.items() if label in labels), None)
     if context.asked == Asked.INTAKE and details.intake:
         return meaning
-    is_settled = any(each.confidence > _CERTAIN for each in turn.labelled(*QUESTIONS, "move", "cancel", "complain"))
-    gives_a_wish = details.repeat or (details.services and details.when.days)
-    is_hardly_a_question = all(
-        each.label == "ask.other" and each.confidence < 0.65 for each in turn.labelled(*QUESTIONS)
-    )
-    if named := None if is_settled else language.named_task(turn.text):
-        task, meaning = named, meaning.without(Question).plus(*(each for each in questions if each.topic != "other"))
-        return meaning.plus(
-            Request(task, None, *language.points_at(language.plain(turn.text))),
-            *[Message()] * (task == "message" and len(turn.words) > 7),
-        )
-    if questions and gives_a_wish and is_hardly_a_question and not any(each.faq is not None for each in questions):
+    which = language.points_at(language.plain(turn.text))
+    if named := None if _is_settled(turn) else language.named_task(turn.text):
+        meaning = meaning.without(Question).plus(*(each for each in questions if each.topic != "other"))
+        holds_the_message = named == "message" and len(turn.words) > 7
+        return meaning.plus(Request(named, None, *which), *([Message()] if holds_the_message else []))
+
+    is_borne_out = bool(details.services or details.staff or details.cues) or language.speaks_of_appointments(turn.text)
+    labels = _task_labels(turn, details, context, is_borne_out)
+    task = next((task for label, task in _TASKS.items() if label in labels), None)
+    if _is_a_wish_put_as_a_question(meaning, turn):
         task, meaning, questions = task or "book", meaning.without(Question), []
-    if (
-        task == "book"
-        and details == Details(when=details.when)
-        and details.when.is_named
-        and not is_borne_out
-        and len(turn.words) <= _A_FEW_WORDS
-        and not turn.text.endswith("?")
-    ):
-        return meaning  # a bare "Friday at two" may as well be about the booking just spoken of
+    if task == "book" and not is_borne_out and _is_a_bare_time(details, turn):
+        return meaning  # "Friday at two" may as well be about the booking just spoken of
     if task == "book" and any(question.words == turn.text for question in questions):
         return meaning  # "and what about Saturday?", after a question
-    is_of_theirs = details.when.from_days or details.when.from_times or language.points_at(language.plain(turn.text))[0]
-    if task == "reschedule" and details.services and not (is_of_theirs or details.cues or details.shift or is_settled):
-        task = "book"  # "an alignment, the 20th at two"
-    if task in ("cancel", "lookup", "book") and details.when.from_days and details.when.names_a_target:
-        task = (
-            "reschedule"
-            if "another" not in details.cues and turn.labelled("book", "give") and context.asked in NOTHING_IN_HAND
-            else task
-        )
-    is_open = context.asked in NOTHING_IN_HAND or context.asked == Asked.SERVICE
+    task = _new_or_moved(task, details, turn, context, points_at_a_booking=bool(which[0]))
     if context.asked in NOTHING_IN_HAND and task in (None, "lookup") and (details.repeat or details.party):
         return meaning.plus(Request("book"))
+
+    is_open = context.asked in NOTHING_IN_HAND or context.asked == Asked.SERVICE
     if is_open and task in (None, "book") and not details.services and not any(g.services for g in details.party):
         meaning = _with_need(meaning, turn, language, context)
         if meaning.one(Need) and all(each.confidence < _SURE for each in turn.labelled(*QUESTIONS)):
@@ -276,22 +254,64 @@ def _with_request(meaning: Meaning, turn: Tagged, language: Language, context: C
             meaning = meaning.without(Question).plus(*questions)
         if meaning.all(Question) != questions:
             return meaning
-    is_another_need = details.change == "service" and details.not_services and context.asked != Asked.SERVICE
-    if is_another_need and len(turn.words) > _A_FEW_WORDS:
-        # "No, not a cleaning, I broke a tooth."
-        found = _need_in(
-            [turn.text_of("need", "story", "possible") or turn.text], language, context, details.not_services
-        )
-        if len(found.services) == 1 and not found.is_a_guess:
-            return meaning.giving(services=found.services, change=None)
+    if services := _corrected_need(details, turn, language, context):
+        return meaning.giving(services=services, change=None)
     if task is None or (not is_open and not turn.labelled(*_TASKS.keys() - {"need"})):
         return meaning
     if labels & _TASKS.keys() == {"need"} and context.services and not (meaning.one(Need) or meaning.one(Details)):
         return meaning
-    request = Request(task, None, *language.points_at(language.plain(turn.text)))
+    request = Request(task, None, *which)
     if task == "book" and is_open and not details.repeat and (both := language.read_two_bookings(turn, context)):
         meaning, request = meaning.giving(**vars(both[0])), replace(request, then=both[1])
     return meaning.plus(request)
+
+
+def _is_settled(turn: Tagged) -> bool:
+    """The model is so sure of a question, a change or a complaint that no set phrase overrules it."""
+    return any(each.confidence > _CERTAIN for each in turn.labelled(*QUESTIONS, "move", "cancel", "complain"))
+
+
+def _task_labels(turn: Tagged, details: Details, context: Context, is_borne_out: bool) -> set[str]:
+    """A faint guess at a task needs some word of appointments, or a value, to bear it out."""
+    enough = 0.0 if is_borne_out else 0.5 if context.services else _SURE if details.when.is_named else _CERTAIN
+    surest = max((each.confidence for each in turn.labelled(*_TASKS)), default=0)
+    return {each.label for each in turn.clauses if each.confidence >= max(enough, min(surest, 0.6))}
+
+
+def _is_a_wish_put_as_a_question(meaning: Meaning, turn: Tagged) -> bool:
+    details, questions = meaning.details, meaning.all(Question)
+    return (
+        bool(questions and (details.repeat or (details.services and details.when.days)))
+        and all(each.label == "ask.other" and each.confidence < 0.65 for each in turn.labelled(*QUESTIONS))
+        and all(each.faq is None for each in questions)
+    )
+
+
+def _is_a_bare_time(details: Details, turn: Tagged) -> bool:
+    is_short = len(turn.words) <= _A_FEW_WORDS and not turn.text.endswith("?")
+    return is_short and details.when.is_named and details == Details(when=details.when)
+
+
+def _new_or_moved(
+    task: Task | None, details: Details, turn: Tagged, context: Context, points_at_a_booking: bool
+) -> Task | None:
+    """The model confuses a new booking with a move, so the values that were given decide."""
+    when = details.when
+    is_of_theirs = when.from_days or when.from_times or points_at_a_booking or details.cues or details.shift
+    if task == "reschedule" and details.services and not (is_of_theirs or _is_settled(turn)):
+        task = "book"  # "an alignment, the 20th at two"
+    names_both_ends = when.from_days and when.names_a_target and "another" not in details.cues
+    may_be_a_move = task in ("cancel", "lookup", "book") and context.asked in NOTHING_IN_HAND
+    return "reschedule" if may_be_a_move and names_both_ends and turn.labelled("book", "give") else task
+
+
+def _corrected_need(details: Details, turn: Tagged, language: Language, context: Context) -> tuple[str, ...]:
+    """The service in "No, not a cleaning, I broke a tooth"."""
+    is_another_need = details.change == "service" and details.not_services and context.asked != Asked.SERVICE
+    if not is_another_need or len(turn.words) <= _A_FEW_WORDS:
+        return ()
+    found = _need_in([turn.text_of("need", "story", "possible") or turn.text], language, context, details.not_services)
+    return found.services if len(found.services) == 1 and not found.is_a_guess else ()
 
 
 def _with_need(meaning: Meaning, turn: Tagged, language: Language, context: Context) -> Meaning:
