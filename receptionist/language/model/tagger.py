@@ -35,6 +35,8 @@ LABELS: tuple[Label, ...] = get_args(Label)
 ROLES: tuple[Role, ...] = get_args(Role)
 VALUES: tuple[Value | None, ...] = (None, *get_args(Value))
 LEVELS: tuple[Level | None, ...] = (None, *get_args(Level))
+FAINT, SURE, CERTAIN = 0.4, 0.75, 0.9  # degrees of a clause's confidence
+A_FEW_WORDS = 4
 QUESTIONS: tuple[Label, ...] = tuple(label for label in LABELS if label.startswith("ask."))
 ASKS_FOR_NO_VALUE: tuple[Label, ...] = (
     *QUESTIONS,
