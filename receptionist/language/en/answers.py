@@ -13,7 +13,7 @@ from receptionist.language.en.steering import BACKCHANNEL
 from receptionist.language.en.text import MONTHS, NUMBERS, TIME_WORDS, WEEKDAYS, phrases, plain, vocabulary
 from receptionist.language.en.when import read_when
 from receptionist.language.meaning import ASKING_CONSENT, Answer, Asked, Context, Details, Meaning, Question, When
-from receptionist.language.model.tagger import QUESTIONS, Clause, Label, Tagged
+from receptionist.language.model.tagger import OBJECTS, QUESTIONS, Clause, Label, Tagged
 
 _YES_WORD = (
     r"y+e+s+|yeap|yea+s|ys|yse|ye+a+h*|ye+h|ya+h|yay|ye+p+|yu+p+|yas|yess?ir|aye|sure|surely|okay|okey|okie|kk"
@@ -134,20 +134,6 @@ _LEADS_ON = phrases(
     r"(?:i|we) (?:have|got|need|will see)|(?:to be|make) sure|(?:can|do|should|will) (?:you|i)|good (?:day|bye)",
     r"^(?:thank|have|see|bye)",
 )
-_OBJECTS: tuple[Label, ...] = (
-    "no",
-    "maybe",
-    "if",
-    "fix",
-    "undo",
-    "wait",
-    "repeat",
-    "human",
-    "abandon",
-    "restart",
-    "keep",
-    "complain",
-)
 _OBJECTION_HEARD = 0.4
 _SHORT_REPLY_WORDS = 12
 
@@ -203,7 +189,7 @@ def _is_a_link(clause: Clause) -> bool:
 def _is_an_aside(clause: Clause) -> bool:
     if _is_a_link(clause):
         return True
-    return clause.label != "yes" and clause.chance(*_ASIDES) > 0.5 and clause.chance(*_OBJECTS) < _OBJECTION_HEARD
+    return clause.label != "yes" and clause.chance(*_ASIDES) > 0.5 and clause.chance(*OBJECTS) < _OBJECTION_HEARD
 
 
 def _has_business(turn: Tagged, rest: Meaning) -> bool:
@@ -241,7 +227,7 @@ def _only_agrees(words: str, rest: Meaning, context: Context) -> bool:
 
 def _nothing_spoils(turn: Tagged, own: str, cleared: list[Clause], rest: Meaning, context: Context) -> bool:
     return not (
-        any(each.chance(*_OBJECTS) > _OBJECTION_HEARD for each in turn.clauses if not _is_a_link(each))
+        any(each.chance(*OBJECTS) > _OBJECTION_HEARD for each in turn.clauses if not _is_a_link(each))
         or any(each not in cleared and each.label not in ("yes", "thanks", "chat", "book") for each in turn.clauses)
         or any(
             each.chance("yes", *_ASIDES) < 0.7 and not _YES.search(plain(each.text)) for each in turn.labelled("yes")

@@ -34,23 +34,10 @@ from receptionist.language.meaning import (
     Guest,
     When,
 )
-from receptionist.language.model.tagger import ASKS_FOR_NO_VALUE, Clause, Label, Tagged, Value
+from receptionist.language.model.tagger import NO_BOOKING, ONLY_TELLS, Clause, Tagged, Value
 
-# "It's hard to start every morning" asks for no series, and "I rang earlier" for no earlier time.
-_ONLY_TELLS: tuple[Label, ...] = (
-    *ASKS_FOR_NO_VALUE,
-    "story",
-    "need",
-    "possible",
-    "late",
-    "wait",
-    "bye",
-    "thanks",
-    "hello",
-)
 _A_YEARLY_VISIT = re.compile(r"(?i)(?:'s|\b(?:my|his|her|their|our|the)) (?:yearly|annual|monthly)\b")
 _SPELLS = re.compile(r"(?i)\b[a-z]\W+[a-z]\W+[a-z]\b")
-_NO_BOOKING = (*ASKS_FOR_NO_VALUE, "message", "human", "thanks", "bye", "there", "repeat", "late", "chat", "no")
 
 
 def read_details(turn: Tagged, context: Context) -> tuple[Details, bool]:
@@ -84,7 +71,7 @@ def read_details(turn: Tagged, context: Context) -> tuple[Details, bool]:
     services = find_terms(
         plain(rest), context.services, "_service_", asked=context.asked == Asked.SERVICE, people=False, turn=turn
     )
-    is_for_a_booking = turn.labelled("book", "need") or not turn.labelled(*_NO_BOOKING)
+    is_for_a_booking = turn.labelled("book", "need") or not turn.labelled(*NO_BOOKING)
     is_opening = context.asked in NOTHING_IN_HAND and is_for_a_booking and not services.refused
     adds_one = context.asked == Asked.CONFIRM and re.search(r"(?i)\bcan you (?:do|add) .*\b(?:too|as well)\b", rest)
     if not services.wanted and (is_opening or adds_one or re.search(r"(?i)\bi meant?\b", rest)):
@@ -159,7 +146,7 @@ def read_two_bookings(turn: Tagged, context: Context) -> tuple[Details, Details]
 
 
 def _only_tells(clause: Clause) -> bool:
-    return clause.chance(*_ONLY_TELLS) > 0.7 and clause.end - clause.start > 1
+    return clause.chance(*ONLY_TELLS) > 0.7 and clause.end - clause.start > 1
 
 
 def _asking_words(words: str, turn: Tagged) -> str:

@@ -11,7 +11,7 @@ from receptionist.language.es.cues import BACKCHANNEL
 from receptionist.language.es.gloss import read_when
 from receptionist.language.es.text import MONTHS, NUMBERS, WEEKDAYS, plain
 from receptionist.language.meaning import ASKING_CONSENT, Answer, Asked, Context, Meaning, Question
-from receptionist.language.model.tagger import QUESTIONS, Clause, Label, Tagged
+from receptionist.language.model.tagger import OBJECTS, QUESTIONS, Clause, Label, Tagged
 from receptionist.language.patterns import phrases, vocabulary
 
 _GOOD = "bien|perfecto|perfecta|perfectamente|correcto|correcta|genial|excelente|estupendo|fenomenal|fantastico|super"
@@ -69,20 +69,6 @@ _HARMLESS = _COURTESY | vocabulary(
 )
 _OF_TIME = vocabulary("hoy manana tarde noche y media cuarto menos en punto una dia del am pm al mediodia")
 _ASIDES: tuple[Label, ...] = (*QUESTIONS, "story", "offtopic", "chat", "thanks", "bye", "hello", "bot")
-_OBJECTS: tuple[Label, ...] = (
-    "no",
-    "maybe",
-    "if",
-    "fix",
-    "undo",
-    "wait",
-    "repeat",
-    "human",
-    "abandon",
-    "restart",
-    "keep",
-    "complain",
-)
 _OBJECTION_HEARD = 0.3
 _SHORT_REPLY_WORDS = 12
 
@@ -176,7 +162,7 @@ def _is_all_agreement(turn: Tagged, own: str, cleared: list[Clause], rest: Meani
 
 
 def _is_an_aside(clause: Clause) -> bool:
-    return clause.label != "yes" and clause.chance(*_ASIDES) > 0.6 and clause.chance(*_OBJECTS) < _OBJECTION_HEARD
+    return clause.label != "yes" and clause.chance(*_ASIDES) > 0.6 and clause.chance(*OBJECTS) < _OBJECTION_HEARD
 
 
 def _an_aside_spoils(asides: list[Clause], rest: Meaning, context: Context) -> bool:

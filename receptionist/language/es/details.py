@@ -12,21 +12,9 @@ from receptionist.language.es.gloss import glossed, joined, read_glossed
 from receptionist.language.es.terms import Mentions, find_terms
 from receptionist.language.es.text import ORDINARY, in_digits, plain
 from receptionist.language.meaning import NOTHING_IN_HAND, Asked, Context, Cue, Details, When
-from receptionist.language.model.tagger import ASKS_FOR_NO_VALUE, QUESTIONS, Label, Tagged
+from receptionist.language.model.tagger import NO_BOOKING, ONLY_TELLS, QUESTIONS, Label, Tagged
 from receptionist.language.patterns import phrases, unaccented
 
-_ONLY_TELLS: tuple[Label, ...] = (
-    *ASKS_FOR_NO_VALUE,
-    "story",
-    "need",
-    "possible",
-    "late",
-    "wait",
-    "bye",
-    "thanks",
-    "hello",
-)
-_NO_BOOKING = (*ASKS_FOR_NO_VALUE, "message", "human", "thanks", "bye", "there", "repeat", "late", "chat", "no")
 _TO_US: tuple[Label, ...] = (
     "undo",
     "human",
@@ -73,7 +61,7 @@ def read_details(turn: Tagged, context: Context) -> tuple[Details, bool]:
         return Details(intake=intake), cues.trails_off(turn.text)
     email, numbers = _lift_contact(words, context)
     is_a_change = any(each.confidence > 0.7 for each in turn.labelled("move", "cancel", "lookup"))
-    asks = [turn.clause_at(at).chance(*_ONLY_TELLS) <= 0.7 for at in range(len(words))]
+    asks = [turn.clause_at(at).chance(*ONLY_TELLS) <= 0.7 for at in range(len(words))]
     party = names.read_party(words, turn, context) if any(asks) and not is_a_change else ()
     other = names.read_other_person(words, turn, context) if any(asks) and not party else names.Named()
     caller = names.read_caller(words, turn, context)
@@ -162,7 +150,7 @@ def _lift_business_name(words: list[str], context: Context) -> None:
 
 def _find_services(words: list[str], turn: Tagged, context: Context) -> Mentions:
     found = find_terms(words, context.services, "_service_", asked=context.asked == Asked.SERVICE, turn=turn)
-    is_open = context.asked in (*NOTHING_IN_HAND, Asked.SERVICE) and not turn.labelled(*_NO_BOOKING)
+    is_open = context.asked in (*NOTHING_IN_HAND, Asked.SERVICE) and not turn.labelled(*NO_BOOKING)
     # "Ya le toca la vacuna" only tells, but nothing else says what they have rung for.
     return found if found.wanted or found.refused or not is_open else find_terms(words, context.services, "_service_")
 

@@ -50,6 +50,45 @@ ASKS_FOR_NO_VALUE: tuple[Label, ...] = (
     "life",
     "urgent",
 )
+# What keeps a yes from being consent.
+OBJECTS: tuple[Label, ...] = (
+    "no",
+    "maybe",
+    "if",
+    "fix",
+    "undo",
+    "wait",
+    "repeat",
+    "human",
+    "abandon",
+    "restart",
+    "keep",
+    "complain",
+)
+# "It's hard to start every morning" asks for no series, and "I rang earlier" for no earlier time.
+ONLY_TELLS: tuple[Label, ...] = (
+    *ASKS_FOR_NO_VALUE,
+    "story",
+    "need",
+    "possible",
+    "late",
+    "wait",
+    "bye",
+    "thanks",
+    "hello",
+)
+NO_BOOKING: tuple[Label, ...] = (
+    *ASKS_FOR_NO_VALUE,
+    "message",
+    "human",
+    "thanks",
+    "bye",
+    "there",
+    "repeat",
+    "late",
+    "chat",
+    "no",
+)
 MOST_PIECES = 128
 
 # The model is told the kind of question that is open, in the examples' words. Any other is a yes or a no.
