@@ -36,7 +36,10 @@ class Room:
         return bool(frames)
 
     def may_have_taken_over(self, utterance: Utterance) -> bool:
-        return bool(_fainter_talk(utterance, *self._tuning.doubtful_talk, self._tuning))
+        """If so, that talk is not listened to for now, or it would hold up our reply in its turn."""
+        if frames := _fainter_talk(utterance, *self._tuning.doubtful_talk, self._tuning):
+            self.ceiling = max(self.ceiling, _HEADROOM * _peak(frames))
+        return bool(frames)
 
     def _of_the_room(self, utterance: Utterance, caller_level: float | None) -> Sequence[Frame]:
         tuning = self._tuning

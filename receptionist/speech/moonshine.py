@@ -33,6 +33,8 @@ _MOST_RIVALS = 6
 _DAYS = tuple(map(ordinal, range(1, 32)))
 _STARTS_A_DAY = {*_DAYS, *map(number, range(1, 32)), "the", "at", "in", "on", "or", "and", "i", "we", "no", "not"}
 _MONTH_WITHOUT_A_DAY = re.compile(rf"\b(?:{'|'.join(map(str.title, MONTHS))})\b(?!\W*\d)")
+_MOST_WORDS_A_SECOND = 3
+_ONE_WORD_OVER = re.compile(r"(?i)(\w+)(?:\W+\1)+\W*")
 _WORD = re.compile(r"[^\W\d_]+(?:['-][^\W\d_]+)*")
 
 
@@ -60,6 +62,10 @@ class Moonshine:
         is_noise = decoding.silence_chance > _WOULD_SAY_NOTHING and np.mean(decoding.log_chances) < _GOES_ON_SURELY
         if is_noise or _MUSIC.search(raw):
             return Transcript()
+        if (echo := _ONE_WORD_OVER.fullmatch(raw)) and len(raw.split()) > 1 + _MOST_WORDS_A_SECOND * len(
+            samples
+        ) / SAMPLE_RATE:
+            return Transcript(f"{echo[1]}.")  # it is stuck: so many would not fit
         is_brief = len(samples) <= _LONGEST_LONE_WORD_SECONDS * SAMPLE_RATE
         if hint.expects == "digits" and is_brief and (digit := self._lone_digit(decoding, raw)):
             return Transcript(f"{digit.title()}.")
