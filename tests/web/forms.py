@@ -44,5 +44,7 @@ def form_on(client, page, action=None, button=None):
         address = form.get("action") or str(answer.url)
         is_wanted = re.fullmatch(wanted, address.partition("?")[0].partition("#")[0])
         if form.method == "POST" and is_wanted and (button is None or button in buttons):
-            return Form(client, address, [(name, value or "") for name, value in form.form_values()], buttons)
+            blank = form.xpath(".//input[@type='radio'][@checked][@value='']/@name")  # lxml would send "on"
+            pairs = [(name, "" if name in blank else value or "") for name, value in form.form_values()]
+            return Form(client, address, pairs, buttons)
     raise AssertionError(f"{answer.url} ({answer.status_code}) has no form for {button or wanted}")
