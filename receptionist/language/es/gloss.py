@@ -80,6 +80,10 @@ def _past_the_hour(found: Match) -> str:
     return f"las {found[1]}:{minutes:0>2}"
 
 
+def _without_a_pause(found: Match) -> str:
+    return found[0] if " no " in found.string else f"{found[1]} {found[2]}"
+
+
 def _each(words: dict[str, str]) -> list[tuple[str, str]]:
     return [(spanish, gloss.upper()) for spanish, gloss in words.items()]
 
@@ -253,6 +257,9 @@ _STEPS: list[tuple[str, str | Callable[[Match], str]]] = [
     (r"(semanal|quincenal|mensual)(?:mente)?", lambda at: {"s": "WEEKLY", "q": "BIWEEKLY", "m": "MONTHLY"}[at[1][0]]),
     (r"(?:re|a)tras\w+ (?:(?:mi|la) cita )?(\d+ \w+)", r"\1 LATER"),
     (r"adelant[ae]r?(?:l[ao])? (?:(?:mi|la) cita )?(\d+ \w+)", r"\1 EARLIER"),
+    (r"tan tarde como", "NO LATER THAN"),
+    # A comma between a time and its day parts nothing, unless a "no" sets the two against each other.
+    (rf"([AP]M|OCLOCK|IN THE \w+) , ((?:el )?(?:{_WEEKDAY}|\d+TH OF {_MONTH}))(?= $| \.)", _without_a_pause),
     # Refusals. A "no" with a pause after it only answers.
     (
         r"no (?:me |nos )?(?:puedo|podemos|podre|voy a poder|viene|va|queda|sirve|conviene"
@@ -275,6 +282,7 @@ _A_WEEK_OR_A_DAY_MORE = re.compile(r"\bin (?:8|15) days\b")
 # The tarde lasts until supper.
 _PARTS_OF_THE_DAY = {
     TimeWindow(time(12), time(16, 59)): TimeWindow(time(12), time(19, 59)),
+    TimeWindow(time(15), time(17, 59)): TimeWindow(time(17), time(19, 59)),
     TimeWindow(time(17), time(23, 59)): TimeWindow(time(19), time(23, 59)),
 }
 
