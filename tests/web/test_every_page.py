@@ -23,6 +23,7 @@ FOR_PROGRAMS = ("/api/", "/twilio/", "/healthz", "/readyz", "/metrics", "/openap
 NOT_PAGES = {"/b/{token}/calendar.ics", "/feeds/{secret}.ics", "/bookings/customers", "/bookings/times"}
 # Reached only in the first run, or with a changed business file.
 NOT_PAGES |= {"/setup", "/setup/claim", "/settings/file"}
+NOT_PAGES |= {"/voice-samples/{name}"}  # audio
 FROM_GOOGLE = {"/calendars/google/start", "/calendars/google/back", "/calendars/google/choose"}
 STICKING_OUT = """() => [...document.querySelectorAll('.top nav > a, .more > summary, html')]
     .filter((each) => each.getBoundingClientRect().right > 321 || each.scrollWidth > Math.max(each.clientWidth, 64) + 1)
