@@ -55,6 +55,8 @@ class Language:
     warm: Callable[[Context, SentenceModel], None]
     names_a_warning_sign: Callable[[str], bool] = lambda _text: False
     describes_a_job: Callable[[str], bool] = lambda _text: False
+    is_for_a_child: Callable[[str], bool] = lambda _text: False
+    childrens_words: frozenset[str] = frozenset()  # those that mark a service's name, as in "Kids' cut"
     sentences: LazyModel = SHARED_MODEL
     kind_of_tagger: type[Tagger] = Tagger
     need_words: KeyWords | None = None

@@ -38,7 +38,7 @@ from receptionist.language.meaning import (
 from receptionist.language.model.sentences import described
 from receptionist.language.model.tagger import A_FEW_WORDS, FAINT, QUESTIONS, SURE, Tagged
 from receptionist.language.particulars import with_particulars
-from receptionist.language.requests import TASKS, need_in, with_request
+from receptionist.language.requests import TASKS, need_in, with_request, with_the_childs_service
 
 MOST_CHARACTERS = 2000
 _MOST_QUESTIONS = 3
@@ -91,6 +91,7 @@ def _read(text: str, context: Context) -> Meaning:
     meaning = Meaning(words=words, unfinished=unfinished, may_be_misheard=len(words.split()) == 1).giving(
         **vars(details)
     )
+    meaning = with_the_childs_service(meaning, turn.text, language, context)
     meaning = meaning.plus(*dangers, *further, *([Waitlist(wish)] if wish else []))
     if context.asked == Asked.MESSAGE:
         meaning = _while_taking_a_message(meaning, turn)

@@ -74,6 +74,24 @@ def with_request(meaning: Meaning, turn: Tagged, language: Language, context: Co
     return meaning.plus(request)
 
 
+def with_the_childs_service(meaning: Meaning, text: str, language: Language, context: Context) -> Meaning:
+    """ "A checkup for my little girl" is the child's checkup, where there is one."""
+    details = meaning.details
+    if details.party or len(details.services) != 1 or not language.is_for_a_child(text):
+        return meaning
+    names = {each.id: [set(language.plain(name).split()) for name in each.names] for each in context.services}
+    asked_for = set().union(*names.get(details.services[0], []))
+    fitting = [
+        service
+        for service, its_names in names.items()
+        if any(
+            name & language.childrens_words and set() < name - language.childrens_words <= asked_for
+            for name in its_names
+        )
+    ]
+    return meaning.giving(services=tuple(fitting)) if len(fitting) == 1 else meaning
+
+
 def _is_settled(turn: Tagged) -> bool:
     """The model is so sure of a question, a change or a complaint that no set phrase overrules it."""
     return any(each.confidence > CERTAIN for each in turn.labelled(*QUESTIONS, "move", "cancel", "complain"))

@@ -233,3 +233,22 @@ def test_texts_that_no_person_wrote():
     assert not text_replies.is_reaction("Me gustó el corte")
     assert text_replies.is_automatic("Estoy conduciendo con el modo No molestar activado.")
     assert not text_replies.is_automatic("Estoy manejando, llego en diez minutos")
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "service"),
+    [
+        ("es", "una revisión para mi niña", "child"),
+        ("es", "una revisión para mi hijo de dieciséis años", "checkup"),
+        ("es", "un empaste para mi niña", "filling"),
+        ("en", "a checkup for my son, he's six", "child"),
+        ("en", "a checkup for my son, he's sixteen", "checkup"),
+    ],
+)
+def test_a_child_gets_the_childrens_service_of_that_kind(language, text, service):
+    services = (
+        Term("checkup", ("Revisión", "Checkup")),
+        Term("child", ("Revisión infantil", "Child checkup")),
+        Term("filling", ("Empaste", "Filling")),
+    )
+    assert hear(text, language=language, services=services).details.services == (service,)

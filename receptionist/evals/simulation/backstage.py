@@ -21,7 +21,7 @@ from receptionist.tools.customers import CustomerDetails
 
 _STAFF = context.Actor("staff", "api")
 _DUE = "outbox WHERE state = 'pending' AND due_at <= ?1 AND coalesce(lease_until, '') <= ?1"
-_LONGEST_RECOVERY = timedelta(hours=12)  # the outbox's twelve tries span about five
+_LONGEST_RECOVERY = timedelta(hours=24)  # the outbox's twelve tries, and a night of quiet hours in the midst of them
 
 
 def staff_member(world: World) -> Actor:

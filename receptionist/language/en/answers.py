@@ -126,7 +126,7 @@ _TOUCHES_THE_BOOKING = phrases(
     r"(?:do i|does it) have to|so (?:late|early)|cheaper|(?:old|new|work|other) (?:number|address|phone)|my number",
 )
 _QUESTION_WORDS = phrases(
-    r"wh\w+|how|is|are|do|does|can|could|may|would|will|tell|give|send|text|know|need|like|want|please"
+    r"wh\w+|how|is|are|do|does|can|could|may|would|will|tell|give|find|get|send|text|know|need|like|want|please"
 )
 _ADDS_A_DETAIL = re.compile(r"\b(?:with|at|for|under|in|to) (?:the |my |your )?(\w+)")
 _ADDS_SOMEONE = phrases(r"too|also|as well|^and|plus|add")
@@ -238,7 +238,7 @@ def _nothing_spoils(turn: Tagged, own: str, cleared: list[Clause], rest: Meaning
         or _holds_something_new(turn, own, cleared, rest.details, context)
         or set(_ADDS_A_DETAIL.findall(_YES.sub("that", own))) - _known_words(own, rest.details, context) - ORDINARY
         or _POLITE_REFUSAL.fullmatch(own)
-        or any(_touches_the_booking(each, context) for each in cleared)
+        or any(_touches_the_booking(each, turn, context) for each in cleared)
         or any(_asks_for_a_change(question, context) for question in rest.all(Question))
         or (rest.unfinished and not (turn.text.endswith("?") or turn.labelled("story", *QUESTIONS)))
         or rest.moves - {"thank_you", "goodbye", "greeting", "are_you_a_bot"}
@@ -263,15 +263,17 @@ def _holds_something_new(turn: Tagged, own: str, cleared: list[Clause], said: De
     )
 
 
-def _touches_the_booking(aside: Clause, context: Context) -> bool:
+def _touches_the_booking(aside: Clause, turn: Tagged, context: Context) -> bool:
     words = plain(aside.text)
     is_a_fragment = aside.label in ("story", "need", "offtopic") and len(words.split()) < 6
     if _TOUCHES_THE_BOOKING.search(words) or (is_a_fragment and _ADDS_SOMEONE.search(words)):
         return True
     when = read_when(aside.text, context) if aside.label == "story" else When()
     is_that_day = when.days and when.days.single and when.days.single == context.pending_date
+    goes_on = words.startswith("and ") and aside.start and turn.clause_at(aside.start - 1).label in QUESTIONS
     is_no_question = (
         aside.label in QUESTIONS
+        and not goes_on  # "give me the address, and the number"
         and aside.end - aside.start > 1
         and not (aside.text.endswith("?") or _QUESTION_WORDS.search(plain(aside.text)))
     )

@@ -70,7 +70,8 @@ _CUES: dict[Cue, re.Pattern[str]] = {
         r"|what i (?:had last|always|usually|normally)"
     ),
     "another": phrases(
-        rf"(?:another|a second|one more|an additional|an extra) (?:{BOOKING}|one)(?<!slot)|book another"
+        rf"(?:another|a second|one more|an additional|an extra) (?:{BOOKING}|one)(?<!slot)(?! (?:time|da[yt]|slot))"
+        r"|book another(?! (?:time|da[yt]|slot))"
         r"|also (?:\w+ ){0,3}book",
         r"(?:and|also) one for|two (?:appointments|bookings)",
     ),
@@ -112,7 +113,7 @@ _PLAIN_REQUESTS: dict[Task, re.Pattern[str]] = {
     ),
     "lookup": phrases(
         rf"(?:when|what (?:time|day)) (?:am i|is (?:my|\w+s) ~ {BOOKING})"
-        r"|does my \w+ have an? {BOOKING}"
+        rf"|does my \w+ have an? {BOOKING}"
     ),
     "message": phrases(
         r"leave (?:\w+ )?a message|(?:^|please |you )(?:tell|let) (?!me|us)\w+ (?:know|that|i)|tell (?:dr|doctor) \w+",
@@ -181,3 +182,15 @@ def read_change(words: str, asked: Asked) -> Field | None:
     if asked == Asked.WHAT_TO_CHANGE or re.fullmatch(r"no (?:it is )?(?:the|my) \w+", words):
         return next((field for field, names in _FIELD_WORDS.items() if re.search(rf"\b(?:{names})\b", words)), None)
     return None
+
+
+CHILDRENS_WORDS = frozenset({"child", "childs", "children", "childrens", "kid", "kids", "pediatric"})
+_UNDER_THIRTEEN = r"(?:[1-9]|1[0-2]|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve)"
+_FOR_A_CHILD = phrases(
+    rf"for (?:my|our|a) (?:little (?:girl|boy|one)|toddler|{_UNDER_THIRTEEN} year old)",
+    rf"for (?:my|our) (?:grand)?(?:son|daughter|kid|child) (?:\w+ )?(?:s?he|who) is {_UNDER_THIRTEEN}",
+)
+
+
+def is_for_a_child(text: str) -> bool:
+    return bool(_FOR_A_CHILD.search(plain(text)))

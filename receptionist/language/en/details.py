@@ -67,6 +67,7 @@ def read_details(turn: Tagged, context: Context) -> tuple[Details, bool]:
     )
     other = read_other_person(rest, context) if may_name_another and not party else Named(rest)
     caller = _read_caller(other.rest, turn, others, context)
+    others = [name for name in others if f" {name} " not in f" {caller.name} "]  # the model may mark half of a name
     rest = _without_business_name(caller.rest, context)
     services = find_terms(
         plain(rest), context.services, "_service_", asked=context.asked == Asked.SERVICE, people=False, turn=turn
@@ -109,7 +110,7 @@ def read_details(turn: Tagged, context: Context) -> tuple[Details, bool]:
         name=caller.name or _restated_name(plain(rest), context),
         name_spelled=caller.spelled,
         name_unsure=caller.unsure,
-        for_name=other.name or (others[0] if others and not party and others[0] != caller.name else None),
+        for_name=other.name or (others[0] if others and not party else None),
         for_relation=other.relation,
         party=party if len(party) > 1 else (),
         repeat=repeat,

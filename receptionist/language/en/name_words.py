@@ -13,7 +13,7 @@ _HOLIDAYS = vocabulary("christmas easter thanksgiving halloween memorial labor i
 _TITLES = vocabulary("mr mrs ms miss mx dr doctor mister")
 _PARTICLES = vocabulary("de del la van von der den bin al da di du le")
 # Everyday words that are also names, accepted when a name is all that was said.
-ALSO_NAMES = vocabulary("an day do he so good early weeks case close friend child my son")
+ALSO_NAMES = vocabulary("an day do he so good early weeks case close friend child my son price free way")
 _WORD = re.compile(r" ?([^\s\d,.;:!?()\"/@<>=\[\]{}]+)(\.?)")
 
 
@@ -46,6 +46,7 @@ def take_name(text: str, start: int, context: Context, *, asked: bool = False) -
             not simple or simple.split()[0] in ORDINARY or (simple in services and not (words and word.istitle()))
         )
         surname = bool(words) and word.istitle() and words[-1].istitle() and simple in ALSO_NAMES - {"my", "so", "do"}
+        surname = surname or (simple == "price" and len(words) == 1 and ends_a_name(text, found.end(1)))
         dated = simple in MONTHS and re.match(r" (?:the )?\d", text[found.end(1) :])
         modal = simple in ("will", "may") and re.match(r"(?i) (?:you|i|it|that|be|do)\b", text[found.end(1) :])
         if (everyday and not initial and not surname) or dated or modal or not _is_letters(word):

@@ -37,6 +37,7 @@ def tidy(text: str) -> str:
     text = unicodedata.normalize("NFKC", text.translate(_QUOTES))
     text = "".join(letter for letter in text if unicodedata.category(letter) not in ("Cs", "Cf"))
     text = re.sub(r"(?![0-9])\d", lambda digit: str(int(digit[0])), text)
+    text = re.sub(r"(?i)\b(wan)'t\b", r"\1t", text)  # or it would read as a negative
     return " ".join(re.sub(r"(?<=\w)\s*\n", ". ", text).split())
 
 
