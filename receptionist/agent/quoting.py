@@ -36,7 +36,8 @@ def answer(scene: Scene, question: Question, in_hand: Sequence[str], together: b
     if is_price and not named and state.task is None and _answer_from_the_booking(scene):
         return True
     known = in_hand or state.mentioned
-    meant = [*known, *named] if together else [next((k for k in known if base_of(k) == each), each) for each in named]
+    meant = [next((key for key in known if base_of(key) == each), each) for each in named]
+    meant = list(dict.fromkeys([*known, *meant])) if together else meant
     keys = variants.folded(business, meant or known, state.caller.variants)
     services = list(filter(None, map(business.service, keys))) or list(business.services)
     staff = question.about.staff or (state.task.search.staff if isinstance(state.task, BookTask) else None)

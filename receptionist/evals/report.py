@@ -81,7 +81,9 @@ def _describe(score: Score) -> dict[str, Any]:
 def _table_row(score: Score) -> str:
     measure = score.measure
     target = (
-        "" if measure.target is None else f"{'at most' if measure.counts_faults else 'at least'} {measure.target:.0%}"
+        ""
+        if measure.target is None
+        else f"{'at most' if measure.counts_faults else 'at least'} {measure.target * 100:g}%"
     )
     cells = (measure.dataset, measure.name, _share(score.overall), _share(score.held_out), target)
     met = {True: "yes", False: "**no**", None: ""}[score.met]

@@ -72,8 +72,15 @@ def _with_variants(meaning: Meaning, said: list[str], words: Lexicon, context: C
         meaning = meaning.without(Need, Chat).giving(name=None, for_name=None, for_relation=None, choice=None)
         meaning = meaning.without(Request) if meaning.task in ("message", "late", "lookup") else meaning
     parents = tuple(dict.fromkeys(key.partition(":")[0] for key in found))
+    # "A medium dog with the nails" is the groom and its add-on; "a nail trim for a medium dog" is not.
+    add_ons = {name for each in context.services if each.id in parents for name in each.add_ons}
+    beside = add_ons if words("together") & set(said) else set()
+
+    def asked_about(services: tuple[str, ...]) -> tuple[str, ...]:
+        return (*parents, *services) if set(services) <= beside else services
+
     questions = [
-        replace(each, unlisted=False, about=replace(each.about, services=each.about.services or parents))
+        replace(each, unlisted=False, about=replace(each.about, services=asked_about(each.about.services)))
         if each.topic in ("price", "duration")  # "how much for a labrador?"
         else each
         for each in meaning.all(Question)

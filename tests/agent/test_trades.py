@@ -56,6 +56,12 @@ def test_no_total_is_made_from_a_price_that_is_not_plain(parlor):
     assert "$60 + from $20" in call.say("How much altogether?").text and "$80" not in call.last.text
 
 
+def test_a_size_with_an_add_on_is_quoted_as_one_appointment(parlor):
+    said = parlor.call().say("How much for a medium dog with the nails, and how long?").text
+    assert "$90" in said and said.count("allow about") == 1
+    assert "$90" not in parlor.call().say("How much is a nail trim for a medium dog?").text
+
+
 def test_prices_are_given_by_size_and_follow_the_question_before(parlor):
     call = parlor.call()
     assert "Small: $60. Medium: $75. Large: $95." in call.say("How much is a full groom?").text

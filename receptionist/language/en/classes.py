@@ -8,7 +8,8 @@ from receptionist.language.en.terms import find_terms
 from receptionist.language.en.text import MONTHS, WEEKDAYS, phrases, plain
 from receptionist.language.meaning import ClassTalk, Context
 
-_WORDS = "one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
+_WORDS = """one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen
+    eighteen nineteen twenty""".split()  # noqa: SIM905
 _COUNTS = {word: index + 1 for index, word in enumerate(_WORDS)} | {"couple": 2, "both": 2, "pair": 2, "twins": 2}
 _N = rf"(?:{'|'.join(_WORDS)}|\d{{1,2}}|a couple(?: of)?)"
 _SEATS = r"(?:seats?|spots?|spaces?|places?|tickets?|mats?)"
@@ -54,6 +55,7 @@ _SEAT_PHRASES = [
         (rf"{_RELATIVES}(?:'s| is| are| will be| wants? to) (?:com|join)\w+(?: me| along| with me)?", "", 0, True),
     )
 ]
+_AMID_THE_OTHERS = re.compile(rf"(?i)\b({_KNOWN}),? (?:and )?(?:I|me|myself),? and ({_KNOWN})")
 _IN_THE_PAST = re.compile(r"(?i)\b(?:came|went|was|were|been) (?:(?:here|there|in|to \w+|last \w+) )*$")
 _ALONE = phrases(r"(?:just|only)(?: for)? (?:me|myself)|on my own|by myself")
 _DROPS_OUT = re.compile(
@@ -91,6 +93,7 @@ def read_class_talk(text: str, context: Context) -> ClassTalk:
 def _lift_seats(text: str) -> tuple[int | None, bool, str]:
     if leaving := _DROPS_OUT.search(text):
         return -_count(leaving["who"]), True, text
+    text = _AMID_THE_OTHERS.sub(r"\1 and \2 and I", text)
     found: list[tuple[int, bool]] = []
     for pattern, replacement, added, is_more in _SEAT_PHRASES:
         match = pattern.search(text)
