@@ -46,7 +46,7 @@ def day(tmp_path_factory):
             carrier.connect(server.url)
             carrier.texts.faults.append(Fault())
             script = {
-                "open": ["the zebra has gone all wobbly", "A haircut with Maria tomorrow at three"],
+                "open": ["zebra marmalade trombone", "A haircut with Maria tomorrow at three"],
                 "name": ["Ottoline Quillfeather"],
                 "confirm": ["Yes"],
                 "anything_else": ["No thanks, bye."],
