@@ -25,6 +25,12 @@ CALLS = {
         "intake": ["Yes, I do."],
     },
     "studio": {"open": ["I would like two spots in the gentle class on Thursday."]},
+    "groomer": {"open": ["I would like a full groom for my labrador on Friday at ten in the morning."]},
+    "plumber": {
+        "open": ["I would like a repair visit on Friday at ten in the morning."],
+        "address": ["It is twelve Oak Street."],
+        "postcode": ["Two zero zero zero one."],
+    },
     "repair": {
         "open": ["I need an oil change on Friday at ten in the morning."],
         "intake": ["It is a green pickup truck."],
@@ -91,3 +97,15 @@ def test_a_spoken_call_to_the_studio_books_two_seats(calls):
 def test_a_spoken_call_to_the_repair_shop_keeps_the_vehicle(calls):
     (job,), _ = calls["repair"].result()
     assert job["service"] == "oil_change" and "truck" in job["answers"]["Vehicle"].lower()
+
+
+@pytest.mark.speech
+def test_a_spoken_call_to_the_groomer_takes_the_size_from_the_breed(calls):
+    (groom,), _ = calls["groomer"].result()
+    assert (groom["service"], groom["variant"], groom["price"]) == ("full_groom", "large", "$100")
+
+
+@pytest.mark.speech
+def test_a_spoken_call_to_the_plumber_keeps_the_address(calls):
+    (job,), _ = calls["plumber"].result()
+    assert job["service"] == "repair_visit" and "12 oak street" in job["address"].lower()

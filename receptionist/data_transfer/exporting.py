@@ -64,8 +64,8 @@ def _bookings(database: Database, business: Business) -> Iterator[Sequence[str |
                 *(f"{start:%Y-%m-%d}", f"{start:%H:%M:%S%z}" if happens_twice else f"{start:%H:%M}"),
                 str((booking.end_at - booking.start_at) // timedelta(minutes=1)),
                 *(booking.status, booking.notes, booking.reference, booking.source),
-                *(booking.price, booking.address),
                 str(booking.seats) if booking.session_id else None,
+                *(booking.price, booking.address),
             )
         query = everything.where(tuple_(*order) > (page[-1][0].start_at, page[-1][0].id))
 

@@ -23,6 +23,7 @@ from receptionist.language.meaning import (
     NotForUs,
     Question,
     Request,
+    Steer,
     Term,
 )
 
@@ -164,6 +165,10 @@ def _with_add_ons(meaning: Meaning, said: list[str], words: Lexicon, context: Co
         wanted = [each.id for each in parents if _is_described(each, said)][:1] + wanted
     if dropped and meaning.task in ("cancel", None) and context.asked not in NOTHING_IN_HAND:
         meaning = meaning.without(Request) if context.pending_services and meaning.task else meaning
+    if dropped and set(meaning.details.not_services) <= set(dropped):
+        # "Skip the nails" gives up no more than that.
+        meaning = meaning.giving(not_services=(), change=None)
+        meaning = meaning.without(Steer) if meaning.moves <= {"abandon", "retraction"} else meaning
     return meaning.giving(services=tuple(wanted), dropped=tuple(dropped), cues=frozenset(cues))
 
 

@@ -157,7 +157,13 @@ def test_a_series_books_and_moves_exactly_where_the_model_has_room(each_desk, bu
     with each_desk.database.write() as work:
         work.now = wall(-3, 0)
         calendar = SimpleNamespace(
-            rules=rules, zone=rules.zone, service=lambda _: None, booking=salon().booking, outside_calendars={}
+            rules=rules,
+            zone=rules.zone,
+            service=lambda _: None,
+            price_of=lambda *_: None,
+            is_away=lambda _: False,
+            booking=salon().booking,
+            outside_calendars={},
         )
         context = ToolContext(work, calendar, STAFF)
         for service, quarter, interval, with_bob, shift, new_quarter in steps:

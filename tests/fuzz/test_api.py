@@ -82,6 +82,7 @@ def known(each_desk, api):
         "proposal_id": [proposed["proposal"]["id"]],
         "conversation_id": [None, post("chat", text="hello")["conversation_id"], proposed["conversation_id"]],
         "call_sid": ["CA1"],
+        "session_id": ["flow-20270121-1800"],
         "service": ["haircut", "color"],
         "staff": ["maria", "james"],
         "resources": [["maria"], ["maria", "james"]],
@@ -146,7 +147,13 @@ def test_the_examples_work(api, known):
         for (method, path), answer in answers.items()
         if answer.is_error
     }
-    assert refused == {("post", "/api/bookings/ID/decision"): "not_requested"}
+    # The sample salon has no request waiting, no class and no house call.
+    assert refused == {
+        ("post", "/api/bookings/ID/decision"): "not_requested",
+        ("post", "/api/bookings/ID/on-my-way"): "not_allowed",
+        ("put", "/api/bookings/ID/seats"): "not_a_class",
+        **{(method, "/api/sessions/flow-20270121-1800"): "not_found" for method in ("get", "patch", "delete")},
+    }
 
 
 def test_nul_bytes_surrogates_and_extreme_dates_are_taken_or_refused(api, known):

@@ -33,6 +33,8 @@ STICKING_OUT = """() => [...document.querySelectorAll('.top nav > a, .more > sum
 @pytest.fixture
 def desk(make_desk):
     services = [each for business in (salon(), groomer(), plumber()) for each in business.as_document()["services"]]
+    sessions = [{"days": "thursday", "at": "10am", "staff": "sam"}]
+    services.append({"id": "braids", "name": "Braiding class", "minutes": 60, "seats": 6, "sessions": sessions})
     staff = [*salon().as_document()["staff"], {"id": "sam", "name": "Sam"}]
     return make_desk(salon(online_booking={"enabled": True}, services=services, staff=staff))
 
@@ -63,6 +65,7 @@ def fill(desk, owner):
         code_page,
         "/search?q=obrien",
         "/calendar?view=week",
+        "/sessions/braids-20270114-1000",
         later,
         proposal.url.path,
     ]

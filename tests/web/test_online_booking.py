@@ -16,6 +16,7 @@ from receptionist.tools.customer_records import OneCustomer, erase_customer
 from receptionist.tools.notifying import record_opt_out
 from receptionist.web.pages.online_booking import REQUESTS_A_MINUTE
 from tests.support.desk import CALLER, at, salon
+from tests.support.listener import eventually
 from tests.web.forms import form_on
 
 SERVICES = [
@@ -91,6 +92,7 @@ def test_a_customer_books_on_a_phone_inside_another_sites_frame(desk, site, brow
     frame.get_by_role("button", name="Text me a code").click()
     frame.get_by_label("Six-digit code").wait_for()
     assert desk.bookings() == []
+    eventually(desk.texts)  # the server's own worker may be sending it
     frame.get_by_label("Six-digit code").fill(code(desk))
     frame.get_by_role("button", name="Book it").click()
     frame.get_by_text("<b>Zoë</b> O'Neil").wait_for()

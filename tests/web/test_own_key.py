@@ -3,6 +3,7 @@ import logging
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from playwright.sync_api import expect
@@ -15,7 +16,7 @@ from receptionist.web.browser_line import Voice
 
 KEY = "sk-mine-0123456789abcdef"
 OWN = {"provider": "openai", "model": "small", "model_key": KEY}
-PUZZLE = "my fringe keeps getting in my eyes"
+PUZZLE = "zebra marmalade trombone"
 HAIRCUT = json.dumps(dict.fromkeys(Guess.model_fields) | {"intent": "book", "service_ids": ["haircut"]})
 
 
@@ -72,7 +73,7 @@ def test_a_call_takes_the_key_from_its_first_frame(desk, app, owner, provider, m
         conversations.take_turn(greeting.conversation_id, Said(PUZZLE), "first")
 
     monkeypatch.setattr("receptionist.web.pages.try_it.run_call", one_turn)
-    app.state.voice = Voice(None, StreamPlaces(1))
+    app.state.voice = Voice(SimpleNamespace(speaking=lambda _language: True), StreamPlaces(1))
     with owner.websocket_connect("wss://testserver/try/call?own_key=true") as socket:
         socket.send_text(KEY)
         assert socket.receive()["reason"].startswith("The first message must give the provider, the model and the key")

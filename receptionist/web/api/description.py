@@ -37,6 +37,9 @@ _BODIES: dict[str, dict[str, Any]] = {
         "rule": "FREQ=WEEKLY;COUNT=4",
     },
     "BlockMove": {"start": "2027-01-20T17:00:00-05:00", "end": "2027-01-20T17:30:00-05:00", "scope": "all"},
+    "SeatCount": {"seats": 2},
+    "SessionChange": {"start": "2027-01-21T18:30:00-05:00", "staff": "maria"},
+    "Arrival": {"minutes": 20},
     "ChatIn": {"text": "I'd like a haircut on Tuesday at three", "phone": "+12025550134"},
     "ScheduleIn": {"text": "Book Jane Doe a haircut with James on Friday at 2"},
     "ApproveIn": {"proposal_id": "5b1f0c7e9a2d4c38b6e41d07f3a9c852", "approved": True},
@@ -51,6 +54,7 @@ _PARAMETERS = {
     "scope": "following",
     "booking_id": "0d6c3f1b8e7a4592a1c4b7e2f9035d68",
     "block_id": "9e2a7c4d1f6b4083b5d8a3c0e7f1426b",
+    "session_id": "flow-20270121-1800",
     "call_sid": "CA7f3b9d1e5a2c4068b4e6d0a8c2f1937e",
 }
 
