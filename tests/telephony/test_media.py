@@ -90,7 +90,10 @@ def test_a_bad_message_closes_its_own_stream_and_other_calls_go_on(carrier, phon
 def test_a_call_whose_stream_dies_carries_on_by_gather(carrier, phone, bookings_of):
     call = carrier.dial(phone)
     question = call.say("I would like a haircut with Maria on Tuesday at three in the afternoon.")
-    assert call.lose_stream() == question
+    # A stream's words are taken from the transcript, which has its numbers in digits.
+    spoken = question.text.replace("March 2 at 3:00 PM", "March second, at three PM")
+    again = call.lose_stream()
+    assert (again.text, again.asked, again.ended) == (spoken, "name", False)
     assert call.gather is not None
     converse(call, {"name": ["Dana Reed"], "confirm": ["Yes."]}, until="anything_else")
     assert [booking["start"] for booking in bookings_of(carrier, phone)] == ["2027-03-02T15:00:00-05:00"]
