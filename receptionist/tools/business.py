@@ -13,7 +13,7 @@ from calendar_core.rules import Period, Rules
 from calendar_core.tables import LIVE_STATUSES, Booking, SessionRow
 from receptionist.business import Business, BusinessError, validate_business
 from receptionist.business.loading import Problem
-from receptionist.business.values import name_key
+from receptionist.business.values import Sentence, name_key
 from receptionist.events import BusinessChanged
 from receptionist.store.business_versions import Source, add_version, stored_business
 from receptionist.store.database import UnitOfWork
@@ -47,8 +47,8 @@ class SaveBusiness(Arguments):
 
 
 class AddFaq(Arguments):
-    question: str
-    answer: str
+    question: Sentence
+    answer: Sentence
 
 
 @tool

@@ -17,6 +17,12 @@ def test_an_unanswered_question_becomes_an_answer(desk, owner):
     assert desk.inbox()[0].done_at
 
 
+def test_an_empty_answer_is_refused_in_plain_words(desk, owner):
+    desk.call().say("Do you sell shampoo?")
+    refused = owner.post(f"/inbox/{desk.inbox()[0].id}/faq", data={"question": "Do you sell shampoo?", "answer": " "})
+    assert "Fill in a question and an answer" in refused.text and not desk.inbox()[0].done_at
+
+
 class TestRequests:
     @pytest.fixture
     def desk(self, make_desk):
