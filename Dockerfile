@@ -4,7 +4,7 @@ FROM python:3.11-slim-trixie
 RUN useradd --uid 1000 --create-home --shell /bin/bash receptionist \
     && install -d -o receptionist -g receptionist -m 700 /data /home/receptionist/.ssh
 
-ARG EXTRAS=postgres
+ARG EXTRAS=all
 COPY . /src
 # caldav brings urllib3-future, which finishes installing itself when Python next starts, and needs root for that.
 RUN python -m venv /opt/venv \

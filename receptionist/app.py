@@ -22,6 +22,7 @@ from receptionist.call.patience import THREADS
 from receptionist.clock import Clock, clock_starting_at, system_clock
 from receptionist.conversations import Conversations
 from receptionist.conversations.dialling import Dialling
+from receptionist.extras import require_extra
 from receptionist.first_run import LARGER_SETUP_BODIES, add_first_run
 from receptionist.going_live.identity import identity_routes
 from receptionist.jobs.announcing import wire_announcements
@@ -45,6 +46,7 @@ from receptionist.llm.interface import Client
 from receptionist.llm.providers import chain_from
 from receptionist.monitoring import tracing
 from receptionist.notifications.sms import SmsSender, TwilioSms
+from receptionist.outside_calendars.connecting import require_calendar_extras
 from receptionist.settings import Settings
 from receptionist.speech import Speech, load_speech
 from receptionist.store.backups import backup_folder
@@ -145,8 +147,9 @@ def build_core(
 def create_app(
     settings: Settings, clock: Clock | None = None, core: Core | None = None, open_access: bool = False
 ) -> FastAPI:
-    tracer = tracing.load_tracer(settings)
+    tracer = _load_tracer(settings)
     wired = core or build_core(settings, clock)
+    require_calendar_extras(wired.business(), settings)
     speech = (
         load_speech(settings, chosen_voice=wired.business().voice.piper_voice)
         if settings.voice_mode == "stream"
@@ -219,6 +222,15 @@ def _clock_for(settings: Settings) -> Clock:
         return system_clock
     log.warning("REHEARSAL: the clock starts at %s. Unset RECEPTIONIST_START_TIME for real use.", settings.start_time)
     return clock_starting_at(settings.start_time)
+
+
+def _load_tracer(settings: Settings) -> tracing.Tracer | None:
+    if not settings.has_traces:
+        return None
+    require_extra("tracing", "An OTEL_EXPORTER_OTLP endpoint")
+    from receptionist.monitoring.otlp import OtlpTracer  # noqa: PLC0415 - it needs the extra
+
+    return OtlpTracer(settings)
 
 
 def _prepare_speech(speech: Speech, settings: Settings, business: Business) -> None:

@@ -1,7 +1,6 @@
 """`receptionist move-database`."""
 
 from contextlib import closing
-from importlib.util import find_spec
 from typing import Annotated
 
 import typer
@@ -18,8 +17,6 @@ def move_database(url: Annotated[str, typer.Argument(help=f"An empty database, a
     """Copy a SQLite installation to PostgreSQL. Stop the server first."""
     if not url.strip().startswith("postgres"):
         raise DatabaseError(f"The new address must look like {_FORM}")
-    if find_spec("psycopg") is None:
-        raise DatabaseError('PostgreSQL needs its driver: pip install ".[postgres]"')
     with (
         closing(Database(load_settings().database_url, system_clock)) as source,
         closing(Database(url.strip(), system_clock)) as target,

@@ -16,6 +16,7 @@ from receptionist.business.examples import examples_in
 from receptionist.business.parts import LANGUAGE_NAMES
 from receptionist.business.translations import gaps
 from receptionist.clock import system_clock
+from receptionist.extras import MissingExtra
 from receptionist.going_live.findings import Finding, GoingLiveError, failed, ok, skipped, warning
 from receptionist.going_live.twilio_restrictions import dialled_numbers
 from receptionist.language.model.sentences import SentenceModel
@@ -52,8 +53,8 @@ def existing_database(url: str) -> Database | None:
         database = Database(url, system_clock)
     except DatabaseError as error:
         raise GoingLiveError("DATABASE_URL cannot be read.", f"{error}.") from None
-    except ImportError:
-        raise GoingLiveError("The PostgreSQL driver is missing.", 'Run `pip install ".[postgres]"`.') from None
+    except MissingExtra as error:
+        raise GoingLiveError(error.problem, error.cure) from None
     try:
         with database.engine.connect() as connection:
             inspect(connection).get_table_names()

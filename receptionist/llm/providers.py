@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 
+from receptionist.extras import MissingExtra, require_extra
 from receptionist.llm.chain import Chain
 from receptionist.llm.claude_command import ClaudeCommand
 from receptionist.llm.interface import Client, ModelError
@@ -44,7 +45,10 @@ def client_for_key(settings: Settings, provider: str, model: str, key: str) -> C
     if not _KEY.fullmatch(key):
         raise ModelError("That does not look like a key. Copy it again.")
     moved = settings.openai_base_url if provider == "openai" else None
-    return _connect(provider, model, moved or _HOSTED[provider], key)
+    try:
+        return _connect(provider, model, moved or _HOSTED[provider], key)
+    except MissingExtra as error:
+        raise ModelError(str(error)) from None
 
 
 def _client(settings: Settings, entry: str) -> Client:
@@ -73,6 +77,8 @@ def _client(settings: Settings, entry: str) -> Client:
 
 def _connect(provider: str, model: str, base_url: str, key: str) -> Client:
     # An SDK is slow to import and large, so only one in use is loaded: now, rather than while a caller waits.
+    if provider == "anthropic":
+        require_extra("anthropic", "A model from Anthropic")
     module = "anthropic_messages" if provider == "anthropic" else "openai_compatible"
     client: Client = importlib.import_module(f"receptionist.llm.{module}").connect(provider, model, base_url, key)
     return client

@@ -1,10 +1,7 @@
 """Spans for turns, tool calls and model requests. While traces are off, each is one shared object that does nothing."""
 
 from collections.abc import Callable
-from importlib import import_module
 from typing import Protocol, Self
-
-from receptionist.settings import Settings, SettingsError
 
 Value = str | int | float | bool | None
 
@@ -49,20 +46,6 @@ def model_span(name: str) -> Span:
         return NO_SPAN
     provider, _, model = name.partition(":")
     return _tracers[-1].span(name, "llm", {"gen_ai.system": provider, "gen_ai.request.model": model or provider})
-
-
-def load_tracer(settings: Settings) -> Tracer | None:
-    if not settings.has_traces:
-        return None
-    try:
-        exporting = import_module("receptionist.monitoring.exporting")
-    except ImportError:
-        raise SettingsError(
-            'An OTEL_EXPORTER_OTLP endpoint is set, but traces need an extra: pip install ".[tracing]". '
-            "To run without traces, set OTEL_SDK_DISABLED=true."
-        ) from None
-    tracer: Tracer = exporting.OtlpTracer(settings)
-    return tracer
 
 
 def start(tracer: Tracer) -> None:

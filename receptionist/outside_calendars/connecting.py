@@ -9,14 +9,33 @@ from zoneinfo import ZoneInfo
 
 from dotenv import dotenv_values
 
+from receptionist.business import Business
 from receptionist.business.calendars import OutsideCalendar, calendar_address
+from receptionist.extras import MissingExtra, require_extra
 from receptionist.outside_calendars.http import GuardedHttp
 from receptionist.outside_calendars.interface import CalendarError, Source
 from receptionist.settings import Settings
 
 
+def require_calendar_extras(business: Business, settings: Settings) -> None:
+    """For the start, since a calendar that cannot be read would let its busy times be booked."""
+    if settings.has_google_client:
+        require_extra("google", "GOOGLE_CLIENT_ID")
+    for member, calendar in business.outside_calendars.values():
+        _require_extra_for(calendar, f"{member.name}'s calendar")
+
+
+def _require_extra_for(calendar: OutsideCalendar, needed_by: str) -> None:
+    if calendar.kind in ("caldav", "google"):  # each extra is named after its kind
+        require_extra(calendar.kind, needed_by)
+
+
 def connect(calendar: OutsideCalendar, settings: Settings, zone: ZoneInfo, grant: str | None = None) -> Source:
     """A `Target` for the two-way kinds. Nothing is sent until it is used. `grant` is from a sign-in with Google."""
+    try:
+        _require_extra_for(calendar, "This calendar")
+    except MissingExtra as error:
+        raise CalendarError(str(error), lasting=True) from None
     name = calendar.secret or ""
     secret = _secret(name) if name else ""
     http = GuardedHttp(settings.allow_private_urls, settings.calendar_timeout_seconds)

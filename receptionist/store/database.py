@@ -19,6 +19,7 @@ from sqlmodel import Session, select
 from calendar_core.tables import Booking
 from receptionist.clock import Clock
 from receptionist.events import BookingEvent, Event
+from receptionist.extras import require_extra
 from receptionist.store.session import PreparedSession
 from receptionist.store.tables import Conversation, Customer, EventRecord
 
@@ -175,6 +176,7 @@ _POSTGRES_TIMEOUTS = {
 
 
 def _postgres_engine(url: URL) -> Engine:
+    require_extra("postgres", "A PostgreSQL database")
     engine = create_engine(url, pool_size=10, max_overflow=10, hide_parameters=True, connect_args=_POSTGRES_TIMEOUTS)
 
     @event.listens_for(engine, "checkout")

@@ -6,6 +6,7 @@ import pytest
 from fastapi.testclient import TestClient
 
 from receptionist.app import build_core, create_app
+from receptionist.extras import EXTRAS
 from receptionist.llm.scripted import ScriptedClient, calls
 from receptionist.monitoring import tracing
 from receptionist.settings import SettingsError
@@ -92,9 +93,9 @@ def test_a_collector_that_hangs_holds_up_no_turn(traced, collector, monkeypatch)
 
 
 def test_the_extra_is_needed_only_when_traces_are_on(make_desk, collector, monkeypatch):
-    monkeypatch.delitem(sys.modules, "receptionist.monitoring.exporting", raising=False)
-    monkeypatch.setitem(sys.modules, "opentelemetry.sdk.trace", None)
-    assert tracing.load_tracer(make_desk(otlp_endpoint=collector.url, otel_disabled=True).settings) is None
+    monkeypatch.setitem(sys.modules, EXTRAS["tracing"], None)
+    switched_off = make_desk(otlp_endpoint=collector.url, otel_disabled=True)
+    create_app(switched_off.settings, core=switched_off.core)
     with pytest.raises(SettingsError, match=r"pip install .*\[tracing\]"):
         create_app(make_desk(otlp_endpoint=collector.url).settings)
 
