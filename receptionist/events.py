@@ -71,7 +71,7 @@ class Noted(BookingEvent):
 
 @dataclass(frozen=True, kw_only=True)
 class BlocksChanged:
-    pass
+    session_id: str | None = None  # when it is a session of a class that was moved, covered, cancelled or put back on
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,7 +1,8 @@
-"""One staff member's appointments as iCalendar."""
+"""One staff member's appointments as iCalendar, and how any calendar of theirs shows a booking."""
 
 import hashlib
-from datetime import UTC, timedelta
+from datetime import UTC, datetime, timedelta
+from typing import NamedTuple
 
 from icalendar import Calendar, Event
 from sqlmodel import col, select
@@ -12,10 +13,37 @@ from calendar_core.rules import Period
 from calendar_core.tables import Booking
 from receptionist.business import Business
 from receptionist.data_transfer.pacing import paced
+from receptionist.language.phrasing import words_of
+from receptionist.notifications.letters import promised
 from receptionist.outside_calendars.interface import marker
 from receptionist.store.database import Database, UnitOfWork
 
 _KEPT_FOR = timedelta(days=30)
+
+
+class Shown(NamedTuple):
+    what: str
+    start: datetime
+    address: str
+
+
+def shown_to_staff(business: Business, booking: Booking) -> Shown:
+    """A house call starts when they must set out, so its title says when they are expected."""
+    discreet = business.privacy.discreet
+    what = "Appointment" if discreet else business.service_name(booking.service)
+    if booking.travel_minutes or booking.window_minutes:
+        what += f" ({words_of(business).format_field(promised(business, booking), 'clock')})"
+    address = booking.address if business.is_away(booking.service) and not discreet else None
+    return Shown(what, booking.start_at - timedelta(minutes=booking.travel_minutes), address or "")
+
+
+def session_title(business: Business, session: ClassSession) -> str:
+    return "Class" if business.privacy.discreet else business.service_name(session.service)
+
+
+def feed_id_of(session_id: str) -> str:
+    """In the shape of a booking's id, for the marker."""
+    return hashlib.sha256(session_id.encode()).hexdigest()[:32]
 
 
 def staff_feed(database: Database, business: Business, staff: str) -> bytes:
@@ -35,21 +63,20 @@ def staff_feed(database: Database, business: Business, staff: str) -> bytes:
         event.add("dtstamp", work.now.astimezone(UTC))
         event.add("dtstart", session.start.astimezone(UTC))
         event.add("dtend", session.end.astimezone(UTC))
-        what = "Class" if business.privacy.discreet else business.service_name(session.service)
-        event.add("summary", f"{what}: {len(session.taken)} of {session.seats}")
-        event.add("description", marker(hashlib.sha256(session.id.encode()).hexdigest()[:32]))
+        event.add("summary", f"{session_title(business, session)}: {len(session.taken)} of {session.seats}")
+        event.add("description", marker(feed_id_of(session.id)))
         event.add("class", "PRIVATE")
         calendar.add_component(event)
     for booking in paced([booking for booking in bookings if not booking.session_id]):
-        what = "Appointment" if business.privacy.discreet else business.service_name(booking.service)
+        what, start, address = shown_to_staff(business, booking)
         event = Event()
         event.add("uid", f"{booking.id}@receptionist")
         event.add("dtstamp", work.now.astimezone(UTC))
-        event.add("dtstart", booking.start_at.astimezone(UTC))
+        event.add("dtstart", start.astimezone(UTC))
         event.add("dtend", booking.end_at.astimezone(UTC))
         event.add("sequence", booking.revision)
-        if booking.address and not business.privacy.discreet:
-            event.add("location", booking.address)
+        if address:
+            event.add("location", address)
         event.add("summary", f"{what}: {booking.name}")
         event.add("description", marker(booking.id))  # so that it is known as ours if a calendar shows it back to us
         event.add("status", "TENTATIVE" if booking.status == "requested" else "CONFIRMED")

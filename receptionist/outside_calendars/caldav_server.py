@@ -124,6 +124,8 @@ class CalDav:
         resource = self._unchanged(stored)
         if resource is None:
             raise CalendarError(_CHANGED)
+        if mirror.location != stored.mirror.location:
+            resource.event.pop("LOCATION", None)
         self._put(resource, mirror, _if_match(resource))
 
     def delete(self, stored: StoredMirror) -> None:
@@ -146,7 +148,8 @@ class CalDav:
                 raise
             # Nextcloud refuses while an earlier file of this name lies in its trash. Cancelled counts as deleted.
             resource.event.update({"STATUS": "CANCELLED", "TRANSP": "TRANSPARENT"})
-            self._put(resource, replace(mirror, title="Cancelled"), _if_match(resource))
+            resource.event.pop("LOCATION", None)
+            self._put(resource, replace(mirror, title="Cancelled", location=""), _if_match(resource))
 
     @cached_property
     def _owners(self) -> tuple[str, ...]:
@@ -166,7 +169,7 @@ class CalDav:
         resource = self._fetch(stored.mirror.id)
         if resource is None or resource.is_cancelled:
             return None
-        if self._stored(stored.mirror.id, resource) != stored:
+        if not self._stored(stored.mirror.id, resource).is_as(stored):
             raise CalendarError(_CHANGED)
         return resource
 
@@ -202,8 +205,8 @@ class CalDav:
             start, end = self._instant(resource.event.start), self._instant(resource.event.end)
         except (ValueError, OverflowError) as error:
             raise CalendarError("The server sent an event whose time cannot be read.") from error
-        title = str(resource.event.get("SUMMARY", ""))
-        return StoredMirror(Mirror(mirror_id, title, start, end), resource.url, resource.etag)
+        title, location = (str(resource.event.get(name, "")) for name in ("SUMMARY", "LOCATION"))
+        return StoredMirror(Mirror(mirror_id, title, start, end, location), resource.url, resource.etag)
 
     def _instant(self, value: date) -> datetime:
         moment = value if isinstance(value, datetime) else datetime.combine(value, time())
@@ -213,6 +216,7 @@ class CalDav:
         """Sets only what is ours, so that notes and alarms stay."""
         event, now = resource.event, datetime.now(UTC)
         ours = {"SUMMARY": mirror.title, "DTSTART": mirror.start.astimezone(UTC), "DTEND": mirror.end.astimezone(UTC)}
+        ours |= {"LOCATION": mirror.location} if mirror.location else {}
         sequence = event.sequence + 1 if "DTSTART" in event else 0
         event.pop("DURATION", None)
         for name, value in {**ours, "DTSTAMP": now, "LAST-MODIFIED": now, "SEQUENCE": sequence}.items():

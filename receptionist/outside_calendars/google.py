@@ -51,6 +51,7 @@ class _Event(_Shape):
     etag: str = ""
     status: str = "confirmed"
     summary: str = ""
+    location: str = ""
     start: _Time = _Time()
     end: _Time = _Time()
     transparency: str = "opaque"
@@ -111,7 +112,7 @@ class GoogleCalendar:
         event = self._fetch(mirror_id)
         if event is None or event.status == "cancelled":
             return None
-        mirror = Mirror(mirror_id, event.summary, self._instant(event.start), self._instant(event.end))
+        mirror = Mirror(mirror_id, event.summary, self._instant(event.start), self._instant(event.end), event.location)
         return StoredMirror(mirror, event.id, event.etag)
 
     def create(self, mirror: Mirror) -> None:
@@ -126,7 +127,7 @@ class GoogleCalendar:
         self._read(_Event, reply)
 
     def update(self, stored: StoredMirror, mirror: Mirror) -> None:
-        ours = _ours(mirror)
+        ours = _ours(mirror, stored.mirror.location)
         for name in ("start", "end"):
             ours[name]["date"] = None  # a patch merges, and somebody may have made it an all-day event
         self._read(_Event, self._send("PATCH", stored.address, json=ours, version=stored.version))
@@ -261,9 +262,9 @@ def _stamp(moment: datetime) -> str:
     return f"{moment.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}"
 
 
-def _ours(mirror: Mirror) -> dict[str, Any]:
+def _ours(mirror: Mirror, old_location: str = "") -> dict[str, Any]:
     return {
         "summary": mirror.title,
         "start": {"dateTime": _stamp(mirror.start)},
         "end": {"dateTime": _stamp(mirror.end)},
-    }
+    } | ({"location": mirror.location} if mirror.location != old_location else {})

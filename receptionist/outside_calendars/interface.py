@@ -1,7 +1,7 @@
 """What every kind of outside calendar can do. Methods block, and raise nothing but `CalendarError`."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Protocol, runtime_checkable
 
@@ -40,12 +40,13 @@ class OutsideEvent:
 
 @dataclass(frozen=True)
 class Mirror:
-    """Our copy of one booking."""
+    """Our copy of one booking, or of one session of a class."""
 
     id: str  # 32 hex digits, which tell nothing of the booking
     title: str  # at most 80 characters, on one line
     start: datetime
     end: datetime
+    location: str = ""  # at most 100 characters, on one line
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,13 @@ class StoredMirror:
     mirror: Mirror
     address: str  # the server's name for it
     version: str = ""  # its ETag, where there is one
+
+    def without_location(self) -> "StoredMirror":
+        return replace(self, mirror=replace(self.mirror, location=""))
+
+    def is_as(self, expected: "StoredMirror") -> bool:
+        """Where no location is expected, one that somebody else gave it is no difference."""
+        return expected in (self, self.without_location())
 
 
 class Source(Protocol):
@@ -75,7 +83,10 @@ class Target(Source, Protocol):
         """Never overwrites, and never makes a second copy."""
 
     def update(self, stored: StoredMirror, mirror: Mirror) -> None:
-        """Raises, and changes nothing, if the event is no longer as `stored` has it."""
+        """Raises, and changes nothing, if the event is no longer as `stored` has it.
+
+        The location is written only where the two differ in it.
+        """
 
     def delete(self, stored: StoredMirror) -> None:
         """Likewise, though an event that is gone already is no fault."""

@@ -51,6 +51,7 @@ class _Row(BaseModel):
 
 class _Described(_Row):
     description: str | None
+    location: str | None = None  # a search leaves it out
 
 
 class _Timed(_Row):
@@ -118,7 +119,7 @@ class WebCalendar:
     def update(self, stored: StoredMirror, mirror: Mirror) -> None:
         if not self._prepare_to_write(stored):
             raise CalendarError(_CHANGED)
-        self._call("update_event", _Written, event_id=int(stored.address), **_ours(mirror))
+        self._call("update_event", _Written, event_id=int(stored.address), **_ours(mirror, stored.mirror.location))
 
     def delete(self, stored: StoredMirror) -> None:
         if self._prepare_to_write(stored):
@@ -130,10 +131,10 @@ class WebCalendar:
     def _prepare_to_write(self, stored: StoredMirror) -> bool:
         """Whether the event is still there. Removes exact twins, which a write that arrived very late leaves."""
         copies = self._copies(stored.mirror.id)
-        if copies and stored not in copies:
+        if copies and not any(copy.is_as(stored) for copy in copies):
             raise CalendarError(_CHANGED)
         for copy in copies:
-            if copy != stored and replace(copy, address=stored.address) == stored:
+            if copy.address != stored.address and replace(copy, address=stored.address) == stored:
                 self._call("delete_event", _Written, event_id=int(copy.address))
         return bool(copies)
 
@@ -149,13 +150,17 @@ class WebCalendar:
         days = [datetime.combine(_day(row.date), time(), UTC) for row in rows]
         entries = self._entries(min(days) - _DAY, max(days) + _DAY)
         spans = {key: entry.span for key, entry in entries.items()}
-        if any((row.id, row.name) not in spans for row in rows):
+        places = {(row.id, row.name): row.location or "" for row in self._listed(min(days), max(days))}
+        keys = [(row.id, row.name) for row in rows]
+        if any(key not in spans or key not in places for key in keys):
             raise CalendarError(_CHANGED)
-        return [StoredMirror(Mirror(mirror_id, row.name, *spans[row.id, row.name]), str(row.id)) for row in rows]
+        return [StoredMirror(Mirror(mirror_id, key[1], *spans[key], places[key]), str(key[0])) for key in keys]
+
+    def _listed(self, first: datetime, last: datetime) -> list[_Described]:
+        return self._call("list_events", _Listing, **_days(first - _DAY, last + _DAY)).events
 
     def _mirror_ids(self, first: datetime, last: datetime) -> dict[_Key, str | None]:
-        rows = self._call("list_events", _Listing, **_days(first - _DAY, last + _DAY)).events
-        return {(row.id, row.name): mirror_id_in(row.description or "") for row in rows}
+        return {(row.id, row.name): mirror_id_in(row.description or "") for row in self._listed(first, last)}
 
     def _entries(self, first: datetime, last: datetime) -> dict[_Key, Entry]:
         found = self._call("get_availability", _Availability, **_days(first, last))
@@ -237,7 +242,14 @@ def _days(first: datetime, last: datetime) -> dict[str, str]:
     return {"start_date": f"{first.astimezone(UTC):%Y%m%d}", "end_date": f"{last.astimezone(UTC):%Y%m%d}"}
 
 
-def _ours(mirror: Mirror) -> dict[str, str | int]:
+def _ours(mirror: Mirror, old_location: str = "") -> dict[str, str | int]:
     start = mirror.start.astimezone(UTC)
     minutes = (mirror.end - start) // timedelta(minutes=1)
-    return {"name": mirror.title[:80], "date": f"{start:%Y%m%d}", "time": f"{start:%H%M%S}", "duration": minutes}
+    place = {"location": mirror.location} if mirror.location != old_location else {}
+    return {
+        **place,
+        "name": mirror.title[:80],
+        "date": f"{start:%Y%m%d}",
+        "time": f"{start:%H%M%S}",
+        "duration": minutes,
+    }

@@ -52,11 +52,9 @@ def state_of(work: UnitOfWork, business: Business, calendar_id: str) -> Calendar
     run = work.session.exec
     sync = work.session.get(CalendarSync, calendar_id) or CalendarSync(id=calendar_id, staff=member.id)
     busy = select(func.count()).where(Block.source == calendar_id, Block.end_at > work.now)
-    disputed = select(func.count()).where(
-        MirrorRecord.calendar_id == calendar_id,
-        col(MirrorRecord.disputed).is_not(None),
-        MirrorRecord.booking_id == Booking.id,
-        Booking.end_at > work.now,
+    is_over = select(Booking.id).where(MirrorRecord.booking_id == Booking.id, Booking.end_at <= work.now).exists()
+    disputed = select(MirrorRecord).where(
+        MirrorRecord.calendar_id == calendar_id, col(MirrorRecord.disputed).is_not(None), ~is_over
     )
     rows = run(select(OutboxRow.lane, OutboxRow.last_error).where(unfinished(calendar_id))).all()
     is_paused = rows and sync.paused_until and sync.paused_until > work.now
@@ -70,11 +68,16 @@ def state_of(work: UnitOfWork, business: Business, calendar_id: str) -> Calendar
         is_stale=sync.stale_at is None or sync.stale_at <= work.now,
         busy_count=run(busy).one(),
         mirrors_waiting=len({lane for lane, _ in rows}),
-        mirrors_in_dispute=run(disputed).one(),
+        mirrors_in_dispute=sum(_still_matters(each, work.now) for each in run(disputed)),
         mirror_error=next(filter(None, errors), None),
         doubts=tuple(sync.doubts),
         guesses=tuple(sync.guesses),
     )
+
+
+def _still_matters(record: MirrorRecord, now: datetime) -> bool:
+    """A session may have no row, so its end is taken from the last copy that we wrote."""
+    return "-" not in record.booking_id or any(int(each.split("/")[1]) > now.timestamp() for each in record.times[-1:])
 
 
 def keep_grant(work: UnitOfWork, calendar_id: str, staff_id: str, grant: str) -> None:

@@ -33,12 +33,12 @@ class CalendarSync(SQLModel, table=True):
 
 
 class MirrorRecord(SQLModel, table=True):
-    """One booking's copy in one calendar. A title may hold a name, so versions are kept as fingerprints."""
+    """A booking's or session's copy in one calendar. A title may hold a name, so versions are kept as fingerprints."""
 
     __tablename__ = "mirror"
 
     calendar_id: str = Field(primary_key=True)
-    booking_id: str = Field(primary_key=True, index=True)
+    booking_id: str = Field(primary_key=True, index=True)  # or the session's, which alone has a "-" in it
     mirror_id: str = Field(index=True)
     settled: str = ABSENT  # our version when it was last verified or disputed
     # What we may replace: the version that we last read back, then those sent since, whose fate is unknown.

@@ -14,7 +14,8 @@ _MOST_WRONG_GUESSES = 1000
 
 
 class RestoreMirror(Arguments):
-    booking_id: Id
+    booking_id: Id | None = None
+    item_id: Id | None = None  # in the inbox, which is all that points to a session's copy
 
 
 @tool
@@ -22,7 +23,9 @@ def restore_mirror(context: ToolContext, arguments: RestoreMirror) -> Refused | 
     """Agrees to replace the outside version that staff were told of. A later edit is disputed anew."""
     if context.actor.is_customer:
         return Refused("not_allowed")
-    query = select(MirrorRecord).where(MirrorRecord.booking_id == arguments.booking_id).with_for_update()
+    by_item = MirrorRecord.item_id == (arguments.item_id or "")
+    meant = MirrorRecord.booking_id == arguments.booking_id if arguments.booking_id else by_item
+    query = select(MirrorRecord).where(meant).with_for_update()
     mirrored = [key for key, (_, calendar) in context.business.outside_calendars.items() if calendar.is_mirrored]
     restored = False
     for record in context.work.session.exec(query.where(col(MirrorRecord.calendar_id).in_(mirrored))).all():

@@ -112,7 +112,8 @@ def change_session(context: ToolContext, arguments: ChangeSession) -> list[Booki
         booking.start_at, booking.end_at, booking.staff = new.start, new.end, new.staff
         booking.revision += 1
     record_moves(context, live, befores, arguments.notify)
-    context.record(BlocksChanged())
+    for session in filter(None, (twin, old)):
+        context.record(BlocksChanged(session_id=session.id))
     return live
 
 
@@ -140,7 +141,7 @@ def cancel_session(context: ToolContext, arguments: CancelSession) -> list[Booki
     for kept in _kept_in(context, session):
         context.work.session.delete(kept)
     context.diary.change_session(replace(session, is_cancelled=True))
-    context.record(BlocksChanged())
+    context.record(BlocksChanged(session_id=session.id))
     displacement.review_all(context.work, context.business)
     return live
 

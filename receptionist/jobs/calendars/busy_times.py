@@ -8,11 +8,13 @@ from typing import TypeVar
 
 from sqlmodel import col, select
 
-from calendar_core.rules import Period
-from calendar_core.tables import LIVE_STATUSES, Booking, Span
+from calendar_core.classes import timetabled_in
+from calendar_core.rules import Period, Rules
+from calendar_core.tables import LIVE_STATUSES, Booking, SessionRow, Span
 from receptionist.business import Business
+from receptionist.data_transfer.feeds import feed_id_of
 from receptionist.data_transfer.pacing import paced
-from receptionist.jobs.calendars.versions import first_on_roll, mirror_id_of, times_key
+from receptionist.jobs.calendars.versions import mirror_id_of, times_key
 from receptionist.outside_calendars.interface import OutsideEvent
 from receptionist.store.calendar_tables import MirrorRecord
 from receptionist.store.database import UnitOfWork
@@ -31,10 +33,11 @@ def window_of(business: Business, now: datetime) -> Period:
     return rules.whole_days(today - timedelta(_DAYS_BACK), today + timedelta(horizon + CALLER_BOUNDS.days + 1))
 
 
-def busy_events(work: UnitOfWork, events: Sequence[OutsideEvent], window: Period) -> list[OutsideEvent]:
-    """Leaves out our mirrors where we put them, and our staff feeds' events, which are marked by their booking's id."""
+def busy_events(work: UnitOfWork, rules: Rules, events: Sequence[OutsideEvent], window: Period) -> list[OutsideEvent]:
+    """Leaves out our mirrors where we put them, and our staff feeds' events, which are marked by what they show."""
     written: set[tuple[str | None, str]] = set()
-    from_feeds: set[str | None] = set()
+    sessions = [*(each.id for each in timetabled_in(rules, window)), *work.session.exec(select(SessionRow.id))]
+    from_feeds: set[str | None] = set(map(feed_id_of, sessions))
     for ids in batches(list({event.mirror_id for event in events if event.mirror_id})):
         from_feeds.update(work.session.exec(select(Booking.id).where(col(Booking.id).in_(ids))))
         records = work.session.exec(select(MirrorRecord).where(col(MirrorRecord.mirror_id).in_(ids))).all()
@@ -64,19 +67,24 @@ def collisions(work: UnitOfWork, staff_id: str, busy: Sequence[OutsideEvent]) ->
     )
     found = {}
     for booking_id, start, span_end, booking_end, session_id in paced(work.session.connection().execute(spans).all()):
-        if session_id and first_on_roll(work, session_id) != booking_id:
+        if session_id and _first_on_roll(work, session_id) != booking_id:
             continue  # staff hear once for the session
         end = min(span_end, booking_end)
         index = bisect_left(starts, end) - 1
         while index >= 0 and reach[index] > start:
             event, index = events[index], index - 1
-            if event.end > start and event.mirror_id != mirror_id_of(booking_id, staff_id):
+            if event.end > start and event.mirror_id != mirror_id_of(session_id or booking_id, staff_id):
                 found[booking_id, times_key(event.start, event.end)] = Period(event.start, event.end)
     return found
 
 
 def batches(items: Sequence[T], size: int = _BATCH) -> Iterator[Sequence[T]]:
     return (items[index : index + size] for index in range(0, len(items), size))
+
+
+def _first_on_roll(work: UnitOfWork, session_id: str) -> str | None:
+    on_it = select(Booking.id).where(Booking.session_id == session_id, col(Booking.status).in_(LIVE_STATUSES))
+    return work.session.exec(on_it.order_by(col(Booking.created_at), col(Booking.id))).first()
 
 
 def _our_times(record: MirrorRecord) -> list[str]:

@@ -1,4 +1,4 @@
-"""Bringing one mirror to the state that its booking has now: find, write, and read back."""
+"""Bringing one mirror to the state that its booking or session has now: find, write, and read back."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ from functools import partial
 from calendar_core.tables import Booking
 from receptionist.business import Business
 from receptionist.jobs.calendars import telling
-from receptionist.jobs.calendars.versions import fingerprint, mirror_id_of, times_key, wanted_mirror
+from receptionist.jobs.calendars.versions import fingerprint, mirror_id_of, subject_of, times_key, wanted_mirror
 from receptionist.jobs.worker import Outcome
 from receptionist.outside_calendars.interface import CalendarError, Mirror, StoredMirror, Target
 from receptionist.store.calendar_tables import CalendarSync, MirrorRecord
@@ -48,22 +48,31 @@ class MirrorHandler:
         if sync and not sync.unwritten_item_id:
             sync.unwritten_item_id = telling.of_unwritten_mirrors(work, self.business, sync.id, row.last_error or "")
 
-    def _converge(self, booking_id: str) -> Outcome:
+    def _converge(self, subject_id: str) -> Outcome:
         with self.database.read() as work:
-            booking, record = work.session.get_one(Booking, booking_id), self._record(work, booking_id)
-            wanted, is_over = wanted_mirror(work, self.business, self.calendar_id, booking), booking.end_at <= work.now
-        stored = self.target().find(record.mirror_id)
+            subject, record = subject_of(work, self.business, subject_id), self._record(work, subject_id)
+            wanted = wanted_mirror(self.business, self.calendar_id, subject)
+            is_over = wanted is not None and wanted.end <= work.now
+        stored = self._find(record.mirror_id, [*record.ours, fingerprint(wanted)])
         found = stored.mirror if stored else None
         if fingerprint(found) == fingerprint(wanted) or (found is None and is_over):
-            return Outcome("done", then=partial(self._settle, booking_id, found, wanted))
+            return Outcome("done", then=partial(self._settle, subject_id, found, wanted))
         if fingerprint(found) not in record.ours:
-            return Outcome("done", "Changed outside", then=partial(self._dispute, booking_id, found, wanted))
-        self._note_intent(booking_id, found, wanted)
+            return Outcome("done", "Changed outside", then=partial(self._dispute, subject_id, found, wanted))
+        self._note_intent(subject_id, found, wanted)
         self._write(stored, wanted)
-        stored = self.target().find(record.mirror_id)
+        stored = self._find(record.mirror_id, [fingerprint(wanted), fingerprint(found)])
         if fingerprint(stored.mirror if stored else None) != fingerprint(wanted):
             raise CalendarError("The calendar accepted a change, but does not show it.")
-        return Outcome("done", then=partial(self._settle, booking_id, wanted, wanted))
+        return Outcome("done", then=partial(self._settle, subject_id, wanted, wanted))
+
+    def _find(self, mirror_id: str, ours: list[str]) -> StoredMirror | None:
+        """A location that somebody has added where we gave none is theirs, as a note is, and counts as no edit."""
+        stored = self.target().find(mirror_id)
+        if stored is None or fingerprint(stored.mirror) in ours:
+            return stored
+        bare = stored.without_location()
+        return bare if fingerprint(bare.mirror) in ours else stored
 
     def _write(self, stored: StoredMirror | None, wanted: Mirror | None) -> None:
         if stored and wanted:
@@ -73,40 +82,40 @@ class MirrorHandler:
         elif wanted:
             self.target().create(wanted)
 
-    def _note_intent(self, booking_id: str, found: Mirror | None, wanted: Mirror | None) -> None:
+    def _note_intent(self, subject_id: str, found: Mirror | None, wanted: Mirror | None) -> None:
         """Committed before the write, whose reply may be lost."""
         with self.database.write() as work:
-            record = self._keep(work, booking_id, found)
+            record = self._keep(work, subject_id, found)
             _agree(work, record, found)
             record.ours = _ending_with(record.ours, fingerprint(wanted))
             _remember_times(record, wanted)
             work.commit()
 
-    def _settle(self, booking_id: str, found: Mirror | None, wanted: Mirror | None, work: UnitOfWork) -> None:
-        record = self._keep(work, booking_id, found)
+    def _settle(self, subject_id: str, found: Mirror | None, wanted: Mirror | None, work: UnitOfWork) -> None:
+        record = self._keep(work, subject_id, found)
         _agree(work, record, found)
         _remember_times(record, found)
         record.settled = fingerprint(wanted)
 
-    def _dispute(self, booking_id: str, found: Mirror | None, wanted: Mirror | None, work: UnitOfWork) -> None:
+    def _dispute(self, subject_id: str, found: Mirror | None, wanted: Mirror | None, work: UnitOfWork) -> None:
         """Staff hear again only when one side changes."""
-        record = self._keep(work, booking_id, found)
+        record = self._keep(work, subject_id, found)
         sides = (fingerprint(found), fingerprint(wanted))
         if sides[0] in record.ours or sides == (record.disputed, record.settled):
             return  # if it is ours now, staff have just chosen to restore it
         inbox.close_item(work, record.item_id)
-        booking = work.session.get_one(Booking, booking_id)
+        booking = work.session.get(Booking, subject_id)
         record.disputed, record.settled = sides
         record.item_id = telling.of_dispute(work, self.business, self.calendar_id, booking, found, wanted)
 
-    def _record(self, work: UnitOfWork, booking_id: str, lock: bool = False) -> MirrorRecord:
-        if record := work.session.get(MirrorRecord, (self.calendar_id, booking_id), with_for_update=lock or None):
+    def _record(self, work: UnitOfWork, subject_id: str, lock: bool = False) -> MirrorRecord:
+        if record := work.session.get(MirrorRecord, (self.calendar_id, subject_id), with_for_update=lock or None):
             return record
-        mirror_id = mirror_id_of(booking_id, self.business.outside_calendars[self.calendar_id][0].id)
-        return MirrorRecord(calendar_id=self.calendar_id, booking_id=booking_id, mirror_id=mirror_id)
+        mirror_id = mirror_id_of(subject_id, self.business.outside_calendars[self.calendar_id][0].id)
+        return MirrorRecord(calendar_id=self.calendar_id, booking_id=subject_id, mirror_id=mirror_id)
 
-    def _keep(self, work: UnitOfWork, booking_id: str, found: Mirror | None) -> MirrorRecord:
-        record = self._record(work, booking_id, lock=True)
+    def _keep(self, work: UnitOfWork, subject_id: str, found: Mirror | None) -> MirrorRecord:
+        record = self._record(work, subject_id, lock=True)
         record.found_start, record.found_end = (found.start, found.end) if found else (None, None)
         work.session.add(record)
         return record

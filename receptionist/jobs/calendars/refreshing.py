@@ -113,7 +113,7 @@ class Refresh:
             sync = work.session.get(CalendarSync, self.calendar_id)
             wrong = set(sync.wrong_guesses if sync else ())
             events = [event for event in events if not (event.doubt and event.doubt.text in wrong)]
-            busy = busy_events(work, events, window)
+            busy = busy_events(work, self.business.rules, events, window)
         self._store_blocks(busy, window)
         self._store_collisions([event for event in busy if not event.doubt])
         if self.calendar_id in queueing.mirrored_staff(self.business):

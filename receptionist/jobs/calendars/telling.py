@@ -12,6 +12,7 @@ from receptionist.store.database import UnitOfWork
 from receptionist.tools import inbox
 
 _LONGEST_CAUSE = 500
+_SESSION_GONE = "They no longer teach that session, but the copy was left in place."
 
 
 def of_staleness(work: UnitOfWork, business: Business, calendar_id: str, read_at: datetime | None, cause: str) -> str:
@@ -48,7 +49,7 @@ def of_dispute(
     work: UnitOfWork,
     business: Business,
     calendar_id: str,
-    booking: Booking,
+    booking: Booking | None,
     found: Mirror | None,
     wanted: Mirror | None,
 ) -> str:
@@ -57,13 +58,17 @@ def of_dispute(
     else:
         outside = f"was edited, and runs from {written_when(business, found.start)} "
         outside += f"to {written_when(business, found.end)}"
-    if wanted:
+    if booking is None:
+        here = f"The session stands for {written_when(business, wanted.start)}." if wanted else _SESSION_GONE
+    elif wanted:
         here = f"The booking stands for {written_when(business, booking.start_at)}."
     elif booking.status == "cancelled":
         here = "The booking is cancelled, but the copy was left in place."
     else:
         here = f"The booking is now with {business.staff_name(booking.staff)}, but the copy was left in place."
-    text = f"In {_whose(business, calendar_id)}, the copy of this booking {outside}. {here}"
+    text = (
+        f"In {_whose(business, calendar_id)}, the copy of {'this booking' if booking else 'a class'} {outside}. {here}"
+    )
     return _leave(work, "mirror_changed", text, booking)
 
 

@@ -87,7 +87,7 @@ def decide(page: PageDep, item_id: Id, form: FormDep) -> Response:
 def restore(page: PageDep, item_id: Id) -> Response:
     with page.backend.writing(page.actor) as context:
         item = _mark(context, item_id)
-        result = restore_mirror(context, RestoreMirror(booking_id=item.booking_id or "none"))
+        result = restore_mirror(context, RestoreMirror(booking_id=item.booking_id, item_id=item.id))
         if isinstance(result, Refused):
             raise PageError(409, result.message)
     return page.redirect("/inbox", "The outside calendar will be put back to match the booking.")

@@ -27,7 +27,7 @@ def _secret(what: str) -> Entry:
 _EMAIL = Entry("email", "Their e-mail address", hint="Invitations that this address has declined leave the time free.")
 _MIRRORING = (
     Entry("mirror", "Copy their bookings into this calendar", "tick"),
-    Entry("show_names", "Show customers' names in the copies", "tick"),
+    Entry("show_names", "Show customers' names and addresses in the copies", "tick"),
 )
 
 FORMS = {

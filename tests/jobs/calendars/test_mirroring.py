@@ -1,7 +1,12 @@
+from dataclasses import replace
+
 import pytest
 
 from benchmarks.calendar_faults import run_chaos
 from calendar_core.tables import Block
+from receptionist.data_transfer.feeds import staff_feed
+from receptionist.jobs.calendars.busy_times import busy_events, window_of
+from receptionist.outside_calendars.interface import OutsideEvent, mirror_id_in
 from receptionist.store.tables import OutboxRow
 from receptionist.tools.bookings import (
     BookAppointment,
@@ -11,15 +16,19 @@ from receptionist.tools.bookings import (
     reschedule_booking,
 )
 from receptionist.tools.calendars import RestoreMirror, restore_mirror
-from receptionist.tools.context import Actor
+from receptionist.tools.classes import CancelSession, ChangeSession, cancel_session, change_session
+from receptionist.tools.context import Actor, Refused
 from receptionist.tools.customer_records import EditCustomer, OneCustomer, edit_customer, erase_customer
+from receptionist.tools.house_calls import SetAddress, set_address
 from receptionist.tools.requests import DecideRequest, decide_request
 from receptionist.tools.series import BookSeries, book_series
+from tests.support.calendars.connected import connected
 from tests.support.calendars.faults import FAULTS, FaultyProxy
 from tests.support.calendars.linked import SERVERS, mirrors_in, salon_with
 from tests.support.calendars.webcalendar import WebCalendar
 from tests.support.desk import at, salon, studio
 from tests.support.imports import imported, undone
+from tests.support.trades import plumber
 
 
 def starts(server):
@@ -217,19 +226,70 @@ def test_imported_requests_are_mirrored_until_declined_and_history_is_not(server
     assert (starts(server), titles(server)) == ([first.start_at], ["Haircut"])
 
 
-def test_a_session_of_a_class_is_one_event_whoever_comes_and_goes(stack, link):
-    server = stack.enter_context(next(iter(SERVERS.values()))())
-    staff = [{"id": "ana", "name": "Ana", "calendars": [server.config_at(server.url)]}]
-    desk = link(server, studio(staff=staff))
-
-    def join(name):
-        desk.clock.advance(seconds=1)
-        return desk.book("01-14 18:00", "vinyasa", "ana", name)
-
-    first, second, _ = map(join, ("Al Roy", "Bo Kim", "Cy Fox"))
-    desk.sync()
-    assert titles(server) == ["Vinyasa class"]
-    desk.run(cancel_booking, CancelBooking(booking_id=first.id))
-    move(desk, second, "01-16 09:00")
+def test_each_session_is_one_event_even_while_it_is_empty(server, link):
+    staff = [{"id": "ana", "name": "Ana", "calendars": [server.config_at(server.url)]}, {"id": "ben", "name": "Ben"}]
+    desk = link(server, studio(staff=staff, booking={"horizon_days": 4}))
     desk.sync()
     assert starts(server) == [at("01-14 18:00"), at("01-16 09:00")]
+    first, _ = (desk.book("01-14 18:00", "vinyasa", "ana", name) for name in ("Al Roy", "Bo Kim"))
+    move(desk, first, "01-16 09:00")
+    desk.refresh()
+    assert (titles(server), desk.rows(Block), desk.inbox()) == (["Vinyasa class"] * 2, [], [])
+
+    server.remove(mirrors_in(server)[0][3])
+    desk.refresh()
+    (item,) = desk.open_items()
+    assert "copy of a class was deleted" in item.text and desk.states()[0].mirrors_in_dispute == 1
+    assert desk.run(restore_mirror, RestoreMirror(item_id=item.id)) is None
+    desk.run(change_session, ChangeSession(session_id="vinyasa-20270114-1800", start=at("01-14 19:00")))
+    desk.run(change_session, ChangeSession(session_id="vinyasa-20270116-0900", staff="ben"))
+    desk.sync()
+    assert starts(server) == [at("01-14 19:00")]
+    desk.run(cancel_session, CancelSession(session_id="vinyasa-20270114-1800"))
+    desk.sync()
+    assert starts(server) == []
+
+
+def test_a_session_that_comes_back_from_our_own_feed_blocks_nothing(make_desk):
+    desk = make_desk(studio())
+    marked = mirror_id_in(staff_feed(desk.database, studio(), "ana").decode().replace("\r\n ", ""))
+    event = OutsideEvent(at("01-14 18:00"), at("01-14 19:00"), marked)
+    with desk.database.read() as work:
+        assert busy_events(work, studio().rules, [event], window_of(studio(), work.now)) == []
+
+
+@pytest.mark.parametrize("kind", SERVERS)
+def test_a_house_call_is_copied_with_its_travel_and_its_address_until_that_is_erased(kind, stack, link):
+    server = stack.enter_context(SERVERS[kind]())
+    calendar = server.config_at(server.url) | {"show_names": True}
+    desk = link(server, plumber(staff=[{"id": "sam", "name": "Sam", "calendars": [calendar]}]))
+    booking = desk.book("01-19 10:00", "repair", "sam", address="12 Oak Street, 20001")
+    desk.refresh()
+    ((start, end, title, mirror_id),) = mirrors_in(server)
+    assert (start, end, title) == (at("01-19 09:30"), at("01-19 11:30"), "Repair visit (10:00 AM-12:00 PM): Pat Lee")
+    with connected(server) as outside:
+        assert outside.find(mirror_id).mirror.location == "12 Oak Street, 20001"
+        desk.run(set_address, SetAddress(booking_id=booking.id, address="9 Elm Road, 20011"))
+        desk.sync()
+        assert outside.find(mirror_id).mirror.location == "9 Elm Road, 20011"
+        desk.clock.advance(days=7)
+        assert not isinstance(desk.run(erase_customer, OneCustomer(customer_id=booking.customer_id)), Refused)
+        desk.sync()
+        assert outside.find(mirror_id).mirror.location == ""
+    assert desk.open_items() == []
+
+
+@pytest.mark.parametrize("kind", SERVERS)
+def test_an_address_goes_only_where_names_do_and_a_location_typed_outside_stays(kind, stack, link):
+    server = stack.enter_context(SERVERS[kind]())
+    desk = link(server, plumber(staff=[{"id": "sam", "name": "Sam", "calendars": [server.config_at(server.url)]}]))
+    booking = desk.book("01-19 10:00", "repair", "sam", address="12 Oak Street, 20001")
+    desk.sync()
+    with connected(server) as outside:
+        stored = outside.find(mirrors_in(server)[0][3])
+        assert stored.mirror.location == ""
+        outside.update(stored, replace(stored.mirror, location="Van 2"))
+        move(desk, booking, "01-20 11:00")
+        desk.sync()
+        assert (starts(server), outside.find(stored.mirror.id).mirror.location) == ([at("01-20 10:30")], "Van 2")
+    assert desk.inbox() == []
