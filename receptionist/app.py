@@ -55,9 +55,9 @@ from receptionist.store.calendar_states import NOT_MIRRORS
 from receptionist.store.database import Database
 from receptionist.store.erased_ids import ERASURE
 from receptionist.store.schema import migrate
-from receptionist.telephony import twilio_routes
 from receptionist.telephony.draining import LiveCalls
-from receptionist.telephony.text_status import text_status_routes
+from receptionist.telephony.twilio import twilio_routes
+from receptionist.telephony.twilio.text_status import text_status_routes
 from receptionist.tools import displacement, reminders, requests
 from receptionist.tools.business_file import settle_business
 from receptionist.tools.customer_records import erase_again

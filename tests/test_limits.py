@@ -15,7 +15,7 @@ from receptionist.data_transfer.files import SheetError, read_rows
 from receptionist.llm.interface import ModelError
 from receptionist.outside_calendars.ics_outline import calendars_in
 from receptionist.outside_calendars.interface import CalendarError
-from receptionist.telephony.media import TwilioTransport
+from receptionist.telephony.twilio.media import TwilioTransport
 from receptionist.tools.access import TRIES_FOR_A_CALLER, UnlockBooking, unlock_booking
 from receptionist.web.browser_line import BrowserTransport
 from receptionist.web.own_key import conversations_for_call

@@ -19,7 +19,7 @@ from receptionist.monitoring.logs import configure_logging, keep_one_handler
 from receptionist.monitoring.start_up import what_is_on
 from receptionist.settings import Settings, load_settings, unknown_settings
 from receptionist.store.database import Database
-from receptionist.telephony import MAX_MESSAGE_BYTES
+from receptionist.telephony.twilio import MAX_MESSAGE_BYTES
 from receptionist.tools.business_file import stored_before_start
 
 log = logging.getLogger(__name__)

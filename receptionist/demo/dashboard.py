@@ -11,7 +11,7 @@ import uvicorn
 from receptionist.app import build_core, create_app
 from receptionist.demo.sample_week import fill_sample_week
 from receptionist.settings import Settings
-from receptionist.telephony import MAX_MESSAGE_BYTES
+from receptionist.telephony.twilio import MAX_MESSAGE_BYTES
 
 
 def serve_dashboard(port: int, on_ready: Callable[[str], None]) -> None:

@@ -9,7 +9,7 @@ from starlette.concurrency import run_in_threadpool
 
 from receptionist.settings import Settings
 from receptionist.store.database import Database
-from receptionist.telephony.signatures import Signatures
+from receptionist.telephony.twilio.signatures import Signatures
 
 IDENTITY_PATH = "/twilio/identity"
 

@@ -15,7 +15,7 @@ from receptionist.going_live.findings import Finding, GoingLiveError, failed, ok
 from receptionist.going_live.identity import IDENTITY_PATH, proofs
 from receptionist.settings import Settings
 from receptionist.store.database import Database
-from receptionist.telephony.addresses import media_url
+from receptionist.telephony.twilio.addresses import media_url
 
 _TIMEOUT_SECONDS = 10
 _RESTART = "Restart the server if its settings have changed. If another installation answers there, correct the DNS."

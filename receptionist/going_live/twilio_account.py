@@ -14,7 +14,7 @@ from receptionist.going_live.findings import Finding, GoingLiveError, failed, ok
 from receptionist.going_live.twilio_errors import meaning_of
 from receptionist.notifications.sms import PATIENT_RETRIES, twilio_client
 from receptionist.settings import Settings
-from receptionist.telephony import addresses
+from receptionist.telephony.twilio import addresses
 
 LOW_BALANCE = 10
 _MOST_SERVICES = 100

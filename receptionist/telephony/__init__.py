@@ -1,6 +1,1 @@
-"""Twilio's protocol: signed webhooks, TwiML and the media stream."""
-
-from receptionist.telephony.media import MAX_MESSAGE_BYTES
-from receptionist.telephony.routes import twilio_routes
-
-__all__ = ["MAX_MESSAGE_BYTES", "twilio_routes"]
+"""The phone: one policy for every call, and an adapter for each kind of line (`twilio`, `sip`)."""

@@ -1,6 +1,7 @@
 """What a caller ID is worth."""
 
 import re
+from collections.abc import Sequence
 
 from receptionist.business import Business
 
@@ -13,9 +14,9 @@ def caller_number(caller_id: str) -> str | None:
     return caller_id if re.fullmatch(r"\+[1-9][0-9]{6,14}", caller_id) and caller_id not in _WITHHELD else None
 
 
-def customer_number(caller_id: str, business: Business, twilio_number: str | None) -> str | None:
+def customer_number(caller_id: str, business: Business, own_numbers: Sequence[str | None]) -> str | None:
     """Some lines put their own number on every call that they forward, and those callers are not one customer."""
-    ours = (business.phone, business.transfer_to, business.answering.ring, twilio_number)
+    ours = (business.phone, business.transfer_to, business.answering.ring, *own_numbers)
     return None if caller_id in ours else caller_number(caller_id)
 
 

@@ -21,7 +21,7 @@ from receptionist.outside_calendars import ics_events
 from receptionist.outside_calendars.ics_outline import calendars_in
 from receptionist.outside_calendars.interface import CalendarError, marker
 from receptionist.outside_calendars.webcalendar import WebCalendar
-from receptionist.telephony.media import StreamRefused, TwilioTransport
+from receptionist.telephony.twilio.media import StreamRefused, TwilioTransport
 from receptionist.tools.series import CALLER_BOUNDS
 from receptionist.web.browser_line import BrowserTransport
 from tests.outside_calendars.test_ics import MARCH, OWN_ZONE, feed

@@ -9,7 +9,7 @@ from receptionist.simulator import converse
 from receptionist.simulator.tunnel import new_sid
 from receptionist.store.database import Database
 from receptionist.store.schema import migrate
-from receptionist.telephony.answering import Route, route_call
+from receptionist.telephony.policy import Route, route_call
 from tests.telephony.conftest import served, stored
 
 FRONT_DESK, MOBILE, SHOP, PEST = "+12025550100", "+12025550111", "+12025550122", "+14155550666"

@@ -2,7 +2,7 @@ import pytest
 
 from receptionist.agent.inputs import Said
 from receptionist.conversations.dialling import Dialling
-from receptionist.telephony.webhooks import Webhooks
+from receptionist.telephony.twilio.webhooks import Webhooks
 from tests.support.desk import CALLER, Desk
 
 

@@ -7,7 +7,7 @@ from receptionist.conversations import Conversations
 from receptionist.language.phrasing import Words
 from receptionist.simulator import converse
 from receptionist.simulator.tunnel import new_sid
-from receptionist.telephony import webhooks
+from receptionist.telephony.twilio import webhooks
 
 FRONT_DESK = "+12025550100"
 

@@ -7,7 +7,7 @@ from receptionist.simulator import converse
 from receptionist.simulator.stream import start_messages
 from receptionist.simulator.tunnel import new_sid
 from receptionist.simulator.twiml import CALL_VERBS, read_verbs
-from receptionist.telephony import media, routes
+from receptionist.telephony.twilio import media, routes
 
 pytestmark = pytest.mark.speech
 

@@ -2,7 +2,7 @@ import httpx
 import pytest
 
 from receptionist.simulator.tunnel import new_sid
-from receptionist.telephony import addresses
+from receptionist.telephony.twilio import addresses
 
 WEBHOOKS = [
     path for name, path in vars(addresses).items() if name.isupper() and path[0] == "/" and path != addresses.MEDIA

@@ -11,7 +11,7 @@ from receptionist.speech.codec import encode_mulaw
 from receptionist.speech.engines import Hint, Transcript
 from receptionist.speech.phrase_cache import PhraseCache
 from receptionist.speech.pool import Priority
-from receptionist.telephony.twiml import CallTwiml
+from receptionist.telephony.twilio.twiml import CallTwiml
 from tests.call.test_loop import Desk, InstantLine
 from tests.call.timeline import turn
 from tests.jobs.test_waitlist import ANA, cancel, two_waiting

@@ -2,7 +2,7 @@ import httpx
 
 from receptionist.conversations.turn import Turn
 from receptionist.simulator.twiml import CALL_VERBS, read_verbs, words_in
-from receptionist.telephony.twiml import CallTwiml
+from receptionist.telephony.twilio.twiml import CallTwiml
 
 
 def question(*parts, vocabulary=(), country="US", **details):

@@ -20,8 +20,8 @@ from receptionist.evals.simulation.stage import Stage
 from receptionist.jobs import texting
 from receptionist.jobs.composing import BookingNotices
 from receptionist.jobs.worker import Outcome
-from receptionist.telephony.twiml import nothing
-from receptionist.telephony.webhooks import Webhooks
+from receptionist.telephony.twilio.twiml import nothing
+from receptionist.telephony.twilio.webhooks import Webhooks
 from receptionist.tools import account_faults, notifying, requests
 
 Switch = Callable[[Stage], AbstractContextManager[Any]]

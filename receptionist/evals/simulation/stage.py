@@ -30,8 +30,8 @@ from receptionist.llm.interface import Client
 from receptionist.notifications.sms import SmsSender
 from receptionist.settings import Settings
 from receptionist.store import links, tokens
-from receptionist.telephony import last_resort
-from receptionist.telephony.webhooks import Webhooks
+from receptionist.telephony import policy
+from receptionist.telephony.twilio.webhooks import Webhooks
 
 # By seed.
 TEMPLATES = (
@@ -127,7 +127,7 @@ class Stage:
             patches.enter_context(patch.object(refreshing, "_REST_SECONDS", 0))
             for module in (diary, links, tokens):
                 patches.enter_context(patch.object(module, "secrets", secrets))
-            for module in (hosted_reader, last_resort):
+            for module in (hosted_reader, policy):
                 patches.enter_context(patch.object(module, "time", time))
             yield
 

@@ -6,7 +6,7 @@ from starlette.concurrency import run_in_threadpool
 from receptionist.notifications.sms import TEXT_STATUS_PATH
 from receptionist.settings import Settings
 from receptionist.store.database import Database
-from receptionist.telephony.signatures import Signatures
+from receptionist.telephony.twilio.signatures import Signatures
 from receptionist.tools.deliveries import note_status
 
 

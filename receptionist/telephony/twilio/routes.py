@@ -20,13 +20,13 @@ from receptionist.settings import Settings
 from receptionist.speech import Speech
 from receptionist.store.database import Database
 from receptionist.store.presence import Presence
-from receptionist.telephony import addresses
 from receptionist.telephony.draining import LiveCalls
-from receptionist.telephony.media import StreamRefused, TwilioTransport
-from receptionist.telephony.signatures import Signatures
-from receptionist.telephony.streams import OpenStreams
-from receptionist.telephony.twiml import leads_to_a_webhook, nothing
-from receptionist.telephony.webhooks import Fields, Webhooks, call_is_over
+from receptionist.telephony.twilio import addresses
+from receptionist.telephony.twilio.media import StreamRefused, TwilioTransport
+from receptionist.telephony.twilio.signatures import Signatures
+from receptionist.telephony.twilio.streams import OpenStreams
+from receptionist.telephony.twilio.twiml import leads_to_a_webhook, nothing
+from receptionist.telephony.twilio.webhooks import Fields, Webhooks, call_is_over
 
 Handler = Callable[[Fields], TwiML]
 

@@ -12,11 +12,10 @@ from receptionist.business.parts import ENGLISH
 from receptionist.conversations.sent_replies import LONGEST_TEXT
 from receptionist.conversations.turn import Turn
 from receptionist.language.phrasing import Words, phrasing_for
-from receptionist.telephony import addresses
-from receptionist.telephony.addresses import media_url, webhook_url
+from receptionist.telephony import steps
+from receptionist.telephony.twilio import addresses
+from receptionist.telephony.twilio.addresses import media_url, webhook_url
 
-ACCEPT_KEY = "1"
-RING_SECONDS = 20
 SILENCE_SECONDS = 6
 PATIENT_SILENCE_SECONDS = 20
 MAX_HINTS = 500
@@ -72,57 +71,42 @@ class CallTwiml:
         response.hangup()
         return response
 
-    def transfer(self, turn: Turn, parts: Iterable[str], call_sid: str, caller_id: str | None) -> TwiML:
+    def transfer(self, step: steps.Transfer, call_sid: str) -> TwiML:
         response = VoiceResponse()
-        self._say(response, parts, turn.pace)
-        after = webhook_url(self._public_url, addresses.AFTER_TRANSFER, **_where(turn))
-        dial = response.dial(action=after, timeout=RING_SECONDS, caller_id=caller_id)
-        dial.number(turn.transfer_to, url=webhook_url(self._public_url, addresses.TRANSFER_OFFER, call=call_sid))
+        self._say(response, step.parts, step.turn.pace)
+        after = webhook_url(self._public_url, addresses.AFTER_TRANSFER, **_where(step.turn))
+        dial = response.dial(action=after, timeout=step.seconds, caller_id=step.shown_caller_id)
+        dial.number(step.number, url=webhook_url(self._public_url, addresses.TRANSFER_OFFER, call=call_sid))
         return response
 
-    def transfer_offer(self, business_name: str, call_sid: str) -> TwiML:
-        return self._offer(f"A caller to {business_name} would like a person.", addresses.TRANSFER_ANSWER, call_sid)
-
-    def ring_staff(self, number: str, seconds: int, call_sid: str, caller_id: str | None) -> TwiML:
+    def ring_staff(self, step: steps.RingStaff, call_sid: str) -> TwiML:
         response = VoiceResponse()
         after = webhook_url(self._public_url, addresses.AFTER_RING)
-        dial = response.dial(action=after, timeout=seconds, caller_id=caller_id, answer_on_bridge=True)
-        dial.number(number, url=webhook_url(self._public_url, addresses.RING_OFFER, call=call_sid))
+        dial = response.dial(action=after, timeout=step.seconds, caller_id=step.shown_caller_id, answer_on_bridge=True)
+        dial.number(step.number, url=webhook_url(self._public_url, addresses.RING_OFFER, call=call_sid))
         return response
 
-    def ring_offer(self, business_name: str, call_sid: str) -> TwiML:
-        return self._offer(f"A call for {business_name}.", addresses.RING_ANSWER, call_sid)
-
-    def forward(self, number: str, seconds: int, caller_id: str | None) -> TwiML:
-        """With no key to press, so that the line's own voicemail can take the call."""
+    def forward(self, step: steps.Forward) -> TwiML:
         response = VoiceResponse()
         after = webhook_url(self._public_url, addresses.AFTER_FORWARD)
-        response.dial(action=after, timeout=seconds, caller_id=caller_id, answer_on_bridge=True).number(number)
+        dial = response.dial(action=after, timeout=step.seconds, caller_id=step.shown_caller_id, answer_on_bridge=True)
+        dial.number(step.number)
         return response
 
-    def closed(self, business_name: str) -> TwiML:
-        return self.goodbye([self._words("cannot_take_calls", business=business_name)])
+    def offer(self, words: str, answer_path: str, call_sid: str) -> TwiML:
+        response = VoiceResponse()
+        answer = webhook_url(self._public_url, answer_path, call=call_sid)
+        self._say(response.gather(input="dtmf", action=answer, num_digits=1, timeout=steps.ACCEPT_SECONDS), [words])
+        response.hangup()
+        return response
 
     def too_long(self, pace: str) -> TwiML:
         return self.goodbye([self._words("too_long")], pace)
 
-    def _offer(self, news: str, answer_path: str, call_sid: str) -> TwiML:
-        """Played to whoever picks up. A voicemail presses no key, and is hung up on."""
+    def last_resort(self, step: steps.LastResort) -> TwiML:
         response = VoiceResponse()
-        answer = webhook_url(self._public_url, answer_path, call=call_sid)
-        gather = response.gather(input="dtmf", action=answer, num_digits=1, timeout=SILENCE_SECONDS)
-        self._say(gather, [f"{news} Press {ACCEPT_KEY} to accept."])
-        response.hangup()
-        return response
-
-    def trouble(self, transfer_to: str | None, caller_id: str | None, apologised: bool = False) -> TwiML:
-        """Needs no further webhook, since the next one may fail too."""
-        apology = [] if apologised else [self._words("trouble")]
-        if not transfer_to:
-            return self.goodbye([*apology, self._words("ring_again")])
-        response = VoiceResponse()
-        self._say(response, apology)
-        response.dial(caller_id=caller_id).number(transfer_to)
+        self._say(response, step.parts)
+        response.dial(caller_id=step.shown_caller_id).number(step.number)
         return response
 
     def _accent(self, language: str) -> tuple[str, str]:

@@ -9,7 +9,7 @@ from starlette.requests import HTTPConnection
 from twilio.request_validator import RequestValidator
 
 from receptionist.settings import Settings
-from receptionist.telephony.addresses import media_url
+from receptionist.telephony.twilio.addresses import media_url
 
 log = logging.getLogger(__name__)
 
