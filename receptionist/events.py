@@ -20,6 +20,13 @@ class Booked(BookingEvent):
 
 
 @dataclass(frozen=True, kw_only=True)
+class Restored(Booked):
+    """Its cancellation has been undone."""
+
+    is_undo: bool = True
+
+
+@dataclass(frozen=True, kw_only=True)
 class Moved(BookingEvent):
     old_start: datetime
     old_staff: str
@@ -34,7 +41,7 @@ class MoveDeclined(Moved):
 
 @dataclass(frozen=True, kw_only=True)
 class Cancelled(BookingEvent):
-    pass
+    was: dict[str, Any] = field(default_factory=dict)  # as for a move; empty if it cannot be undone
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,6 +64,8 @@ class Settled(BookingEvent):
     """What staff did about a booking in blocked or closed time. With `notify`, its customer is asked to rebook."""
 
     displacement: str
+    was: str = ""  # its displacement until then
+    is_undo: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from receptionist.business.values import Section, ZoneName
+from receptionist.business.values import Mistake, Section, ZoneName
 
 KIND_NAMES = {"ics": "ICS feed", "caldav": "CalDAV", "google": "Google Calendar", "webcalendar": "WebCalendar"}
 _NEEDED = {
@@ -83,11 +83,13 @@ class OutsideCalendar(Section):
         given = [key for key in keys if getattr(self, key)]
         needed = _NEEDED[self.kind]
         if missing := [key for key in needed if key not in given]:
-            raise ValueError(f'a calendar of kind "{self.kind}" needs {" and ".join(missing)}')
+            needs = f'a calendar of kind "{self.kind}" needs {" and ".join(missing)}'
+            raise Mistake(needs, (missing[0],), "fill this in")
         if unused := [key for key in given if key not in needed + _OPTIONAL.get(self.kind, ())]:
             raise ValueError(f'a calendar of kind "{self.kind}" has no use for {" or ".join(unused)}; remove it')
         if self.kind == "ics" and bool(self.url) == bool(self.secret):
-            raise ValueError('a calendar of kind "ics" needs either url, or a secret that holds the address')
+            needs = 'a calendar of kind "ics" needs either url, or a secret that holds the address'
+            raise Mistake(needs, ("url",), "fill this in")
         return self
 
     @property

@@ -43,6 +43,8 @@ _LASTING = re.compile(
     r"(?i)(?:pet|dog|cat|vehicle|car)(?:'?s)?(?: name)?|breed|make(?: and model)?|model|plate|registration"
 )
 
+Color = Literal["teal", "purple", "orange", "blue", "pink", "green", "yellow", "cyan", "brown", "indigo"]
+COLORS: tuple[str, ...] = get_args(Color)
 Language = Literal["en", "es"]  # each has a folder in `language/`
 LANGUAGE_NAMES: dict[str, str] = dict(zip(get_args(Language), ("English", "Spanish"), strict=True))
 ENGLISH: Language = "en"
@@ -173,6 +175,7 @@ class Service(Section):
     minutes: Minutes
     buffer_minutes: int = Field(0, ge=0, le=240)
     price: Name | None = None
+    color: Annotated[Color, AnySpelling] | None = optional(None)  # on the calendar
     gap_after_minutes: int = Field(0, ge=0)
     gap_minutes: int = Field(0, ge=0)
     needs: Names = Field((), max_length=3)
@@ -296,7 +299,8 @@ class StaffMember(Section):
     @model_validator(mode="after")
     def _calendars_differ(self) -> Self:
         if len({calendar.id_for(self.id) for calendar in self.calendars}) < len(self.calendars):
-            raise ValueError("the same calendar is there twice; remove one")
+            twice = "the same calendar is there twice; remove one"
+            raise Mistake(twice, ("calendars",), "this calendar is connected already")
         return self
 
 

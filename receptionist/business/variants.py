@@ -84,7 +84,11 @@ def composed(services: Sequence[Service], key: str, member: StaffMember | None =
 def check_add_ons(services: Sequence[Service], staff: Sequence[StaffMember]) -> None:
     by_id = {each.id: each for each in services}
     if sum((len(each.variants) + 1) * 2 ** len(each.add_ons) for each in services) > _MOST_KEYS:
-        raise ValueError(f"services: variants and add_ons make over {_MOST_KEYS:,} combinations; list fewer add_ons")
+        raise Mistake(
+            f"services: variants and add_ons make over {_MOST_KEYS:,} combinations; list fewer add_ons",
+            ("services",),
+            f"sizes and add-ons make over {_MOST_KEYS:,} combinations; tick fewer add-ons",
+        )
     for index, service in enumerate(services):
         place, at = f'services "{service.id}", add_ons', ("services", index, "add_ons")
         for name in service.add_ons:

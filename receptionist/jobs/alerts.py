@@ -7,7 +7,7 @@ from typing import Any
 
 from calendar_core.tables import Booking
 from receptionist.business import Business
-from receptionist.events import Booked, BookingEvent, Cancelled, Event, InboxItemAdded, Moved
+from receptionist.events import Booked, BookingEvent, Cancelled, Event, InboxItemAdded, Moved, Restored
 from receptionist.jobs.staff_notices import StaffNotice, queue_for_staff
 from receptionist.jobs.worker import Outcome
 from receptionist.notifications.letters import what_and_who, written_when
@@ -36,7 +36,12 @@ _TROUBLE = {
     "reminder_held": "Ring customers who are booked in blocked time",
     "account_fault": "Sending is paused",
 }
-_CHANGES: dict[type[Event], str] = {Booked: "Booked for today", Moved: "Moved", Cancelled: "Cancelled today"}
+_CHANGES: dict[type[Event], str] = {
+    Booked: "Booked for today",
+    Moved: "Moved",
+    Cancelled: "Cancelled today",
+    Restored: "Booked again for today",
+}
 _WAIT_FOR_CONTACT = timedelta(minutes=2)
 _STILL_TALKING, _LONGEST_WAIT = timedelta(minutes=1), timedelta(minutes=5)
 _LOOK_AGAIN = timedelta(seconds=10)

@@ -11,7 +11,18 @@ import httpx
 from calendar_core.tables import Booking, new_id
 from receptionist.business import Business
 from receptionist.business.variants import Key
-from receptionist.events import Approved, Booked, BookingEvent, Cancelled, Declined, Event, Marked, Moved, MoveDeclined
+from receptionist.events import (
+    Approved,
+    Booked,
+    BookingEvent,
+    Cancelled,
+    Declined,
+    Event,
+    Marked,
+    Moved,
+    MoveDeclined,
+    Restored,
+)
 from receptionist.jobs.worker import Outcome
 from receptionist.notifications.webhooks import WebhookSender
 from receptionist.store import outbox, people
@@ -20,6 +31,7 @@ from receptionist.store.tables import OutboxRow
 
 _TYPES: dict[type[Event], str] = {
     Booked: "booking.created",
+    Restored: "booking.created",  # so that a program which dropped it at its cancellation has it again
     Moved: "booking.moved",
     MoveDeclined: "booking.moved",
     Cancelled: "booking.cancelled",
@@ -40,7 +52,7 @@ class Webhooks:
         if not (self.sender and isinstance(event, BookingEvent) and type(event) in _TYPES):
             return
         booking = work.session.get_one(Booking, event.booking_id)
-        if isinstance(event, Booked) and booking.source == "import":
+        if type(event) is Booked and booking.source == "import":
             return
         data = booking.model_dump(include={"id", "reference", "status", "service", "staff", "source", "revision"})
         data |= {"start": self._local(booking.start_at), "end": self._local(booking.end_at)}

@@ -39,6 +39,7 @@ class RemoveBlock(Arguments):
 class MoveBlock(RemoveBlock):
     start: Instant
     end: Instant
+    staff: Id | None = None  # takes the place of the named block's person, on that date
     cover_bookings: bool = False
 
 
@@ -86,9 +87,12 @@ def move_block(context: ToolContext, arguments: MoveBlock) -> list[Block] | Refu
     named, blocks = found
     if refused := _check_length(arguments.start, arguments.end):
         return refused
+    if arguments.staff and arguments.staff not in context.business.rules.staff:
+        return Refused("unknown_staff")
     times = new_times(context, named, blocks, arguments)
     if not arguments.cover_bookings and any(time.covers for time in times.values()):
         return Refused("covers_bookings")
+    named.resource = _resource_after(named, blocks, arguments)
     for block in blocks:
         block.start_at, block.end_at = times[block.start_at].start, times[block.start_at].end
     _changed(context)
@@ -129,12 +133,18 @@ def new_times(
     context: ToolContext, named: Block, blocks: Sequence[Block], move: MoveBlock
 ) -> dict[datetime, BlockedTime]:
     """Where each occurrence would go, by its present start."""
-    resources = [block.resource for block in blocks]
+    resources = [_resource_after(named, blocks, move) if block is named else block.resource for block in blocks]
     periods = {
         old: _period(context, follow(old, named.start_at, move.start, context.business.zone), move)
         for old in sorted({block.start_at for block in blocks})
     }
     return {old: BlockedTime(*period, _covered(context, resources, period)) for old, period in periods.items()}
+
+
+def _resource_after(named: Block, blocks: Sequence[Block], move: MoveBlock) -> str:
+    """It is not handed to someone who is in it already."""
+    present = {block.resource for block in blocks if block.start_at == named.start_at}
+    return move.staff if move.staff and move.staff not in present else named.resource
 
 
 def _changed(context: ToolContext) -> None:

@@ -232,11 +232,7 @@ def cancel_booking(context: ToolContext, arguments: CancelBooking) -> list[Booki
     bookings = _changeable(context, arguments)
     if isinstance(bookings, Refused):
         return bookings
-    notify = tells_the_customer(context, arguments.notify)
-    for booking in bookings:
-        context.diary.cancel(booking)
-        context.record(Cancelled(booking_id=booking.id, revision=booking.revision, notify=notify))
-    return bookings
+    return cancel_all(context, bookings, arguments.notify)
 
 
 @tool
@@ -274,6 +270,16 @@ def record_moves(
         if singly and booking.series_id and (booking.start_at, booking.staff) != (before.start_at, before.staff):
             booking.series_start_at = before.series_start_at or before.start_at
         context.record(before.moved(booking, tells_the_customer(context, notify)))
+
+
+def cancel_all(context: ToolContext, bookings: list[Booking], notify: bool) -> list[Booking]:
+    """A request cannot be restored, since what it asked of staff goes with it."""
+    notify = tells_the_customer(context, notify)
+    for booking in bookings:
+        was = asdict(Before.of(booking)) if booking.status == "confirmed" else {}
+        context.diary.cancel(booking)
+        context.record(Cancelled(booking_id=booking.id, revision=booking.revision, notify=notify, was=was))
+    return bookings
 
 
 def refused_by(context: ToolContext, refusal: Refusal) -> Refused:

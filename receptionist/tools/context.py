@@ -111,7 +111,7 @@ class ToolContext:
 
     @cached_property
     def diary(self) -> Diary:
-        at_desk = self.actor.source == "dashboard"
+        at_desk = self.actor.source in ("dashboard", "assistant")  # the API is bound as callers are
         offer = people.offer_to(self.work, self.actor.phone) if self.actor.phone else None
         avoided = unread_staff(self.work, self.business)
         return Diary(

@@ -48,9 +48,11 @@ def settle(context: ToolContext, arguments: Settle) -> list[Booking] | Refused:
     if not bookings:
         return Refused("out_of_date", detail="This booking is no longer in blocked or closed time.")
     for booking in bookings:
-        booking.displacement = answer = arguments.displacement
-        notify = answer == "asked"
-        context.record(Settled(booking_id=booking.id, revision=booking.revision, notify=notify, displacement=answer))
+        answer, was = arguments.displacement, booking.displacement or ""
+        booking.displacement, notify = answer, answer == "asked"
+        context.record(
+            Settled(booking_id=booking.id, revision=booking.revision, notify=notify, displacement=answer, was=was)
+        )
     _keep_the_inbox_current(context.work, context.business)
     return bookings
 
@@ -92,7 +94,7 @@ def count_as_kept(work: UnitOfWork, business: Business, booking_ids: Collection[
 
 @dataclass(frozen=True)
 class FollowBookings:
-    """A subscriber. A booking gets into such a time only by an override, so it counts as kept there."""
+    """A subscriber. A booking gets into such a time by an override, and then counts as kept, or by an undo."""
 
     business: Callable[[], Business]
 
@@ -105,16 +107,17 @@ class FollowBookings:
             bookings = [work.session.get_one(Booking, each) for each in ids]
             causes = _causes(work, self.business().rules, ids) if any(each.is_live for each in bookings) else {}
             before = [booking.displacement for booking in bookings]
+            is_undo = any(getattr(each, "is_undo", False) for each in work.events)
             for booking in bookings:
-                _mark(booking, causes.get(booking.id, set()), "kept")
-            if any(state in UNSETTLED for state in before) or any(getattr(e, "is_undo", False) for e in work.events):
+                _mark(booking, causes.get(booking.id, set()), "open" if is_undo else "kept")
+            if is_undo or any(state in UNSETTLED for state in before):
                 _keep_the_inbox_current(work, self.business())
 
 
 def _may_matter(event: Event) -> bool:
     if isinstance(event, Booked):
         return event.source not in _CANNOT_OVERRIDE
-    return isinstance(event, Moved | Cancelled | Declined | Marked)
+    return isinstance(event, Moved | Cancelled | Declined | Marked) or (isinstance(event, Settled) and event.is_undo)
 
 
 def _mark(booking: Booking, causes: set[str], if_new: str) -> None:

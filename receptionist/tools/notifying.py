@@ -4,8 +4,20 @@ from collections.abc import Sequence
 from typing import Literal
 
 from calendar_core.tables import Booking
-from receptionist.events import Approved, Booked, BookingEvent, Cancelled, Declined, Event, Moved, MoveDeclined, Settled
+from receptionist.events import (
+    Approved,
+    Booked,
+    BookingEvent,
+    Cancelled,
+    Declined,
+    Event,
+    Moved,
+    MoveDeclined,
+    Restored,
+    Settled,
+)
 from receptionist.store import outbox, people
+from receptionist.store.booking_history import notices_of
 from receptionist.store.database import UnitOfWork
 from receptionist.store.request_tables import KeptTime
 from receptionist.store.tables import OutboxRow
@@ -17,6 +29,7 @@ Notice = Literal[
 ]
 _NOTICES: dict[type[Event], Notice] = {
     Booked: "confirmation",
+    Restored: "confirmation",
     Moved: "change",
     MoveDeclined: "move_refusal",
     Cancelled: "cancellation",
@@ -25,7 +38,7 @@ _NOTICES: dict[type[Event], Notice] = {
     Settled: "rebook",
 }
 
-
+KEPT_QUIET, UNDONE = "Staff chose not to send it", "The change was undone"  # why a notice was dropped
 BY_START = "texted START"
 _CONSENT = {
     "voice": "booked by phone",
@@ -65,10 +78,10 @@ def notice_for(work: UnitOfWork, event: Event) -> tuple[Booking, Notice, list[st
     booking = work.session.get_one(Booking, event.booking_id)
     alike = (peer for peer in work.events if isinstance(peer, type(event)) and peer.notify)
     peers = (work.session.get_one(Booking, peer.booking_id) for peer in alike)
-    first, *others = (peer for peer in peers if _group(peer) == _group(booking))
+    first, *others = (peer for peer in peers if told_together(peer) == told_together(booking))
     if first is not booking:
         return None
-    if not isinstance(event, Booked) and is_practice(work, booking.id):
+    if type(event) is not Booked and is_practice(work, booking.id):
         return None  # its number was made up, and may be anybody's
     notice = _NOTICES[type(event)]
     if booking.status == "requested" and not isinstance(event, Settled):
@@ -139,5 +152,17 @@ def still_to_tell(work: UnitOfWork, row: OutboxRow) -> list[Booking]:
     return []
 
 
-def _group(booking: Booking) -> str:
+def is_owed(work: UnitOfWork, booking: Booking, revision: int) -> bool:
+    """Whether a text about that revision has not gone, only because it is waiting or a later change overtook it."""
+    rows = notices_of(work, booking)[revision]
+    return any(row.state in ("pending", "dropped") and row.last_error not in (KEPT_QUIET, UNDONE) for row in rows)
+
+
+def has_heard(work: UnitOfWork, booking: Booking) -> bool:
+    rows = notices_of(work, booking)[booking.revision]
+    return any(row.first_tried_at and row.state in ("pending", "done") for row in rows)
+
+
+def told_together(booking: Booking) -> str:
+    """The same for all bookings that share a notice."""
     return booking.series_id or booking.visit_id or booking.id

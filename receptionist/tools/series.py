@@ -12,16 +12,15 @@ from calendar_core.availability import Availability
 from calendar_core.recurrence import MAX_RULE_LENGTH, Bounds, RuleError, expand, follow
 from calendar_core.slots import Refusal, Visit, Want
 from calendar_core.tables import LIVE_STATUSES, Booking, new_id
-from receptionist.events import Cancelled
 from receptionist.tools import requests
 from receptionist.tools.access import check_caps, check_change, has_too_many_appointments, own_bookings, visible
 from receptionist.tools.bookings import (
     Before,
     BookAppointment,
+    cancel_all,
     place_visit,
     record_moves,
     refused_by,
-    tells_the_customer,
 )
 from receptionist.tools.context import Arguments, Id, Instant, Refused, ToolContext, tool
 from receptionist.tools.particulars import check_particulars
@@ -145,11 +144,7 @@ def cancel_series(context: ToolContext, arguments: CancelSeries) -> list[Booking
     bookings = _changeable(context, arguments.booking_id, arguments.scope)
     if isinstance(bookings, Refused):
         return bookings
-    notify = tells_the_customer(context, arguments.notify)
-    for booking in bookings:
-        context.diary.cancel(booking)
-        context.record(Cancelled(booking_id=booking.id, revision=booking.revision, notify=notify))
-    return bookings
+    return cancel_all(context, bookings, arguments.notify)
 
 
 def would_be_a_request(context: ToolContext, visit: Visit, series: BookSeries | None) -> bool:

@@ -1,10 +1,10 @@
-"""Staff's changes to one visit: the time, person, service or length of any part, a further part, and undoing."""
+"""Staff's changes to one visit: the time, person, service or length of any part, and a further part."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
-from pydantic import Field, TypeAdapter
+from pydantic import Field
 from sqlmodel import col, select
 
 from calendar_core.availability import Availability
@@ -12,17 +12,13 @@ from calendar_core.diary import Entry
 from calendar_core.rules import Shape
 from calendar_core.slots import Refusal, Slot, Want
 from calendar_core.tables import Booking
-from receptionist.events import Booked, Moved
-from receptionist.store.booking_history import events_of, notices_of
-from receptionist.store.tables import OutboxRow
+from receptionist.events import Booked
 from receptionist.tools.availability import MAX_VISIT_PARTS
 from receptionist.tools.bookings import Before, record_moves, refused_by, tells_the_customer
 from receptionist.tools.context import Arguments, Id, Instant, Refused, ServiceKey, ToolContext, tool
+from receptionist.tools.notifying import is_owed
 from receptionist.tools.particulars import check_particulars, fill_in, note_gaps
 
-UNDO_WINDOW = timedelta(seconds=20)
-KEPT_QUIET = "Staff chose not to send it"
-_UNDONE = "The change was undone"
 _TRIED_FOR_EACH = 4
 _MOST_PLACED = 2 * MAX_VISIT_PARTS
 
@@ -39,7 +35,6 @@ class ChangeBooking(Arguments):
     alone: bool = False  # a new start is for this part only, not for the rest of its visit
     override: bool = False
     notify: bool = True
-    undoable: bool = False  # all that it sends waits for `UNDO_WINDOW`
 
 
 class Placing(Arguments):
@@ -59,10 +54,6 @@ class AddService(Arguments):
     staff: Id | None = None
     override: bool = False
     notify: bool = True
-
-
-class LastChange(Arguments):
-    revisions: dict[Id, int] = Field(min_length=1, max_length=_MOST_PLACED)  # of its bookings, as it left them
 
 
 @dataclass(frozen=True)
@@ -96,8 +87,6 @@ def change_booking(context: ToolContext, arguments: ChangeBooking) -> list[Booki
     steps = booking if isinstance(booking, Refused) else plan_change(context, booking, arguments)
     if isinstance(steps, Refused):
         return steps
-    if arguments.undoable:
-        context.work.outbox_waits_until = context.work.now + UNDO_WINDOW
     changed = take_steps(context, steps, arguments.override, arguments.notify)
     if isinstance(changed, Refused) or isinstance(booking, Refused):
         return changed
@@ -153,49 +142,6 @@ def add_service(context: ToolContext, arguments: AddService) -> list[Booking] | 
     notify = tells_the_customer(context, arguments.notify)
     context.record(Booked(booking_id=added.id, revision=added.revision, notify=notify))
     return made
-
-
-@tool
-def undo_change(context: ToolContext, arguments: LastChange) -> list[Booking] | Refused:
-    """Nobody hears of a change that is undone in time. A customer who has heard of it is told again."""
-    found = _as_left(context, arguments)
-    if isinstance(found, Refused):
-        return found
-    steps, befores = [], []
-    for booking in found:
-        moves = [each.data for each in events_of(context.work, booking.id) if each.kind == Moved.__name__]
-        if not moves or moves[-1]["revision"] != booking.revision or not moves[-1].get("was"):
-            return Refused("out_of_date", detail="There is no change to undo.")
-        before = TypeAdapter(Before).validate_python(moves[-1]["was"])
-        want = Want(before.service, (before.staff,), before.shape, seats=before.seats if before.seats > 1 else None)
-        steps.append(Step(booking, want, before.start_at))
-        befores.append(before)
-    slots = fit_steps(context.diary.availability(found), steps, override=True)
-    now = [Before.of(booking) for booking in found]
-    notify = any(_has_heard(context, each) or _is_owed(context, each, each.revision - 1) for each in found)
-    if refusal := slots if isinstance(slots, Refusal) else context.diary.put(found, slots):
-        return refused_by(context, refusal)
-    for booking, before, was in zip(found, befores, now, strict=True):
-        alerts = f"alert:{booking.id}:{booking.revision - 1}"
-        query = select(OutboxRow).where(col(OutboxRow.key).between(alerts, f"{alerts}z")).with_for_update()
-        _drop(context, [row for row in context.work.session.exec(query) if row.key.startswith(f"{alerts}:")], _UNDONE)
-        _drop(context, notices_of(context.work, booking)[booking.revision - 1], _UNDONE)
-        before.restore(booking)
-        context.record(was.moved(booking, notify, is_undo=True))
-    return found
-
-
-@tool
-def keep_quiet(context: ToolContext, arguments: LastChange) -> list[Booking] | Refused:
-    """Let the change stand, without the text that is waiting to tell of it."""
-    found = _as_left(context, arguments)
-    if isinstance(found, Refused):
-        return found
-    if any(_has_heard(context, booking) for booking in found):
-        return Refused("out_of_date", detail="It is too late: the customer has been told.")
-    for booking in found:
-        _drop(context, notices_of(context.work, booking)[booking.revision], KEPT_QUIET)
-    return found
 
 
 def plan_change(context: ToolContext, booking: Booking, change: ChangeBooking) -> list[Step] | Refused:
@@ -297,7 +243,7 @@ def _takes_no_more(calendar: Availability, step: Step) -> bool:
 def take_steps(context: ToolContext, steps: Sequence[Step], override: bool, notify: bool) -> list[Booking] | Refused:
     bookings = [step.booking for step in steps]
     befores = [Before.of(booking) for booking in bookings]
-    is_owed = any(_is_owed(context, booking, booking.revision) for booking in bookings)
+    has_text_waiting = any(is_owed(context.work, booking, booking.revision) for booking in bookings)
     slots = fit_steps(context.diary.availability(bookings), steps, override)
     if refusal := slots if isinstance(slots, Refusal) else context.diary.put(bookings, slots):
         return refused_by(context, refusal)
@@ -307,7 +253,7 @@ def take_steps(context: ToolContext, steps: Sequence[Step], override: bool, noti
         for booking, before in zip(bookings, befores, strict=True)
     )
     # A length is in no text. But the new revision drops a text that is still waiting, so another takes its place.
-    record_moves(context, bookings, befores, is_owed if is_only_length else notify)
+    record_moves(context, bookings, befores, has_text_waiting if is_only_length else notify)
     return bookings
 
 
@@ -317,33 +263,3 @@ def _live(context: ToolContext, booking_id: str) -> Booking | Refused:
     context.diary.begin_write()
     booking = context.work.session.get(Booking, booking_id)
     return Refused("not_found") if booking is None else booking if booking.is_live else Refused("not_live")
-
-
-def _as_left(context: ToolContext, change: LastChange) -> list[Booking] | Refused:
-    bookings = []
-    for booking_id, revision in change.revisions.items():
-        if isinstance(booking := _live(context, booking_id), Refused):
-            return booking
-        if booking.revision != revision:
-            return Refused("out_of_date", detail="The booking has been changed again since.")
-        bookings.append(booking)
-    return bookings
-
-
-def _is_owed(context: ToolContext, booking: Booking, revision: int) -> bool:
-    """Whether a text about that revision has not gone, only because it is waiting or a later change overtook it."""
-    return any(
-        row.state in ("pending", "dropped") and row.last_error not in (KEPT_QUIET, _UNDONE)
-        for row in notices_of(context.work, booking)[revision]
-    )
-
-
-def _has_heard(context: ToolContext, booking: Booking) -> bool:
-    rows = notices_of(context.work, booking)[booking.revision]
-    return any(row.first_tried_at and row.state in ("pending", "done") for row in rows)
-
-
-def _drop(context: ToolContext, rows: Sequence[OutboxRow], why: str) -> None:
-    for row in rows:
-        if row.state == "pending" and row.first_tried_at is None:
-            row.state, row.last_error, row.finished_at = "dropped", why, context.work.now

@@ -6,14 +6,12 @@ from receptionist.tools.blocks import BlockTime, RemoveBlock, block_time, remove
 from receptionist.tools.bookings import CancelBooking, NextPart, RescheduleBooking, cancel_booking, reschedule_booking
 from receptionist.tools.context import Actor
 from receptionist.tools.displacement import Settle, settle
+from receptionist.tools.undo import keep_quiet, last_change, leave_time_to_undo, undo_change
 from receptionist.tools.visits import (
     AddService,
     ChangeBooking,
-    LastChange,
     add_service,
     change_booking,
-    keep_quiet,
-    undo_change,
 )
 from tests.support.desk import CALLER, ZONE, at, team_salon
 from tests.tools.test_series import weekly
@@ -27,12 +25,13 @@ def desk(make_desk, database_url):
     return make_desk(team_salon(), url=database_url)
 
 
-def change(desk, booking, start=None, **more):
-    return desk.run(change_booking, ChangeBooking(booking_id=booking.id, start=start and at(start), **more), ANNA)
+def change(desk, booking, start=None, undoable=False, **more):
+    def changing(context, arguments):
+        if undoable:
+            leave_time_to_undo(context)
+        return change_booking(context, arguments)
 
-
-def last(changed):
-    return LastChange(revisions={booking.id: booking.revision for booking in changed})
+    return desk.run(changing, ChangeBooking(booking_id=booking.id, start=start and at(start), **more), ANNA)
 
 
 def places(desk):
@@ -105,10 +104,11 @@ def test_nobody_hears_of_a_move_that_is_undone_in_time(desk):
     changed = change(desk, booking, "01-19 16:00", staff="james", undoable=True)
     desk.clock.advance(seconds=15)
     assert len(desk.texts()) == 1
-    desk.run(undo_change, last(changed), ANNA)
+    move = desk.run(last_change, changed)
+    desk.run(undo_change, move, ANNA)
     desk.clock.advance(seconds=60)
     assert places(desk) == ["19 15:00 30 maria"] and len(desk.texts()) == 1
-    assert desk.run(undo_change, last(changed), ANNA).reason == "out_of_date"
+    assert desk.run(undo_change, move, ANNA).reason == "out_of_date"
 
 
 @pytest.mark.parametrize("then", ["resize", "move and undo", "late undo", "keep quiet"])
@@ -119,13 +119,13 @@ def test_the_last_text_always_has_the_time_that_stands(desk, then):
     if then == "resize":
         change(desk, booking, minutes=60, undoable=True)
     elif then == "move and undo":
-        desk.run(undo_change, last(change(desk, booking, "01-19 17:00", undoable=True)), ANNA)
+        desk.run(undo_change, desk.run(last_change, change(desk, booking, "01-19 17:00", undoable=True)), ANNA)
     elif then == "keep quiet":
-        desk.run(keep_quiet, last(changed), ANNA)
+        desk.run(keep_quiet, desk.run(last_change, changed), ANNA)
     else:
         desk.clock.advance(seconds=60)
         desk.texts()
-        desk.run(undo_change, last(changed), ANNA)
+        desk.run(undo_change, desk.run(last_change, changed), ANNA)
     desk.clock.advance(seconds=60)
     told = ["4:00" if "4:00" in text else "3:00" for text in desk.texts()[1:]]
     assert told == {"late undo": ["4:00", "3:00"], "keep quiet": []}.get(then, ["4:00"])
@@ -163,7 +163,7 @@ def test_a_booking_under_a_block_stays_marked_until_it_is_settled(desk):
     desk.run(settle, Settle(booking_ids=(asked.id,), displacement="asked"))
     desk.run(settle, Settle(booking_ids=(rung.id,), displacement="rang"))
     assert open_items(desk)[0].startswith("1 booking with") and "choose a new time" in desk.texts()[0]
-    desk.run(undo_change, last(changed), ANNA)
+    desk.run(undo_change, desk.run(last_change, changed), ANNA)
     assert [booking.displacement for booking in desk.bookings()] == ["open", "asked", "rang"]
     assert open_items(desk)[0].startswith("2 bookings")
     desk.run(remove_block, RemoveBlock(block_id=made.id))

@@ -3,7 +3,9 @@
 import pytest
 from playwright.sync_api import expect
 
+from calendar_core.tables import Block
 from receptionist.store.tables import OutboxRow
+from receptionist.tools.blocks import BlockTime, block_time
 from receptionist.tools.bookings import NextPart
 from tests.support.desk import CALLER, at, team_salon
 from tests.tools.test_visits import places
@@ -107,6 +109,37 @@ def test_an_ill_stylists_six_bookings_are_all_moved_or_told(desk, page, hand):
     assert left == {"Ed": "asked", "Flo": "rang"}
     notices = [row.payload["notice"] for row in desk.rows(OutboxRow, OutboxRow.kind == "text")]
     assert (notices.count("change"), notices.count("rebook")) == (4, 1)
+
+
+def test_a_block_is_dragged_over_a_booking_and_back_and_made_longer(desk, page, hand):
+    def blocks():
+        return [(each.resource, each.start_at, each.end_at) for each in desk.rows(Block)]
+
+    desk.book("01-19 11:00", staff="james")
+    desk.run(block_time, BlockTime(resources=("maria",), start=at("01-19 09:00"), end=at("01-19 10:00")))
+    page.goto(TUESDAY)
+    hand.drag(hand.point("maria", 10), hand.point("james", 130))
+    says(page, "11:00 AM to 12:00 PM for James. It covers 1 booking, and nobody has been told yet.")
+    assert blocks() == [("james", at("01-19 11:00"), at("01-19 12:00"))]
+    page.get_by_role("button", name="Undo").dblclick()
+    says(page, "Undone.")
+    assert desk.bookings()[0].displacement is None
+    hand.drag(hand.point("maria", 58), hand.point("maria", 88))
+    says(page, "9:00 AM to 10:30 AM for Maria.")
+    assert blocks() == [("maria", at("01-19 09:00"), at("01-19 10:30"))]
+
+
+def test_double_clicks_open_cancel_and_restore_a_booking_once_each(desk, page):
+    desk.book("01-19 09:00", phone=CALLER, notify=False)
+    page.goto(TUESDAY)
+    page.locator("a.booking").dblclick(delay=120)
+    page.get_by_role("button", name="Cancel booking").dblclick(delay=120)
+    says(page, "Cancelled. Pat Lee will get a text.")
+    page.get_by_role("button", name="Undo").dblclick(delay=120)
+    says(page, "Undone. Nothing was sent.")
+    expect(page.locator("#drawer")).to_be_hidden()
+    desk.clock.advance(minutes=1)
+    assert (places(desk), desk.texts()) == (["19 09:00 30 maria"], [])
 
 
 def test_a_call_appears_without_a_reload_and_moves_by_keyboard(desk, page):

@@ -259,6 +259,7 @@ def test_choices_survive_a_colleagues_change_and_a_link_lets_the_customer_choose
     assert refused.status_code == 409 and desk.texts() == []
     assert "1 asked to choose again, 1 kept." in words(form_on(owner, refused, "/out").send())
     assert starts(desk) == [keep.start_at, ask.start_at]
+    desk.clock.advance(minutes=1)
     assert "Please choose a new time or call us. https://salon.example/b/" in desk.texts()[0]
     assert "We can no longer keep this time" in visitor.get(address(desk, ask)).text
     visitor.post(f"{address(desk, ask)}/move", data={"time": f"{at('01-20 16:00').isoformat()} maria"})

@@ -1,11 +1,13 @@
 import logging
 import re
 
+import lxml.html
 import pytest
 
 from calendar_core.tables import Block
 from receptionist.jobs.calendars.keeper import CalendarKeeper
 from receptionist.outside_calendars.interface import mirror_id_in
+from receptionist.web.pages.outside_calendar_forms import FORMS
 from tests.support.calendars.published import SECRET_PATH, PublishedFeed
 from tests.support.calendars.webcalendar import WebCalendar
 from tests.support.desk import at
@@ -123,7 +125,7 @@ def test_a_mistake_is_explained_and_nothing_is_saved(desk, owner, feed, connecte
         (feed.config | {"url": "my calendar"}, "Link: must be a whole address"),
         (feed.config | {"url": f"{feed.url}/other.ics"}, "404"),
         (feed.config | {"staff": "nobody"}, "Choose whose"),
-        (feed.config, "Not connected. The same calendar is there twice"),
+        (feed.config, "This calendar is connected already"),
         (caldav | {"secret": "hunter2"}, "Name of the secret: must be the name of a variable"),
         (caldav | {"secret": "CALENDAR_UNSET"}, "CALENDAR_UNSET is not set"),
     ]:
@@ -185,3 +187,10 @@ def test_staff_say_which_private_events_do_not_repeat(desk, owner, employee, mon
         desk.clock.advance(minutes=5)
         catch_up(desk)
         assert blocked_a_week_later() == [] and len(desk.rows(Block)) == 3 and open_items() == []
+
+
+@pytest.mark.parametrize("kind", FORMS)
+def test_an_empty_form_names_its_fields_as_it_labels_them(owner, kind):
+    refused = lxml.html.fromstring(form_on(owner, f"/calendars/new/{kind}").send().text)
+    asked = [f"{entry.label}: fill this in" for entry in FORMS[kind].entries if entry.required]
+    assert refused.xpath("//*[@role='alert']/p/text()") == ["Not connected.", *asked]

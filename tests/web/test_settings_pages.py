@@ -233,3 +233,12 @@ def test_the_agent_obeys_hours_edited_in_a_browser(desk, page):
     page.get_by_text("Saved.").wait_for()
     assert "closed" in desk.call().say("I'd like a haircut on Tuesday at three").text
     assert "Sunday" in desk.call().reach_read_back(when="Sunday at eleven").text
+
+
+def test_a_service_takes_the_color_that_the_owner_chose_and_the_others_keep_clear_of_it(desk, owner):
+    desk.book("01-13 12:00", "color")
+    desk.book("01-13 15:00", "haircut")
+    form_on(owner, "/settings/services/id-color").send(color="teal")
+    assert re.findall(r"booking colour-(\w+)", owner.get("/").text) == ["teal", "purple"]
+    form_on(owner, "/settings/services/id-color").send(color="")
+    assert re.findall(r"booking colour-(\w+)", owner.get("/").text) == ["purple", "teal"]

@@ -29,6 +29,7 @@ from receptionist.web.pages import (
     texts,
     transfer,
     try_it,
+    undo,
     users,
     voice_samples,
     waitlist,
@@ -49,6 +50,7 @@ router.include_router(recalls.router)
 router.include_router(calls.router)
 router.include_router(overview.router)
 router.include_router(calendar.router)
+router.include_router(undo.router)
 router.include_router(someone_out.router)
 router.include_router(free_times.router)
 router.include_router(new_booking.router)  # ahead of /bookings/{booking_id}

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from datetime import datetime, time, timedelta
 from typing import Any
+from urllib.parse import urlencode
 
 from fastapi import APIRouter
 from fastapi.responses import Response
@@ -16,6 +17,8 @@ from receptionist.tools import displacement
 from receptionist.tools.context import Id, ToolContext
 from receptionist.web.pages import calendar_forms as forms
 from receptionist.web.pages.calendar_forms import FormProblem, accepted
+from receptionist.web.pages.calendar_telling import when_in_words
+from receptionist.web.pages.rendering import short_day
 from receptionist.web.pages.shell import FormDep, Page, PageDep, PageError, field
 
 router = APIRouter()
@@ -45,7 +48,9 @@ def block(page: PageDep, form: FormDep) -> Response:
                 cover_bookings=True,
             )
             made = accepted(tools.block_time(context, arguments))
-            return _on_to_its_bookings(page, context, made, made[0].start_at, "The time is blocked.")
+            notice, covers = _with_what_it_covers(context, made, "The time is blocked.")
+            url = f"/out?block={made[0].id}" if covers else forms.day_url(page, made[0].start_at, block=made[0].id)
+            return page.redirect(url, notice)
     except FormProblem as problem:
         values = {"form": form, "repeats": forms.REPEATS, **problem.values}
         return page.render("calendar/new_block.html", problem.status, **values)
@@ -58,13 +63,21 @@ def show(page: PageDep, block_id: Id) -> Response:
 
 @router.post("/blocks/{block_id}/move")
 def move(page: PageDep, block_id: Id, form: FormDep) -> Response:
+    """From the block's own form; or from a drag or its undo, which name a person and stay on the calendar."""
     try:
         with forms.in_plain_words(), page.backend.writing(page.actor) as context:
             (start, end), scope = _read_period(page.business, form), forms.read_scope(form)
-            warned = _warned(context)
-            arguments = tools.MoveBlock(block_id=block_id, scope=scope, start=start, end=end, cover_bookings=True)
+            warned, staff = _warned(context), field(form, "staff") or None
+            named = context.work.session.get(Block, block_id)
+            was = urlencode(_as_typed(page.business, named) | {"staff": named.resource}) if named else ""
+            arguments = tools.MoveBlock(
+                block_id=block_id, scope=scope, start=start, end=end, staff=staff, cover_bookings=True
+            )
             moved = accepted(tools.move_block(context, arguments))
-            return _on_to_its_bookings(page, context, moved, start, f"The block is changed.{_stand_again(warned)}")
+            done = "Undone." if "undo" in form else _where_it_is(context, moved, block_id)
+            notice, covers = _with_what_it_covers(context, moved, done + _stand_again(warned))
+            undo = {"block": block_id, "was": was} if staff and "undo" not in form else {}
+            return page.redirect("/out" if covers and not staff else forms.day_url(page, start, **undo), notice)
     except FormProblem as problem:
         return _show(page, block_id, problem.status, form=form, **problem.values)
 
@@ -103,16 +116,26 @@ def _as_typed(business: Business, block: Block) -> dict[str, str]:
     }
 
 
-def _on_to_its_bookings(
-    page: Page, context: ToolContext, blocks: Sequence[Block], start: datetime, notice: str
-) -> Response:
+def _where_it_is(context: ToolContext, moved: Sequence[Block], block_id: str) -> str:
+    named = next(each for each in moved if each.id == block_id)
+    typed, day = _as_typed(context.business, named), short_day(context.business, named.start_at, context.work.now)
+    if typed["time"]:
+        until = when_in_words(context, named.end_at, with_day=bool(typed["last_day"]))
+        when = f"{when_in_words(context, named.start_at)} to {until}"
+    elif typed["last_day"]:
+        when = f"{day} through {short_day(context.business, named.end_at - timedelta(minutes=1), context.work.now)}"
+    else:
+        when = f"{day}, all day"
+    is_alone = sum(each.start_at == named.start_at for each in moved) == 1
+    whose = f" for {context.business.resource_name(named.resource)}" * is_alone
+    return f"The block is changed to {when}{whose}."
+
+
+def _with_what_it_covers(context: ToolContext, blocks: Sequence[Block], notice: str) -> tuple[str, int]:
     ids = {block.id for block in blocks}
     count = sum(not ids.isdisjoint(booking.displaced_by.split()) for booking in displacement.marked(context.work))
-    if not count:
-        return page.redirect(forms.day_url(page, start), notice)
-    return page.redirect(
-        "/out", f"{notice} It covers {count} booking{'s' * (count > 1)}, and nobody has been told yet."
-    )
+    covers = f" It covers {count} booking{'s' * (count > 1)}, and nobody has been told yet."
+    return notice + covers * bool(count), count
 
 
 def _warned(context: ToolContext) -> Sequence[Booking]:
@@ -135,7 +158,9 @@ def _show(page: Page, block_id: str, status: int = 200, **values: Any) -> Respon
     typed = _as_typed(page.business, named)
     facts = {
         "block": named,
-        "who": sorted({page.business.resource_name(each.resource) for each in series}),
+        "who": sorted(
+            {page.business.resource_name(each.resource) for each in series if each.start_at == named.start_at}
+        ),
         "scopes": forms.SCOPES if len({each.start_at for each in series}) > 1 else {},
         "whole_days": not typed["time"],
         "last_day": forms.read_day(typed["last_day"] or typed["day"]),

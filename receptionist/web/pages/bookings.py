@@ -1,4 +1,4 @@
-"""One booking: its details and history; changing, cancelling, deciding and marking it; and undoing a change."""
+"""One booking: its details and history; changing, cancelling, deciding and marking it."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -18,10 +18,12 @@ from receptionist.tools.context import Id, Refused, ToolContext
 from receptionist.tools.reminders import may_want_to_cancel
 from receptionist.tools.requests import DecideRequest, decide_request
 from receptionist.tools.series import CancelSeries, MoveSeries, cancel_series, in_scope, move_series, plan_move
-from receptionist.tools.visits import AddService, ChangeBooking, LastChange, visit_of
+from receptionist.tools.undo import cancellation_of, leave_time_to_undo
+from receptionist.tools.visits import AddService, ChangeBooking, visit_of
 from receptionist.web.forms.revisions import Stale
 from receptionist.web.pages import calendar_forms as forms
 from receptionist.web.pages import calendar_telling as telling
+from receptionist.web.pages import undo
 from receptionist.web.pages.calendar_forms import FormProblem, accepted
 from receptionist.web.pages.day_sheet import colours
 from receptionist.web.pages.shell import FormDep, Page, PageDep, PageError, field
@@ -48,28 +50,10 @@ def change(page: PageDep, booking_id: Id, form: FormDep) -> Response:
                 raise Stale("Somebody has just changed this booking, so it was left as they have it.")
             asked = forms.read_change(page.business, booking, form)
             is_one = forms.read_scope(form) == "one"
-            notice, undo = (_change_one if is_one else _change_series)(page, context, booking, asked, form)
+            notice, query = (_change_one if is_one else _change_series)(page, context, booking, asked, form)
     except FormProblem as problem:
         return _show(page, booking_id, problem.status, form=form, **problem.values)
-    return page.redirect(forms.day_url(page, booking.start_at, **undo), notice)
-
-
-@router.post("/calendar/undo")
-def undo(page: PageDep, form: FormDep) -> Response:
-    """Or, with `quiet`, keep the change and drop its text."""
-    try:
-        with forms.in_plain_words(), page.backend.writing(page.actor) as context:
-            last = LastChange(revisions=forms.read_changed(field(form, "changed")))
-            if "quiet" in form:
-                bookings = accepted(visits.keep_quiet(context, last))
-                notice = f"The change stands, and {bookings[0].name} will get no message about it."
-            else:
-                bookings = accepted(visits.undo_change(context, last))
-                is_told = telling.is_being_told(page, context, bookings)
-                notice = f"Undone. {telling.told(page, context, bookings) if is_told else 'Nothing was sent.'}"
-    except FormProblem as problem:
-        raise PageError(problem.status, f"{problem} Nothing was undone.") from None
-    return page.redirect(forms.day_url(page, bookings[0].start_at), notice)
+    return page.redirect(forms.day_url(page, booking.start_at, **query), notice)
 
 
 @router.post("/bookings/{booking_id}/services")
@@ -97,23 +81,15 @@ def set_seats(page: PageDep, booking_id: Id, form: FormDep) -> Response:
 
 @router.post("/bookings/{booking_id}/cancel")
 def cancel(page: PageDep, booking_id: Id, form: FormDep) -> Response:
-    def cancel_in_scope(context: ToolContext) -> str:
-        notify, booking = "notify" in form, _booking(context, booking_id)
-        if field(form, "scope") == "part":
-            cancelled = accepted(cancel_booking(context, CancelBooking(booking_id=booking_id, notify=notify)))
-            done = f"{page.business.service_name(booking.service)} is cancelled, and the rest of the visit stands."
-        elif (scope := forms.read_scope(form)) == "one":
-            others = tuple(part.id for part in visit_of(context, booking) if part is not booking)
-            asked = CancelBooking(booking_id=booking_id, along_with=others, notify=notify)
-            cancelled, done = accepted(cancel_booking(context, asked)), "Cancelled."
-        else:
-            cancelled = accepted(
-                cancel_series(context, CancelSeries(booking_id=booking_id, scope=scope, notify=notify))
-            )
-            done = f"Cancelled {forms.dates_in(cancelled)}."
-        return f"{done} {telling.told(page, context, cancelled)}"
-
-    return apply(page, booking_id, cancel_in_scope)
+    try:
+        with forms.in_plain_words(), page.backend.writing(page.actor) as context:
+            leave_time_to_undo(context)
+            booking = _booking(context, booking_id)
+            cancelled, done = _cancel_in_scope(context, booking, form)
+            notice, query = f"{done} {telling.told(page, context, cancelled)}", undo.query_for(page, context, cancelled)
+    except FormProblem as problem:
+        return _show(page, booking_id, problem.status, **problem.values)
+    return page.redirect(forms.day_url(page, booking.start_at, **query), notice)
 
 
 @router.post("/bookings/{booking_id}/decision")
@@ -161,11 +137,26 @@ def _booking(context: ToolContext, booking_id: str) -> Booking:
     return booking
 
 
+def _cancel_in_scope(context: ToolContext, booking: Booking, form: FormData) -> tuple[list[Booking], str]:
+    notify = "notify" in form
+    if field(form, "scope") == "part":
+        cancelled = accepted(cancel_booking(context, CancelBooking(booking_id=booking.id, notify=notify)))
+        service = context.business.service_name(booking.service)
+        return cancelled, f"{service} is cancelled, and the rest of the visit stands."
+    if (scope := forms.read_scope(form)) == "one":
+        others = tuple(part.id for part in visit_of(context, booking) if part is not booking)
+        asked = CancelBooking(booking_id=booking.id, along_with=others, notify=notify)
+        return accepted(cancel_booking(context, asked)), "Cancelled."
+    cancelled = accepted(cancel_series(context, CancelSeries(booking_id=booking.id, scope=scope, notify=notify)))
+    return cancelled, f"Cancelled {forms.dates_in(cancelled)}."
+
+
 def _change_one(
     page: Page, context: ToolContext, booking: Booking, asked: ChangeBooking, form: FormData
 ) -> tuple[str, dict[str, str]]:
     """The notice, and what the calendar needs to offer an undo."""
     before = Booking(**booking.model_dump())
+    leave_time_to_undo(context)
     try:
         changed = _past_warnings(context, form, visits.change_booking, asked)
     except FormProblem as problem:
@@ -178,17 +169,15 @@ def _change_one(
         words.append("The rest of the visit moved with it.")
     if booking.series_id:
         words.append("The series' other dates stay as they are.")
-    undo = {"changed": ",".join(f"{each.id}.{each.revision}" for each in changed)}
-    if telling.is_being_told(page, context, changed):
-        undo["telling"] = "yes"
+    query = undo.query_for(page, context, changed)
     is_only_length = (booking.start_at, booking.staff, booking.service) == (
         before.start_at,
         before.staff,
         before.service,
     )
-    if is_only_length and len(changed) == 1 and "telling" not in undo:
-        return " ".join([*words, "No text is sent about a length."]), undo
-    return " ".join([*words, telling.told(page, context, changed)]), undo
+    if is_only_length and len(changed) == 1 and "telling" not in query:
+        return " ".join([*words, "No text is sent about a length."]), query
+    return " ".join([*words, telling.told(page, context, changed)]), query
 
 
 def _past_warnings(
@@ -265,6 +254,7 @@ def _show(page: Page, booking_id: str, status: int = 200, **values: Any) -> Resp
             "series": in_scope(context, booking, "all") if booking.series_id else [],
             "kept": context.work.session.get(KeptTime, booking.id),
             "may_cancel": may_want_to_cancel(context.work, [part.id for part in visit]),
+            "cancellation": undo.name_of(cancellation_of(context, booking)),
             "history": telling.history_of(context, booking),
         }
     usual = {"scopes": forms.SCOPES, "lengths": _lengths(booking), "colours": colours(page.business)}

@@ -4,14 +4,13 @@ from datetime import timedelta
 
 from fastapi import APIRouter
 from fastapi.responses import Response
-from sqlmodel import col, select
 
-from calendar_core.tables import Booking
 from receptionist.store.booking_search import search_bookings
 from receptionist.store.calendar_states import states
 from receptionist.tools.displacement import count_unsettled
-from receptionist.tools.visits import UNDO_WINDOW
-from receptionist.web.pages.calendar_forms import FormProblem, read_changed, read_day
+from receptionist.tools.undo import UNDO_WINDOW
+from receptionist.web.pages import undo
+from receptionist.web.pages.calendar_forms import FormProblem, read_day
 from receptionist.web.pages.calendar_telling import NOT_TOLD
 from receptionist.web.pages.day_sheet import colours, sheet_of
 from receptionist.web.pages.shell import PageDep, PageError
@@ -23,10 +22,7 @@ _LONGEST_SEARCH = 100
 
 @router.get("/")
 @router.get("/calendar")
-def calendar(
-    page: PageDep, day: str = "", view: str = "day", staff: str = "", changed: str = "", telling: str = ""
-) -> Response:
-    """`changed` is the change that led here, which can be undone, and `telling` says that its text is waiting."""
+def calendar(page: PageDep, day: str = "", view: str = "day", staff: str = "") -> Response:
     if staff and not page.business.member(staff):
         raise PageError(404, "There is no such staff member.")
     view, length = ("week", 7) if view == "week" else ("day", 1)
@@ -38,16 +34,15 @@ def calendar(
         except FormProblem as problem:
             raise PageError(422, str(problem)) from None
         first = shown - timedelta(days=shown.weekday() if view == "week" else 0)
-        undoable = select(Booking).where(col(Booking.id).in_(read_changed(changed)))
         facts = {
             "sheet": sheet_of(context, first, length, staff),
             "stale": [each for each in states(work, page.business) if each.is_stale and staff in ("", each.staff_id)],
             "unsettled": count_unsettled(work),
-            "undoable": work.session.exec(undoable).all() if changed else [],
+            **undo.offer(page, context),
         }
     where = {"day": shown, "today": today, "view": view, "staff": staff, "step": timedelta(days=length)}
-    undo = {"changed": changed, "telling": telling, "undo_seconds": UNDO_WINDOW.seconds, "not_told": NOT_TOLD}
-    return page.render("calendar/index.html", 200, colours=colours(page.business), **facts | where | undo)
+    usual = {"colours": colours(page.business), "undo_seconds": UNDO_WINDOW.seconds, "not_told": NOT_TOLD}
+    return page.render("calendar/index.html", 200, **usual | facts | where)
 
 
 @router.get("/search")

@@ -1,7 +1,6 @@
 """What the booking and block forms share: reading dates and repeats, and tying a yes to its warning."""
 
 import hashlib
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import date, datetime, time
@@ -33,10 +32,8 @@ REPEATS = {
     "FREQ=MONTHLY": "Every month, on this date",
 }
 SCOPES: dict[Scope, str] = {"one": "Only this date", "following": "This and later dates", "all": "All coming dates"}
-_CHANGED = re.compile(r"([0-9A-Za-z]{1,64})\.([0-9]{1,9})")
 _CURES = {
     "minutes": "Choose a length from 5 to 720 minutes.",
-    "revisions": "There is no change to undo.",
     "name": "Enter a name of up to 100 characters.",
     "title": "Give a reason in words, of up to 100 characters.",
     "email": "That email address is not complete.",
@@ -148,13 +145,7 @@ def read_change(business: Business, booking: Booking, form: FormData) -> ChangeB
         usual_length=minutes == "usual",
         alone="alone" in form,
         notify="notify" in form,
-        undoable=True,
     )
-
-
-def read_changed(text: str) -> dict[str, int]:
-    """Bookings and their revisions, as an undo names them."""
-    return {booking_id: int(revision) for booking_id, revision in _CHANGED.findall(text[:1000])}
 
 
 def read_rule(form: FormData) -> str | None:

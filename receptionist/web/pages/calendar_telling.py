@@ -20,11 +20,12 @@ from receptionist.web.pages.rendering import short_day
 from receptionist.web.pages.shell import Page
 
 NOT_TOLD = "was not told"
-_MAY_TELL = ("Booked", "Moved", "MoveDeclined", "Cancelled", "Approved", "Declined", "Settled")
+_MAY_TELL = ("Booked", "Restored", "Moved", "MoveDeclined", "Cancelled", "Approved", "Declined", "Settled")
 _WAYS = {"voice": "by phone", "sms": "by text", "chat": "in a chat", "link": "on their own page", "online": "online"}
 _PROGRAMS = {"api": "the API", "assistant": "staff, through the assistant", "import": "an import"}
 _PLAIN = {
     "Acknowledged": "Confirmed that they are coming",
+    "Restored": "Cancellation undone",
     "Noted": "Notes changed",
     "completed": "Marked as completed",
     "no_show": "Marked as a no-show",
@@ -154,6 +155,8 @@ def _what(context: ToolContext, event: EventRecord, old: _Place, new: _Place) ->
     staff, service = business.staff_name, business.service_name
     if event.kind == "Booked":
         return [f"Booked: {service(new.service)} with {staff(new.staff)}, {when_in_words(context, new.start)}"]
+    if event.kind == "Settled" and event.data.get("is_undo"):
+        return ["The last step was undone"]
     if "old_start" not in event.data:
         key = event.data.get("status") or event.data.get("displacement") or event.kind
         return [_PLAIN.get(key) or re.sub("(?<=[a-z])(?=[A-Z])", " ", event.kind).capitalize()]

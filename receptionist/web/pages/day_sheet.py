@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
 from functools import cache
-from itertools import chain
+from itertools import chain, cycle
 
 from sqlalchemy import select as select_columns
 from sqlmodel import col, select
@@ -14,6 +14,7 @@ from calendar_core.rules import LONGEST_CLAIM, Period, Shift
 from calendar_core.tables import Block, Booking, Span
 from receptionist.business import Business
 from receptionist.business.calendars import KIND_NAMES
+from receptionist.business.parts import COLORS
 from receptionist.business.variants import base_of
 from receptionist.language.en.spoken import written_time
 from receptionist.store import people
@@ -24,9 +25,9 @@ from receptionist.store.waitlist_tables import WaitlistEntry, WaitlistOffer
 from receptionist.tools.blocks import blocks_in
 from receptionist.tools.context import ToolContext
 from receptionist.tools.reminders import may_want_to_cancel
+from receptionist.web.forms.revisions import revision_of
 
 _DAY = 24 * 60
-_COLOURS = 10  # as many as calendar.css has
 _SIDE_BY_SIDE = 3  # staff whom a week can show hour by hour
 _OFF_DUTY_SHOWN = 4  # a larger team's day leaves out those who are off
 _STATUS_TAGS = {"requested": "To approve", "completed": "Completed", "no_show": "No-show"}
@@ -51,11 +52,11 @@ class Entry:
     clean_up: int = 0
     travel: int = 0
     gap: tuple[int, int] | None = None  # minutes from the start, and its length
-    colour: int | None = None
+    colour: str | None = None
     tag: str = ""
     is_unsettled: bool = False
-    revision: int | None = None  # of one that can be dragged
-    visit: str | None = None
+    revision: int | str | None = None  # of one that can be dragged
+    visit: str | None = None  # shared by those that move together
     repeats: bool = False
     phone: str | None = None
     notes: str = ""
@@ -151,9 +152,11 @@ def sheet_of(context: ToolContext, first_day: date, length: int, staff: str = ""
     return Sheet(days, first, last, wall.hour * 60 + wall.minute, is_roster, off_duty)
 
 
-def colours(business: Business) -> dict[str, int]:
-    """By service, in the order of the business's list."""
-    return {service.id: number % _COLOURS + 1 for number, service in enumerate(business.services)}
+def colours(business: Business) -> dict[str, str]:
+    """By service. Those for which the owner chose none share out, in the list's order, the colours that are left."""
+    chosen = {service.color for service in business.services}
+    left = cycle([each for each in COLORS if each not in chosen] or COLORS)
+    return {service.id: service.color or next(left) for service in business.services}
 
 
 @cache
@@ -203,10 +206,9 @@ def _by_day(
     for day in (each for each in dates if first <= each <= last and (each < last or entry.end)):
         minutes = entry.start if day == first else 0, entry.end if day == last else _DAY
         clean_up = entry.clean_up if day == last else 0
-        yield (
-            day,
-            replace(entry, start=minutes[0], end=minutes[1], clean_up=clean_up, travel=0, gap=None, revision=None),
-        )
+        revision = entry.revision if entry.kind == "block" and not entry.end and (last - first).days == 1 else None
+        piece = replace(entry, start=minutes[0], end=minutes[1], clean_up=clean_up, travel=0, gap=None)
+        yield day, replace(piece, revision=revision)
 
 
 def _bookings(context: ToolContext, period: Period, staff: str) -> Iterator[tuple[datetime, datetime, Entry]]:
@@ -234,7 +236,7 @@ def _bookings(context: ToolContext, period: Period, staff: str) -> Iterator[tupl
             clean_up=row.buffer_minutes * holds_time,
             gap=(row.gap_after_minutes, row.gap_minutes) if row.gap_minutes and holds_time else None,
             travel=row.travel_minutes * holds_time,
-            colour=colour.get(base_of(row.service), 0),
+            colour=colour.get(base_of(row.service), "grey"),
             tag="May cancel: ring" if row.id in doubtful else tag or ("Coming" if row.acknowledged_at else ""),
             is_unsettled=row.displacement in _DISPLACEMENT_TAGS or row.id in doubtful,
             revision=row.revision if row.status in ("requested", "confirmed") else None,
@@ -269,7 +271,7 @@ def _sessions(context: ToolContext, period: Period) -> Iterator[tuple[datetime, 
             f"{booked} of {session.seats} seats",
             url,
             clean_up=session.shape.buffer_minutes,
-            colour=colour.get(session.service, 0),
+            colour=colour.get(session.service, "grey"),
             tag=next((tag for tag, holds in tags.items() if holds), "Full" if booked >= session.seats else ""),
             is_unsettled=is_hindered,
             roll=", ".join(each.name + f" +{each.seats - 1}" * (each.seats > 1) for each in roll),
@@ -285,7 +287,10 @@ def _blocks(context: ToolContext, period: Period) -> Iterator[tuple[datetime, da
 
 def _block_entry(business: Business, block: Block) -> Entry:
     if block.source == "staff":
-        return Entry("block", block.resource, block.title or "Blocked", "", f"/blocks/{block.id}")
+        entry = Entry("block", block.resource, block.title or "Blocked", "", f"/blocks/{block.id}")
+        if block.resource in business.rules.staff:
+            entry.revision, entry.visit = revision_of(block), block.series_id
+        return entry
     _, calendar = business.outside_calendars.get(block.source, (None, None))
     origin = KIND_NAMES[calendar.kind] if calendar else "Outside calendar"
     return Entry("outside", block.resource, "Busy", origin, f"/calendars#calendar-{block.source}")

@@ -40,6 +40,8 @@ def add(page: OwnerPageDep, kind: str, posted: FormDep) -> Response:
     member = page.business.member(field(posted, "staff"))
     if member is None:
         return _render_form(page, kind, posted, ["Choose whose calendar it is."])
+    if empty := [entry.label for entry in form.entries if entry.required and not field(posted, entry.key)]:
+        return _render_form(page, kind, posted, [f"{label}: fill this in" for label in empty])
     table: dict[str, Any] = {"kind": kind}
     for entry in form.entries:
         if (typed := field(posted, entry.key)) or entry.kind == "tick":

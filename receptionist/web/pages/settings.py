@@ -20,6 +20,7 @@ from receptionist.tools.context import Refused
 from receptionist.web.forms.revisions import Stale
 from receptionist.web.pages import settings_fields as fields
 from receptionist.web.pages import settings_forms as forms
+from receptionist.web.pages.day_sheet import colours
 from receptionist.web.pages.rendering import templates
 from receptionist.web.pages.settings_fields import Table, Typed
 from receptionist.web.pages.shell import FormDep, OwnerPageDep, Page, PageError
@@ -77,7 +78,8 @@ def show_section(page: OwnerPageDep, section: str) -> Response:
     if form and form.item:
         items = getattr(page.business, section)
         rows = [fields.shown(form.controls, table) for table in page.business.as_document().get(section, ())]
-        return page.render("settings/list.html", section=section, form=form, items=items, rows=rows)
+        values = {"section": section, "form": form, "items": items, "rows": rows, "colours": colours(page.business)}
+        return page.render("settings/list.html", 200, **values)
     return show_item(page, section, "")
 
 

@@ -63,6 +63,7 @@ WORDS: dict[str, dict[str, Words]] = {
         "name": Words("Name"),
         "minutes": Words("Length in minutes", "Existing bookings keep their length."),
         "price": Words("Price", "Read out as written, such as “from $40”."),
+        "color": Words("Color on the calendar", kind="swatches", choices={"": "Automatic"}),
         "aliases": _ALIASES,
         "description": Words("Description", "What it is for. It helps to match a caller who describes a need."),
         "needs": Words("It needs", "One of each is reserved for every new booking.", ids_of="resources"),

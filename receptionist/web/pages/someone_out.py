@@ -14,9 +14,11 @@ from receptionist.tools.bookings import CancelBooking, cancel_booking
 from receptionist.tools.context import Refused, ToolContext
 from receptionist.tools.displacement import Settle, settle
 from receptionist.tools.rebooking import Case, Moves
+from receptionist.tools.undo import UNDO_WINDOW, last_change, leave_time_to_undo
 from receptionist.tools.visits import PlaceParts, Placing, place_parts
 from receptionist.web.forms.revisions import Stale
 from receptionist.web.pages import calendar_telling as telling
+from receptionist.web.pages import undo
 from receptionist.web.pages.calendar_forms import FormProblem, in_plain_words
 from receptionist.web.pages.day_sheet import colours
 from receptionist.web.pages.shell import FormDep, Page, PageDep, field
@@ -41,6 +43,8 @@ def show(page: PageDep, done: str = "") -> Response:
             "cases": [(case, telling.reach_of(page, context, case.displaced[0])) for case in cases],
             "more": len(marked) - sum(len(case.displaced) for case in cases),
             "done": [(booking, telling.reach_of(page, context, booking)) for booking in settled],
+            "undo_seconds": UNDO_WINDOW.seconds,
+            **undo.offer(page, context),
         }
     usual = {"colours": colours(page.business), "choice_of": _choice_of, "has_links": page.backend.settings.public_url}
     return page.render("calendar/out.html", 200, today=page.business.rules.local_date(work.now), **usual | facts)
@@ -52,11 +56,13 @@ def settle_all(page: PageDep, form: FormDep) -> Response:
     try:
         with in_plain_words(), page.backend.writing(page.actor) as context:
             context.diary.begin_write()
+            leave_time_to_undo(context)
             done = [_settle(context, case, choice) for case, choice in _chosen(context, form)]
             notice = _summary(page, context, done)
+            changed = undo.name_of(last_change(context, [each for _, bookings in done for each in bookings]))
     except FormProblem as problem:
         raise Stale(f"{problem} Nothing was changed.") from None
-    return page.redirect(f"/out?done={','.join(bookings[0].id for _, bookings in done)}", notice)
+    return page.redirect(f"/out?done={','.join(bookings[0].id for _, bookings in done)}&changed={changed}", notice)
 
 
 def _choice_of(moves: Moves) -> str:

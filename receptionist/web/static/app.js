@@ -74,6 +74,16 @@ document.addEventListener("submit", (event) => {
 document.addEventListener("input", ({ target }) => {
   if (target.form?.getAttribute("method") === "post") target.form.dataset.typed = "";
 });
+// The second half of a double click would press whatever the first has put under the pointer, or undo its toggle.
+document.addEventListener(
+  "click",
+  (event) => {
+    if (event.detail < 2 || event.target.closest("input, textarea, select, label, .joined")) return;
+    event.preventDefault();
+    event.stopPropagation();
+  },
+  true,
+);
 // Somebody who goes back to a form means to send a new one.
 addEventListener("pageshow", ({ persisted }) => {
   if (persisted) for (const key of document.querySelectorAll("[name=request_key]")) key.value = newRequestKey();

@@ -34,14 +34,14 @@ function complain(words) {
 /** An undo is offered once, so its part of the address is not kept. */
 function keepAddress(address) {
   const url = new URL(address);
-  for (const name of ["changed", "telling"]) url.searchParams.delete(name);
+  for (const name of ["changed", "telling", "block", "was"]) url.searchParams.delete(name);
   history.replaceState(null, "", url);
 }
 
 function showCalendar(page, address) {
   drawer.close();
   const focused = document.activeElement.closest("#calendar [href]")?.getAttribute("href");
-  const known = new Set([...scroller.querySelectorAll(".booking[data-revision]")].map(identity));
+  const known = new Set([...scroller.querySelectorAll(".event[data-revision]")].map(identity));
   const wasOnToast = toasts.contains(document.activeElement);
   const isSameView = page.querySelector("h1").textContent === document.querySelector("h1").textContent;
   for (const id of ["toolbar", "warnings", "calendar", "legend", "toasts", "inbox-count"]) {
@@ -50,7 +50,7 @@ function showCalendar(page, address) {
   keepAddress(address);
   layOut();
   timeTheToast();
-  const changed = [...scroller.querySelectorAll(".booking[data-revision]")].find(
+  const changed = [...scroller.querySelectorAll(".event[data-revision]")].find(
     (entry) => !known.has(identity(entry)),
   );
   if (isSameView) changed?.scrollIntoView({ block: "nearest", inline: "nearest" });
@@ -168,9 +168,9 @@ document.addEventListener("click", (event) => {
   else if (target.id === "print") print();
   else if (target.matches(".pick-day input")) target.showPicker?.();
 });
-// A stray press beside the drawer must not lose what has been typed.
-drawer.addEventListener("pointerdown", ({ target, clientX }) => {
-  const isBeside = target === drawer && clientX < drawer.getBoundingClientRect().left;
+// A stray press beside the drawer must not lose what has been typed, nor a double click close what it opened.
+drawer.addEventListener("mousedown", ({ target, clientX, detail }) => {
+  const isBeside = target === drawer && detail < 2 && clientX < drawer.getBoundingClientRect().left;
   if (isBeside && !inside.querySelector("form[data-typed]")) drawer.close();
 });
 drawer.addEventListener("close", () => {
@@ -205,7 +205,7 @@ setInterval(() => document.hidden || refresh().catch(() => {}), 60_000);
 allowDragging(saveDrag);
 layOut();
 timeTheToast();
-if (new URL(location).searchParams.has("changed")) keepAddress(location.href);
+if (/[?&](changed|block)=/.test(location.search)) keepAddress(location.href);
 const today = scroller.querySelector("[aria-current=date]")?.closest(".day, th");
 if (today) scroller.scrollLeft = today.offsetLeft - scroller.querySelector(".ruler, thead td").offsetWidth;
 scroller.scrollTop = (scroller.querySelector(".now")?.offsetTop ?? 0) - scroller.clientHeight / 4;

@@ -1,4 +1,4 @@
-// Moving, handing over and resizing a booking with a mouse, a finger or the keyboard. All three steer one `Lift`.
+// Moving, handing over and resizing a booking or a block with a mouse, a finger or the keyboard. Each steers a `Lift`.
 
 import { asField, claims, columnAt, columns, hours, inWords, minuteAt, place, scroller } from "./calendar_grid.js";
 
@@ -9,12 +9,14 @@ const LENGTH_STEP = 5;
 const clamp = (value, least, most) => Math.max(least, Math.min(most, value));
 const announce = (words) => (document.getElementById("announcer").textContent = words);
 
-/** A booking in the air: it stays in its place, faded, while a ghost shows where it would land. */
+/** An entry in the air: it stays in its place, faded, while a ghost shows where it would land. */
 class Lift {
   constructor(entry) {
     this.entry = entry;
     this.from = { column: entry.closest(".column"), start: +entry.dataset.start, end: +entry.dataset.end };
-    // The other parts of its visit keep their people, and move by as much.
+    this.isBlock = entry.matches(".is-block");
+    this.keepsItsHours = this.from.start === 0 || this.from.end === 24 * 60; // they are not all on the grid
+    // The other parts of its visit, or of its meeting, keep their people, and move by as much.
     const { visit } = entry.dataset;
     const parts = visit && hours() ? [...scroller.querySelectorAll(`[data-visit="${visit}"][data-revision]`)] : [];
     const isSameDay = (part) => part.closest(".column").dataset.day === this.from.column.dataset.day;
@@ -33,21 +35,21 @@ class Lift {
   to(change) {
     const { column, start, end } = (this.at = { ...this.at, ...change });
     const shift = start - this.from.start;
-    const takesTheRest = shift || column.dataset.day !== this.from.column.dataset.day;
+    const takesTheRest = this.isBlock || shift || column.dataset.day !== this.from.column.dataset.day;
     this.parts.forEach((part, index) => {
       const ghost = this.ghosts[index];
       const sameStaff = (each) => each.dataset.staff === part.closest(".column").dataset.staff;
       const target = index
         ? columns().find((each) => each.dataset.day === column.dataset.day && sameStaff(each))
         : column;
-      const [from, until] = index ? [+part.dataset.start + shift, +part.dataset.end + shift] : [start, end];
+      const [from, until] = index && !this.isBlock ? [+part.dataset.start + shift, +part.dataset.end + shift] : [start, end];
       part.classList.toggle("lifted", Boolean(!index || takesTheRest));
       if (!target || (index && !takesTheRest)) return ghost.remove();
       if (ghost.parentNode !== target) target.append(ghost);
       if (hours()) place(ghost, from, until);
       ghost.classList.toggle("clashes", this.clashes(target, claims(part, from, until)));
     });
-    this.ghosts[0].dataset.label = `${inWords(start)} – ${inWords(end)}`;
+    this.ghosts[0].dataset.label = end - start === 24 * 60 ? "All day" : `${inWords(start)} – ${inWords(end)}`;
     this.ghosts[0].classList.toggle("at-the-top", Boolean(hours()) && start < hours().first + 15);
   }
 
@@ -62,12 +64,15 @@ class Lift {
   }
 
   startAt(minute) {
+    if (this.keepsItsHours) return;
     const length = this.at.end - this.at.start;
-    const start = clamp(minute, hours().first, hours().last - Math.min(length, hours().step));
+    const latest = Math.min(hours().last - Math.min(length, hours().step), this.isBlock ? 24 * 60 - length : Infinity);
+    const start = clamp(minute, hours().first, latest);
     this.to({ start, end: start + length });
   }
 
   endAt(minute) {
+    if (this.keepsItsHours) return;
     this.to({ end: clamp(minute, this.at.start + LENGTH_STEP, Math.min(hours().last, this.at.start + 720)) });
   }
 
@@ -78,12 +83,13 @@ class Lift {
     return `${day}, ${inWords(start)} to ${inWords(end)}, with ${column.dataset.name}.${warning}`;
   }
 
-  /** What the booking's form would send, or null if nothing has changed. */
+  /** What the entry's own form would send, or null if nothing has changed. */
   fields() {
     const { column, start, end } = this.at;
     const isResized = end - start !== this.from.end - this.from.start;
     if (column === this.from.column && start === this.from.start && !isResized) return null;
     const where = { day: column.dataset.day, time: asField(start), staff: column.dataset.staff ?? "" };
+    if (this.isBlock) return { ...where, end: asField(end % (24 * 60)), revision: this.entry.dataset.revision };
     return { ...where, minutes: isResized ? end - start : "", seen: this.entry.dataset.revision, notify: "on" };
   }
 
