@@ -15,7 +15,7 @@ from typing import Any
 import tomli_w
 
 from receptionist.simulator import Carrier, ServerProcess
-from receptionist.store.calendar_tables import CalendarSync
+from receptionist.store.outside_calendars import CalendarSync
 
 
 class _Publisher(ThreadingHTTPServer):

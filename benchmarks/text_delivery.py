@@ -27,7 +27,8 @@ from calendar_core.tables import Booking
 from receptionist.clock import system_clock
 from receptionist.simulator import Carrier, Message, Outage, ServerProcess
 from receptionist.store.database import Database
-from receptionist.store.tables import InboxItem, OutboxRow
+from receptionist.store.outbox import OutboxRow
+from receptionist.store.tables import InboxItem
 
 CONFIRMED_SHARE = 0.99
 LATENCY_P95_SECONDS = 1

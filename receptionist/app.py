@@ -21,7 +21,6 @@ from receptionist.call.capacity import StreamPlaces
 from receptionist.call.patience import THREADS
 from receptionist.clock import Clock, clock_starting_at, system_clock
 from receptionist.conversations import Conversations
-from receptionist.conversations.dialling import Dialling
 from receptionist.extras import require_extra
 from receptionist.first_run import LARGER_SETUP_BODIES, add_first_run
 from receptionist.going_live.identity import identity_routes
@@ -51,9 +50,10 @@ from receptionist.settings import Settings
 from receptionist.speech import Speech, load_speech
 from receptionist.store.backups import backup_folder
 from receptionist.store.business_versions import CurrentBusiness
-from receptionist.store.calendar_states import NOT_MIRRORS
 from receptionist.store.database import Database
+from receptionist.store.dialling import Dialling
 from receptionist.store.erased_ids import ERASURE
+from receptionist.store.outside_calendars import NOT_MIRRORS
 from receptionist.store.schema import migrate
 from receptionist.telephony.draining import LiveCalls
 from receptionist.telephony.twilio import twilio_routes

@@ -10,7 +10,7 @@ from receptionist.business.variants import Key
 from receptionist.events import Moved
 from receptionist.language.meaning import Asked, Details, Meaning
 from receptionist.store import people
-from receptionist.store.request_tables import KeptTime
+from receptionist.store.tables import KeptTime
 from receptionist.tools.access import own_bookings
 from receptionist.tools.context import Refused
 from receptionist.tools.proposals import accept

@@ -13,8 +13,8 @@ from receptionist.jobs.calendars.refreshing import refresh_now
 from receptionist.notifications.letters import written_when
 from receptionist.outside_calendars.checking import check_calendars
 from receptionist.settings import Settings, load_settings
-from receptionist.store.calendar_states import CalendarState, states, stored_grants
 from receptionist.store.database import Database
+from receptionist.store.outside_calendars import CalendarState, states, stored_grants
 from receptionist.tools.business_file import business_at_next_start
 
 Line = tuple[bool, str]  # whether all is well, and what to say

@@ -7,7 +7,7 @@ from itertools import islice
 from sqlmodel import col, select
 
 from receptionist.store.database import UnitOfWork
-from receptionist.store.delivery_tables import Delivery
+from receptionist.store.outbox import Delivery
 from receptionist.store.tables import Conversation, TurnRecord
 
 _QUOTATION = re.compile(

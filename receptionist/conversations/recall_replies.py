@@ -7,9 +7,9 @@ from receptionist.agent.scene import Scene
 from receptionist.agent.state import BookTask, Search
 from receptionist.business.variants import Key
 from receptionist.language.meaning import Asked
-from receptionist.store import people
-from receptionist.store.question_tables import OpenQuestion
-from receptionist.tools import open_questions, recalls
+from receptionist.store import open_questions, people
+from receptionist.store.open_questions import OpenQuestion
+from receptionist.tools import recalls
 
 
 def answer(scene: Scene, question: OpenQuestion, accepted: bool) -> Reply:

@@ -5,9 +5,9 @@ from receptionist.agent.reply import Phrase, Reply, phrase
 from receptionist.agent.scene import Scene
 from receptionist.agent.state import Option
 from receptionist.language.meaning import Asked
-from receptionist.store import people
-from receptionist.store.question_tables import OpenQuestion
-from receptionist.tools import open_questions, reminders
+from receptionist.store import open_questions, people
+from receptionist.store.open_questions import OpenQuestion
+from receptionist.tools import reminders
 
 
 def confirm(scene: Scene, question: OpenQuestion) -> Phrase:

@@ -17,10 +17,11 @@ from receptionist.conversations.turn import Turn
 from receptionist.conversations.turns import TurnTaker, state_for
 from receptionist.language.meaning import Asked
 from receptionist.language.phrasing import Words, words_of
+from receptionist.store import open_questions
 from receptionist.store.database import UnitOfWork
-from receptionist.store.question_tables import OpenQuestion
+from receptionist.store.open_questions import OpenQuestion
 from receptionist.store.tables import Conversation
-from receptionist.tools import open_questions, waitlist
+from receptionist.tools import waitlist
 from receptionist.tools.alerting import URGENT, answer_alert
 from receptionist.tools.context import ToolContext
 from receptionist.tools.recalls import RECALL

@@ -7,8 +7,7 @@ from receptionist.business import Business
 from receptionist.notifications.texts import text_of
 from receptionist.store import people
 from receptionist.store.database import Database
-from receptionist.store.delivery_tables import Delivery
-from receptionist.store.tables import OutboxRow
+from receptionist.store.outbox import Delivery, OutboxRow
 from receptionist.tools.deliveries import REPLY
 
 LONGEST_TEXT = 1600

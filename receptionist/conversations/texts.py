@@ -14,12 +14,12 @@ from receptionist.language.en import text_replies
 from receptionist.language.meaning import Danger
 from receptionist.language.text_replies import TextReplies
 from receptionist.notifications.sms import Received
-from receptionist.store import limits, people
+from receptionist.store import limits, open_questions, people
 from receptionist.store.database import Database, UnitOfWork
-from receptionist.store.question_tables import OpenQuestion
+from receptionist.store.open_questions import OpenQuestion
 from receptionist.store.tables import Conversation, InboxItem, PhoneLine, TurnRecord
-from receptionist.store.waitlist_tables import WaitlistOffer
-from receptionist.tools import deliveries, inbox, notifying, open_questions, reminders, text_budgets
+from receptionist.store.waitlist import WaitlistOffer
+from receptionist.tools import deliveries, inbox, notifying, reminders, text_budgets
 from receptionist.tools.card_numbers import without_cards
 from receptionist.tools.recalls import RECALL
 

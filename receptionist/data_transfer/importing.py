@@ -16,7 +16,7 @@ from receptionist.data_transfer.files import SheetError
 from receptionist.data_transfer.planning import Line, Plan, counted
 from receptionist.events import BlocksChanged
 from receptionist.store.database import Database
-from receptionist.store.import_tables import ImportedRecord, ImportRun
+from receptionist.store.tables import ImportedRecord, ImportRun
 from receptionist.tools.business import SaveBusiness, save_business
 from receptionist.tools.context import Actor, Refused, ToolContext
 from receptionist.tools.import_undoing import take_back

@@ -15,10 +15,8 @@ from calendar_core.tables import Booking, new_id
 from receptionist.business import Business
 from receptionist.data_transfer.matching import key_of
 from receptionist.data_transfer.pacing import paced
-from receptionist.store.customer_tables import FormerDetails
 from receptionist.store.database import Database
-from receptionist.store.import_tables import ImportedRecord
-from receptionist.store.tables import Customer, EventRecord
+from receptionist.store.tables import Customer, EventRecord, FormerDetails, ImportedRecord
 from receptionist.tools.customers import CustomerDetails
 from receptionist.tools.importing import ImportBooking, Person
 

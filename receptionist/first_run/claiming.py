@@ -10,7 +10,7 @@ from starlette.websockets import WebSocketClose
 
 from receptionist.store import accounts, tokens
 from receptionist.store.database import Database
-from receptionist.store.tables import Token
+from receptionist.store.tokens import Token
 from receptionist.web.backend import Backend, BackendDep
 from receptionist.web.pages.rendering import html
 from receptionist.web.pages.session import SESSION_COOKIE, current_user, set_cookie

@@ -13,8 +13,7 @@ from receptionist.business.examples import KINDS
 from receptionist.business.parts import Service, StaffMember
 from receptionist.business.values import zone_names
 from receptionist.first_run.progress import DRAFT_STEPS, STEPS_BY_KIND, Entry, Progress, country_of
-from receptionist.store.business_drafts import store_draft, stored_draft
-from receptionist.store.business_tables import BusinessDraft
+from receptionist.store.business_versions import BusinessDraft, store_draft, stored_draft
 from receptionist.tools.business import SaveBusiness, save_business
 from receptionist.web.forms.revisions import Stale
 from receptionist.web.pages import settings_fields as fields

@@ -17,7 +17,7 @@ from receptionist.going_live.examination import examine
 from receptionist.going_live.findings import Finding, GoingLiveError
 from receptionist.settings import Settings
 from receptionist.store import tokens
-from receptionist.store.business_drafts import stored_draft
+from receptionist.store.business_versions import stored_draft
 from receptionist.web.forms.revisions import Stale
 from receptionist.web.pages.settings_fields import Typed, typed_in
 from receptionist.web.pages.settings_words import WORDS

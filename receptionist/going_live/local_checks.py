@@ -25,7 +25,7 @@ from receptionist.speech import SpeechError
 from receptionist.speech.engines import Hint
 from receptionist.speech.local_models import local_models
 from receptionist.speech.piper_voice import PiperVoice, voice_files
-from receptionist.store import revisions
+from receptionist.store import schema_versions
 from receptionist.store.accounts import all_accounts
 from receptionist.store.database import Database, DatabaseError, sqlite_file_of
 from receptionist.tools import account_faults
@@ -75,13 +75,13 @@ def check_database(database: Database | None) -> Iterator[Finding]:
         return
     with database.read() as work:
         connection = work.session.connection()
-        current = revisions.current(connection)
+        current = schema_versions.current(connection)
         if current is None:
             yield not_made
             return
-        if current not in revisions.known():
+        if current not in schema_versions.known():
             raise GoingLiveError("It was written by a newer release.", "Upgrade, or restore an older backup.")
-        is_current = current == revisions.head()
+        is_current = current == schema_versions.head()
         if is_current:
             yield ok(f"{'PostgreSQL' if database.is_postgres else 'SQLite'} has this release's tables.")
         else:

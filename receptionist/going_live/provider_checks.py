@@ -15,8 +15,8 @@ from receptionist.settings import Settings
 from receptionist.speech.codec import SAMPLE_RATE
 from receptionist.speech.engines import Hint
 from receptionist.speech.hosted import hosted_recogniser, hosted_voice
-from receptionist.store.calendar_states import stored_grants
 from receptionist.store.database import Database
+from receptionist.store.outside_calendars import stored_grants
 
 
 def check_hosted_speech(settings: Settings) -> Iterator[Finding]:

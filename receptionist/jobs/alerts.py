@@ -12,7 +12,8 @@ from receptionist.jobs.staff_notices import StaffNotice, queue_for_staff
 from receptionist.jobs.worker import Outcome
 from receptionist.notifications.letters import what_and_who, written_when
 from receptionist.store.database import UnitOfWork
-from receptionist.store.tables import Conversation, InboxItem, OutboxRow
+from receptionist.store.outbox import OutboxRow
+from receptionist.store.tables import Conversation, InboxItem
 from receptionist.tools import alerting
 from receptionist.tools.alerting import is_urgent
 

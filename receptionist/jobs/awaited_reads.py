@@ -10,9 +10,9 @@ from calendar_core.class_rows import holder_of
 from calendar_core.tables import Block, Booking, Span
 from receptionist.business import Business
 from receptionist.jobs.worker import Outcome
-from receptionist.store.calendar_states import unread_staff
 from receptionist.store.database import Database, UnitOfWork
-from receptionist.store.tables import OutboxRow
+from receptionist.store.outbox import OutboxRow
+from receptionist.store.outside_calendars import unread_staff
 from receptionist.tools import requests
 from receptionist.tools.context import Actor, ToolContext
 

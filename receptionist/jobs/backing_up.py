@@ -11,7 +11,8 @@ from sqlmodel import col, select
 
 from receptionist.store import backups, limits
 from receptionist.store.database import Database, DatabaseError, UnitOfWork
-from receptionist.store.tables import InboxItem, Tally
+from receptionist.store.limits import Tally
+from receptionist.store.tables import InboxItem
 from receptionist.tools import inbox
 
 log = logging.getLogger(__name__)

@@ -10,10 +10,9 @@ from calendar_core.tables import Booking
 from receptionist.business import Business
 from receptionist.jobs.worker import Outcome
 from receptionist.notifications.texts import booking_text, text_of
-from receptionist.store import links, people
+from receptionist.store import booking_links, people
 from receptionist.store.database import UnitOfWork
-from receptionist.store.delivery_tables import Delivery
-from receptionist.store.tables import OutboxRow
+from receptionist.store.outbox import Delivery, OutboxRow
 from receptionist.tools import account_faults, deliveries
 from receptionist.tools.notifying import still_to_tell
 from receptionist.tools.text_budgets import Purpose
@@ -47,7 +46,7 @@ class BookingNotices:
         first = bookings[0]
         if first.end_at <= work.now:
             return Outcome("dropped", "The appointment is over")
-        link = links.address_of(work, self.public_url, first.id)
+        link = booking_links.address_of(work, self.public_url, first.id)
         theirs = people.as_told_to(work, business, customer)
         return Text(customer.phone, booking_text(theirs, row.payload["notice"], bookings, link), first.id)
 

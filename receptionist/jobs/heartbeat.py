@@ -10,8 +10,8 @@ from sqlalchemy.exc import SQLAlchemyError
 
 from receptionist.settings import Settings
 from receptionist.store import vital_signs
-from receptionist.store.calendar_states import MIRROR
 from receptionist.store.database import Database
+from receptionist.store.outside_calendars import MIRROR
 from receptionist.tools import account_faults
 
 log = logging.getLogger(__name__)

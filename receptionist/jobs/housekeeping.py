@@ -14,8 +14,8 @@ from receptionist.settings import Settings
 from receptionist.store import erasure
 from receptionist.store.backups import backup_folder
 from receptionist.store.database import Database
+from receptionist.store.outbox import OutboxRow
 from receptionist.store.retention import clear_out
-from receptionist.store.tables import OutboxRow
 
 _MINUTE = 60
 

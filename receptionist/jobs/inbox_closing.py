@@ -27,7 +27,8 @@ from receptionist.language.meaning import Question
 from receptionist.store import outbox, people
 from receptionist.store.business_versions import stored_business
 from receptionist.store.database import Database, UnitOfWork
-from receptionist.store.tables import InboxItem, OutboxRow
+from receptionist.store.outbox import OutboxRow
+from receptionist.store.tables import InboxItem
 from receptionist.tools.inbox import close_item
 from receptionist.tools.requests import requested_with
 

@@ -10,9 +10,9 @@ from receptionist.jobs.worker import Outcome
 from receptionist.notifications.letters import booking_letter
 from receptionist.notifications.mail import Mail, MailError, send_mail
 from receptionist.settings import Settings
-from receptionist.store import links, people
+from receptionist.store import booking_links, people
 from receptionist.store.database import Database, UnitOfWork
-from receptionist.store.tables import OutboxRow
+from receptionist.store.outbox import OutboxRow
 from receptionist.store.tokens import digest
 from receptionist.tools import account_faults
 from receptionist.tools.notifying import enqueue_notice, notice_for, still_to_tell
@@ -38,7 +38,7 @@ class BookingLetters:
         if all(booking.end_at <= work.now for booking in bookings):
             return Outcome("dropped", "The appointment is over")
         bookings = [each for each in bookings if each.is_live == bookings[0].is_live]  # one may be cancelled since
-        link = links.address_of(work, self.public_url, bookings[0].id)
+        link = booking_links.address_of(work, self.public_url, bookings[0].id)
         return booking_letter(
             people.as_told_to(work, business, customer), customer.email, row.payload["notice"], bookings, link
         )

@@ -9,7 +9,7 @@ from receptionist.business import Business
 from receptionist.conversations import texts
 from receptionist.notifications.sms import Received, SmsError
 from receptionist.store.database import Database, UnitOfWork
-from receptionist.store.tables import Tally
+from receptionist.store.limits import Tally
 
 log = logging.getLogger(__name__)
 

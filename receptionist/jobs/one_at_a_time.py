@@ -6,7 +6,7 @@ from datetime import timedelta
 
 from receptionist.clock import Clock
 from receptionist.jobs.worker import Handler, Outcome
-from receptionist.store.tables import OutboxRow
+from receptionist.store.outbox import OutboxRow
 
 _USUAL_SECONDS = 0.5
 _STEP_ASIDE = timedelta(seconds=5)

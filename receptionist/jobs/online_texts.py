@@ -7,8 +7,8 @@ from receptionist.jobs.composing import Text
 from receptionist.jobs.worker import Outcome
 from receptionist.notifications.texts import text_of
 from receptionist.store.database import UnitOfWork
-from receptionist.store.online_tables import OnlineAttempt
-from receptionist.store.tables import Conversation, OutboxRow
+from receptionist.store.outbox import OutboxRow
+from receptionist.store.tables import Conversation, OnlineAttempt
 from receptionist.tools.online_booking import CODE_MINUTES, wanted_in
 
 

@@ -9,10 +9,10 @@ from receptionist.jobs.composing import Text
 from receptionist.jobs.worker import Outcome
 from receptionist.language.phrasing import words_of
 from receptionist.notifications.texts import text_of
-from receptionist.store import people
+from receptionist.store import open_questions, people
 from receptionist.store.database import Database, UnitOfWork
-from receptionist.store.tables import OutboxRow
-from receptionist.tools import open_questions, recalls
+from receptionist.store.outbox import OutboxRow
+from receptionist.tools import recalls
 
 _ANSWERED_WITHIN = timedelta(days=14)
 

@@ -12,11 +12,12 @@ from receptionist.business import Business, validate_business
 from receptionist.jobs.composing import Text
 from receptionist.jobs.worker import Outcome
 from receptionist.notifications.texts import booking_text
-from receptionist.store import links, people
-from receptionist.store.business_tables import BusinessVersion
+from receptionist.store import booking_links, open_questions, people
+from receptionist.store.business_versions import BusinessVersion
 from receptionist.store.database import Database, UnitOfWork
-from receptionist.store.tables import InboxItem, OutboxRow
-from receptionist.tools import inbox, open_questions, reminders
+from receptionist.store.outbox import OutboxRow
+from receptionist.store.tables import InboxItem
+from receptionist.tools import inbox, reminders
 
 _LEAST_GAP = timedelta(hours=1)  # between two reminders of one visit
 _LOOK_AGAIN = timedelta(minutes=15)
@@ -50,7 +51,7 @@ class Reminders:
                 open_questions.withdraw(later, reminders.ACKNOWLEDGED, first.id)
                 open_questions.ask(later, phone, reminders.REMINDER, first.id, label, first.start_at)
 
-        body = booking_text(theirs, "reminder", visit, links.address_of(work, self.public_url, first.id))
+        body = booking_text(theirs, "reminder", visit, booking_links.address_of(work, self.public_url, first.id))
         return Text(phone, body, first.id, on_sent=await_the_reply)
 
 

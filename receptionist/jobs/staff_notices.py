@@ -14,7 +14,8 @@ from receptionist.notifications.mail import Mail
 from receptionist.notifications.texts import MAX_SEGMENTS
 from receptionist.store import outbox
 from receptionist.store.database import UnitOfWork
-from receptionist.store.tables import InboxItem, OutboxRow
+from receptionist.store.outbox import OutboxRow
+from receptionist.store.tables import InboxItem
 from receptionist.store.tokens import digest
 from receptionist.tools import account_faults, alerting
 

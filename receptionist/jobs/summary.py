@@ -19,7 +19,8 @@ from receptionist.notifications.letters import what_and_who
 from receptionist.store import outbox
 from receptionist.store.business_versions import stored_business
 from receptionist.store.database import UnitOfWork
-from receptionist.store.tables import InboxItem, OutboxRow
+from receptionist.store.outbox import OutboxRow
+from receptionist.store.tables import InboxItem
 
 _STILL_OF_USE = timedelta(hours=4)
 

@@ -13,9 +13,7 @@ from receptionist.jobs.worker import Outcome
 from receptionist.notifications.sms import SmsError, SmsSender, status_callback_url
 from receptionist.store import people
 from receptionist.store.database import Database, UnitOfWork
-from receptionist.store.delivery_tables import Delivery
-from receptionist.store.since_backup import MAY_HAVE_GONE
-from receptionist.store.tables import OutboxRow
+from receptionist.store.outbox import MAY_HAVE_GONE, Delivery, OutboxRow
 from receptionist.tools import account_faults, deliveries, text_budgets
 
 _ASK_AGAIN_AFTER = timedelta(hours=1)

@@ -11,11 +11,11 @@ from receptionist.jobs.composing import Text
 from receptionist.jobs.worker import Outcome
 from receptionist.language.phrasing import words_of
 from receptionist.notifications.texts import offer_text
-from receptionist.store import people
+from receptionist.store import open_questions, people
 from receptionist.store.database import Database, UnitOfWork
-from receptionist.store.tables import OutboxRow
-from receptionist.store.waitlist_tables import WaitlistEntry, WaitlistOffer
-from receptionist.tools import account_faults, deliveries, open_questions, waitlist
+from receptionist.store.outbox import OutboxRow
+from receptionist.store.waitlist import WaitlistEntry, WaitlistOffer
+from receptionist.tools import account_faults, deliveries, waitlist
 from receptionist.tools.context import Actor, ToolContext
 from receptionist.tools.waitlist_offers import offer_text_key, offer_to_next
 

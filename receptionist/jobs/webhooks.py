@@ -27,7 +27,7 @@ from receptionist.jobs.worker import Outcome
 from receptionist.notifications.webhooks import WebhookSender
 from receptionist.store import outbox, people
 from receptionist.store.database import Database, UnitOfWork
-from receptionist.store.tables import OutboxRow
+from receptionist.store.outbox import OutboxRow
 
 _TYPES: dict[type[Event], str] = {
     Booked: "booking.created",

@@ -12,9 +12,7 @@ from sqlalchemy import ColumnElement
 from receptionist.monitoring.context import InConversation
 from receptionist.store import outbox
 from receptionist.store.database import Database, UnitOfWork
-from receptionist.store.delivery_tables import Attempt
-from receptionist.store.origins import conversation_behind
-from receptionist.store.tables import OutboxRow
+from receptionist.store.outbox import Attempt, OutboxRow, conversation_behind
 from receptionist.tools import inbox
 
 log = logging.getLogger(__name__)

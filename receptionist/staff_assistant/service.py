@@ -23,9 +23,8 @@ from receptionist.staff_assistant.model_loop import ModelLoop
 from receptionist.staff_assistant.outcomes import Ask, Outcome, Plan, Told
 from receptionist.staff_assistant.planning import plan
 from receptionist.staff_assistant.reading_back import read_back
-from receptionist.store.assistant_tables import AssistantTurn
 from receptionist.store.database import Database, UnitOfWork
-from receptionist.store.tables import Proposal
+from receptionist.store.tables import AssistantTurn, Proposal
 from receptionist.tools import proposals
 from receptionist.tools.context import Actor, Refused, ToolContext
 from receptionist.tools.vocabulary import language_context

@@ -2,18 +2,18 @@
 
 import re
 import threading
-from datetime import timedelta
+from datetime import datetime, timedelta
 from functools import cache
 
 from argon2 import PasswordHasher
 from argon2.exceptions import VerificationError
 from sqlalchemy import delete
-from sqlmodel import col, select
+from sqlmodel import Field, SQLModel, col, select
 
 from receptionist.store import limits, tokens
-from receptionist.store.account_tables import Account
 from receptionist.store.database import Database, UnitOfWork
-from receptionist.store.tables import Tally, Token
+from receptionist.store.limits import Tally
+from receptionist.store.tokens import Token
 
 SESSION_LIFETIME = timedelta(days=30)
 SHORTEST_PASSWORD, LONGEST_PASSWORD = 10, 200
@@ -23,6 +23,13 @@ _FROM_AN_ADDRESS = "login-from:"
 
 _hasher = PasswordHasher(parallelism=1)
 _one_at_a_time = threading.Lock()  # each hash takes 64 MB and a core that calls may need
+
+
+class Account(SQLModel, table=True):
+    name: str = Field(primary_key=True)  # in lower case
+    role: str  # "owner" or "staff"
+    password_hash: str
+    created_at: datetime
 
 
 class AccountError(Exception):

@@ -13,7 +13,7 @@ from tempfile import TemporaryDirectory
 from sqlalchemy.exc import DBAPIError
 
 from receptionist.clock import system_clock
-from receptionist.store import copying, revisions
+from receptionist.store import copying, schema_versions
 from receptionist.store.database import Database, DatabaseError
 
 UNFINISHED = ".unfinished-"  # how the name of a folder with a copy under way begins
@@ -94,7 +94,7 @@ def check(path: Path, name: str) -> None:
                 raise DatabaseError(f"{name} is damaged: it fails SQLite's integrity check.")
             if file.exec_driver_sql("PRAGMA foreign_key_check").first():
                 raise DatabaseError(f"{name} is damaged: a row refers to one that is missing.")
-            if revisions.current(file) not in revisions.known():
+            if schema_versions.current(file) not in schema_versions.known():
                 raise DatabaseError(f"{name} was written by a newer release. Upgrade first.")
     except DBAPIError as error:
         raise DatabaseError(f"{name} is damaged, or is no backup: {copying.cause_of(error)}.") from None

@@ -1,19 +1,19 @@
-"""The stored business, and a snapshot of it that is cheap to ask for."""
+"""Every version of the business, the first run's draft, and a snapshot of the latest that is cheap to ask for."""
 
 import logging
 import math
 import time
 from collections.abc import Callable, Sequence
-from typing import Literal
+from datetime import datetime
+from typing import Any, Literal
 
-from sqlalchemy import delete, func
+from sqlalchemy import JSON, delete, func
 from sqlalchemy.exc import SQLAlchemyError
-from sqlmodel import col, select
+from sqlmodel import Field, SQLModel, col, select
 
 from receptionist.business import Business, validate_business
 from receptionist.events import BusinessChanged
 from receptionist.store import tokens
-from receptionist.store.business_tables import BusinessVersion, MergedFile
 from receptionist.store.database import Database, UnitOfWork
 
 log = logging.getLogger(__name__)
@@ -22,6 +22,37 @@ Source = Literal["file", "dashboard", "import", "merge", "code"]
 
 _TRUSTED_SECONDS = 0.5  # how long another process's change can go unseen
 _RETRY_SECONDS = 5.0
+
+_ONLY_DRAFT = 1
+
+
+class BusinessVersion(SQLModel, table=True):
+    """The row with the highest id is in force."""
+
+    id: int | None = Field(default=None, primary_key=True)
+    document: dict[str, Any] = Field(sa_type=JSON)
+    source: str  # "file" when the business file says the same; else dashboard, import, merge or code
+    created_at: datetime
+
+
+class MergedFile(SQLModel, table=True):
+    """The business file as it was when last merged with the dashboard's changes. One row, until the two agree again."""
+
+    __tablename__ = "merged_file"
+
+    id: int | None = Field(default=None, primary_key=True)
+    document: dict[str, Any] = Field(sa_type=JSON)
+    unsettled: list[list[str]] = Field(sa_type=JSON)  # the places about which the owner has still to choose
+
+
+class BusinessDraft(SQLModel, table=True):
+    """The first run's progress. One row; nothing in it is in force."""
+
+    __tablename__ = "business_draft"
+
+    id: int | None = Field(default=None, primary_key=True)
+    contents: dict[str, Any] = Field(sa_type=JSON)
+    revision: int
 
 
 def latest_version(work: UnitOfWork, source: Source | None = None) -> BusinessVersion | None:
@@ -49,6 +80,18 @@ def note_merged_file(work: UnitOfWork, on_file: Business, unsettled: Sequence[Se
     work.session.exec(delete(MergedFile))
     if unsettled or on_file != stored_business(work, "file"):
         work.session.add(MergedFile(document=on_file.as_document(), unsettled=[list(each) for each in unsettled]))
+
+
+def stored_draft(work: UnitOfWork) -> BusinessDraft | None:
+    return work.session.get(BusinessDraft, _ONLY_DRAFT)
+
+
+def store_draft(work: UnitOfWork, contents: dict[str, Any]) -> BusinessDraft:
+    work.lock("business")
+    row = stored_draft(work) or BusinessDraft(id=_ONLY_DRAFT, contents={}, revision=0)
+    row.contents, row.revision = contents, row.revision + 1
+    work.session.add(row)
+    return row
 
 
 class CurrentBusiness:

@@ -28,7 +28,7 @@ from sqlalchemy import (
 )
 from sqlalchemy.exc import DBAPIError
 
-from receptionist.store import revisions
+from receptionist.store import schema_versions
 from receptionist.store.database import DatabaseError
 
 _VERSION_TABLE = "alembic_version"
@@ -73,9 +73,9 @@ def opened(path: Path, writable: bool = False) -> Iterator[Connection]:
 
 def copy_database(source: Connection, target: Connection, pause_seconds: float = 0) -> int:
     """Builds the source's schema in an empty target, guard included, and fills it. Returns the number of rows."""
-    revision = revisions.current(source)
-    if revision and revision in revisions.known():
-        revisions.upgrade(target, revision)
+    revision = schema_versions.current(source)
+    if revision and revision in schema_versions.known():
+        schema_versions.upgrade(target, revision)
         tables = [each for each in tables_in(target).sorted_tables if each.name != _VERSION_TABLE]
     else:
         tables = _bare_tables_like(source, target)

@@ -10,10 +10,9 @@ from sqlmodel import col, select
 
 from calendar_core.tables import Booking
 from receptionist.store import batches
-from receptionist.store.customer_tables import FormerDetails
 from receptionist.store.database import UnitOfWork
 from receptionist.store.name_search import Folded, customer_matches, fold
-from receptionist.store.tables import Conversation, Customer, EventRecord, InboxItem, TurnRecord
+from receptionist.store.tables import Conversation, Customer, EventRecord, FormerDetails, InboxItem, TurnRecord
 
 
 @dataclass(frozen=True)

@@ -8,11 +8,12 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
 from datetime import datetime
+from functools import cache
 from pathlib import Path
 from typing import Any, cast
 
 from pydantic_core import to_jsonable_python
-from sqlalchemy import URL, Connection, Engine, create_engine, event, func, make_url
+from sqlalchemy import URL, Connection, Engine, Select, bindparam, create_engine, event, func, inspect, make_url
 from sqlalchemy.exc import ArgumentError, DisconnectionError, OperationalError
 from sqlmodel import Session, select
 
@@ -20,7 +21,6 @@ from calendar_core.tables import Booking
 from receptionist.clock import Clock
 from receptionist.events import BookingEvent, Event
 from receptionist.extras import require_extra
-from receptionist.store.session import PreparedSession
 from receptionist.store.tables import Conversation, Customer, EventRecord
 
 
@@ -38,6 +38,22 @@ given_up: ContextVar[threading.Event | None] = ContextVar("given_up", default=No
 _SQLITE_WAIT_SECONDS = 30
 
 Subscriber = Callable[["UnitOfWork", Event], None]
+
+
+class _PreparedSession(Session):
+    """`Session.get` builds its query afresh each time, which takes longer than running it."""
+
+    def get(self, entity: Any, ident: Any, **options: Any) -> Any:
+        is_plain = isinstance(ident, str | int) and not any(options.values())
+        if not is_plain or inspect(entity).identity_key_from_primary_key((ident,)) in self.identity_map:
+            return super().get(entity, ident, **options)
+        return self.scalars(_by_key(entity), {"key": ident}).one_or_none()
+
+
+@cache
+def _by_key(entity: Any) -> Select[Any]:
+    (key,) = inspect(entity).primary_key
+    return select(entity).where(key == bindparam("key"))
 
 
 class UnitOfWork:
@@ -111,13 +127,13 @@ class Database:
     @contextmanager
     def write(self) -> Iterator[UnitOfWork]:
         """Never keep it open across a network or model call."""
-        with self._one_writer, PreparedSession(self.write_engine, expire_on_commit=False) as session:
+        with self._one_writer, _PreparedSession(self.write_engine, expire_on_commit=False) as session:
             session.connection()
             yield from self._track(UnitOfWork(session, self))
 
     @contextmanager
     def read(self) -> Iterator[UnitOfWork]:
-        with PreparedSession(self.engine, expire_on_commit=False) as session:
+        with _PreparedSession(self.engine, expire_on_commit=False) as session:
             yield from self._track(UnitOfWork(session, self))
 
     def probe(self) -> None:

@@ -9,7 +9,8 @@ from sqlalchemy import Connection, and_
 from sqlmodel import col, select
 
 from calendar_core.tables import Booking
-from receptionist.store.tables import EventRecord, OutboxRow
+from receptionist.store.outbox import OutboxRow
+from receptionist.store.tables import EventRecord
 
 ERASED_NAME = "Erased customer"
 ERASURE = "erasure"  # the kind of outbox row, whose payload has the `ids`

@@ -16,23 +16,23 @@ from sqlmodel import col, select
 from calendar_core.tables import Booking
 from receptionist.store import erased_ids, mentions, outbox
 from receptionist.store.batches import in_batches
+from receptionist.store.booking_links import BookingLink
 from receptionist.store.customer_history import Identifiers, conversations_of, identifiers_of, turns_of
-from receptionist.store.customer_tables import FormerDetails
 from receptionist.store.database import Database, UnitOfWork
-from receptionist.store.delivery_tables import BookingLink, Delivery
-from receptionist.store.dial_tables import Dial
+from receptionist.store.dialling import Dial
 from receptionist.store.erased_ids import ERASED_NAME, ERASURE
-from receptionist.store.import_tables import ImportedRecord
-from receptionist.store.online_tables import OnlineAttempt
-from receptionist.store.question_tables import OpenQuestion
+from receptionist.store.limits import Tally
+from receptionist.store.open_questions import OpenQuestion
+from receptionist.store.outbox import Delivery, OutboxRow
 from receptionist.store.tables import (
     Conversation,
     Customer,
+    FormerDetails,
+    ImportedRecord,
     InboxItem,
-    OutboxRow,
+    OnlineAttempt,
     PhoneLine,
     Proposal,
-    Tally,
     TurnRecord,
 )
 

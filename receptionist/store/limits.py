@@ -1,9 +1,18 @@
 """Counting tries in the database, so that a limit holds across processes and restarts."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
+
+from sqlmodel import Field, SQLModel
 
 from receptionist.store.database import UnitOfWork
-from receptionist.store.tables import Tally
+
+
+class Tally(SQLModel, table=True):
+    """How often something limited has happened in its current window."""
+
+    key: str = Field(primary_key=True)
+    count: int
+    expires_at: datetime = Field(index=True)
 
 
 def used(work: UnitOfWork, key: str) -> int:

@@ -11,15 +11,22 @@ from sqlalchemy import ColumnElement, Text, cast, delete, false, inspect, or_
 from sqlmodel import SQLModel, col, select
 
 from calendar_core.tables import Block, Booking
-from receptionist.store.assistant_tables import AssistantTurn
 from receptionist.store.batches import in_batches
 from receptionist.store.customer_history import Identifiers
 from receptionist.store.database import Database, UnitOfWork
-from receptionist.store.delivery_tables import Attempt, Delivery
-from receptionist.store.online_tables import OnlineAttempt
-from receptionist.store.question_tables import OpenQuestion
-from receptionist.store.tables import Conversation, Customer, EventRecord, InboxItem, OutboxRow, Proposal, TurnRecord
-from receptionist.store.waitlist_tables import WaitlistEntry
+from receptionist.store.open_questions import OpenQuestion
+from receptionist.store.outbox import Attempt, Delivery, OutboxRow
+from receptionist.store.tables import (
+    AssistantTurn,
+    Conversation,
+    Customer,
+    EventRecord,
+    InboxItem,
+    OnlineAttempt,
+    Proposal,
+    TurnRecord,
+)
+from receptionist.store.waitlist import WaitlistEntry
 
 _STRUCK = "[erased]"
 _FREE_TEXT: dict[type[SQLModel], tuple[str, ...]] = {

@@ -1,18 +1,89 @@
-"""The outbox's queue: enqueue inside the business transaction, then claim under a lease."""
+"""The outbox: its rows, what became of each, and its queue. Enqueue in the change's transaction, then claim."""
 
 from datetime import datetime, timedelta
 from functools import lru_cache
 from typing import Any
 
-from sqlalchemy import BindParameter, ColumnElement, bindparam, exists, or_, true, update
+from sqlalchemy import (
+    JSON,
+    BindParameter,
+    ColumnElement,
+    Index,
+    bindparam,
+    exists,
+    or_,
+    true,
+    update,
+)
 from sqlalchemy.orm import aliased
-from sqlmodel import col, select
+from sqlmodel import Field, SQLModel, col, select
 from sqlmodel.sql.expression import SelectOfScalar
 
 from receptionist.store.database import UnitOfWork
-from receptionist.store.tables import OutboxRow
+from receptionist.store.tables import EventRecord, InboxItem
 
 EVERY_ROW = true()
+
+MAY_HAVE_GONE = "may_have_gone"  # in a text's payload: look for it at the carrier before sending it
+
+
+class OutboxRow(SQLModel, table=True):
+    """Work to do after a commit. It holds ids, not personal data."""
+
+    __tablename__ = "outbox"
+    __table_args__ = (Index("ix_outbox_due", "state", "due_at"),)
+
+    id: int | None = Field(default=None, primary_key=True)
+    kind: str
+    key: str = Field(unique=True)  # enqueuing the same work twice does nothing
+    lane: str | None = Field(default=None, index=True)  # rows of one lane run in order
+    payload: dict[str, Any] = Field(default_factory=dict, sa_type=JSON)
+    state: str = "pending"  # then done, dropped (out of date), not_sent or dead
+    due_at: datetime
+    attempts: int = 0
+    lease_until: datetime | None = None
+    first_tried_at: datetime | None = None
+    last_error: str | None = None
+    provider_id: str | None = Field(default=None, index=True)
+    created_at: datetime
+    finished_at: datetime | None = None
+
+
+class Attempt(SQLModel, table=True):
+    id: int | None = Field(default=None, primary_key=True)
+    outbox_id: int | None = Field(index=True, nullable=False)
+    state: str  # the row's state after a try, or the status that the carrier reported
+    detail: str | None = None
+    created_at: datetime
+
+
+class Delivery(SQLModel, table=True):
+    """One text, as it was handed to the carrier."""
+
+    outbox_id: int = Field(primary_key=True)
+    phone: str = Field(index=True)
+    booking_id: str | None = Field(default=None, index=True)
+    body: str  # kept so that a try with an unknown outcome can be found, even if the template changes meanwhile
+    callback_key: str = Field(unique=True)  # new for each resend, so that an earlier message's reports are told apart
+    status: str = "sending"
+    error_code: int | None = None
+    resends: int = 0
+    updated_at: datetime = Field(index=True)
+
+
+class SendingPause(SQLModel, table=True):
+    """A fault of our account, for which all texts or all e-mails wait."""
+
+    __tablename__ = "sending_pause"
+
+    channel: str = Field(primary_key=True)  # the kind of outbox row
+    cause: str
+    is_reported_later: bool = False  # the carrier accepts each message, and then fails it
+    retry_at: datetime
+    probes: int = 0
+    probe_id: int | None = None  # the outbox row that is trying the account
+    probe_was_accepted: bool = False
+    item_id: str | None = None
 
 
 def enqueue(
@@ -63,3 +134,14 @@ def _next_due(among: ColumnElement[bool], claiming: bool) -> SelectOfScalar[Outb
         .limit(1)
     )
     return query.with_for_update(skip_locked=True) if claiming else query
+
+
+def conversation_behind(work: UnitOfWork, row: OutboxRow) -> str | None:
+    if item_id := row.payload.get("item_id"):
+        return work.session.exec(select(InboxItem.conversation_id).where(InboxItem.id == item_id)).first()
+    booking_id = row.payload.get("booking_id") or row.payload.get("about") or row.payload.get("data", {}).get("id")
+    if not booking_id:
+        return None
+    # A row is queued in the transaction of its event, so the two have the same instant.
+    same = (col(EventRecord.booking_id) == booking_id, col(EventRecord.created_at) == row.created_at)
+    return work.session.exec(select(EventRecord.conversation_id).where(*same)).first()

@@ -9,21 +9,10 @@ from calendar_core.tables import LIVE_STATUSES, Booking
 from receptionist.business import Business
 from receptionist.store.database import UnitOfWork
 from receptionist.store.tables import Conversation, Customer, PhoneLine
-from receptionist.store.waitlist_tables import WaitlistEntry, WaitlistOffer
 
 MAY_WANT_NO_TEXTS = "They may have asked us to stop texting, and have not said yet"
 
 _ON_A_NUMBER = select(Customer).where(Customer.phone == bindparam("phone")).order_by(col(Customer.created_at))
-_OPEN_OFFER = select(WaitlistOffer.id).where(
-    WaitlistOffer.entry_id == WaitlistEntry.id,
-    WaitlistEntry.phone == bindparam("phone"),
-    col(WaitlistOffer.closed_at).is_(None),
-)
-
-
-def offer_to(work: UnitOfWork, phone: str) -> str | None:
-    """The id of the waitlist's offer that this number is deciding on."""
-    return work.session.exec(_OPEN_OFFER, params={"phone": phone}).first()
 
 
 def customers_on(work: UnitOfWork, phone: str) -> Sequence[Customer]:

@@ -10,10 +10,10 @@ from shutil import move
 
 from sqlalchemy.exc import DBAPIError
 
-from receptionist.store import backups, copying, erased_ids, revisions, since_backup
+from receptionist.store import backups, copying, erased_ids, restore_carry_over, schema_versions
 from receptionist.store.database import Database, DatabaseError
 from receptionist.store.in_use import sole_use
-from receptionist.store.since_backup import Undone
+from receptionist.store.restore_carry_over import Undone
 
 
 @dataclass(frozen=True)
@@ -36,13 +36,13 @@ def restore(database: Database, file: Path, folder: Path | None = None) -> Resto
             rows = _rebuild(file, staged)
             kept = _keep_what_is_there(database, folder)
             with copying.opened(staged, writable=True) as restored:
-                since_backup.doubt_due_texts(restored, database.clock())
+                restore_carry_over.doubt_due_texts(restored, database.clock())
             if kept:
                 with suppress(DatabaseError, DBAPIError, ValueError):  # its damage may be the reason for restoring
                     undone = _carry_over(kept, staged, database.clock())
             erased = _erased_since(file, folder)
             with copying.opened(staged, writable=True) as restored:
-                since_backup.queue_erasures(restored, erased, database.clock())
+                restore_carry_over.queue_erasures(restored, erased, database.clock())
             if database.is_postgres:
                 _fill_postgres(database, staged)
             else:
@@ -85,7 +85,7 @@ def _rebuild(file: Path, staged: Path) -> int:
 
 def _upgrade(path: Path) -> None:
     with copying.opened(path, writable=True) as connection:
-        revisions.upgrade(connection)
+        schema_versions.upgrade(connection)
 
 
 def _keep_what_is_there(database: Database, folder: Path) -> Path | None:
@@ -135,7 +135,7 @@ def _carry_over(kept: Path, staged: Path, now: datetime) -> Undone | None:
         if not copying.is_ours(replaced):
             return None
         with copying.opened(staged, writable=True) as restored:
-            return since_backup.carry_over(replaced, restored, now)
+            return restore_carry_over.carry_over(replaced, restored, now)
 
 
 def _fill_sqlite(file: Path, staged: Path) -> None:
@@ -152,7 +152,11 @@ def _fill_postgres(database: Database, staged: Path) -> int:
         copying.lift_time_limits(target)
         there = copying.tables_in(target)
         # Under a known schema, any other table is somebody else's and stays. A newer schema's are all its own.
-        ours = copying.tables_in(source).tables if revisions.current(target) in revisions.known() else there.tables
+        ours = (
+            copying.tables_in(source).tables
+            if schema_versions.current(target) in schema_versions.known()
+            else there.tables
+        )
         there.drop_all(target, [table for name, table in there.tables.items() if name in ours])
         rows = copying.copy_database(source, target)
         work.commit()

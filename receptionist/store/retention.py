@@ -9,15 +9,15 @@ from sqlalchemy.orm import Mapped, aliased
 from sqlmodel import SQLModel, col, select
 
 from calendar_core.tables import Booking
-from receptionist.store.assistant_tables import AssistantTurn
 from receptionist.store.batches import Change, in_batches
 from receptionist.store.customer_history import turns_of
 from receptionist.store.database import Database, UnitOfWork
-from receptionist.store.delivery_tables import Attempt, Delivery
 from receptionist.store.form_receipts import KEPT_FOR, FormReceipt
-from receptionist.store.online_tables import OnlineAttempt
-from receptionist.store.question_tables import OpenQuestion
-from receptionist.store.tables import Conversation, InboxItem, OutboxRow, Proposal, RequestRecord, Tally, Token
+from receptionist.store.limits import Tally
+from receptionist.store.open_questions import OpenQuestion
+from receptionist.store.outbox import Attempt, Delivery, OutboxRow
+from receptionist.store.tables import AssistantTurn, Conversation, InboxItem, OnlineAttempt, Proposal, RequestRecord
+from receptionist.store.tokens import Token
 
 EXPIRED = "expired"  # in the state of a conversation whose words are gone
 

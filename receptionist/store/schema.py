@@ -6,29 +6,9 @@ from pathlib import Path
 from sqlalchemy.exc import DBAPIError
 
 from calendar_core.guard import guard_is_installed
-from receptionist.store import (  # noqa: F401
-    account_tables,
-    assistant_tables,
-    backups,
-    business_tables,
-    calendar_tables,
-    copying,
-    customer_tables,
-    delivery_tables,
-    dial_tables,
-    form_receipts,
-    import_tables,
-    online_tables,
-    question_tables,
-    request_tables,
-    revisions,
-    waitlist_tables,
-)
+from receptionist.store import backups, copying, schema_versions
 from receptionist.store.database import Database, DatabaseError
 from receptionist.store.in_use import mark_in_use
-from receptionist.store.revisions import alembic_config
-
-__all__ = ["alembic_config", "migrate"]
 
 log = logging.getLogger(__name__)
 
@@ -42,13 +22,13 @@ def migrate(database: Database, backup_folder: Path | None = None) -> None:
             if database.is_postgres:
                 copying.lift_time_limits(connection)
             work.lock("migration")
-            current = revisions.current(connection)
-            if current and current not in revisions.known():
+            current = schema_versions.current(connection)
+            if current and current not in schema_versions.known():
                 raise DatabaseError("The database was written by a newer release. Upgrade, or restore a backup.")
-            if current != revisions.head():
+            if current != schema_versions.head():
                 if current:
                     _back_up(database, backups.backup_folder(database, backup_folder), current)
-                revisions.upgrade(connection)
+                schema_versions.upgrade(connection)
             if not guard_is_installed(connection):
                 raise DatabaseError("The database has lost its guard against double booking. Restore a backup.")
             work.commit()

@@ -1,9 +1,9 @@
-"""Every table but the calendar's own."""
+"""The tables that several layers query for themselves. Any other stands in the module that has its queries."""
 
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import JSON, Index, UniqueConstraint
+from sqlalchemy import JSON, UniqueConstraint
 from sqlmodel import Field, SQLModel
 
 from calendar_core.tables import new_id
@@ -22,6 +22,19 @@ class Customer(SQLModel, table=True):
     language: str | None = None  # the one that they last spoke, where the business has several
     recalls_agreed_at: datetime | None = None  # to texts that say when a service is due again
     created_at: datetime
+
+
+class FormerDetails(SQLModel, table=True):
+    """Kept so that a merge loses nothing, and an erasure finds what was said under an old name or number."""
+
+    __tablename__ = "former_details"
+
+    id: int | None = Field(default=None, primary_key=True)
+    customer_id: str = Field(index=True)
+    name: str
+    phone: str | None = None
+    email: str | None = None
+    wrong_phone: str | None = None  # it was on file by mistake, so it is a stranger's
 
 
 class PhoneLine(SQLModel, table=True):
@@ -115,37 +128,6 @@ class InboxItem(SQLModel, table=True):
     closed_because: str | None = None  # for an item that closed by itself; fixed words, with nothing personal
 
 
-class OutboxRow(SQLModel, table=True):
-    """Work to do after a commit. It holds ids, not personal data."""
-
-    __tablename__ = "outbox"
-    __table_args__ = (Index("ix_outbox_due", "state", "due_at"),)
-
-    id: int | None = Field(default=None, primary_key=True)
-    kind: str
-    key: str = Field(unique=True)  # enqueuing the same work twice does nothing
-    lane: str | None = Field(default=None, index=True)  # rows of one lane run in order
-    payload: dict[str, Any] = Field(default_factory=dict, sa_type=JSON)
-    state: str = "pending"  # then done, dropped (out of date), not_sent or dead
-    due_at: datetime
-    attempts: int = 0
-    lease_until: datetime | None = None
-    first_tried_at: datetime | None = None
-    last_error: str | None = None
-    provider_id: str | None = Field(default=None, index=True)
-    created_at: datetime
-    finished_at: datetime | None = None
-
-
-class Token(SQLModel, table=True):
-    """A secret that is kept only as its hash."""
-
-    digest: str = Field(primary_key=True)
-    purpose: str
-    subject: str = Field(index=True)
-    expires_at: datetime = Field(index=True)
-
-
 class RequestRecord(SQLModel, table=True):
     """The answer to an API request that carried an Idempotency-Key."""
 
@@ -157,9 +139,61 @@ class RequestRecord(SQLModel, table=True):
     created_at: datetime = Field(index=True)
 
 
-class Tally(SQLModel, table=True):
-    """How often something limited has happened in its current window."""
+class AssistantTurn(SQLModel, table=True):
+    __tablename__ = "assistant_turn"
 
-    key: str = Field(primary_key=True)
-    count: int
+    conversation_id: str = Field(primary_key=True)
+    number: int = Field(primary_key=True)
+    text: str
+    answer: dict[str, Any] = Field(sa_type=JSON)
+    draft: dict[str, Any] = Field(default_factory=dict, sa_type=JSON)  # empty once nothing is open
+    proposal_id: str | None = Field(default=None, index=True)
+    created_at: datetime = Field(index=True)
+
+
+class ImportRun(SQLModel, table=True):
+    __tablename__ = "import_run"
+
+    id: int | None = Field(default=None, primary_key=True)
+    created_at: datetime
+    undone_at: datetime | None = None
+
+
+class ImportedRecord(SQLModel, table=True):
+    __tablename__ = "imported_record"
+
+    record_id: str = Field(primary_key=True)  # of the booking or the customer
+    # "booking" or "customer"; a customer's "phone", "email" or "notes" that was filled in; or "withdrawn", for a
+    # booking that an undo could only cancel.
+    kind: str = Field(primary_key=True)
+    run_id: int = Field(primary_key=True, index=True)
+    outside_id: str | None = None  # the other system's id for the appointment
+    service: str | None = None  # as it was imported, since staff may change it
+
+
+class OnlineAttempt(SQLModel, table=True):
+    """What a visitor asked for, while they type their code. It is deleted a day after it expires."""
+
+    __tablename__ = "online_attempt"
+
+    id: str = Field(primary_key=True)  # the hash of a secret in their browser; also the holder of their time
+    phone: str = Field(index=True)
+    visitor: str  # the hash of their network address
+    wanted: dict[str, Any] = Field(sa_type=JSON)
+    code: str  # not hashed, because the outbox has to text it
+    wrong_codes: int = 0
+    booking_id: str | None = None
     expires_at: datetime = Field(index=True)
+
+
+class KeptTime(SQLModel, table=True):
+    """Where a booking stood when it was last confirmed. It goes back there if the move is declined."""
+
+    __tablename__ = "kept_time"
+
+    booking_id: str = Field(primary_key=True)
+    service: str
+    staff: str
+    start_at: datetime
+    shape: dict[str, int] = Field(sa_type=JSON)
+    claims: list[list[str]] = Field(sa_type=JSON)  # each span's resource, start and end

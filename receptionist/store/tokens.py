@@ -3,15 +3,23 @@
 import hashlib
 import secrets
 from collections.abc import Collection
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from sqlalchemy import delete
-from sqlmodel import col
+from sqlmodel import Field, SQLModel, col
 
 from receptionist.store.database import UnitOfWork
-from receptionist.store.tables import Token
 
 FEED, FEED_SUBJECT = "feed", "staff:"  # the purpose of a staff member's calendar feed, and what precedes their id
+
+
+class Token(SQLModel, table=True):
+    """A secret that is kept only as its hash."""
+
+    digest: str = Field(primary_key=True)
+    purpose: str
+    subject: str = Field(index=True)
+    expires_at: datetime = Field(index=True)
 
 
 def digest(secret: str) -> str:

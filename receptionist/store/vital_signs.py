@@ -7,8 +7,8 @@ from sqlmodel import col, select
 
 from receptionist.store import limits, outbox
 from receptionist.store.database import Database, UnitOfWork
-from receptionist.store.delivery_tables import Attempt
-from receptionist.store.tables import Conversation, InboxItem, OutboxRow
+from receptionist.store.outbox import Attempt, OutboxRow
+from receptionist.store.tables import Conversation, InboxItem
 
 _DAY = timedelta(days=1)
 _CALL_GOES_QUIET = timedelta(minutes=3)  # the carrier's word that a call has ended can be lost

@@ -16,13 +16,12 @@ from receptionist.business import Business
 from receptionist.business.parts import ENGLISH
 from receptionist.call.capacity import StreamPlaces
 from receptionist.conversations import Conversations
-from receptionist.conversations.dialling import Dialling
 from receptionist.conversations.staff_calls import log_call
 from receptionist.conversations.turn import Turn
 from receptionist.language.phrasing import Words
 from receptionist.store.business_versions import CurrentBusiness
 from receptionist.store.database import Database
-from receptionist.store.dial_tables import Dial
+from receptionist.store.dialling import Dial, Dialling
 from receptionist.telephony.caller_id import customer_number, failed_validation, is_vouched_for
 from receptionist.telephony.steps import (
     TRANSFER_RING_SECONDS,

@@ -10,10 +10,9 @@ from sqlmodel import col, select
 
 from calendar_core.tables import LIVE_STATUSES, Booking
 from receptionist.store import limits
-from receptionist.store.customer_tables import FormerDetails
 from receptionist.store.database import UnitOfWork
 from receptionist.store.name_search import fold
-from receptionist.store.tables import Conversation, Customer, EventRecord
+from receptionist.store.tables import Conversation, Customer, EventRecord, FormerDetails
 from receptionist.tools.context import UNPROVEN, Arguments, Id, PersonName, Refused, ToolContext, tool
 
 TRIES_FOR_A_BOOKING = 5

@@ -10,8 +10,7 @@ from sqlmodel import select
 
 from receptionist.store import outbox
 from receptionist.store.database import UnitOfWork
-from receptionist.store.delivery_tables import SendingPause
-from receptionist.store.tables import OutboxRow
+from receptionist.store.outbox import OutboxRow, SendingPause
 from receptionist.tools import inbox
 
 log = logging.getLogger(__name__)

@@ -5,10 +5,10 @@ from datetime import timedelta
 from sqlmodel import col, select
 
 from receptionist.business import Business
-from receptionist.store import outbox
+from receptionist.store import open_questions, outbox
 from receptionist.store.database import UnitOfWork
-from receptionist.store.tables import InboxItem, OutboxRow
-from receptionist.tools import open_questions
+from receptionist.store.outbox import OutboxRow
+from receptionist.store.tables import InboxItem
 from receptionist.tools.context import ToolContext
 from receptionist.tools.deliveries import why_not_textable
 

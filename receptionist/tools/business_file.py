@@ -12,8 +12,14 @@ from sqlmodel import select
 from receptionist.business import Business, BusinessError, load_business, validate_business
 from receptionist.business.merging import Conflict, Merge, Place
 from receptionist.business.translations import gaps
-from receptionist.store.business_tables import BusinessVersion, MergedFile
-from receptionist.store.business_versions import add_version, latest_version, note_merged_file, stored_business
+from receptionist.store.business_versions import (
+    BusinessVersion,
+    MergedFile,
+    add_version,
+    latest_version,
+    note_merged_file,
+    stored_business,
+)
 from receptionist.store.database import Database, DatabaseError, UnitOfWork
 from receptionist.tools.business import stranded_bookings
 from receptionist.tools.business_zone import zone_question

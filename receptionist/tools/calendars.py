@@ -4,9 +4,8 @@ from sqlmodel import col, select
 
 from calendar_core.tables import new_id
 from receptionist.store import outbox
-from receptionist.store.calendar_states import MIRROR, lane_of
-from receptionist.store.calendar_tables import CalendarSync, MirrorRecord
 from receptionist.store.database import UnitOfWork
+from receptionist.store.outside_calendars import MIRROR, CalendarSync, MirrorRecord, lane_of
 from receptionist.tools import inbox
 from receptionist.tools.context import Arguments, Id, Refused, ToolContext, tool
 

@@ -10,7 +10,7 @@ from calendar_core.classes import ClassSession
 from calendar_core.slots import Refusal
 from calendar_core.tables import Booking
 from receptionist.events import BlocksChanged, Cancelled
-from receptionist.store.request_tables import KeptTime
+from receptionist.store.tables import KeptTime
 from receptionist.tools import displacement
 from receptionist.tools.access import check_change, own_bookings
 from receptionist.tools.availability import Seats

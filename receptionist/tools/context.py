@@ -16,9 +16,9 @@ from receptionist.business.values import PersonName as PersonName
 from receptionist.business.values import ServiceKey as ServiceKey
 from receptionist.events import BookingEvent, Event
 from receptionist.monitoring.tracing import tool_span
-from receptionist.store import people
-from receptionist.store.calendar_states import unread_staff
 from receptionist.store.database import UnitOfWork
+from receptionist.store.outside_calendars import unread_staff
+from receptionist.store.waitlist import offer_to
 
 ONLINE, UNPROVEN = "online", "online_unproven"  # the public page's sources, with a texted code and without one
 
@@ -112,7 +112,7 @@ class ToolContext:
     @cached_property
     def diary(self) -> Diary:
         at_desk = self.actor.source in ("dashboard", "assistant")  # the API is bound as callers are
-        offer = people.offer_to(self.work, self.actor.phone) if self.actor.phone else None
+        offer = offer_to(self.work, self.actor.phone) if self.actor.phone else None
         avoided = unread_staff(self.work, self.business)
         return Diary(
             self.work.session, self.business.rules, self.work.now, self.actor.conversation_id, at_desk, avoided, offer

@@ -6,11 +6,11 @@ from sqlalchemy import delete, update
 from sqlmodel import col, select
 
 from calendar_core.tables import LIVE_STATUSES, Booking, new_id
-from receptionist.store.customer_tables import FormerDetails
+from receptionist.store.booking_links import BookingLink
 from receptionist.store.database import UnitOfWork
-from receptionist.store.delivery_tables import BookingLink
-from receptionist.store.question_tables import OpenQuestion
-from receptionist.store.tables import Conversation, Customer, EventRecord, InboxItem, OutboxRow
+from receptionist.store.open_questions import OpenQuestion
+from receptionist.store.outbox import OutboxRow
+from receptionist.store.tables import Conversation, Customer, EventRecord, FormerDetails, InboxItem
 from receptionist.tools.context import ToolContext
 from receptionist.tools.notifying import Notice, enqueue_notice, record_consent_of
 from receptionist.tools.reminders import was_made_quietly

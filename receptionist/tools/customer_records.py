@@ -12,10 +12,10 @@ from receptionist.business.parts import Language
 from receptionist.events import Cancelled, CustomerChanged
 from receptionist.store import erased_ids, erasure, people
 from receptionist.store.customer_history import history_of, identifiers_of, turns_of
-from receptionist.store.customer_tables import FormerDetails
 from receptionist.store.database import Database
-from receptionist.store.tables import Customer, OutboxRow, PhoneLine
-from receptionist.store.waitlist_tables import WaitlistEntry
+from receptionist.store.outbox import OutboxRow
+from receptionist.store.tables import Customer, FormerDetails, PhoneLine
+from receptionist.store.waitlist import WaitlistEntry
 from receptionist.tools import corrections, waitlist
 from receptionist.tools.context import E164, Actor, Arguments, Email, Id, Note, PersonName, Refused, ToolContext, tool
 

@@ -10,9 +10,9 @@ from calendar_core.tables import LIVE_STATUSES, Booking
 from receptionist.business import Business
 from receptionist.store import outbox, people
 from receptionist.store.database import UnitOfWork
-from receptionist.store.delivery_tables import Attempt, Delivery
-from receptionist.store.tables import Customer, EventRecord, InboxItem, OutboxRow
-from receptionist.store.waitlist_tables import WaitlistEntry, WaitlistOffer
+from receptionist.store.outbox import Attempt, Delivery, OutboxRow
+from receptionist.store.tables import Customer, EventRecord, InboxItem
+from receptionist.store.waitlist import WaitlistEntry, WaitlistOffer
 from receptionist.tools import account_faults, inbox, text_budgets
 from receptionist.tools.context import Arguments, Refused, ToolContext, tool
 from receptionist.tools.notifying import record_opt_out

@@ -19,7 +19,7 @@ from calendar_core.tables import LIVE_STATUSES, Block, Booking, SessionRow, Span
 from receptionist.business import Business, validate_business
 from receptionist.events import Booked, BusinessChanged, Cancelled, Declined, Event, Marked, Moved, Settled
 from receptionist.language.en.spoken import written_day
-from receptionist.store.business_tables import BusinessVersion
+from receptionist.store.business_versions import BusinessVersion
 from receptionist.store.database import UnitOfWork
 from receptionist.store.tables import InboxItem
 from receptionist.tools import inbox

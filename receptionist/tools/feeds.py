@@ -7,7 +7,7 @@ from sqlmodel import col, select
 
 from receptionist.store import tokens
 from receptionist.store.database import UnitOfWork
-from receptionist.store.tables import Token
+from receptionist.store.tokens import Token
 from receptionist.tools.context import Arguments, Id, Refused, ToolContext, tool
 
 _LIFETIME = timedelta(days=36_500)

@@ -8,12 +8,19 @@ from sqlmodel import col, select
 
 from calendar_core.tables import Booking, Span
 from receptionist.events import Booked, CustomerChanged
-from receptionist.store.calendar_tables import MirrorRecord
-from receptionist.store.customer_tables import FormerDetails
-from receptionist.store.delivery_tables import Attempt, BookingLink, Delivery
-from receptionist.store.import_tables import ImportedRecord, ImportRun
-from receptionist.store.tables import Customer, EventRecord, InboxItem, OutboxRow, PhoneLine
-from receptionist.store.waitlist_tables import WaitlistEntry
+from receptionist.store.booking_links import BookingLink
+from receptionist.store.outbox import Attempt, Delivery, OutboxRow
+from receptionist.store.outside_calendars import MirrorRecord
+from receptionist.store.tables import (
+    Customer,
+    EventRecord,
+    FormerDetails,
+    ImportedRecord,
+    ImportRun,
+    InboxItem,
+    PhoneLine,
+)
+from receptionist.store.waitlist import WaitlistEntry
 from receptionist.tools.calendars import queue_mirror
 from receptionist.tools.context import ToolContext
 from receptionist.tools.importing import CONSENT, mirrored_calendars

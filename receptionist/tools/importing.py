@@ -23,8 +23,7 @@ from receptionist.business import Business
 from receptionist.business.places import StreetAddress
 from receptionist.events import Booked, CustomerChanged
 from receptionist.store import outbox
-from receptionist.store.import_tables import ImportedRecord
-from receptionist.store.tables import Customer, EventRecord, PhoneLine
+from receptionist.store.tables import Customer, EventRecord, ImportedRecord, PhoneLine
 from receptionist.tools.context import Arguments, Id, Instant, Note, Refused, ServiceKey, ToolContext
 from receptionist.tools.customers import CustomerDetails
 from receptionist.tools.displacement import count_as_kept

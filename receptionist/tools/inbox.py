@@ -8,7 +8,8 @@ from sqlmodel import col, select
 from receptionist.business.places import StreetAddress
 from receptionist.events import InboxItemAdded
 from receptionist.store.database import UnitOfWork
-from receptionist.store.tables import InboxItem, OutboxRow
+from receptionist.store.outbox import OutboxRow
+from receptionist.store.tables import InboxItem
 from receptionist.tools.context import (
     E164,
     Arguments,

@@ -17,10 +17,10 @@ from receptionist.events import (
     Settled,
 )
 from receptionist.store import outbox, people
-from receptionist.store.booking_history import notices_of
+from receptionist.store.bookings import notices_of
 from receptionist.store.database import UnitOfWork
-from receptionist.store.request_tables import KeptTime
-from receptionist.store.tables import OutboxRow
+from receptionist.store.outbox import OutboxRow
+from receptionist.store.tables import KeptTime
 from receptionist.tools.access import is_practice, own_bookings
 from receptionist.tools.context import ONLINE, UNPROVEN, Arguments, Id, Refused, ToolContext, tool
 

@@ -11,8 +11,8 @@ from sqlalchemy import func, or_
 from sqlmodel import col, select
 
 from calendar_core.tables import Booking
-from receptionist.store import limits, links, outbox
-from receptionist.store.online_tables import OnlineAttempt
+from receptionist.store import booking_links, limits, outbox
+from receptionist.store.tables import OnlineAttempt
 from receptionist.tools import account_faults, deliveries, text_budgets
 from receptionist.tools.availability import HoldSlot, Part, hold_slot, release_hold
 from receptionist.tools.bookings import BookAppointment, book_appointment
@@ -183,7 +183,7 @@ def _book(context: ToolContext, actor: Actor, attempt: OnlineAttempt, wanted: Bo
         return booked
     attempt.booking_id = booked[0].id
     if actor.phone:
-        links.link_for(context.work, booked[0].id)  # now, so that the page which shows it need not write
+        booking_links.link_for(context.work, booked[0].id)  # now, so that the page which shows it need not write
     return booked[0]
 
 

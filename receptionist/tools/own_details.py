@@ -5,8 +5,7 @@ from sqlmodel import col, select
 from calendar_core.tables import Booking
 from receptionist.events import CustomerChanged
 from receptionist.store import people
-from receptionist.store.customer_tables import FormerDetails
-from receptionist.store.tables import Customer, InboxItem
+from receptionist.store.tables import Customer, FormerDetails, InboxItem
 from receptionist.tools import inbox
 from receptionist.tools.access import own_bookings
 from receptionist.tools.context import Arguments, Email, Id, PersonName, Refused, ToolContext, tool

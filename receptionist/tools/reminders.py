@@ -23,11 +23,11 @@ from receptionist.events import (
 )
 from receptionist.language.phrasing import words_of
 from receptionist.notifications.letters import promised
-from receptionist.store import outbox, people
-from receptionist.store.business_tables import BusinessVersion
+from receptionist.store import open_questions, outbox, people
+from receptionist.store.business_versions import BusinessVersion
 from receptionist.store.database import UnitOfWork
-from receptionist.store.tables import EventRecord, InboxItem, OutboxRow
-from receptionist.tools import open_questions
+from receptionist.store.outbox import OutboxRow
+from receptionist.store.tables import EventRecord, InboxItem
 from receptionist.tools.context import Arguments, Id, ToolContext, tool
 
 REMINDER = "reminder"  # the notice, and the kind of question that it opens

@@ -13,10 +13,9 @@ from calendar_core.tables import Booking, Span
 from receptionist.events import Approved, Cancelled, Declined, Event, Moved, MoveDeclined
 from receptionist.notifications.letters import written_when
 from receptionist.store import outbox, people
-from receptionist.store.calendar_states import unread_staff
 from receptionist.store.database import UnitOfWork
-from receptionist.store.request_tables import KeptTime
-from receptionist.store.tables import InboxItem
+from receptionist.store.outside_calendars import unread_staff
+from receptionist.store.tables import InboxItem, KeptTime
 from receptionist.tools import displacement
 from receptionist.tools.access import has_too_many_appointments
 from receptionist.tools.context import Arguments, Id, Refused, ToolContext, tool

@@ -12,8 +12,9 @@ from sqlmodel import col, select
 from calendar_core.slots import Refusal, Want
 from calendar_core.tables import Booking
 from receptionist.events import Cancelled, Moved, Restored, Settled
-from receptionist.store.booking_history import events_of, notices_of
-from receptionist.store.tables import EventRecord, InboxItem, OutboxRow
+from receptionist.store.bookings import events_of, notices_of
+from receptionist.store.outbox import OutboxRow
+from receptionist.store.tables import EventRecord, InboxItem
 from receptionist.tools.bookings import Before, refused_by
 from receptionist.tools.context import Arguments, Refused, ToolContext, tool
 from receptionist.tools.notifying import KEPT_QUIET, UNDONE, has_heard, is_owed, told_together

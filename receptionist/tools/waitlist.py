@@ -12,12 +12,11 @@ from sqlmodel import col, select
 from calendar_core.constraints import ANY_DAY, ANY_TIME, Days, Times
 from calendar_core.diary import Diary
 from receptionist.business.places import StreetAddress
-from receptionist.store import outbox
+from receptionist.store import open_questions, outbox
 from receptionist.store.database import UnitOfWork
 from receptionist.store.name_search import fold
 from receptionist.store.tables import Customer
-from receptionist.store.waitlist_tables import WaitlistEntry, WaitlistOffer
-from receptionist.tools import open_questions
+from receptionist.store.waitlist import WaitlistEntry, WaitlistOffer
 from receptionist.tools.access import trusts_caller_id
 from receptionist.tools.availability import MAX_VISIT_PARTS, Part, check_seats, wants_of
 from receptionist.tools.context import Arguments, Id, Note, PersonName, Refused, ToolContext, tool

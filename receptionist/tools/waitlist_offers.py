@@ -15,12 +15,11 @@ from receptionist.business import Business
 from receptionist.events import Approved, Booked, Cancelled, Declined, Event, Moved
 from receptionist.notifications.letters import promised
 from receptionist.notifications.texts import text_of
-from receptionist.store import outbox, people
+from receptionist.store import open_questions, outbox, people
 from receptionist.store.database import UnitOfWork
-from receptionist.store.request_tables import KeptTime
-from receptionist.store.tables import Conversation, Customer, EventRecord
-from receptionist.store.waitlist_tables import WaitlistEntry, WaitlistOffer
-from receptionist.tools import open_questions, waitlist
+from receptionist.store.tables import Conversation, Customer, EventRecord, KeptTime
+from receptionist.store.waitlist import WaitlistEntry, WaitlistOffer, offer_to
+from receptionist.tools import waitlist
 from receptionist.tools.access import check_caps
 from receptionist.tools.availability import wants_of
 from receptionist.tools.bookings import BookAppointment, NextPart, book_appointment
@@ -70,7 +69,7 @@ class FollowTakenOffers:
     def __call__(self, work: UnitOfWork, event: Event) -> None:
         booking = work.session.get_one(Booking, event.booking_id) if isinstance(event, Booked | Moved) else None
         customer = people.customer_of(work, booking) if booking else None
-        offer_id = people.offer_to(work, customer.phone) if customer and customer.phone else None
+        offer_id = offer_to(work, customer.phone) if customer and customer.phone else None
         offer = work.session.get(WaitlistOffer, offer_id) if offer_id else None
         if booking and offer and offer.start_at == booking.start_at:
             context = ToolContext(work, self.business(), Actor("system", "waitlist"))

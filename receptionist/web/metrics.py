@@ -9,7 +9,7 @@ from sqlalchemy.exc import SQLAlchemyError
 
 from receptionist.business import Business
 from receptionist.monitoring.metrics import PROCESS
-from receptionist.store import calendar_states, vital_signs
+from receptionist.store import outside_calendars, vital_signs
 from receptionist.store.database import UnitOfWork
 from receptionist.web.api.access import require_token
 from receptionist.web.backend import BackendDep
@@ -18,7 +18,7 @@ log = logging.getLogger(__name__)
 
 router = APIRouter(include_in_schema=False, dependencies=[Depends(require_token)])
 
-_USUAL_KINDS = dict.fromkeys(("text", "email", "webhook", calendar_states.MIRROR), 0)  # a zero is news too
+_USUAL_KINDS = dict.fromkeys(("text", "email", "webhook", outside_calendars.MIRROR), 0)  # a zero is news too
 
 
 @router.get("/metrics")
@@ -54,7 +54,7 @@ def _read(work: UnitOfWork, business: Business) -> CollectorRegistry:
     for state, meaning in (("pending", "Rows to do, now or later."), ("dead", "Rows that failed for good.")):
         by("kind", f"outbox_{state}_rows", meaning, _USUAL_KINDS | vital_signs.outbox_counts(work, state))
     by("kind", "inbox_open_items", "What waits for staff.", vital_signs.open_inbox_items(work))
-    calendars = calendar_states.states(work, business)
+    calendars = outside_calendars.states(work, business)
     stale = {each.id: each.is_stale for each in calendars}
     by("calendar", "calendar_stale", "Whether an outside calendar's busy times are out of date.", stale)
     read = {each.id: (work.now - each.last_good_read).total_seconds() for each in calendars if each.last_good_read}

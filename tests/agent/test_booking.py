@@ -4,7 +4,8 @@ import pytest
 
 from calendar_core.tables import Span
 from receptionist.agent.inputs import Said
-from receptionist.store.tables import Conversation, OutboxRow
+from receptionist.store.outbox import OutboxRow
+from receptionist.store.tables import Conversation
 from tests.support.desk import CALLER, at
 
 

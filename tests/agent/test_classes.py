@@ -2,7 +2,7 @@ import pytest
 
 from receptionist.language.en.classes import read_class_talk
 from receptionist.language.es import classes as spanish
-from receptionist.store.waitlist_tables import WaitlistEntry
+from receptionist.store.waitlist import WaitlistEntry
 from receptionist.tools.bookings import CancelBooking, cancel_booking
 from receptionist.tools.vocabulary import language_context
 from tests.support.desk import CALLER, NOW, at, studio

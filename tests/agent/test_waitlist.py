@@ -1,7 +1,7 @@
 import pytest
 
 from receptionist.store.tables import Customer
-from receptionist.store.waitlist_tables import WaitlistEntry
+from receptionist.store.waitlist import WaitlistEntry
 from tests.support.desk import CALLER, salon
 
 TAKEN = "A haircut with Maria on Tuesday at three"

@@ -6,7 +6,7 @@ from typer.testing import CliRunner
 
 from calendar_core.tables import Block
 from receptionist.cli import app
-from receptionist.store.tables import OutboxRow
+from receptionist.store.outbox import OutboxRow
 from receptionist.tools.business import SaveBusiness, save_business
 from tests.support.calendars.published import SECRET_PATH, PublishedFeed, salon_with
 from tests.support.calendars.webcalendar import WebCalendar

@@ -3,8 +3,7 @@ from sqlmodel import SQLModel
 
 from calendar_core.tables import Booking
 from receptionist.data_transfer.importing import past_imports, run_import
-from receptionist.store.import_tables import ImportedRecord
-from receptionist.store.tables import Customer
+from receptionist.store.tables import Customer, ImportedRecord
 from receptionist.tools.attendance import SetNotes, set_notes
 from receptionist.tools.bookings import RescheduleBooking, reschedule_booking
 from receptionist.tools.customer_records import (

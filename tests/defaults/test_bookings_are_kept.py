@@ -8,7 +8,7 @@ from calendar_core.tables import Span
 from receptionist.call import patience
 from receptionist.language.phrasing import Words
 from receptionist.store.database import UnitOfWork, sqlite_file_of
-from receptionist.store.request_tables import KeptTime
+from receptionist.store.tables import KeptTime
 from receptionist.tools.bookings import BookAppointment
 from receptionist.tools.context import Actor
 from receptionist.tools.customers import CustomerDetails

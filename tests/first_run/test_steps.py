@@ -9,8 +9,8 @@ from receptionist.app import create_app
 from receptionist.business.document import NOT_SET_UP
 from receptionist.first_run.claiming import first_link
 from receptionist.settings import Settings
-from receptionist.store.account_tables import Account
-from receptionist.store.business_tables import BusinessVersion
+from receptionist.store.accounts import Account
+from receptionist.store.business_versions import BusinessVersion
 from tests.support.desk import TOKEN
 from tests.web.conftest import PASSWORD
 from tests.web.forms import form_on

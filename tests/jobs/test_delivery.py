@@ -3,8 +3,8 @@ import pytest
 from receptionist.business import BusinessError
 from receptionist.notifications.gsm import segments
 from receptionist.notifications.sms import SmsError
-from receptionist.store.delivery_tables import Attempt, Delivery
-from receptionist.store.tables import OutboxRow, PhoneLine
+from receptionist.store.outbox import Attempt, Delivery, OutboxRow
+from receptionist.store.tables import PhoneLine
 from receptionist.tools import deliveries
 from tests.jobs.test_texting import fail_with
 from tests.support.desk import CALLER, salon

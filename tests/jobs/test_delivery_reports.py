@@ -7,8 +7,8 @@ import pytest
 from benchmarks.text_delivery import HURRIED, running, wait_until
 from receptionist.jobs.worker import MAX_ATTEMPTS
 from receptionist.simulator import Fault
-from receptionist.store.delivery_tables import Attempt, Delivery
-from receptionist.store.tables import InboxItem, OutboxRow
+from receptionist.store.outbox import Attempt, Delivery, OutboxRow
+from receptionist.store.tables import InboxItem
 
 _indexes = itertools.count(step=2)
 

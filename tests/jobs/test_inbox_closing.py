@@ -1,6 +1,6 @@
 import pytest
 
-from receptionist.store.delivery_tables import Delivery
+from receptionist.store.outbox import Delivery
 from receptionist.tools.attendance import MarkAttendance, mark_attendance
 from receptionist.tools.bookings import CancelBooking, cancel_booking
 from receptionist.tools.business import AddFaq, add_faq

@@ -8,7 +8,7 @@ from icalendar import Calendar
 from pydantic import ValidationError
 
 from receptionist.settings import Settings
-from receptionist.store.tables import OutboxRow
+from receptionist.store.outbox import OutboxRow
 from receptionist.tools.bookings import (
     BookAppointment,
     CancelBooking,

@@ -3,8 +3,8 @@ from fastapi.testclient import TestClient
 
 from calendar_core.tables import new_id
 from receptionist.app import create_app
-from receptionist.store.business_tables import BusinessVersion
-from receptionist.store.question_tables import OpenQuestion
+from receptionist.store.business_versions import BusinessVersion
+from receptionist.store.open_questions import OpenQuestion
 from receptionist.store.tables import Conversation
 from receptionist.tools.bookings import (
     BookAppointment,

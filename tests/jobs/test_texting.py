@@ -1,6 +1,6 @@
 from receptionist.jobs.worker import MAX_ATTEMPTS
 from receptionist.notifications.sms import SmsError
-from receptionist.store.tables import OutboxRow
+from receptionist.store.outbox import OutboxRow
 from receptionist.tools.notifying import SendBookingNotification, send_booking_notification
 from tests.support.desk import CALLER
 

@@ -6,7 +6,7 @@ import pytest
 
 from calendar_core.constraints import Days, Times
 from calendar_core.tables import new_id
-from receptionist.store.waitlist_tables import WaitlistEntry, WaitlistOffer
+from receptionist.store.waitlist import WaitlistEntry, WaitlistOffer
 from receptionist.tools.availability import Part
 from receptionist.tools.bookings import (
     BookAppointment,

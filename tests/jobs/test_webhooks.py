@@ -6,7 +6,7 @@ import pytest
 from standardwebhooks.webhooks import Webhook, WebhookVerificationError
 
 from receptionist.notifications.webhooks import signing_secret
-from receptionist.store.tables import OutboxRow
+from receptionist.store.outbox import OutboxRow
 from receptionist.tools.bookings import CancelBooking, RescheduleBooking, cancel_booking, reschedule_booking
 from tests.support.desk import CALLER, at
 

@@ -5,8 +5,7 @@ import pytest
 from calendar_core.tables import Block
 from receptionist.staff_assistant.service import MAX_TEXT, StaffAssistant
 from receptionist.store import erasure
-from receptionist.store.assistant_tables import AssistantTurn
-from receptionist.store.tables import Customer
+from receptionist.store.tables import AssistantTurn, Customer
 from receptionist.tools.bookings import CancelBooking, cancel_booking
 from receptionist.tools.customer_records import OneCustomer, erase_customer
 from tests.support.desk import at

@@ -11,7 +11,7 @@ from receptionist import cli
 from receptionist.app import build_core, create_app
 from receptionist.business import parse_business
 from receptionist.settings import Settings
-from receptionist.store.tables import OutboxRow
+from receptionist.store.outbox import OutboxRow
 from receptionist.tools.business import AddFaq, SaveBusiness, add_faq, save_business
 from receptionist.tools.context import Actor, ToolContext
 from tests.support.desk import CALLER, NOW, STAFF, at, salon

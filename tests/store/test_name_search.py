@@ -1,6 +1,6 @@
 import pytest
 
-from receptionist.store.booking_search import search_bookings
+from receptionist.store.bookings import search_bookings
 from receptionist.store.customer_history import likely_duplicates, search
 
 NAMES = ["Sean O'Brien", "Aoife O’Brien", "José Núñez", "Jose\u0301 Nunez", "Álvaro Søren-Weiß", "Zoe Park", "Анна Ким"]

@@ -13,7 +13,7 @@ from receptionist.app import build_core, create_app
 from receptionist.clock import ManualClock
 from receptionist.settings import Settings
 from receptionist.staff_assistant.service import StaffAssistant
-from receptionist.store import revisions
+from receptionist.store import schema_versions
 from receptionist.store.database import DatabaseError
 from receptionist.store.restoring import move_to_postgres
 from receptionist.store.retention import clear_out
@@ -23,7 +23,7 @@ from tests.support.desk import NOW, Handset, at
 
 
 def test_there_is_a_database_of_the_newest_schema():
-    assert RELEASED[-1].stem == f"schema-{revisions.head()}", "run tests/fixtures/make_database.py"
+    assert RELEASED[-1].stem == f"schema-{schema_versions.head()}", "run tests/fixtures/make_database.py"
 
 
 @pytest.mark.parametrize("moved", [False, True], ids=["sqlite", "moved to postgres"])
@@ -75,7 +75,7 @@ def older_url(database_url, tmp_path):
     if database_url.startswith("sqlite"):
         return load(RELEASED[0], tmp_path / "older.db")
     with opened(database_url) as database, database.engine.begin() as connection:
-        revisions.upgrade(connection, "0001")
+        schema_versions.upgrade(connection, "0001")
     run_sql(database_url, "INSERT INTO account VALUES ('owner', 'owner', 'hash', now())")
     return database_url
 

@@ -6,8 +6,8 @@ from receptionist.app import create_app
 from receptionist.staff_assistant.service import StaffAssistant
 from receptionist.store import batches, tokens
 from receptionist.store.activity import activity
+from receptionist.store.outbox import OutboxRow
 from receptionist.store.retention import clear_out
-from receptionist.store.tables import OutboxRow
 from receptionist.tools import deliveries, inbox
 from tests.support.databases import contents, run_sql
 from tests.support.desk import CALLER, NOW, TOKEN

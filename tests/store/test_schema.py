@@ -8,8 +8,8 @@ from sqlmodel import SQLModel
 from receptionist.clock import system_clock
 from receptionist.store import limits, outbox, tokens
 from receptionist.store.database import Database, DatabaseError
+from receptionist.store.outbox import OutboxRow
 from receptionist.store.schema import migrate
-from receptionist.store.tables import OutboxRow
 
 MINUTE = timedelta(minutes=1)
 

@@ -4,10 +4,10 @@ import pytest
 
 from receptionist.business import validate_business
 from receptionist.conversations import Conversations
-from receptionist.conversations.dialling import Dialling
 from receptionist.simulator import converse
 from receptionist.simulator.tunnel import new_sid
 from receptionist.store.database import Database
+from receptionist.store.dialling import Dialling
 from receptionist.store.schema import migrate
 from receptionist.telephony.policy import Route, route_call
 from tests.telephony.conftest import served, stored

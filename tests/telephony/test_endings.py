@@ -1,7 +1,7 @@
 import pytest
 
 from receptionist.agent.inputs import Said
-from receptionist.conversations.dialling import Dialling
+from receptionist.store.dialling import Dialling
 from receptionist.telephony.twilio.webhooks import Webhooks
 from tests.support.desk import CALLER, Desk
 

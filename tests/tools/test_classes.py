@@ -6,7 +6,7 @@ from sqlalchemy.exc import IntegrityError
 from calendar_core.slots import seat_resource
 from calendar_core.tables import Booking, SessionRow, Span
 from receptionist.business import BusinessError
-from receptionist.store.waitlist_tables import WaitlistOffer
+from receptionist.store.waitlist import WaitlistOffer
 from receptionist.tools.attendance import MarkAttendance, mark_attendance
 from receptionist.tools.availability import HoldSlot, Part, hold_slot
 from receptionist.tools.blocks import BlockTime, block_time

@@ -4,7 +4,7 @@ import pytest
 from sqlalchemy import text
 
 from receptionist.app import create_app
-from receptionist.store import links
+from receptionist.store import booking_links
 from receptionist.store.business_versions import add_version
 from receptionist.store.presence import Presence
 from receptionist.store.tables import EventRecord
@@ -46,7 +46,7 @@ def test_a_links_requests_are_counted_together(desk, other, visitor, monkeypatch
     monkeypatch.setattr(link_access, "_requests", lambda *_: iter([0]))  # as in a process that has seen none
     booking = desk.book("01-19 15:00", phone=CALLER)
     with desk.database.write() as work:
-        link = f"/b/{links.link_for(work, booking.id)}"
+        link = f"/b/{booking_links.link_for(work, booking.id)}"
         work.commit()
     elsewhere = Browserless(create_app(other.settings, core=other.core), base_url="https://testserver")
     assert [client.get(link).status_code for client in (visitor, elsewhere) * 2] == [200, 200, 200, 429]

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from calendar_core.tables import Block
-from receptionist.store.tables import OutboxRow
+from receptionist.store.outbox import OutboxRow
 from receptionist.tools.blocks import BlockTime, block_time
 from receptionist.tools.bookings import NextPart
 from tests.support.desk import CALLER, at, team_salon

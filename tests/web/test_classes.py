@@ -13,7 +13,7 @@ from receptionist.business.document import NOT_SET_UP
 from receptionist.data_transfer.exporting import bookings_csv
 from receptionist.data_transfer.feeds import staff_feed
 from receptionist.first_run.claiming import first_link
-from receptionist.store.online_tables import OnlineAttempt
+from receptionist.store.tables import OnlineAttempt
 from tests.support.desk import CALLER, at, studio
 from tests.support.imports import imported, verdicts
 from tests.web.conftest import PASSWORD

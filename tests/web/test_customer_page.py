@@ -5,7 +5,7 @@ from datetime import datetime
 import pytest
 from sqlmodel import SQLModel
 
-from receptionist.store import links
+from receptionist.store import booking_links
 from receptionist.store.tables import Customer
 from receptionist.tools.bookings import BookAppointment, NextPart, RescheduleBooking, reschedule_booking
 from receptionist.tools.customer_records import OneCustomer, erase_customer
@@ -18,7 +18,7 @@ from tests.web.forms import form_on
 
 def address(desk, booking):
     with desk.database.write() as work:
-        token = links.link_for(work, booking.id)
+        token = booking_links.link_for(work, booking.id)
         work.commit()
     return f"/b/{token}"
 

@@ -12,7 +12,7 @@ from receptionist.store import accounts
 from receptionist.store.form_receipts import FormReceipt
 from receptionist.store.retention import clear_out
 from receptionist.store.tables import Customer, EventRecord
-from receptionist.store.waitlist_tables import WaitlistEntry
+from receptionist.store.waitlist import WaitlistEntry
 from receptionist.tools import customer_records, waitlist
 from receptionist.web.forms import sending
 from receptionist.web.pages.shell import Page

@@ -5,7 +5,7 @@ import pytest
 
 from calendar_core.tables import Block
 from receptionist.jobs.calendars.keeper import CalendarKeeper
-from receptionist.store.calendar_states import stored_grants
+from receptionist.store.outside_calendars import stored_grants
 from tests.support.calendars.google import CLIENT, Google
 from tests.support.desk import at
 from tests.web.forms import form_on

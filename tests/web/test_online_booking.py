@@ -7,9 +7,8 @@ from fastapi.testclient import TestClient
 
 from calendar_core.tables import Span
 from receptionist.app import build_core, create_app
-from receptionist.store.online_tables import OnlineAttempt
 from receptionist.store.retention import clear_out
-from receptionist.store.tables import Customer
+from receptionist.store.tables import Customer, OnlineAttempt
 from receptionist.tools import online_booking as tools
 from receptionist.tools.context import Actor
 from receptionist.tools.customer_records import OneCustomer, erase_customer

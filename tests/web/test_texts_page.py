@@ -1,4 +1,4 @@
-from receptionist.store.delivery_tables import Delivery
+from receptionist.store.outbox import Delivery
 from receptionist.tools.deliveries import note_status
 from tests.support.desk import CALLER
 

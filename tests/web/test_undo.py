@@ -3,7 +3,7 @@
 import pytest
 
 from calendar_core.tables import Block
-from receptionist.store.tables import OutboxRow
+from receptionist.store.outbox import OutboxRow
 from receptionist.tools import series
 from receptionist.tools.bookings import CancelBooking, NextPart, cancel_booking
 from receptionist.tools.context import Actor

@@ -1,6 +1,6 @@
 import pytest
 
-from receptionist.store.waitlist_tables import WaitlistEntry
+from receptionist.store.waitlist import WaitlistEntry
 
 ANA = {"name": "Ana <b>Ruiz", "phone": "(202) 555-0141", "service": "haircut", "staff": "maria"}
 

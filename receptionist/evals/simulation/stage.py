@@ -22,14 +22,14 @@ from receptionist.business import validate_business
 from receptionist.call.capacity import StreamPlaces
 from receptionist.clock import ManualClock
 from receptionist.conversations import Conversations, hosted_reader
-from receptionist.conversations.dialling import Dialling
 from receptionist.evals.simulation.particulars import SERVICE_AREA
 from receptionist.evals.simulation.seats import crowd_the_classes
 from receptionist.jobs.calendars import refreshing
 from receptionist.llm.interface import Client
 from receptionist.notifications.sms import SmsSender
 from receptionist.settings import Settings
-from receptionist.store import links, tokens
+from receptionist.store import booking_links, tokens
+from receptionist.store.dialling import Dialling
 from receptionist.telephony import policy
 from receptionist.telephony.twilio.webhooks import Webhooks
 
@@ -125,7 +125,7 @@ class Stage:
             patches.enter_context(patch.object(database, "write", write))
             patches.enter_context(patch.object(tables, "uuid", ids))
             patches.enter_context(patch.object(refreshing, "_REST_SECONDS", 0))
-            for module in (diary, links, tokens):
+            for module in (diary, booking_links, tokens):
                 patches.enter_context(patch.object(module, "secrets", secrets))
             for module in (hosted_reader, policy):
                 patches.enter_context(patch.object(module, "time", time))

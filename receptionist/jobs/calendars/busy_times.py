@@ -16,8 +16,8 @@ from receptionist.data_transfer.feeds import feed_id_of
 from receptionist.data_transfer.pacing import paced
 from receptionist.jobs.calendars.versions import mirror_id_of, times_key
 from receptionist.outside_calendars.interface import OutsideEvent
-from receptionist.store.calendar_tables import MirrorRecord
 from receptionist.store.database import UnitOfWork
+from receptionist.store.outside_calendars import MirrorRecord
 from receptionist.tools.series import CALLER_BOUNDS
 
 T = TypeVar("T")

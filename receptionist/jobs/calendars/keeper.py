@@ -23,9 +23,8 @@ from receptionist.outside_calendars.connecting import connect
 from receptionist.outside_calendars.interface import Source, Target
 from receptionist.settings import Settings
 from receptionist.store import outbox
-from receptionist.store.calendar_states import MIRROR, mirror_rows, stored_grants
-from receptionist.store.calendar_tables import CalendarSync
 from receptionist.store.database import Database, UnitOfWork
+from receptionist.store.outside_calendars import MIRROR, CalendarSync, mirror_rows, stored_grants
 from receptionist.tools import inbox
 
 log = logging.getLogger(__name__)

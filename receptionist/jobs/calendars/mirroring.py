@@ -11,9 +11,9 @@ from receptionist.jobs.calendars import telling
 from receptionist.jobs.calendars.versions import fingerprint, mirror_id_of, subject_of, times_key, wanted_mirror
 from receptionist.jobs.worker import Outcome
 from receptionist.outside_calendars.interface import CalendarError, Mirror, StoredMirror, Target
-from receptionist.store.calendar_tables import CalendarSync, MirrorRecord
 from receptionist.store.database import Database, UnitOfWork
-from receptionist.store.tables import OutboxRow
+from receptionist.store.outbox import OutboxRow
+from receptionist.store.outside_calendars import CalendarSync, MirrorRecord
 from receptionist.tools import inbox
 
 _REMEMBERED = 20

@@ -24,12 +24,10 @@ from receptionist.events import (
 )
 from receptionist.jobs.calendars.versions import Subject, fingerprint, subject_of, times_key, wanted_mirror
 from receptionist.outside_calendars.interface import OutsideEvent
-from receptionist.store.calendar_states import lane_of, mirror_rows, unfinished
-from receptionist.store.calendar_tables import ABSENT, MirrorRecord
 from receptionist.store.database import UnitOfWork
-from receptionist.store.delivery_tables import Attempt
 from receptionist.store.erased_ids import ERASED_NAME
-from receptionist.store.tables import OutboxRow
+from receptionist.store.outbox import Attempt, OutboxRow
+from receptionist.store.outside_calendars import ABSENT, MirrorRecord, lane_of, mirror_rows, unfinished
 from receptionist.tools.calendars import queue_mirror
 
 _REVIVED_AT_ONCE = 50  # a calendar that can be read but not written would otherwise get them all at every refresh

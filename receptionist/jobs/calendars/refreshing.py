@@ -21,9 +21,8 @@ from receptionist.jobs.calendars.mirroring import wait_for
 from receptionist.outside_calendars.connecting import connect
 from receptionist.outside_calendars.interface import CalendarError, Doubt, OutsideEvent, Source
 from receptionist.settings import Settings
-from receptionist.store.calendar_states import CalendarState, state_of, stored_grants
-from receptionist.store.calendar_tables import CalendarSync, Collision
 from receptionist.store.database import Database, UnitOfWork
+from receptionist.store.outside_calendars import CalendarState, CalendarSync, Collision, state_of, stored_grants
 from receptionist.tools import inbox, requests
 from receptionist.tools.calendars import queue_mirror
 

@@ -9,10 +9,9 @@ from receptionist.events import BlocksChanged
 from receptionist.jobs.calendars import queueing
 from receptionist.jobs.calendars.refreshing import forget_collision
 from receptionist.store.business_versions import stored_business
-from receptionist.store.calendar_states import MIRROR
-from receptionist.store.calendar_tables import CalendarSync, Collision, MirrorRecord
 from receptionist.store.database import Database, UnitOfWork
-from receptionist.store.tables import OutboxRow
+from receptionist.store.outbox import OutboxRow
+from receptionist.store.outside_calendars import MIRROR, CalendarSync, Collision, MirrorRecord
 from receptionist.tools import inbox
 
 

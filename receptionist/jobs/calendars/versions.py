@@ -9,9 +9,9 @@ from calendar_core.tables import Booking
 from receptionist.business import Business
 from receptionist.data_transfer.feeds import session_title, shown_to_staff
 from receptionist.outside_calendars.interface import Mirror
-from receptionist.store.calendar_tables import ABSENT
 from receptionist.store.database import UnitOfWork
 from receptionist.store.erased_ids import ERASED_NAME
+from receptionist.store.outside_calendars import ABSENT
 
 _LONGEST_TITLE, _LONGEST_LOCATION = 80, 100  # WebCalendar keeps no more
 

@@ -13,12 +13,12 @@ from receptionist.call import run_call
 from receptionist.call.capacity import StreamPlaces
 from receptionist.call.patience import Patience
 from receptionist.conversations import Conversations, apologies
-from receptionist.conversations.dialling import Dialling
 from receptionist.monitoring import metrics
 from receptionist.monitoring.logs import log_failure
 from receptionist.settings import Settings
 from receptionist.speech import Speech
 from receptionist.store.database import Database
+from receptionist.store.dialling import Dialling
 from receptionist.store.presence import Presence
 from receptionist.telephony.draining import LiveCalls
 from receptionist.telephony.twilio import addresses

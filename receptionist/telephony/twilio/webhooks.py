@@ -12,7 +12,6 @@ from receptionist.business.parts import ENGLISH
 from receptionist.call.capacity import StreamPlaces
 from receptionist.call.tuning import Tuning
 from receptionist.conversations import Conversations, apologies
-from receptionist.conversations.dialling import Dialling
 from receptionist.conversations.sent_replies import note_reply
 from receptionist.language.phrasing import Words
 from receptionist.monitoring import metrics
@@ -20,6 +19,7 @@ from receptionist.monitoring.logs import log_failure
 from receptionist.notifications.sms import status_callback_url
 from receptionist.settings import Settings
 from receptionist.store.database import Database
+from receptionist.store.dialling import Dialling
 from receptionist.telephony import steps
 from receptionist.telephony.caller_id import caller_number
 from receptionist.telephony.policy import CallPolicy, request_key

@@ -9,7 +9,7 @@ from starlette.datastructures import FormData
 
 from calendar_core.tables import Booking
 from receptionist.store import people
-from receptionist.store.request_tables import KeptTime
+from receptionist.store.tables import KeptTime
 from receptionist.tools import visits
 from receptionist.tools.attendance import MarkAttendance, SetNotes, mark_attendance, set_notes
 from receptionist.tools.bookings import ALTERNATIVES, CancelBooking, cancel_booking

@@ -5,8 +5,8 @@ from datetime import timedelta
 from fastapi import APIRouter
 from fastapi.responses import Response
 
-from receptionist.store.booking_search import search_bookings
-from receptionist.store.calendar_states import states
+from receptionist.store.bookings import search_bookings
+from receptionist.store.outside_calendars import states
 from receptionist.tools.displacement import count_unsettled
 from receptionist.tools.undo import UNDO_WINDOW
 from receptionist.web.pages import undo

@@ -11,9 +11,9 @@ from receptionist.events import BookingEvent
 from receptionist.language.en.spoken import written_time
 from receptionist.language.phrasing import written_phone
 from receptionist.store import people
-from receptionist.store.booking_history import events_of, notices_of
-from receptionist.store.delivery_tables import Delivery
-from receptionist.store.tables import Conversation, EventRecord, OutboxRow
+from receptionist.store.bookings import events_of, notices_of
+from receptionist.store.outbox import Delivery, OutboxRow
+from receptionist.store.tables import Conversation, EventRecord
 from receptionist.tools.context import ToolContext
 from receptionist.tools.deliveries import why_not_textable
 from receptionist.web.pages.rendering import short_day

@@ -19,9 +19,8 @@ from receptionist.business.variants import base_of
 from receptionist.language.en.spoken import written_time
 from receptionist.store import people
 from receptionist.store.database import UnitOfWork
-from receptionist.store.online_tables import OnlineAttempt
-from receptionist.store.tables import Conversation, Customer
-from receptionist.store.waitlist_tables import WaitlistEntry, WaitlistOffer
+from receptionist.store.tables import Conversation, Customer, OnlineAttempt
+from receptionist.store.waitlist import WaitlistEntry, WaitlistOffer
 from receptionist.tools.blocks import blocks_in
 from receptionist.tools.context import ToolContext
 from receptionist.tools.reminders import may_want_to_cancel

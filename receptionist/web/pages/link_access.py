@@ -17,7 +17,7 @@ from sqlmodel import col, select
 from calendar_core.tables import Booking
 from receptionist.business import Business
 from receptionist.language.phrasing import words_of
-from receptionist.store import limits, links, people, tokens
+from receptionist.store import booking_links, limits, people, tokens
 from receptionist.tools.context import Actor, ToolContext
 from receptionist.tools.series import in_scope
 from receptionist.web.backend import Backend, BackendDep
@@ -95,7 +95,7 @@ class Link:
         if not self.backend.database.is_postgres:
             return
         with self.backend.database.write() as work:
-            if links.booking_for(work, self.token) is None:
+            if booking_links.booking_for(work, self.token) is None:
                 return  # a made-up link leaves no row behind
             key = f"link-opened:{tokens.digest(self.token)}"
             if not limits.spend(work, key, REQUESTS_A_MINUTE, timedelta(minutes=1)):
@@ -104,7 +104,7 @@ class Link:
 
     def _open(self, locked: ToolContext) -> Opened:
         work = locked.work
-        own = links.booking_for(work, self.token)
+        own = booking_links.booking_for(work, self.token)
         query = select(Booking).order_by(col(Booking.start_at))
         related = {each.id: each for each in work.session.exec(query.where(_along_with(own)))} if own else {}
         if own is None or (booking := related.get(self.on or own.id)) is None:

@@ -9,9 +9,9 @@ from sqlalchemy import func
 from sqlalchemy.orm import Mapped
 from sqlmodel import col, select
 
-from receptionist.store.calendar_tables import CalendarSync
 from receptionist.store.database import UnitOfWork
-from receptionist.store.delivery_tables import Attempt
+from receptionist.store.outbox import Attempt
+from receptionist.store.outside_calendars import CalendarSync
 from receptionist.store.tables import EventRecord, InboxItem, TurnRecord
 from receptionist.web.pages.shell import PageDep
 

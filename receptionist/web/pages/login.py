@@ -4,8 +4,7 @@ from fastapi import APIRouter, Request
 from fastapi.responses import RedirectResponse, Response
 
 from receptionist.store import accounts, tokens
-from receptionist.store.account_tables import Account
-from receptionist.store.accounts import TRIES_FOR_A_NAME, TRIES_FOR_AN_ADDRESS
+from receptionist.store.accounts import TRIES_FOR_A_NAME, TRIES_FOR_AN_ADDRESS, Account
 from receptionist.web.backend import BackendDep
 from receptionist.web.forms.markup import is_local_address
 from receptionist.web.pages.kept_forms import KeptForm

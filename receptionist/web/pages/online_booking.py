@@ -28,8 +28,8 @@ from receptionist.business.parts import Language, Service, StaffMember
 from receptionist.business.places import is_in_area, postcode_in
 from receptionist.business.values import to_e164
 from receptionist.language.addresses import LONGEST_ADDRESS
-from receptionist.store import links, tokens
-from receptionist.store.online_tables import OnlineAttempt
+from receptionist.store import booking_links, tokens
+from receptionist.store.tables import OnlineAttempt
 from receptionist.tools import online_booking as tools
 from receptionist.tools.availability import MAX_CUSTOMER_SEATS, CheckAvailability, Part, check_availability
 from receptionist.tools.bookings import BookAppointment
@@ -279,7 +279,7 @@ def _done(visitor: Visitor, booking: Booking, wanted: BookAppointment) -> Respon
     link = ""
     if booking.source == ONLINE:
         with visitor.backend.reading(tools.VISITOR) as context:
-            link = f"/b/{links.link_for(context.work, booking.id)}"
+            link = f"/b/{booking_links.link_for(context.work, booking.id)}"
     return visitor.render("done", booking=booking, name=wanted.customer.name, link=link)
 
 

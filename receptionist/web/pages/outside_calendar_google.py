@@ -15,7 +15,7 @@ from receptionist.outside_calendars.checking import check_calendar
 from receptionist.outside_calendars.google_sign_in import NO_CLIENT, GoogleSignIn, OwnedCalendar
 from receptionist.outside_calendars.http import GuardedHttp
 from receptionist.outside_calendars.interface import CalendarError
-from receptionist.store.calendar_states import keep_grant
+from receptionist.store.outside_calendars import keep_grant
 from receptionist.tools.business import SaveBusiness, save_business
 from receptionist.tools.context import Refused
 from receptionist.web.pages.outside_calendars import read_and_show

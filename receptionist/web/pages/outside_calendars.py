@@ -11,7 +11,7 @@ from receptionist.business.calendars import KIND_NAMES
 from receptionist.business.loading import Problem
 from receptionist.jobs.calendars.refreshing import refresh_now
 from receptionist.outside_calendars.checking import check_calendar
-from receptionist.store.calendar_states import states
+from receptionist.store.outside_calendars import states
 from receptionist.tools.business import SaveBusiness, save_business
 from receptionist.tools.calendars import DropGuesses, drop_guesses
 from receptionist.tools.context import Refused

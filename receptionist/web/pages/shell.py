@@ -16,8 +16,7 @@ from starlette.datastructures import FormData
 
 from receptionist.business import Business
 from receptionist.store import accounts
-from receptionist.store.business_drafts import stored_draft
-from receptionist.store.business_versions import CurrentBusiness
+from receptionist.store.business_versions import CurrentBusiness, stored_draft
 from receptionist.store.database import UnitOfWork
 from receptionist.store.tables import InboxItem
 from receptionist.tools import account_faults

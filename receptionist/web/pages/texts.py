@@ -9,8 +9,7 @@ from sqlalchemy import func, or_
 from sqlmodel import col, select
 
 from calendar_core.tables import Booking
-from receptionist.store.delivery_tables import Attempt, Delivery
-from receptionist.store.tables import OutboxRow
+from receptionist.store.outbox import Attempt, Delivery, OutboxRow
 from receptionist.tools import deliveries
 from receptionist.tools.context import Refused
 from receptionist.web.pages.shell import PageDep, PageError

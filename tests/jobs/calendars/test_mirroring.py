@@ -7,7 +7,7 @@ from calendar_core.tables import Block
 from receptionist.data_transfer.feeds import staff_feed
 from receptionist.jobs.calendars.busy_times import busy_events, window_of
 from receptionist.outside_calendars.interface import OutsideEvent, mirror_id_in
-from receptionist.store.tables import OutboxRow
+from receptionist.store.outbox import OutboxRow
 from receptionist.tools.bookings import (
     BookAppointment,
     CancelBooking,

@@ -9,7 +9,8 @@ from receptionist.app import create_app
 from receptionist.data_transfer.feeds import staff_feed
 from receptionist.jobs.calendars.refreshing import Refresh, refresh_now
 from receptionist.outside_calendars.interface import OutsideEvent
-from receptionist.store.tables import EventRecord, OutboxRow
+from receptionist.store.outbox import OutboxRow
+from receptionist.store.tables import EventRecord
 from receptionist.tools.bookings import CancelBooking, RescheduleBooking, cancel_booking, reschedule_booking
 from receptionist.tools.business import SaveBusiness, save_business
 from tests.support.calendars.linked import mirrors_in, salon_with

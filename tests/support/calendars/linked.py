@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from unittest.mock import patch
 
 from receptionist.outside_calendars.interface import mirror_id_in
-from receptionist.store.calendar_states import states
+from receptionist.store.outside_calendars import states
 from tests.support.calendars.google import Google
 from tests.support.calendars.radicale import Radicale
 from tests.support.calendars.webcalendar import WebCalendar

@@ -1,8 +1,8 @@
 """Accounts, the inbox, customers, the waitlist, texts, the assistant, Try it and the customer's own page."""
 
-from receptionist.store import accounts, links
-from receptionist.store.calendar_tables import MirrorRecord
-from receptionist.store.tables import OutboxRow
+from receptionist.store import accounts, booking_links
+from receptionist.store.outbox import OutboxRow
+from receptionist.store.outside_calendars import MirrorRecord
 from receptionist.tools.inbox import LeaveForStaff, leave_for_staff
 from tests.support.desk import CALLER, salon
 from tests.web.conftest import PASSWORD
@@ -146,7 +146,7 @@ def _(desk, browser):
 def link(desk):
     booking = desk.book("01-19 15:00", phone=CALLER)
     with desk.database.write() as work:
-        token = links.link_for(work, booking.id)
+        token = booking_links.link_for(work, booking.id)
         work.commit()
     return f"/b/{token}"
 

@@ -1,6 +1,6 @@
 import weakref
 
-from receptionist.store.calendar_tables import CalendarSync
+from receptionist.store.outside_calendars import CalendarSync
 from tests.support.calendars.google import Google
 from tests.support.calendars.published import PublishedFeed
 from tests.support.desk import at

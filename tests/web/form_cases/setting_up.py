@@ -8,8 +8,8 @@ from sqlalchemy import delete
 
 from receptionist.business.document import NOT_SET_UP
 from receptionist.first_run.claiming import first_link
-from receptionist.store.account_tables import Account
-from receptionist.store.business_drafts import store_draft
+from receptionist.store.accounts import Account
+from receptionist.store.business_versions import store_draft
 from tests.support.desk import salon
 from tests.web.conftest import PASSWORD
 from tests.web.form_cases import Filled, case

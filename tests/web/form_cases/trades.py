@@ -1,4 +1,4 @@
-from receptionist.store import links
+from receptionist.store import booking_links
 from tests.support.desk import CALLER
 from tests.support.trades import groomer, plumber
 from tests.web.form_cases import Filled, case
@@ -39,6 +39,6 @@ def _(desk, browser):
 def _(desk, browser):
     booking = desk.book("01-19 15:00", "groom:small", "jo", phone=CALLER)
     with desk.database.write() as work:
-        token = links.link_for(work, booking.id)
+        token = booking_links.link_for(work, booking.id)
         work.commit()
     return Filled(form_on(browser, f"/b/{token}", ".*/recalls"), {"press": "Yes, text me when I am due"})

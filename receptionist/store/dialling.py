@@ -1,12 +1,22 @@
 """Which staff phones are ringing. It is in the database, since a call that comes back may reach any process."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from sqlalchemy import bindparam, delete
-from sqlmodel import col, select
+from sqlmodel import Field, SQLModel, col, select
 
 from receptionist.store.database import Database
-from receptionist.store.dial_tables import Dial
+
+
+class Dial(SQLModel, table=True):
+    """A call's latest attempt to reach staff."""
+
+    call_sid: str = Field(primary_key=True)
+    number: str
+    shown_caller_id: str | None  # forgotten when the ringing stops
+    rings_until: datetime = Field(index=True)
+    accepted: bool = False
+
 
 # Words may be spoken before the dial, and Twilio rings about five seconds longer than it is asked to.
 _SLACK = timedelta(seconds=30)

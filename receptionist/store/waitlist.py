@@ -3,10 +3,11 @@
 from datetime import date, datetime
 from typing import Any
 
-from sqlalchemy import JSON
-from sqlmodel import Field, SQLModel
+from sqlalchemy import JSON, bindparam
+from sqlmodel import Field, SQLModel, col, select
 
 from calendar_core.tables import new_id
+from receptionist.store.database import UnitOfWork
 
 
 class WaitlistEntry(SQLModel, table=True):
@@ -37,3 +38,15 @@ class WaitlistOffer(SQLModel, table=True):
     staff: list[str] = Field(sa_type=JSON)  # one for each service
     expires_at: datetime
     closed_at: datetime | None = None
+
+
+_OPEN_OFFER = select(WaitlistOffer.id).where(
+    WaitlistOffer.entry_id == WaitlistEntry.id,
+    WaitlistEntry.phone == bindparam("phone"),
+    col(WaitlistOffer.closed_at).is_(None),
+)
+
+
+def offer_to(work: UnitOfWork, phone: str) -> str | None:
+    """The id of the waitlist's offer that this number is deciding on."""
+    return work.session.exec(_OPEN_OFFER, params={"phone": phone}).first()

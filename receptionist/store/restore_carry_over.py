@@ -11,13 +11,14 @@ from sqlmodel import Session, col, select
 from sqlmodel.sql.expression import SelectOfScalar
 
 from calendar_core.tables import Booking, new_id
-from receptionist.store.account_tables import Account
-from receptionist.store.business_tables import BusinessVersion
-from receptionist.store.delivery_tables import BookingLink, Delivery
+from receptionist.store.accounts import Account
+from receptionist.store.booking_links import BookingLink
+from receptionist.store.business_versions import BusinessVersion
 from receptionist.store.erased_ids import ERASURE
-from receptionist.store.tables import Customer, EventRecord, InboxItem, OutboxRow, PhoneLine, Token
+from receptionist.store.outbox import MAY_HAVE_GONE, Delivery, OutboxRow
+from receptionist.store.tables import Customer, EventRecord, InboxItem, PhoneLine
+from receptionist.store.tokens import Token
 
-MAY_HAVE_GONE = "may_have_gone"  # in a text's payload: look for it at the carrier before sending it
 _NEVER_ARRIVED = ("unsent", "failed", "undelivered")
 
 

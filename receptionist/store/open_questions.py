@@ -1,12 +1,20 @@
-"""Keeping track of what a 1 or a 2 from a number could be the answer to."""
+"""Questions that went out by text, and so what a 1 or a 2 from a number could be the answer to."""
 
 from collections.abc import Sequence
 from datetime import datetime
 
-from sqlmodel import col, delete, select
+from sqlmodel import Field, SQLModel, col, delete, select
 
 from receptionist.store.database import UnitOfWork
-from receptionist.store.question_tables import OpenQuestion
+
+
+class OpenQuestion(SQLModel, table=True):
+    kind: str = Field(primary_key=True)
+    subject_id: str = Field(primary_key=True)
+    phone: str = Field(index=True)
+    label: str  # what it is about, in words that tell it from the number's other questions
+    asked_at: datetime
+    expires_at: datetime
 
 
 def ask(work: UnitOfWork, phone: str, kind: str, subject_id: str, label: str, expires_at: datetime) -> None:

@@ -3,13 +3,19 @@
 import secrets
 from datetime import timedelta
 
-from sqlmodel import select
+from sqlmodel import Field, SQLModel, select
 
 from calendar_core.tables import Booking
 from receptionist.store.database import UnitOfWork
-from receptionist.store.delivery_tables import BookingLink
 
 _WORKS_AFTER_THE_APPOINTMENT = timedelta(days=30)
+
+
+class BookingLink(SQLModel, table=True):
+    """Kept as it is, not hashed, because every text about the booking carries the same link."""
+
+    token: str = Field(primary_key=True)
+    booking_id: str = Field(foreign_key="booking.id", unique=True)
 
 
 def link_for(work: UnitOfWork, booking_id: str) -> str:
