@@ -198,7 +198,7 @@ def create_app(
         settings, wired.database, wired.business, wired.conversations, open_access, wired.llm, wired.texts_are_sent
     )
     places = StreamPlaces(settings.most_stream_calls)
-    app.state.calls = calls = LiveCalls(places, wired.conversations.ended_among)
+    app.state.calls = calls = LiveCalls(places, wired.conversations.calls.ended_among)
     app.state.voice = Voice(speech, places) if speech else None
     app.add_middleware(BodyLimit, most_bytes=MAX_BODY_BYTES, larger=LARGER_BODIES | LARGER_SETUP_BODIES)
     answer_errors_as_json(app)

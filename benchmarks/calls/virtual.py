@@ -18,7 +18,7 @@ from receptionist.call.floor import Floor, Phrases
 from receptionist.call.hints import hint_for
 from receptionist.call.transport import Played
 from receptionist.call.tuning import Tuning
-from receptionist.conversations.turn import Turn
+from receptionist.conversations.turns import Turn
 from receptionist.language.meaning import Asked, Context
 from receptionist.language.reader import read
 from receptionist.speech import Speech

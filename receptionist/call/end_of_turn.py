@@ -1,7 +1,7 @@
 """How much silence ends a turn, given what was asked and what has been said so far."""
 
 from receptionist.call.tuning import Tuning
-from receptionist.conversations.turn import Turn
+from receptionist.conversations.turns import Turn
 from receptionist.language.meaning import (
     NOTHING_IN_HAND,
     Asked,

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from receptionist.agent.inputs import Input
 from receptionist.call.transport import Closed, Key, Played
-from receptionist.conversations.turn import Turn
+from receptionist.conversations.turns import Turn
 from receptionist.language.meaning import Meaning
 from receptionist.speech.detector import Frame
 from receptionist.speech.engines import Pace, Transcript

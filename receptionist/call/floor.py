@@ -32,7 +32,7 @@ from receptionist.call.room import Room
 from receptionist.call.transport import Closed, Key, Played
 from receptionist.call.tuning import Tuning
 from receptionist.call.utterance import Onset, Utterance
-from receptionist.conversations.turn import Turn
+from receptionist.conversations.turns import Turn
 from receptionist.language.meaning import Asked, Meaning
 from receptionist.speech.clauses import split_clauses
 from receptionist.speech.detector import FRAME_SECONDS, Frame

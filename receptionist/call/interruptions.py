@@ -4,7 +4,7 @@ from rapidfuzz import fuzz, utils
 
 from receptionist.call.tuning import Tuning
 from receptionist.call.utterance import Utterance
-from receptionist.conversations.turn import Turn
+from receptionist.conversations.turns import Turn
 from receptionist.language.meaning import Answer, Asked, Chat, Meaning, Steer
 
 

@@ -18,7 +18,7 @@ from receptionist.call.hints import NamesBySound, by_sound, hint_for
 from receptionist.call.patience import DatabaseDown, Patience
 from receptionist.call.transport import Audio, Closed, Transport
 from receptionist.call.tuning import Tuning
-from receptionist.conversations.turn import Turn
+from receptionist.conversations.turns import Turn
 from receptionist.language.meaning import Asked, Meaning
 from receptionist.language.phrasing import Words
 from receptionist.monitoring import metrics

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from receptionist.call.events import Action, Clear, Mark, Play
-from receptionist.conversations.turn import Turn
+from receptionist.conversations.turns import Turn
 from receptionist.speech.clauses import pause_after, split_clauses
 from receptionist.speech.codec import SAMPLE_RATE, silence
 

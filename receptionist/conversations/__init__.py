@@ -1,7 +1,6 @@
 """One turn, one transaction, for every channel."""
 
 from receptionist.conversations.service import Conversations
-from receptionist.conversations.turn import Turn
-from receptionist.conversations.turns import MAX_TEXT_LENGTH, UnknownConversation
+from receptionist.conversations.turns import MAX_TEXT_LENGTH, Turn, UnknownConversation
 
 __all__ = ["MAX_TEXT_LENGTH", "Conversations", "Turn", "UnknownConversation"]

@@ -1,26 +1,31 @@
-"""What an inbound text means before the agent sees it: keywords, machines, caps, and which conversation it joins."""
+"""An inbound text, from its arrival to our reply: keywords, machines, caps, and which conversation it joins."""
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from sqlmodel import col, select
 
-from calendar_core.tables import Booking
+from calendar_core.tables import Booking, new_id
+from receptionist.agent.inputs import Said
 from receptionist.business import Business
 from receptionist.conversations import opting_out
-from receptionist.conversations.answers import Answer, bare_key, read_answer
 from receptionist.conversations.reactions import own_words
+from receptionist.conversations.text_answers import Answer, bare_key, read_answer, route
+from receptionist.conversations.turns import Turn, TurnTaker, new_conversation
 from receptionist.language.en import text_replies
 from receptionist.language.meaning import Danger
 from receptionist.language.text_replies import TextReplies
 from receptionist.notifications.sms import Received
+from receptionist.notifications.texts import text_of
 from receptionist.store import limits, open_questions, people
 from receptionist.store.database import Database, UnitOfWork
 from receptionist.store.open_questions import OpenQuestion
+from receptionist.store.outbox import Delivery, OutboxRow
 from receptionist.store.tables import Conversation, InboxItem, PhoneLine, TurnRecord
 from receptionist.store.waitlist import WaitlistOffer
 from receptionist.tools import deliveries, inbox, notifying, reminders, text_budgets
 from receptionist.tools.card_numbers import without_cards
+from receptionist.tools.deliveries import REPLY
 from receptionist.tools.recalls import RECALL
 
 REMEMBERED_FOR = timedelta(days=14)  # the id of each inbound text
@@ -29,6 +34,8 @@ _URGENT_ONCE_IN = timedelta(hours=1)  # for a number that is past its cap
 _OPTING = text_replies.OPT_OUT_KEYWORDS | text_replies.OPT_IN_KEYWORDS
 _CONVERSATION_RESTS_AFTER = timedelta(hours=24)
 
+LONGEST_TEXT = 1600
+
 
 @dataclass(frozen=True)
 class Heard:
@@ -36,6 +43,26 @@ class Heard:
     is_from_a_machine: bool  # a reaction, or an automatic reply
     answer: Answer
     stop: opting_out.Stop | None = None
+
+
+def receive(turns: TurnTaker, phone: str, body: str, message_id: str) -> str | None:
+    """The reply, if there is to be one."""
+    business = turns.business()
+    heard = hear(turns.database, business, phone, body)
+    with turns.database.write() as work:
+        work.lock(f"texting:{phone}")
+        if (earlier := _earlier_reply(work, phone, message_id)) is not None:
+            return earlier
+        if _needs_no_reply(work, phone, heard, message_id) or not _may_reply(work, business, phone, heard):
+            work.commit()
+            return None
+        conversation = _conversation_with(work, phone) or new_conversation(work, business, "sms", phone, vouched=True)
+        if about_stopping := opting_out.respond(work, phone, heard.stop, heard.answer.accepts):
+            routed: Turn | Said = turns.take_aside(work, conversation, heard.words, message_id, about_stopping)
+        else:
+            routed = route(work, turns, conversation, heard.words, heard.answer, message_id)
+        work.commit()
+    return (turns.take(conversation.id, routed, message_id) if isinstance(routed, Said) else routed).text
 
 
 def hear(database: Database, business: Business, phone: str, body: str, is_late: bool = False) -> Heard:
@@ -56,12 +83,41 @@ def hear(database: Database, business: Business, phone: str, body: str, is_late:
     return Heard(words, False, answer, opting_out.asked_in(words, replies))
 
 
+def note_reply(database: Database, business: Business, phone: str, words: str, message_id: str) -> tuple[str, str]:
+    """The text to send, and the key of its status callback. A message that comes twice gets the same.
+
+    A reply leaves in the webhook's answer. It gets an outbox row all the same, so that its failure is seen.
+    """
+    key = f"{REPLY}:{message_id}"
+    with database.write() as work:
+        work.lock(f"texting:{phone}")
+        same = select(Delivery).join(OutboxRow, col(OutboxRow.id) == Delivery.outbox_id).where(OutboxRow.key == key)
+        if earlier := work.session.exec(same).first():
+            return earlier.body or words, earlier.callback_key
+        arrived = select(Delivery.outbox_id).where(
+            Delivery.phone == phone, col(Delivery.status).not_in(("unsent", "undelivered", "failed"))
+        )
+        is_first = work.session.exec(arrived.limit(1)).first() is None
+        if is_first and "STOP" not in words and not people.why_not_textable(work, phone):
+            opt_out = text_of(business.speaking(people.language_on(work, business, phone)), "text.opt_out")
+            words = f"{words[: LONGEST_TEXT - len(opt_out) - 1]} {opt_out}"
+        row = OutboxRow(kind="text", key=key, payload={"notice": REPLY}, due_at=work.now, created_at=work.now)
+        row.state, row.attempts, row.first_tried_at, row.finished_at = "done", 1, work.now, work.now
+        work.session.add(row)
+        work.session.flush()
+        body, callback_key = words[:LONGEST_TEXT], new_id()
+        sent = {"outbox_id": row.id, "phone": phone, "body": body, "callback_key": callback_key, "status": "queued"}
+        work.session.add(Delivery.model_validate(sent | {"updated_at": work.now}))
+        work.commit()
+    return body, callback_key
+
+
 def _time_put_to_them(work: UnitOfWork, question: OpenQuestion) -> datetime | None:
     subject = work.session.get(WaitlistOffer, question.subject_id) or work.session.get(Booking, question.subject_id)
     return subject.start_at if subject and question.kind != RECALL else None
 
 
-def needs_no_reply(work: UnitOfWork, phone: str, heard: Heard, message_id: str) -> bool:
+def _needs_no_reply(work: UnitOfWork, phone: str, heard: Heard, message_id: str) -> bool:
     """Twilio answers its own keywords, and blocks whatever we send to someone who has opted out."""
     is_a_repeat = not limits.spend(work, f"text:{message_id}", 1, REMEMBERED_FOR)
     if heard.is_from_a_machine:
@@ -97,7 +153,7 @@ def take_missed(work: UnitOfWork, text: Received, heard: Heard) -> None:
     is_about_texts = heard.stop or _keyword(text.body) in _OPTING
     if is_about_texts and line and line.consent == notifying.BY_START and line.consent_at and line.consent_at > text.at:
         return  # they have opted in again since
-    if needs_no_reply(work, text.sender, heard, text.id):
+    if _needs_no_reply(work, text.sender, heard, text.id):
         if (line := work.session.get(PhoneLine, text.sender)) and line.consent_at == work.now:
             line.consent_at = text.at  # a missed START, which a missed STOP may follow
         return
@@ -146,14 +202,14 @@ def _ask_staff_to_ring(work: UnitOfWork, phone: str) -> None:
             inbox.add_item(work, note, "caller")
 
 
-def earlier_reply(work: UnitOfWork, phone: str, message_id: str) -> str | None:
+def _earlier_reply(work: UnitOfWork, phone: str, message_id: str) -> str | None:
     """What this message was told when it first came, even if that ended its conversation."""
     theirs = select(Conversation.id).where(Conversation.channel == "sms", Conversation.phone == phone)
     same = (col(TurnRecord.conversation_id).in_(theirs), TurnRecord.request_key == message_id)
     return work.session.exec(select(TurnRecord.reply_text).where(*same)).first()
 
 
-def may_reply(work: UnitOfWork, business: Business, phone: str, heard: Heard) -> bool:
+def _may_reply(work: UnitOfWork, business: Business, phone: str, heard: Heard) -> bool:
     """Replies cost money like any text, and the other end may be a machine that answers every one."""
     if line := work.session.get(PhoneLine, phone):
         line.unreachable = None  # it has just sent one
@@ -168,7 +224,7 @@ def may_reply(work: UnitOfWork, business: Business, phone: str, heard: Heard) ->
     return obstacle is None
 
 
-def conversation_with(work: UnitOfWork, phone: str) -> Conversation | None:
+def _conversation_with(work: UnitOfWork, phone: str) -> Conversation | None:
     """A number has one conversation by text at a time. It comes locked."""
     recent = select(Conversation).where(
         Conversation.channel == "sms",

@@ -6,7 +6,7 @@ import threading
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Any
+from typing import Any, Literal
 from weakref import WeakValueDictionary
 
 from pydantic import ValidationError
@@ -22,13 +22,13 @@ from receptionist.agent.state import State
 from receptionist.agent.wording import Renderer
 from receptionist.business import Business
 from receptionist.conversations.hosted_reader import HostedReader
-from receptionist.conversations.turn import Turn
 from receptionist.language.meaning import Meaning
 from receptionist.language.reader import read
 from receptionist.llm.interface import Client
 from receptionist.monitoring.context import InConversation
 from receptionist.monitoring.tracing import Span, turn_span
 from receptionist.notifications.gsm import in_fewest_segments
+from receptionist.store import people
 from receptionist.store.database import Database, UnitOfWork
 from receptionist.store.tables import Conversation, TurnRecord
 from receptionist.tools.card_numbers import MASK, without_cards
@@ -48,6 +48,31 @@ _WITH_EARLIER_REPLY = (
     .outerjoin(TurnRecord, _SAME_REQUEST)
     .where(Conversation.id == bindparam("id"))
 )
+
+
+@dataclass(frozen=True)
+class Turn:
+    conversation_id: str
+    number: int  # counts up from 0, the greeting
+    parts: tuple[str, ...]  # a sentence or two each; on a call, numbers are already spelled out
+    asked: str
+    follow: Literal["listen", "transfer", "hang_up"] = "listen"
+    facts_parts: int = 0  # at a read-back, how many parts must be heard before a yes counts
+    transfer_to: str | None = None
+    keypad_digits: int = 1  # the most keys that an answer can have; # ends a longer one early
+    pace: Literal["normal", "slow"] = "normal"
+    patient: bool = False  # the caller asked for a moment, or is leaving a message: allow long silences
+    wrote: bool = False  # this turn changed the calendar, so the caller must get to hear it
+    language: str = "en"  # of the parts, and of the answer that is expected
+    offers: dict[str, str] = field(default_factory=dict, hash=False)  # on a call, each other language's, in its words
+
+    @property
+    def text(self) -> str:
+        return " ".join(self.parts).replace(" \n", "\n").replace("\n ", "\n")
+
+    @property
+    def ended(self) -> bool:
+        return self.follow == "hang_up"
 
 
 class UnknownConversation(LookupError):
@@ -162,6 +187,24 @@ class TurnTaker:
         return Scene(ToolContext(work, business, actor), state, conversation.channel, self.texts_are_sent)
 
 
+def new_conversation(
+    work: UnitOfWork, business: Business, channel: str, phone: str | None, vouched: bool, rehearsal: bool = False
+) -> Conversation:
+    conversation = Conversation(
+        channel=channel,
+        phone=phone,
+        vouched=vouched,
+        rehearsal=rehearsal,
+        after_hours=not business.rules.is_open(work.now),
+        started_at=work.now,
+        updated_at=work.now,
+    )
+    if len(business.languages) > 1:
+        conversation.state = {"language": people.language_on(work, business, phone)}
+    work.session.add(conversation)
+    return conversation
+
+
 def get_conversation(work: UnitOfWork, conversation_id: str) -> Conversation:
     conversation = work.session.get(Conversation, conversation_id)
     if conversation is None:
@@ -178,7 +221,7 @@ def state_for(conversation: Conversation, did: Input | None = None) -> State | N
 
 
 def latest_turn(work: UnitOfWork, conversation: Conversation) -> Turn:
-    return _turn_of(work.session.get_one(TurnRecord, (conversation.id, conversation.revision)).reply)
+    return turn_of(work.session.get_one(TurnRecord, (conversation.id, conversation.revision)).reply)
 
 
 def _storable(text: str) -> str:
@@ -218,7 +261,7 @@ def _repeated(
     work: UnitOfWork, conversation: Conversation, did: Input, earlier: Mapping[str, Any] | None
 ) -> Turn | None:
     if earlier:
-        return _turn_of(earlier)
+        return turn_of(earlier)
     # A chat can be taken up again after its goodbye, and so can a call on which we said ours too soon.
     is_over = conversation.ended_at and (conversation.channel == "voice" or isinstance(did, HungUp))
     return latest_turn(work, conversation) if is_over and not (isinstance(did, Said) and did.continues) else None
@@ -281,7 +324,7 @@ def _save(
     return turn
 
 
-def _turn_of(reply: Mapping[str, Any]) -> Turn:
+def turn_of(reply: Mapping[str, Any]) -> Turn:
     return replace(Turn(**reply), parts=tuple(reply["parts"]))
 
 

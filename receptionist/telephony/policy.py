@@ -16,8 +16,8 @@ from receptionist.business import Business
 from receptionist.business.parts import ENGLISH
 from receptionist.call.capacity import StreamPlaces
 from receptionist.conversations import Conversations
-from receptionist.conversations.staff_calls import log_call
-from receptionist.conversations.turn import Turn
+from receptionist.conversations.calls import log_call
+from receptionist.conversations.turns import Turn
 from receptionist.language.phrasing import Words
 from receptionist.store.business_versions import CurrentBusiness
 from receptionist.store.database import Database
@@ -136,7 +136,9 @@ class CallPolicy:
         self._expect_no_stream(call)
         turn = self.latest_turn(call.sid)
         already_spoken = (
-            turn.follow != "listen" and self._streams_speak(turn.language) and not self._conversations.never_began(turn)
+            turn.follow != "listen"
+            and self._streams_speak(turn.language)
+            and not self._conversations.calls.never_began(turn)
         )
         return self.deliver(call, turn, already_spoken)
 
@@ -152,13 +154,13 @@ class CallPolicy:
                 return Goodbye(parts, turn.language, turn.pace)
 
     def transfer_accepted(self, call_sid: str) -> None:
-        self._conversations.note_transfer_accepted(self.latest_turn(call_sid).conversation_id)
+        self._conversations.calls.note_transfer_accepted(self.latest_turn(call_sid).conversation_id)
         self.staff_accepted(call_sid)
 
     def after_transfer(self, call: Call, turn_number: int | str) -> Step:
         self._dialling.stop(call.sid)
         latest = self.latest_turn(call.sid)
-        if self._conversations.transfer_accepted(latest.conversation_id) or call.is_over:
+        if self._conversations.calls.transfer_accepted(latest.conversation_id) or call.is_over:
             self.end_conversation(call, latest)
             return Goodbye()
         key = request_key(call.sid, turn_number)
@@ -168,7 +170,7 @@ class CallPolicy:
         self._expect_no_stream(call)
         self.forget_last_resort(call.sid)
         accepted = self._dialling.stop(call.sid)
-        if latest := self._conversations.find(call.sid):
+        if latest := self._conversations.calls.find(call.sid):
             self.end_conversation(call, latest)
         elif self._dialling.rang_for(call.sid):
             self._log(call, accepted)
@@ -194,7 +196,7 @@ class CallPolicy:
         self._last_resort.release(call_sid)
 
     def latest_turn(self, call_sid: str) -> Turn:
-        if (turn := self._conversations.find(call_sid)) is None:
+        if (turn := self._conversations.calls.find(call_sid)) is None:
             raise LookupError("no conversation belongs to this call")
         return turn
 

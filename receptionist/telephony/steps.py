@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from receptionist.business.parts import ENGLISH
-from receptionist.conversations.turn import Turn
+from receptionist.conversations.turns import Turn
 
 TRANSFER_RING_SECONDS = 20
 # Whoever picks up hears an offer, and must press this key. A voicemail presses none, and is hung up on.

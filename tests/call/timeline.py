@@ -8,7 +8,7 @@ from receptionist.call import events
 from receptionist.call.floor import Floor, Phrases
 from receptionist.call.transport import Closed, Key, Played
 from receptionist.call.tuning import Tuning
-from receptionist.conversations.turn import Turn
+from receptionist.conversations.turns import Turn
 from receptionist.language.meaning import Answer, Meaning, Request, Steer, Waitlist
 from receptionist.speech.detector import FRAME_SAMPLES, FRAME_SECONDS, Frame
 from receptionist.speech.engines import Transcript

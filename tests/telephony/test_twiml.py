@@ -1,6 +1,6 @@
 import httpx
 
-from receptionist.conversations.turn import Turn
+from receptionist.conversations.turns import Turn
 from receptionist.simulator.twiml import CALL_VERBS, read_verbs, words_in
 from receptionist.telephony.twilio.twiml import CallTwiml
 

@@ -9,7 +9,7 @@ from pydantic import ValidationError
 from calendar_core.tables import new_id
 from receptionist.agent.inputs import HungUp, Input, Pressed, Said, Silence, TransferFailed
 from receptionist.business import BusinessError
-from receptionist.conversations.turn import Turn
+from receptionist.conversations.turns import Turn
 from receptionist.evals.scripts.grading import Answer, final_problems, mentions, reply_problems
 from receptionist.evals.scripts.loading import ScriptError, business_for, load_scripts
 from receptionist.evals.scripts.script import Script, Step

@@ -13,7 +13,7 @@ from sqlmodel import SQLModel, select
 from receptionist.app import Core, build_core
 from receptionist.business import Business
 from receptionist.clock import ManualClock, system_clock
-from receptionist.conversations.turn import Turn
+from receptionist.conversations.turns import Turn
 from receptionist.settings import Settings
 from receptionist.store.database import Database
 from receptionist.store.schema import migrate

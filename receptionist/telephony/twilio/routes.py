@@ -66,7 +66,7 @@ def twilio_routes(
     webhooks = Webhooks(settings, conversations, dialling, places if speech else None, database, streams_speak)
     patience = Patience(database.probe) if database else Patience()
     streams = OpenStreams(Presence(database) if database and speech else None, patience)
-    calls = live_calls or LiveCalls(places, conversations.ended_among)
+    calls = live_calls or LiveCalls(places, conversations.calls.ended_among)
 
     def add_webhook(path: str, handler: Handler, on_failure: Handler, sid_field: str = "CallSid") -> None:
         @router.post(path, name=handler.__name__)
@@ -104,14 +104,14 @@ def twilio_routes(
 
     async def serve_stream(transport: TwilioTransport, speech: Speech) -> None:
         start = await transport.wait_for_start()
-        redeemed = await patience.run(partial(conversations.redeem_stream_token, start.token, start.call_sid))
+        redeemed = await patience.run(partial(conversations.calls.redeem_stream_token, start.token, start.call_sid))
         if not redeemed or start.call_sid in streams:
             raise StreamRefused("its token is wrong, used or expired")
         if not places.occupy(start.call_sid):
             raise StreamRefused("this process is full", status.WS_1013_TRY_AGAIN_LATER)
         try:
             async with streams.running(start.call_sid):
-                first_turn = await patience.run(partial(conversations.find, start.call_sid))
+                first_turn = await patience.run(partial(conversations.calls.find, start.call_sid))
                 if first_turn and await run_call(transport, first_turn, conversations, speech, None, patience):
                     streams.note_apology(start.call_sid)
                 calls.stream_closed(start.call_sid)

@@ -12,7 +12,7 @@ from receptionist.business.parts import ENGLISH
 from receptionist.call.capacity import StreamPlaces
 from receptionist.call.tuning import Tuning
 from receptionist.conversations import Conversations, apologies
-from receptionist.conversations.sent_replies import note_reply
+from receptionist.conversations.texts import note_reply
 from receptionist.language.phrasing import Words
 from receptionist.monitoring import metrics
 from receptionist.monitoring.logs import log_failure
@@ -122,7 +122,7 @@ class Webhooks:
         return self._as_twiml(self._policy.after_stream(_call(fields)), fields)
 
     def gathered(self, fields: Fields) -> TwiML:
-        if (found := self._conversations.find_with_start(fields["CallSid"])) is None:
+        if (found := self._conversations.calls.find_with_start(fields["CallSid"])) is None:
             raise LookupError("no conversation belongs to this call")
         latest, started_at = found
         # An answer to an earlier turn is a repeat, or raced with a dying stream. It is no yes to this one.
@@ -204,7 +204,7 @@ class Webhooks:
             case steps.Forward():
                 return self._twiml().forward(step)
             case steps.Stream(greeting):
-                return self._twiml().stream(self._conversations.issue_stream_token(call_sid), greeting.offers)
+                return self._twiml().stream(self._conversations.calls.issue_stream_token(call_sid), greeting.offers)
             case steps.Ask(turn):  # a call gets one two-way stream, so it goes on by <Gather>
                 return self._twiml(turn.language).question(turn, self._conversations.vocabulary(turn.language))
             case steps.Transfer(turn=turn):

@@ -58,7 +58,7 @@ def chat(
 
 @router.get("/calls/{call_sid}")
 def call(backend: BackendDep, call_sid: Id) -> CallOut:
-    found = backend.conversations.transcript(call_sid)
+    found = backend.conversations.calls.transcript(call_sid)
     if found is None:
         raise ApiError(404, "not_found", "There is no call with that CallSid.")
     conversation, records = found
