@@ -46,6 +46,7 @@ class Availability:
         self._at_desk = at_desk
         self._avoided = avoided
         self._reserved: dict[str, list[Period]] = {}
+        self._leaves: dict[tuple[str | None, str], list[datetime]] = {}
         self._rules = rules
         self._now = now
         self._read_busy = read_busy
@@ -76,6 +77,10 @@ class Availability:
         """Count these as taken in this view only, so that several proposals can all come true."""
         for resource, start, end in claims:
             self._reserved.setdefault(resource, []).append(Period(start, end))
+
+    def note_part(self, visit: str | None, slot: Slot) -> None:
+        """A part of that visit is to be there, so one that follows it with the same person needs no travel."""
+        self._leaves.setdefault((visit, slot.staff), []).append(slot.free_again)
 
     def on_day(self, wants: Sequence[Want], day: date, times: Times = ANY_TIME) -> Iterator[Visit]:
         """One visit for each free start time of the day, earliest first."""
@@ -219,6 +224,20 @@ class Availability:
         shape = self.shape_for(want, staff)
         return replace(want, shape=replace(shape, travel_minutes=0), shape_with=None) if shape.travel_minutes else want
 
+    def _with_its_travel(self, want: Want, staff: str, start: datetime, previous: Slot | None) -> Want:
+        if previous and previous.staff == staff:
+            return self.without_travel(want, staff)
+        if want.visit is None:
+            return want
+        shape = self.shape_for(want, staff)
+        minutes = shape.travel_minutes or self._service(want).shape.travel_minutes
+        sets_out = start - timedelta(minutes=minutes)
+        if any(sets_out < leaves <= start for leaves in self._leaves.get((want.visit, staff), ())):
+            return self.without_travel(want, staff)
+        if minutes == shape.travel_minutes:
+            return want
+        return replace(want, shape=replace(shape, travel_minutes=minutes), shape_with=None)
+
     def _check_distance(self, wants: Sequence[Want], start: datetime, any_distance: bool) -> Refusal | None:
         if self._at_desk:
             return Refusal("past") if start < self._now - _JUST_BEGUN else None
@@ -240,8 +259,7 @@ class Availability:
         # One person for the whole visit, where they can do it.
         able = sorted(self._able_staff(want), key=lambda staff: previous is None or staff.id != previous.staff)
         for staff in sorted(able, key=lambda staff: staff.id in self._avoided):
-            is_there = previous is not None and previous.staff == staff.id
-            theirs = self.without_travel(want, staff.id) if is_there else want
+            theirs = self._with_its_travel(want, staff.id, start, previous)
             if self._is_a_class(want):
                 slot = self._seat(want, staff, start, override)
             else:

@@ -2,7 +2,8 @@
 
 import secrets
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from functools import partial
@@ -15,9 +16,9 @@ from sqlmodel import Session, col, select
 from calendar_core import class_rows
 from calendar_core.availability import Availability, Busy
 from calendar_core.classes import ClassSession
-from calendar_core.rules import LONGEST_CLAIM, Period, Rules
+from calendar_core.rules import LONGEST_CLAIM, Period, Rules, Service
 from calendar_core.slots import SEAT, Claim, Refusal, Slot, Visit, Want
-from calendar_core.tables import Block, Booking, Span, new_id
+from calendar_core.tables import LIVE_STATUSES, Block, Booking, Span, new_id
 
 _WRITE_LOCK = 0x43414C  # any number that no other user of the database takes as an advisory lock
 _REFERENCE_REUSED_AFTER = timedelta(days=365)
@@ -54,7 +55,8 @@ class Entry:
 class Diary:
     """`holder` names whoever is asking: their own hold never blocks them.
 
-    Nor does that of `offer`, a holder who keeps a time for them. For the rest, see `Availability`.
+    Nor does that of `offer`, a holder who keeps a time for them. `read_classes` gives the classes as they are
+    saved now, if `rules` may be older. For the rest, see `Availability`.
     """
 
     def __init__(
@@ -66,7 +68,9 @@ class Diary:
         at_desk: bool = False,
         avoided: Collection[str] = (),
         offer: str | None = None,
+        read_classes: Callable[[], Sequence[Service]] = tuple,
     ) -> None:
+        self._read_classes = read_classes
         self._offer = offer
         self._at_desk = at_desk
         self.avoided = avoided
@@ -78,8 +82,12 @@ class Diary:
 
     def availability(self, moving: Collection[Booking] = ()) -> Availability:
         """What is free, counting the time of the `moving` bookings as free."""
-        read_busy = partial(self._read_busy, {booking.id for booking in moving})
-        return Availability(self._rules, self._now, read_busy, self._at_desk, self.avoided)
+        staying = self._rest_of_house_calls(moving)
+        read_busy = partial(self._read_busy, {booking.id for booking in moving}, staying=staying)
+        calendar = Availability(self._rules, self._now, read_busy, self._at_desk, self.avoided)
+        for part in staying:
+            calendar.note_part(part.visit_id, Slot(part.service, part.staff, part.start_at, part.shape))
+        return calendar
 
     def sessions_in(self, period: Period) -> list[ClassSession]:
         """Those that start in it."""
@@ -132,6 +140,9 @@ class Diary:
             self._session.flush()
             self._session.expire_all()
         self._locked = True
+        if classes := self._read_classes():  # an empty session has no spans for the guard to see
+            services = {**self._rules.services, **{each.id: each for each in classes}}
+            self._rules = replace(self._rules, services=services)
         self._delete_spans(_DELETE_EXPIRED, now=self._now)
 
     def hold(
@@ -145,7 +156,7 @@ class Diary:
         visit = self.availability(moving).fit(wants, start)
         if isinstance(visit, Refusal):
             return visit
-        ids = [booking.id for booking in moving]
+        ids = [booking.id for booking in (*moving, *self._rest_of_house_calls(moving))]
         own = self._session.exec(select(Span).where(col(Span.booking_id).in_(ids))).all() if ids else []
         claims = (part for slot in visit for claim in slot.claims() for part in uncovered(claim, own))
         try:
@@ -229,10 +240,13 @@ class Diary:
 
     def put(self, bookings: Sequence[Booking], slots: Sequence[Slot]) -> Refusal | None:
         """Give each booking its slot, which `availability` has found since `begin_write`. All of them move, or none."""
+        staying = [part for part in self._rest_of_house_calls(bookings) if part.start_at > self._now]
         try:
             with self._session.begin_nested():
                 self.release()
                 self.vacate(bookings)
+                for part in staying:
+                    self._set_travel(part, 0)
                 for booking, slot in zip(bookings, slots, strict=True):
                     if slot.start != booking.start_at:
                         booking.acknowledged_at = None
@@ -243,7 +257,23 @@ class Diary:
                     self._claim(booking, slot)
         except IntegrityError as error:
             return refusal_for(error)
+        self._settle_travel(staying)
         return None
+
+    def takes_a_sessions_time(self, slots: Sequence[Slot]) -> list[bool]:
+        """For slots that were found before `begin_write`. The guard sees to all but the sessions that have no row."""
+        calendar = self.availability()
+
+        def clashes(slot: Slot) -> bool:
+            if not self._rules.classes or slot.session or slot.end <= self._now:
+                return False
+            days = {self._rules.local_date(slot.sets_out), self._rules.local_date(slot.free_again)}
+            theirs = [c for day in days for each in calendar.sessions_on(day) for c in each.claims()]
+            return any(
+                a.resource == b.resource and a.start < b.end and b.start < a.end for a in slot.claims() for b in theirs
+            )
+
+        return list(map(clashes, slots))
 
     def vacate(self, bookings: Collection[Booking]) -> None:
         """Free their time, for bookings that move together. Move each of them next, or roll back."""
@@ -257,7 +287,34 @@ class Diary:
         booking.status = "cancelled"
         booking.revision += 1
         self._delete_spans(_DELETE_BOOKED, bookings=[booking.id])
+        self._settle_travel(self._rest_of_house_calls([booking]))
         return None
+
+    def _rest_of_house_calls(self, bookings: Collection[Booking]) -> Sequence[Booking]:
+        """The other parts of their visits. Which of them needs the travel may change when these do."""
+        visits = {each.visit_id for each in bookings if each.visit_id and (each.address or each.travel_minutes)}
+        if not visits:
+            return ()
+        others = (col(Booking.visit_id).in_(visits), col(Booking.id).not_in([each.id for each in bookings]))
+        taking_time = col(Booking.status).in_((*LIVE_STATUSES, "completed"))
+        return self._session.exec(select(Booking).where(*others, taking_time).order_by(col(Booking.start_at))).all()
+
+    def _settle_travel(self, parts: Sequence[Booking]) -> None:
+        """One that now leads its visit, or stands alone, gets its travel where that time is free."""
+        for part in (each for each in parts if each.start_at > self._now):
+            slot = self.availability([part]).refit(part.want(part.staff), part.start_at, override=True)
+            if not isinstance(slot, Refusal):
+                with suppress(IntegrityError), self._session.begin_nested():
+                    self._set_travel(part, slot.shape.travel_minutes)
+
+    def _set_travel(self, part: Booking, minutes: int) -> None:
+        first = (Span.booking_id == part.id, Span.resource == part.staff, Span.start_at == part.sets_out)
+        if minutes != part.travel_minutes and (span := self._session.exec(select(Span).where(*first)).first()):
+            part.travel_minutes = minutes
+            self._session.delete(span)
+            self._session.flush()
+            self._session.add(_span(Claim(part.staff, part.sets_out, span.end_at), booking_id=part.id))
+            self._session.flush()
 
     def _new_booking(self, entry: Entry, slot: Slot, source: str, visit_id: str | None) -> Booking:
         return Booking(
@@ -295,7 +352,10 @@ class Diary:
     def _delete_spans(self, statement: Delete, **values: Any) -> None:
         self._session.exec(statement, params=values)
 
-    def _read_busy(self, moving: set[str], period: Period, without_session: str | None = None) -> Busy:
+    def _read_busy(
+        self, moving: set[str], period: Period, without_session: str | None = None, staying: Sequence[Booking] = ()
+    ) -> Busy:
+        arrivals = {(part.id, part.sets_out): part.start_at for part in staying if part.start_at > self._now}
         during = {"start": period.start, "end": period.end}
         values = during | {"latest_end": period.end + LONGEST_CLAIM, "now": self._now, "holder": self._holder}
         query = _SPANS if self._holder is None else _OTHERS_SPANS
@@ -308,7 +368,7 @@ class Diary:
         blocked: dict[str, list[Period]] = defaultdict(list)
         for resource, start, end, booking_id in spans:
             if booking_id not in moving:
-                claimed[resource].append(Period(start, end))
+                claimed[resource].append(Period(arrivals.get((booking_id or "", start), start), end))
         for resource, start, end in self._session.exec(_BLOCKS, params=during):
             blocked[resource].append(Period(start, end))
         if not (self._rules.classes or any(span[0].startswith(SEAT) for span in spans)):

@@ -41,6 +41,7 @@ class Want:
     shape_with: str | None = None  # whose usual length that is; a colleague who needs another takes theirs
     seats: int | None = None  # in a class, where None means one
     any_teacher: bool = False  # `staff` is only who has the class now
+    visit: str | None = None  # of a part that is booked already, whose travel hangs on where the other parts are
 
 
 SEAT = "seat:"

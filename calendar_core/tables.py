@@ -1,7 +1,7 @@
 """The calendar's tables. The guard against overlapping spans is in `guard.py`."""
 
 import uuid
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from sqlalchemy import JSON, CheckConstraint, Index
 from sqlmodel import Field, SQLModel
@@ -67,11 +67,15 @@ class Booking(SQLModel, table=True):
         minutes = int((self.end_at - self.start_at).total_seconds()) // 60
         return Shape(minutes, self.buffer_minutes, self.gap_after_minutes, self.gap_minutes, self.travel_minutes)
 
+    @property
+    def sets_out(self) -> datetime:
+        return self.start_at - timedelta(minutes=self.travel_minutes)
+
     def want(self, *staff: str) -> Want:
         """This booking with one of `staff`, or with anyone."""
         if self.session_id:
             return Want(self.service, staff, self.shape, seats=self.seats, any_teacher=staff == (self.staff,))
-        return Want(self.service, staff, self.shape, None if self.length_is_set else self.staff)
+        return Want(self.service, staff, self.shape, None if self.length_is_set else self.staff, visit=self.visit_id)
 
 
 class SessionRow(SQLModel, table=True):

@@ -33,3 +33,14 @@ def quote(prices: Sequence[str | None]) -> str | None:
     if len(known) < len(prices):
         return None
     return (total(known) if len(known) > 1 else None) or " + ".join(known)
+
+
+def with_currency(price: str, like: Sequence[str | None]) -> str | None:
+    """A bare amount from another system is written as the owner's own prices are. Its zero means that none was set."""
+    bare = _PLAIN.fullmatch(price)
+    if not bare or bare["before"] or bare["after"]:
+        return price or None
+    if not price.strip("0.,"):
+        return None
+    model = next((m for each in like if (m := _PLAIN.search(each or "")) and (m["before"] or m["after"])), None)
+    return total([f"{model['before'] or ''}{price}{model['after'] or ''}" if model else price])

@@ -23,6 +23,7 @@ FIELDS = {
     "end": "End time",
     "minutes": "Length",
     "seats": "Seats in a class",
+    "price": "Quoted price",
     "status": "Status",
     "cancelled": "Cancelled, yes or no",
     "no_show": "No-show, yes or no",
@@ -30,7 +31,7 @@ FIELDS = {
     IGNORED: "Not used",
 }
 NAME_FIELDS = {"name", "first_name", "last_name"}
-_ONE_COLUMN_EACH = {"service", "staff", "date", "time", "end", "minutes", "seats", "status", "outside_id"}
+_ONE_COLUMN_EACH = {"service", "staff", "date", "time", "end", "minutes", "seats", "price", "status", "outside_id"}
 _APPOINTMENT_FIELDS = _ONE_COLUMN_EACH | {"cancelled", "no_show"}
 
 # Best first. "Date scheduled" is left out on purpose: it is when the booking was made, whereas "scheduled date" is not.
@@ -60,6 +61,7 @@ _HEADINGS = {
     "end": "end time, end, ends, end at, ends at, end date time, end date and time, finish, finish time",
     "minutes": "minutes, duration, duration minutes, duration min, duration mins, length, length min, mins, pattern",
     "seats": "seats, number of seats, spots, places",
+    "price": "price, quoted price, service price",
     "status": "status, apt status, attendance",
     "cancelled": "canceled, cancelled, is canceled, is cancelled, deleted",
     "no_show": "no show, marked as no show, did not arrive",

@@ -34,7 +34,7 @@ def shown_to_staff(business: Business, booking: Booking) -> Shown:
     if booking.travel_minutes or booking.window_minutes:
         what += f" ({words_of(business).format_field(promised(business, booking), 'clock')})"
     address = booking.address if business.is_away(booking.service) and not discreet else None
-    return Shown(what, booking.start_at - timedelta(minutes=booking.travel_minutes), address or "")
+    return Shown(what, booking.sets_out, address or "")
 
 
 def session_title(business: Business, session: ClassSession) -> str:

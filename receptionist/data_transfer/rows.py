@@ -9,6 +9,7 @@ import phonenumbers
 from pydantic import ValidationError
 
 from receptionist.business import Business
+from receptionist.business.prices import with_currency
 from receptionist.business.values import to_e164
 from receptionist.data_transfer.columns import Column
 from receptionist.data_transfer.files import Record
@@ -25,6 +26,7 @@ _MISTAKES = {
     "notes": "The notes are over 4,000 characters.",
     "minutes": "An appointment must last from 5 minutes to 12 hours.",
     "seats": "The seats must be a whole number from 1 to 500.",
+    "price": "The price is over 100 characters.",
     "start": "The year is out of range.",
 }
 _YES, _NO = ("yes", "y", "true", "t", "1", "10", "x"), ("no", "n", "false", "f", "0", "00")  # "1.0" has the key "10"
@@ -40,6 +42,7 @@ class LeftOut(Exception):
 class RowReader:
     def __init__(self, sheet: Sheet, business: Business, choices: Choices) -> None:
         self._sheet, self._country = sheet, business.country
+        self._prices = [each.price for service in business.services for each in (service, *service.variants)]
         self._columns: dict[str, list[Column]] = defaultdict(list)
         for column in sorted(sheet.columns, key=lambda column: (column.field == column.guess, column.rank)):
             self._columns[column.field].append(column)
@@ -106,6 +109,7 @@ class RowReader:
             | {"customer": customer, "notes": notes, "start": start, "status": status.target}
             | {"minutes": _minutes(self._cell(record, "minutes"), start, end)}
             | {"seats": int(seats) if len(seats) < 5 and seats.isdecimal() else seats}
+            | {"price": with_currency(self._cell(record, "price"), self._prices)}
             | {"address": self._job_address(record, service.target)}
             | {"outside_id": self._cell(record, "outside_id")[:100] or None}
         )

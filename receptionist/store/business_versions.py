@@ -11,6 +11,7 @@ from sqlalchemy import JSON, delete, func
 from sqlalchemy.exc import SQLAlchemyError
 from sqlmodel import Field, SQLModel, col, select
 
+from calendar_core.rules import Service
 from receptionist.business import Business, validate_business
 from receptionist.events import BusinessChanged
 from receptionist.store import tokens
@@ -63,6 +64,15 @@ def latest_version(work: UnitOfWork, source: Source | None = None) -> BusinessVe
 def stored_business(work: UnitOfWork, source: Source | None = None) -> Business | None:
     row = latest_version(work, source)
     return validate_business(row.document) if row else None
+
+
+def classes_saved_since(work: UnitOfWork, business: Business) -> Sequence[Service]:
+    """The classes as they are stored, where they may differ from this snapshot's."""
+    newest = select(BusinessVersion.document).order_by(col(BusinessVersion.id).desc()).limit(1)
+    document = work.session.exec(newest).first()
+    if not document or not any(each.get("seats") for each in document["services"]):
+        return ()
+    return () if document == business.as_document() else validate_business(document).rules.classes
 
 
 def add_version(work: UnitOfWork, business: Business, source: Source) -> None:

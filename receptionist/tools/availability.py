@@ -105,7 +105,7 @@ def wants_of(parts: Sequence[Part], moving: Sequence[Booking] = ()) -> list[Want
             booking.want(*part.staff) if booking and booking.service == part.service else Want(part.service, part.staff)
         )
         seats = part.seats or (booking.want().seats if booking else None)
-        wants.append(replace(want, seats=seats, any_teacher=False))
+        wants.append(replace(want, seats=seats, any_teacher=False, visit=booking.visit_id if booking else None))
     return wants
 
 

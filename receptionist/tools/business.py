@@ -57,6 +57,7 @@ def save_business(context: ToolContext, arguments: SaveBusiness) -> Business | Z
     if context.actor.is_customer:
         return Refused("not_allowed")
     before = _locked_business(context)
+    context.diary.begin_write()  # or a booking could slip into a new session's time unseen
     if before.version != arguments.based_on:
         return Refused("out_of_date", detail="The settings were changed by someone else meanwhile. Nothing was saved.")
     try:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import cached_property, wraps
+from functools import cached_property, partial, wraps
 from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import AfterValidator, AwareDatetime, BaseModel, ConfigDict, Field
@@ -16,6 +16,7 @@ from receptionist.business.values import PersonName as PersonName
 from receptionist.business.values import ServiceKey as ServiceKey
 from receptionist.events import BookingEvent, Event
 from receptionist.monitoring.tracing import tool_span
+from receptionist.store.business_versions import classes_saved_since
 from receptionist.store.database import UnitOfWork
 from receptionist.store.outside_calendars import unread_staff
 from receptionist.store.waitlist import offer_to
@@ -114,8 +115,9 @@ class ToolContext:
         at_desk = self.actor.source in ("dashboard", "assistant")  # the API is bound as callers are
         offer = offer_to(self.work, self.actor.phone) if self.actor.phone else None
         avoided = unread_staff(self.work, self.business)
+        holder, read_classes = self.actor.conversation_id, partial(classes_saved_since, self.work, self.business)
         return Diary(
-            self.work.session, self.business.rules, self.work.now, self.actor.conversation_id, at_desk, avoided, offer
+            self.work.session, self.business.rules, self.work.now, holder, at_desk, avoided, offer, read_classes
         )
 
     def record(self, event: Event) -> None:

@@ -6,6 +6,7 @@ writes the event, the consent and the mark of closed time itself, and leaves the
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import compress
 from typing import Any, Literal
 
 from pydantic import Field
@@ -21,6 +22,7 @@ from calendar_core.slots import Slot
 from calendar_core.tables import Booking, new_id
 from receptionist.business import Business
 from receptionist.business.places import StreetAddress
+from receptionist.business.values import Name
 from receptionist.events import Booked, CustomerChanged
 from receptionist.store import outbox
 from receptionist.store.tables import Customer, EventRecord, ImportedRecord, PhoneLine
@@ -48,6 +50,7 @@ class ImportBooking(Arguments):
     status: Status = "confirmed"
     notes: Note = ""
     address: StreetAddress | None = None
+    price: Name | None = None  # as it was quoted
     outside_id: str | None = None
 
     @property
@@ -91,6 +94,10 @@ def import_rows(context: ToolContext, run_id: int | None, rows: Sequence[Additio
     batch = _Batch(context, run_id, rows)
     booking_ids = [new_id() for _ in rows]
     results = [batch.check(row) for row in rows]
+    placed = [index for index, row in enumerate(rows) if row.slot and getattr(row.entry, "takes_time", False)]
+    slots = [slot for index in placed if (slot := rows[index].slot)]
+    for index in compress(placed, context.diary.takes_a_sessions_time(slots)):
+        results[index] = results[index] or Refused("taken")
     results = [refused or _open_session(context, row) for row, refused in zip(rows, results, strict=True)]
     bookings = [
         Adopted(row.slot, batch.booking_values(row, row.entry, identity))
@@ -161,7 +168,11 @@ class _Batch:
         customer = self._customer(row.person) or {"id": row.person.id, "name": row.person.name}
         values = {"id": identity, "status": entry.status, "notes": entry.notes, "created_at": self._now}
         service = self._context.business.service(entry.service)
-        values |= {"address": entry.address, "window_minutes": service.arrival_window_minutes if service else 0}
+        values |= {
+            "price": entry.price,
+            "address": entry.address,
+            "window_minutes": service.arrival_window_minutes if service else 0,
+        }
         return values | {"customer_id": customer["id"], "name": customer["name"], "source": self._context.actor.source}
 
     def keep(self, row: Addition, booking_id: str) -> None:

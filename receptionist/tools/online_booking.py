@@ -10,6 +10,7 @@ from datetime import timedelta
 from sqlalchemy import func, or_
 from sqlmodel import col, select
 
+from calendar_core.constraints import Days, Times
 from calendar_core.tables import Booking
 from receptionist.store import booking_links, limits, outbox
 from receptionist.store.tables import OnlineAttempt
@@ -19,6 +20,8 @@ from receptionist.tools.bookings import BookAppointment, book_appointment
 from receptionist.tools.context import ONLINE, UNPROVEN, Actor, Arguments, Id, Instant, Refused, ToolContext, tool
 from receptionist.tools.particulars import check_particulars
 from receptionist.tools.policy import check_services
+from receptionist.tools.waitlist import JoinWaitlist, Wish, join_waitlist
+from receptionist.tools.waitlist_offers import note_free_seats
 
 CODE_NOTICE, LINK_NOTICE = "booking_code", "booking_link"
 VISITOR = Actor("caller", ONLINE)
@@ -31,12 +34,14 @@ HOLDS_AT_ONCE = 10
 LINKS_FOR_A_NUMBER = 3  # a day
 _DAY = timedelta(days=1)
 _ALL_CODES = "online-codes"
+_WAITING = "waiting"  # in an attempt's `wanted`, for the waitlist: false until they are on it
 
 
 class StartOnline(Arguments):
     attempt: Id
     visitor: Id
     wanted: BookAppointment
+    waits: bool = False  # for seats in a session that is full
 
 
 class EnterCode(Arguments):
@@ -79,6 +84,18 @@ def send_code(context: ToolContext, arguments: StartOnline) -> OnlineAttempt | R
     }
     if not all(limits.spend(work, key, most, _DAY) for key, most in allowances.items()):
         return Refused("too_many_codes")
+    staff = wanted.staff if arguments.waits else _hold(context, arguments)
+    if isinstance(staff, Refused):
+        return staff
+    attempt = _new_attempt(context, arguments, phone, wanted.model_copy(update={"staff": staff}))
+    if phone not in context.business.blocked_numbers:
+        outbox.enqueue(work, "text", f"{CODE_NOTICE}:{attempt.id}", {"notice": CODE_NOTICE, "attempt": attempt.id})
+    return attempt
+
+
+def _hold(context: ToolContext, arguments: StartOnline) -> str | Refused:
+    """Gives the person whose time is held."""
+    work, wanted = context.work, arguments.wanted
     _drop_earlier_holds(context, arguments)
     holding = _as_holder(context, arguments.attempt)
     part = Part(service=wanted.service, staff=(wanted.staff,) if wanted.staff else (), seats=wanted.seats)
@@ -88,20 +105,19 @@ def send_code(context: ToolContext, arguments: StartOnline) -> OnlineAttempt | R
     others = select(func.count()).where(col(OnlineAttempt.id).in_(context.diary.holders()))
     if work.session.exec(others).one() >= HOLDS_AT_ONCE:
         release_hold(holding)  # they can still book, but strangers cannot hold the diary shut
-    attempt = _new_attempt(context, arguments, phone, wanted.model_copy(update={"staff": visit[0].staff}))
-    if phone not in context.business.blocked_numbers:
-        outbox.enqueue(work, "text", f"{CODE_NOTICE}:{attempt.id}", {"notice": CODE_NOTICE, "attempt": attempt.id})
-    return attempt
+    return visit[0].staff
 
 
 @tool
-def enter_code(context: ToolContext, arguments: EnterCode) -> Booking | Refused:
-    """Books as a call from that number would. Commit even after a refusal, or wrong codes would go uncounted."""
+def enter_code(context: ToolContext, arguments: EnterCode) -> Booking | Refused | None:
+    """Books or waits as a call from that number would. Commit even after a refusal, or wrong codes go uncounted."""
     work = context.work
     context.diary.begin_write()
     attempt = work.session.get(OnlineAttempt, arguments.attempt)
     if attempt and attempt.booking_id:
         return work.session.get_one(Booking, attempt.booking_id)
+    if attempt and is_waiting(attempt):
+        return None
     if attempt is None or attempt.expires_at <= work.now:
         return Refused("code_expired")
     if not secrets.compare_digest(arguments.code.encode(), attempt.code.encode()):
@@ -114,7 +130,10 @@ def enter_code(context: ToolContext, arguments: EnterCode) -> Booking | Refused:
     wanted = wanted_in(attempt)
     if arguments.start:
         wanted = wanted.model_copy(update={"start": arguments.start, "staff": arguments.staff})
-    return _book(context, replace(VISITOR, phone=attempt.phone, vouched=True), attempt, wanted)
+    proven = replace(VISITOR, phone=attempt.phone, vouched=True)
+    if wants_to_wait(attempt):
+        return _wait(ToolContext(work, context.business, proven), attempt, wanted)
+    return _book(context, proven, attempt, wanted)
 
 
 @tool
@@ -161,7 +180,32 @@ def text_booking_link(context: ToolContext, _arguments: TextBookingLink) -> Refu
 
 
 def wanted_in(attempt: OnlineAttempt) -> BookAppointment:
-    return BookAppointment.model_validate(attempt.wanted, strict=False)
+    return BookAppointment.model_validate({k: v for k, v in attempt.wanted.items() if k != _WAITING}, strict=False)
+
+
+def wants_to_wait(attempt: OnlineAttempt) -> bool:
+    return _WAITING in attempt.wanted
+
+
+def is_waiting(attempt: OnlineAttempt) -> bool:
+    return bool(attempt.wanted.get(_WAITING))
+
+
+def _wait(context: ToolContext, attempt: OnlineAttempt, wanted: BookAppointment) -> Refused | None:
+    wall = wanted.start.astimezone(context.business.zone)
+    wish = Wish(
+        parts=(Part(service=wanted.service, seats=wanted.seats),),
+        days=Days.on(wall.date()),
+        times=Times.at(wall.time()),
+        answers=wanted.answers,
+        says_returning=wanted.says_returning,
+        dependant=wanted.customer.dependant,
+    )
+    if isinstance(joined := join_waitlist(context, JoinWaitlist(customer=wanted.customer, wish=wish)), Refused):
+        return joined
+    attempt.wanted = attempt.wanted | {_WAITING: True}
+    note_free_seats(context)  # some may have come free while they typed
+    return None
 
 
 def _new_attempt(context: ToolContext, arguments: StartOnline, phone: str, wanted: BookAppointment) -> OnlineAttempt:
@@ -169,7 +213,7 @@ def _new_attempt(context: ToolContext, arguments: StartOnline, phone: str, wante
         id=arguments.attempt,
         phone=phone,
         visitor=arguments.visitor,
-        wanted=wanted.model_dump(mode="json", exclude_defaults=True),
+        wanted=wanted.model_dump(mode="json", exclude_defaults=True) | ({_WAITING: False} if arguments.waits else {}),
         code=f"{secrets.randbelow(1_000_000):06}",
         expires_at=context.work.now + timedelta(minutes=CODE_MINUTES),
     )

@@ -167,7 +167,7 @@ def plan_change(context: ToolContext, booking: Booking, change: ChangeBooking) -
         if staff != booking.staff and change.start in (None, booking.start_at):
             return Refused("not_allowed", detail="To change the teacher of a class, open its session.")
         wanted = booking.want(staff)
-    wanted = replace(wanted, seats=booking.want().seats)
+    wanted = replace(wanted, seats=booking.want().seats, visit=booking.visit_id)
     if refusal := calendar.check_wants([wanted]):
         return refused_by(context, refusal)
     shift = (change.start or booking.start_at) - booking.start_at
@@ -227,6 +227,7 @@ def fit_steps(calendar: Availability, steps: Sequence[Step], override: bool = Fa
         if isinstance(fit, Refusal):
             return fit
         calendar.reserve(fit.claims())
+        calendar.note_part(step.want.visit, fit)
         slots.append(fit)
     return slots
 

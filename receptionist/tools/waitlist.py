@@ -58,7 +58,7 @@ class Opening(BaseModel):
 
     start: datetime
     end: datetime
-    booking_id: str
+    booking_id: str  # or the session's, for seats that were never booked
     seat: int = Field(0, exclude_if=lambda seat: not seat)  # each freed seat of a class is an opening of its own
 
 

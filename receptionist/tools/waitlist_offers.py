@@ -1,5 +1,6 @@
 """Holding a freed time for one waiting person after another, and taking their answer."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
@@ -12,10 +13,21 @@ from calendar_core.constraints import Days
 from calendar_core.slots import Refusal, Visit, Want
 from calendar_core.tables import LIVE_STATUSES, Booking, new_id
 from receptionist.business import Business
-from receptionist.events import Approved, Booked, Cancelled, Declined, Event, Moved
+from receptionist.events import (
+    Approved,
+    BlocksChanged,
+    Booked,
+    BookingEvent,
+    BusinessChanged,
+    Cancelled,
+    Declined,
+    Event,
+    Moved,
+)
 from receptionist.notifications.letters import promised
 from receptionist.notifications.texts import text_of
 from receptionist.store import open_questions, outbox, people
+from receptionist.store.business_versions import stored_business
 from receptionist.store.database import UnitOfWork
 from receptionist.store.tables import Conversation, Customer, EventRecord, KeptTime
 from receptionist.store.waitlist import WaitlistEntry, WaitlistOffer, offer_to
@@ -36,9 +48,14 @@ _TIME_TO_TAKE_IT_BACK = timedelta(minutes=1)  # "no, wait" on a call must still 
 
 def note_freed_time(work: UnitOfWork, event: Event) -> None:
     """A subscriber."""
-    if not isinstance(event, Approved | Cancelled | Declined | Moved):
+    frees_seats = isinstance(event, BusinessChanged) or (isinstance(event, BlocksChanged) and event.session_id)
+    if not (frees_seats or isinstance(event, Approved | Cancelled | Declined | Moved)):
         return
     if work.session.exec(select(WaitlistEntry.id).limit(1)).first() is None:
+        return
+    if not isinstance(event, BookingEvent):
+        if business := stored_business(work):
+            note_free_seats(ToolContext(work, business, Actor("system", "waitlist")))
         return
     booking = work.session.get_one(Booking, event.booking_id)
     latest = select(EventRecord.conversation_id).where(EventRecord.booking_id == booking.id)
@@ -58,6 +75,20 @@ def note_freed_time(work: UnitOfWork, event: Event) -> None:
         opening = Opening(start=start, end=start + length, booking_id=booking.id, seat=seat).model_dump(mode="json")
         key = f"waitlist:{booking.id}:{event.revision}{which}" + (f":{seat}" if seat else "")
         outbox.enqueue(work, KIND, key, {"opening": opening}, due=due)
+
+
+def note_free_seats(context: ToolContext) -> None:
+    """For seats that nobody gave up: a class has grown, has a new session, or has had one put back on."""
+    work, calendar = context.work, context.diary.availability()
+    classes, asking = {each.id for each in context.business.rules.classes}, Counter[str]()
+    for wish in map(waitlist.wish_of, waitlist.waiting(context)):
+        wants = wants_of(wish.parts)
+        found = calendar.earliest(wants, wish.days, wish.times, limit=1) if wants[0].service in classes else []
+        for slot in (visit[0] for visit in found):
+            name = slot.session or ""
+            opening = Opening(start=slot.start, end=slot.end, booking_id=name, seat=asking[name])
+            asking[name] += 1
+            outbox.enqueue(work, KIND, f"waitlist:{new_id()}", {"opening": opening.model_dump(mode="json")})
 
 
 @dataclass(frozen=True)

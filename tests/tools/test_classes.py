@@ -3,9 +3,11 @@ from datetime import date, timedelta
 import pytest
 from sqlalchemy.exc import IntegrityError
 
+from calendar_core.constraints import Days
 from calendar_core.slots import seat_resource
 from calendar_core.tables import Booking, SessionRow, Span
 from receptionist.business import BusinessError
+from receptionist.data_transfer.importing import run_import
 from receptionist.store.waitlist import WaitlistOffer
 from receptionist.tools.attendance import MarkAttendance, mark_attendance
 from receptionist.tools.availability import HoldSlot, Part, hold_slot
@@ -29,13 +31,14 @@ from receptionist.tools.classes import (
     change_session,
     list_sessions,
 )
-from receptionist.tools.context import Actor, Refused
+from receptionist.tools.context import Actor, Refused, ToolContext
 from receptionist.tools.customers import CustomerDetails
 from receptionist.tools.requests import DecideRequest, decide_request
 from receptionist.tools.series import BookSeries, book_series
 from receptionist.tools.visits import ChangeBooking, change_booking
 from receptionist.tools.waitlist import JoinWaitlist, Wish, join_waitlist
 from tests.support.desk import CALLER, STAFF, at, studio
+from tests.support.imports import preview
 
 THURSDAY, ITS_ID = "01-14 18:00", "vinyasa-20270114-1800"
 A_CALLER = Actor("caller", "voice", CALLER, conversation_id="a")
@@ -277,3 +280,37 @@ def test_a_timetable_that_cannot_be_taught_names_the_cause(change, cause):
     services = studio().as_document()["services"]
     with pytest.raises(BusinessError, match=cause):
         studio(services=[services[0] | change, services[1]])
+
+
+def test_more_seats_are_offered_to_those_who_wait(desk):
+    ask(desk, seats=3)
+    for number in range(3):
+        wish = Wish(parts=(Part(service="vinyasa"),), days=Days.on(date(2027, 1, 14)))
+        details = CustomerDetails(name="Al Roy", phone=f"+1202555014{number}")
+        desk.run(join_waitlist, JoinWaitlist(customer=details, wish=wish))
+    save(desk, edited(desk, price="$25"))
+    assert desk.texts() == []
+    save(desk, edited(desk, seats=5))
+    desk.texts()
+    assert sorted(to[-1] for to, _ in desk.handset.texts) == ["0", "1"] and ask(desk) == "full"
+
+
+@pytest.mark.parametrize("staff", ["ana", "ben"])
+def test_no_override_takes_the_teacher_or_the_room_of_an_empty_session(desk, staff):
+    assert ask(desk, "01-14 18:30", "private", staff=staff, override=True) == "taken"
+
+
+def test_an_import_that_was_previewed_before_a_session_was_added_does_not_take_its_time(desk):
+    rows = "name,service,staff,date,time\nAl Roy,Private lesson,Ana,2027-01-14,12:00\n"
+    plan = preview(desk, rows + "Bo Kim,Private lesson,Ana,2027-01-14,14:00")
+    save(desk, edited(desk, sessions=[{"days": ["thursday"], "at": "12pm", "staff": "ana"}]))
+    run_import(desk.database, plan)
+    assert [each.name for each in desk.bookings()] == ["Bo Kim"]
+
+
+def test_a_writer_who_has_not_yet_seen_a_new_timetable_does_not_take_its_time(desk):
+    earlier = desk.core.business()
+    save(desk, edited(desk, sessions=[{"days": ["thursday"], "at": "12pm", "staff": "ana"}]))
+    asked = BookAppointment(service="private", start=at("01-14 12:00"), customer=CustomerDetails(name="Al Roy"))
+    with desk.database.write() as work:
+        assert book_appointment(ToolContext(work, earlier, STAFF), asked).reason == "taken"

@@ -14,6 +14,7 @@ from receptionist.data_transfer.exporting import bookings_csv
 from receptionist.data_transfer.feeds import staff_feed
 from receptionist.first_run.claiming import first_link
 from receptionist.store.tables import OnlineAttempt
+from receptionist.store.waitlist import WaitlistEntry, WaitlistOffer
 from tests.support.desk import CALLER, at, studio
 from tests.support.imports import imported, verdicts
 from tests.web.conftest import PASSWORD
@@ -91,7 +92,34 @@ def test_a_customer_books_two_seats_online(desk, visitor):
     asked = form_on(visitor, url).send(name="Al Roy", phone=CALLER, seats="3")
     done = form_on(visitor, asked, button="Book it").send(code=desk.rows(OnlineAttempt)[0].code)
     assert "3 seats" in words(done) and "Al Roy (3 seats)" in desk.texts()[-1]
-    assert "Full, and so not listed: Thursday" in words(visitor.get("/book?service=vinyasa"))
+    assert "Full: join the waitlist Thursday" in words(visitor.get("/book?service=vinyasa"))
+
+
+@pytest.mark.parametrize("taken", [3, 4])
+def test_a_customer_waits_online_for_a_session_without_enough_seats(desk, visitor, api, taken):
+    booking = seated(desk, seats=taken)
+    url = "/book/details?" + urlencode({"service": "vinyasa", "start": at(THURSDAY).isoformat()})
+    typed = {"name": "Al Roy", "phone": CALLER, "seats": "2"}
+    if taken == 4:
+        link = re.search(r'href="([^"]*wait=yes)"', visitor.get("/book?service=vinyasa").text)[1]
+        asked = form_on(visitor, html.unescape(link)).send(**typed)
+    else:
+        refused = form_on(visitor, url).send(**typed)
+        asked = form_on(visitor, refused).send(
+            press=next(b for b in form_on(visitor, refused).buttons if "waitlist" in b)
+        )
+    assert desk.rows(WaitlistEntry) == []
+    done = form_on(visitor, asked, button="Join the waitlist").send(code=desk.rows(OnlineAttempt)[0].code)
+    assert "You are on the waitlist" in words(done) and len(desk.bookings()) == 1
+    api.delete(f"/api/bookings/{booking.id}")
+    desk.texts()
+    assert [offer.start_at for offer in desk.rows(WaitlistOffer)] == [at(THURSDAY)]
+
+
+def test_nobody_waits_online_for_a_session_that_is_not_on(desk, visitor):
+    url = "/book/details?" + urlencode({"service": "vinyasa", "start": at("01-14 12:00").isoformat(), "wait": "yes"})
+    assert form_on(visitor, url).send(name="Al Roy", phone=CALLER).status_code == 409
+    assert desk.rows(OnlineAttempt) == []
 
 
 def test_the_customers_page_names_who_teaches_each_session(desk, visitor, api):

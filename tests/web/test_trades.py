@@ -2,15 +2,17 @@
 
 import pytest
 
-from calendar_core.tables import Booking
+from calendar_core.tables import Booking, Span
 from receptionist.app import create_app
 from receptionist.business import BusinessError
 from receptionist.data_transfer.exporting import bookings_csv
 from receptionist.jobs.recalling import look_for_recalls
 from receptionist.store import accounts, erasure
 from receptionist.store.tables import Customer
+from receptionist.tools.bookings import CancelBooking, NextPart, RescheduleBooking, cancel_booking, reschedule_booking
 from receptionist.tools.customer_records import OneCustomer, erase_customer
 from receptionist.tools.recalls import AgreeToRecalls, agree_to_recalls
+from receptionist.tools.visits import ChangeBooking, change_booking
 from tests.support.desk import CALLER, TOKEN, at
 from tests.support.imports import imported, preview, verdicts
 from tests.support.trades import groomer, plumber
@@ -236,3 +238,52 @@ def test_an_export_is_imported_with_its_variants_and_addresses(make_desk):
         ("repair", 90, HOME, 120),
     ]
     assert set(verdicts(preview(desk, bookings_csv(desk.database, desk.core.business())))) == {"duplicate"}
+
+
+@pytest.mark.parametrize(("cell", "price"), [("$55", "$55"), ("55.00", "$55"), ("from $5", "from $5"), ("0", None)])
+def test_an_import_keeps_the_price_that_was_quoted(make_desk, cell, price):
+    desk = make_desk(groomer())
+    imported(desk, f"name,service,date,time,price\nAl Roy,Full groom (Small),2027-01-19,10:00,{cell}")
+    assert [each.price for each in desk.bookings()] == [price]
+
+
+@pytest.fixture
+def two_parts(make_desk):
+    desk = make_desk(plumber())
+    desk.book("01-19 10:00", "repair", "sam", address=HOME, then=(NextPart(service="inspection"),))
+    assert travels(desk) == [30, 0]
+    return desk, *desk.bookings()
+
+
+def travels(desk):
+    live = [each for each in desk.bookings() if each.is_live]
+    assert {each.sets_out for each in live} == {span.start_at for span in desk.rows(Span)}
+    return [each.travel_minutes for each in sorted(live, key=lambda each: each.service != "repair")]
+
+
+def test_a_part_of_a_house_call_has_travel_whenever_it_stands_alone(two_parts):
+    desk, first, second = two_parts
+
+    def move(part, when):
+        return desk.run(reschedule_booking, RescheduleBooking(booking_id=part.id, start=at(when)))
+
+    desk.book("01-20 09:00", "inspection", "sam", "Al Roy", address=HOME)
+    assert move(second, "01-20 09:30").reason == "taken"
+    assert move(second, "01-20 10:00")[0].travel_minutes == 30
+    assert move(second, "01-19 11:30")[0].travel_minutes == 0
+    desk.run(cancel_booking, CancelBooking(booking_id=desk.rows(Booking, Booking.name == "Al Roy")[0].id))
+    move(first, "01-21 10:00")
+    assert travels(desk) == [30, 30]
+    move(first, "01-19 10:00")
+    assert travels(desk) == [30, 0]
+    desk.run(cancel_booking, CancelBooking(booking_id=first.id))
+    assert travels(desk) == [30]
+
+
+def test_staff_move_a_house_call_whole_or_in_part_and_change_its_later_part(two_parts):
+    desk, first, second = two_parts
+    assert len(desk.run(change_booking, ChangeBooking(booking_id=first.id, start=at("01-20 10:00")))) == 2
+    assert travels(desk) == [30, 0]
+    assert desk.run(change_booking, ChangeBooking(booking_id=second.id, service="repair"))[0].travel_minutes == 0
+    desk.run(change_booking, ChangeBooking(booking_id=second.id, start=at("01-20 14:00"), alone=True))
+    assert travels(desk) == [30, 30]

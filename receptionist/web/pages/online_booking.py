@@ -151,11 +151,15 @@ def take_details(visitor: VisitorDep, form: FormDep) -> Response:
     typed = {key: field(form, key) for key in form}
     if isinstance(wanted := _wanted(visitor, choice, choice.start, form), str):
         return _details(visitor, choice, typed, 422, problem=wanted)
-    arguments = tools.StartOnline(attempt=tokens.digest(secret), visitor=visitor.address, wanted=wanted)
+    waits = "wait" in visitor.query
+    arguments = tools.StartOnline(attempt=tokens.digest(secret), visitor=visitor.address, wanted=wanted, waits=waits)
     with visitor.backend.database.write() as work:
         context = ToolContext(work, visitor.backend.business(), tools.VISITOR)
         start = tools.send_code if _can_prove(visitor, context) else tools.request_unproven
-        if not isinstance(result := start(context, arguments), Refused):
+        result = (
+            start(context, arguments) if not waits or _may_wait(visitor, context, choice) else Refused("no_waitlist")
+        )
+        if not isinstance(result, Refused):
             work.commit()
             return go_to(address_of(visitor.language, "/code", attempt=secret))
     nearby = _nearby(visitor, choice, result, wanted.seats)
@@ -194,7 +198,8 @@ def change_details(visitor: VisitorDep, _form: FormDep) -> Response:
             tools.give_up(context, tools.OneAttempt(attempt=attempt.id))
     if attempt is None or attempt.booking_id or (choice := _choice_of(visitor, attempt)) is None:
         return _progress(visitor)
-    return _details(visitor, choice, _as_typed(choice.service, tools.wanted_in(attempt)))
+    typed = _as_typed(choice.service, tools.wanted_in(attempt))
+    return _details(visitor, choice, typed, waits=tools.wants_to_wait(attempt))
 
 
 def _step_before_the_times(business: Business, choice: Choice) -> str | None:
@@ -213,7 +218,8 @@ def _times(visitor: Visitor, choice: Choice, wanted: date | None) -> Response:
         days = [local_date(visit[0].start) for visit in openings]
         day = wanted if wanted in days else next(iter(days), None)
         times = _free(context, choice, days=Days.on(day), limit=500) if day else []
-        sessions = _sessions(context, choice, first, days[:_DAYS_OFFERED])
+        sessions = _sessions(context, choice, first, days[_DAYS_OFFERED - 1] if days[_DAYS_OFFERED:] else None)
+        can_wait = visitor.business.waitlist.enabled and bool(sessions) and _can_prove(visitor, context)
     return visitor.render(
         "times",
         choice=choice,
@@ -224,27 +230,30 @@ def _times(visitor: Visitor, choice: Choice, wanted: date | None) -> Response:
         later=days[_DAYS_OFFERED] if len(days) > _DAYS_OFFERED else None,
         is_soonest=first is None or first <= local_date(context.work.now),
         first=first or local_date(context.work.now),
+        can_wait=can_wait,
         sessions={each.start: each for each in sessions},
         full=[each.start for each in sessions if not each.seats_left][:_DAYS_OFFERED],
         starts=[visit[0].start.astimezone(visitor.business.zone) for visit in times],
     )
 
 
-def _sessions(context: ToolContext, choice: Choice, first: date | None, days: list[date]) -> list[ClassSession]:
-    """Of a class, up to the last of the days that are shown."""
+def _sessions(context: ToolContext, choice: Choice, first: date | None, last: date | None) -> list[ClassSession]:
+    """Of a class, up to the last day or else the horizon."""
     if not choice.service.seats:
         return []
     today = context.business.rules.local_date(context.work.now)
     first = max(first or today, today)
-    asked = ListSessions(first_day=first, last_day=days[-1] if days else first, service=choice.service.id)
+    horizon = context.business.rules.last_day_for(context.business.rules.services[choice.service.id], context.work.now)
+    asked = ListSessions(first_day=first, last_day=min(last or horizon, horizon), service=choice.service.id)
     found = list_sessions(context, asked)
     return [each.session for each in found if not each.obstacle and each.session.start > context.work.now]
 
 
 def _details(visitor: Visitor, choice: Choice, typed: dict[str, str], status: int = 200, **values: Any) -> Response:
     with visitor.backend.reading(tools.VISITOR) as context:
-        can_prove = _can_prove(visitor, context)
-    usual = {"choice": choice, "typed": typed, "can_prove": can_prove, "nearby": []}
+        can_prove, may_wait = _can_prove(visitor, context), _may_wait(visitor, context, choice)
+    usual = {"choice": choice, "typed": typed, "can_prove": can_prove, "nearby": [], "may_wait": may_wait}
+    usual["waits"] = may_wait and "wait" in visitor.query
     usual["most_seats"] = min(choice.service.seats or 1, MAX_CUSTOMER_SEATS)
     usual["questions_as_written"] = (context.business.service(choice.service.id) or choice.service).questions
     return visitor.render("details", status, **usual | values)
@@ -262,10 +271,11 @@ def _progress(visitor: Visitor, status: int = 200, refused: Refused | None = Non
     if attempt is None or (choice := _choice_of(visitor, attempt)) is None:
         return visitor.render("services", 404, services=visitor.services, problem="lost")
     return visitor.render(
-        "code",
+        "waiting" if tools.is_waiting(attempt) else "code",
         status,
         choice=choice,
         attempt=secret,
+        waits=tools.wants_to_wait(attempt),
         phone=attempt.phone,
         seats=tools.wanted_in(attempt).seats,
         code=code,
@@ -341,6 +351,16 @@ def _choice_of(visitor: Visitor, attempt: OnlineAttempt) -> Choice | None:
 
 def _can_prove(visitor: Visitor, context: ToolContext) -> bool:
     return visitor.backend.texts_are_sent and tools.codes_can_go(context)
+
+
+def _may_wait(visitor: Visitor, context: ToolContext, choice: Choice) -> bool:
+    """Only for a session that is on, and only with a proven number, since offers go by text."""
+    if not (choice.service.seats and choice.start and visitor.business.waitlist.enabled):
+        return False
+    day = visitor.business.rules.local_date(choice.start)
+    return _can_prove(visitor, context) and any(
+        each.start == choice.start for each in _sessions(context, choice, day, day)
+    )
 
 
 def _free(context: ToolContext, choice: Choice, seats: int = 1, **search: Any) -> list[Visit]:
