@@ -7,9 +7,6 @@ from collections.abc import AsyncIterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
-from datetime import timedelta
-from functools import partial
-from typing import get_args
 
 from fastapi import FastAPI
 from fastapi.staticfiles import StaticFiles
@@ -24,22 +21,11 @@ from receptionist.conversations import Conversations
 from receptionist.extras import require_extra
 from receptionist.first_run import LARGER_SETUP_BODIES, add_first_run
 from receptionist.going_live.identity import identity_routes
-from receptionist.jobs.announcing import wire_announcements
-from receptionist.jobs.awaited_reads import ConfirmAfterRead
-from receptionist.jobs.calendars.keeper import CalendarKeeper
-from receptionist.jobs.calendars.queueing import MirrorChanges
-from receptionist.jobs.composing import BookingNotices, Composer, on_my_way
+from receptionist.jobs import wiring
+from receptionist.jobs.calendars.sync_worker import CalendarSyncWorker
 from receptionist.jobs.heartbeat import Heartbeat
-from receptionist.jobs.housekeeping import finish_erasures, housekeeping
-from receptionist.jobs.inbox_closing import QUESTIONS, CloseAnsweredQuestions, close_settled_items, look_for_answers
-from receptionist.jobs.missed_texts import MissedTexts
-from receptionist.jobs.online_texts import BookingPageLink, compose_code
 from receptionist.jobs.periodic import Periodic
-from receptionist.jobs.recalling import compose_recall
-from receptionist.jobs.reminding import Reminders, Replanning
-from receptionist.jobs.texting import TextHandler
-from receptionist.jobs.waitlist import WaitlistHandler, compose_offer
-from receptionist.jobs.worker import Handler, OutboxWorker
+from receptionist.jobs.worker import OutboxWorker
 from receptionist.llm.chain import Chain
 from receptionist.llm.interface import Client
 from receptionist.llm.providers import chain_from
@@ -48,25 +34,14 @@ from receptionist.notifications.sms import SmsSender, TwilioSms
 from receptionist.outside_calendars.connecting import require_calendar_extras
 from receptionist.settings import Settings
 from receptionist.speech import Speech, load_speech
-from receptionist.store.backups import backup_folder
 from receptionist.store.business_versions import CurrentBusiness
 from receptionist.store.database import Database
 from receptionist.store.dialling import Dialling
-from receptionist.store.erased_ids import ERASURE
-from receptionist.store.outside_calendars import NOT_MIRRORS
 from receptionist.store.schema import migrate
 from receptionist.telephony.draining import LiveCalls
 from receptionist.telephony.twilio import twilio_routes
 from receptionist.telephony.twilio.text_status import text_status_routes
-from receptionist.tools import displacement, reminders, requests
 from receptionist.tools.business_file import settle_business
-from receptionist.tools.customer_records import erase_again
-from receptionist.tools.deliveries import tell_staff_of_failure
-from receptionist.tools.house_calls import ON_MY_WAY
-from receptionist.tools.notifying import Notice, record_consent, text_the_customer
-from receptionist.tools.online_booking import CODE_NOTICE, LINK_NOTICE
-from receptionist.tools.recalls import RECALL
-from receptionist.tools.waitlist_offers import OFFER_NOTICE, FollowTakenOffers, note_freed_time
 from receptionist.web import api, health, metrics, pages
 from receptionist.web.api import description
 from receptionist.web.api.errors import answer_errors_as_json
@@ -91,7 +66,7 @@ class Core:
     conversations: Conversations
     worker: OutboxWorker
     llm: Client | None = None
-    calendars: CalendarKeeper | None = None
+    calendars: CalendarSyncWorker | None = None
     background: list[Periodic] = field(default_factory=list)  # started and stopped with the app
     texts_are_sent: bool = False
 
@@ -108,40 +83,14 @@ def build_core(
     migrate(database, settings.backup_folder)
     sms = sms or (TwilioSms(settings) if settings.has_twilio else None)
     current = CurrentBusiness(database, settle_business(database, settings.business, business))
-    composers: dict[str, Composer] = dict.fromkeys(get_args(Notice), BookingNotices(settings.public_url))
-    handlers: dict[str, Handler] = {
-        "text": TextHandler(database, current, sms, composers, settings.public_url, settings.outbox_retry_seconds)
-    }
-    composers[reminders.REMINDER] = Reminders(settings.public_url)
-    handlers[reminders.REPLAN] = Replanning(database)
-    handlers[requests.AWAITED_READ] = ConfirmAfterRead(database, current)
-    handlers[ERASURE] = partial(finish_erasures, settings, database)
-    composers |= {OFFER_NOTICE: compose_offer, ON_MY_WAY: on_my_way, RECALL: compose_recall}
-    composers |= {CODE_NOTICE: compose_code, LINK_NOTICE: BookingPageLink(settings.public_url)}
-    handlers["waitlist"] = WaitlistHandler(database, current, texts_are_sent=sms is not None)
-    database.subscribers += [note_freed_time, FollowTakenOffers(current)]
-    handlers[QUESTIONS] = CloseAnsweredQuestions(database, current)
-    database.subscribers.append(close_settled_items)
-    wire_announcements(settings, database, current, composers, handlers)
-    lease = timedelta(seconds=settings.outbox_lease_seconds)
-    worker = OutboxWorker(database, handlers, tell_staff_of_failure, lease, settings.outbox_retry_seconds, NOT_MIRRORS)
-    database.subscribers += [text_the_customer, record_consent]
-    database.subscribers += [displacement.FollowBookings(current), reminders.FollowTheCalendar(current)]
-    calendars = CalendarKeeper(database, current, settings)
-    database.subscribers.append(MirrorChanges(current))
-    database.subscribers.append(requests.follow_kept_times)
+    database.subscribers += wiring.subscribers(settings, database, current)
+    worker = wiring.outbox_worker(settings, database, current, sms)
+    calendars = CalendarSyncWorker(database, current, settings)
     database.commit_listeners += [worker.wake, calendars.wake]
-    with database.write() as work:
-        work.lock("business")  # several processes may start together
-        reminders.replan_if_times_changed(work)  # the business file may have been edited
-        look_for_answers(work)
-        displacement.review_under_new_rules(work, current())
-        work.commit()
-    erase_again(database, current(), backup_folder(database, settings.backup_folder))
+    wiring.catch_up_at_start(settings, database, current)
     conversations = Conversations(database, current, texts_are_sent=sms is not None, llm=llm)
-    missed = MissedTexts(database, current, sms.received) if isinstance(sms, TwilioSms) else None
-    chores = housekeeping(settings, database, missed, current if sms else None)
-    return Core(settings, database, current, conversations, worker, llm, calendars, chores, sms is not None)
+    periodic = wiring.periodic_jobs(settings, database, current, sms)
+    return Core(settings, database, current, conversations, worker, llm, calendars, periodic, sms is not None)
 
 
 def create_app(

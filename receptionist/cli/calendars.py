@@ -7,10 +7,10 @@ import typer
 
 from receptionist.app import Core, build_core
 from receptionist.clock import clock_starting_at, system_clock
-from receptionist.jobs.calendars.keeper import CalendarKeeper
-from receptionist.jobs.calendars.queueing import end_back_off
+from receptionist.jobs.calendars.mirror_queue import end_back_off
 from receptionist.jobs.calendars.refreshing import refresh_now
-from receptionist.notifications.letters import written_when
+from receptionist.jobs.calendars.sync_worker import CalendarSyncWorker
+from receptionist.notifications.wording import written_when
 from receptionist.outside_calendars.checking import check_calendars
 from receptionist.settings import Settings, load_settings
 from receptionist.store.database import Database
@@ -61,7 +61,7 @@ def _sync(core: Core) -> list[Line]:
         with core.database.write() as work:
             end_back_off(work, calendar_id)
             work.commit()
-    CalendarKeeper(core.database, core.business, core.settings).drain()
+    CalendarSyncWorker(core.database, core.business, core.settings).drain()
     with core.database.read() as work:
         return [_describe(core, state) for state in states(work, business)]
 

@@ -11,7 +11,7 @@ from receptionist.agent.context import context_for
 from receptionist.agent.inputs import Input
 from receptionist.agent.state import State
 from receptionist.business import Business
-from receptionist.conversations import apologies, texts
+from receptionist.conversations import apologies, inbound_texts
 from receptionist.conversations.calls import Calls, call_by_id
 from receptionist.conversations.turns import (
     Turn,
@@ -96,7 +96,7 @@ class Conversations:
 
     def receive_text(self, phone: str, body: str, message_sid: str) -> str | None:
         """The reply to an inbound text, if there is to be one."""
-        return texts.receive(self._turns, phone, body, message_sid)
+        return inbound_texts.receive(self._turns, phone, body, message_sid)
 
     def note_apology(self, conversation_id: str, did: Input, request_key: str, words: str) -> None:
         """The caller heard `words` in place of an answer. It does not block."""

@@ -27,7 +27,7 @@ from receptionist.language.reader import read
 from receptionist.llm.interface import Client
 from receptionist.monitoring.context import InConversation
 from receptionist.monitoring.tracing import Span, turn_span
-from receptionist.notifications.gsm import in_fewest_segments
+from receptionist.notifications.wording import in_fewest_segments
 from receptionist.store import people
 from receptionist.store.database import Database, UnitOfWork
 from receptionist.store.tables import Conversation, TurnRecord

@@ -14,7 +14,7 @@ from calendar_core.tables import Booking
 from receptionist.business import Business
 from receptionist.data_transfer.pacing import paced
 from receptionist.language.phrasing import words_of
-from receptionist.notifications.letters import promised
+from receptionist.notifications.wording import promised
 from receptionist.outside_calendars.interface import marker
 from receptionist.store.database import Database, UnitOfWork
 

@@ -12,7 +12,7 @@ from receptionist.business import Business
 from receptionist.going_live.findings import Finding, failed, ok, skipped, warning
 from receptionist.going_live.twilio_account import MessagingService, Number, TwilioAccount, explained
 from receptionist.going_live.twilio_errors import NEEDS_A_PROFILE, meaning_of
-from receptionist.notifications.letters import written_when
+from receptionist.notifications.wording import written_when
 
 _ALERT_DAYS = 7
 _MOST_ALERTS = 200

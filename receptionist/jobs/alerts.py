@@ -10,7 +10,7 @@ from receptionist.business import Business
 from receptionist.events import Booked, BookingEvent, Cancelled, Event, InboxItemAdded, Moved, Restored
 from receptionist.jobs.staff_notices import StaffNotice, queue_for_staff
 from receptionist.jobs.worker import Outcome
-from receptionist.notifications.letters import what_and_who, written_when
+from receptionist.notifications.wording import what_and_who, written_when
 from receptionist.store.database import UnitOfWork
 from receptionist.store.outbox import OutboxRow
 from receptionist.store.tables import Conversation, InboxItem

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
 from receptionist.business import Business
-from receptionist.conversations import texts
+from receptionist.conversations import inbound_texts
 from receptionist.notifications.sms import Received, SmsError
 from receptionist.store.database import Database, UnitOfWork
 from receptionist.store.limits import Tally
@@ -28,7 +28,7 @@ class MissedTexts:
         with self.database.read() as work:
             mark, now = work.session.get(Tally, _READ_UNTIL), work.now
         until = now - _STILL_ON_ITS_WAY if mark else now + timedelta(minutes=1)
-        since = max(datetime.fromtimestamp(60 * mark.count, UTC), now - texts.REMEMBERED_FOR) if mark else until
+        since = max(datetime.fromtimestamp(60 * mark.count, UTC), now - inbound_texts.REMEMBERED_FOR) if mark else until
         try:
             received = self.received(since) if since < until else []
         except SmsError as error:
@@ -36,14 +36,14 @@ class MissedTexts:
             return
         for text in sorted((each for each in received if since <= each.at < until), key=lambda each: each.at):
             with self.database.read() as work:
-                if texts.has_arrived(work, text.id):
+                if inbound_texts.has_arrived(work, text.id):
                     continue
             business = self.business()
-            heard = texts.hear(self.database, business, text.sender, text.body, is_late=True)
+            heard = inbound_texts.hear(self.database, business, text.sender, text.body, is_late=True)
             with self.database.write() as work:
                 work.lock(f"texting:{text.sender}")
-                if text.sender not in business.blocked_numbers and not texts.has_arrived(work, text.id):
-                    texts.take_missed(work, text, heard)
+                if text.sender not in business.blocked_numbers and not inbound_texts.has_arrived(work, text.id):
+                    inbound_texts.take_missed(work, text, heard)
                 work.commit()
         with self.database.write() as work:
             _mark(work, max(since, until))

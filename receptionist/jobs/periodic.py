@@ -3,10 +3,13 @@
 import logging
 import threading
 from collections.abc import Callable
+from itertools import count
 
 log = logging.getLogger(__name__)
 
 _GRACE_SECONDS = 2.0
+
+_MINUTE = 60
 
 
 class Periodic:
@@ -40,3 +43,14 @@ class Periodic:
             except Exception:
                 log.exception("The %s job failed", self.name)
             stopping.wait(self.seconds)
+
+
+def every(minutes: int, name: str, work: Callable[[], None]) -> Periodic:
+    """The first run is a minute after the start, which has enough to do."""
+    minutes_since_first = count(-1)
+
+    def tick() -> None:
+        if (minute := next(minutes_since_first)) >= 0 and minute % minutes == 0:
+            work()
+
+    return Periodic(name, _MINUTE, tick)

@@ -7,11 +7,10 @@ from functools import partial
 from typing import Any
 
 from receptionist.business import Business
-from receptionist.jobs.composing import Text
+from receptionist.jobs.texts import Text
 from receptionist.jobs.worker import Outcome
-from receptionist.notifications.gsm import plain_punctuation, segments
 from receptionist.notifications.mail import Mail
-from receptionist.notifications.texts import MAX_SEGMENTS
+from receptionist.notifications.wording import MAX_SEGMENTS, plain_punctuation, segments
 from receptionist.store import outbox
 from receptionist.store.database import UnitOfWork
 from receptionist.store.outbox import OutboxRow

@@ -7,10 +7,10 @@ from datetime import datetime, timedelta
 from sqlmodel import select
 
 from receptionist.business import Business
-from receptionist.jobs.composing import Text
+from receptionist.jobs.texts import Text
 from receptionist.jobs.worker import Outcome
 from receptionist.language.phrasing import words_of
-from receptionist.notifications.texts import offer_text
+from receptionist.notifications.wording import offer_text
 from receptionist.store import open_questions, people
 from receptionist.store.database import Database, UnitOfWork
 from receptionist.store.outbox import OutboxRow

@@ -2,6 +2,7 @@
 
 import logging
 import threading
+import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -9,17 +10,21 @@ from typing import Literal
 
 from sqlalchemy import ColumnElement
 
+from receptionist.clock import Clock
 from receptionist.monitoring.context import InConversation
 from receptionist.store import outbox
 from receptionist.store.database import Database, UnitOfWork
 from receptionist.store.outbox import Attempt, OutboxRow, conversation_behind
-from receptionist.tools import inbox
+from receptionist.tools import account_faults, inbox
 
 log = logging.getLogger(__name__)
 
 MAX_ATTEMPTS = 12
 _POLL_SECONDS = 0.5  # for rows that come due, or that another process wrote
 _THREADS = 3  # so that one slow provider does not hold up the rest
+
+_USUAL_SECONDS = 0.5
+_STEP_ASIDE = timedelta(seconds=5)
 
 
 @dataclass(frozen=True)
@@ -35,9 +40,43 @@ Handler = Callable[[OutboxRow], Outcome]
 OnDead = Callable[[UnitOfWork, OutboxRow], None]
 
 
+class OneAtATime:
+    """Keeps a server that hangs from taking every thread of the worker, which texts need too.
+
+    A row waits behind a try of the usual length. Behind a longer one it goes back to the queue.
+    """
+
+    def __init__(self, handler: Handler, clock: Clock) -> None:
+        self._handler = handler
+        self._clock = clock
+        self._turn = threading.Lock()
+        self._usually_over_at = 0.0
+
+    def __call__(self, row: OutboxRow) -> Outcome:
+        if not self._turn.acquire(timeout=max(0, self._usually_over_at - time.monotonic())):
+            return Outcome("pending", until=self._clock() + _STEP_ASIDE)
+        self._usually_over_at = time.monotonic() + _USUAL_SECONDS
+        try:
+            return self._handler(row)
+        finally:
+            self._turn.release()
+
+
 def back_off(attempts: int, first_seconds: float = 2) -> timedelta:
     """2, 6, 18... seconds, up to an hour: twelve tries span about five hours."""
     return timedelta(seconds=first_seconds * min(3 ** (attempts - 1), 1800))
+
+
+def wait_for_the_account(work: UnitOfWork, row: OutboxRow, retry_seconds: float) -> Outcome | None:
+    until = account_faults.must_wait_until(work, row, retry_seconds)
+    return Outcome("pending", account_faults.waiting_note(row.kind), until=until) if until else None
+
+
+def pause_sending(row: OutboxRow, cause: str, retry_seconds: float) -> Outcome:
+    def note(work: UnitOfWork) -> None:
+        account_faults.note_fault(work, work.session.get_one(OutboxRow, row.id), cause, retry_seconds)
+
+    return Outcome("pending", until=row.due_at, then=note)  # which puts it off further
 
 
 class OutboxWorker:

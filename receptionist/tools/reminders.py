@@ -22,7 +22,7 @@ from receptionist.events import (
     Settled,
 )
 from receptionist.language.phrasing import words_of
-from receptionist.notifications.letters import promised
+from receptionist.notifications.wording import promised
 from receptionist.store import open_questions, outbox, people
 from receptionist.store.business_versions import BusinessVersion
 from receptionist.store.database import UnitOfWork

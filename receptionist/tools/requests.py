@@ -11,7 +11,7 @@ from calendar_core.rules import Shape
 from calendar_core.slots import Claim, Want
 from calendar_core.tables import Booking, Span
 from receptionist.events import Approved, Cancelled, Declined, Event, Moved, MoveDeclined
-from receptionist.notifications.letters import written_when
+from receptionist.notifications.wording import written_when
 from receptionist.store import outbox, people
 from receptionist.store.database import UnitOfWork
 from receptionist.store.outside_calendars import unread_staff

@@ -24,8 +24,7 @@ from receptionist.events import (
     Event,
     Moved,
 )
-from receptionist.notifications.letters import promised
-from receptionist.notifications.texts import text_of
+from receptionist.notifications.wording import promised, text_of
 from receptionist.store import open_questions, outbox, people
 from receptionist.store.business_versions import stored_business
 from receptionist.store.database import UnitOfWork

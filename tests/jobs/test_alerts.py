@@ -1,7 +1,7 @@
 import pytest
 
-from receptionist.notifications.gsm import segments
 from receptionist.notifications.sms import SmsError
+from receptionist.notifications.wording import segments
 from receptionist.store.outbox import OutboxRow
 from receptionist.tools.bookings import CancelBooking, RescheduleBooking, cancel_booking, reschedule_booking
 from receptionist.tools.business import SaveBusiness, save_business

@@ -1,8 +1,8 @@
 import pytest
 
 from receptionist.business import BusinessError
-from receptionist.notifications.gsm import segments
 from receptionist.notifications.sms import SmsError
+from receptionist.notifications.wording import segments
 from receptionist.store.outbox import Attempt, Delivery, OutboxRow
 from receptionist.store.tables import PhoneLine
 from receptionist.tools import deliveries

@@ -5,7 +5,7 @@ import pytest
 
 from receptionist.call import run_call
 from receptionist.call.transport import Key
-from receptionist.notifications.gsm import segments
+from receptionist.notifications.wording import segments
 from receptionist.speech import Speech
 from receptionist.speech.codec import encode_mulaw
 from receptionist.speech.engines import Hint, Transcript

@@ -1,7 +1,7 @@
 import pytest
 
 from receptionist.conversations import Conversations
-from receptionist.conversations.texts import note_reply
+from receptionist.conversations.inbound_texts import note_reply
 from receptionist.simulator.tunnel import new_sid
 from receptionist.tools.deliveries import note_status
 from tests.support.desk import CALLER

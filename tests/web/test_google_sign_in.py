@@ -4,7 +4,7 @@ import httpx
 import pytest
 
 from calendar_core.tables import Block
-from receptionist.jobs.calendars.keeper import CalendarKeeper
+from receptionist.jobs.calendars.sync_worker import CalendarSyncWorker
 from receptionist.store.outside_calendars import stored_grants
 from tests.support.calendars.google import CLIENT, Google
 from tests.support.desk import at
@@ -38,7 +38,7 @@ def connect(client, google, start="/calendars/google/start", **typed):
 
 def catch_up(desk):
     desk.clock.advance(seconds=desk.settings.calendar_refresh_seconds)
-    CalendarKeeper(desk.database, desk.core.business, desk.settings).drain()
+    CalendarSyncWorker(desk.database, desk.core.business, desk.settings).drain()
 
 
 def test_staff_sign_in_and_pick_one_of_their_own_calendars(desk, google, employee):

@@ -5,7 +5,7 @@ import lxml.html
 import pytest
 
 from calendar_core.tables import Block
-from receptionist.jobs.calendars.keeper import CalendarKeeper
+from receptionist.jobs.calendars.sync_worker import CalendarSyncWorker
 from receptionist.outside_calendars.interface import mirror_id_in
 from receptionist.web.pages.outside_calendar_forms import FORMS
 from tests.support.calendars.published import SECRET_PATH, PublishedFeed
@@ -39,7 +39,7 @@ def connected(desk, owner, feed):
 
 
 def catch_up(desk):
-    CalendarKeeper(desk.database, desk.core.business, desk.settings).drain()
+    CalendarSyncWorker(desk.database, desk.core.business, desk.settings).drain()
 
 
 def test_busy_times_are_shown_without_their_titles_and_cannot_be_changed(desk, owner, api, connected):

@@ -3,9 +3,7 @@ import re
 import pytest
 
 from receptionist.business import BusinessError
-from receptionist.notifications.gsm import segments
-from receptionist.notifications.letters import booking_letter
-from receptionist.notifications.texts import booking_text
+from receptionist.notifications.wording import booking_email, booking_text, segments
 from receptionist.store.tables import Customer
 from tests.support.desk import CALLER, at, salon
 from tests.support.spanish import bilingual
@@ -95,5 +93,5 @@ def test_a_text_gives_up_its_accents_only_to_save_a_segment(desk):
     booking, theirs = desk.book("01-16 10:00", name="Raúl Peña"), desk.core.business().speaking("es")
     text = booking_text(theirs, "confirmation", [booking], "https://salon.example/b/" + "x" * 22)
     assert "Raul Peña tiene cita el sabado" in text and segments(text) == 2
-    letter = booking_letter(theirs, "raul@example.com", "confirmation", [booking], "")
+    letter = booking_email(theirs, "raul@example.com", "confirmation", [booking], "")
     assert letter.subject.startswith("Cita reservada") and "Raúl Peña" in letter.body and "sábado" in letter.body

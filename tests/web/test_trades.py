@@ -6,7 +6,7 @@ from calendar_core.tables import Booking, Span
 from receptionist.app import create_app
 from receptionist.business import BusinessError
 from receptionist.data_transfer.exporting import bookings_csv
-from receptionist.jobs.recalling import look_for_recalls
+from receptionist.jobs.recalls import look_for_recalls
 from receptionist.store import accounts, erasure
 from receptionist.store.tables import Customer
 from receptionist.tools.bookings import CancelBooking, NextPart, RescheduleBooking, cancel_booking, reschedule_booking

@@ -13,12 +13,12 @@ from calendar_core.classes import ClassSession
 from calendar_core.diary import Diary
 from calendar_core.tables import Booking
 from receptionist.agent import consent, read_back, recovery
-from receptionist.conversations import texts
+from receptionist.conversations import inbound_texts
 from receptionist.conversations.turns import TurnTaker
 from receptionist.evals.simulation.promises import Promise
 from receptionist.evals.simulation.stage import Stage
-from receptionist.jobs import texting
-from receptionist.jobs.composing import BookingNotices
+from receptionist.jobs import texts
+from receptionist.jobs.texts import BookingNotices
 from receptionist.jobs.worker import Outcome
 from receptionist.telephony.twilio.twiml import nothing
 from receptionist.telephony.twilio.webhooks import Webhooks
@@ -118,7 +118,9 @@ GUARDS = {
         Promise.NO_WRITE_WITHOUT_CONSENT,
         _wrapping(read_back, "propose", lambda propose, context, arguments, _: propose(context, arguments)),
     ),
-    "reactions": Guard(Promise.NO_WRITE_WITHOUT_CONSENT, _replacing(texts, "own_words", lambda _, __, body: body)),
+    "reactions": Guard(
+        Promise.NO_WRITE_WITHOUT_CONSENT, _replacing(inbound_texts, "own_words", lambda _, __, body: body)
+    ),
     "polite-stop": Guard(Promise.NO_WRITE_WITHOUT_CONSENT, _replacing(notifying, "record_opt_out", lambda *_: None)),
     "unread-calendar": Guard(Promise.NO_DOUBLE_BOOKING, _replacing(requests, "unread_staff", lambda *_: set())),
     "account-pause": Guard(Promise.NO_TEXT_LOST, _replacing(account_faults, "cause_of", lambda _: None)),
@@ -127,11 +129,11 @@ GUARDS = {
     "failure-cap": Guard(Promise.NO_CALLER_STRANDED, _replacing(recovery, "FAILURES_BEFORE_A_PERSON", 1000)),
     "last-resort": Guard(Promise.NO_CALLER_STRANDED, _replacing(Webhooks, "call_trouble", lambda *_: nothing())),
     "hang-up-note": Guard(Promise.NO_CALLER_STRANDED, _replacing(recovery, "note_unfinished", lambda *_: None)),
-    "outbox-retry": Guard(Promise.NO_TEXT_LOST, _wrapping(texting, "_failed", _give_up_at_once)),
+    "outbox-retry": Guard(Promise.NO_TEXT_LOST, _wrapping(texts, "_failed", _give_up_at_once)),
     "outbox-lease": Guard(
         Promise.NO_TEXT_LOST, lambda stage: patch.object(stage.core.worker, "_lease", timedelta(days=365))
     ),
-    "look-up": Guard(Promise.NO_TEXT_LOST, _replacing(texting.TextHandler, "_find_earlier", lambda *_: None)),
+    "look-up": Guard(Promise.NO_TEXT_LOST, _replacing(texts.TextHandler, "_find_earlier", lambda *_: None)),
     "failure-note": Guard(
         Promise.NO_TEXT_LOST, lambda stage: patch.object(stage.core.worker, "_on_dead", lambda *_: None)
     ),

@@ -14,7 +14,7 @@ from calendar_core.tables import LIVE_STATUSES, Booking, SessionRow, Span
 from receptionist.business import Business
 from receptionist.data_transfer.feeds import feed_id_of
 from receptionist.data_transfer.pacing import paced
-from receptionist.jobs.calendars.versions import mirror_id_of, times_key
+from receptionist.jobs.calendars.mirror_versions import mirror_id_of, times_key
 from receptionist.outside_calendars.interface import OutsideEvent
 from receptionist.store.database import UnitOfWork
 from receptionist.store.outside_calendars import MirrorRecord

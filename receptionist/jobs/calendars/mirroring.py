@@ -7,8 +7,8 @@ from functools import partial
 
 from calendar_core.tables import Booking
 from receptionist.business import Business
-from receptionist.jobs.calendars import telling
-from receptionist.jobs.calendars.versions import fingerprint, mirror_id_of, subject_of, times_key, wanted_mirror
+from receptionist.jobs.calendars import inbox_items
+from receptionist.jobs.calendars.mirror_versions import fingerprint, mirror_id_of, subject_of, times_key, wanted_mirror
 from receptionist.jobs.worker import Outcome
 from receptionist.outside_calendars.interface import CalendarError, Mirror, StoredMirror, Target
 from receptionist.store.database import Database, UnitOfWork
@@ -46,7 +46,9 @@ class MirrorHandler:
         """One item for the calendar, however many of its rows die."""
         sync = work.session.get(CalendarSync, self.calendar_id, with_for_update=True)
         if sync and not sync.unwritten_item_id:
-            sync.unwritten_item_id = telling.of_unwritten_mirrors(work, self.business, sync.id, row.last_error or "")
+            sync.unwritten_item_id = inbox_items.of_unwritten_mirrors(
+                work, self.business, sync.id, row.last_error or ""
+            )
 
     def _converge(self, subject_id: str) -> Outcome:
         with self.database.read() as work:
@@ -106,7 +108,7 @@ class MirrorHandler:
         inbox.close_item(work, record.item_id)
         booking = work.session.get(Booking, subject_id)
         record.disputed, record.settled = sides
-        record.item_id = telling.of_dispute(work, self.business, self.calendar_id, booking, found, wanted)
+        record.item_id = inbox_items.of_dispute(work, self.business, self.calendar_id, booking, found, wanted)
 
     def _record(self, work: UnitOfWork, subject_id: str, lock: bool = False) -> MirrorRecord:
         if record := work.session.get(MirrorRecord, (self.calendar_id, subject_id), with_for_update=lock or None):

@@ -15,7 +15,7 @@ from calendar_core.tables import Block, Booking, new_id
 from receptionist.business import Business
 from receptionist.data_transfer.pacing import paced
 from receptionist.events import BlocksChanged
-from receptionist.jobs.calendars import queueing, telling
+from receptionist.jobs.calendars import inbox_items, mirror_queue
 from receptionist.jobs.calendars.busy_times import batches, busy_events, collisions, window_of
 from receptionist.jobs.calendars.mirroring import wait_for
 from receptionist.outside_calendars.connecting import connect
@@ -115,7 +115,7 @@ class Refresh:
             busy = busy_events(work, self.business.rules, events, window)
         self._store_blocks(busy, window)
         self._store_collisions([event for event in busy if not event.doubt])
-        if self.calendar_id in queueing.mirrored_staff(self.business):
+        if self.calendar_id in mirror_queue.mirrored_staff(self.business):
             self._queue_mirrors(events, window)
         self._note_success(list(dict.fromkeys(event.doubt for event in events if event.doubt)))
 
@@ -181,14 +181,14 @@ class Refresh:
 
     def _add_collision(self, work: UnitOfWork, booking_id: str, times: str, event: Period) -> None:
         same = select(Collision.item_id).where(Collision.booking_id == booking_id, Collision.times == times)
-        item_id = work.session.exec(same).first() or telling.of_collision(
+        item_id = work.session.exec(same).first() or inbox_items.of_collision(
             work, self.business, self.calendar_id, work.session.get_one(Booking, booking_id), event
         )
         work.session.add(Collision(calendar_id=self.calendar_id, booking_id=booking_id, times=times, item_id=item_id))
 
     def _queue_mirrors(self, events: Sequence[OutsideEvent], window: Period) -> None:
         with self.database.read() as work:
-            behind = queueing.behind(work, self.business, self.calendar_id, events, window)
+            behind = mirror_queue.behind(work, self.business, self.calendar_id, events, window)
         for ids in batches(behind, _ITEMS_AT_ONCE):
             with self._writing() as (work, _):
                 for booking_id in ids:
@@ -202,15 +202,15 @@ class Refresh:
         new = [text for text in sync.guesses + sync.doubts if text not in known]
         if new or not doubts:
             inbox.close_item(work, sync.doubt_item_id)
-            sync.doubt_item_id = telling.of_doubts(work, self.business, sync.id, new) if new else None
+            sync.doubt_item_id = inbox_items.of_doubts(work, self.business, sync.id, new) if new else None
 
     def _note_success(self, doubts: list[Doubt]) -> None:
         with self._writing() as (work, sync):
             self._note_doubts(work, sync, doubts)
             if sync.last_error:
-                queueing.end_back_off(work, sync.id)
-            queueing.revive(work, sync.id)
-            queueing.delete_rows(work, sync.id, done_before=work.now - _ROWS_KEPT_FOR)
+                mirror_queue.end_back_off(work, sync.id)
+            mirror_queue.revive(work, sync.id)
+            mirror_queue.delete_rows(work, sync.id, done_before=work.now - _ROWS_KEPT_FOR)
             inbox.close_item(work, sync.stale_item_id)
             sync.read_at, sync.stale_at = work.now, work.now + max(_STALE_AFTER, 3 * self._interval)
             sync.last_error, sync.stale_item_id = None, None
@@ -223,7 +223,7 @@ class Refresh:
         with self._writing() as (work, sync):
             sync.last_error = str(error)
             if not sync.stale_item_id and (sync.stale_at is None or sync.stale_at <= work.now):
-                sync.stale_item_id = telling.of_staleness(work, self.business, sync.id, sync.read_at, str(error))
+                sync.stale_item_id = inbox_items.of_staleness(work, self.business, sync.id, sync.read_at, str(error))
             self._release(work, sync, max(self._interval, wait_for(error)) if error.wait_seconds else self._interval)
 
     def _release(self, work: UnitOfWork, sync: CalendarSync, wait: timedelta) -> None:

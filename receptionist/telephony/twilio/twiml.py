@@ -9,7 +9,7 @@ from twilio.twiml.messaging_response import MessagingResponse
 from twilio.twiml.voice_response import Gather, VoiceResponse
 
 from receptionist.business.parts import ENGLISH
-from receptionist.conversations.texts import LONGEST_TEXT
+from receptionist.conversations.inbound_texts import LONGEST_TEXT
 from receptionist.conversations.turns import Turn
 from receptionist.language.phrasing import Words, phrasing_for
 from receptionist.telephony import steps

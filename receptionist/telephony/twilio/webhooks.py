@@ -12,7 +12,7 @@ from receptionist.business.parts import ENGLISH
 from receptionist.call.capacity import StreamPlaces
 from receptionist.call.tuning import Tuning
 from receptionist.conversations import Conversations, apologies
-from receptionist.conversations.texts import note_reply
+from receptionist.conversations.inbound_texts import note_reply
 from receptionist.language.phrasing import Words
 from receptionist.monitoring import metrics
 from receptionist.monitoring.logs import log_failure

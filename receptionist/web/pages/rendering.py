@@ -17,7 +17,7 @@ from receptionist.business import Business
 from receptionist.business.places import map_link
 from receptionist.business.variants import Key
 from receptionist.language.phrasing import words_of, written_phone
-from receptionist.notifications.letters import promised
+from receptionist.notifications.wording import promised
 from receptionist.web.forms import markup
 from receptionist.web.forms.revisions import revision_of
 from receptionist.web.pages.customer_language import explained, page_words

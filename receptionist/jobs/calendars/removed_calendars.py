@@ -6,7 +6,7 @@ from sqlmodel import col, select
 from calendar_core.tables import Block
 from receptionist.business import Business
 from receptionist.events import BlocksChanged
-from receptionist.jobs.calendars import queueing
+from receptionist.jobs.calendars import mirror_queue
 from receptionist.jobs.calendars.refreshing import forget_collision
 from receptionist.store.business_versions import stored_business
 from receptionist.store.database import Database, UnitOfWork
@@ -38,11 +38,11 @@ def clear_up(database: Database) -> bool:
 
 def _stop_mirroring(work: UnitOfWork, business: Business, syncs: dict[str, CalendarSync]) -> None:
     """The records stay, so that the mirrors are still known as ours if the calendar comes back."""
-    mirrored = queueing.mirrored_staff(business)
+    mirrored = mirror_queue.mirrored_staff(business)
     unfinished = (OutboxRow.kind == MIRROR, col(OutboxRow.state).in_(("pending", "dead")))
     with_rows = {payload["calendar_id"] for payload in work.session.exec(select(OutboxRow.payload).where(*unfinished))}
     for calendar_id in (with_rows | syncs.keys()) - mirrored.keys():
-        queueing.delete_rows(work, calendar_id)
+        mirror_queue.delete_rows(work, calendar_id)
         if sync := syncs.get(calendar_id):
             inbox.close_item(work, sync.unwritten_item_id)
             sync.unwritten_item_id = None

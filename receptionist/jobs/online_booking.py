@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 from receptionist.business import Business
-from receptionist.jobs.composing import Text
+from receptionist.jobs.texts import Text
 from receptionist.jobs.worker import Outcome
-from receptionist.notifications.texts import text_of
+from receptionist.notifications.wording import text_of
 from receptionist.store.database import UnitOfWork
 from receptionist.store.outbox import OutboxRow
 from receptionist.store.tables import Conversation, OnlineAttempt

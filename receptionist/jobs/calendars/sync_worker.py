@@ -14,10 +14,10 @@ from sqlmodel import col
 
 from calendar_core.tables import new_id
 from receptionist.business import Business
-from receptionist.jobs.calendars import queueing
+from receptionist.jobs.calendars import mirror_queue
 from receptionist.jobs.calendars.mirroring import MirrorHandler
 from receptionist.jobs.calendars.refreshing import Refresh, is_due, lease_length
-from receptionist.jobs.calendars.removing import clear_up
+from receptionist.jobs.calendars.removed_calendars import clear_up
 from receptionist.jobs.worker import OutboxWorker
 from receptionist.outside_calendars.connecting import connect
 from receptionist.outside_calendars.interface import Source, Target
@@ -33,7 +33,7 @@ _POLL_SECONDS = 1.0
 _GRACE_SECONDS = 1.0  # what is cut off at shutdown is taken up again when its lease runs out
 
 
-class CalendarKeeper:
+class CalendarSyncWorker:
     def __init__(self, database: Database, business: Callable[[], Business], settings: Settings) -> None:
         self._database = database
         self._business = business
@@ -142,7 +142,7 @@ class CalendarKeeper:
         if sync and sync.unwritten_item_id:
             with self._database.write() as work:
                 sync = work.session.get(CalendarSync, calendar_id, with_for_update=True)
-                if sync and not queueing.has_failures(work, calendar_id):
+                if sync and not mirror_queue.has_failures(work, calendar_id):
                     inbox.close_item(work, sync.unwritten_item_id)
                     sync.unwritten_item_id = None
                     work.commit()

@@ -5,10 +5,9 @@ from dataclasses import dataclass
 
 from receptionist.business import Business
 from receptionist.events import Event
-from receptionist.jobs.composing import pause_sending, wait_for_the_account
-from receptionist.jobs.worker import Outcome
-from receptionist.notifications.letters import booking_letter
+from receptionist.jobs.worker import Outcome, pause_sending, wait_for_the_account
 from receptionist.notifications.mail import Mail, MailError, send_mail
+from receptionist.notifications.wording import booking_email
 from receptionist.settings import Settings
 from receptionist.store import booking_links, people
 from receptionist.store.database import Database, UnitOfWork
@@ -27,7 +26,7 @@ def email_the_customer(work: UnitOfWork, event: Event) -> None:
 
 
 @dataclass(frozen=True)
-class BookingLetters:
+class BookingEmails:
     public_url: str | None
 
     def __call__(self, work: UnitOfWork, business: Business, row: OutboxRow) -> Mail | Outcome:
@@ -39,7 +38,7 @@ class BookingLetters:
             return Outcome("dropped", "The appointment is over")
         bookings = [each for each in bookings if each.is_live == bookings[0].is_live]  # one may be cancelled since
         link = booking_links.address_of(work, self.public_url, bookings[0].id)
-        return booking_letter(
+        return booking_email(
             people.as_told_to(work, business, customer), customer.email, row.payload["notice"], bookings, link
         )
 

@@ -1,4 +1,4 @@
-"""Sending the text for an outbox row, once."""
+"""Sending the text for an outbox row, once. Its words are worked out when it is due, from things as they stand."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
@@ -6,17 +6,80 @@ from datetime import timedelta
 
 from sqlmodel import col, select
 
-from calendar_core.tables import new_id
+from calendar_core.tables import Booking, new_id
 from receptionist.business import Business
-from receptionist.jobs.composing import Composer, Text, pause_sending, reply_again, wait_for_the_account
-from receptionist.jobs.worker import Outcome
+from receptionist.jobs.worker import Outcome, pause_sending, wait_for_the_account
 from receptionist.notifications.sms import SmsError, SmsSender, status_callback_url
-from receptionist.store import people
+from receptionist.notifications.wording import booking_text, text_of
+from receptionist.store import booking_links, people
 from receptionist.store.database import Database, UnitOfWork
 from receptionist.store.outbox import MAY_HAVE_GONE, Delivery, OutboxRow
 from receptionist.tools import account_faults, deliveries, text_budgets
+from receptionist.tools.notifying import still_to_tell
+from receptionist.tools.text_budgets import Purpose
 
 _ASK_AGAIN_AFTER = timedelta(hours=1)
+
+_ON_MY_WAY_IS_FRESH_FOR = timedelta(minutes=10)
+_REPLY_IS_FRESH_FOR = timedelta(hours=1)
+
+
+@dataclass(frozen=True)
+class Text:
+    to: str
+    body: str
+    booking_id: str | None = None
+    purpose: Purpose = "notice"  # which budget it counts against
+    on_sent: Callable[[UnitOfWork], None] | None = None  # commits together with the row
+
+
+# It runs in a write that is committed before the text is sent, and again for each try.
+Composer = Callable[[UnitOfWork, Business, OutboxRow], Text | Outcome]
+
+
+@dataclass(frozen=True)
+class BookingNotices:
+    public_url: str | None
+
+    def __call__(self, work: UnitOfWork, business: Business, row: OutboxRow) -> Text | Outcome:
+        bookings = still_to_tell(work, row)
+        customer = people.customer_of(work, bookings[0]) if bookings else None
+        if customer is None or customer.phone is None:
+            return Outcome("dropped", "The booking has changed since")
+        first = bookings[0]
+        if first.end_at <= work.now:
+            return Outcome("dropped", "The appointment is over")
+        link = booking_links.address_of(work, self.public_url, first.id)
+        theirs = people.as_told_to(work, business, customer)
+        return Text(customer.phone, booking_text(theirs, row.payload["notice"], bookings, link), first.id)
+
+
+def on_my_way(work: UnitOfWork, business: Business, row: OutboxRow) -> Text | Outcome:
+    booking, minutes = work.session.get_one(Booking, row.payload["job"]), row.payload["minutes"]
+    customer = people.customer_of(work, booking)
+    if customer is None or customer.phone is None or booking.status != "confirmed":
+        return Outcome("dropped", "The booking has changed since")
+    if work.now - row.created_at > _ON_MY_WAY_IS_FRESH_FOR:
+        return Outcome("dead", "It is too late to say that you are on your way")
+    theirs = people.as_told_to(work, business, customer)
+    key = "text.on_my_way_in" if minutes else "text.on_my_way"
+    return Text(
+        customer.phone, text_of(theirs, key, staff=theirs.staff_name(booking.staff), minutes=minutes), booking.id
+    )
+
+
+def reply_again(work: UnitOfWork, business: Business, row: OutboxRow) -> Text | Outcome:
+    """A reply that failed is worth another try only while it is the last word, and the question is fresh."""
+    failed = work.session.get(Delivery, row.id)
+    if failed is None or not failed.body:
+        return Outcome("dropped", "Its words have been deleted")
+    later = select(OutboxRow.id).join(Delivery, col(Delivery.outbox_id) == OutboxRow.id)
+    later = later.where(Delivery.phone == failed.phone, Delivery.outbox_id > failed.outbox_id)
+    if work.session.exec(later.where(col(OutboxRow.key).startswith(f"{deliveries.REPLY}:"))).first():
+        return Outcome("dropped", "They have written again since")
+    if work.now - row.created_at > _REPLY_IS_FRESH_FOR:
+        return Outcome("dead", "It is too late to answer their text, so ring them")
+    return Text(failed.phone, failed.body, purpose="reply")
 
 
 @dataclass(frozen=True)
@@ -31,7 +94,7 @@ class TextHandler:
     def __call__(self, row: OutboxRow) -> Outcome:
         business = self.business()
         with self.database.write() as work:
-            text = {deliveries.REPLY: reply_again, **self.composers}[row.payload["notice"]](work, business, row)
+            text = self.composers[row.payload["notice"]](work, business, row)
             earlier = work.session.get(Delivery, row.id)
             may_have_gone = earlier.status != "unsent" if earlier else MAY_HAVE_GONE in row.payload
             prepared = text if isinstance(text, Outcome) else self._prepare(work, business, row, text, earlier)

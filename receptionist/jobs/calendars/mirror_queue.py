@@ -22,7 +22,7 @@ from receptionist.events import (
     Moved,
     Noted,
 )
-from receptionist.jobs.calendars.versions import Subject, fingerprint, subject_of, times_key, wanted_mirror
+from receptionist.jobs.calendars.mirror_versions import Subject, fingerprint, subject_of, times_key, wanted_mirror
 from receptionist.outside_calendars.interface import OutsideEvent
 from receptionist.store.database import UnitOfWork
 from receptionist.store.erased_ids import ERASED_NAME

@@ -9,9 +9,9 @@ from sqlmodel import col, select
 
 from calendar_core.tables import Booking
 from receptionist.business import Business, validate_business
-from receptionist.jobs.composing import Text
+from receptionist.jobs.texts import Text
 from receptionist.jobs.worker import Outcome
-from receptionist.notifications.texts import booking_text
+from receptionist.notifications.wording import booking_text
 from receptionist.store import booking_links, open_questions, people
 from receptionist.store.business_versions import BusinessVersion
 from receptionist.store.database import Database, UnitOfWork

@@ -5,10 +5,10 @@ from datetime import timedelta
 
 from calendar_core.tables import Booking
 from receptionist.business import Business
-from receptionist.jobs.composing import Text
+from receptionist.jobs.texts import Text
 from receptionist.jobs.worker import Outcome
 from receptionist.language.phrasing import words_of
-from receptionist.notifications.texts import text_of
+from receptionist.notifications.wording import text_of
 from receptionist.store import open_questions, people
 from receptionist.store.database import Database, UnitOfWork
 from receptionist.store.outbox import OutboxRow

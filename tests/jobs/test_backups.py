@@ -1,7 +1,7 @@
 from concurrent.futures import ThreadPoolExecutor
 
-from receptionist.jobs.backing_up import ScheduledBackups
-from receptionist.jobs.housekeeping import housekeeping
+from receptionist.jobs.backups import ScheduledBackups
+from receptionist.jobs.wiring import periodic_jobs
 
 
 def test_processes_make_one_backup_a_day_between_them(each_desk, database_url, make_desk, tmp_path):
@@ -44,4 +44,4 @@ def test_the_server_backs_up_by_default_from_its_second_minute(desk, tmp_path):
     job.work()
     assert list((tmp_path / "backups").glob("scheduled-*.db"))
     never = desk.settings.model_copy(update={"backup_hours": 0})
-    assert [job.name for job in housekeeping(never, desk.database)] == ["retention"]
+    assert [job.name for job in periodic_jobs(never, desk.database, desk.core.business, sms=None)] == ["retention"]

@@ -16,7 +16,7 @@ from receptionist.language.en import text_replies
 from receptionist.language.meaning import Danger
 from receptionist.language.text_replies import TextReplies
 from receptionist.notifications.sms import Received
-from receptionist.notifications.texts import text_of
+from receptionist.notifications.wording import text_of
 from receptionist.store import limits, open_questions, people
 from receptionist.store.database import Database, UnitOfWork
 from receptionist.store.open_questions import OpenQuestion

@@ -5,7 +5,7 @@ from datetime import datetime
 from calendar_core.rules import Period
 from calendar_core.tables import Booking
 from receptionist.business import Business
-from receptionist.notifications.letters import written_when
+from receptionist.notifications.wording import written_when
 from receptionist.outside_calendars.interface import Mirror
 from receptionist.store import people
 from receptionist.store.database import UnitOfWork
