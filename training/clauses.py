@@ -10,7 +10,7 @@ from torch import Tensor, nn
 
 from receptionist.language.model.sentences import SentenceModel
 from receptionist.language.model.tagger import LABELS, clause_features
-from training.examples import Example, borrowed_examples, split_examples
+from training.examples import Example, borrowed_examples, needs_as_examples, split_examples
 
 _PASSES, _HIDDEN = 24, 512
 _TIMES_ITS_OWN = 2  # beside the many examples that a language borrows
@@ -21,6 +21,8 @@ def train(examples_folder: Path, out: Path, held_out: float, model: SentenceMode
     examples, unseen = split_examples(examples_folder, held_out, random.Random(0))
     if borrowed := borrowed_examples(examples_folder):
         examples = examples * _TIMES_ITS_OWN + borrowed
+    else:
+        examples += needs_as_examples(examples_folder, random.Random(0))
     features, labels = _tensors(examples, model)
     first, second = nn.Linear(features.shape[1], _HIDDEN), nn.Linear(_HIDDEN, len(LABELS))
     head = nn.Sequential(nn.Dropout(0.15), first, nn.ReLU(), nn.Dropout(0.3), second)

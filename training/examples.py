@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from receptionist.language.model.tagger import LABELS, LEVELS, PROMPTS, ROLES, VALUES
+from receptionist.language.model.tagger import A_FEW_WORDS, LABELS, LEVELS, PROMPTS, ROLES, VALUES
 from receptionist.language.patterns import unaccented
 
 _TOKEN = re.compile(r"<(?P<act>[\w.]+)>|\[(?P<mark>\w) (?P<span>[^\[\]<>]+)\](?P<tail>[^\s\[<]*)|(?P<word>[^\s\[<]+)")
@@ -55,6 +55,22 @@ def read_examples(folder: Path) -> list[Example]:
                 except ValueError as error:
                     raise ValueError(f"{path.name}, line {number}: {error}") from None
     return list(dict.fromkeys(examples))
+
+
+def read_pairs(path: Path) -> list[tuple[str, list[str]]]:
+    """What a caller says, and the owner's words for what meets it, the most usual first."""
+    rows = (line.split("\t") for line in path.read_text(encoding="utf-8").lower().splitlines() if "\t" in line)
+    return [(said, [name.strip() for name in names.split(";") if name.strip()]) for said, names in rows]
+
+
+def needs_as_examples(folder: Path, chance: random.Random) -> list[Example]:
+    """They are harmless troubles from many trades, which is what keeps an ordinary call from raising an alarm."""
+    needs = [need.split() for need, _ in read_pairs(folder / "needs.tsv")]
+    return [
+        Example(chance.choice(("open", "open", "service")), (Clause("need", tuple(map(Word, words))),))
+        for words in needs
+        if len(words) > A_FEW_WORDS
+    ]
 
 
 def split_examples(folder: Path, held_out: float, chance: random.Random) -> tuple[list[Example], list[Example]]:

@@ -5,13 +5,14 @@ from pathlib import Path
 import numpy as np
 
 from receptionist.language.model.sentences import KeyWords, SentenceModel, need_vectors
+from training.examples import read_pairs
 
 _NAMES_A_NEED = 4
 
 
 def train(examples: Path, out: Path, model: SentenceModel, key_words: KeyWords | None) -> None:
-    rows = [line.split("\t") for line in examples.read_text(encoding="utf-8").lower().splitlines() if "\t" in line]
-    wanted = [[name.strip() for name in names.split(";")] for _, names in rows]
+    rows = read_pairs(examples)
+    wanted = [names for _, names in rows]
     names = sorted({name for each in wanted for name in each})
     met_by = [[names.index(name) for name in (each * _NAMES_A_NEED)[:_NAMES_A_NEED]] for each in wanted]
 

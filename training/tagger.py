@@ -14,7 +14,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from receptionist.language.model.tagger import LABELS, ROLES, VALUES, Pieces
-from training.examples import Example, Varier, split_examples
+from training.examples import Example, Varier, needs_as_examples, split_examples
 from training.network import Chances, Network
 
 _BASE = "sentence-transformers/all-MiniLM-L6-v2"
@@ -37,11 +37,14 @@ def train(examples_folder: Path, out: Path, passes: int, held_out: float) -> Non
         groups.append({"params": list(layer.parameters()), "lr": _RATE * _RATE_KEPT_A_LAYER_DOWN**depth})
     network.norm.requires_grad_(False)
     optimiser = torch.optim.AdamW(groups, weight_decay=0.01, fused=True)
-    steps = passes * -(-len(examples) // _BATCH)
+    needs = needs_as_examples(examples_folder, chance)
+    chance.shuffle(needs)
+    shares = [[*examples, *needs[number::passes]] for number in range(passes)]  # each need is seen once
+    steps = sum(-(-len(share) // _BATCH) for share in shares)
     schedule = torch.optim.lr_scheduler.LambdaLR(optimiser, lambda at: min((at + 1) / (0.06 * steps), 1 - at / steps))
-    for number in range(passes):
+    for number, share in enumerate(shares):
         network.train()
-        for batch in _batches([varier.vary(example) for example in examples], chance):
+        for batch in _batches([varier.vary(example) for example in share], chance):
             inputs, targets = _tensors(batch, pieces)
             loss(network(inputs, inputs != 0), targets).backward()
             torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
