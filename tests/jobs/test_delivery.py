@@ -6,7 +6,7 @@ from receptionist.notifications.wording import segments
 from receptionist.store.outbox import Attempt, Delivery, OutboxRow
 from receptionist.store.tables import PhoneLine
 from receptionist.tools import deliveries
-from tests.jobs.test_texting import fail_with
+from tests.jobs.test_texts import fail_with
 from tests.support.desk import CALLER, salon
 
 PUBLIC = "https://desk.willow-hair-studio.example"
