@@ -12,6 +12,7 @@ EXTRAS = {
     "caldav": "caldav",
     "google": "google.oauth2",
     "postgres": "psycopg",
+    "sip": "baresip",
     "tracing": "opentelemetry.exporter.otlp.proto.http",
 }
 

@@ -2,14 +2,26 @@
 
 import os
 import re
+from dataclasses import dataclass
 from difflib import get_close_matches
+from ipaddress import IPv4Network, IPv6Network, ip_address, ip_network
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
 
 from dotenv import dotenv_values
-from pydantic import AfterValidator, AwareDatetime, Field, ValidationError, field_validator, model_validator
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic import (
+    AfterValidator,
+    AwareDatetime,
+    BeforeValidator,
+    Field,
+    FilePath,
+    IPvAnyAddress,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 _PREFIX = "RECEPTIONIST_"
 _READ_ELSEWHERE = ("CALENDAR_", "OTEL_")
@@ -46,6 +58,61 @@ def _mail_address(text: str) -> str:
     return found[1]
 
 
+@dataclass(frozen=True)
+class Endpoint:
+    host: str
+    port: int | None = None
+
+    def __str__(self) -> str:
+        return (f"[{self.host}]" if ":" in self.host else self.host) + ("" if self.port is None else f":{self.port}")
+
+
+def _endpoint(text: Any) -> Any:
+    if not isinstance(text, str):
+        return text
+    found = re.fullmatch(r"(?:sip:)?(?:([a-z0-9.-]+)|\[([a-f0-9:.]+)\])(?::([0-9]{1,5}))?", text.strip().lower())
+    if found is None or not 1 < int(found[3] or 5060) < 65536:
+        raise ValueError("must be a host, with a port if need be, such as 192.0.2.10:5060")
+    return Endpoint(found[1] or found[2], int(found[3]) if found[3] else None)
+
+
+def _listening_point(endpoint: Endpoint) -> Endpoint:
+    try:
+        host = ip_address("127.0.0.1" if endpoint.host == "localhost" else endpoint.host)
+    except ValueError:
+        host = None
+    if host is None or endpoint.port is None:
+        raise ValueError("must be an address of this machine and a port, such as 0.0.0.0:5060")
+    return Endpoint(str(host), endpoint.port)
+
+
+def _networks(text: str) -> list[IPv4Network | IPv6Network]:
+    networks = []
+    for each in re.findall(r"[^\s,;]+", text):
+        try:
+            networks.append(ip_network(each, strict=False))
+        except ValueError:
+            raise ValueError(f"{each} is not an address or a network, such as 192.0.2.10 or 192.0.2.0/24") from None
+    return networks
+
+
+def _port_range(text: str) -> str:
+    found = re.fullmatch(r"([0-9]{4,5}) *- *([0-9]{4,5})", text)
+    if found is None or not 1024 <= int(found[1]) <= int(found[2]) - 20 <= 65535 - 20:
+        raise ValueError("must be a range of more than 20 ports above 1023, such as 16384-17383")
+    return f"{found[1]}-{found[2]}"
+
+
+def _without(characters: str) -> AfterValidator:
+    def check(text: str) -> str:
+        if not (text.isascii() and text.isprintable()) or set(text) & set(characters):
+            raise ValueError(f"must be plain ASCII without any of [{characters}], which the SIP stack would misread")
+        return text
+
+    return AfterValidator(check)
+
+
+SipServer = Annotated[Endpoint | None, NoDecode, BeforeValidator(_endpoint)]
 WebhookSecret = Annotated[str, AfterValidator(_webhook_secret)]
 MailAddress = Annotated[str, AfterValidator(_mail_address)]
 ApiKey = Annotated[str, AfterValidator(_api_key)]
@@ -84,6 +151,24 @@ class Settings(BaseSettings):
     twilio_auth_token: str | None = Field(None, validation_alias="TWILIO_AUTH_TOKEN", repr=False)
     twilio_phone_number: str | None = Field(None, validation_alias="TWILIO_PHONE_NUMBER")
     twilio_api_base_url: BaseAddress | None = Field(None, validation_alias="TWILIO_API_BASE_URL")
+
+    sip_listen: SipServer = None
+    sip_allow: str = ""  # addresses and networks
+    sip_registrar: SipServer = None
+    sip_proxy: SipServer = None  # where our own requests go; by default the registrar, or where the call came from
+    sip_user: Annotated[str, _without(' @:;<>"?\\')] | None = None
+    sip_auth_user: Annotated[str, _without(' ;<>"\\')] | None = None
+    sip_password: Annotated[str, _without('"\\')] | None = Field(None, repr=False)
+    sip_register_seconds: int = Field(60, ge=2, le=3600)
+    sip_transport: Literal["udp", "tcp", "tls"] = "udp"
+    sip_srtp: bool | None = None  # by default with TLS
+    sip_certificate: FilePath | None = None
+    sip_ca_file: FilePath | None = None
+    sip_public_address: IPvAnyAddress | None = None
+    sip_rtp_ports: Annotated[str, AfterValidator(_port_range)] = "16384-17383"
+    sip_transfer: Literal["refer", "bridge"] = "refer"
+    sip_dial_format: Literal["e164", "digits", "national"] = "e164"
+    sip_trust_verstat: bool = False
     twilio_timeout_seconds: float = Field(10, gt=0)
     outbox_retry_seconds: float = Field(2, gt=0)
     outbox_lease_seconds: float = Field(60, gt=0)  # keep it above twice the time-out: a try is a look-up and a send
@@ -151,7 +236,16 @@ class Settings(BaseSettings):
     otel_disabled: bool = Field(False, validation_alias="OTEL_SDK_DISABLED")
     otel_traces_exporter: str = Field("otlp", validation_alias="OTEL_TRACES_EXPORTER")
 
-    @field_validator("voice_mode", "smtp_security", "log_format", "log_level", mode="before")
+    @field_validator(
+        "voice_mode",
+        "smtp_security",
+        "log_format",
+        "log_level",
+        "sip_transport",
+        "sip_transfer",
+        "sip_dial_format",
+        mode="before",
+    )
     @classmethod
     def _any_letter_case(cls, mode: Any) -> Any:
         return mode.strip().lower() if isinstance(mode, str) else mode
@@ -165,6 +259,32 @@ class Settings(BaseSettings):
         if not (compact.startswith("+") and compact[1:].isdigit()):
             raise ValueError("must start with + and the country code, such as +12025550123")
         return compact
+
+    @field_validator("sip_listen")
+    @classmethod
+    def _on_this_machine(cls, endpoint: Endpoint | None) -> Endpoint | None:
+        return endpoint and _listening_point(endpoint)
+
+    @field_validator("sip_allow")
+    @classmethod
+    def _only_networks(cls, text: str) -> str:
+        return ",".join(map(str, _networks(text)))
+
+    @model_validator(mode="after")
+    def _sip_is_whole(self) -> Self:
+        is_trunk = self.sip_listen and not self.sip_registrar
+        for needed, is_needed, reason in (
+            ("allow", is_trunk, "RECEPTIONIST_SIP_LISTEN is, or nobody could ring it"),
+            ("user", self.sip_registrar, "RECEPTIONIST_SIP_REGISTRAR is"),
+            ("password", self.sip_registrar, "RECEPTIONIST_SIP_REGISTRAR is"),
+            ("listen", self.has_sip and self.sip_public_address, "RECEPTIONIST_SIP_PUBLIC_ADDRESS is"),
+            ("certificate", is_trunk and self.sip_transport == "tls", "a trunk is to ring over TLS"),
+        ):
+            if is_needed and not getattr(self, f"sip_{needed}"):
+                raise ValueError(f"RECEPTIONIST_SIP_{needed.upper()}: must be set, since {reason}")
+        if self.has_sip and self.voice_mode == "gather":
+            raise ValueError("RECEPTIONIST_VOICE_MODE: must be stream for SIP, since only Twilio can do the speech")
+        return self
 
     @model_validator(mode="after")
     def _no_underscore_in_host(self) -> Self:
@@ -202,6 +322,18 @@ class Settings(BaseSettings):
     @property
     def has_google_client(self) -> bool:
         return bool(self.google_client_id and self.google_client_secret)
+
+    @property
+    def has_sip(self) -> bool:
+        return bool(self.sip_listen or self.sip_registrar)
+
+    @property
+    def sip_networks(self) -> list[IPv4Network | IPv6Network]:
+        return _networks(self.sip_allow)
+
+    @property
+    def sip_needs_srtp(self) -> bool:
+        return self.sip_transport == "tls" if self.sip_srtp is None else self.sip_srtp
 
     @property
     def has_twilio(self) -> bool:

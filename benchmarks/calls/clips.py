@@ -5,8 +5,8 @@ from functools import cache
 
 import numpy as np
 
+from receptionist.simulator.call_audio import VOICED_LEVEL
 from receptionist.simulator.carrier import caller_speech
-from receptionist.simulator.stream import VOICED_LEVEL
 from receptionist.speech.codec import decode_mulaw, encode_mulaw
 from receptionist.speech.model_files import default_cache_folder
 

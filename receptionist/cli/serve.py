@@ -40,7 +40,9 @@ def serve(host: str = "127.0.0.1", port: int = 8000) -> None:
     app = create_app(settings, core=core)
     keep_one_handler()
     _keep_pauses_short()
-    if not settings.has_twilio:
+    if settings.has_sip and not settings.has_twilio:
+        log.warning("Twilio is not set up, so no text is sent.")
+    elif not settings.has_twilio:
         log.warning("Twilio is not set up: its routes refuse everything, and no text is sent.")
     backend = app.state.backend
     summary = what_is_on(settings, backend.business(), backend.llm and backend.llm.name)

@@ -1,5 +1,6 @@
 """A phone call's record, by the carrier's id for it: its latest turn, its transfer, its stream's token, its end."""
 
+import hashlib
 from collections.abc import Collection
 from datetime import datetime, timedelta
 
@@ -14,6 +15,7 @@ from receptionist.store.database import Database, UnitOfWork
 from receptionist.store.tables import Conversation, InboxItem, TurnRecord
 from receptionist.tools import inbox
 
+SIP_PREFIX = "sip-"
 _STREAM_TOKEN_LIFETIME = timedelta(minutes=1)
 # Built once, since every webhook of a call begins with it.
 _LATEST_OF_CALL = select(TurnRecord.reply, Conversation.started_at).where(
@@ -50,7 +52,7 @@ class Calls:
 
     def transcript(self, external_id: str) -> tuple[Conversation, list[TurnRecord]] | None:
         with self._database.read() as work:
-            conversation = call_by_id(work, external_id)
+            conversation = call_by_id(work, external_id) or call_by_id(work, sip_call_sid(external_id))
             if conversation is None:
                 return None
             turns = select(TurnRecord).where(TurnRecord.conversation_id == conversation.id)
@@ -89,6 +91,11 @@ class Calls:
             redeemed = tokens.redeem(work, "stream", call_sid, token)
             work.commit()
             return redeemed
+
+
+def sip_call_sid(call_id: str) -> str:
+    """A Call-ID is the far end's own text: of any length, perhaps with a number in it, or another call's id."""
+    return SIP_PREFIX + hashlib.sha256(call_id.encode()).hexdigest()[:32]
 
 
 def call_by_id(work: UnitOfWork, external_id: str) -> Conversation | None:

@@ -13,6 +13,9 @@ REPLY_SECONDS = Histogram(
     "receptionist_reply_seconds", "How long callers wait.", ("mode", "stage"), buckets=_SECONDS, registry=PROCESS
 )
 LIVE_STREAMS = Gauge("receptionist_live_streams", "Audio streams that this process carries.", registry=PROCESS)
+SIP_UP = Gauge("receptionist_sip_up", "Whether a SIP call could come.", ("kind",), registry=PROCESS)
+SIP_CALLS = Counter("receptionist_sip_calls", "SIP calls, by where they went first.", ("result",), registry=PROCESS)
+SIP_LIVE_CALLS = Gauge("receptionist_sip_live_calls", "SIP calls under way.", ("direction",), registry=PROCESS)
 FAILURES = Counter("receptionist_failures", "Faults while serving a caller.", ("place",), registry=PROCESS)
 MODEL_REQUESTS = Counter(
     "receptionist_model_requests", "Requests to language models.", ("provider", "result"), registry=PROCESS

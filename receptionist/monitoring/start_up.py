@@ -12,6 +12,7 @@ def what_is_on(settings: Settings, business: Business, models: str | None) -> st
         "mode": f"stream ({speech})" if settings.voice_mode == "stream" else "gather",
         "database": "SQLite" if settings.database_url.startswith("sqlite") else "PostgreSQL",
         "Twilio": settings.has_twilio and ("on" if settings.public_url else "on, but no public address"),
+        "SIP": settings.has_sip and f"{'extension' if settings.sip_registrar else 'trunk'} ({settings.sip_transport})",
         "models": models,
         "calendars": len(business.outside_calendars),
         "e-mail": settings.smtp_host and "on",

@@ -3,8 +3,9 @@
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Protocol
 
-from receptionist.simulator.phone_call import PhoneCall
+from receptionist.simulator.phone_call import Heard
 from receptionist.simulator.tunnel import CarrierError
 
 
@@ -13,12 +14,21 @@ class Keys:
     digits: str
 
 
+class Call(Protocol):
+    heard: Heard
+    ended: bool
+
+    def say(self, text: str) -> Heard: ...
+
+    def press(self, keys: str) -> Heard: ...
+
+
 # For each value of `asked`, the answers in the order in which they are given. The last one is repeated.
 Script = Mapping[str, Sequence[str | Keys]]
 
 
 def converse(
-    call: PhoneCall,
+    call: Call,
     script: Script,
     *,
     until: str | None = None,

@@ -15,8 +15,9 @@ import numpy as np
 from numpy.typing import NDArray
 from websockets.exceptions import WebSocketException
 
+from receptionist.simulator.call_audio import ReplyTiming
 from receptionist.simulator.line import Line
-from receptionist.simulator.stream import MediaStream, ReplyTiming
+from receptionist.simulator.stream import MediaStream
 from receptionist.simulator.tunnel import CarrierError, Tunnel, new_sid
 from receptionist.simulator.twiml import CALL_VERBS, WHISPER_VERBS, read_verbs, words_in
 
@@ -27,11 +28,6 @@ Voice = Callable[[str], NDArray[np.float32]]
 
 MOST_FETCHES_IN_A_TURN = 10
 MOST_FORWARDS = 3
-REPLY_TIMEOUT_SECONDS = 60
-TURN_GAP_SECONDS = 0.5
-# No voice is faster than this, so a reply that stops sooner is waiting for its next sentence.
-LEAST_SECONDS_PER_CHARACTER = 0.045
-STALL_SECONDS = 3.0
 
 
 @dataclass(frozen=True)
@@ -175,7 +171,7 @@ class PhoneCall:
         """Wait until the receptionist has finished speaking, or the call is over."""
         self._run_verbs()
         while self._connect is not None and self.stream:
-            self._hear_reply(self.stream)
+            self._words += self.stream.hear_reply(self._new_replies)
             if not self.stream.closed:
                 break
             self.stream.close(send_stop=False)
@@ -185,21 +181,6 @@ class PhoneCall:
         self.heard = Heard(" ".join(self._words), asked, self.ended)
         self._words, self._fetches = [], 0
         return self.heard
-
-    def _hear_reply(self, stream: MediaStream) -> None:
-        def has_paused() -> bool:
-            return stream.reply_seconds > 0 and stream.quiet_seconds >= TURN_GAP_SECONDS
-
-        def has_finished() -> bool:
-            whole = stream.reply_seconds >= LEAST_SECONDS_PER_CHARACTER * sum(map(len, replies))
-            return stream.quiet_seconds >= (TURN_GAP_SECONDS if replies and whole else STALL_SECONDS)
-
-        if not stream.wait_until(has_paused, REPLY_TIMEOUT_SECONDS):
-            raise CarrierError(f"Dead air: no whole reply within {REPLY_TIMEOUT_SECONDS} seconds")
-        replies = self._new_replies()
-        stream.wait_until(has_finished, REPLY_TIMEOUT_SECONDS)
-        if stream.reply_seconds > 0:
-            self._words += replies + self._new_replies()
 
     def _new_replies(self) -> list[str]:
         turns = self._tunnel.api(f"/api/calls/{self.sid}")["turns"]

@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Awaitable, Callable, Collection
 
 from sqlalchemy.exc import SQLAlchemyError
 
@@ -20,6 +20,8 @@ class LiveCalls:
 
     def __init__(self, places: StreamPlaces, ended_among: Callable[[Collection[str]], Collection[str]]) -> None:
         self.draining = False
+        self.before_draining: list[Callable[[], Awaitable[None]]] = []
+        self._carried: set[asyncio.Task[None]] = set()
         self._places = places
         self._ended_among = ended_among
         self._heard_at: dict[str, float] = {}  # by CallSid, the longest ago first
@@ -37,10 +39,17 @@ class LiveCalls:
         self._heard_at.pop(call_sid, None)
         self._heard_at[call_sid] = time.monotonic()
 
+    def wait_for(self, call: asyncio.Task[None]) -> None:
+        """A call that this process carries from its first ring to its end, even while staff have it."""
+        self._carried.add(call)
+        call.add_done_callback(self._carried.discard)
+
     async def finish(self) -> None:
         """Take no new calls, and return when the live ones are over."""
         self.draining = True
-        while self._heard_at or self._places.has_streams():
+        for prepare in self.before_draining:
+            await prepare()
+        while self._heard_at or self._carried or self._places.has_streams():
             await asyncio.sleep(0.1)
             self._forget_the_quiet()
             await self._forget_those_that_ended_elsewhere()

@@ -1,0 +1,157 @@
+"""Decides whose calls may ring, before the stack sets anything aside for them, and gives out our public address.
+
+The Python binding tells nobody where a request came from, and has no setting for NAT. So this uses baresip's C
+interface, which the binding's library exports. That is why the extra pins one version. All but `install` and
+`remove` runs on the stack's own thread.
+"""
+
+import logging
+import time
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass
+from ipaddress import ip_address
+from typing import Any
+
+from baresip import Event, _native
+from cffi import FFI
+
+from receptionist.monitoring import metrics
+from receptionist.settings import Endpoint, Settings
+
+log = logging.getLogger(__name__)
+
+_ffi = FFI()
+_ffi.cdef("""
+    struct pl { const char *p; size_t l; };
+    typedef void (event_h)(int kind, void *event, void *arg);
+    typedef void (trace_h)(bool sent, int transport, void *from, void *to, const char *bytes, size_t size, void *arg);
+    int bevent_register(event_h *handler, void *arg);
+    void bevent_unregister(event_h *handler);
+    void *bevent_get_msg(void *event);
+    void *bevent_get_call(void *event);
+    void *bevent_get_ua(void *event);
+    void *uag_sip(void);
+    void *uag_find_msg(void *msg);
+    int ua_accept(void *ua, void *msg);
+    void ua_pub_gruu_set(void *ua, struct pl *contact);
+    void sip_set_trace_handler(void *sip, trace_h *handler);
+    int sip_reply(void *sip, void *msg, uint16_t status, const char *reason);
+    const char *call_id(void *call);
+    void *call_audio(void *call);
+    void *audio_strm(void *audio);
+    void *stream_sdpmedia(void *stream);
+    void *sdp_media_laddr(void *media);
+    void sdp_media_set_laddr(void *media, void *address);
+    int sa_ntop(void *address, char *text, int size);
+    uint16_t sa_port(void *address);
+    int sa_set_str(void *address, const char *host, uint16_t port);
+""")
+_c: Any = _ffi.dlopen(_native.__file__)
+
+_ADDRESS_WORDS = 32  # room for a `struct sa`
+_WARN_EVERY_SECONDS = 60.0  # a public port draws scanners all day
+
+
+@dataclass(frozen=True)
+class _Refusal:
+    status: int
+    reason: bytes
+    label: str
+
+
+_STRANGER = _Refusal(403, b"Forbidden", "not_allowed")
+_STOPPING = _Refusal(503, b"Service Unavailable", "stopping")  # a trunk then tries its next server
+
+
+class Gate:
+    def __init__(self, settings: Settings, contact: str | None, is_stopping: Callable[[], bool]) -> None:
+        """`contact` is how a far end is to address us, if not as this machine sees itself."""
+        self._allowed = settings.sip_networks
+        self._public_address = settings.sip_public_address
+        self._contact = contact
+        self._is_stopping = is_stopping
+        self._registrars: deque[str] = deque(maxlen=8)  # one name can stand for several addresses
+        self._sources: dict[str, Endpoint] = {}  # by Call-ID
+        self._arriving_from: Endpoint | None = None
+        self._warned_at = -_WARN_EVERY_SECONDS
+        self._event_handler = _ffi.callback("event_h", self._on_event)
+        self._trace_handler = _ffi.callback("trace_h", self._on_packet)
+
+    def install(self) -> None:
+        """Before the stack starts. With `call_accept no`, a call that this does not let in never rings."""
+        _c.bevent_register(self._event_handler, _ffi.NULL)
+
+    def remove(self) -> None:
+        """After the stack has stopped."""
+        _c.bevent_unregister(self._event_handler)
+
+    def source_of(self, call_id: str) -> Endpoint | None:
+        """Where the packet came from, whatever its headers say. None once the call has closed."""
+        return self._sources.get(call_id)
+
+    def _on_event(self, kind: int, event: Any, _arg: Any) -> None:
+        match kind:
+            case Event.SIPSESS_CONN:
+                self._screen(_c.bevent_get_msg(event))
+            case Event.CALL_INCOMING if self._arriving_from:
+                self._sources[_call_id(event)] = self._arriving_from
+                self._advertise_audio(_c.bevent_get_call(event))
+            case Event.CALL_OUTGOING:
+                self._advertise_audio(_c.bevent_get_call(event))
+            case Event.CALL_CLOSED:
+                self._sources.pop(_call_id(event), None)
+            case Event.REGISTERING:
+                _c.sip_set_trace_handler(_c.uag_sip(), self._trace_handler)
+            case Event.CREATE if self._contact:
+                text = _ffi.new("char[]", self._contact.encode())
+                _c.ua_pub_gruu_set(_c.bevent_get_ua(event), _ffi.new("struct pl *", [text, len(text) - 1]))
+
+    def _screen(self, invite: Any) -> None:
+        source = _endpoint(invite)  # a message begins with its source address
+        address = ip_address(source.host)
+        if source.host not in self._registrars and not any(address in network for network in self._allowed):
+            self._refuse(invite, _STRANGER)
+            if time.monotonic() - self._warned_at >= _WARN_EVERY_SECONDS:
+                self._warned_at = time.monotonic()
+                log.warning("Refused a SIP call from %s, which RECEPTIONIST_SIP_ALLOW does not list.", source.host)
+        elif self._is_stopping():
+            self._refuse(invite, _STOPPING)
+        else:
+            self._arriving_from = source
+            _c.ua_accept(_c.uag_find_msg(invite), invite)  # CALL_INCOMING is reported from within
+            self._arriving_from = None
+
+    def _refuse(self, invite: Any, refusal: _Refusal) -> None:
+        """Once, keeping no state: a forged sender can neither fill our memory nor have repeats sent to another."""
+        metrics.SIP_CALLS.labels(refusal.label).inc()
+        _c.sip_reply(_c.uag_sip(), invite, refusal.status, refusal.reason)
+
+    def _on_packet(self, sent: bool, _transport: int, _from: Any, to: Any, packet: Any, size: int, _arg: Any) -> None:
+        """The registrar is wherever the stack's own look-up has led it."""
+        is_register = sent and _ffi.unpack(packet, min(size, 9)) == b"REGISTER "
+        if is_register and (host := _endpoint(to).host) not in self._registrars:
+            self._registrars.append(host)
+
+    def _advertise_audio(self, call: Any) -> None:
+        if self._public_address:
+            media = _c.stream_sdpmedia(_c.audio_strm(_c.call_audio(call)))
+            address = _ffi.new("uint64_t[]", _ADDRESS_WORDS)
+            _c.sa_set_str(address, str(self._public_address).encode(), _c.sa_port(_c.sdp_media_laddr(media)))
+            _c.sdp_media_set_laddr(media, address)
+
+
+def _endpoint(address: Any) -> Endpoint:
+    text = _ffi.new("char[64]")
+    _c.sa_ntop(address, text, len(text))
+    return Endpoint(_text(text), _c.sa_port(address))
+
+
+def _call_id(event: Any) -> str:
+    call_id = _c.call_id(_c.bevent_get_call(event))
+    return _text(call_id) if call_id else ""
+
+
+def _text(pointer: Any) -> str:
+    text = _ffi.string(pointer)
+    return text.decode(errors="replace") if isinstance(text, bytes) else text
