@@ -67,6 +67,7 @@ def absorb(scene: Scene, task: BookTask, heard: Meaning) -> bool:
         _recall_usual(scene, task)
     elif asked == Asked.SERVICE and "other_options" in said.cues:
         task.page += 1
+    task.for_a_child = not task.services and (task.for_a_child or "for_a_child" in said.cues)
     if "another" in said.cues and asked not in (Asked.OPEN, Asked.ANYTHING_ELSE):
         task.then = task.then or BookTask()
     told |= party.absorb(scene, task, heard)

@@ -7,6 +7,7 @@ from receptionist.agent.state import BookTask, FindTask, MoveTask, State
 from receptionist.business import Business
 from receptionist.business.variants import Key
 from receptionist.language.meaning import Asked, Context, OwnerQuestion
+from receptionist.language.reader import is_foreign
 from receptionist.tools.vocabulary import language_context
 
 
@@ -16,7 +17,7 @@ def context_for(business: Business, state: State, now: datetime, words: str = ""
     if words and len(business.languages) > 1:
         from receptionist.language.detection import language_of  # noqa: PLC0415 - one language needs none
 
-        if (spoken := language_of(words, context, business.languages)) != context.language:
+        if (spoken := language_of(words, context, business.languages, is_foreign)) != context.language:
             return _context_in(business.speaking(spoken), state, now)
     return context
 
@@ -38,6 +39,10 @@ def _context_in(business: Business, state: State, now: datetime) -> Context:
         last_topic=state.last_topic,
         offered=tuple(start.astimezone(business.zone).replace(tzinfo=None) for start in starts),
     )
+    if isinstance(task, BookTask) and not task.guests:
+        in_hand = task.services or (task.suggested if state.asked == Asked.SERVICE else [])
+        services = tuple(Key.of(each).service for each in in_hand)
+        context = replace(context, services_in_hand=services, is_for_a_child=task.for_a_child)
     if isinstance(task, BookTask) and state.asked == Asked.INTAKE and (question := task.open_question(business)):
         return replace(context, open_intake=OwnerQuestion(question.label, question.ask, question.yes_no))
     if state.asked != Asked.CONFIRM or (read := state.read_back) is None:

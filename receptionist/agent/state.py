@@ -66,6 +66,7 @@ class BookTask(BaseModel):
     search: Search = Search()
     for_name: str | None = None
     for_other: bool = False
+    for_a_child: bool = False  # as they said before naming a service
     guests: list[meaning.Guest] = []  # when it is for several people
     seats: int | None = None  # in a class
     more_seats: int = 0  # beside those, or beside what they have booked already

@@ -1,8 +1,8 @@
-"""Which language a turn is in, by its common words. It needs no model, so it can run before every turn."""
+"""Which language a turn is in, by its common words. Counting them is quick enough to come before every turn."""
 
 import re
 import tomllib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
@@ -13,6 +13,7 @@ from receptionist.language.patterns import phrases, unaccented, vocabulary
 _MOST_CHARACTERS = 600
 # The answers to these are often names and addresses, which are in no language.
 _ASKING_FOR_ANY_WORDS = (*ASKING_A_NAME, Asked.EMAIL, Asked.INTAKE, Asked.STAFF, Asked.MESSAGE)
+_PARTICLES = vocabulary("de del la las los y")
 _WORD = re.compile(r"[^\W\d_]+(?:'[a-z]+)?|[.!?¿¡]")
 
 
@@ -37,8 +38,13 @@ def _signs(code: str) -> _Signs:
     )
 
 
-def language_of(text: str, context: Context, among: Sequence[str]) -> str:
-    """`context.language`, unless the turn asks for another of `among` or is clearly in one."""
+def language_of(
+    text: str, context: Context, among: Sequence[str], is_foreign: Callable[[str, Context], bool] | None = None
+) -> str:
+    """`context.language`, unless the turn asks for another of `among` or is clearly in one.
+
+    One word of another is enough where `is_foreign` says that the present language's reader can make nothing of it.
+    """
     present, said = context.language, _plain(text)
     others = [code for code in among if code != present]
     if others and _signs(present).cannot_speak_it.search(said):
@@ -57,7 +63,11 @@ def language_of(text: str, context: Context, among: Sequence[str]) -> str:
             return best
     # A language that the caller has spoken or chosen is not given up for "thank you" or "muchas gracias".
     enough = 2 if context.asked == Asked.OPEN else 4 if context.asked in _ASKING_FOR_ANY_WORDS else 3
-    return best if counts[best] >= enough and counts[best] > 2 * counts[present] else present
+    if counts[best] >= enough and counts[best] > 2 * counts[present]:
+        return best
+    is_hinted = not counts[present] and _signs(best).common.intersection(words) - _PARTICLES
+    may_tell = is_hinted and context.asked not in _ASKING_FOR_ANY_WORDS
+    return best if may_tell and is_foreign and is_foreign(text, context) else present
 
 
 def only_asks_for_a_language(text: str) -> bool:
@@ -79,7 +89,7 @@ def _without_names(text: str, context: Context) -> list[str]:
     kept: list[str] = []
     for before, word in zip([".", *words], words, strict=False):
         if word.istitle() and len(word) > 1 and before not in ".!?¿¡" and not text.istitle():
-            while kept and kept[-1] in ("de", "del", "la", "las", "los"):
+            while kept and kept[-1] in _PARTICLES:
                 kept.pop()
         else:
             kept.append(_plain(word))

@@ -1,7 +1,7 @@
 """What a language's folder gives the reader."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cache, cached_property
 from importlib import import_module
 from pathlib import Path
@@ -10,6 +10,7 @@ from typing import Literal
 from receptionist.language.meaning import (
     Answer,
     Asked,
+    Audience,
     ClassTalk,
     Context,
     Details,
@@ -55,8 +56,9 @@ class Language:
     warm: Callable[[Context, SentenceModel], None]
     names_a_warning_sign: Callable[[str], bool] = lambda _text: False
     describes_a_job: Callable[[str], bool] = lambda _text: False
-    is_for_a_child: Callable[[str], bool] = lambda _text: False
-    childrens_words: frozenset[str] = frozenset()  # those that mark a service's name, as in "Kids' cut"
+    for_whom: Callable[[str], tuple[Audience, ...]] = lambda _text: ()
+    audience_words: Mapping[Audience, frozenset[str]] = field(default_factory=dict)  # as in "Kids' cut"
+    linking_words: frozenset[str] = frozenset()  # those that join such a word to the rest of a service's name
     sentences: LazyModel = SHARED_MODEL
     kind_of_tagger: type[Tagger] = Tagger
     need_words: KeyWords | None = None

@@ -91,6 +91,7 @@ Unclear = Literal[
     "impossible_date", "past_date", "weekday_mismatch", "impossible_time", "ambiguous_date", "other_time_zone"
 ]
 Field = Literal["service", "staff", "date", "time", "name", "phone", "variant", "address"]
+Audience = Literal["child", "man", "woman"]
 Scope = Literal["one", "following", "all"]
 Cue = Literal[
     "availability",  # "what do you have on Friday?": asks for times rather than for one booking
@@ -121,6 +122,7 @@ Cue = Literal[
     "timetable",  # "what's on Thursday?", "is there room tonight?"
     "any_class",  # "a class", without saying which
     "more_seats",  # `seats` counts beside those already meant: "my sister is coming too"
+    "for_a_child",  # said before any service was
     "not_me",  # "this isn't Jane"
 ]
 
@@ -164,6 +166,8 @@ class Context:
     pending_services: tuple[str, ...] = ()  # ids
     pending_staff: str | None = None  # an id
     pending_name: str | None = None
+    services_in_hand: tuple[str, ...] = ()  # of the booking under way, or those between which they were asked to choose
+    is_for_a_child: bool = False  # they said so earlier, and have yet to name a service
     checks_a_yes: bool = False  # the question was "Was that a yes?"
     offered: tuple[datetime, ...] = ()  # wall-clock starts of the times or bookings just listed, in order
     hours: Mapping[int, tuple[tuple[time, time], ...]] = field(default_factory=dict)  # by weekday; empty if unknown
@@ -281,7 +285,7 @@ class Request:
 class Need:
     """What they want done, in words that name no service."""
 
-    services: tuple[str, ...] = ()  # the one that fits, or two that fit as well as each other
+    services: tuple[str, ...] = ()  # the one that fits, or several that fit as well as each other
     is_a_guess: bool = False  # good enough to put to the caller, but not to act on
 
 

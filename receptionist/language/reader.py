@@ -10,6 +10,7 @@ from functools import partial
 from typing import cast
 
 from calendar_core.constraints import ANY_DAY
+from receptionist.language.audiences import with_their_service
 from receptionist.language.classes import with_classes
 from receptionist.language.interface import Language, language_for
 from receptionist.language.meaning import (
@@ -38,7 +39,7 @@ from receptionist.language.meaning import (
 from receptionist.language.model.sentences import described
 from receptionist.language.model.tagger import A_FEW_WORDS, FAINT, QUESTIONS, SURE, Tagged
 from receptionist.language.particulars import with_particulars
-from receptionist.language.requests import TASKS, need_in, with_request, with_the_childs_service
+from receptionist.language.requests import TASKS, need_in, with_request
 
 MOST_CHARACTERS = 2000
 _MOST_QUESTIONS = 3
@@ -92,13 +93,12 @@ def _read(text: str, context: Context) -> Meaning:
     meaning = Meaning(words=words, unfinished=unfinished, may_be_misheard=len(words.split()) == 1).giving(
         **vars(details)
     )
-    meaning = with_the_childs_service(meaning, turn.text, language, context)
     meaning = meaning.plus(*dangers, *further, *([Waitlist(wish)] if wish else []))
     if context.asked == Asked.MESSAGE:
         meaning = _while_taking_a_message(meaning, turn)
     elif not _is_just_a_name(meaning, turn, context):
         meaning = _with_questions(meaning, turn, language, context)
-        meaning = with_request(meaning, turn, language, context)
+        meaning = with_their_service(with_request(meaning, turn, language, context), turn.text, language, context)
         meaning = meaning.plus(
             *(
                 Message(each.label == "complain")
@@ -114,6 +114,10 @@ def _read(text: str, context: Context) -> Meaning:
         meaning = meaning.plus(Answer("maybe", leans_to_yes=True) if is_cut and answer.value == "yes" else answer)
     meaning = _with_the_remainder(meaning, turn, language, context)
     return replace(meaning, doubtful=_is_doubtful(meaning, turn) and not language.named_task(turn.text))
+
+
+def is_foreign(text: str, context: Context) -> bool:
+    return _NOT_FOR_US["foreign"] in read(text, context).acts
 
 
 def warm(context: Context) -> None:
@@ -244,6 +248,18 @@ def _is_most_of(turn: Tagged, label: str) -> bool:
     return len(turn.words) > 1 and max(each.confidence for each in theirs) > (0.45 if share > 0.5 else SURE)
 
 
+def _name_out_of_turn(turn: Tagged, language: Language, context: Context) -> str | None:
+    """A name is in no language. Capitals show one, and so does a caller who has been understood until now."""
+    words = [word for word in turn.words if len(word) > 3 or word.istitle()]  # without "de la" or "van der"
+    if not 1 < len(words) <= A_FEW_WORDS or set(turn.text) & set(",?!"):
+        return None
+    if all(map(str.istitle, words)):
+        return turn.text.rstrip(".")
+    if context.asked in NOTHING_IN_HAND or len(turn.words) > 2:
+        return None
+    return language.read_details(language.tagger.tag(turn.text, Asked.NAME), replace(context, asked=Asked.NAME))[0].name
+
+
 def _with_the_remainder(meaning: Meaning, turn: Tagged, language: Language, context: Context) -> Meaning:
     """A turn that asks for nothing may still be one that the owner has an answer to, or be meant for someone else."""
     when = meaning.details.when
@@ -255,6 +271,8 @@ def _with_the_remainder(meaning: Meaning, turn: Tagged, language: Language, cont
         return meaning.plus(Question("other", turn.text, faq=faq))
     if not (meaning.task or meaning.one(Danger) or "not_me" in meaning.details.cues):
         strays = [_NOT_FOR_US[each.label] for each in turn.labelled(*_NOT_FOR_US) if _is_most_of(turn, each.label)]
+        if _NOT_FOR_US["foreign"] in strays and (name := _name_out_of_turn(turn, language, context)):
+            return meaning.giving(name=name)
         acts += [act for act in strays if act.why != "off_topic" or is_idle][:1]
     if turn.labelled("story", "offtopic", "late"):
         is_all = is_idle or (meaning.task in (None, "late") and not (meaning.one(Message) or meaning.one(Need)))

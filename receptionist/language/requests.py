@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from receptionist.language.audiences import met_for_them
 from receptionist.language.interface import Language
 from receptionist.language.meaning import (
     NOTHING_IN_HAND,
@@ -72,24 +73,6 @@ def with_request(meaning: Meaning, turn: Tagged, language: Language, context: Co
     if task == "book" and is_open and not details.repeat and (both := language.read_two_bookings(turn, context)):
         meaning, request = meaning.giving(**vars(both[0])), replace(request, then=both[1])
     return meaning.plus(request)
-
-
-def with_the_childs_service(meaning: Meaning, text: str, language: Language, context: Context) -> Meaning:
-    """ "A checkup for my little girl" is the child's checkup, where there is one."""
-    details = meaning.details
-    if details.party or len(details.services) != 1 or not language.is_for_a_child(text):
-        return meaning
-    names = {each.id: [set(language.plain(name).split()) for name in each.names] for each in context.services}
-    asked_for = set().union(*names.get(details.services[0], []))
-    fitting = [
-        service
-        for service, its_names in names.items()
-        if any(
-            name & language.childrens_words and set() < name - language.childrens_words <= asked_for
-            for name in its_names
-        )
-    ]
-    return meaning.giving(services=tuple(fitting)) if len(fitting) == 1 else meaning
 
 
 def _is_settled(turn: Tagged) -> bool:
@@ -165,6 +148,7 @@ def _with_need(meaning: Meaning, turn: Tagged, language: Language, context: Cont
 
 
 def need_in(wordings: list[str], language: Language, context: Context, refused: tuple[str, ...] = ()) -> Need:
-    return language.needs.fitting(
+    found = language.needs.fitting(
         wordings, [each for each in context.services if each.meets_needs and each.id not in refused]
     )
+    return found if refused else met_for_them(found, max(wordings, key=len), language, context)

@@ -123,3 +123,42 @@ def test_a_spanish_request_to_stop_is_an_opt_out(desk, words):
 
 def test_a_chat_offers_spanish_in_writing(desk):
     assert desk.call(channel="chat").last.text.endswith(phrasing_for("es").written["offer_language"])
+
+
+@pytest.fixture
+def barber(make_desk):
+    cuts = {"woman": "Corte de mujer", "man": "Corte de caballero", "child": "Corte de niño"}
+    services = [{"id": key, "name": name, "minutes": 30} for key, name in cuts.items()]
+    return make_desk(bilingual(languages=["es"], services=services, faq=[])).call()
+
+
+@pytest.mark.parametrize(
+    ("lines", "service"),
+    [
+        (["Es para cortarle el pelo a mi hijo de seis años el viernes a las tres"], "child"),
+        (["Un corte para mi marido el viernes a las tres"], "man"),
+        (["Quiero un corte el viernes a las tres", "Para mí, soy mujer"], "woman"),
+        (["Quiero un corte el viernes a las tres", "De caballero"], "man"),
+        (["Quiero una cita para mi niña el viernes a las tres", "Un corte"], "child"),
+        (["Un corte de caballero el viernes a las tres", "Es para mi hijo, tiene siete años"], "child"),
+    ],
+)
+def test_the_service_suits_whom_it_is_for_in_whichever_turn_they_say_so(barber, lines, service):
+    for line in (*lines, "Cruz Ibarra", "Sí"):
+        barber.say(line)
+    assert [each.service for each in barber.bookings()] == [service]
+
+
+def test_nobodys_age_or_sex_is_guessed(barber):
+    assert "corte de mujer, corte de caballero o corte de niño" in barber.say("Quiero cortarme el pelo").text
+
+
+def test_two_words_of_spanish_are_not_turned_away_as_foreign(call):
+    assert call.say("hacen uñas").language == "es"
+
+
+@pytest.mark.parametrize("name", ["Ines Carvalho", "Maria de los Angeles del Rio", "ines carvalho"])
+def test_a_name_out_of_turn_is_in_no_language(desk, call, name):
+    call.say("I'd like a haircut on Friday")
+    reply = call.say(name)
+    assert reply.language == "en" and "language" not in reply.text and desk.inbox() == []

@@ -59,6 +59,15 @@ def lines(block):
         ("el martes de la semana que viene", {"date": "2027-03-09"}),
         ("el lunes no puedo, mejor el martes", {"date": "2027-03-02"}),
         ("el 31 de febrero", {"unclear": "impossible_date"}),
+        ("este viernes no, el otro", {"date": "2027-03-12"}),
+        ("el otro viernes", {"unclear": "ambiguous_date"}),
+        ("mañana o pasado", {"dates": ["2027-03-02", "2027-03-03"]}),
+        ("la segunda quincena de abril", {"dates": ["2027-04-16", "2027-04-30"]}),
+        ("la víspera del veinte", {"date": "2027-03-19"}),
+        ("a más tardar a las cinco", {"times": [None, "17:00"]}),
+        ("de las cuatro para arriba", {"times": ["16:00", None]}),
+        ("18 horas del jueves", {"date": "2027-03-04", "time": "18:00"}),
+        ("en dos horas y media", {"date": "2027-03-01", "time": "10:30"}),
         ("el viernes at three", {"date": "2027-03-05", "time": "15:00"}),
     ],
 )
@@ -111,11 +120,16 @@ def test_a_choice_among_offers():
         ("ge, a, erre, ce, i, a", "spell_name", "Garcia"),
         ("pe, e, eñe, a", "spell_name", "Peña"),
         ("Ana Baca, se escribe ve de vaca, a, ce, a", "name", "Ana Vaca"),
+        ("a ver, apunte Carmen Díaz servidora", "name", "Carmen Díaz"),
         ("¿cuánto cuesta?", "name", None),
     ],
 )
 def test_names(text, asked, name):
     assert hear(text, asked).details.name == name
+
+
+def test_a_corrected_surname_keeps_the_first_name():
+    assert read("no, el apellido es Del Valle", READ_BACK).details.name == "Jorge del Valle"
 
 
 def test_numbers_in_pairs_and_an_address_said_aloud():
@@ -240,6 +254,9 @@ def test_texts_that_no_person_wrote():
     [
         ("es", "una revisión para mi niña", "child"),
         ("es", "una revisión para mi hijo de dieciséis años", "checkup"),
+        ("es", "mi chamaco de nueve años necesita su revisión", "child"),
+        ("es", "quiero una revisión, y luego tengo que llevar a mi niña a la escuela", "checkup"),
+        ("es", "quiero una revisión para mi mamá, tiene siete años sin ir", "checkup"),
         ("es", "un empaste para mi niña", "filling"),
         ("en", "a checkup for my son, he's six", "child"),
         ("en", "a checkup for my son, he's sixteen", "checkup"),

@@ -3,7 +3,7 @@
 import re
 
 from receptionist.language.en.text import phrases, plain
-from receptionist.language.meaning import Asked, Cue, Field, Task
+from receptionist.language.meaning import Asked, Audience, Cue, Field, Task
 
 BOOKING = r"(?:app?oi?n?t\w*|bookings?|reservations?|visit|session|slot|spot|consultation|_service_)"
 _SLOT = r"(?:openings?|slots?|spots?|times?|space|room|appointments?|cancell?ations?)"
@@ -192,5 +192,5 @@ _FOR_A_CHILD = phrases(
 )
 
 
-def is_for_a_child(text: str) -> bool:
-    return bool(_FOR_A_CHILD.search(plain(text)))
+def for_whom(text: str) -> tuple[Audience, ...]:
+    return ("child",) if _FOR_A_CHILD.search(plain(text)) else ()

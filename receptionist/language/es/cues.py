@@ -230,15 +230,3 @@ def trails_off(text: str) -> bool:
     return bool(
         ending or (_TRAILS_OFF.search(plain(text)) and not re.search(r"(?i)(?:[?!]|para m[ií]\W*|él\W*)$", text))
     )
-
-
-CHILDRENS_WORDS = frozenset({"nino", "ninos", "nina", "ninas", "infantil"})
-_UNDER_THIRTEEN = r"(?:[1-9]|1[0-2]|dos|tres|cuatro|cinco|seis|siete|ocho|nueve|diez|once|doce)"
-_FOR_A_CHILD = phrases(
-    r"(?:para|a) (?:mi|el|la|un|una) (?:nin[oa]|nen[ea])",
-    rf"(?:para|a) mi (?:hij|niet)[oa] (?:de|(?:que )?tiene) {_UNDER_THIRTEEN} an(?:it)?os",
-)
-
-
-def is_for_a_child(text: str) -> bool:
-    return bool(_FOR_A_CHILD.search(plain(text)))

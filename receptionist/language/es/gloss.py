@@ -5,6 +5,7 @@ and a turn that mixes them is read whole. Each word keeps its place, so that the
 """
 
 import re
+from calendar import monthrange
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import time
@@ -30,6 +31,7 @@ _PERIOD = f"(?:WEEKEND|WEEK|MONTH|YEAR|{_WEEKDAY}|{_MONTH}|SUMMER|SPRING|FALL|WI
 _NOT_COUNTED = rf"(?! (?:{_UNIT}|personas|veces|citas|nin[oa]s|hij[oa]s|TIMES|%))"
 _NO_DATE = rf"(?! (?:de )?{_MONTH}){_NOT_COUNTED}"
 _A_DAY = rf"(?:{_WEEKDAY}|hoy|TODAY|TOMORROW|NEXT|THIS|COMING|THE DAY|(?:ON )?THE \d+TH|\d+TH|{_MONTH})"
+_ONE_DAY = rf"(?:{_WEEKDAY}|hoy|TOMORROW|\d\d? de {_MONTH})"
 _NTH = {"primer": "FIRST", "segund": "SECOND", "tercer": "THIRD", "cuart": "FOURTH", "ultim": "LAST"}
 
 _WORDS = {
@@ -64,7 +66,13 @@ _LAST_WORDS = {
     "pero": "but", "por favor": "please", "cada": "every", "durante": "for", "temprano|tempranito": "first thing",
     "quiero|quisiera|queria|necesito": "want", "suelo|normalmente|vengo": "usually",
     "indefinidamente|para siempre|sin fin": "indefinitely", "en": "in", "para|por": "for", "del?": "of", "a|al": "at",
-    "el|la|los|las": "", "una?": "a", "son|he|ten|come|sale|mar|once|dice": "so",
+    # The rules take a day for a deadline, or a time for the end of something, only beside a word that bears it out.
+    "boda|me caso|se casa|nos casamos": "wedding", "viaje|viajo|viajamos|vuelo|vacaciones|crucero": "trip",
+    "me voy|nos vamos|se va|salimos": "leaving", "vence|caduca|expira": "expires", "list[oa](?= FOR)": "ready",
+    "fiesta|bautizo|comunion|graduacion|cumpleanos|quinceanera|entrevista|evento|fotos|concierto": "event",
+    "salgo|sale|salen|termino|termina|acabo|acaba|me desocupo|regreso|regresamos|vuelvo|volvemos": "finish",
+    "fui|fue|fuimos|vine|vino|estuve|estuvo|estuvimos|hicieron|tuve": "was",
+    "el|la|los|las": "", "una?": "a", "son|he|ten|come|mar|once|dice": "so",
 }  # fmt: skip
 
 
@@ -78,6 +86,16 @@ def _numeric_date(found: Match) -> str:
 def _past_the_hour(found: Match) -> str:
     minutes = {"media": "30", "cuarto": "15", "3 cuartos": "45"}.get(found[2], found[2])
     return f"las {found[1]}:{minutes:0>2}"
+
+
+def _in_minutes(found: Match) -> str:
+    return f"{60 * int(found[1] or 1) + (30 if found[2] == 'media' else 15)} MINUTES"
+
+
+def _half_of_a_month(found: Match) -> str:
+    month = tokens.MONTHS.index(found[2].lower()) + 1
+    first, last = (1, 15) if found[1] == "primera" else (16, monthrange(2001, month)[1])
+    return f"FROM {first}TH OF {found[2]} TO {last}TH OF {found[2]}"
 
 
 def _without_a_pause(found: Match) -> str:
@@ -103,6 +121,9 @@ _STEPS: list[tuple[str, str | Callable[[Match], str]]] = [
     (r"(\d\d?) (?:ro|ero|er|do|to|vo|mo|º)", r"\1"),
     *_each(_WORDS),
     # Parts of the day. "Mañana" is the morning only after an article.
+    (r"(?<=manana )(o|no|no ,|, no ,) pasado(?! manana)", r"\1 pasado manana"),
+    (r"(?<=^ )pasado(?= $| [.,]| a las| por la| en la)", "pasado manana"),
+    (r"la (manan|noche|tarde)c?ita", lambda found: f"la {found[1].replace('manan', 'manana')}"),
     (r"pasado manana", "THE DAY AFTER TOMORROW"),
     (r"anteayer|antier|antes de ayer", "2 DAYS AGO"),
     (r"(?:el )?DAY de (hoy|manana)", r"\1"),
@@ -115,27 +136,30 @@ _STEPS: list[tuple[str, str | Callable[[Match], str]]] = [
         r"(?:a )?ultimas? horas? de la tarde|al final de la tarde|(?:en|por) la tarde noche|al (?:atardecer|anochecer)",
         "EVENING",
     ),
+    (r"(?:en cuanto|apenas|nada mas|cuando) (?:abran?|abrir|abrais)", "FIRST THING"),
     (r"(?:a )?primeras? horas?(?: de la manana)?|(?:muy )?temprano (?:en|por) la manana", "FIRST THING"),
-    (r"(?:a )?ultima hora|al final del DAY", "END OF THE DAY"),
+    (r"(?:a )?ultima hora|al final del DAY|antes de (?:que cierren|cerrar)", "END OF THE DAY"),
     (r"esta manana", "TODAY IN THE MORNING"),
     (r"esta tarde", "TODAY IN THE AFTERNOON"),
     (r"esta noche", "TODAY AT NIGHT"),
     (r"(?:(?:por|en|de|a|durante|para) )?(?:las? mananas?)|(?<=\d )de manana(?= $)", "IN THE MORNING"),
-    (r"(?:(?:por|en|de|a|durante|para) )?(?:las? tardes?|la tardecita)|de tarde", "IN THE AFTERNOON"),
+    (r"(?:(?:por|en|de|a|durante|para) )?las? tardes?|de tarde", "IN THE AFTERNOON"),
     (r"(?:(?:por|en|de|a|durante|para) )?las? noches?|de noche", "AT NIGHT"),
     (r"de la madrugada", "AM"),
     (r"(?:por la|en la|de) madrugada", "BEFORE 7 AM"),
     (r"manana", "TOMORROW"),
     (rf"(TOMORROW|hoy|{_WEEKDAY}) (tarde|noche)", lambda at: f"{at[1]} {'AFTERNOON' if at[2] == 'tarde' else 'NIGHT'}"),
     (r"(despues|antes) (?:de comer|de almorzar|de la comida|del almuerzo)", r"\1 de LUNCH"),
-    (r"(?:a la )?hora (?:de comer|de la comida|del almuerzo)", "LUNCH TIME"),
+    (r"(?:a la )?hora (?:de comer|de la comida|del almuerzo|del lonche)", "LUNCH TIME"),
     (
         r"despues (?:del trabajo|de trabajar)|(?:saliendo|al salir|cuando salga) (?:del trabajo|de trabajar)",
         "AFTER WORK",
     ),
     (r"(?:despues|saliendo) (?:de la escuela|de clases?|del cole(?:gio)?)", "AFTER SCHOOL"),
     # Lengths.
-    (r"(?:una )?hora y media", "90 MINUTES"),
+    (r"(?<!las )(?:(\d) |una )?horas? y (media|cuarto)", _in_minutes),
+    (r"(?:una )?WEEK y media", "10 DAYS"),
+    (r"(?:un )?MONTH y medio", "6 WEEKS"),
     (r"(?:una )?media hora", "30 MINUTES"),
     (r"un cuarto de hora", "15 MINUTES"),
     (r"un par de", "2"),
@@ -146,6 +170,7 @@ _STEPS: list[tuple[str, str | Callable[[Match], str]]] = [
     (rf"(las|a|de) ({_HOUR})(?:\.| h )([0-5]\d)", r"\1 \2:\3"),
     (rf"(las {_HOUR}(?::\d\d)?|\d+:\d\d) (?:horas?|hrs?|hs?|en punto)", r"\1"),
     (rf"({_HOUR}) (?:hrs|hs?|en punto)", r"las \1"),
+    (rf"(?<!en )(?<!de )({_HOUR}) horas (del? (?:\w+ )?(?:{_WEEKDAY}|hoy|TOMORROW|\d+))", r"las \1 \2"),
     (r"(\d+) horas?", r"\1 HOURS"),
     (rf"({_HOUR}) ([AP]M) ((?:y|menos) (?:media|cuarto))", r"\1 \3 \2"),
     (rf"(?:(?<=de )|(?<= a ))(1[0-2]|\d) (15|30|45){_NO_DATE}", r"\1:\2"),
@@ -163,6 +188,17 @@ _STEPS: list[tuple[str, str | Callable[[Match], str]]] = [
     (rf"({_CLOCK}) (?:del mediodia|del DAY)", r"\1 PM"),
     (r"(?:el )?mediodia", "las NOON"),
     (r"(?:la )?media ?noche", "las MIDNIGHT"),
+    (
+        rf"(?:a )?las ({_CLOCK}) (?:y (?:pico|algo)|pasad(?:it)?as)|pasad(?:it)?as las ({_CLOCK})",
+        r"despues de las \1\2",
+    ),
+    (rf"(?:a )?las ({_HOUR}) menos algo", r"antes de las \1"),
+    (rf"de las ({_CLOCK}) (?:para|hacia) (?:arriba|adelante|alla)", r"a partir de las \1"),
+    (rf"de las ({_CLOCK}) (?:para|hacia) (?:abajo|atras)", r"antes de las \1"),
+    (r"(?:a mas tardar|como (?:muy tarde|maximo)|maximo|no mas tarde de)(?: a| para)? las", "NO LATER THAN las"),
+    (r"(?:como (?:muy pronto|muy temprano|minimo)|minimo)(?: a)? las", "a partir de las"),
+    (r"de (?:aqui|ahora|ahorita) (?:a|hasta) las", "hoy antes de las"),
+    (r"(?:de|desde) (?:aqui|ahora|ahorita) (?:al|hasta el)", "FROM NOW UNTIL el"),
     (r"(?:como a|a eso de|alrededor del?|cerca del?|sobre|hacia|tipo|por ahi de|como) las", "AROUND las"),
     (rf"las ({_HOUR})(?! MINUTES| [AP]M| IN THE| AT NIGHT){_NOT_COUNTED}", r"las \1 OCLOCK"),
     (
@@ -196,6 +232,19 @@ _STEPS: list[tuple[str, str | Callable[[Match], str]]] = [
     # Days.
     (r"de (hoy|TOMORROW) en (8|15)(?: DAYS)?", lambda at: f"{int(at[2]) // 7} WEEKS FROM {at[1]}"),
     (rf"(?:del? |de este |este )?({_WEEKDAY}) en (8|15)(?: DAYS)?", lambda at: f"{int(at[2]) // 7} WEEKS FROM {at[1]}"),
+    (rf"(?:la )?(primera|segunda|ultima) quincena de ({_MONTH})", _half_of_a_month),
+    (r"(?:la )?vispera (del?)", r"1 DAY antes \1"),
+    (r"el DAY primero|(?<=para )el primero(?! que)", "el 1"),
+    # "Este viernes no, el otro" turns down the one day that it names.
+    (
+        rf"(?:no este ({_WEEKDAY})|(?:este|el) ({_WEEKDAY})(?: que viene)?(?: ,)? no(?: este)?)(?: ,)?(?: sino)? el"
+        r" (?:otro|siguiente|que sigue)(?= $| [,.]| a las| IN | por favor)",
+        r"1 WEEK FROM \1\2",
+    ),
+    (
+        r"(?:no esta WEEK|esta WEEK no)(?: ,)?(?: sino)? la (?:otra|siguiente|proxima|que (?:viene|sigue|entra))",
+        "NEXT WEEK",
+    ),
     (r"cada (8|15) DAYS", lambda found: f"EVERY {int(found[1]) // 7} WEEKS"),
     (r"dentro de (?:l[oa]s )?(?:proxim|siguient)\w+", "WITHIN"),
     (r"dentro de|de aqui a", "en"),
@@ -219,6 +268,9 @@ _STEPS: list[tuple[str, str | Callable[[Match], str]]] = [
     (rf"pasad[oa] ({_PERIOD})|({_PERIOD}) pasad[oa]", r"LAST \1\2"),
     (rf"est[ae] (?:mism[oa] )?({_PERIOD}|COMING|NEXT)|({_PERIOD}) (?:actual|en curso)", r"THIS \1\2"),
     (rf"(?:es[ae](?: mism[oa])?|mism[oa]) ({_PERIOD})", r"THAT \1"),
+    # The edge of one day is a time, where the edge of a month is some days.
+    (rf"(?:a |al )?(?:principios?|comienzos?|inicios?) del? (?={_ONE_DAY})(\w+)", r"IN THE MORNING el \1"),
+    (rf"(?:a |al )?(?:finales|final) del? (?={_ONE_DAY})(\w+)", r"END OF THE DAY el \1"),
     (r"(?:a |al |el )?(?:principios?|comienzos?|inicios?|primeros) del?", "THE BEGINNING OF"),
     (r"(?:a |la )?(?:mediados|mitad) del?", "THE MIDDLE OF"),
     (r"(?:a |al |el )?(?:finales|fines|final|fin|ultimos) del?", "THE END OF"),
@@ -277,8 +329,9 @@ _STEPS: list[tuple[str, str | Callable[[Match], str]]] = [
     (r"(\d+TH|OCLOCK) (?=[a-z])(?!at |in |or |and |to |of )(\w+)", r"\1 SO \2"),
 ]
 _RULES = [(re.compile(rf"(?<= )(?:{pattern})(?= )"), gloss) for pattern, gloss in _STEPS]
-# To some "en ocho días" is a week and "en quince días" two, and to others they are just what they say.
-_A_WEEK_OR_A_DAY_MORE = re.compile(r"\bin (?:8|15) days\b")
+# To some "en ocho días" is a week and "en quince días" two, and to others they are just what they say. "El otro
+# viernes" and "en dos viernes" are counted in more than one way too, and the rules would read only the weekday.
+_AMBIGUOUS = re.compile(rf"\b(?:in (?:8|15) days|(?:(?<!every )otro|in [2-5]) {tokens.WEEKDAY})\b")
 # The tarde lasts until supper.
 _PARTS_OF_THE_DAY = {
     TimeWindow(time(12), time(16, 59)): TimeWindow(time(12), time(19, 59)),
@@ -319,7 +372,7 @@ def read_when(text: str, context: Context) -> When:
 def read_glossed(gloss: str, context: Context, turn: Tagged | None = None) -> When:
     """The words of `turn` are glossed too."""
     when = english.read_when(gloss, context, turn)
-    if when.days and _A_WEEK_OR_A_DAY_MORE.search(gloss):
+    if when.days and _AMBIGUOUS.search(gloss):
         return replace(when, days=None, unclear="ambiguous_date")
     if times := when.times:
         wanted, refused = (

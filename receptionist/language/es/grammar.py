@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from receptionist.language.en.text import tidy
-from receptionist.language.es import answers, classes, cues, danger, details, gloss, questions, text
+from receptionist.language.es import answers, classes, cues, danger, details, gloss, questions, terms, text
 from receptionist.language.interface import Language
 from receptionist.language.model.multilingual import MULTILINGUAL_MODEL, HeadTagger
 
@@ -33,8 +33,9 @@ LANGUAGE = Language(
     is_near_miss=questions.is_near_miss,
     warm=questions.warm,
     read_class_talk=classes.read_class_talk,
-    is_for_a_child=cues.is_for_a_child,
-    childrens_words=cues.CHILDRENS_WORDS,
+    for_whom=terms.for_whom,
+    audience_words=terms.AUDIENCE_WORDS,
+    linking_words=text.SMALL_WORDS,
     describes_a_job=questions.describes_a_job,
     names_a_warning_sign=danger.names_a_warning_sign,
     need_words=questions.need_words,

@@ -19,7 +19,11 @@ _ALSO_SURNAMES = vocabulary("bueno casa segundo nada vale")
 _STATED = phrases(r"me llamo|(?:mi|el) nombre(?: completo)? (?:es|seria)|nombre de|my name is|(?<=^)nombre")
 _SURNAME = phrases(r"me apellido|apellidos?(?: es| son)?")
 _IMPLIED = phrases(r"soy|habla|llama|de parte de")
-_LEAD_IN = vocabulary("si claro es seria soy pues bueno ok vale hola mire ponga pongalo pongala a con para este no que")
+_LEAD_IN = vocabulary(
+    """si claro es seria soy pues bueno ok vale hola mire ponga pongalo pongala pongame pongale a con para este no que
+    ver apunte apuntele apunteme anote anotele anoteme ay perdon disculpe como gusto yo misma mismo oiga"""
+)
+_AFTER_A_NAME = vocabulary("y por con gracias para se a mi servidor servidora es tiene senorita porfa asi")
 _LETTER_NAMES = """a be ce de e efe ge hache i jota ka ele eme ene o pe cu erre ese te u uve _ equis ye zeta"""
 _LETTERS = dict(zip(_LETTER_NAMES.split(), "abcdefghijklmnopqrstuvwxyz", strict=True))
 _LETTERS |= {"ere": "r", "ve": "v", "ceta": "z", "seta": "z", "elle": "ll", "che": "ch", "ache": "h", "espacio": " "}
@@ -31,8 +35,16 @@ _LETTERS_IN_TWO_WORDS = (
     (r"[bv]e? (?:grande|larga|alta)", "b"),
     (r"[bv]e? (?:chica|corta|baja|pequeña)", "v"),
 )
-_FOR_A_RELATIVE = phrases(rf"(?:para|cita de|a nombre de|llevar a|traer a|es de) (?:mi|nuestr[oa]) ({RELATIVES})")
-_WANTS_IT = phrases(rf"mi ({RELATIVES}) (?:necesita|quiere|ocupa|tiene (?:una )?cita)")
+_FOR_A_RELATIVE = phrases(
+    r"(?:para|cita de|a nombre de|es de|(?:llevar|traer|pelo|cabello|cita|vean|revisen|atiendan) a) (?:mi|nuestr[oa])"
+    rf" ({RELATIVES})(?! (?:a la|al) (?:escuela|cole\w*|guarderia|trabajo|aeropuerto))",
+    r"para (?:el|la) (nin[oa]|nen[ea])",
+)
+_WANTS_IT = phrases(
+    rf"mi ({RELATIVES})(?: (?:de|(?:que )?tiene) \w+ an(?:it)?os(?: y)?)?"
+    r" (?:necesita|quiere|ocupa|tiene (?:una )?cita)",
+    rf"a mi ({RELATIVES}) (?:ya |se )?le (?:toca|duele|salio|cayo|rompio|quebro)",
+)
 _ME_AND_ANOTHER = phrases(
     rf"(?:para mi|yo) y (?:(?:otr[oa]|un[oa]) )?(?:para )?mi (?:{RELATIVES})",
     rf"mi (?:{RELATIVES})(?: \w+)? y (?:(?:otr[oa]|un[oa]) )?(?:para mi|yo)(?! (?:{RELATIVES}))",
@@ -67,6 +79,7 @@ def read_caller(words: list[str], turn: Tagged, context: Context) -> Named:
             name = name or _lift_name(words, end, context, needs_capitals=not is_introduced)
     if (
         not name
+        and not _places(_SURNAME, words)
         and "name" in turn.values
         and (asked or context.asked in (Asked.MESSAGE, Asked.CONFIRM, Asked.WHAT_TO_CHANGE))
     ):
@@ -75,7 +88,9 @@ def read_caller(words: list[str], turn: Tagged, context: Context) -> Named:
             start -= 1  # the model may mark only the surname
         name = _lift_name(words, start, context)
     for _, end in _places(_SURNAME, words):
-        name += _lift_name(words, end, context)
+        surname = _lift_name(words, end, context, may_open_with_de=True)
+        # "No, el apellido es Soto" corrects only that part of the name that was read back.
+        name = (name or (context.pending_name or "").split()[: bool(surname)]) + surname
     if letters:
         return Named(_written(_respelled(name, letters)), spelled=True)
     is_long = sum(word.lower() not in _PARTICLES for word in name) > 4
@@ -133,6 +148,7 @@ def _lift_name(
     is_bare: bool = False,
     needs_capitals: bool = False,
     joins: bool = True,
+    may_open_with_de: bool = False,
 ) -> list[str]:
     """The words from `start` that could be a name, as in "María de la Luz García y Ortega"."""
     services = {plain(name) for term in context.services for name in term.names}
@@ -146,7 +162,7 @@ def _lift_name(
         if (
             simple in _PARTICLES
             and words[at][-1].isalpha()
-            and (name or is_bare)
+            and (name or is_bare or may_open_with_de)
             and (simple != "y" or (joins and is_bare))
         ):
             name.append(word.lower())
@@ -162,11 +178,7 @@ def _lift_name(
             break
     name = name[: end - start]
     following = plain(" ".join(words[end : end + 1]))
-    runs_on = (
-        name
-        and words[end - 1][-1].isalpha()
-        and following not in ("", "y", "por", "con", "gracias", "para", "se", "a", "mi")
-    )
+    runs_on = name and words[end - 1][-1].isalpha() and following not in ("", *_AFTER_A_NAME)
     if is_bare and runs_on and not name[-1].istitle():
         return []
     words[start:end] = [","] * (end - start)

@@ -17,7 +17,11 @@ _WORDS_OF: dict[Topic, re.Pattern[str]] = {
     "phone": phrases(r"numero|telefono|contact\w+|llam\w+|whatsapp"),
     "price": phrases(r"cuanto|precios?|cuestan?|costos?|coste|cobr\w+|valen?|salen?|tarifas?|car[oa]|barat[oa]|y"),
 }
-_NEXT_QUESTION = re.compile(r"(?i),? ¿?y(?: también)? ¿?(?=(?:cu[aá]nto|d[oó]nde|cu[aá]ndo|cu[aá]l|a qu[eé]|qu[eé]) )")
+_NEXT_QUESTION = re.compile(
+    r"(?i),? ¿?y(?: también| de paso| otra cosa,?)?(?: si)? ¿?(?=(?:cu[aá]nto|d[oó]nde|cu[aá]ndo|cu[aá]l|a qu[eé]"
+    r"|qu[eé]|hay|se puede|puedo|tienen|ten[eé]is|hacen|dan|abren|cierran|aceptan|toman|venden|prestan|ofrecen"
+    r"|atienden) )"
+)
 _RIGHT_NOW = phrases(r"ahora|ahorita|todavia|siguen|en este momento")
 _MONEY = phrases(r"dolares|pesos|euros|precio|cuest[ae]|car[oa]|barat[oa]")
 _THING_WANTED = re.compile(
@@ -30,6 +34,8 @@ _OF_NO_SERVICE = vocabulary(
     manejan realizan domingo sabados domingos chance cupo quede appointment"""
 )
 _NAME = re.compile(r"(?<=\w )[A-ZÁÉÍÓÚÑ]\w+")
+_NAMES = re.compile(r"(?<=[\w,] )[A-ZÁÉÍÓÚÑ]\w+(?: [A-ZÁÉÍÓÚÑ]\w+)*")
+_IS_TAKEN = phrases(r"(?:acept|agarr|tom|recib|admit|trabaj|manej|cog|cubr|sirv|us|pag)(?:an?|en?|ais|eis|ar|as|es)")
 _ENOUGH, _STRONG, _MARGIN, _WORD_WEIGHT = 0.7, 0.85, 0.06, 0.3
 
 
@@ -83,6 +89,8 @@ def find_answer(question: str, context: Context, *, strict: bool = False) -> int
             return number
     keys, model = _keys(question), MULTILINGUAL_MODEL.get()
     terms = " ".join(name for term in (*context.services, *context.staff) for name in term.names)
+    if (named := _names_what_one_answer_does(question, context.faq)) is not None:
+        return named
     if not context.faq or not (keys - _keys(terms) if strict else keys):
         return None
     scores = []
@@ -97,6 +105,17 @@ def find_answer(question: str, context: Context, *, strict: bool = False) -> int
     if not is_found or is_near_miss(question, context.faq, scores.index(best), by_name_only=best >= _STRONG):
         return None
     return scores.index(best)
+
+
+def _names_what_one_answer_does(question: str, faq: tuple[OwnerAnswer, ...]) -> int | None:
+    """ "¿Agarran el Medicaid?" is like no question of the owner's, but one answer speaks of Medicaid by name."""
+    said = f" {plain(question)} "
+    naming = [
+        number
+        for number, entry in enumerate(faq)
+        if any(f" {plain(name)} " in said for name in _NAMES.findall(entry.answer) if unknown_words(plain(name)))
+    ]
+    return naming[0] if len(naming) == 1 and _IS_TAKEN.search(said) else None
 
 
 def is_near_miss(question: str, faq: tuple[OwnerAnswer, ...], number: int, by_name_only: bool = False) -> bool:
@@ -123,4 +142,4 @@ def _keys(text: str) -> set[str]:
     words = (
         word for word in plain(text).split() if word not in ORDINARY or word.startswith(("cancel", "cita", "ingl"))
     )
-    return {meaning_of(word) for word in words} - {"acept", "tom", "recib", "admit", "permit"}
+    return {meaning_of(word) for word in words} - {"acept", "agarr", "cog", "manej", "tom", "recib", "admit", "permit"}

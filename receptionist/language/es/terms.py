@@ -7,14 +7,19 @@ from functools import lru_cache
 
 from rapidfuzz.distance import OSA
 
-from receptionist.language.es.text import ORDINARY, SMALL_WORDS, plain, stem
-from receptionist.language.meaning import Term
+from receptionist.language.es.text import ORDINARY, SMALL_WORDS, in_digits, plain, stem
+from receptionist.language.meaning import Audience, Term
 from receptionist.language.model.tagger import Tagged
+from receptionist.language.patterns import phrases, vocabulary
 
 _SAME_THING = {
     "cabell": "pel", "carr": "coch", "aut": "coch", "llant": "neumatic", "tenir": "tint", "limpiez": "limpi",
     "cheque": "revis", "revision": "revis", "revisione": "revis", "aparc": "estacion", "parking": "estacion",
-    "balat": "fren", "camionet": "coch", "vehicul": "coch",
+    "balat": "fren", "camionet": "coch", "vehicul": "coch", "troc": "coch", "asegur": "segur", "aseguranz": "segur",
+    "insuranc": "segur", "parque": "estacion", "parquear": "estacion", "abon": "plaz", "mensualidade": "plaz",
+    "financi": "plaz", "plane": "plaz", "plan": "plaz", "remolc": "grua", "remolqu": "grua", "mied": "nervios",
+    "panic": "nervios", "nervi": "nervios", "ansied": "nervios", "garantiz": "garanti", "certific": "tarjet",
+    "calz": "empast", "rellen": "empast",
 }  # fmt: skip
 _TITLES = ("doctor", "doctora", "senor", "senora", "senorita", "don", "dona")
 _REFUSAL = re.compile(
@@ -23,6 +28,41 @@ _REFUSAL = re.compile(
 )
 _CORRECTION = re.compile(r"\b(?:no|mejor|digo|perdon|mas bien|quise decir)\b")
 _MOST_WORDS = 5
+
+AUDIENCE_WORDS: dict[Audience, frozenset[str]] = {
+    "child": vocabulary("nino ninos nina ninas infantil infantiles pediatrico pediatrica"),
+    "man": vocabulary("hombre hombres caballero caballeros masculino"),
+    "woman": vocabulary("mujer mujeres dama damas senora senoras femenino"),
+}
+_LITTLE = r"(?:nin|nen|chiquit|chiquill|pequen|chamaquit|hijit|nietecit|cri)[oae]s?|peque|bebe"
+_OF_ANY_AGE = r"(?:hij|niet|sobrin|chamac|chav|muchach|chic)"
+_FOR = (
+    r"(?:para|es de|^de|(?:pelo|cabello|dientes|ver|vean|revisen|atiendan|llevar|traer|cita) a)(?: mi| el| la| una?|l)?"
+)
+_WHOSE: tuple[tuple[tuple[Audience, ...], str], ...] = (
+    (("child",), _LITTLE),
+    (("man", "child"), f"{_OF_ANY_AGE}o"),
+    (("woman", "child"), f"{_OF_ANY_AGE}a"),
+    (("man",), "esposo|marido|novio|papa|padre|hermano|abuelo|abuelito|suegro|tio|hombre|caballero|varon|senor"),
+    (("woman",), "esposa|mujer|novia|mama|madre|hermana|abuela|abuelita|suegra|tia|dama|senora"),
+)
+# Somebody who is only mentioned, as in "tengo que llevar a mi niña a la escuela", is not whom it is for.
+_IS_FOR = [
+    (
+        audiences,
+        phrases(
+            rf"(?:{_FOR}|soy(?: una?)?) (?:{who})(?! (?:a la|al) (?:escuela|cole\w*|guarderia|trabajo))",
+            rf"(?:mi|el|la) (?:{who}) ~ (?:necesita|ocupa|quiere|le toca)|^(?:{who})$",
+        ),
+    )
+    for audiences, who in _WHOSE
+]
+_AGE = re.compile(
+    rf"\b(?:(?:{_LITTLE}|{_OF_ANY_AGE}[oa]) (?:\w+ )?de (\d+) an(?:it)?os|(?:tiene|cumple|cumplio) (\d+)"
+    r"(?: an(?:it)?os|$))(?! (?:sin|que no|de no|yendo|viniendo|con))"
+)
+_FOR_THEMSELVES = re.compile(r"(?i)\bpara (?:mí\b|mi(?:\W*$|,| (?:no|soy|el|la|por|y)\b))")
+_OLDEST_CHILD = 12
 
 
 @dataclass(frozen=True)
@@ -66,6 +106,20 @@ def find_terms(
         masked[start:end], last_end = [placeholder, *[""] * (end - start - 1)], end
     unique = tuple(term for term in dict.fromkeys(wanted) if term not in refused)
     return Mentions(unique, tuple(dict.fromkeys(refused)), masked, undecided)
+
+
+def for_whom(text: str) -> tuple[Audience, ...]:
+    """All that the words leave open: "para mi hijo" is for a man or a child."""
+    words = plain(" ".join(in_digits(text.split())))
+    told = next((audiences for audiences, pattern in _IS_FOR if pattern.search(words)), ())
+    if _FOR_THEMSELVES.search(text):
+        return told if told in (("man",), ("woman",)) else ("man", "woman")
+    age = _AGE.search(words)
+    if age is None or (not told and age[1] and "para" not in words.split()):
+        return told
+    if int(age[1] or age[2]) <= _OLDEST_CHILD:
+        return ("child",) if not told or "child" in told else told
+    return tuple(each for each in told if each != "child") or ("man", "woman")
 
 
 def _is_a_name(word: str, terms: tuple[Term, ...]) -> bool:

@@ -13,6 +13,9 @@ _SHORT_FORMS = {
     "oki": "ok", "kiero": "quiero", "sita": "cita", "mnn": "manana", "mnna": "manana", "maniana": "manana",
     "finde": "fin de semana", "msj": "mensaje", "msjs": "mensajes", "nomas": "solo", "solamente": "solo",
     "dra": "doctora", "dr": "doctor", "sra": "senora", "sr": "senor", "srta": "senorita", "setiembre": "septiembre",
+    "biernes": "viernes", "juebes": "jueves", "savado": "sabado", "miercole": "miercoles", "mierc": "miercoles",
+    "oy": "hoy", "nesecito": "necesito", "nesesito": "necesito", "aser": "hacer", "canselar": "cancelar",
+    "canviar": "cambiar", "grasias": "gracias", "vien": "bien",
 }  # fmt: skip
 _FILLERS = re.compile(r"e+[hm]+|u+[hm]+|m{2,}|h+m+|a+h+")
 
@@ -38,6 +41,7 @@ NAMES_A_CARD = re.compile(
 RELATIVES = (
     r"hij[oa]|hijit[oa]|nin[oa]|nen[ea]|bebe|espos[oa]|marido|mujer|pareja|novi[oa]|mama|papa|madre|padre|herman[oa]"
     r"|abuel[oa]|abuelit[oa]|niet[oa]|sobrin[oa]|ti[oa]|prim[oa]|suegr[oa]|cunad[oa]|amig[oa]|vecin[oa]|senora"
+    r"|chamac[oa]|chiquit[oa]|peque"
 )
 SMALL_WORDS = vocabulary(
     """a al ante con de del desde e el ella ellas ellos en entre es esa esas ese eso esos esta estas este esto estos
@@ -68,7 +72,14 @@ ORDINARY = SMALL_WORDS.union(
     senor senora senorita ser seria servicio servicios siempre siguiente solo somos soy tal tambien tampoco tarda
     tarde telefono temprano tendra tendran tendria tendrian tener tenemos tenga tengan tengo tenia tiempo tiene
     tienen toda todas todavia todo todos traer turno ultima ultimo urgente va vale vamos vea veces venga venir ver
-    verdad vez viene visita voy"""),
+    verdad vez viene visita voy
+    acabo adelante agendame agendeme agendarle agendo agarrar ah anotar anoteme anterior aparte aparteme apuntarme
+    apunteme ay campo chance citita coger conseguir conviene cuento dame dando darle den denme dieron dijeron dijo
+    diera dieran encanta encantaria espacito estaria estuve fijate fui ganas hablaba hablando haga hagame hara hiciera
+    hicieran huequito justo llegar llego lugarcito mande molestia nuestra nuestro onda pasarme pedi pensando pense
+    ponerme pongame porfa preguntar prisa pudiera pudieran puedan puedes quedo queda quisieramos rapido rapidito ratito
+    reservarme sacarle sacarme saliendo salgo salga seguida seguido servidor servidora servirle sirve sino tardecito
+    tempranito tengais tenerla tuviera tuvieran unico urge veo verme vean viendo volver vuelva"""),
 )
 
 
