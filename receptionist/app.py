@@ -97,6 +97,8 @@ def create_app(
     settings: Settings, clock: Clock | None = None, core: Core | None = None, open_access: bool = False
 ) -> FastAPI:
     tracer = _load_tracer(settings)
+    if settings.has_sip:
+        require_extra("sip", "RECEPTIONIST_SIP_REGISTRAR" if settings.sip_registrar else "RECEPTIONIST_SIP_LISTEN")
     wired = core or build_core(settings, clock)
     require_calendar_extras(wired.business(), settings)
     speech = (
@@ -124,11 +126,16 @@ def create_app(
             _prepare_speech(speech, settings, wired.business())
         jobs = list(wired.background)
         if settings.heartbeat_url:  # it waits first, so that a server that keeps failing to start stays silent
-            beat = Heartbeat(settings, wired.database, asyncio.get_running_loop(), lambda: calls.draining)
+            loop = asyncio.get_running_loop()
+            beat = Heartbeat(settings, wired.database, loop, lambda: calls.draining, lambda: sip and sip.obstacle)
             jobs.append(Periodic("heartbeat", settings.heartbeat_seconds, beat, waits_first=True))
         for job in jobs:
             job.start()
+        if sip:
+            await sip.start()
         yield
+        if sip:
+            await sip.stop()
         for job in jobs:
             await asyncio.to_thread(job.stop)
         wired.business.listeners.clear()
@@ -148,6 +155,12 @@ def create_app(
     )
     places = StreamPlaces(settings.most_stream_calls)
     app.state.calls = calls = LiveCalls(places, wired.conversations.calls.ended_among)
+    sip = None
+    if settings.has_sip and speech:
+        from receptionist.telephony.sip.line import SipLine  # noqa: PLC0415 - it needs the extra
+
+        sip = SipLine(settings, wired.conversations, speech, places, wired.database, calls)
+    app.state.sip = sip
     app.state.voice = Voice(speech, places) if speech else None
     app.add_middleware(BodyLimit, most_bytes=MAX_BODY_BYTES, larger=LARGER_BODIES | LARGER_SETUP_BODIES)
     answer_errors_as_json(app)

@@ -23,12 +23,18 @@ _NOT_VITAL = (MIRROR, "webhook")  # somebody else's server being down keeps noth
 
 class Heartbeat:
     def __init__(
-        self, settings: Settings, database: Database, loop: asyncio.AbstractEventLoop, is_stopping: Callable[[], bool]
+        self,
+        settings: Settings,
+        database: Database,
+        loop: asyncio.AbstractEventLoop,
+        is_stopping: Callable[[], bool],
+        sip_obstacle: Callable[[], str | None] = lambda: None,
     ) -> None:
         self._settings = settings
         self._database = database
         self._loop = loop
         self._is_stopping = is_stopping
+        self._sip_obstacle = sip_obstacle
         self._tls = httpx.create_ssl_context()
 
     def __call__(self) -> None:
@@ -45,10 +51,12 @@ class Heartbeat:
             self._ping(str(self._settings.heartbeat_url))
 
     def _obstacle(self) -> str | None:
-        if not (self._settings.has_twilio and self._settings.public_url):
+        if not (self._settings.has_sip or (self._settings.has_twilio and self._settings.public_url)):
             return "Twilio or RECEPTIONIST_PUBLIC_URL is not set up"
         if self._is_stopping():
             return "the server is stopping"
+        if obstacle := self._sip_obstacle():
+            return obstacle
         try:
             vital_signs.prove_writable(self._database)
             with self._database.read() as work:
