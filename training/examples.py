@@ -13,6 +13,7 @@ _TOKEN = re.compile(r"<(?P<act>[\w.]+)>|\[(?P<mark>\w) (?P<span>[^\[\]<>]+)\](?P
 _ROLES = dict(zip("wredab", ROLES, strict=True))
 _VALUES = dict(zip("nov", VALUES[1:], strict=True))
 _MOST_WORDS = 70
+_MOST_BORROWED = 9000  # so that English's growth neither slows this training nor drowns the language's own
 _BEFORE_ANYTHING = ("hello", "chat", "story")
 _AFTER_ANYTHING = ("thanks", "story", "ask.address", "ask.price", "ask.phone", "ask.other", "ask.hours", "ask.services")
 _AFTER_A_YES = (*_AFTER_ANYTHING, "offtopic", "bye", "chat", "if", "fix", "undo", "maybe")
@@ -96,7 +97,8 @@ def borrowed_examples(folder: Path) -> list[Example]:
     """English's, for a language on the multilingual encoder. What is foreign to English may be that very language."""
     english = folder.parent.parent / "en" / "examples"
     examples = read_examples(english) if english != folder else []
-    return [each for each in examples if all(clause.label != "foreign" for clause in each.clauses)]
+    examples = [each for each in examples if all(clause.label != "foreign" for clause in each.clauses)]
+    return random.Random(0).sample(examples, min(len(examples), _MOST_BORROWED))
 
 
 def _example(line: str) -> Example:
