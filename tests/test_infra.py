@@ -9,7 +9,7 @@ import uvicorn
 import yaml
 from uvicorn.middleware.proxy_headers import ProxyHeadersMiddleware
 
-from receptionist.cli import _MODULES as COMMANDS
+from receptionist.cli import _FUNCTIONS as COMMANDS
 from receptionist.cli.stopping import CLOSING_SECONDS
 from receptionist.settings import Settings
 from receptionist.web import health

@@ -22,8 +22,7 @@ from receptionist.conversations.turns import Turn
 from receptionist.language.meaning import Asked, Meaning
 from receptionist.language.phrasing import Words
 from receptionist.monitoring import metrics
-from receptionist.monitoring.context import InConversation
-from receptionist.monitoring.logs import log_failure
+from receptionist.monitoring.logs import InConversation, log_failure
 from receptionist.speech import Speech
 from receptionist.speech.engines import Hint, Transcript
 from receptionist.speech.pool import Job, Priority

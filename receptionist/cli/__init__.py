@@ -7,26 +7,26 @@ from typing import Any
 import typer
 from typer.core import TyperGroup
 
-# Each command is the function named after its module.
-_MODULES = {
-    "demo": "demo",
-    "init": "init",
-    "models": "models",
-    "serve": "serve",
-    "connect": "connect",
-    "doctor": "doctor",
-    "chat": "chat",
-    "assistant": "assistant",
-    "users": "users",
-    "import": "import_file",
-    "business": "business",
-    "calendars": "calendars",
-    "backup": "backup",
-    "restore": "restore",
-    "move-database": "move_database",
-    "understand": "understand",
-    "eval": "evaluate",
-    "simulate": "simulate",
+# Each command's module in this package, and its function.
+_FUNCTIONS = {
+    "demo": "demo.demo",
+    "init": "init.init",
+    "models": "models.models",
+    "serve": "serve.serve",
+    "connect": "going_live.connect",
+    "doctor": "going_live.doctor",
+    "chat": "chat.chat",
+    "assistant": "chat.assistant",
+    "users": "users.users",
+    "import": "import_file.import_file",
+    "business": "business.business",
+    "calendars": "calendars.calendars",
+    "backup": "database.backup",
+    "restore": "database.restore",
+    "move-database": "database.move_database",
+    "understand": "understand.understand",
+    "eval": "evals.evaluate",
+    "simulate": "evals.simulate",
 }
 
 
@@ -34,14 +34,14 @@ class _Commands(TyperGroup):
     """Loads only the command that is run: the server's libraries take seconds, which a filter should not wait for."""
 
     def list_commands(self, ctx: Any) -> list[str]:
-        return list(_MODULES)
+        return list(_FUNCTIONS)
 
     def get_command(self, ctx: Any, cmd_name: str) -> Any:
-        if cmd_name not in _MODULES:
+        if cmd_name not in _FUNCTIONS:
             return None
-        module = _MODULES[cmd_name]
+        module, function = _FUNCTIONS[cmd_name].split(".")
         single = typer.Typer(add_completion=False)
-        single.command(cmd_name)(getattr(import_module(f"{__name__}.{module}"), module))
+        single.command(cmd_name)(getattr(import_module(f"{__name__}.{module}"), function))
         return typer.main.get_command(single)
 
 

@@ -25,7 +25,7 @@ from receptionist.conversations.hosted_reader import HostedReader
 from receptionist.language.meaning import Meaning
 from receptionist.language.reader import read
 from receptionist.llm.interface import Client
-from receptionist.monitoring.context import InConversation
+from receptionist.monitoring.logs import InConversation
 from receptionist.monitoring.tracing import Span, turn_span
 from receptionist.notifications.wording import in_fewest_segments
 from receptionist.store import people

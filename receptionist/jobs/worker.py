@@ -11,7 +11,7 @@ from typing import Literal
 from sqlalchemy import ColumnElement
 
 from receptionist.clock import Clock
-from receptionist.monitoring.context import InConversation
+from receptionist.monitoring.logs import InConversation
 from receptionist.store import outbox
 from receptionist.store.database import Database, UnitOfWork
 from receptionist.store.outbox import Attempt, OutboxRow, conversation_behind

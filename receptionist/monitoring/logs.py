@@ -1,17 +1,40 @@
-"""One handler for every logger in the process, ours and the libraries'."""
+"""One handler for every logger in the process, and which conversation the running code serves."""
 
 import json
 import logging
 import sys
 import threading
 from contextlib import suppress
+from contextvars import ContextVar
 from datetime import UTC, datetime
 from typing import Any, TextIO
 
 from receptionist.monitoring import metrics, redacting
-from receptionist.monitoring.context import current_conversation
 
 log = logging.getLogger(__name__)
+
+_current: ContextVar[str | None] = ContextVar("conversation", default=None)
+_TAG = "_in_conversation"
+
+
+class InConversation:
+    """Marks logs and spans as a conversation's. Tasks and `asyncio.to_thread` inherit it."""
+
+    def __init__(self, conversation_id: str | None) -> None:
+        self._id = conversation_id
+
+    def __enter__(self) -> None:
+        self._token = _current.set(self._id)
+
+    def __exit__(self, kind: object, error: BaseException | None, frames: object) -> None:
+        _current.reset(self._token)
+        if error is not None:  # whoever logs it may be on the other side of a thread hop
+            vars(error).setdefault(_TAG, self._id)
+
+
+def current_conversation(error: BaseException | None = None) -> str | None:
+    cause = error.__cause__ if error is not None else None
+    return getattr(error, _TAG, None) or getattr(cause, _TAG, None) or _current.get()
 
 
 class _Withheld(Exception):

@@ -15,7 +15,7 @@ from opentelemetry.sdk.trace import TracerProvider
 from opentelemetry.sdk.trace.export import BatchSpanProcessor
 from pydantic_core import to_json
 
-from receptionist.monitoring.context import current_conversation
+from receptionist.monitoring.logs import current_conversation
 from receptionist.monitoring.tracing import NO_SPAN, Span, Value
 from receptionist.settings import Settings, SettingsError
 

@@ -15,7 +15,7 @@ from receptionist.language.meaning import Asked, Context, YesOrNo
 from receptionist.language.reader import read
 from receptionist.language.staff_request import QUERIES, Draft, StaffRequest
 from receptionist.llm.interface import Client
-from receptionist.monitoring.context import InConversation
+from receptionist.monitoring.logs import InConversation
 from receptionist.monitoring.tracing import turn_span
 from receptionist.staff_assistant import classes, particulars
 from receptionist.staff_assistant.answer import Answer, AssistantError, Exchange, Proposed

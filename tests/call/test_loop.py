@@ -12,7 +12,7 @@ from receptionist.call import run_call
 from receptionist.call.transport import Audio, Closed, Key, Played
 from receptionist.language.meaning import Meaning
 from receptionist.language.phrasing import Words
-from receptionist.monitoring.context import current_conversation
+from receptionist.monitoring.logs import current_conversation
 from receptionist.monitoring.metrics import PROCESS
 from receptionist.settings import Settings
 from receptionist.speech import load_speech

@@ -1,13 +1,13 @@
 from typer.testing import CliRunner
 
-from receptionist.cli import app, assistant
+from receptionist.cli import app, chat
 
 BOOK = "book a haircut for Jane Doe on Tuesday at 2pm"
 
 
 def test_only_a_yes_in_the_same_run_approves_piped_requests(desk, monkeypatch):
-    monkeypatch.setattr(assistant, "load_settings", lambda: desk.settings)
-    monkeypatch.setattr(assistant, "build_core", lambda settings: desk.core)
+    monkeypatch.setattr(chat, "load_settings", lambda: desk.settings)
+    monkeypatch.setattr(chat, "build_core", lambda settings: desk.core)
 
     def run(*lines):
         return CliRunner().invoke(app, ["assistant"], input="\n".join(lines), catch_exceptions=False).stdout

@@ -13,9 +13,9 @@ from calendar_core.slots import Slot
 from receptionist.cli import app
 from receptionist.evals.simulation.guards import GUARDS
 from receptionist.evals.simulation.promises import Promise
+from receptionist.evals.simulation.reply_reader import in_digits
 from receptionist.evals.simulation.runner import simulation
 from receptionist.evals.simulation.stage import TEMPLATES
-from receptionist.evals.simulation.words import in_digits
 
 # Where seed 0 does not catch a missing guard. A change to the dialogue may shift them, so the next ones are tried too.
 CATCHING_SEEDS = {

@@ -9,8 +9,7 @@ import traceback
 
 import pytest
 
-from receptionist.monitoring.context import InConversation
-from receptionist.monitoring.logs import log_failure, log_handler
+from receptionist.monitoring.logs import InConversation, log_failure, log_handler
 
 PRIVATE = "Ottoline +14155550142"
 ours, library = logging.getLogger("receptionist.anything"), logging.getLogger("library")

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from receptionist.agent.inputs import HungUp, Input, Pressed, Said, Silence
-from receptionist.evals.simulation.lines import Line, PhoneLine, TextLine
-from receptionist.evals.simulation.particulars import ADDRESSES, FAR_AWAY
+from receptionist.evals.simulation.channels import Line, PhoneLine, TextLine
 from receptionist.evals.simulation.promises import Party, Promise
-from receptionist.evals.simulation.words import in_digits
+from receptionist.evals.simulation.reply_reader import in_digits
+from receptionist.evals.simulation.trade_oracles import ADDRESSES, FAR_AWAY
 from receptionist.evals.simulation.world import World
 
 

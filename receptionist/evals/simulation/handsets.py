@@ -1,6 +1,6 @@
 """What comes back from a phone that we have texted: reactions, automatic replies and requests to stop."""
 
-from receptionist.evals.simulation.lines import TextLine
+from receptionist.evals.simulation.channels import TextLine
 from receptionist.evals.simulation.promises import Party, Promise
 from receptionist.evals.simulation.providers import Sent
 from receptionist.evals.simulation.world import Actor, World

@@ -7,7 +7,6 @@ from functools import lru_cache
 from typing import Any
 
 from receptionist.business import Business
-from receptionist.evals.simulation.particulars import travel_before
 from receptionist.evals.simulation.promises import Appointment, Change
 
 _BOOKINGS = """
@@ -78,7 +77,7 @@ class Ledger:
     def working_time(self, booking: Appointment) -> Iterator[Stretch]:
         """From the business file, not from the spans that the calendar wrote."""
         service, (start, end) = self.services[booking.service], self.whole_time(booking)
-        start -= travel_before(self, booking) if service.travel_minutes else timedelta()
+        start -= self._travel_before(booking) if service.travel_minutes else timedelta()
         if service.gap_minutes:
             pause = booking.start + timedelta(minutes=service.gap_after_minutes or 0)
             yield start, pause
@@ -87,3 +86,8 @@ class Ledger:
 
     def is_blocked(self, staff: str, stretch: Stretch) -> bool:
         return self.has("block WHERE resource = ? AND end_at > ? AND start_at < ?", staff, *map(stored, stretch))
+
+    def _travel_before(self, booking: Appointment) -> timedelta:
+        """A later part of a visit needs none."""
+        is_there = self.has("booking WHERE id = ? AND visit_id IS NOT NULL AND travel_minutes = 0", booking.id)
+        return timedelta(minutes=0 if is_there else self.services[booking.service].travel_minutes)

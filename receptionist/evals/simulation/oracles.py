@@ -6,10 +6,10 @@ from collections.abc import Collection
 from datetime import datetime, timedelta
 from typing import Any
 
-from receptionist.evals.simulation import particulars, seats
+from receptionist.evals.simulation import trade_oracles
 from receptionist.evals.simulation.ledger import Ledger, Stretch, overlap, stored
 from receptionist.evals.simulation.promises import Appointment, Broken, Change, Party, Promise, Request
-from receptionist.evals.simulation.words import day_of, in_digits, names_the_time, time_of
+from receptionist.evals.simulation.reply_reader import day_of, in_digits, names_the_time, time_of
 
 _READ_BACKS = {
     "book": re.compile(r"(That's (an?|\w+( more)? seats?) |Here's what I have: ).*"),
@@ -135,7 +135,7 @@ class Oracles:
             needed = len(list(ledger.working_time(after))) + len(ledger.services[after.service].needs)
             needed = after.seats if after.session else needed
             require(spans == needed * after.is_live, f"a {after.status} booking has {spans} spans")
-            fault = particulars.fault_in(ledger, after)
+            fault = trade_oracles.fault_in_particulars(ledger, after)
             require(fault is None, fault or "")
             keys = (f"text:{c.after.id}:{c.after.revision}:*" for c in changes if c.after.group == after.group)
             has_text = any(ledger.has("outbox WHERE key GLOB ?", key) for key in keys)
@@ -148,7 +148,7 @@ class Oracles:
         ledger, booking = self.ledger, change.after
         if change.kind not in ("book", "move"):
             return
-        fault = seats.fault_in(ledger, booking)
+        fault = trade_oracles.fault_in_seats(ledger, booking)
         self.require(not fault, Promise.NO_DOUBLE_BOOKING, fault or "")
         apart = {each.session or each.id: each for each in ledger.live()}  # a session counts once
         others = [other for key, other in apart.items() if key != (booking.session or booking.id)]
@@ -187,7 +187,7 @@ class Oracles:
             is_discreet = business.privacy.discreet and "appointment" in read_back
             for service in re.split(r" \+ | \(|\)", self.ledger.services[after.service].name):
                 require(is_discreet or service.lower() in read_back.lower(), f"the caller had not heard {service}")
-            street = change.kind == "book" and particulars.unheard(self.ledger, after, read_back)
+            street = change.kind == "book" and trade_oracles.unheard(self.ledger, after, read_back)
             require(not street, f"the caller had not heard {street}")
             told = re.search(r"(\d+|two|three|four|five|six)(?: more)? seats", read_back)
             count = (_COUNTS.get(told[1]) or int(told[1])) if told else 1
@@ -234,7 +234,7 @@ class Oracles:
                 able = [staff] if staff else [member.id for member in ledger.business.staff]
                 is_free = any(self._is_free(each, start, moving) for each in able)
                 if service in ledger.services and ledger.services[service].seats:
-                    is_free = seats.has_room(ledger, service, start, moving)
+                    is_free = trade_oracles.has_room(ledger, service, start, moving)
                 self.require(is_free, Promise.NO_FALSE_CLAIM, f"a time that is not free was offered: {words!r}")
 
     def _is_free(self, staff: str, start: datetime, moving: Collection[str]) -> bool:

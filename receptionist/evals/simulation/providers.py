@@ -12,7 +12,7 @@ from receptionist.business import Business
 from receptionist.conversations.hosted_reader import Guess
 from receptionist.evals.simulation.oracles import Oracles
 from receptionist.evals.simulation.promises import Appointment, Promise
-from receptionist.evals.simulation.words import names_the_time
+from receptionist.evals.simulation.reply_reader import names_the_time
 from receptionist.llm.interface import Completion, Message, ModelError, Request
 from receptionist.notifications.sms import SmsError
 

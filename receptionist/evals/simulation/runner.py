@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from receptionist.evals.simulation import backstage
+from receptionist.evals.simulation import staff_and_outbox
 from receptionist.evals.simulation.callers import Caller
 from receptionist.evals.simulation.guards import GUARDS
 from receptionist.evals.simulation.promises import Broken, Promise
@@ -74,18 +74,18 @@ def simulation() -> Iterator[Simulation]:
 def _live_a_day(world: World) -> None:
     random = world.random
     if world.fault("unread calendar", 0.3):
-        world.actors.append(backstage.late_calendar_read(world))
+        world.actors.append(staff_and_outbox.late_calendar_read(world))
     else:
-        backstage.read_calendar(world)
+        staff_and_outbox.read_calendar(world)
     callers, at_once = random.randint(25, 50), random.randint(2, _MOST_CALLERS_AT_ONCE)
-    worker = backstage.worker(world)
+    worker = staff_and_outbox.worker(world)
     world.actors.append(worker)
     while callers or len(world.actors) > 1:
         if callers and len(world.talking) < at_once:
             world.actors.append(Caller(world, callers).act())
             callers -= 1
         if world.chance(0.025):
-            world.actors.append(backstage.staff_member(world))
+            world.actors.append(staff_and_outbox.staff_member(world))
         if world.fault(
             "carrier back" if world.carrier.is_down else "carrier down", 0.02 if world.carrier.is_down else 0.001
         ):
@@ -99,5 +99,5 @@ def _live_a_day(world: World) -> None:
         world.step()
     world.carrier.is_down &= world.chance(0.3)
     world.carrier.refuses_credentials = False
-    backstage.read_calendar(world)
-    backstage.settle_the_outbox(world)
+    staff_and_outbox.read_calendar(world)
+    staff_and_outbox.settle_the_outbox(world)

@@ -22,8 +22,7 @@ from receptionist.business import validate_business
 from receptionist.call.capacity import StreamPlaces
 from receptionist.clock import ManualClock
 from receptionist.conversations import Conversations, hosted_reader
-from receptionist.evals.simulation.particulars import SERVICE_AREA
-from receptionist.evals.simulation.seats import crowd_the_classes
+from receptionist.evals.simulation.trade_oracles import SERVICE_AREA, crowd_the_classes
 from receptionist.jobs.calendars import refreshing
 from receptionist.llm.interface import Client
 from receptionist.notifications.sms import SmsSender

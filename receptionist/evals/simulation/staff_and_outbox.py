@@ -9,10 +9,10 @@ from calendar_core.tables import new_id
 from receptionist.evals.simulation.callers import PEOPLE
 from receptionist.evals.simulation.handsets import handset
 from receptionist.evals.simulation.ledger import instant, stored
-from receptionist.evals.simulation.particulars import ADDRESSES
 from receptionist.evals.simulation.promises import Promise, Request
 from receptionist.evals.simulation.providers import Sent
 from receptionist.evals.simulation.stage import Process
+from receptionist.evals.simulation.trade_oracles import ADDRESSES
 from receptionist.evals.simulation.world import Actor, World
 from receptionist.jobs.calendars.refreshing import Refresh
 from receptionist.outside_calendars.interface import OutsideEvent

@@ -1,5 +1,6 @@
-"""Classes, as the oracles see them: from the business file and the rows, with no code of the calendar's."""
+"""Judging classes, variants and house calls by the business file and the rows, with none of the product's code."""
 
+import re
 from collections.abc import Collection, Iterator
 from datetime import datetime, timedelta
 from typing import Any, NamedTuple
@@ -9,6 +10,10 @@ from receptionist.evals.simulation.ledger import Ledger, Stretch, instant
 from receptionist.evals.simulation.promises import Appointment
 
 FEW_SEATS = 3  # so that callers fight over them
+
+SERVICE_AREA = ["2001*"]
+ADDRESSES = ("12 Oak Street, 20011", "7 Mill Road, 20012", "340 Park Avenue, 20017")
+FAR_AWAY = "5 Elm Road, 22201"
 
 
 class Meeting(NamedTuple):
@@ -47,7 +52,7 @@ def meetings_near(ledger: Ledger, moment: datetime) -> Iterator[Meeting]:
         )
 
 
-def fault_in(ledger: Ledger, booking: Appointment) -> str | None:
+def fault_in_seats(ledger: Ledger, booking: Appointment) -> str | None:
     meetings, seats = list(meetings_near(ledger, booking.start)), ledger.services[booking.service].seats
     start, end = ledger.whole_time(booking)
     if not seats:
@@ -65,3 +70,30 @@ def has_room(ledger: Ledger, service: str, start: datetime, moving: Collection[s
     ids = [each.id for each in meetings_near(ledger, start) if (each.service, each.time[0]) == (service, start)]
     taken = sum(each.seats for each in ledger.live() if each.session in ids and each.id not in moving)
     return bool(ids) and taken < (ledger.services[service].seats or 0)
+
+
+def fault_in_particulars(ledger: Ledger, booking: Appointment) -> str | None:
+    """Something that is missing or wrong, of which staff have not been told."""
+    listed = {each.id: each for each in ledger.business.services}
+    base, *chosen = re.split("[:+]", booking.service)
+    service, address = listed[base], _address(ledger, booking)
+    variant = next((each for each in service.variants if f":{each.id}" in booking.service), None)
+    if service.lead_only:
+        return "work that is only a lead was booked"
+    if (service.variants and not variant) or (service.at_customer and not address):
+        is_noted = ledger.has("inbox_item WHERE kind = 'incomplete' AND booking_id = ?", booking.id)
+        return None if is_noted else "a booking lacks its variant or its address, and nobody was told"
+    if service.at_customer and not re.search(r"2001\d$", address):
+        return f"{address} is outside the service area"
+    extra = sum(listed[each].minutes for each in chosen if each in service.add_ons)
+    length = timedelta(minutes=((variant and variant.minutes) or service.minutes) + extra)
+    return f"{booking.service} was not given {length}" if chosen and booking.end - booking.start != length else None
+
+
+def unheard(ledger: Ledger, booking: Appointment, read_back: str) -> str | None:
+    street = _address(ledger, booking).rpartition(",")[0]
+    return street if street not in read_back else None
+
+
+def _address(ledger: Ledger, booking: Appointment) -> str:
+    return str(ledger.rows("SELECT address FROM booking WHERE id = ?", booking.id)[0][0] or "")
