@@ -1,6 +1,5 @@
 """From settings, or a user's own key, to clients. Nothing here sends a request."""
 
-import importlib
 import os
 import re
 import shutil
@@ -79,6 +78,9 @@ def _connect(provider: str, model: str, base_url: str, key: str) -> Client:
     # An SDK is slow to import and large, so only one in use is loaded: now, rather than while a caller waits.
     if provider == "anthropic":
         require_extra("anthropic", "A model from Anthropic")
-    module = "anthropic_messages" if provider == "anthropic" else "openai_compatible"
-    client: Client = importlib.import_module(f"receptionist.llm.{module}").connect(provider, model, base_url, key)
-    return client
+        from receptionist.llm import anthropic_messages
+
+        return anthropic_messages.connect(provider, model, base_url, key)
+    from receptionist.llm import openai_compatible
+
+    return openai_compatible.connect(provider, model, base_url, key)

@@ -2,9 +2,8 @@
 
 import json
 import os
-from importlib import import_module
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 from zoneinfo import ZoneInfo
 
 from dotenv import dotenv_values
@@ -40,22 +39,25 @@ def connect(calendar: OutsideCalendar, settings: Settings, zone: ZoneInfo, grant
     secret = _secret(name) if name else ""
     http = GuardedHttp(settings.allow_private_urls, settings.calendar_timeout_seconds)
     owners = (calendar.email,) if calendar.email else ()
+    # Each is imported on first use, so that nobody pays for the libraries of a kind that they do not have.
     match calendar.kind:
         case "ics":
-            source = _adapter("feed").IcsFeed(http, calendar.url or _address(name, secret), zone, owners)
+            from receptionist.outside_calendars.feed import IcsFeed
+
+            return IcsFeed(http, calendar.url or _address(name, secret), zone, owners)
         case "caldav":
-            source = _adapter("caldav_server").CalDav(http, calendar.url, calendar.username, secret, zone, owners)
+            from receptionist.outside_calendars.caldav_server import CalDav
+
+            return CalDav(http, calendar.url or "", calendar.username or "", secret, zone, owners)
         case "google":
+            from receptionist.outside_calendars.google import GoogleCalendar
+
             access = _google_key(name, secret) if name else grant or ""
-            source = _adapter("google").GoogleCalendar(http, calendar.calendar_id, access, zone, settings)
+            return GoogleCalendar(http, calendar.calendar_id or "", access, zone, settings)
         case "webcalendar":
-            source = _adapter("webcalendar").WebCalendar(http, calendar, secret, zone)
-    return cast(Source, source)
+            from receptionist.outside_calendars.webcalendar import WebCalendar
 
-
-def _adapter(module: str) -> Any:
-    """Loaded on first use, so that nobody pays for the libraries of a kind that they do not have."""
-    return import_module(f"{__package__}.{module}")
+            return WebCalendar(http, calendar, secret, zone)
 
 
 def _secret(name: str) -> str:

@@ -21,8 +21,8 @@ from receptionist.store.bookings import notices_of
 from receptionist.store.database import UnitOfWork
 from receptionist.store.outbox import OutboxRow
 from receptionist.store.tables import KeptTime
-from receptionist.tools.access import is_practice, own_bookings
-from receptionist.tools.context import ONLINE, UNPROVEN, Arguments, Id, Refused, ToolContext, tool
+from receptionist.tools.access import is_practice
+from receptionist.tools.context import ONLINE, UNPROVEN
 
 Notice = Literal[
     "confirmation", "change", "cancellation", "request", "refusal", "rebook", "move_request", "move_refusal"
@@ -48,21 +48,6 @@ _CONSENT = {
     UNPROVEN: "typed the number on the booking page",
     "import": "was imported from earlier records",
 }
-
-
-class SendBookingNotification(Arguments):
-    booking_id: Id
-    notice: Notice = "confirmation"
-
-
-@tool
-def send_booking_notification(context: ToolContext, arguments: SendBookingNotification) -> Refused | None:
-    """Only enqueues. Each notice goes out once for each revision of a booking."""
-    bookings = own_bookings(context, [arguments.booking_id])
-    if isinstance(bookings, Refused):
-        return bookings
-    enqueue_notice(context.work, "text", bookings[0], arguments.notice)
-    return None
 
 
 def text_the_customer(work: UnitOfWork, event: Event) -> None:

@@ -12,9 +12,9 @@ from receptionist.agent.inputs import Said
 from receptionist.app import build_core
 from receptionist.conversations.hosted_reader import Guess
 from receptionist.llm.interface import ModelError
-from receptionist.llm.scripted import ScriptedClient, calls, says
 from receptionist.store.tables import TurnRecord
 from tests.support.desk import CALLER, at, salon
+from tests.support.scripted_model import ScriptedClient, calls, says
 
 PUZZLE = "zorble the frang"
 

@@ -1,7 +1,7 @@
 from receptionist.jobs.worker import MAX_ATTEMPTS
 from receptionist.notifications.sms import SmsError
 from receptionist.store.outbox import OutboxRow
-from receptionist.tools.notifying import SendBookingNotification, send_booking_notification
+from receptionist.tools.notifying import enqueue_notice
 from tests.support.desk import CALLER
 
 
@@ -18,7 +18,9 @@ def fail_with(desk, error, after_sending=False):
 
 def test_a_confirmation_names_the_business_the_time_and_the_reference(each_desk):
     booking = each_desk.book("01-19 15:00", phone=CALLER)
-    each_desk.run(send_booking_notification, SendBookingNotification(booking_id=booking.id))
+    with each_desk.database.write() as work:
+        enqueue_notice(work, "text", booking, "confirmation")
+        work.commit()
     (text,) = each_desk.texts()
     assert all(words in text for words in ("Willow Hair Studio", "January 19 at 3:00 PM", booking.reference))
 

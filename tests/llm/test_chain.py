@@ -5,8 +5,8 @@ import pytest
 
 from receptionist.llm.chain import FAILURES_BEFORE_REST, MOST_REQUESTS_AT_ONCE, REST_SECONDS, Chain
 from receptionist.llm.interface import Completion, ModelError
-from receptionist.llm.scripted import ScriptedClient, says
 from tests.llm.vendor import FOR_GUESS, FOR_TOOLS, WORDS
+from tests.support.scripted_model import ScriptedClient, says
 
 DOWN = ModelError("down")
 

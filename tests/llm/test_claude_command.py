@@ -11,9 +11,9 @@ import pytest
 from receptionist.llm.chain import Chain
 from receptionist.llm.interface import Message, ModelError
 from receptionist.llm.providers import clients_from
-from receptionist.llm.scripted import ScriptedClient, says
 from receptionist.settings import Settings
 from tests.llm.vendor import FOR_GUESS, FOR_TOOLS, GOOD, WORDS
+from tests.support.scripted_model import ScriptedClient, says
 
 STAND_IN = """
 import argparse, json, os, sys

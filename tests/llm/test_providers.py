@@ -9,10 +9,10 @@ from receptionist.app import build_core, create_app
 from receptionist.llm import providers
 from receptionist.llm.interface import Message, ModelError, ToolCall
 from receptionist.llm.providers import PROVIDERS_FOR_OWN_KEY, chain_from, client_for_key, clients_from
-from receptionist.llm.scripted import ScriptedClient
 from receptionist.settings import Settings, SettingsError, load_settings
 from tests.llm.vendor import FOR_GUESS, FOR_TOOLS, GOOD, KEY, SIGNATURE, THINKING, WORDS, Guess, Raw, Says, Vendor
 from tests.support.desk import salon
+from tests.support.scripted_model import ScriptedClient
 
 ENTRIES = [
     "openai:gpt-6-luna",

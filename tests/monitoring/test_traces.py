@@ -7,11 +7,11 @@ from fastapi.testclient import TestClient
 
 from receptionist.app import build_core, create_app
 from receptionist.extras import EXTRAS
-from receptionist.llm.scripted import ScriptedClient, calls
 from receptionist.monitoring import tracing
 from receptionist.settings import SettingsError
 from tests.support.desk import salon
 from tests.support.listener import eventually, listening, spans_at
+from tests.support.scripted_model import ScriptedClient, calls
 
 KIND, CONVERSATION = "langsmith.span.kind", "langsmith.metadata.conversation_id"
 

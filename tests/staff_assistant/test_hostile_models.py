@@ -8,10 +8,10 @@ import pytest
 from calendar_core.tables import Block, Booking
 from receptionist.llm.chain import Chain
 from receptionist.llm.interface import Message, ModelError
-from receptionist.llm.scripted import ScriptedClient, calls, says
 from receptionist.staff_assistant import model_loop
 from receptionist.staff_assistant.service import StaffAssistant
 from tests.support.desk import at
+from tests.support.scripted_model import ScriptedClient, calls, says
 
 BOOK = "book a haircut for Jane Doe with Maria on Tuesday at 2pm"
 BEYOND_THE_RULES = "Jane Doe, the usual"
