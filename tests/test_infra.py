@@ -10,7 +10,7 @@ import yaml
 from uvicorn.middleware.proxy_headers import ProxyHeadersMiddleware
 
 from receptionist.cli import _FUNCTIONS as COMMANDS
-from receptionist.cli.stopping import CLOSING_SECONDS
+from receptionist.cli.serve import CLOSING_SECONDS
 from receptionist.settings import Settings
 from receptionist.web import health
 

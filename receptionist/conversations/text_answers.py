@@ -31,7 +31,7 @@ from receptionist.tools.alerting import URGENT, answer_alert
 from receptionist.tools.context import ToolContext
 from receptionist.tools.recalls import RECALL
 from receptionist.tools.reminders import ACKNOWLEDGED, REMINDER
-from receptionist.tools.waitlist_offers import answer_offer
+from receptionist.tools.waitlist import answer_offer
 
 # (context, subject_id, accepted) -> the reply. It runs in the turn's transaction, as the number that texted.
 Answerer = Callable[[ToolContext, str, bool], str]

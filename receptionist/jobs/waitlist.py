@@ -17,7 +17,7 @@ from receptionist.store.outbox import OutboxRow
 from receptionist.store.waitlist import WaitlistEntry, WaitlistOffer
 from receptionist.tools import account_faults, deliveries, waitlist
 from receptionist.tools.context import Actor, ToolContext
-from receptionist.tools.waitlist_offers import offer_text_key, offer_to_next
+from receptionist.tools.waitlist import offer_text_key, offer_to_next
 
 _AFTER_THE_PROBE = timedelta(seconds=5)
 _LATE_ANSWERS = timedelta(hours=3)  # for this long after the hold ends, a "1" is still read as being about it

@@ -41,7 +41,7 @@ from receptionist.tools.house_calls import ON_MY_WAY
 from receptionist.tools.notifying import Notice, record_consent, text_the_customer
 from receptionist.tools.online_booking import CODE_NOTICE, LINK_NOTICE
 from receptionist.tools.recalls import RECALL
-from receptionist.tools.waitlist_offers import OFFER_NOTICE, FollowTakenOffers, note_freed_time
+from receptionist.tools.waitlist import OFFER_NOTICE, FollowTakenOffers, note_freed_time
 
 _STAFF_NOTICES: dict[str, Writer] = {
     "staff_alert": write_item_alert,

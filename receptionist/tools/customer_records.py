@@ -15,8 +15,8 @@ from receptionist.store.customer_history import history_of, identifiers_of, turn
 from receptionist.store.database import Database
 from receptionist.store.outbox import OutboxRow
 from receptionist.store.tables import Customer, FormerDetails, PhoneLine
-from receptionist.store.waitlist import WaitlistEntry
-from receptionist.tools import corrections, waitlist
+from receptionist.store.waitlist import WaitlistEntry, entries_of
+from receptionist.tools import customer_corrections, waitlist
 from receptionist.tools.context import E164, Actor, Arguments, Email, Id, Note, PersonName, Refused, ToolContext, tool
 
 _IDS_AT_ONCE = 1000
@@ -51,20 +51,20 @@ def edit_customer(context: ToolContext, arguments: EditCustomer) -> Customer | R
     ):
         former = _remember(context, customer, under=customer)
         if customer.phone not in (None, arguments.phone) and not (
-            arguments.old_phone_was_theirs or corrections.booked_from_it(context.work, customer)
+            arguments.old_phone_was_theirs or customer_corrections.booked_from_it(context.work, customer)
         ):
             former.phone, former.wrong_phone = None, customer.phone
-            corrections.cut_ties(context.work, customer, arguments.phone)
+            customer_corrections.cut_ties(context.work, customer, arguments.phone)
     if arguments.phone and (arguments.name, arguments.phone) != (customer.name, customer.phone):
         customer.owns_phone = people.owner_of(context.work, arguments.phone) in (None, customer)
     if arguments.phone != customer.phone:
         customer.recalls_agreed_at = None  # it was given for that number
-    waiting = waitlist.entries_of(context.work, customer)
+    waiting = entries_of(context.work, customer)
     customer.sqlmodel_update(arguments.model_dump(exclude={"customer_id", "old_phone_was_theirs", "language"}))
     customer.language = arguments.language or customer.language
     waitlist.hand_over(context, waiting, to=customer)
     _hand_bookings(context, customer, to=customer)
-    corrections.follow_new_details(context, customer, old_phone=before[1], old_email=before[2])
+    customer_corrections.follow_new_details(context, customer, old_phone=before[1], old_email=before[2])
     context.record(CustomerChanged(customer_id=customer.id, change="edited"))
     return customer
 
@@ -95,7 +95,7 @@ def merge_customers(context: ToolContext, arguments: MergeCustomers) -> Customer
     )
     _remember(context, duplicate, under=kept)
     _hand_bookings(context, duplicate, to=kept)
-    waitlist.hand_over(context, waitlist.entries_of(context.work, duplicate), to=kept)
+    waitlist.hand_over(context, entries_of(context.work, duplicate), to=kept)
     session.delete(duplicate)
     context.record(CustomerChanged(customer_id=kept.id, change="merged"))
     return kept
@@ -117,7 +117,7 @@ def erase_customer(context: ToolContext, arguments: OneCustomer) -> Refused | No
             context.diary.cancel(booking)
             context.record(Cancelled(booking_id=booking.id, revision=booking.revision, notify=False))
     former = work.session.exec(select(FormerDetails).where(FormerDetails.customer_id == customer.id)).all()
-    waiting = waitlist.entries_of(work, customer, list(identifiers_of(work, customer, former).phones))
+    waiting = entries_of(work, customer, list(identifiers_of(work, customer, former).phones))
     waitlist.remove(context, waiting)
     erasure.begin(work, customer, [member.name for member in context.business.staff], [each.id for each in waiting])
     context.record(CustomerChanged(customer_id=arguments.customer_id, change="erased"))
@@ -174,7 +174,7 @@ def export_customer(context: ToolContext, arguments: OneCustomer) -> dict[str, A
             | {"transcript": [turn.model_dump(include=turn_fields) for turn in turns_of(work, each.id)]}
             for each in history.conversations
         ],
-        "waitlist": [each.model_dump(include={"wish", "created_at"}) for each in waitlist.entries_of(work, customer)],
+        "waitlist": [each.model_dump(include={"wish", "created_at"}) for each in entries_of(work, customer)],
         "messages": [each.model_dump(include={"kind", "text", "address", "created_at"}) for each in history.inbox],
     }
 

@@ -21,9 +21,9 @@ from receptionist.store.tables import (
     PhoneLine,
 )
 from receptionist.store.waitlist import WaitlistEntry
-from receptionist.tools.calendars import queue_mirror
 from receptionist.tools.context import ToolContext
 from receptionist.tools.importing import CONSENT, mirrored_calendars
+from receptionist.tools.outside_calendars import queue_mirror
 from receptionist.tools.reminders import REMINDER
 
 

@@ -20,8 +20,7 @@ from receptionist.tools.bookings import BookAppointment, book_appointment
 from receptionist.tools.context import ONLINE, UNPROVEN, Actor, Arguments, Id, Instant, Refused, ToolContext, tool
 from receptionist.tools.particulars import check_particulars
 from receptionist.tools.policy import check_services
-from receptionist.tools.waitlist import JoinWaitlist, Wish, join_waitlist
-from receptionist.tools.waitlist_offers import note_free_seats
+from receptionist.tools.waitlist import JoinWaitlist, Wish, join_waitlist, note_free_seats
 
 CODE_NOTICE, LINK_NOTICE = "booking_code", "booking_link"
 VISITOR = Actor("caller", ONLINE)

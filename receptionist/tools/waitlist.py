@@ -1,25 +1,49 @@
-"""The waitlist itself: joining it, leaving it and its order."""
+"""The waitlist: joining it, leaving it, its order, and holding a freed time for one waiting person after another.
 
-from collections.abc import Sequence
-from datetime import date, datetime
+Each layer has one file of this name: `store` for the tables, `jobs` for the timers and the text, `agent` for the
+dialogue, and `web/pages` for staff.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import date, datetime, timedelta
+from itertools import product
 from typing import Literal
 
 from pydantic import BaseModel, Field
 from pydantic_core import to_json
-from sqlalchemy import and_, func, or_
+from sqlalchemy import func
 from sqlmodel import col, select
 
 from calendar_core.constraints import ANY_DAY, ANY_TIME, Days, Times
 from calendar_core.diary import Diary
+from calendar_core.slots import Refusal, Visit, Want
+from calendar_core.tables import LIVE_STATUSES, Booking, new_id
+from receptionist.business import Business
 from receptionist.business.places import StreetAddress
-from receptionist.store import open_questions, outbox
+from receptionist.events import (
+    Approved,
+    BlocksChanged,
+    Booked,
+    BookingEvent,
+    BusinessChanged,
+    Cancelled,
+    Declined,
+    Event,
+    Moved,
+)
+from receptionist.notifications.wording import promised, text_of
+from receptionist.store import open_questions, outbox, people
+from receptionist.store.business_versions import stored_business
 from receptionist.store.database import UnitOfWork
 from receptionist.store.name_search import fold
-from receptionist.store.tables import Customer
-from receptionist.store.waitlist import WaitlistEntry, WaitlistOffer
-from receptionist.tools.access import trusts_caller_id
+from receptionist.store.tables import Conversation, Customer, EventRecord, KeptTime
+from receptionist.store.waitlist import WaitlistEntry, WaitlistOffer, offer_to, offers_to, open_offers
+from receptionist.tools.access import check_caps, trusts_caller_id
 from receptionist.tools.availability import MAX_VISIT_PARTS, Part, check_seats, wants_of
-from receptionist.tools.context import Arguments, Id, Note, PersonName, Refused, ToolContext, tool
+from receptionist.tools.bookings import BookAppointment, NextPart, book_appointment
+from receptionist.tools.context import Actor, Arguments, Id, Note, PersonName, Refused, ToolContext, tool
 from receptionist.tools.customers import CustomerDetails, find_customer
 from receptionist.tools.deliveries import why_not_textable
 from receptionist.tools.notifying import record_consent_of
@@ -27,6 +51,10 @@ from receptionist.tools.particulars import check_particulars
 from receptionist.tools.policy import check_services
 
 KIND = "waitlist"  # of its outbox rows and its open questions
+
+OFFER_NOTICE = "waitlist_offer"
+_LEAST_TIME_TO_ANSWER = timedelta(minutes=5)
+_TIME_TO_TAKE_IT_BACK = timedelta(minutes=1)  # "no, wait" on a call must still find the time free
 
 
 class Wish(Arguments):
@@ -74,12 +102,6 @@ def waiting(context: ToolContext) -> list[WaitlistEntry]:
             return []
         query = query.where(WaitlistEntry.phone == context.actor.phone)
     return list(context.work.session.exec(query.order_by(col(WaitlistEntry.position))))
-
-
-def open_offers(work: UnitOfWork) -> dict[str, WaitlistOffer]:
-    """By entry."""
-    live = select(WaitlistOffer).where(col(WaitlistOffer.closed_at).is_(None), WaitlistOffer.expires_at > work.now)
-    return {offer.entry_id: offer for offer in work.session.exec(live)}
 
 
 @tool
@@ -147,15 +169,6 @@ def move_entry(context: ToolContext, arguments: MoveEntry) -> Refused | None:
     return None
 
 
-def entries_of(work: UnitOfWork, customer: Customer, phones: Sequence[str] = ()) -> Sequence[WaitlistEntry]:
-    """With those made before they became a customer, and any on `phones`."""
-    by_name = and_(
-        col(WaitlistEntry.phone) == customer.phone, func.lower(WaitlistEntry.name) == func.lower(customer.name)
-    )
-    theirs = or_(col(WaitlistEntry.customer_id) == customer.id, by_name, col(WaitlistEntry.phone).in_(phones))
-    return work.session.exec(select(WaitlistEntry).where(theirs)).all()
-
-
 def hand_over(context: ToolContext, entries: Sequence[WaitlistEntry], to: Customer) -> None:
     """Entries follow a record that is edited or merged. An offer that went to another number ends."""
     for entry in entries:
@@ -171,10 +184,6 @@ def remove(context: ToolContext, entries: Sequence[WaitlistEntry]) -> None:
         context.work.session.delete(entry)
 
 
-def offers_to(work: UnitOfWork, entry: WaitlistEntry) -> Sequence[WaitlistOffer]:
-    return work.session.exec(select(WaitlistOffer).where(WaitlistOffer.entry_id == entry.id)).all()
-
-
 def close_offer(context: ToolContext, offer: WaitlistOffer) -> None:
     """Free its time, and queue the search for whoever is next."""
     if offer.closed_at is None:
@@ -185,6 +194,195 @@ def close_offer(context: ToolContext, offer: WaitlistOffer) -> None:
 
 def diary_of(context: ToolContext, offer_id: str) -> Diary:
     return Diary(context.work.session, context.business.rules, context.work.now, offer_id)
+
+
+def note_freed_time(work: UnitOfWork, event: Event) -> None:
+    """A subscriber."""
+    frees_seats = isinstance(event, BusinessChanged) or (isinstance(event, BlocksChanged) and event.session_id)
+    if not (frees_seats or isinstance(event, Approved | Cancelled | Declined | Moved)):
+        return
+    if work.session.exec(select(WaitlistEntry.id).limit(1)).first() is None:
+        return
+    if not isinstance(event, BookingEvent):
+        if business := stored_business(work):
+            note_free_seats(ToolContext(work, business, Actor("system", "waitlist")))
+        return
+    booking = work.session.get_one(Booking, event.booking_id)
+    latest = select(EventRecord.conversation_id).where(EventRecord.booking_id == booking.id)
+    conversation_id = work.session.exec(latest.order_by(col(EventRecord.id).desc())).first()
+    conversation = work.session.get(Conversation, conversation_id) if conversation_id else None
+    if conversation and conversation.rehearsal:
+        return
+    freed = {}
+    if not isinstance(event, Approved):
+        freed[""] = event.old_start if isinstance(event, Moved) else booking.start_at
+    if booking.status != "requested" and (kept := work.session.get(KeptTime, booking.id)):
+        freed[":kept"] = kept.start_at
+    length = booking.end_at - booking.start_at + timedelta(minutes=booking.buffer_minutes)
+    due = work.now + _TIME_TO_TAKE_IT_BACK if conversation and conversation.channel == "voice" else None
+    seats = event.was.get("seats", booking.seats) if isinstance(event, Moved) else booking.seats
+    for (which, start), seat in product(freed.items(), range(seats)):
+        opening = Opening(start=start, end=start + length, booking_id=booking.id, seat=seat).model_dump(mode="json")
+        key = f"waitlist:{booking.id}:{event.revision}{which}" + (f":{seat}" if seat else "")
+        outbox.enqueue(work, KIND, key, {"opening": opening}, due=due)
+
+
+def note_free_seats(context: ToolContext) -> None:
+    """For seats that nobody gave up: a class has grown, has a new session, or has had one put back on."""
+    work, calendar = context.work, context.diary.availability()
+    classes, asking = {each.id for each in context.business.rules.classes}, Counter[str]()
+    for wish in map(wish_of, waiting(context)):
+        wants = wants_of(wish.parts)
+        found = calendar.earliest(wants, wish.days, wish.times, limit=1) if wants[0].service in classes else []
+        for slot in (visit[0] for visit in found):
+            name = slot.session or ""
+            opening = Opening(start=slot.start, end=slot.end, booking_id=name, seat=asking[name])
+            asking[name] += 1
+            outbox.enqueue(work, KIND, f"waitlist:{new_id()}", {"opening": opening.model_dump(mode="json")})
+
+
+@dataclass(frozen=True)
+class FollowTakenOffers:
+    """A subscriber. Somebody who rings up and books the time that they were offered has stopped waiting."""
+
+    business: Callable[[], Business]
+
+    def __call__(self, work: UnitOfWork, event: Event) -> None:
+        booking = work.session.get_one(Booking, event.booking_id) if isinstance(event, Booked | Moved) else None
+        customer = people.customer_of(work, booking) if booking else None
+        offer_id = offer_to(work, customer.phone) if customer and customer.phone else None
+        offer = work.session.get(WaitlistOffer, offer_id) if offer_id else None
+        if booking and offer and offer.start_at == booking.start_at:
+            context = ToolContext(work, self.business(), Actor("system", "waitlist"))
+            remove(context, [work.session.get_one(WaitlistEntry, offer.entry_id)])
+
+
+def offer_text_key(offer_id: str) -> str:
+    return f"text:waitlist:{offer_id}"
+
+
+def offer_to_next(context: ToolContext, opening: Opening) -> WaitlistOffer | datetime | None:
+    """The new offer; or when to look again, if all whom it suits are deciding on another; or None."""
+    work = context.work
+    context.diary.begin_write()
+    entries, offers = waiting(context), open_offers(work)
+    if any(offer.opening == opening.model_dump(mode="json") for offer in offers.values()):
+        return None
+    deciding = {entry.phone: offers[entry.id].expires_at for entry in entries if entry.id in offers}
+    look_again = []
+    for entry in entries:
+        for visit, expires_at in _suitable(context, entry, opening):
+            if entry.phone in deciding:
+                look_again.append(min(deciding[entry.phone], work.now + _LEAST_TIME_TO_ANSWER))
+            elif offer := _hold_and_offer(context, entry, opening, visit, expires_at):
+                return offer
+    return min(look_again, default=None)
+
+
+def answer_offer(context: ToolContext, offer_id: str, accepted: bool) -> str:
+    """The reply to their text. A late yes still books a time that nobody else has."""
+    work = context.work
+    theirs = context.business.speaking(people.language_on(work, context.business, context.actor.phone))
+    context.diary.begin_write()
+    offer = work.session.get(WaitlistOffer, offer_id)
+    entry = work.session.get(WaitlistEntry, offer.entry_id) if offer else None
+    if offer is None or entry is None:
+        return text_of(theirs, "offer.ended")
+    close_offer(context, offer)
+    open_questions.withdraw(work, KIND, offer.id)
+    if not accepted:
+        return text_of(theirs, "offer.passed", start=offer.start_at)
+    booked = book_appointment(_as_them(context, entry), _booking_for(entry, offer))
+    if isinstance(booked, Refused):
+        return text_of(theirs, "offer.gone", start=offer.start_at)
+    remove(context, [entry])
+    if booked[0].status == "requested":
+        return text_of(theirs, "offer.requested", start=promised(theirs, booked[0]))
+    return text_of(theirs, "offer.booked", start=promised(theirs, booked[0]), reference=booked[0].reference)
+
+
+def _suitable(context: ToolContext, entry: WaitlistEntry, opening: Opening) -> Iterator[tuple[Visit, datetime]]:
+    """Their visits that use the freed time, the closest first, each with how long it can be held."""
+    work, business, wish = context.work, context.business, wish_of(entry)
+    day = business.rules.local_date(opening.start)
+    if day not in wish.days or not _may_be_offered(context, entry, opening):
+        return
+    wants, calendar = wants_of(wish.parts), context.diary.availability()
+    for visit in calendar.nearest(wants, opening.start, Days.on(day), wish.times, limit=24 * 60):
+        start, end = visit[0].start, visit[-1].end
+        if start >= opening.end or end <= opening.start:
+            continue
+        notice = max(business.rules.notice_for(business.rules.services[want.service]) for want in wants)
+        expires_at = min(work.now + timedelta(minutes=business.waitlist.offer_minutes), start - notice)
+        if expires_at - work.now >= _LEAST_TIME_TO_ANSWER and not _is_booked(work, entry, start, end):
+            yield visit, expires_at
+
+
+def _may_be_offered(context: ToolContext, entry: WaitlistEntry, opening: Opening) -> bool:
+    work, wish, them = context.work, wish_of(entry), _as_them(context, entry)
+    freed_by = select(Customer.phone).join(Booking, col(Booking.customer_id) == Customer.id)
+    earlier = (Opening.model_validate(offer.opening) for offer in offers_to(work, entry))
+    return not (
+        any(each.start < opening.end and opening.start < each.end for each in earlier)
+        or work.session.exec(freed_by.where(Booking.id == opening.booking_id, Booking.name == entry.name)).first()
+        == entry.phone
+        or why_not_textable(work, context.business, entry.phone)
+        or check_caps(them, entry.phone)
+        or check_services(them, [part.service for part in wish.parts], entry.name, wish.says_returning)
+    )
+
+
+def _is_booked(work: UnitOfWork, entry: WaitlistEntry, start: datetime, end: datetime) -> bool:
+    theirs = select(Booking.id).join(Customer, col(Customer.id) == Booking.customer_id)
+    theirs = theirs.where(Customer.phone == entry.phone, Customer.name == entry.name)
+    then = theirs.where(col(Booking.status).in_(LIVE_STATUSES), Booking.start_at < end, Booking.end_at > start)
+    return work.session.exec(then).first() is not None
+
+
+def _hold_and_offer(
+    context: ToolContext, entry: WaitlistEntry, opening: Opening, visit: Visit, expires_at: datetime
+) -> WaitlistOffer | None:
+    work, offer_id = context.work, new_id()
+    wants = [Want(slot.service, (slot.staff,), seats=len(slot.seats) or None) for slot in visit]
+    if isinstance(diary_of(context, offer_id).hold(wants, visit[0].start, expires_at), Refusal):
+        return None
+    for earlier in offers_to(work, entry):
+        open_questions.withdraw(work, KIND, earlier.id)
+    offer = WaitlistOffer(
+        id=offer_id,
+        entry_id=entry.id,
+        opening=opening.model_dump(mode="json"),
+        start_at=visit[0].start,
+        staff=[slot.staff for slot in visit],
+        expires_at=expires_at,
+    )
+    work.session.add(offer)
+    outbox.enqueue(work, "text", offer_text_key(offer_id), {"notice": OFFER_NOTICE, "offer_id": offer_id})
+    outbox.enqueue(work, KIND, f"waitlist:lapse:{offer_id}", {"offer_id": offer_id}, due=expires_at)
+    return offer
+
+
+def _as_them(context: ToolContext, entry: WaitlistEntry) -> ToolContext:
+    """Staff may wait-list anyone for anything; a caller stays bound by the rules for callers."""
+    kind: Literal["staff", "caller"] = "staff" if entry.added_by_staff else "caller"
+    actor = Actor(kind, "waitlist", phone=entry.phone, conversation_id=context.actor.conversation_id)
+    return replace(context, actor=actor)
+
+
+def _booking_for(entry: WaitlistEntry, offer: WaitlistOffer) -> BookAppointment:
+    wish = wish_of(entry)
+    first, *rest = (NextPart(service=p.service, staff=staff) for p, staff in zip(wish.parts, offer.staff, strict=True))
+    return BookAppointment(
+        service=first.service,
+        staff=first.staff,
+        start=offer.start_at,
+        seats=wish.parts[0].seats or 1,
+        then=tuple(rest),
+        customer=CustomerDetails(name=entry.name, phone=entry.phone, dependant=wish.dependant),
+        answers=wish.answers,
+        address=wish.address,
+        says_returning=wish.says_returning,
+    )
 
 
 def _withdraw_offers(context: ToolContext, entry: WaitlistEntry) -> Sequence[WaitlistOffer]:

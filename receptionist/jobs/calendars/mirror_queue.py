@@ -28,7 +28,7 @@ from receptionist.store.database import UnitOfWork
 from receptionist.store.erased_ids import ERASED_NAME
 from receptionist.store.outbox import Attempt, OutboxRow
 from receptionist.store.outside_calendars import ABSENT, MirrorRecord, lane_of, mirror_rows, unfinished
-from receptionist.tools.calendars import queue_mirror
+from receptionist.tools.outside_calendars import queue_mirror
 
 _REVIVED_AT_ONCE = 50  # a calendar that can be read but not written would otherwise get them all at every refresh
 

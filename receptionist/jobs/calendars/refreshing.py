@@ -24,7 +24,7 @@ from receptionist.settings import Settings
 from receptionist.store.database import Database, UnitOfWork
 from receptionist.store.outside_calendars import CalendarState, CalendarSync, Collision, state_of, stored_grants
 from receptionist.tools import inbox, requests
-from receptionist.tools.calendars import queue_mirror
+from receptionist.tools.outside_calendars import queue_mirror
 
 log = logging.getLogger(__name__)
 

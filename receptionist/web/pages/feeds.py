@@ -4,8 +4,8 @@ from fastapi import APIRouter
 from fastapi.responses import PlainTextResponse, Response
 
 from receptionist.data_transfer.feeds import staff_feed
+from receptionist.tools.calendar_feeds import FeedLink, feed_owner, reset_feed, staff_with_feeds, stop_feed
 from receptionist.tools.context import Refused
-from receptionist.tools.feeds import FeedLink, feed_owner, reset_feed, staff_with_feeds, stop_feed
 from receptionist.web.backend import BackendDep
 from receptionist.web.forms.revisions import Stale
 from receptionist.web.pages.shell import FormDep, OwnerPageDep, Page, PageError, field

@@ -8,9 +8,9 @@ from sqlmodel import col, select
 from calendar_core.tables import Booking
 from receptionist.store.tables import InboxItem
 from receptionist.tools.business import AddFaq, add_faq
-from receptionist.tools.calendars import RestoreMirror, restore_mirror
 from receptionist.tools.context import Id, Refused, ToolContext
 from receptionist.tools.inbox import MarkDone, mark_done
+from receptionist.tools.outside_calendars import RestoreMirror, restore_mirror
 from receptionist.tools.requests import DecideRequest, decide_request
 from receptionist.web.pages.calendar_telling import decision_in_words
 from receptionist.web.pages.shell import FormDep, OwnerPageDep, PageDep, PageError, field

@@ -18,7 +18,7 @@ from receptionist.tools.access import check_change
 from receptionist.tools.availability import CheckAvailability, Part, check_availability
 from receptionist.tools.bookings import CancelBooking, RescheduleBooking, cancel_booking, reschedule_booking
 from receptionist.tools.context import Refused
-from receptionist.tools.own_details import CorrectDetails, correct_details
+from receptionist.tools.customer_corrections import CorrectDetails, correct_details
 from receptionist.tools.recalls import AgreeToRecalls, agree_to_recalls
 from receptionist.web.pages.calendar_forms import FormProblem, read_day
 from receptionist.web.pages.customer_language import explained

@@ -13,8 +13,8 @@ from receptionist.jobs.calendars.refreshing import refresh_now
 from receptionist.outside_calendars.checking import check_calendar
 from receptionist.store.outside_calendars import states
 from receptionist.tools.business import SaveBusiness, save_business
-from receptionist.tools.calendars import DropGuesses, drop_guesses
 from receptionist.tools.context import Refused
+from receptionist.tools.outside_calendars import DropGuesses, drop_guesses
 from receptionist.web.pages.outside_calendar_forms import FORMS, Form
 from receptionist.web.pages.shell import FormDep, OwnerPageDep, Page, PageDep, PageError, field
 

@@ -11,6 +11,7 @@ from receptionist.agent import wish_words
 from receptionist.agent.wording import Renderer
 from receptionist.business import Business
 from receptionist.business.values import to_e164
+from receptionist.store.waitlist import open_offers
 from receptionist.tools import waitlist
 from receptionist.tools.availability import Part
 from receptionist.tools.context import Id
@@ -55,7 +56,7 @@ def remove(page: PageDep, entry_id: Id) -> Response:
 def _render(page: Page, status: int = 200, form: FormData | None = None, error: str = "") -> Response:
     words, rows = Renderer("written", page.business.country), []
     with page.backend.reading(page.actor) as context:
-        offers = waitlist.open_offers(context.work)
+        offers = open_offers(context.work)
         for entry in waitlist.waiting(context):
             wish = waitlist.wish_of(entry)
             when = words.render(wish_words.describe(wish.days, wish.times))

@@ -15,11 +15,11 @@ from receptionist.tools.bookings import (
     cancel_booking,
     reschedule_booking,
 )
-from receptionist.tools.calendars import RestoreMirror, restore_mirror
 from receptionist.tools.classes import CancelSession, ChangeSession, cancel_session, change_session
 from receptionist.tools.context import Actor, Refused
 from receptionist.tools.customer_records import EditCustomer, OneCustomer, edit_customer, erase_customer
 from receptionist.tools.house_calls import SetAddress, set_address
+from receptionist.tools.outside_calendars import RestoreMirror, restore_mirror
 from receptionist.tools.requests import DecideRequest, decide_request
 from receptionist.tools.series import BookSeries, book_series
 from tests.support.calendars.connected import connected
