@@ -143,6 +143,7 @@ def test_numbers_in_pairs_and_an_address_said_aloud():
     lines("""
     Sí | Sí, por favor. | si por favor | si, gracias | si esta bien | Claro que sí | vale | De acuerdo, gracias
     Bueno, está bien | sí, el viernes a las tres | Sí, con María | cómo no | Sí, perfecto. ¿Dónde están ubicados?
+    sí, primero Dios | sí, si es tan amable | claro que sí, joven
     """),
 )
 def test_consent(text):
@@ -156,6 +157,9 @@ def test_consent(text):
     sí, con James | claro que no | no está bien | sí... no, espere | creo que sí | ¿está bien? | vale, luego le confirmo
     Sí, siempre que sea barato | sí, y también un tinte | sí, para mi hijo | bueno, no | gracias | sí, ese día trabajo
     está bien caro | sí, tengo que preguntarle a mi mujer | ok, cancélela | sí, a nombre de Pedro Gil | qué va
+    está bien, gracias, yo les hablo | está bien así, gracias | sí, la cosa es que ando fuera | sí, tentativamente
+    la hora está bien | muy bien, gracias, y usted | a qué hora sale | venga ya | ok gracias voy a ver | sí, se cortó
+    sí diga | si dios quiere | adelante la cita | sí, el detalle es el precio
     """),
 )
 def test_what_is_not_consent(text):

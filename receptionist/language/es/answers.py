@@ -1,7 +1,8 @@
 """Yes, no and maybe in Spanish. The model never grants consent: it only clears other clauses as harmless.
 
 "Si" without its accent may be "if", and "bueno" may be "hello" or "well". Neither is consent without another word of
-agreement or courtesy, except in answer to "Was that a yes?".
+agreement or courtesy, except in answer to "Was that a yes?". The small head misses too many indirect refusals to be
+trusted with words that it alone has seen, so whatever stands beside a yes must be a question or of known words.
 """
 
 import re
@@ -16,11 +17,11 @@ from receptionist.language.patterns import phrases, vocabulary
 
 _GOOD = "bien|perfecto|perfecta|perfectamente|correcto|correcta|genial|excelente|estupendo|fenomenal|fantastico|super"
 _YES = phrases(
-    r"s+i{2,}|sip|simon|yes|yeah|ok|claro(?: que si)?|vale|dale|sale(?: y vale)?|orale|andale|andele"
+    r"s+i{2,}|sip|simon|yes|yeah|ok|claro(?: que si)?|vale|dale|(?<!hora )(?<!cuanto )sale(?: y vale)?|orale|andale|andele"
     r"|^va(?: que va)?|venga",
     rf"{_GOOD}|de acuerdo|por supuesto|desde luego|exacto|exactamente|efectivamente|afirmativo|asi es|eso es(?! todo)",
-    r"adelante|listo|hecho|confirm(?:o|ado|ada|ar|e|el[ao]|al[ao])|acepto"
-    r"|me (?:sirve|funciona|conviene|parece$|late|vale)",
+    r"adelante(?! (?:la|mi|el) )|listo|hecho|confirm(?:o|ado|ada|ar|e|el[ao]|al[ao])|acepto"
+    r"|me (?:sirve|funciona|conviene|parece$|late)|de (?:perlas|lujo)|hagale|tal cual|es[ae] mer[oa]",
     r"(?:reserv|agend|apunt|anot|apart|hag|haz)[ea]?(?:me)?l[ao]|(?:apunt|anot)[ea]me|de maravilla|con gusto"
     r"|^por favor$",
     r"asi (?:mero|queda)|esta bueno|alli estare|ahi estare|l[ao] tomo|me l[ao] quedo|chevere|eso mismo",
@@ -36,7 +37,7 @@ _NO = phrases(
 )
 _MAYBE = phrases(
     r"quizas?|tal vez|talvez|a lo mejor|puede (?:ser|que)|posiblemente|probablemente|depende|supongo|creo que si"
-    r"|mas o menos",
+    r"|mas o menos|seguramente|tentativ\w+|provisional\w*|en (?:principio|teoria)|por lo pronto|ojala|puede$",
     r"no (?:l[oa] )?se(?! (?:puede|preocupe|escribe))|no estoy (?:muy )?segur[oa]|ni idea"
     r"|no (?:me acuerdo|recuerdo|sabria)",
     r"(?:lo|me lo) (?:pienso|voy a pensar|pensare)|pensarlo|ya vere(?:mos)?|quien sabe",
@@ -52,20 +53,40 @@ _CONDITION = phrases(
     r"(?:tengo|tendria) que (?:ver|preguntar|consultar|revisar|checar|mirar)|otr[oa] (?:dia|hora|persona|numero)"
     r"|ya quisiera",
 )
-_RESERVATION = phrases(r"no|ni|nunca|solo|sin|casi|otr[oa]s?|perdon|digo|mal|que sea|hasta(?! luego| entonces| pronto)")
 _TOUCHES_THE_BOOKING = phrases(
     r"es[ea] (?:dia|hora|tarde|manana|semana)|(?:puede|podria) ser|equivoc\w+|mas (?:barato|tarde|temprano)|mi numero",
     r"(?:es|seria) con|trabajo$|no (?:puedo|voy a poder|llego|estoy)|tengo (?:clase|junta|reunion|trabajo)"
     r"|muy (?:caro|tarde|temprano)",
 )
-_POLITE_REFUSAL = phrases(r"(?:asi )?estoy bien|^asi esta bien gracias$")
+# Each has words of agreement, but declines, takes leave, answers a greeting, scoffs or agrees to only a part.
+_ONLY_SOUNDS_LIKE_A_YES = phrases(
+    r"(?:asi )?estoy bien|^(?:asi esta bien|esta bien asi) gracias$|y usted$|me vale$|(?:venga|anda) ya",
+    r"^(?:ok|vale|bueno)(?: pues)? (?:adios|bye|hasta luego)|^si (?:hola|bueno bueno|hombre|aja como no)",
+    r"^(?:la hora|el dia|el nombre|lo del? \w+) (?:si )?(?:esta|es|si)",
+)
+# Courtesies that have the form of a condition.
+_NO_CONDITION = re.compile(
+    r"(?i),? ?\b(?:primero dios|si dios quiere|si (?:es|fuera|eres) tan amable|si me haces? el favor)\b"
+)
 _ECHO = phrases(r"(?:marque|oprima|pulse|presione)(?: el)? (?:uno|dos|1|2)")
 _COURTESY = vocabulary("por favor gracias muchas muchisimas mil senor senora senorita amable")
 _HARMLESS = _COURTESY | vocabulary(
     """a ahi asi ay bueno cita con de el entonces es esa ese eso esta este hola la las lo me mi muy nos oh parece
-    para pues que queda quedo si suena todo todos va viene ya adios hasta luego vemos hora puede quiero datos estan
+    para pues que queda quedo si suena todo todos va viene ya adios hasta luego vemos hora quiero datos estan
     son cancelela cancelala cancelelo cancelarla cancele cambiela cambiala muevala reservar reservarla agendarla
-    please thanks"""
+    anulela anulala quitela quitala please thanks aja joven mija mijo guapa guapo maja majo amiga amigo"""
+)
+# These are harmless too, once the model has heard no objection in them.
+_PLEASANT = _HARMLESS | vocabulary(
+    """agradezco agradecida agradecido ah alegro alli alla ayuda bendiga buen buena buenas buenisimo bye chao chido contenta
+    contento cuidese dejela dejelo dia dije dios encanta encantada encantado estamos estare estaremos exacto feliz fine
+    good great gusta gusto habia hacia falta hagame hueco ideal igualmente justo le les lindo lugar magnifico
+    maravilloso mismo mucho okey padre padrisimo perfect pedi pronto puntual queria salvo se sounds su suerte tardes te
+    tenga thank thats una urgia usted vaya veo voy you y"""
+)
+_ASKS = phrases(
+    r"donde|cuanto (?:\w+)|cual|como|que (?:\w+)|a que|hay|(?:tengo|tiene) que|necesito|puedo|se puede|es usted",
+    r"aceptan?|toman|reciben|tienen?|teneis|cobran|abren|cierran|hacen|venden|dan|me (?:\w+ )?(?:manda|envia|llega|da|dice)\w*",
 )
 _OF_TIME = vocabulary("hoy manana tarde noche y media cuarto menos en punto una dia del am pm al mediodia")
 _ASIDES: tuple[Label, ...] = (*QUESTIONS, "story", "offtopic", "chat", "thanks", "bye", "hello", "bot")
@@ -76,6 +97,8 @@ _SHORT_REPLY_WORDS = 12
 def read_answer(turn: Tagged, rest: Meaning, context: Context) -> Answer | None:
     """`rest` is all else that was read in the turn."""
     words, is_consent = plain(turn.text), context.asked in ASKING_CONSENT
+    if is_consent and _NO_CONDITION.search(turn.text) and _only_agrees(_NO_CONDITION.sub("", turn.text), rest, context):
+        return Answer("yes")
     if _ECHO.search(words) or (words == "bueno" and "?" in turn.text):
         return None
     if BACKCHANNEL.fullmatch(words) or words == "bueno" or (words == "si" and not _says_si(turn.text)):
@@ -108,6 +131,8 @@ def read_answer(turn: Tagged, rest: Meaning, context: Context) -> Answer | None:
         return Answer("yes") if opens_with_si and not rest.moves & {"goodbye", "thank_you"} else None
     if not is_consent:
         return Answer("yes") if "yes" in said and (agrees or is_bare) else Answer("maybe") if "maybe" in said else None
+    if _ONLY_SOUNDS_LIKE_A_YES.search(words):
+        return Answer("maybe")
     if cleared and _only_agrees(own_text, rest, context) and not _an_aside_spoils(cleared, rest, context):
         return Answer("yes")
     is_correction = gives_news(rest.details, context) or rest.moves - {"thank_you", "goodbye", "greeting"}
@@ -141,7 +166,7 @@ def _only_agrees(text: str, rest: Meaning, context: Context) -> bool:
     return bool(
         (_says_si(text) or _YES.search(words) or is_courteous_bueno)
         and set(_YES.sub(" ", words).split()) <= known
-        and not (is_an_if or "?" in text or "¿" in text or rest.unfinished or _POLITE_REFUSAL.search(words))
+        and not (is_an_if or "?" in text or "¿" in text or rest.unfinished or _ONLY_SOUNDS_LIKE_A_YES.search(words))
         and not re.search(r"(?<!desde )(?<!hasta )\bluego|^(?:ya|que) (?:va|vale)$|^si (?:claro )?ya$", words)
         and not (context.asked == Asked.CONFIRM and re.search("cancel|cambi|muev", words) and not _says_si(text))
         and not gives_news(said, context)
@@ -149,11 +174,11 @@ def _only_agrees(text: str, rest: Meaning, context: Context) -> bool:
 
 
 def _is_all_agreement(turn: Tagged, own: str, cleared: list[Clause], rest: Meaning, context: Context) -> bool:
-    """After a plain "sí", the model may vouch for words that no list holds."""
+    """After a plain "sí", the model may vouch for words that are not always agreement."""
     return not (
         any(each not in cleared and each.chance("yes", "thanks") < 0.9 for each in turn.clauses)
         or _CONDITION.search(own)
-        or _RESERVATION.search(own)
+        or not _is_pleasant(own)
         or re.search(r"\b(?:si|con|en|a las?|para|y)\b", own[2:])
         or "?" in turn.text_of("yes")
         or rest.unfinished
@@ -161,8 +186,18 @@ def _is_all_agreement(turn: Tagged, own: str, cleared: list[Clause], rest: Meani
     )
 
 
+def _is_pleasant(words: str) -> bool:
+    return set(_YES.sub(" ", words).split()) <= _PLEASANT
+
+
 def _is_an_aside(clause: Clause) -> bool:
     return clause.label != "yes" and clause.chance(*_ASIDES) > 0.6 and clause.chance(*OBJECTS) < _OBJECTION_HEARD
+
+
+def _is_harmless(aside: Clause) -> bool:
+    if aside.label in (*QUESTIONS, "bot"):
+        return "?" in aside.text or bool(_ASKS.search(plain(aside.text)))
+    return _is_pleasant(plain(aside.text))
 
 
 def _an_aside_spoils(asides: list[Clause], rest: Meaning, context: Context) -> bool:
@@ -170,6 +205,7 @@ def _an_aside_spoils(asides: list[Clause], rest: Meaning, context: Context) -> b
     stories = " ".join(each.text for each in asides if each.label in ("story", "chat", "offtopic"))
     return bool(
         _CONDITION.search(plain(text))
+        or not all(_is_harmless(each) for each in asides)
         or _TOUCHES_THE_BOOKING.search(plain(text))
         or re.search(r"\b(?:no|si)\b", plain(stories))
         or read_when(stories, context).is_named

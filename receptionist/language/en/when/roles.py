@@ -14,7 +14,6 @@ from receptionist.language.model.tagger import Tagged
 
 CORRECTION = re.compile(r"\b(?:no|nope|sorry|wait|mean|meant|actually|rather|scratch|make (?:it|that)|oops|instead) ")
 _LIMIT = re.compile(r" (?:before|by|after|within|between|from) ")  # said outright, and so read by the grammar
-_NEGATIVE_LIMIT = re.compile(r"no (?:later|earlier|sooner) than ")  # its "no" refuses nothing more
 _BOOKING = r"(?:appointment|appt|booking|reservation|visit|session|slot)"
 _GOES_ON = re.compile(rf"(?:\w+ )?{_BOOKING} (?:at|on) ")
 # Taking the wanted day for a deadline offers the wrong week, so some word must bear the model out.
@@ -85,7 +84,6 @@ def assign_roles(
         words = sources[line.count(" ", 1, group.start) : line.count(" ", 1, group.end)]
         role = turn.role_of(words) if turn and words else "wanted"
         is_a_limit = role in ("deadline", "after") and _LIMIT.search(line, group.start - 1, group.end)
-        is_a_limit = is_a_limit or (role == "refused" and _NEGATIVE_LIMIT.search(line, group.start, group.end))
         if role in _SHOWN_BY and not _SHOWN_BY[role].search(line):
             role = "background" if len(groups) > 1 and not group.days else "wanted"
         group.role = _plain_role(line, group, is_asked_for) or ("wanted" if is_a_limit else role)

@@ -37,8 +37,8 @@ _LINK = re.compile(
     r"(?:(?:[.,/]|or|maybe|even|no|not|sorry|wait|i|mean|meant|actually|make|it|that|rather|instead|of|than|at|oh) )+"
 )
 _FROM = (
-    r"(?:(?:at or )?after|past|(?:no|not) (?:earlier|sooner) than|later than|(?:any time|starting) from|since|"
-    rf"as early as) {_ROUGHLY}"
+    r"(?:(?:at or )?after|past|(?:no|not) (?:earlier|sooner) than|(?<!no )later than|(?:any time|starting) from|"
+    rf"since|as early as) {_ROUGHLY}"
 )
 _TO = rf"(?:(?:at or )?before|by|until|up to|(?:no|not) later than|(?:earlier|sooner) than|as late as) {_ROUGHLY}"
 
