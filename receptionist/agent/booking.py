@@ -4,7 +4,7 @@ from dataclasses import replace
 from datetime import timedelta
 
 from calendar_core.constraints import Days, Times
-from calendar_core.slots import Visit
+from calendar_core.slots import Slot, Visit
 from receptionist.agent import (
     classes,
     contact,
@@ -25,6 +25,7 @@ from receptionist.agent.reply import Reply, phrase
 from receptionist.agent.scene import Scene
 from receptionist.agent.state import BookTask, MessageTask, Option
 from receptionist.agent.transfer import get_a_person
+from receptionist.business.variants import base_of
 from receptionist.language.meaning import Asked, Meaning, Need, Repeat, When
 from receptionist.store.name_search import fold
 from receptionist.tools.access import check_caps, own_bookings, trusts_caller_id
@@ -52,6 +53,7 @@ def absorb(scene: Scene, task: BookTask, heard: Meaning) -> bool:
     told |= wishes.absorb(scene, task.search, heard)
     if {"same_day", "same_time", "right_after"} & said.cues:
         told |= _beside_the_last_one(scene, task, heard)
+    task.refused = [each for each in dict.fromkeys([*task.refused, *said.not_services]) if each not in said.services]
     if said.services or heard.one(Need):
         task.opening = heard.words
     if said.services or said.dropped:
@@ -59,7 +61,7 @@ def absorb(scene: Scene, task: BookTask, heard: Meaning) -> bool:
     elif asked == Asked.SERVICE and heard.answer == "yes" and len(task.suggested) == 1:
         task.services, told = task.suggested, True
     elif asked == Asked.SERVICE and heard.answer == "no" and task.suggested and not heard.one(Need):
-        task.suggested, told = [], True
+        task.refused, task.suggested, told = [*task.refused, *task.suggested], [], True
     elif (need := heard.one(Need)) and (not task.services or asked == Asked.SERVICE):
         _meet_the_need(scene, task, need, heard.words)
         told = True
@@ -342,7 +344,7 @@ def _read_back(scene: Scene, task: BookTask, visit: Visit) -> Reply:
     )
     series = repeating.read_back(scene, task, task.repeat, first) if task.repeat else None
     intake.read_back(scene, task)
-    _mention_one_like_it(scene, visit[0].service, customer.name)
+    _mention_one_like_it(scene, visit[0], customer.name)
     if caller.phone and caller.phone != scene.tools.actor.phone:
         scene.say("read_phone", phone=caller.phone)
     elif caller.email:
@@ -350,9 +352,11 @@ def _read_back(scene: Scene, task: BookTask, visit: Visit) -> Reply:
     return ask_consent(scene, series or first, visit)
 
 
-def _mention_one_like_it(scene: Scene, service: str, name: str) -> None:
+def _mention_one_like_it(scene: Scene, slot: Slot, name: str) -> None:
     """Someone who meant to move their appointment, and was taken to want another, finds out before it is booked."""
     coming = list_bookings(scene.tools, ListBookings(upcoming=True))
-    alike = [each for each in coming if (each.service, each.name) == (service, name) and not each.session_id]
-    if alike and alike[0].id not in scene.state.caller.unlocked:
+    theirs = [each for each in coming if fold(each.name) == fold(name) and not each.session_id]
+    at_that_time = [each for each in theirs if each.start_at == slot.start]
+    from_before = [each for each in theirs if each.id not in scene.state.caller.unlocked]
+    if alike := at_that_time or [each for each in from_before if base_of(each.service) == base_of(slot.service)]:
         scene.say("read_beside", what=scene.describe(alike[:1]), day=scene.wall(alike[0].start_at))

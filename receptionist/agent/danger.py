@@ -38,7 +38,9 @@ def ask_first_if_possible(scene: Scene, heard: Meaning, reply: Reply, opening: i
     if danger is None or state.urgent or state.worry or reply.follow != "listen":
         return reply
     postponed = reply.model_copy(update={"phrases": reply.phrases[opening:], "facts": max(reply.facts - opening, 0)})
-    is_of_no_use = scene.wrote or any(each.key in ("not_understood", "i_see") for each in reply.phrases)
+    is_of_no_use = scene.wrote or any(
+        each.key in ("not_understood", "i_see", "ask_book_or_pass_on") for each in reply.phrases
+    )
     state.worry = Worry(words=heard.words, danger=danger, reply=None if is_of_no_use else postponed, menu=state.menu)
     # News of a change cannot wait, in case the call ends here.
     news = [each for each in reply.phrases if not each.key.startswith(("ask_", "press"))]
@@ -71,7 +73,8 @@ def _ask(scene: Scene, danger: Danger) -> Reply:
 def _take_their_answer(scene: Scene, worry: Worry, heard: Meaning) -> Reply | None:
     more = heard.one(Danger)
     is_worse = more is not None and more.level != "possible"
-    if is_worse or heard.answer in ("yes", "maybe"):
+    goes_back_to_business = heard.task in ("cancel", "reschedule")  # "yes, cancel it" answers something else
+    if is_worse or (heard.answer in ("yes", "maybe") and not goes_back_to_business):
         danger = (
             replace(more, advice=worry.danger.advice if more.advice is None else more.advice)
             if more and is_worse

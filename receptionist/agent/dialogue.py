@@ -40,8 +40,10 @@ _STEPS: tuple[Callable[[Scene, Meaning], Reply | None], ...] = (
     transfer.hand_on_complaint,
     steering.turn_away,
     recovery.if_misheard_twice,
+    requests.pass_on_the_story,
     requests.take_requests_and_questions,
     requests.take_bare_answer,
+    requests.ask_what_the_story_is_for,
     steering.return_pleasantry,
 )
 
@@ -129,6 +131,8 @@ def _on_meaning(scene: Scene, heard: Meaning) -> Reply:
     is_idle = bool(heard.acts) and all(act in _IDLE for act in heard.acts)
     steps = () if is_idle and failures + 1 >= recovery.FAILURES_BEFORE_A_PERSON else _STEPS
     reply = next((reply for step in steps if (reply := step(scene, heard))), None)
+    if not (reply and any(each.key == "ask_book_or_pass_on" for each in reply.phrases)):
+        state.story = ""
     if is_idle and reply:
         state.failures = failures + (failures >= recovery.FAILURES_BEFORE_THE_KEYPAD)
     if reply is None and (was_waiting or heard.one(Danger)):

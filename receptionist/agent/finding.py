@@ -73,6 +73,8 @@ def candidates(scene: Scene, finder: Finder) -> list[Booked] | Reply:
             scene.say("cannot_look_up")
         return get_a_person(scene, about="Asked about a booking that could not be found.")
     if trusts_caller_id(scene.tools) and scene.state.asked not in (Asked.REFERENCE, Asked.NAME):
+        if scene.state.task and scene.state.task.kind in ("move", "cancel"):
+            scene.say(f"to_{scene.state.task.kind}")
         scene.say("none_on_number")
     key = "ask_reference_again" if scene.retrying or scene.state.keypad else "ask_reference"
     return scene.ask(Asked.REFERENCE, key, keypad_digits=REFERENCE_DIGITS)

@@ -13,7 +13,7 @@ def ask(scene: Scene, task: BookTask) -> Reply | None:
     """Someone who cannot be understood, or cannot be asked in their language, still gets their booking."""
     offered, scene.state.caller.offered_answers = scene.state.caller.offered_answers, {}
     labels = {question.label for question in task.questions(scene.business)}
-    task.answers = {label: answer for label, answer in offered.items() if label in labels} | task.answers
+    task.answers |= {label: answer for label, answer in offered.items() if label in labels}
     _recall(scene, task)
     while question := task.open_question(scene.business):
         if not question.ask or (not question.yes_no and scene.on_call and scene.state.keypad):

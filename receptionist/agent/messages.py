@@ -59,6 +59,8 @@ def add_words(scene: Scene, task: MessageTask, heard: Meaning) -> None:
 def advance(scene: Scene, task: MessageTask) -> Reply:
     can_speak = not (scene.on_call and scene.state.keypad)
     if can_speak and (task.listening or not task.taken):
+        if task.taken and scene.state.asked != Asked.MESSAGE and not task.lead:
+            scene.say("written_down")
         return scene.ask(Asked.MESSAGE, "ask_more" if task.taken else "ask_message", patient=True)
     if can_speak and task.item_id and scene.state.caller.name is None and not task.asked_name:
         task.asked_name = True

@@ -171,7 +171,11 @@ def _take_down(scene: Scene, words: str, question: Question) -> None:
         return
     scene.leave_note("question", words)
     scene.say("not_on_the_list" if question.unlisted else "question_noted")
-    if question.unlisted:
+    if question.unlisted and question.about.services:
+        scene.say("nearest_service", service=scene.service_name(question.about.services[0]))
+        if question.topic in ("price", "duration"):
+            quoting.answer(scene, question, (), together=False)
+    elif question.unlisted:
         listed = [service.id for service in scene.business.services if not service.staff_only][:LISTED_AT_ONCE]
         scene.say("services", services=[scene.service_name(service) for service in listed])
     scene.reach("message")

@@ -5,7 +5,18 @@ from receptionist.agent.main_menu import ask_what_next
 from receptionist.agent.reply import Reply
 from receptionist.agent.scene import Scene
 from receptionist.agent.state import BookTask, FindTask, MessageTask, MoveTask
-from receptionist.language.meaning import Answer, Asked, Details, Meaning, Question, Request, When
+from receptionist.language.meaning import (
+    Answer,
+    Asked,
+    Chat,
+    Details,
+    Meaning,
+    Message,
+    NotForUs,
+    Question,
+    Request,
+    When,
+)
 
 
 def go_on_with_the_message(scene: Scene, heard: Meaning) -> Reply | None:
@@ -39,6 +50,23 @@ def carry_out_if_agreed(scene: Scene, heard: Meaning) -> Reply | None:
     if done and "goodbye" in heard.moves and scene.state.task is None:
         return steering.say_goodbye(scene)
     return tasks.advance(scene)
+
+
+def ask_what_the_story_is_for(scene: Scene, heard: Meaning) -> Reply | None:
+    """Nobody rings only to tell a story, so the caller is asked once which of the two likely things they want."""
+    state, chat = scene.state, heard.one(Chat)
+    if not (chat and chat.may_be_business) or heard.one(NotForUs) or state.task or state.story or state.outcome:
+        return None
+    state.story = heard.words
+    return scene.ask(Asked.OPEN, "ask_book_or_pass_on")
+
+
+def pass_on_the_story(scene: Scene, heard: Meaning) -> Reply | None:
+    if not scene.state.story or not (heard.task == "message" or heard.one(Message)):
+        return None
+    task = scene.state.task = MessageTask(so_far=f"{scene.state.story}\n")
+    messages.add_words(scene, task, heard)
+    return messages.advance(scene, task)
 
 
 def take_requests_and_questions(scene: Scene, heard: Meaning) -> Reply | None:

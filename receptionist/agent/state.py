@@ -80,6 +80,7 @@ class BookTask(BaseModel):
     need: str | None = None  # what they asked for, when no service fits it
     opening: str = ""  # the words that gave the service
     recalled: bool = False  # they have disputed something, so nothing more is taken from their last visit
+    refused: list[str] = []  # services that no need is matched to again
     listed_services: bool = False
     acknowledged: list[str] = []  # the services that they have heard us take
     page: int = 0  # of the keypad's list of services
@@ -234,6 +235,7 @@ class State(BaseModel):
     gave_way: bool = False  # has been handed on once for not being understood
     urgent: bool = False  # the alarm has been raised
     worry: Worry | None = None
+    story: str = ""  # told last turn with no request, and kept in case it is meant for staff
     turned_away: str | None = None  # why, last time
     event: date | None = None  # a day that they spoke of, which "the week before" counts from
     notes_left: int = 0

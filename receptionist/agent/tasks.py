@@ -1,10 +1,15 @@
 """Triage: which specialist an utterance is for, and handing it over."""
 
+from datetime import date
+
+from calendar_core.constraints import ANY_DAY, Days
+from calendar_core.tables import Booking
 from receptionist.agent import booking, changing, contact, house_calls, messages, variants, waitlist
 from receptionist.agent.main_menu import ask_what_next
 from receptionist.agent.reply import Reply
 from receptionist.agent.scene import Scene
 from receptionist.agent.state import BookTask, Finder, FindTask, LeaveWaitlistTask, MessageTask, MoveTask, Task
+from receptionist.business.variants import is_part_of
 from receptionist.language.meaning import Asked, Details, Meaning, Need, Question, Request
 from receptionist.tools.bookings import ListBookings, list_bookings
 
@@ -95,6 +100,9 @@ def _task_for(scene: Scene, heard: Meaning) -> Task | None:
     match heard.task:
         case "late":
             return FindTask(kind="late", words=heard.words)
+        case "reschedule" | "book" | None if isinstance(current, BookTask) and _is_in_place_of_theirs(scene, heard):
+            search = current.search.model_copy(update={"held": None})
+            return MoveTask(finder=Finder(services=current.services[:1]), search=search)
         case "reschedule" if kind == "book" and _is_under_way(current) and not points_elsewhere:
             return None  # "change it to Friday" corrects the booking being made
         case "reschedule":
@@ -124,9 +132,11 @@ def _task_for(scene: Scene, heard: Meaning) -> Task | None:
         current is None
         and heard.task in (None, "book")
         and {"earlier", "later"} & said.cues
-        and _has_one_like_it(scene, said)
+        and _like_theirs(scene, said)
     ):
         return MoveTask(finder=finder)  # "could you get us in sooner for the trim?"
+    if current is None and heard.task in (None, "book") and (clashing := _on_a_day_that_is_ruled_out(scene, said)):
+        return MoveTask(finder=Finder(days=Days.on(clashing)))
     last_said = {each.key for each in state.last_reply.phrases} if state.last_reply else set()
     if current is None and state.in_mind and last_said & {"have_booking", "now_at"} and _corrects(heard):
         return MoveTask(finder=finder, same_time=True)
@@ -148,9 +158,31 @@ def _task_for(scene: Scene, heard: Meaning) -> Task | None:
     return None
 
 
-def _has_one_like_it(scene: Scene, said: Details) -> bool:
-    coming = [] if "another" in said.cues else list_bookings(scene.tools, ListBookings(upcoming=True))
-    return any(not said.services or booking.service in said.services for booking in coming)
+def _like_theirs(scene: Scene, said: Details) -> list[Booking]:
+    """The coming bookings that the words may be about."""
+    is_new = "another" in said.cues or said.party or said.repeat
+    coming = [] if is_new else list_bookings(scene.tools, ListBookings(upcoming=True))
+    return [each for each in coming if not said.services or any(is_part_of(each.service, s) for s in said.services)]
+
+
+def _on_a_day_that_is_ruled_out(scene: Scene, said: Details) -> date | None:
+    """ "I'm away on the 21st, what have you the week after?" is a move for someone who is booked on the 21st."""
+    wanted = said.when.days
+    if not (wanted or said.cues & _BOOKING_CUES) or said.for_name or said.for_relation:
+        return None
+    allowed = Days(not_ranges=wanted.not_ranges, not_weekdays=wanted.not_weekdays) if wanted else ANY_DAY
+    days = (scene.wall(booking.start_at).date() for booking in _like_theirs(scene, said))
+    return next((day for day in days if day not in allowed or day in said.when.other_days), None)
+
+
+def _is_in_place_of_theirs(scene: Scene, heard: Meaning) -> bool:
+    """What was taken for a new booking turns out to be a move: "no, instead of the one that I have"."""
+    said, request, last = heard.details, heard.one(Request), scene.state.last_reply
+    was_warned = last is not None and any(each.key == "read_beside" for each in last.phrases)
+    if was_warned and not (said.when.names_a_target or said.services or said.staff or said.shift):
+        return heard.task == "reschedule" or "instead" in said.cues
+    means_theirs = request is not None and request.task == "reschedule" and request.about_theirs
+    return means_theirs and not said.when.is_named and bool(_like_theirs(scene, said))
 
 
 def _corrects(heard: Meaning) -> bool:

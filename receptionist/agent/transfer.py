@@ -32,7 +32,6 @@ def hand_on_complaint(scene: Scene, heard: Meaning) -> Reply | None:
         return None
     if transfer := start(scene, task, _number_in_hours(scene)):
         return transfer
-    scene.say("written_down")
     return messages.advance(scene, task)
 
 

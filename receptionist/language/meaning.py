@@ -196,6 +196,7 @@ class When:
     from_days: Days | None = None
     from_times: Times | None = None
     event: date | None = None  # a day that was spoken of but not asked for, which "the week before" may count from
+    other_days: tuple[date, ...] = field(default=(), compare=False)  # every such day, those that they refuse too
 
     @property
     def is_named(self) -> bool:
@@ -343,6 +344,7 @@ class Chat:
     """A story or small talk, which asks for nothing."""
 
     when: When = When()  # what it mentions, when it is all that was said
+    may_be_business: bool = False  # a story of some length: there is probably a reason for telling it
 
 
 Act = Request | Need | Details | Answer | Question | Steer | Waitlist | Message | Danger | NotForUs | Chat

@@ -207,8 +207,10 @@ def _with_questions(meaning: Meaning, turn: Tagged, language: Language, context:
             # "How much to get a cat fixed?", or "and how long does it take?"
             found = need_in([text], language, context) if question.unlisted else Need()
             earlier = [service for each in meaning.all(Question) for service in each.about.services]
-            if services := (() if found.is_a_guess else found.services) if question.unlisted else tuple(earlier):
-                question = replace(question, about=replace(question.about, services=services), unlisted=False)
+            if services := found.services if question.unlisted else tuple(earlier):
+                question = replace(
+                    question, about=replace(question.about, services=services), unlisted=found.is_a_guess
+                )
         meaning = meaning.plus(question)
     return meaning
 
@@ -278,7 +280,8 @@ def _with_the_remainder(meaning: Meaning, turn: Tagged, language: Language, cont
         is_all = is_idle or (meaning.task in (None, "late") and not (meaning.one(Message) or meaning.one(Need)))
         when = language.read_when(turn.text, context) if is_all and not when.is_named else When()
         if when.is_named or len(turn.words) > A_FEW_WORDS:
-            acts.append(Chat(When() if when.unclear == "past_date" else when))
+            is_a_story = is_idle and len(turn.text_of("story", "need").split()) >= 2 * A_FEW_WORDS
+            acts.append(Chat(When() if when.unclear == "past_date" else when, is_a_story))
     elif len(turn.clauses) == 1 and not when.is_named and not meaning.one(Question):
         # "Saturday" in a complaint may be last Saturday, but today is today in any tense.
         mentioned = language.read_when(turn.text, context)

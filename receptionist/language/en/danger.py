@@ -36,7 +36,7 @@ _RED_FLAGS = phrases(
     r"(?:out of|without) (?:\w+ )?(?:insulin|seizure|epipen|oxygen)|bitten by|oil light is flashing",
 )
 _ON_THE_ROAD = phrases(
-    r"brakes?|steering|driv(?:e|ing)|t[iy]res?|wheel|pedal|engine|hood|bonnet|exhaust|motorway|highway"
+    r"brakes?|steering|driv(?:e|ing)|t[iy]res?|wheel|(?:gas|clutch) pedal|engine|bonnet|motorway|highway"
 )
 _MOST_WORDS_BETWEEN = 5
 _IGNORED = vocabulary("a an the my our your his her is are was were be been has have had of in on to do does will can")

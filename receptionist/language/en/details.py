@@ -66,6 +66,8 @@ def read_details(turn: Tagged, context: Context) -> tuple[Details, bool]:
         context.asked != Asked.CONFIRM or read_other_person(asking, context) != Named(asking)
     )
     other = read_other_person(rest, context) if may_name_another and not party else Named(rest)
+    if other.relation and not other.name and _is_only_in_the_reason(other.relation, turn):
+        other = Named(rest)
     caller = _read_caller(other.rest, turn, others, context)
     others = [name for name in others if f" {name} " not in f" {caller.name} "]  # the model may mark half of a name
     rest = _without_business_name(caller.rest, context)
@@ -144,6 +146,12 @@ def read_two_bookings(turn: Tagged, context: Context) -> tuple[Details, Details]
             if second.when.days and is_new:
                 return first, second
     return None
+
+
+def _is_only_in_the_reason(relation: str, turn: Tagged) -> bool:
+    """In "two keys stick, and my son has a recital", the visit is not the son's."""
+    first = next((at for at, each in enumerate(turn.clauses) if relation in each.text.lower()), 0)
+    return turn.clauses[first].label == "story" and any(each.label == "need" for each in turn.clauses[:first])
 
 
 def _only_tells(clause: Clause) -> bool:

@@ -37,6 +37,7 @@ _KINDS = {
     "12 high street, a home address": phrases(r"address"),
 }
 _IS_OF_A_KIND = 0.3
+_TAKES_NO_FACTS = (Asked.INTAKE, Asked.MESSAGE, Asked.ADDRESS, Asked.POSTCODE, Asked.SPELL_NAME, Asked.EMAIL)
 
 
 def read_intake(turn: Tagged, context: Context) -> tuple[tuple[str, str], ...]:
@@ -45,11 +46,10 @@ def read_intake(turn: Tagged, context: Context) -> tuple[tuple[str, str], ...]:
         return ((question.label, answer),) if answer else ()
     is_opening = context.asked in NOTHING_IN_HAND or context.asked == Asked.SERVICE
     questions = [question for question in context.intake if not question.yes_no]
-    if not (is_opening and questions):
+    if not questions or context.asked in _TAKES_NO_FACTS or (context.asked == Asked.CONFIRM and turn.labelled("yes")):
         return ()
-    offered = (
-        [(_ASKS_WHAT_IS_WRONG, turn.text_of("need"))] if len(turn.text_of("need").split()) > _SHORT_ANSWER_WORDS else []
-    )
+    need = turn.text_of("need") if is_opening else ""
+    offered = [(_ASKS_WHAT_IS_WRONG, need)] if len(need.split()) > _SHORT_ANSWER_WORDS else []
     if (facts := turn.marked("answer")) and (model := SHARED_MODEL.get()):
         for fact in facts:
             likeness, kind = max((float(model.embed(kind) @ model.embed(fact)), kind) for kind in _KINDS)
@@ -79,7 +79,7 @@ def read_disputed(turn: Tagged, context: Context) -> tuple[str, ...]:
 
 
 def _answer(turn: Tagged) -> str:
-    whole = " ".join(each.text for each in turn.clauses if each.label not in (*QUESTIONS, *_TO_US, "chat"))
+    whole = " ".join(each.text for each in turn.clauses if each.label not in (*QUESTIONS, *_TO_US, "chat", "fix"))
     if not whole and not turn.text.endswith("?") and all(each.confidence < 0.7 for each in turn.clauses):
         whole = turn.text
     marked = [at for at, value in enumerate(turn.values) if value == "answer"]

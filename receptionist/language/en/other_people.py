@@ -64,7 +64,8 @@ def read_other_person(text: str, context: Context) -> Named:
             words, end = take_name(text, lead.end(), context)
             is_own = re.search(r"(?i)\bit(?:'s| is) $", text[: lead.start()])
             if len(words) == 1 and not is_own and is_a_client(words, context):
-                return Named(text[: lead.start()] + text[end:], named(words, "").name, relation=relation)
+                name = named([words[0].removesuffix("'s")], "").name
+                return Named(text[: lead.start()] + text[end:], name, relation=relation)
     # An animal that is not named is booked under its owner.
     return Named(text, relation=None if relation in ("dog", "cat") else relation)
 

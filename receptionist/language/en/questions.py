@@ -96,7 +96,7 @@ def unknown_words(words: str) -> list[str]:
 def _names_something_else(masked: str, topic: Topic) -> bool:
     """A beard trim is not the haircut that is also called a trim, and a perm is not on the list at all."""
     if "_service_" in masked:
-        return any(map(unknown_words, re.findall(r"(\w+) _service_", masked)))
+        return any(map(unknown_words, re.findall(r"(?<=\bdo you _service_ )\w+|\w+(?= _service_)", masked)))
     return bool(unknown_words(masked)) and (
         topic == "services" or not re.search(r"\b(?:it|that|this|gonna|going)\b", masked)
     )

@@ -59,7 +59,13 @@ def read_when(text: str, context: Context, turn: Tagged | None = None) -> When:
     if asked_for.unclear == "impossible_date":
         months_end = (day.value.single for day in find_days(_PAST_THE_28TH.sub("28", line), context))
         asked_for = replace(asked_for, near=next(filter(None, months_end), None))
-    return replace(asked_for, from_days=_bare_weekdays(existing) or booking.days, from_times=booking.times)
+    others = (day.value.single for role, groups in found.items() if role != "wanted" for g in groups for day in g.days)
+    return replace(
+        asked_for,
+        from_days=_bare_weekdays(existing) or booking.days,
+        from_times=booking.times,
+        other_days=tuple(filter(None, others)),
+    )
 
 
 def _by_role(line: str, context: Context, turn: Tagged | None) -> dict[Role, list[Group]]:
