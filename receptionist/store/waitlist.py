@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from datetime import date, datetime
 from typing import Any
 
-from pydantic import Field
 from sqlalchemy import JSON, and_, bindparam, func, or_
 from sqlmodel import Field, SQLModel, col, select
 
