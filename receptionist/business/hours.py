@@ -35,7 +35,7 @@ def split_range(text: str) -> list[str]:
     text = " ".join(text.split())  # a long run of spaces would make the pattern slow
     ends = _DASH.split(text.lower())
     if len(ends) != 2:
-        raise ValueError(f'"{text}" needs an opening and a closing time; {_EXAMPLE}')
+        raise ValueError(f'"{text}" needs a start and an end; {_EXAMPLE}')
     return ends
 
 

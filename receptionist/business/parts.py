@@ -28,7 +28,9 @@ from receptionist.business.values import (
 def _phone(number: str, info: ValidationInfo) -> str:
     country = (info.context or {}).get("country", "US")
     if (whole := to_e164(number, country)) is None:
-        raise ValueError(f'"{number}" is not a whole phone number; write it like "+12025550100"')
+        fault = f'"{number}" is not a whole phone number'
+        on_form = f"{fault}; include the area code, or start with + for another country"
+        raise Mistake(f'{fault}; write it like "+12025550100"', (), on_form)
     return whole
 
 

@@ -18,7 +18,7 @@ from receptionist.tools.business import SaveBusiness, save_business
 from receptionist.web.forms.revisions import Stale
 from receptionist.web.pages import settings_fields as fields
 from receptionist.web.pages.settings_fields import Control, Typed
-from receptionist.web.pages.settings_forms import in_form_words
+from receptionist.web.pages.settings_forms import Fault, in_form_words
 from receptionist.web.pages.shell import FormDep, OwnerPageDep, Page, PageError
 
 router = APIRouter()
@@ -75,13 +75,14 @@ def save_step(page: OwnerPageDep, step: str, posted: FormDep) -> Response:
     if elsewhere := _out_of_turn(page, step):
         return elsewhere
     (row, progress), typed, notice = _progress(page), fields.typed_in(posted), None
+    problems: list[Fault] = []
     try:
         if step == "start":
-            problems, notice = [], _begin(page, progress, typed, posted)
+            notice = _begin(page, progress, typed, posted)
         else:
             problems = _take(page, step, progress, typed)
     except drafting.DraftError as error:
-        problems = [str(error)]
+        problems = [Fault(str(error))]
     if problems:
         return _render(page, step, row, Progress.model_validate(row.contents), typed, problems, 422)
     progress.done = list(dict.fromkeys([*progress.done, step]))
@@ -91,7 +92,7 @@ def save_step(page: OwnerPageDep, step: str, posted: FormDep) -> Response:
             saved = save_business(context, SaveBusiness(document=progress.document(), based_on=page.business.version))
             if not isinstance(saved, Business):
                 raise Stale
-            progress = Progress()  # the business now holds it all
+            progress = Progress(kind=progress.kind)  # the business now holds the rest
         store_draft(context.work, progress.model_dump(mode="json"))
     return page.redirect(f"/setup/{order[order.index(step) + 1]}", notice)
 
@@ -152,7 +153,7 @@ def _begin(page: Page, progress: Progress, typed: Typed, posted: FormData) -> st
     return f"We found {services}, {days} and {answers}. Check each step: nothing is in force until you approve it."
 
 
-def _take(page: Page, step: str, progress: Progress, typed: Typed) -> list[str]:
+def _take(page: Page, step: str, progress: Progress, typed: Typed) -> list[Fault]:
     """Puts what was typed into the draft, and returns its mistakes."""
     keys, lists = _controls(page, step)
     fields.apply(keys, progress.details, typed)
@@ -172,9 +173,9 @@ def _take(page: Page, step: str, progress: Progress, typed: Typed) -> list[str]:
                 entry.values.setdefault("minutes", typed["usual_minutes"])
         chosen = [entry.values for entry in progress.lists["services"] if entry.use]
         if not chosen:
-            return ["Tick or add at least one service."]
+            return [Fault("Tick or add at least one service.")]
         if lacking := [each["name"] for each in chosen if "name" in each and "minutes" not in each]:
-            return [f"These have no length yet: {', '.join(lacking)}."]
+            return [Fault(f"These have no length yet: {', '.join(lacking)}.")]
     return _problems(page, progress, *(control.key for control in (*keys, *lists)))
 
 
@@ -190,12 +191,12 @@ def _entries(control: Control, old: list[Entry], typed: Typed) -> list[Entry]:
     return entries
 
 
-def _problems(page: Page, progress: Progress, *keys: str) -> list[str]:
+def _problems(page: Page, progress: Progress, *keys: str) -> list[Fault]:
     return in_form_words(progress.problems(keys), page.business, progress.document(), keys if len(keys) == 1 else ())
 
 
 def _render(
-    page: Page, step: str, row: BusinessDraft, progress: Progress, typed: Typed, problems: list[str], status: int
+    page: Page, step: str, row: BusinessDraft, progress: Progress, typed: Typed, problems: list[Fault], status: int
 ) -> Response:
     keys, lists = _controls(page, step)
     values: dict[str, Any] = {"row": row, "progress": progress, "typed": typed, "problems": problems}

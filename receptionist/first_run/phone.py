@@ -180,5 +180,8 @@ def _phone_page(page: Page, typed: Typed, error: GoingLiveError | None = None) -
 def _render(page: Page, step: str, status: int = 200, /, **values: Any) -> Response:
     if not page.business.is_set_up:
         return page.redirect("/setup")
-    steps = Progress().steps() if _is_unfinished(page) else {key: STEPS[key] for key in ("try", "phone", "checks")}
+    with page.backend.database.read() as work:
+        draft = stored_draft(work)
+    last_three = {key: STEPS[key] for key in ("try", "phone", "checks")}
+    steps = Progress.model_validate(draft.contents).steps() if draft else last_three
     return page.render(f"setup/{step}.html", status, step=step, steps=steps, reached="checks", **values)

@@ -3,6 +3,7 @@ import re
 from datetime import date
 from typing import Literal
 
+import lxml.html
 import pytest
 import tomli_w
 from pydantic import create_model
@@ -34,7 +35,7 @@ def use(desk):
 
 
 def alert(response):
-    return html.unescape(re.search(r'class="alert bad.*?<p>(.*?)</p>', response.text)[1])
+    return lxml.html.fromstring(response.text).xpath("string(//*[@role='alert']/p)")
 
 
 def keys_of(schema, node, prefix=""):
@@ -233,6 +234,21 @@ def test_the_agent_obeys_hours_edited_in_a_browser(desk, page):
     page.get_by_text("Saved.").wait_for()
     assert "closed" in desk.call().say("I'd like a haircut on Tuesday at three").text
     assert "Sunday" in desk.call().reach_read_back(when="Sunday at eleven").text
+
+
+@pytest.mark.parametrize(
+    ("address", "name", "typed"),
+    [
+        ("hours", "hours.monday", "9"),
+        ("details", "blocked_numbers", "12"),
+        ("services/id-haircut", "minutes", "half an hour"),
+        ("staff/id-maria", "special_hours.0.hours", "x"),
+    ],
+)
+def test_the_field_with_the_mistake_is_marked(owner, address, name, typed):
+    page = lxml.html.fromstring(form_on(owner, f"/settings/{address}").send(**{name: typed}).text)
+    assert name in page.xpath("//*[@class='wrong']//@name")
+    assert f"#wrong-{name}" in page.xpath("//*[@role='alert']//@href")
 
 
 def test_a_service_takes_the_color_that_the_owner_chose_and_the_others_keep_clear_of_it(desk, owner):

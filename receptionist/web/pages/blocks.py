@@ -38,9 +38,13 @@ def block(page: PageDep, form: FormDep) -> Response:
     try:
         with forms.in_plain_words(), page.backend.writing(page.actor) as context:
             start, end = _read_period(page.business, form)
-            resources = tuple(map(str, form.getlist("resources")))
+            ticked = map(str, form.getlist("resources"))
+            everyone = page.business.rules.staff
+            resources = tuple(
+                dict.fromkeys(one for each in ticked for one in (everyone if each == _EVERYONE else [each]))
+            )
             arguments = tools.BlockTime(
-                resources=tuple(page.business.rules.staff) if _EVERYONE in resources else resources,
+                resources=resources,
                 start=start,
                 end=end,
                 title=field(form, "title") or None,

@@ -74,7 +74,7 @@ def read_day(text: str) -> date:
     try:
         day = date.fromisoformat(text)
     except ValueError:
-        raise FormProblem("Choose a date, such as 2027-01-19.") from None
+        raise FormProblem("Choose a date.") from None
     if not 1971 < day.year < 2199:
         raise FormProblem("Check the year of that date.")
     return day
@@ -84,7 +84,7 @@ def read_instant(business: Business, day: str, clock: str) -> datetime:
     try:
         moment = time.fromisoformat(clock)
     except ValueError:
-        raise FormProblem("Choose a time, such as 14:30.") from None
+        raise FormProblem("Choose a time.") from None
     instant = business.rules.at(read_day(day), moment)
     wall = instant.astimezone(business.zone)
     if (wall.hour, wall.minute) != (moment.hour, moment.minute):

@@ -12,6 +12,7 @@ from receptionist.tools.context import Id, Refused, ToolContext
 from receptionist.tools.inbox import MarkDone, mark_done
 from receptionist.tools.outside_calendars import RestoreMirror, restore_mirror
 from receptionist.tools.requests import DecideRequest, decide_request
+from receptionist.web.forms.revisions import Stale
 from receptionist.web.pages.calendar_telling import decision_in_words
 from receptionist.web.pages.shell import FormDep, OwnerPageDep, PageDep, PageError, field
 
@@ -98,11 +99,11 @@ def answer_from_now_on(page: OwnerPageDep, item_id: Id, form: FormDep) -> Respon
     try:
         entry = AddFaq(question=field(form, "question"), answer=field(form, "answer"))
     except ValidationError:
-        raise PageError(422, "Fill in a question and an answer, each of at most 600 characters.") from None
+        raise Stale("Fill in a question and an answer, each of at most 600 characters.") from None
     with page.backend.writing(page.actor) as context:
         _mark(context, item_id)
         if isinstance(result := add_faq(context, entry), Refused):
-            raise PageError(422, result.message)
+            raise Stale(result.message)
     return page.redirect("/inbox", "The receptionist will give that answer from now on.")
 
 

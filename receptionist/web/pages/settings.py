@@ -158,7 +158,7 @@ def _render(
     index: int | None,
     typed: Typed,
     result: Unsaved | None = None,
-    problems: list[str] | None = None,
+    problems: list[forms.Fault] | None = None,
 ) -> Response:
     values = {"section": section, "form": form, "index": index, "back": _back(section, form)}
     pairings = forms.pairings(page.business, section)
@@ -166,7 +166,13 @@ def _render(
 
 
 def _answer(
-    page: Page, template: str, typed: Typed, result: Unsaved | None, problems: list[str] | None = None, /, **values: Any
+    page: Page,
+    template: str,
+    typed: Typed,
+    result: Unsaved | None,
+    problems: list[forms.Fault] | None = None,
+    /,
+    **values: Any,
 ) -> Response:
     if isinstance(result, Refused) and result.reason == "out_of_date":
         raise Stale

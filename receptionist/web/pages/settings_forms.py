@@ -1,5 +1,6 @@
 """The settings forms: one for each table and list of the business, and one for its other keys."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -31,6 +32,15 @@ class Pairing:
     name: str
     minutes: int | None  # the service's own, where this line is a service
     price: str | None
+
+
+@dataclass(frozen=True)
+class Fault:
+    """A mistake, as a line above its form and as a cure beside its field."""
+
+    line: str
+    field: str = ""
+    cure: str = ""
 
 
 def forms_for(business: Business) -> dict[str, Form]:
@@ -116,16 +126,23 @@ def without(business: Business, section: str, index: int) -> Table:
 
 def in_form_words(
     problems: Iterable[Problem], business: Business, document: Table, root: Sequence[str | int] = ()
-) -> list[str]:
+) -> list[Fault]:
     """`root` is the place that the form edits, which need not be named again."""
-    lines = []
+    faults = []
     for problem in problems:
-        words = [label for label, _ in steps_to(problem.at, business, document)]
-        if tuple(problem.at[: len(root)]) == tuple(root):
+        words, at = [label for label, _ in steps_to(problem.at, business, document)], problem.at
+        if tuple(at[: len(root)]) == tuple(root):
             words = words[len(root) :]
+            at = at[len(root) :] if len(root) > 1 else at  # an entry's fields are named from the entry
         line = f"{', '.join(words)}: {problem.cure}" if words else problem.cure
-        lines.append(line[:1].upper() + line[1:])
-    return list(dict.fromkeys(lines))
+        is_in_another_entry = at is problem.at and len(at) > 2 and isinstance(at[1], int)
+        field = "" if is_in_another_entry else re.sub(r"\.\d+$", "", ".".join(map(str, at)))
+        faults.append(Fault(_capitalized(line), field, _capitalized(problem.cure)))
+    return list(dict.fromkeys(faults))
+
+
+def _capitalized(words: str) -> str:
+    return words[:1].upper() + words[1:]
 
 
 def steps_to(at: Sequence[str | int], business: Business, document: Table) -> list[tuple[str, Control | None]]:

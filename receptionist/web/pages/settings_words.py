@@ -76,7 +76,7 @@ WORDS: dict[str, dict[str, Words]] = {
         "travel_minutes": Words("Minutes kept free beforehand, for travel", group=_AWAY),
         "arrival_window_minutes": Words("Arrival window, in minutes", "0 to promise an exact time.", _AWAY),
         "recall_weeks": Words("Due again after, in weeks", group=_RECALL),
-        "recall_months": Words("Or in months", group=_RECALL),
+        "recall_months": Words("Due again after, in months", "Give weeks or months, not both.", group=_RECALL),
         "buffer_minutes": Words("Minutes kept free afterwards", group=_TIMING),
         "gap_after_minutes": Words("Free gap starts after, in minutes", "As when a color is left to develop.", _TIMING),
         "gap_minutes": Words(

@@ -9,6 +9,7 @@ from urllib.parse import quote, unquote
 
 from fastapi import Depends, Request
 from fastapi.responses import HTMLResponse, RedirectResponse, Response
+from markupsafe import Markup, escape
 from sqlalchemy import func
 from sqlmodel import col, select
 from starlette.concurrency import run_in_threadpool
@@ -29,6 +30,7 @@ from receptionist.web.pages.rendering import html
 from receptionist.web.pages.session import User, current_user, set_cookie
 
 _NOTICE_COOKIE = "notice"
+_CHOOSE_ALERTS = Markup('<a href="/settings/texts">Choose who gets alerts</a>')
 
 
 class PageError(Exception):
@@ -71,7 +73,8 @@ class Page:
             nobody = why_nobody_is_told(
                 work, self.business, bool(self.backend.settings.smtp_host), self.backend.texts_are_sent
             )
-            troubles += [f"{nobody} An owner chooses who gets alerts in the settings."] if nobody else []
+            cure = _CHOOSE_ALERTS if self.user.is_owner else "An owner chooses who gets alerts in the settings."
+            troubles += [escape(nobody) + " " + cure] if nobody else []
         return troubles
 
     def redirect(self, url: str, notice: str | None = None) -> RedirectResponse:

@@ -37,7 +37,18 @@ async function showTimes(form) {
   if (hadFocus) nearest?.focus({ preventScroll: true });
 }
 
+/** A part with `data-for` names the services that need it. One that is filled in stays, since it is still sent. */
+function showWhatIsNeeded(form) {
+  const chosen = new FormData(form).getAll("service").map((key) => key.split(":")[0]);
+  for (const part of form.querySelectorAll("[data-for]")) {
+    const field = part.querySelector("input:not([type=checkbox])");
+    const isFilled = part.querySelector(":checked") || (field?.value && field.value !== field.min);
+    part.hidden = !isFilled && !part.dataset.for.split(" ").some((id) => chosen.includes(id));
+  }
+}
+
 export function prepareForms(root) {
+  root.querySelectorAll("form[data-times]").forEach(showWhatIsNeeded);
   // A change that was just refused shows its own ways on, and one that has not begun needs no list yet.
   for (const form of root.querySelectorAll("form[data-times='']"))
     if (!form.querySelector(".obstacle")) showTimes(form);
@@ -74,6 +85,7 @@ function chooseCustomer(form, customer) {
       control(form, name).value = customer[name];
   }
   showNotes(customer.notes);
+  showWhatIsNeeded(form);
   suggest(control(form, "name"), []);
   showTimes(form);
 }
@@ -84,6 +96,7 @@ document.addEventListener("input", async ({ target }) => {
   const form = target.closest("form[data-times]");
   if (!form) return;
   if (target.matches("select")) form.dataset.picked = "";
+  if (target.name === "service") showWhatIsNeeded(form);
   if (ASKED_ABOUT.includes(target.name)) showTimes(form);
   if (target.name === "phone") delete form.dataset.chosen;
   if (target.role !== "combobox") return;
