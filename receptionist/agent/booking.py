@@ -310,22 +310,29 @@ def _read_back(scene: Scene, task: BookTask, visit: Visit) -> Reply:
     is_theirs = trusts_caller_id(scene.tools) and scene.phone == scene.tools.actor.phone
     if is_theirs and (known := find_customer(scene.tools, customer)):
         customer = customer.model_copy(update={"name": known.name, "name_unsure": guests[0].name is None})
-    names = [customer.name if guest == guests[0] else guest.name or stand_in for guest in guests]
+    names = [
+        customer.name
+        if (guest.name, guest.is_caller) == (guests[0].name, guests[0].is_caller)
+        else guest.name or stand_in
+        for guest in guests
+    ]
     parts = [
         phrase(
-            "part_for" if task.guests else "part",
+            "part_for" if task.guests and not variants.has_pets(task) else "part",
             service=scene.booked_as(slot.service),
             staff=business.staff_name(slot.staff),
             name=name,
         )
         for slot, name in zip(visit, names, strict=True)
     ]
-    if not task.guests and len({slot.staff for slot in visit}) == 1:
+    if (not task.guests or variants.has_pets(task)) and len({slot.staff for slot in visit}) == 1:
         parts[:-1] = [phrase("some_service", service=scene.booked_as(slot.service)) for slot in visit[:-1]]
     if len(visit) == 1 and visit[0].session:
         parts = [classes.describe(scene, task, visit[0])]
-    key = "read_booking" if guests[0].name and not task.guests else "read_booking_unnamed"
+    key = "read_booking" if guests[0].name and (not task.guests or variants.has_pets(task)) else "read_booking_unnamed"
     scene.say(key, parts=parts, start=scene.promised(visit[0]), name=customer.name)
+    if variants.has_pets(task):
+        scene.say("read_in_turn")
     address = house_calls.read_back(scene, task)
     first = BookAppointment(
         service=visit[0].service,

@@ -6,7 +6,7 @@ from itertools import groupby
 from calendar_core.constraints import Days, Times
 from calendar_core.slots import Visit
 from calendar_core.tables import Booking
-from receptionist.agent import classes, finding, repeating, variants, wishes
+from receptionist.agent import amending, classes, finding, repeating, variants, wishes
 from receptionist.agent.main_menu import ask_what_next
 from receptionist.agent.negotiation import Negotiation, parts_for
 from receptionist.agent.read_back import ask_consent
@@ -14,7 +14,8 @@ from receptionist.agent.reply import Reply
 from receptionist.agent.scene import Scene
 from receptionist.agent.state import FindTask, MoveTask
 from receptionist.agent.transfer import get_a_person
-from receptionist.business.variants import is_part_of
+from receptionist.business.prices import total
+from receptionist.business.variants import Key, is_part_of
 from receptionist.language.meaning import Asked, Meaning, When
 from receptionist.language.phrasing import with_window
 from receptionist.tools.access import check_change
@@ -32,7 +33,7 @@ def absorb_move(scene: Scene, task: MoveTask, heard: Meaning) -> bool:
     points_back = when.from_days or when.from_times
     if scene.state.asked in (Asked.WHICH_BOOKING, Asked.REFERENCE, Asked.SCOPE) and not points_back:
         return finding.absorb(scene, finder, heard, when.days, when.times)
-    told = said.scope not in (None, finder.scope)
+    told = amending.absorb(task, said) or said.scope not in (None, finder.scope)
     finder.scope = said.scope or finder.scope
     if len(said.services) == 1 and not _has_one_for(scene, said.services[0], finder.booking_ids):
         task.service, told, heard = said.services[0], True, heard.giving(services=())
@@ -62,6 +63,9 @@ def advance_move(scene: Scene, task: MoveTask) -> Reply:
     if isinstance(visit, Reply):
         return visit
     search, old = task.search, scene.wall(visit[0].start_at)
+    task.changes_address &= any(scene.business.is_away(each.service) for each in visit)
+    if task.changes_address and (question := amending.change_the_address(scene, task, visit)):
+        return question
     if question := _settle_the_service(scene, task, visit[0]):
         return question
     _fill_from_the_booking(scene, task, visit)
@@ -85,14 +89,24 @@ def advance_move(scene: Scene, task: MoveTask) -> Reply:
         return scene.ask(Asked.DATE_TIME, "ask_new_date_time")
     start = scene.wall(target[0].start)
     is_that_day = start.date() == old.date() and not visit[0].window_minutes
+    if task.service and task.finder.scope != "one":
+        task.finder.scope = "one"
+        scene.say("one_date_at_a_time")
+    stays = start == old and staff == tuple(booking.staff for booking in visit)
     scene.say(
-        "read_swap" if task.service else "read_move_that_day" if is_that_day else "read_move",
+        ("read_swap_in_place" if stays else "read_swap")
+        if task.service
+        else "read_move_that_day"
+        if is_that_day
+        else "read_move",
         what=scene.describe(visit),
         old=scene.promised(visit[0]),
         start=scene.promised(target[0]) if task.service else with_window(start, visit[0].window_minutes),
         staff=scene.staff_names(staff),
         service=scene.service_name(services[0]),
     )
+    if task.service and (price := total([scene.business.price_of(slot.service, slot.staff) for slot in target])):
+        scene.say("read_total", price=price)
     if task.finder.scope != "one":
         return _read_back_series_move(scene, task, visit, target)
     move = RescheduleBooking(booking_id=ids[0], along_with=ids[1:], start=start, staff=staff, service=task.service)
@@ -185,7 +199,8 @@ def _settle_the_service(scene: Scene, task: MoveTask, booking: Booking) -> Reply
     own = business.service(booking.service)
     joins = own is not None and task.service in own.add_ons and not task.is_replacement
     wanted = [booking.service, task.service or ""] if joins else [task.service or booking.service]
-    key = variants.folded(business, wanted, said)[-1]
+    chosen = Key.of(variants.folded(business, wanted, said)[-1])
+    key = str(chosen._replace(add_ons=tuple(each for each in chosen.add_ons if each not in task.dropped)))
     task.service = None if key == booking.service else key
     service = business.service(task.service or "")
     if service and service.variants:
@@ -248,3 +263,5 @@ def _tell(scene: Scene, visit: finding.Booked) -> None:
     staff = scene.staff_names([booking.staff for booking in visit])
     key = "have_request" if visit[0].status == "requested" else "have_booking"
     scene.say(key, what=scene.describe(visit), staff=staff, start=scene.promised(visit[0]))
+    if visit[0].address and scene.business.is_away(visit[0].service) and isinstance(scene.state.task, FindTask):
+        scene.say("read_address", street=visit[0].address)

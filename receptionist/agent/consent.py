@@ -2,6 +2,7 @@
 
 from calendar_core.constraints import ANY_DAY, ANY_TIME, Days, Times
 from calendar_core.tables import Booking
+from receptionist.agent import recalls
 from receptionist.agent.repeating import count_dates
 from receptionist.agent.reply import Reply
 from receptionist.agent.scene import Scene
@@ -83,9 +84,12 @@ def carry_out(scene: Scene) -> bool:
     if isinstance(task, BookTask):
         done.kind = "book"
         scene.unlock(bookings)
+        recalls.offer_after(scene, bookings)
         key = "all_booked" if task.guests else "booked_for" if task.for_other else "booked"
         scene.say("requested" if is_request else key, name=bookings[0].name.split()[0])
         scene.say("requested_for" if is_request else "now_from" if dates > 1 else "now_at", start=start, count=dates)
+    elif isinstance(task, MoveTask) and task.changes_address:
+        return _after_a_new_address(scene, task)
     elif isinstance(task, MoveTask):
         moved = next(event for event in scene.tools.work.events if isinstance(event, Moved))
         done.kind, done.old_start, done.old_staff = "move", moved.old_start, moved.old_staff
@@ -107,6 +111,16 @@ def carry_out(scene: Scene) -> bool:
     state.task = task.then if isinstance(task, BookTask) else None
     if state.task:
         scene.say("next_one")
+    return True
+
+
+def _after_a_new_address(scene: Scene, task: MoveTask) -> bool:
+    """A new time that was asked for in the same breath is taken up next."""
+    scene.say("address_changed")
+    scene.reach("moved")
+    scene.wrote, scene.state.done, scene.state.in_mind = True, None, task.finder.booking_ids
+    task.changes_address = False
+    scene.state.task = task if task.search.days or task.search.times else None
     return True
 
 

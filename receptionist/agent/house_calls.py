@@ -10,6 +10,7 @@ from receptionist.tools import inbox
 
 _LONGEST_POSTCODE = 10
 _TRIES_FOR_A_LEAD = 2
+_AREAS_LISTED = 6
 
 
 def remember(scene: Scene, said: Details) -> bool:
@@ -41,6 +42,11 @@ def ask(scene: Scene, task: BookTask) -> Reply | None:
         task.redo, task.recalled, caller.street, caller.postcode = None, True, None, None
     if caller.street is None and caller.postcode is None and not task.recalled:
         _recall(scene, task)
+    return ask_what_is_missing(scene)
+
+
+def ask_what_is_missing(scene: Scene) -> Reply | None:
+    caller = scene.state.caller
     if caller.street is None:
         return ask_address(scene)
     if caller.postcode is None and scene.business.service_area:
@@ -90,14 +96,28 @@ def ask_for_a_lead(scene: Scene, task: MessageTask) -> Reply | None:
     return ask_address(scene)
 
 
+def tell_the_area(scene: Scene) -> None:
+    """A long list would be no use to hear."""
+    area = scene.business.service_area
+    if len(area) > _AREAS_LISTED:
+        scene.say("area_by_code", code=_code_word(scene))
+        return
+    named = [phrase("codes_from" if each.endswith("*") else "one_code", postcode=each.rstrip("*")) for each in area]
+    scene.say("service_area", code=_code_word(scene), areas=named)
+
+
+def street_in(scene: Scene, address: str) -> str | None:
+    country = scene.business.country
+    found = list(postcode_pattern(country).finditer(address))
+    return (address[: found[-1].start()].strip(" ,") if postcode_in(address, country) else address) or None
+
+
 def _recall(scene: Scene, task: BookTask) -> None:
     known = {each.address for each in variants.earlier_visits(scene, task) if each.address}
     if len(known) != 1:
         return
-    address, caller, country = known.pop(), scene.state.caller, scene.business.country
-    caller.postcode = postcode_in(address, country)
-    found = list(postcode_pattern(country).finditer(address))
-    caller.street = (address[: found[-1].start()].strip(" ,") if caller.postcode else address) or None
+    address, caller = known.pop(), scene.state.caller
+    caller.street, caller.postcode = street_in(scene, address), postcode_in(address, scene.business.country)
     if caller.street:
         scene.say("as_last_time", what=caller.street)
 

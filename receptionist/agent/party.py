@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from receptionist.agent import contact
+from receptionist.agent import contact, variants
 from receptionist.agent.reply import Reply
 from receptionist.agent.scene import Scene
 from receptionist.agent.state import BookTask
@@ -13,15 +13,24 @@ from receptionist.tools.availability import MAX_VISIT_PARTS
 def absorb(scene: Scene, task: BookTask, heard: Meaning) -> bool:
     said = heard.details
     asked = scene.state.asked
+    variants.absorb_for_pets(task, said)
     if task.guests and "just_once" in said.cues and not said.party:
         task.guests = []  # "no, it's just me"
         return contact.absorb(scene, heard) or True
     if said.party:
         earlier = task.guests if len(task.guests) == len(said.party) else list(said.party)
         task.guests = [
-            replace(new, name=contact.storable_name(new.name), services=new.services or old.services)
+            replace(
+                new,
+                name=contact.storable_name(new.name),
+                services=new.services or old.services,
+                variants=new.variants or old.variants,
+            )
             for new, old in zip(said.party[:MAX_VISIT_PARTS], earlier, strict=False)
         ]
+        if variants.has_pets(task) and not any(guest.variants for guest in task.guests):
+            known = tuple(scene.state.caller.variants)
+            task.guests = [replace(guest, variants=known) for guest in task.guests]
         task.for_name, task.for_other = None, False
         contact.absorb(scene, heard)
         return True

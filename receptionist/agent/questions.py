@@ -7,7 +7,7 @@ from itertools import groupby
 
 from calendar_core.constraints import Days
 from calendar_core.rules import Shift
-from receptionist.agent import quoting
+from receptionist.agent import house_calls, quoting
 from receptionist.agent.reply import Phrase, phrase
 from receptionist.agent.scene import Scene
 from receptionist.agent.state import BookTask, MessageTask, State
@@ -33,6 +33,8 @@ def answer_all(scene: Scene, heard: Meaning, in_hand: Sequence[str] = ()) -> Non
         elif postcode and question.topic not in ("price", "duration", "hours"):
             is_covered = is_in_area(postcode, scene.business.service_area)
             scene.say("inside_area" if is_covered else "outside_area", postcode=postcode)
+        elif question.is_about_the_area and scene.business.service_area:
+            house_calls.tell_the_area(scene)
         elif (
             question.faq is not None
             or question.unlisted

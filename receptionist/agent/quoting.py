@@ -53,6 +53,10 @@ def answer(scene: Scene, question: Question, in_hand: Sequence[str], together: b
         _quote(scene, service, staff, is_price)
     prices = [price for each in services for _, price in _prices(scene, each, staff)]
     is_one_bill = is_price and bool(keys) and 1 < len(services) == len(prices) and not _staff_differ(scene, keys, staff)
+    pets = question.about.party or (state.task.guests if isinstance(state.task, BookTask) and not named else ())
+    if is_price and len(pets) > 1 and all(pet.is_caller for pet in pets):
+        each_pet = (key for pet in pets for key in variants.folded(business, keys, pet.variants))
+        prices, is_one_bill = [business.price_of(key, staff) for key in each_pet], bool(keys)
     if is_one_bill and (amount := total(prices)):
         scene.say("total", price=amount)
     seats = question.about.seats or (classes.seats_wanted(state.task) if isinstance(state.task, BookTask) else None)

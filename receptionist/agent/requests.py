@@ -1,6 +1,17 @@
 """The steps of a turn that serve the caller's business: answers to what was asked, consent, requests and questions."""
 
-from receptionist.agent import booking, consent, intake, messages, questions, recovery, steering, tasks, transfer
+from receptionist.agent import (
+    amending,
+    booking,
+    consent,
+    intake,
+    messages,
+    questions,
+    recovery,
+    steering,
+    tasks,
+    transfer,
+)
 from receptionist.agent.main_menu import ask_what_next
 from receptionist.agent.reply import Reply
 from receptionist.agent.scene import Scene
@@ -74,6 +85,7 @@ def take_requests_and_questions(scene: Scene, heard: Meaning) -> Reply | None:
     heard = _with_the_offer_just_heard(scene, questions.with_the_service_asked_for(state, heard))
     if state.asked == Asked.CONFIRM and heard.answer == "maybe" and not heard.one(Question):
         return None  # they may have repeated a detail, but they have changed none
+    heard = amending.recognise(scene, heard)
     started = tasks.triage(scene, heard)
     told = tasks.absorb(scene, heard)
     request, asks = heard.one(Request), heard.one(Question) is not None

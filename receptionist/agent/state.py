@@ -109,6 +109,9 @@ class MoveTask(BaseModel):
     same_time: bool = False
     service: str | None = None  # what it should become
     is_replacement: bool = False  # even if that service could be an add-on
+    dropped: list[str] = []  # add-ons
+    changes_address: bool = False
+    asks_address: bool = False  # the one that we have is wrong
     shift: timedelta | None = None  # "an hour later", until the booking that it refers to is known
     relative: str | None = None  # "earlier", "later" or "same_day", until the booking that it refers to is known
 
@@ -245,6 +248,7 @@ class State(BaseModel):
     last_topic: meaning.Topic | None = None  # which "and Saturday?" goes on with
     mentioned: list[str] = []  # services just asked about, which "book it" refers to
     in_mind: list[str] = []  # the visit just spoken of, which "move it" refers to
+    recalls_for: str | None = None  # the customer who is to be asked about recall texts
     outcome: str | None = None
 
     @property

@@ -4,7 +4,7 @@ from datetime import date
 
 from calendar_core.constraints import ANY_DAY, Days
 from calendar_core.tables import Booking
-from receptionist.agent import booking, changing, contact, house_calls, messages, variants, waitlist
+from receptionist.agent import booking, changing, contact, house_calls, messages, recalls, variants, waitlist
 from receptionist.agent.main_menu import ask_what_next
 from receptionist.agent.reply import Reply
 from receptionist.agent.scene import Scene
@@ -82,6 +82,8 @@ def _advance(scene: Scene) -> Reply:
             return changing.advance_lookup(scene, task)
         case FindTask() as task:
             return changing.advance_late(scene, task)
+    if state.recalls_for:
+        return recalls.ask(scene)
     if state.topic:
         return scene.ask(Asked.SERVICE, "ask_which_service")
     return ask_what_next(scene, Asked.ANYTHING_ELSE if state.outcome else Asked.OPEN)

@@ -10,7 +10,7 @@ from receptionist.agent.state import BookTask, Option
 from receptionist.business import Business
 from receptionist.business.parts import Service
 from receptionist.business.variants import Key, base_of
-from receptionist.language.meaning import Asked, Details
+from receptionist.language.meaning import Asked, Details, Guest
 from receptionist.tools.access import trusts_caller_id
 from receptionist.tools.bookings import ListBookings, list_bookings
 
@@ -64,16 +64,44 @@ def settle(scene: Scene, task: BookTask) -> Reply | None:
     if task.redo == "variant":
         task.redo, task.recalled, caller.variants = None, True, []
         task.services = [str(Key.of(key)._replace(variant=None)) for key in task.services]
+        task.guests = [replace(guest, variants=()) for guest in task.guests]
     for _ in range(len(task.all_services) + 1):
-        task.services = folded(business, task.services, caller.variants)
-        task.guests = [replace(g, services=tuple(folded(business, g.services, caller.variants))) for g in task.guests]
+        task.services = folded(business, task.services, [] if has_pets(task) else caller.variants)
+        task.guests = [_in_its_size(scene, task, guest) for guest in task.guests]
         unsettled = next((each for each in map(business.service, task.all_services) if each and each.variants), None)
         if unsettled is None:
             return None
+        if has_pets(task) and not scene.state.keypad:
+            scene.say("ask_variant_of_each", variants=[each.name for each in unsettled.variants])
+            return scene.ask(Asked.VARIANT, None)
         was_said = any(base_of(key) == base_of(unsettled.id) for key in caller.variants)
         if was_said or task.recalled or not _recall(scene, task, unsettled):
             return ask(scene, unsettled)
     return None
+
+
+def has_pets(task: BookTask) -> bool:
+    return sum(guest.is_caller for guest in task.guests) > 1
+
+
+def absorb_for_pets(task: BookTask, said: Details) -> None:
+    """One size is for all that have none yet. Once they differ, it is not known which one a correction means."""
+    open_ones = [guest for guest in task.guests if not guest.variants]
+    is_one_size = len({base_of(key) for key in said.variants}) == len(said.variants)
+    are_alike = len({guest.variants for guest in task.guests}) == 1
+    if said.variants and not said.party and has_pets(task):
+        sizes = said.variants if is_one_size and (open_ones or are_alike) else ()
+        task.guests = [
+            guest if open_ones and guest.variants else replace(guest, variants=sizes) for guest in task.guests
+        ]
+
+
+def _in_its_size(scene: Scene, task: BookTask, guest: Guest) -> Guest:
+    """Pets all have the services that were asked for."""
+    if not has_pets(task):
+        return replace(guest, services=tuple(folded(scene.business, guest.services, scene.state.caller.variants)))
+    bare = [str(Key.of(key)._replace(variant=None)) for key in task.services]
+    return replace(guest, services=tuple(folded(scene.business, bare, guest.variants)))
 
 
 def ask(scene: Scene, service: Service) -> Reply:

@@ -42,7 +42,8 @@ class LeftOut(Exception):
 class RowReader:
     def __init__(self, sheet: Sheet, business: Business, choices: Choices) -> None:
         self._sheet, self._country = sheet, business.country
-        self._prices = [each.price for service in business.services for each in (service, *service.variants)]
+        self._prices = [each.price for each in business.services]
+        self._prices += [each.price for service in business.services for each in service.variants]
         self._columns: dict[str, list[Column]] = defaultdict(list)
         for column in sorted(sheet.columns, key=lambda column: (column.field == column.guess, column.rank)):
             self._columns[column.field].append(column)

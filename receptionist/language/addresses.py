@@ -23,6 +23,10 @@ class Lexicon:
     def __call__(self, key: str) -> frozenset[str]:
         return _words_in(self.table[key])
 
+    def finds(self, key: str, said: list[str]) -> bool:
+        """For a key that holds patterns."""
+        return any(re.search(rf"\b(?:{pattern})\b", " ".join(said)) for pattern in self.table[key])
+
 
 @dataclass(frozen=True)
 class Place:
@@ -52,7 +56,7 @@ def tokens_of(text: str) -> list[str]:
 
 def lift_place(text: str, words: Lexicon, country: str, asked_for: str = "") -> Place:
     """`asked_for` is "address" or "postcode". Unasked, only what is plainly one counts."""
-    figures = _in_figures(text, words)
+    figures = in_figures(text, words)
     found = _postcode(figures, words, country, asked_for)
     before, after = (figures[: found.start()], figures[found.end() :]) if found else (figures, "")
     postcode, tokens = found[0].upper() if found else None, tokens_of(before)
@@ -168,7 +172,7 @@ def _written(tokens: list[str]) -> str:
     return re.sub(r" (?=[,.;!?])|(?<=#) ", "", " ".join(tokens)).strip(" ,.")
 
 
-def _in_figures(text: str, words: Lexicon) -> str:
+def in_figures(text: str, words: Lexicon) -> str:
     """ "Twelve Oak Street, two double oh one one" becomes "12 Oak Street, 20011"."""
     numbers, repeats = words.table["numbers"], words.table["repeats"]
     one = "|".join(sorted([*numbers, *repeats], key=len, reverse=True))

@@ -123,6 +123,9 @@ Cue = Literal[
     "any_class",  # "a class", without saying which
     "more_seats",  # `seats` counts beside those already meant: "my sister is coming too"
     "for_a_child",  # said before any service was
+    "amends",  # "add it to my appointment", "he's actually large": may be about a booking that exists
+    "recalls",  # "text me when I'm due again"
+    "no_recalls",
     "not_me",  # "this isn't Jane"
 ]
 
@@ -177,6 +180,7 @@ class Context:
     staff: tuple[Term, ...] = ()
     variants: tuple[Term, ...] = ()  # each id is a key such as "full_groom:large"
     takes_addresses: bool = False
+    texts_recalls: bool = False
     business_name: str = ""
     faq: tuple[OwnerAnswer, ...] = ()
     urgent: tuple[tuple[str, ...], ...] = ()  # the phrases of each of the owner's entries
@@ -226,6 +230,7 @@ class Guest:
     name: str | None = None
     is_caller: bool = False
     services: tuple[str, ...] = ()  # ids
+    variants: tuple[str, ...] = ()  # as in `Context`. Several pets are each the caller, with a size of their own
 
 
 @dataclass(frozen=True)
@@ -306,6 +311,7 @@ class Question:
     faq: int | None = None  # the owner's answer to it
     unlisted: bool = False  # about something that is not among the services, however like one it sounds
     right_now: bool = False  # "are you still open?"
+    is_about_the_area: bool = False  # "where do you go?"
 
 
 @dataclass(frozen=True)

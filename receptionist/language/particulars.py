@@ -1,12 +1,10 @@
-"""What some trades need to hear beside the usual details: a size or kind, add-ons, and an address.
+"""What some trades need to hear beside the usual details: a size or kind, add-ons, an address and recall texts.
 
 It reads nothing for a business that has none of them.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import replace
-
-from rapidfuzz.distance import OSA
 
 from receptionist.language.addresses import Lexicon, Place, fold, lexicon_for, lift_place, tokens_of
 from receptionist.language.meaning import (
@@ -15,10 +13,13 @@ from receptionist.language.meaning import (
     Asked,
     Chat,
     Context,
+    Cue,
     Danger,
     Details,
     Field,
+    Guest,
     Meaning,
+    Message,
     Need,
     NotForUs,
     Question,
@@ -26,36 +27,51 @@ from receptionist.language.meaning import (
     Steer,
     Term,
 )
+from receptionist.language.sizes import NEGATION_REACH, mentions_in, pets_in, with_weights_named
 
 _TAKE_OTHER_WORDS = (Asked.NAME, Asked.SPELL_NAME, Asked.PHONE, Asked.EMAIL, Asked.REFERENCE, Asked.CONFIRM_PHONE)
 _MOST_CHARACTERS = 2000
-_SHORTEST_MISSPELT = 7
-_NEGATION_REACH = 3
-_ENDINGS = ("", "s", "es")
 
 
 def with_particulars(text: str, context: Context, read: Callable[[str, Context], Meaning]) -> Meaning:
     """`read` is the reader of everything else."""
-    if not (context.takes_addresses or context.variants or any(each.add_ons for each in context.services)):
+    has_options = context.variants or any(each.add_ons for each in context.services)
+    if not (context.takes_addresses or has_options or context.texts_recalls):
         return read(text, context)
     words, text = lexicon_for(context.language), text.replace("\u2019", "'")
-    place = Place(text)
+    as_said = " ".join(text.split())
+    is_free = context.asked not in (*_TAKE_OTHER_WORDS, Asked.INTAKE, Asked.MESSAGE) and len(text) < _MOST_CHARACTERS
+    whole = [fold(each) for each in tokens_of(text)] if is_free else []
+    asks_the_area = context.takes_addresses and words.finds("asking_the_area", whole)
+    place = Place(text := with_weights_named(text, words, context) if is_free else text)
     if (
         context.takes_addresses
         and context.asked not in (*_TAKE_OTHER_WORDS, Asked.INTAKE)
         and len(text) < _MOST_CHARACTERS
     ):
+        expects_a_code = asks_the_area or bool(words("address") & words("postcode") & set(whole))
         asked_for = context.asked.value if context.asked in (Asked.ADDRESS, Asked.POSTCODE) else ""
-        place = lift_place(text, words, context.country, asked_for)
+        place = lift_place(text, words, context.country, asked_for or "postcode" * expects_a_code)
     meaning = read(text if context.asked == Asked.MESSAGE else place.rest, context)
     if place.address or place.postcode:
         meaning = meaning.without(NotForUs).giving(address=place.address, postcode=place.postcode)
-        meaning = replace(meaning, words=" ".join(text.split()), may_be_misheard=False, doubtful=False)
+        meaning = replace(meaning, words=as_said, may_be_misheard=False, doubtful=False)
         meaning = meaning if place.rest else replace(meaning, unfinished=False)
     if context.asked in (Asked.MESSAGE, *_TAKE_OTHER_WORDS):
         return meaning
     said = [fold(each) for each in tokens_of(place.rest[:_MOST_CHARACTERS])]
-    meaning = _with_add_ons(_with_variants(meaning, said, words, context), said, words, context)
+    if context.texts_recalls and context.asked in NOTHING_IN_HAND and words.finds("asking_for_recalls", whole):
+        cue: Cue = "no_recalls" if words("dropping") & set(whole[1:]) or words.finds("ending", whole) else "recalls"
+        return Meaning((*meaning.all(Danger), Details(cues=frozenset({cue}))), as_said)
+    if asks_the_area:
+        meaning = _with_the_area(meaning, as_said)
+    found = mentions_in(said, words, context)
+    meaning = _with_variants(meaning, tuple(dict.fromkeys(each.key for each in found)), said, words, context)
+    meaning = _with_add_ons(meaning, said, words, context)
+    if has_options and meaning.task not in ("cancel", "reschedule", "lookup", "late", "message"):
+        meaning = _with_pets(meaning, pets_in(said, found, words, context), said, words)
+    if context.asked in NOTHING_IN_HAND:
+        meaning = _about_a_booking(meaning, said, words, context)
     details = meaning.details
     if meaning.answer == "maybe" and (details.address or details.postcode or details.variants or details.dropped):
         meaning = meaning.without(Answer)  # "yes, but it's number 14" is a correction, not a doubtful yes
@@ -64,8 +80,42 @@ def with_particulars(text: str, context: Context, read: Callable[[str, Context],
     return _with_what_is_wrong(meaning, said, words, context)
 
 
-def _with_variants(meaning: Meaning, said: list[str], words: Lexicon, context: Context) -> Meaning:
-    found = _variants_in(said, words, context)
+def _with_the_area(meaning: Meaning, text: str) -> Meaning:
+    """The owner's own answer to it comes first."""
+    kept = [each for each in meaning.all(Question) if each.faq is not None or each.topic in ("price", "duration")]
+    asked = [] if any(each.faq is not None for each in kept) else [Question("other", text, is_about_the_area=True)]
+    is_all = not (meaning.details.services or meaning.details.when.is_named or meaning.one(Need))
+    meaning = meaning.without(Request) if is_all and meaning.task == "book" else meaning
+    return meaning.without(Question, NotForUs, Chat).giving(unknown_staff=None).plus(*asked, *kept)
+
+
+def _about_a_booking(meaning: Meaning, said: list[str], words: Lexicon, context: Context) -> Meaning:
+    """Marks words that may change what is booked already. The agent knows whether anything is."""
+    details, speaks_of_the_address = meaning.details, context.takes_addresses and words("address") & set(said)
+    is_theirs, is_a_change = words.finds("their_booking", said), bool(words("amending") & set(said))
+    if (
+        speaks_of_the_address
+        and not is_a_change
+        and (is_theirs or words.finds("on_file", said))
+        and meaning.one(Question)
+    ):
+        return meaning.without(Question).plus(Request("lookup", about_theirs=True))
+    if speaks_of_the_address and is_a_change and not (meaning.one(Need) and not is_theirs):
+        meaning = meaning.without(Question, Need, Chat, NotForUs, Message).giving(change="address")
+        return (
+            meaning
+            if meaning.task == "book" and details.services
+            else meaning.without(Request).plus(Request("reschedule"))
+        )
+    has_a_change = details.services or details.variants or details.dropped or details.address
+    if has_a_change and (is_theirs or is_a_change):
+        return meaning.giving(cues=details.cues | {"amends"})
+    return meaning
+
+
+def _with_variants(
+    meaning: Meaning, found: tuple[str, ...], said: list[str], words: Lexicon, context: Context
+) -> Meaning:
     if not found:
         return meaning
     meaning = replace(meaning.without(NotForUs).giving(variants=found), doubtful=False)
@@ -89,60 +139,20 @@ def _with_variants(meaning: Meaning, said: list[str], words: Lexicon, context: C
     return meaning.without(Question).plus(*questions)
 
 
-def _variants_in(said: list[str], words: Lexicon, context: Context) -> tuple[str, ...]:
-    """In the order said. At the question, a variant's own name outranks a breed: "a beagle, but a large one"."""
-    is_asked = context.asked == Asked.VARIANT
-    follows = (
-        words("kinds") | words("joints") | {fold(w) for each in context.services for n in each.names for w in n.split()}
-    )
-    hits = []
-    for term in context.variants:
-        for rank, name in enumerate(_names_of(term, words)):
-            for at in _places_of(name, said):
-                after = said[at + len(name) : at + len(name) + 1]
-                is_loose = len(name) == 1 and name[0] in words("everyday") and not is_asked
-                is_plain = not is_loose or not after or not after[0].isalnum() or after[0] in follows
-                if is_plain and not _is_negated(said, at, words("negations")):
-                    hits.append((at, at + len(name), rank == 0, term.id))
-    # "Extra large" is not also "large".
-    hits = [
-        hit
-        for hit in hits
-        if not any(o[0] <= hit[0] and hit[1] <= o[1] and o[1] - o[0] > hit[1] - hit[0] for o in hits)
-    ]
-    if is_asked and any(is_own for _, _, is_own, _ in hits):
-        hits = [hit for hit in hits if hit[2]]
-    return tuple(dict.fromkeys(key for *_, key in sorted(hits)))
-
-
-def _names_of(term: Term, words: Lexicon) -> list[list[str]]:
-    own = [[fold(word) for word in tokens_of(name.replace("-", " ")) if word[0].isalnum()] for name in term.names]
-    own += [name[:1] for name in own if len(name) == 2 and name[1] in words("kinds")]  # "Large dog"
-    groups = [group.split() for group in words.table["alike"]]
-    return [name for name in own if name] + [
-        [other] for group in groups if any([word] in own for word in group) for other in group if [other] not in own
-    ]
-
-
-def _places_of(name: list[str], said: list[str]) -> Iterator[int]:
-    def is_same(heard: str, word: str) -> bool:
-        heard = heard.removesuffix("-sized").removesuffix("-size").removesuffix("ish")
-        is_near = len(word) >= _SHORTEST_MISSPELT and OSA.distance(heard, word, score_cutoff=1) <= 1
-        return is_near or any(heard == word + ending for ending in _ENDINGS)
-
-    for at in range(len(said)):
-        if len(part := said[at : at + len(name)]) == len(name) and all(map(is_same, part, name)):
-            yield at
-
-
-def _is_negated(said: list[str], at: int, negations: frozenset[str]) -> bool:
-    """A "no" that opens the turn answers us: "no large" asks for large, and "he's not large" does not."""
-    for place in range(at - 1, max(-1, at - 1 - _NEGATION_REACH), -1):
-        if not said[place].isalnum():
-            return False
-        if said[place] in negations and (place or said[place] != "no" or said[place + 1] in ("es", "esta")):
-            return True
-    return False
+def _with_pets(meaning: Meaning, pets: tuple[Guest, ...], said: list[str], words: Lexicon) -> Meaning:
+    """Each has an appointment of its own, in its owner's name."""
+    questions = meaning.all(Question)
+    if not pets:
+        is_just_one = words("only") & set(said) and len(meaning.details.variants) == 1
+        return meaning.giving(cues=meaning.details.cues | {"just_once"}) if is_just_one else meaning
+    if questions and meaning.task != "book":
+        return (
+            meaning.without(Question)
+            .giving(party=())
+            .plus(*(replace(q, about=replace(q.about, party=pets)) for q in questions))
+        )
+    meaning = meaning.without(Answer) if meaning.answer in ("yes", "maybe") and not meaning.details.party else meaning
+    return meaning.giving(party=pets, for_name=None, for_relation=None, cues=meaning.details.cues - {"another"})
 
 
 def _with_add_ons(meaning: Meaning, said: list[str], words: Lexicon, context: Context) -> Meaning:
@@ -163,6 +173,10 @@ def _with_add_ons(meaning: Meaning, said: list[str], words: Lexicon, context: Co
         # "A bath and his nails" names the add-on, and only describes what it goes with.
         parents = (each for each in context.services if set(wanted) <= set(each.add_ons))
         wanted = [each.id for each in parents if _is_described(each, said)][:1] + wanted
+    if dropped and not wanted and context.asked in (*NOTHING_IN_HAND, Asked.SERVICE):
+        # "A medium groom, no nails" can only be what the nails would have gone with.
+        sized = {key.partition(":")[0] for key in meaning.details.variants}
+        wanted = [each.id for each in context.services if each.id in sized and set(dropped) <= set(each.add_ons)][:1]
     if dropped and meaning.task in ("cancel", None) and context.asked not in NOTHING_IN_HAND:
         meaning = meaning.without(Request) if context.pending_services and meaning.task else meaning
     if dropped and set(meaning.details.not_services) <= set(dropped):
@@ -176,8 +190,10 @@ def _is_dropped(term: Term, said: list[str], words: Lexicon) -> bool:
     heads = {fold(name.split()[0]).removesuffix("s") for name in term.names}
     for at, word in enumerate(said):
         if word.removesuffix("s") in heads:
-            clause = " ".join(said[max(0, at - _NEGATION_REACH - 1) : at]).replace(".", ",").rpartition(",")[2].split()
+            clause = " ".join(said[max(0, at - NEGATION_REACH - 1) : at]).replace(".", ",").rpartition(",")[2].split()
             is_a_reply = clause[:1] == ["no"] and len(clause) > 1  # "no just the nails"
+            if words("taken_off") & set(said[at + 1 : at + 3]) and words("taking") & set(clause):
+                return True
             if words("dropping") & set(clause[is_a_reply:]) and "forget" not in clause[1:2]:
                 return True
     return False

@@ -40,6 +40,7 @@ class StaffRequest(BaseModel):
     service: Id | None = Field(None, description="A service's id")
     variant: Id | None = None
     add_ons: tuple[Id, ...] = ()
+    dropped: tuple[Id, ...] = ()  # add-ons to take off a booking
     address: StreetAddress | None = None
     staff: tuple[Id, ...] = Field((), max_length=50, description="Staff ids. Leave out for everyone or anyone")
     seats: int | None = Field(None, ge=1, le=500, description="How many seats in a class, if more than one")

@@ -1,15 +1,19 @@
-"""Planning to move or cancel an appointment, a meeting or a series of either."""
+"""Planning to move, amend or cancel an appointment, a meeting or a series of either."""
 
+from dataclasses import replace
 from datetime import datetime, timedelta
 
 from calendar_core.recurrence import on_the_clock
+from calendar_core.slots import Refusal
 from calendar_core.tables import Block, Booking
 from receptionist.language.en.staff import day_counted_from
 from receptionist.language.staff_request import StaffRequest
-from receptionist.staff_assistant import blocking, booking, classes, finding, words
+from receptionist.staff_assistant import blocking, booking, classes, finding, particulars, words
 from receptionist.staff_assistant.outcomes import Ask, Outcome, Plan, Told
-from receptionist.tools import blocks, series
+from receptionist.tools import blocks, series, visits
+from receptionist.tools.classes import ChangeSeats
 from receptionist.tools.context import Refused, ToolContext
+from receptionist.tools.house_calls import ChangeAddress
 from receptionist.tools.vocabulary import language_context
 
 
@@ -46,7 +50,60 @@ def plan_moving(context: ToolContext, request: StaffRequest) -> Outcome:
         return Told("I cannot change how often something repeats. Cancel the series, and set it up again.")
     if isinstance(entry, Block):
         return _move_block(context, request, entry)
-    return _move_booking(context, request, entry)
+    return _amend(context, request, entry) or _move_booking(context, request, entry)
+
+
+def _amend(context: ToolContext, request: StaffRequest, named: Booking) -> Outcome | None:
+    """Its size, add-ons, seats or address, where the request changes one of those."""
+    business, what = context.business, finding.what_it_is(context, named)
+    key, start = particulars.amended_key(business, named.service, request), _target(context, request, named.start_at)
+    staff = next(iter(request.staff), named.staff)
+    seats = request.seats if named.session_id and request.seats != named.seats else None
+    stays = (start, staff) == (named.start_at, named.staff)
+    if key == named.service and not (request.address or seats):
+        is_asked = stays and (request.variant or request.add_ons or request.dropped or request.seats)
+        return Told(f"That would change nothing about {finding.describe_entry(context, named)}.") if is_asked else None
+    if (request.address or seats) and not (stays and key == named.service):
+        return Told("Please change the address or the seats on their own, and then the rest.")
+    if request.address:
+        jobs = [
+            each for each in series.in_scope(context, named, request.scope or "one") if business.is_away(each.service)
+        ]
+        found = [words.occurrence(context, each.start_at, each.end_at, each.staff) for each in jobs]
+        lines = [f"Change the address of {what} to {request.address}:", *words.dates(context, found)]
+        change = ChangeAddress(booking_id=named.id, address=request.address, scope=request.scope or "one")
+        return Plan("\n".join(lines), change, found, jobs) if jobs else Told("That is not at a customer's address.")
+    if request.scope in ("all", "following"):
+        return Told("I change the size, add-ons or seats of one date at a time.")
+    arguments: ChangeSeats | visits.ChangeBooking
+    if seats:
+        arguments, becomes = (
+            ChangeSeats(booking_id=named.id, seats=seats, notify=request.notify),
+            words.count(seats, "seat"),
+        )
+        steps: list[visits.Step] | Refused = [visits.Step(named, replace(named.want(staff), seats=seats), start)]
+    else:
+        arguments = visits.ChangeBooking(
+            booking_id=named.id, service=key, start=start, staff=staff, override=request.override, notify=request.notify
+        )
+        price = business.price_of(key, staff)
+        steps, becomes = (
+            visits.plan_change(context, named, arguments),
+            business.service_name(key) + f", at {price}" * bool(price),
+        )
+    if isinstance(steps, Refused):
+        return Told(steps.message)
+    moving = [step.booking for step in steps]
+    slots = visits.fit_steps(context.diary.availability(moving), steps, request.override or bool(seats))
+    if isinstance(slots, Refusal):
+        clash = series.Occurrence(start, named.end_at + (start - named.start_at), staff, slots.reason)
+        found = booking.shown(context, [clash])
+        ending = words.clashes(context, found) + booking.ways_out(context, clash, steps[0].want, moving)
+    else:
+        found = [words.occurrence(context, slot.start, slot.end, slot.staff) for slot in slots]
+        ending = booking.special_terms(request)
+    lines = [f"Change {what} to {becomes}:", *words.dates(context, found), *ending]
+    return Plan("\n".join(lines), arguments, found, moving, is_possible=not isinstance(slots, Refusal))
 
 
 def _move_booking(context: ToolContext, request: StaffRequest, named: Booking) -> Outcome:

@@ -1,6 +1,7 @@
 """Saying what an approval did, from the rows as the database now has them."""
 
 from collections.abc import Sequence
+from typing import Literal
 
 from sqlmodel import col, select
 
@@ -10,10 +11,10 @@ from receptionist.staff_assistant import finding, queries, words
 from receptionist.staff_assistant.outcomes import Told
 from receptionist.tools.context import ToolContext
 
-_DONE: dict[Action, str] = {"block": "Blocked", "book": "Booked", "move": "Moved", "cancel": "Cancelled"}
+_DONE = {"amend": "Changed", "block": "Blocked", "book": "Booked", "move": "Moved", "cancel": "Cancelled"}
 
 
-def read_back(context: ToolContext, action: Action, written: Sequence[Booking | Block]) -> Told:
+def read_back(context: ToolContext, action: Action | Literal["amend"], written: Sequence[Booking | Block]) -> Told:
     session, table = context.work.session, type(written[0])
     session.flush()
     query = select(table).where(col(table.id).in_([each.id for each in written])).order_by(col(table.start_at))

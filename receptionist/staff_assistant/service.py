@@ -26,7 +26,10 @@ from receptionist.staff_assistant.reading_back import read_back
 from receptionist.store.database import Database, UnitOfWork
 from receptionist.store.tables import AssistantTurn, Proposal
 from receptionist.tools import proposals
+from receptionist.tools.classes import ChangeSeats
 from receptionist.tools.context import Actor, Refused, ToolContext
+from receptionist.tools.house_calls import ChangeAddress
+from receptionist.tools.visits import ChangeBooking
 from receptionist.tools.vocabulary import language_context
 
 MAX_TEXT = 1000
@@ -62,9 +65,7 @@ class StaffAssistant:
             if proposal and proposal.action == read_request(text, heard, None).action == "cancel":
                 return say(Told("That could mean the appointment or this proposal."), draft, waiting)
             return say(Told(f"I dropped that request. {_UNCHANGED}"))
-        rest, lifted = particulars.lift(text, business, draft)
-        by_rules = draft.request if draft and lifted and not rest else read_request(rest, heard, draft)
-        by_rules = by_rules.model_copy(update=lifted)
+        by_rules = particulars.read(text, business, heard, draft)
         verdict = _verdict(text, heard, by_rules, draft)
         if verdict == "yes" and proposal:
             return self.decide(proposal.id, approved=True)
@@ -76,7 +77,8 @@ class StaffAssistant:
         request = by_rules
         if self._llm:
             request = ModelLoop(self._llm, business, preview).read(text, earlier, draft, heard.now, by_rules)
-            request = request.model_copy(update=by_rules.model_dump(include={"variant", "add_ons", "address"}))
+            lifted = by_rules.model_dump(include={"variant", "add_ons", "dropped", "address"})
+            request = request.model_copy(update=lifted | {"seats": request.seats or by_rules.seats})
         if draft and draft.request.action not in (None, *QUERIES) and request.action in QUERIES:
             return say(preview(request), draft, waiting)
         with self._database.write() as work:
@@ -108,7 +110,7 @@ class StaffAssistant:
             heard, draft = language_context(business, work.now), Draft.model_validate(turn.draft)
         if (
             len(feedback) <= MAX_TEXT
-            and _verdict(feedback, heard, read_request(feedback, heard, draft), draft) == "yes"
+            and _verdict(feedback, heard, particulars.read(feedback, business, heard, draft), draft) == "yes"
         ):
             return self.decide(proposal_id, approved)
         return self.ask(feedback, conversation_id)
@@ -195,7 +197,8 @@ def _approve(context: ToolContext, turn: AssistantTurn, proposal: Proposal) -> A
         return _finish(context, "Approve", _prefaced(f"{_UNCHANGED} {why}", again), request)
     if session_id := proposal.arguments.get("session_id"):
         return _finish(context, "Approve", classes.read_back(context, session_id))
-    return _finish(context, "Approve", read_back(context, seen["action"], written))
+    is_amended = isinstance(again.arguments, ChangeBooking | ChangeSeats | ChangeAddress)
+    return _finish(context, "Approve", read_back(context, "amend" if is_amended else seen["action"], written))
 
 
 def _begin(work: UnitOfWork, business: Business, conversation_id: str) -> ToolContext:

@@ -1,4 +1,4 @@
-"""Staff's part in a job at the customer's address: correcting the address, and saying that they are on their way."""
+"""A job at the customer's address: correcting the address, and saying that somebody is on the way."""
 
 from pydantic import Field
 
@@ -6,8 +6,12 @@ from calendar_core.tables import Booking
 from receptionist.business.places import StreetAddress
 from receptionist.events import Noted
 from receptionist.store import outbox, people
+from receptionist.tools.access import check_change, own_bookings
 from receptionist.tools.context import Arguments, Id, Refused, ToolContext, tool
 from receptionist.tools.deliveries import why_not_textable
+from receptionist.tools.inbox import LeaveForStaff, leave_for_staff
+from receptionist.tools.particulars import check_particulars
+from receptionist.tools.series import Scope, in_scope
 from receptionist.tools.visits import visit_of
 
 ON_MY_WAY = "on_my_way"
@@ -17,6 +21,10 @@ _SECONDS_BETWEEN_TEXTS = 300
 class SetAddress(Arguments):
     booking_id: Id
     address: StreetAddress
+
+
+class ChangeAddress(SetAddress):
+    scope: Scope = "one"
 
 
 class OnMyWay(Arguments):
@@ -36,6 +44,33 @@ def set_address(context: ToolContext, arguments: SetAddress) -> Booking | Refuse
         part.address = arguments.address
         context.record(Noted(booking_id=part.id, revision=part.revision, notify=False))
     return booking
+
+
+@tool
+def change_address(context: ToolContext, arguments: ChangeAddress) -> list[Booking] | Refused:
+    """For coming jobs, by whoever may move them. Staff hear of a customer's change, since they may know the old way."""
+    context.diary.begin_write()
+    named = own_bookings(context, [arguments.booking_id])
+    if isinstance(named, Refused):
+        return named
+    jobs = [each for each in in_scope(context, named[0], arguments.scope) if context.business.is_away(each.service)]
+    if not jobs or jobs[0].customer_id is None:
+        return Refused("not_allowed", detail="That is not a coming job at a customer's address.")
+    is_staff = not context.actor.is_customer
+    if refused := check_change(context, jobs) or check_particulars(
+        context, [jobs[0].service], arguments.address, is_staff
+    ):
+        return refused
+    if not is_staff:
+        text = f"The customer changed the address from {jobs[0].address or 'none'} to {arguments.address}."
+        note = LeaveForStaff(
+            kind="message", text=text, name=jobs[0].name, phone=context.actor.phone, booking_id=jobs[0].id
+        )
+        leave_for_staff(context, note)
+    for job in jobs:
+        job.address = arguments.address
+        context.record(Noted(booking_id=job.id, revision=job.revision, notify=False))
+    return jobs
 
 
 @tool

@@ -9,7 +9,7 @@ from sqlmodel import select
 
 from calendar_core.tables import Booking
 from receptionist.store.tables import Proposal
-from receptionist.tools import blocks, bookings, classes, series, waitlist
+from receptionist.tools import blocks, bookings, classes, house_calls, series, visits, waitlist
 from receptionist.tools.context import Arguments, Refused, ToolContext
 
 LIFETIME = timedelta(hours=1)
@@ -24,6 +24,8 @@ _WRITES: dict[type[Arguments], Callable[[ToolContext, Any], Any]] = {
     classes.ChangeSession: classes.change_session,
     classes.CancelSession: classes.cancel_session,
     classes.ChangeSeats: classes.change_seats,
+    visits.ChangeBooking: visits.change_booking,
+    house_calls.ChangeAddress: house_calls.change_address,
     blocks.BlockTime: blocks.block_time,
     blocks.MoveBlock: blocks.move_block,
     blocks.RemoveBlock: blocks.remove_block,

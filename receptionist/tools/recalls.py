@@ -15,6 +15,7 @@ from receptionist.events import CustomerChanged
 from receptionist.store import outbox
 from receptionist.store.database import UnitOfWork
 from receptionist.store.tables import Customer
+from receptionist.tools.access import trusts_caller_id
 from receptionist.tools.context import Arguments, Id, Refused, ToolContext, tool
 
 RECALL = "recall"  # of its text, and of the question that the text opens
@@ -38,6 +39,10 @@ class AgreeToRecalls(Arguments):
 
 def interval_of(service: Service) -> relativedelta:
     return relativedelta(weeks=service.recall_weeks or 0, months=service.recall_months or 0)
+
+
+def falls_due(business: Business, booking: Booking) -> bool:
+    return any(interval_of(each) and is_part_of(booking.service, each.id) for each in business.services)
 
 
 def due(work: UnitOfWork, business: Business, customer_id: str | None = None) -> list[Due]:
@@ -80,12 +85,14 @@ def queue_texts(work: UnitOfWork, business: Business, dues: list[Due]) -> None:
 
 @tool
 def agree_to_recalls(context: ToolContext, arguments: AgreeToRecalls) -> Customer | Refused:
-    """Staff note what the customer told them. A customer says it on their own booking's page."""
+    """Staff note what the customer told them. A customer says it on their booking's page, or from their own number."""
     customer = context.work.session.get(Customer, arguments.customer_id)
     theirs = select(Booking.id).where(
         col(Booking.id).in_(context.actor.unlocked), Booking.customer_id == arguments.customer_id
     )
-    if customer is None or (context.actor.is_customer and context.work.session.exec(theirs).first() is None):
+    is_their_number = customer and trusts_caller_id(context) and customer.phone == context.actor.phone
+    is_allowed = not context.actor.is_customer or is_their_number or context.work.session.exec(theirs).first()
+    if customer is None or not is_allowed or context.actor.rehearsal:
         return Refused("unknown_customer")
     customer.recalls_agreed_at = (customer.recalls_agreed_at or context.work.now) if arguments.agreed else None
     context.record(CustomerChanged(customer_id=customer.id, change="edited"))

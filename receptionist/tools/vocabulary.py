@@ -31,9 +31,12 @@ def language_context(business: Business, now: datetime) -> Context:
         ),
         staff=tuple(Term(member.id, _names(business, member)) for member in business.staff),
         variants=tuple(
-            Term(f"{s.id}:{each.id}", _names(business, each)) for s in business.services for each in s.variants
+            Term(f"{s.id}:{each.id}", _names(business, each), s.ask_variant or "")
+            for s in business.services
+            for each in s.variants
         ),
         takes_addresses=business.takes_addresses,
+        texts_recalls=business.texts.recalls,
         business_name=business.name,
         faq=tuple(OwnerAnswer((entry.question, *entry.also_asked_as), entry.answer) for entry in business.faq),
         urgent=tuple(entry.phrases for entry in business.urgent),

@@ -1,6 +1,7 @@
 import pytest
 
 from calendar_core.tables import Span
+from receptionist.store.tables import Customer
 from tests.support.desk import CALLER, at
 from tests.support.trades import groomer, plumber
 
@@ -139,3 +140,116 @@ def test_a_lead_books_nothing_and_reaches_staff_whole(make_desk):
     assert not desk.bookings() and not desk.texts()  # the caller may still add something
     desk.clock.advance(minutes=2)
     assert all(each in desk.texts()[0] for each in ("Carl Fox", CALLER, "900 K Street", "New tiles"))
+
+
+@pytest.mark.parametrize(
+    ("turns", "services"),
+    [
+        (["I have two dogs, a corgi and a labrador, for a full groom on Tuesday at 10"], ["medium", "large"]),
+        (["A full groom for my two pugs on Tuesday at 10"], ["small", "small"]),
+        (["A full groom for both my dogs on Tuesday at 10", "One is small and the other is a lab"], ["small", "large"]),
+        (["I have two dogs, but only the pug needs a full groom, on Tuesday at 10"], ["small"]),
+        (["A full groom for my corgi and labrador mix on Tuesday at 10", "large"], ["large"]),
+        (["A medium groom, no nails, on Tuesday at 10"], ["medium"]),
+    ],
+)
+def test_each_pet_of_a_request_has_its_own_appointment_in_its_owners_name(parlor, turns, services):
+    parlor.call().say(*turns, "Jane Doe", "Yes")
+    assert [(b.service, b.name) for b in parlor.bookings()] == [(f"groom:{each}", "Jane Doe") for each in services]
+
+
+BY_ALIAS = {
+    "variants": [
+        {"id": "small", "name": "Small (under 25 lb)"},
+        {"id": "medium", "name": "Medium", "aliases": ["25-50 lbs"]},
+        {"id": "large", "name": "Large", "aliases": ["over 50 pounds"]},
+    ]
+}
+IN_THE_QUESTION = {"ask_variant": "Is your dog small, up to 24 pounds, medium, 25 to 50, or large, over 50?"}
+
+
+@pytest.mark.parametrize(
+    ("groom", "answer", "size"),
+    [
+        (BY_ALIAS, "She's about 70 pounds", "large"),
+        (BY_ALIAS, "twenty five pounds", "medium"),
+        (BY_ALIAS, "He's 8 kilos", "small"),
+        (BY_ALIAS, "Maybe 20 or 30 pounds", None),
+        (IN_THE_QUESTION, "about forty", "medium"),
+        ({}, "She's about 70 pounds", None),
+    ],
+)
+def test_a_weight_gives_the_size_only_where_the_owner_has_given_weights(make_desk, groom, answer, size):
+    desk = make_desk(groomer(groom))
+    call = desk.call()
+    if call.say("A full groom on Tuesday at 10", answer).asked != "variant":
+        call.say("Jane Doe", "Yes")
+    assert [each.service for each in desk.bookings()] == [f"groom:{size}"] * bool(size)
+
+
+@pytest.mark.parametrize(
+    ("had", "said", "has"),
+    [
+        ("groom:small", "Can you add a nail trim to my appointment?", ("groom:small+nails", 75, "$75")),
+        ("groom:small", "I booked a groom for Tuesday, but he's actually large", ("groom:large", 105, "$95")),
+        ("groom:small+nails", "Please take the nails off my booking", ("groom:small", 60, "$60")),
+        ("groom:small+nails", "Cancel the nail trim", ("groom:small", 60, "$60")),
+    ],
+)
+def test_a_caller_changes_a_bookings_size_or_add_ons_in_place(parlor, had, said, has):
+    parlor.book("01-19 10:00", had, "jo", "Jane Doe", CALLER)
+    call = parlor.call()
+    assert has[2] in call.say(said).text
+    call.say("Yes")
+    assert booked(parlor) == [has] and parlor.bookings()[0].start_at == at("01-19 10:00")
+
+
+@pytest.mark.parametrize(
+    ("turns", "address", "start"),
+    [
+        (["I need to change the address on my appointment", "40 Elm Road, 20012"], "40 Elm Road, 20012", "01-19"),
+        (["I gave you the wrong address, it's 9 Pine Street", "20001"], "9 Pine Street, 20001", "01-19"),
+        (["The zip code on my booking is wrong, it's 20011"], "12 Oak Street, 20011", "01-19"),
+        (["Please change my address to 9 Pine Street, 22201"], HOME, "01-19"),
+        (["Move my appointment at 12 Oak Street to Wednesday at 10"], HOME, "01-20"),
+    ],
+)
+def test_a_caller_changes_the_address_inside_the_area_and_staff_hear_of_it(vans, turns, address, start):
+    vans.book("01-19 10:00", "repair", "sam", "Jane Doe", CALLER, address=HOME)
+    call = vans.call()
+    call.say(*turns)
+    assert vans.bookings()[0].address == HOME
+    if call.last.asked == "confirm":
+        call.say("Yes")
+    assert [(each.address, each.start_at) for each in vans.bookings()] == [(address, at(f"{start} 10:00"))]
+    assert any("changed the address" in item.text for item in vans.inbox()) == (address != HOME)
+
+
+def test_the_service_area_is_told(vans):
+    call = vans.call()
+    assert "any that starts with" in call.say("What areas do you cover?").text
+    assert "outside the area" in call.say("Well, I'm in 20009, do you come there?").text and vans.inbox() == []
+
+
+@pytest.mark.parametrize(
+    ("answer", "agrees"), [("Yes please", True), ("No thanks", False), ("What are your hours?", False)]
+)
+def test_a_caller_is_asked_about_recall_texts_once(make_desk, answer, agrees):
+    desk = make_desk(groomer(texts={"recalls": True}))
+    call = desk.call()
+    assert "due again" in call.say("A full groom for my pug on Tuesday at 10", "Jane Doe", "Yes").text
+    assert desk.rows(Customer)[0].recalls_agreed_at is None
+    assert call.say(answer).asked == "anything_else"
+    assert bool(desk.rows(Customer)[0].recalls_agreed_at) == agrees
+    assert desk.call().say("A full groom for my pug on Friday at 10", "Yes").asked == "anything_else"
+
+
+def test_a_caller_asks_for_recall_texts_and_ends_them(make_desk):
+    desk = make_desk(groomer(texts={"recalls": True}))
+    desk.book("01-19 10:00", "groom:small", "jo", "Jane Doe", CALLER)
+    desk.call("+12025550177").say("Can you text me when he's due again?", "Yes")
+    assert desk.rows(Customer)[0].recalls_agreed_at is None and len(desk.inbox()) == 1
+    desk.call().say("Can you text me when he's due again?", "Yes")
+    assert desk.rows(Customer)[0].recalls_agreed_at
+    desk.call().say("Please don't text me when he's due")
+    assert desk.rows(Customer)[0].recalls_agreed_at is None

@@ -13,7 +13,7 @@ from receptionist.tools.bookings import CancelBooking, NextPart, RescheduleBooki
 from receptionist.tools.customer_records import OneCustomer, erase_customer
 from receptionist.tools.recalls import AgreeToRecalls, agree_to_recalls
 from receptionist.tools.visits import ChangeBooking, change_booking
-from tests.support.desk import CALLER, TOKEN, at
+from tests.support.desk import CALLER, TOKEN, at, studio
 from tests.support.imports import imported, preview, verdicts
 from tests.support.trades import groomer, plumber
 from tests.web.conftest import PASSWORD, Browserless
@@ -147,15 +147,53 @@ def test_on_my_way_is_for_today_and_goes_once(open_shop):
     assert "Sam is on the way" in text and "20 minutes" in text
 
 
-def test_the_assistant_asks_for_a_size_and_an_address(open_shop):
-    def converse(browser, *lines):
-        answer = {}
-        for text in lines:
-            answer = browser.post(
-                "/api/schedule", json={"text": text, "conversation_id": answer.get("conversation_id")}
-            ).json()
-        return answer["reply"]
+def converse(browser, *lines):
+    answer = {}
+    for text in lines:
+        body = {"text": text, "conversation_id": answer.get("conversation_id")}
+        answer = browser.post("/api/schedule", json=body).json()
+    return answer["reply"]
 
+
+@pytest.mark.parametrize(
+    ("had", "lines", "has", "when"),
+    [
+        ("groom:small", ["Change Jane Doe's groom to large"], "groom:large", "01-19 10:00"),
+        ("groom:small", ["Jane's dog is actually a labrador"], "groom:large", "01-19 10:00"),
+        ("groom:small+nails", ["Make Jane's Tuesday appointment a medium"], "groom:medium+nails", "01-19 10:00"),
+        ("groom:small", ["Add a nail trim to Jane Doe's groom on Tuesday"], "groom:small+nails", "01-19 10:00"),
+        ("groom:small+nails", ["Take the nail trim off Jane's booking"], "groom:small", "01-19 10:00"),
+        ("groom:small", ["Move Jane's groom to Friday at 2pm and add nails"], "groom:small+nails", "01-22 14:00"),
+        ("groom:small", ["Change Jane's groom to large", "no, medium"], "groom:medium", "01-19 10:00"),
+    ],
+)
+def test_the_assistant_changes_a_size_or_an_add_on(open_shop, had, lines, has, when):
+    desk, browser = open_shop(groomer())
+    desk.book("01-19 10:00", had, "jo", **JANE)
+    assert converse(browser, *lines, "yes").startswith("Changed:")
+    assert [(b.service, b.start_at, b.price) for b in desk.bookings()] == [(has, at(when), groomer().price_of(has))]
+
+
+def test_the_assistant_does_not_grow_a_booking_into_the_next(open_shop):
+    desk, browser = open_shop(groomer())
+    desk.book("01-19 10:00", "groom:small", "jo", **JANE), desk.book("01-19 11:00", "nails", "jo")
+    assert "cannot be approved" in converse(browser, "Change Jane's groom to large", "yes")
+    assert desk.bookings()[0].service == "groom:small"
+
+
+def test_the_assistant_changes_an_address_and_a_count_of_seats(open_shop):
+    vinyasa = studio().as_document()["services"][0] | {
+        "needs": [],
+        "sessions": [{"days": "tue", "at": "2pm", "staff": "sam"}],
+    }
+    desk, browser = open_shop(plumber(services=[*plumber().as_document()["services"], vinyasa]))
+    desk.book("01-19 10:00", "repair", "sam", address=HOME, **JANE), desk.book("01-19 14:00", "vinyasa", "sam")
+    converse(browser, "Change the address for Jane's repair visit to 9 Pine Street, 20011", "yes")
+    converse(browser, "Change Pat Lee's booking to 3 seats", "yes")
+    assert [(each.address, each.seats) for each in desk.bookings()] == [("9 Pine Street, 20011", 1), (None, 3)]
+
+
+def test_the_assistant_asks_for_a_size_and_an_address(open_shop):
     desk, browser = open_shop(
         groomer(services=[*groomer().as_document()["services"], plumber().as_document()["services"][0]])
     )

@@ -1,0 +1,108 @@
+"""Changing a booking's size, add-ons or address while its time stays."""
+
+from collections.abc import Sequence
+
+from calendar_core.constraints import ANY_DAY, ANY_TIME
+from calendar_core.tables import Booking
+from receptionist.agent import house_calls
+from receptionist.agent.main_menu import ask_what_next
+from receptionist.agent.read_back import ask_consent
+from receptionist.agent.reply import Reply
+from receptionist.agent.scene import Scene
+from receptionist.agent.state import Finder, MoveTask
+from receptionist.agent.transfer import get_a_person
+from receptionist.business.variants import Key
+from receptionist.language.meaning import Details, Meaning, Need, Question, Request, When
+from receptionist.tools.bookings import ListBookings, list_bookings
+from receptionist.tools.house_calls import ChangeAddress
+
+
+def recognise(scene: Scene, heard: Meaning) -> Meaning:
+    """ "Add a nail trim" or "he's actually large" asks for a new booking only where it fits none that they have."""
+    state, said = scene.state, heard.details
+    is_for_another = said.party or said.for_name or said.for_relation or "another" in said.cues
+    has_a_change = said.services or said.dropped or said.variants or said.address or said.change == "address"
+    if state.task is not None or is_for_another or not has_a_change or heard.one(Question):
+        return heard
+    coming = list_bookings(scene.tools, ListBookings(upcoming=True))
+    meant = [each for each in coming if _would_change(scene, each, heard)]
+    then = [each for each in meant if _is_then(scene, each, said.when)]
+    if not then:
+        return heard
+    then = [each for each in then if each.id in state.in_mind] or then
+    state.task = task = MoveTask(finder=Finder(booking_ids=[then[0].id] if len(then) == 1 else []))
+    task.changes_address = bool(said.address) or said.change == "address"
+    if task.changes_address:  # it is the whole visit's
+        task.finder.booking_ids = []
+        task.finder.days, task.finder.times = said.when.days, said.when.times
+    own = {Key.of(each.service).service for each in then}
+    extras = tuple(each for each in said.services if each not in own and not task.changes_address)
+    dropped = said.dropped or (extras if heard.task == "cancel" else ())
+    services = tuple(each for each in extras if each not in dropped)
+    return heard.without(Request, Need).giving(
+        when=When(), services=services, dropped=dropped, cues=said.cues | {"amends"}
+    )
+
+
+def absorb(task: MoveTask, said: Details) -> bool:
+    task.dropped = [each for each in (*task.dropped, *said.dropped) if each not in said.services]
+    task.changes_address |= bool(said.address) or said.change == "address"
+    task.asks_address |= said.change == "address" and not (said.address or said.postcode)
+    return bool(said.dropped or said.change == "address" or "amends" in said.cues)
+
+
+def change_the_address(scene: Scene, task: MoveTask, visit: Sequence[Booking]) -> Reply | None:
+    """None if they only named the address that it has."""
+    caller, old = scene.state.caller, visit[0].address
+    if task.asks_address:
+        task.asks_address, caller.street, caller.postcode = False, None, None
+    if caller.postcode and caller.street is None and old and not house_calls.is_outside(scene):
+        caller.street = house_calls.street_in(scene, old)  # only the postcode was wrong
+    if (said := house_calls.address_of(caller)) and (old or "").casefold().startswith(said.casefold()):
+        task.changes_address = False
+        if task.search.days or task.search.times:
+            return None
+        scene.say("read_address", street=old or "")
+        scene.say("kept")
+        scene.drop_task()
+        return ask_what_next(scene)
+    if house_calls.is_outside(scene):
+        scene.say("outside_area", postcode=caller.postcode or "")
+        scene.say("kept")
+        where = house_calls.address_of(caller) or caller.postcode
+        caller.street = caller.postcode = None
+        return get_a_person(scene, about=f"Wants their job moved to {where}, which is outside the service area.")
+    if question := house_calls.ask_what_is_missing(scene):
+        return question
+    scene.say("read_new_address", what=scene.describe(visit), start=scene.promised(visit[0]))
+    if task.finder.scope not in (None, "one"):
+        scene.say("read_later_dates_too")
+    address = house_calls.read_back(scene) or ""
+    change = ChangeAddress(booking_id=visit[0].id, address=address, scope=task.finder.scope or "one")
+    return ask_consent(scene, change, changes=visit)
+
+
+def _would_change(scene: Scene, booking: Booking, heard: Meaning) -> bool:
+    said, key = heard.details, Key.of(booking.service)
+    service = scene.business.service(key.service)
+    if service is None or heard.task in ("late", "message"):
+        return False
+    amends = "amends" in said.cues or heard.task == "reschedule"
+    if said.address or said.change == "address":
+        return service.at_customer and (amends or said.change == "address")
+    named = set(said.services) - {key.service}
+    if said.dropped or heard.task == "cancel":
+        going = set(said.dropped) or set(said.services)
+        return bool(going) and going <= set(key.add_ons) and (heard.task != "book" or amends)
+    just_made = booking.id in scene.state.in_mind and "also" in said.cues
+    if named:
+        return (amends or just_made) and named <= set(service.add_ons) - set(key.add_ons)
+    return amends and any(
+        each.service == key.service and each.variant != key.variant for each in map(Key.of, said.variants)
+    )
+
+
+def _is_then(scene: Scene, booking: Booking, when: When) -> bool:
+    """Any other day or time makes it a move, or a booking of its own."""
+    start = scene.wall(booking.start_at)
+    return start.date() in (when.days or ANY_DAY) and start.time() in (when.times or ANY_TIME)
