@@ -1,15 +1,15 @@
-"""Changing a booking's size, add-ons or address while its time stays."""
+"""Changing a booking's size, add-ons, seats or address while its time stays."""
 
 from collections.abc import Sequence
 
-from calendar_core.constraints import ANY_DAY, ANY_TIME
+from calendar_core.constraints import ANY_DAY, ANY_TIME, Days, Times
 from calendar_core.tables import Booking
 from receptionist.agent import house_calls
 from receptionist.agent.main_menu import ask_what_next
 from receptionist.agent.read_back import ask_consent
 from receptionist.agent.reply import Reply
 from receptionist.agent.scene import Scene
-from receptionist.agent.state import Finder, MoveTask
+from receptionist.agent.state import Finder, FindTask, MoveTask
 from receptionist.agent.transfer import get_a_person
 from receptionist.business.variants import Key
 from receptionist.language.meaning import Details, Meaning, Need, Question, Request, When
@@ -20,6 +20,8 @@ from receptionist.tools.house_calls import ChangeAddress
 def recognise(scene: Scene, heard: Meaning) -> Meaning:
     """ "Add a nail trim" or "he's actually large" asks for a new booking only where it fits none that they have."""
     state, said = scene.state, heard.details
+    if state.task is None and said.seats and "more_seats" not in said.cues and not heard.one(Question):
+        return _as_a_change_of_seats(scene, heard, said.seats)
     is_for_another = said.party or said.for_name or said.for_relation or "another" in said.cues
     has_a_change = said.services or said.dropped or said.variants or said.address or said.change == "address"
     if state.task is not None or is_for_another or not has_a_change or heard.one(Question):
@@ -80,6 +82,24 @@ def change_the_address(scene: Scene, task: MoveTask, visit: Sequence[Booking]) -
     address = house_calls.read_back(scene) or ""
     change = ChangeAddress(booking_id=visit[0].id, address=address, scope=task.finder.scope or "one")
     return ask_consent(scene, change, changes=visit)
+
+
+def _as_a_change_of_seats(scene: Scene, heard: Meaning, seats: int) -> Meaning:
+    """A new total for a session that they are on: more are booked beside theirs, and fewer are given up."""
+    said = heard.details
+    coming = [each for each in list_bookings(scene.tools, ListBookings(upcoming=True)) if each.session_id]
+    theirs = [each for each in coming if _is_then(scene, each, said.when)]
+    if heard.task == "cancel" or len({each.session_id for each in theirs}) != 1:
+        return heard
+    largest, has = max(theirs, key=lambda each: each.seats), sum(each.seats for each in theirs)
+    if seats < has and heard.task == "reschedule":
+        scene.state.task = FindTask(kind="cancel", finder=Finder(booking_ids=[largest.id]), seats=has - seats)
+        return heard.without(Request, Details).plus(Details(seats=has - seats))
+    if seats > has and heard.task == "reschedule":
+        start = scene.wall(largest.start_at)
+        when = When(Days.on(start.date()), Times.at(start.time()))
+        return heard.without(Request).plus(Request("book")).giving(when=when, services=(largest.service,))
+    return heard
 
 
 def _would_change(scene: Scene, booking: Booking, heard: Meaning) -> bool:

@@ -50,6 +50,8 @@ def absorb(scene: Scene, task: BookTask, heard: Meaning) -> bool:
         or said.when.times
         or said.services
         or said.seats
+        or said.for_name
+        or said.for_relation
         or any(scene.wall(each.start).date() in said.when.days for each in search.offered if said.when.days)
     ):
         task.is_asking = False

@@ -86,6 +86,8 @@ def has_pets(task: BookTask) -> bool:
 
 def absorb_for_pets(task: BookTask, said: Details) -> None:
     """One size is for all that have none yet. Once they differ, it is not known which one a correction means."""
+    if (said.services or said.dropped) and not said.party:  # it is not known for which, so it is for all
+        task.guests = [replace(guest, wants=()) for guest in task.guests]
     open_ones = [guest for guest in task.guests if not guest.variants]
     is_one_size = len({base_of(key) for key in said.variants}) == len(said.variants)
     are_alike = len({guest.variants for guest in task.guests}) == 1
@@ -97,10 +99,10 @@ def absorb_for_pets(task: BookTask, said: Details) -> None:
 
 
 def _in_its_size(scene: Scene, task: BookTask, guest: Guest) -> Guest:
-    """Pets all have the services that were asked for."""
+    """Pets all have the services that were asked for, unless each was given its own."""
     if not has_pets(task):
         return replace(guest, services=tuple(folded(scene.business, guest.services, scene.state.caller.variants)))
-    bare = [str(Key.of(key)._replace(variant=None)) for key in task.services]
+    bare = [str(Key.of(key)._replace(variant=None)) for key in guest.wants or task.services]
     return replace(guest, services=tuple(folded(scene.business, bare, guest.variants)))
 
 

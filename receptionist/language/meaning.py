@@ -231,6 +231,7 @@ class Guest:
     is_caller: bool = False
     services: tuple[str, ...] = ()  # ids
     variants: tuple[str, ...] = ()  # as in `Context`. Several pets are each the caller, with a size of their own
+    wants: tuple[str, ...] = ()  # of a pet that is not to have what the others have
 
 
 @dataclass(frozen=True)

@@ -100,6 +100,8 @@ def _about_a_booking(meaning: Meaning, said: list[str], words: Lexicon, context:
         and meaning.one(Question)
     ):
         return meaning.without(Question).plus(Request("lookup", about_theirs=True))
+    if context.takes_addresses and words.finds("expecting_us", said):
+        return meaning.without(Question, Request, NotForUs, Chat).plus(Request("lookup", about_theirs=True))
     if speaks_of_the_address and is_a_change and not (meaning.one(Need) and not is_theirs):
         meaning = meaning.without(Question, Need, Chat, NotForUs, Message).giving(change="address")
         return (

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from rapidfuzz.distance import OSA
 
 from receptionist.language.addresses import Lexicon, fold, in_figures, tokens_of
+from receptionist.language.interface import language_for
 from receptionist.language.meaning import Asked, Context, Guest, Term
 
 NEGATION_REACH = 3
@@ -108,6 +109,8 @@ def pets_in(said: list[str], found: Sequence[Mention], words: Lexicon, context: 
     nouns = (at for at, word in enumerate(said) if word in words("several"))
     counts = [count for at in nouns if (count := _count_before(said, at, words, reach=4))]
     count, says_all = max(counts, default=0), bool(words("all_of_them") & set(said))
+    if len(places) == len(sizes) == 2 and (wants := _services_of_each(said, places, words, context)):
+        return tuple(Guest(is_caller=True, variants=size, wants=own) for size, own in zip(sizes, wants, strict=True))
     if words("only") & set(said) and not says_all:
         return ()
     if len(sizes) > 1 and (len(places) == 1 or _are_listed(found, said, words)) and count in (0, len(sizes)):
@@ -120,17 +123,25 @@ def pets_in(said: list[str], found: Sequence[Mention], words: Lexicon, context: 
     return tuple(Guest(is_caller=True, variants=each) for each in chosen) if is_several else ()
 
 
+def _services_of_each(
+    said: list[str], places: list[tuple[int, int]], words: Lexicon, context: Context
+) -> list[tuple[str, ...]]:
+    """For "a groom for my lab and just nails for my pug". None unless each half names its own."""
+    joint = next((at for at in range(places[0][1], places[1][0]) if said[at] in words("and")), None)
+    halves = [" ".join(half) for half in (said[:joint], said[joint:])] if joint else []
+    wants = [language_for(context.language).read_question("hours", half, context).about.services for half in halves]
+    return wants if all(wants) and not words("crossed") & set(said) else []
+
+
 def _are_listed(found: Sequence[Mention], said: list[str], words: Lexicon) -> bool:
     """ "A beagle and a labrador" are two dogs, and "a beagle and lab mix" or "small or medium" is one."""
     places = sorted({each[:2] for each in found})
     gaps = [said[before[1] : after[0]] for before, after in pairwise(places)]
     counting = words("each_one") | words.table["counts"].keys()
-    return (
-        bool(gaps)
-        and not words("crossed") & set(said)
-        and all(({",", *words("and")} & set(gap)) and (counting & set(gap)) and "but" not in gap for gap in gaps)
-        and bool(words("and") & set(gaps[-1]) or "one" in gaps[-1])
-    )
+    if not gaps or words("crossed") & set(said) or not all(counting & set(gap) and "but" not in gap for gap in gaps):
+        return False
+    are_apart = all({",", *words("and")} & set(gap) for gap in gaps) and bool(words("and") & set(gaps[-1]))
+    return are_apart or all("one" in gap[-2:] for gap in gaps)
 
 
 def _count_before(said: list[str], at: int, words: Lexicon, reach: int = 1) -> int | None:

@@ -102,7 +102,8 @@ def _in_runs(context: ToolContext, free: Sequence[Occurrence]) -> str:
 def _detail(context: ToolContext, same: Sequence[Booking | Block]) -> str:
     if isinstance(same[0], Block):
         return f" for {words.people(context, map(person_of, same))}"
-    return {"requested": " (waits for approval)", "no_show": " (did not come)"}.get(same[0].status, "")
+    where = f", at {same[0].address}" if same[0].address and context.business.is_away(same[0].service) else ""
+    return where + {"requested": " (waits for approval)", "no_show": " (did not come)"}.get(same[0].status, "")
 
 
 def _days(context: ToolContext, request: StaffRequest, when_unsaid: timedelta) -> tuple[date, date]:

@@ -2,7 +2,7 @@ import pytest
 
 from calendar_core.tables import Span
 from receptionist.store.tables import Customer
-from tests.support.desk import CALLER, at
+from tests.support.desk import CALLER, at, studio
 from tests.support.trades import groomer, plumber
 
 HOME = "12 Oak Street, 20001"
@@ -253,3 +253,18 @@ def test_a_caller_asks_for_recall_texts_and_ends_them(make_desk):
     assert desk.rows(Customer)[0].recalls_agreed_at
     desk.call().say("Please don't text me when he's due")
     assert desk.rows(Customer)[0].recalls_agreed_at is None
+
+
+def test_two_pets_may_each_have_their_own_service(parlor):
+    parlor.call().say(
+        "A full groom for my labrador and just a nail trim for my pug on Tuesday at 10", "Jane Doe", "Yes"
+    )
+    assert [each.service for each in parlor.bookings()] == ["groom:large", "nails"]
+
+
+@pytest.mark.parametrize(("said", "seats"), [("Can you change my booking to four seats?", 4), ("We're down to two", 2)])
+def test_a_caller_gives_a_new_total_of_seats(make_desk, said, seats):
+    desk = make_desk(studio())
+    desk.book("01-14 18:00", "vinyasa", "ana", "Jane Doe", CALLER, seats=3)
+    desk.call().say(said, "Yes")
+    assert sum(each.seats for each in desk.bookings() if each.is_live) == seats

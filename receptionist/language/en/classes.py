@@ -34,6 +34,8 @@ _SEAT_PHRASES = [
         ),
         (rf"(?P<who>{_N}) of (?:my|our|the) (?:{_N} )?{_SEATS}\b", "my spot", 0, False),
         (rf"(?P<who>{_N}) {_SEATS}\b", "a spot", 0, False),
+        (rf"number of (?:people|{_SEATS}),?(?: is| should be| to)? (?P<who>{_N}){_NOT_A_TIME}", "a spot", 0, False),
+        (rf"we(?:'re| are) down to (?P<who>{_N}){_NOT_A_TIME}(?: people)?(?: now)?", "change my booking", 0, False),
         (rf"(?:(?:all|the) )?(?P<who>{_N}|both) (?:of us|people|persons|adults)\b|us both\b", "me", 0, False),
         (rf"(?:me|myself) (?:plus|and) (?P<who>{_N})(?: more| others?)?(?! {_KIN}| of){_NOT_A_TIME}", "me", 1, False),
         (rf"(?:me|myself)(?:,| and| &| plus) (?:for )?{_RELATIVES}", "me", 1, False),
@@ -64,16 +66,18 @@ _DROPS_OUT = re.compile(
 _CLASS = r"(?:class(?:es)?|sessions?|_service_)"
 _TIMETABLE = phrases(
     r"what(?:s| is| else is| have you got| do you have| you have| have you) (?:going )?(?:on|happening|running)",
-    r"(?:what|which)(?: \w+){0,2} (?:class(?:es)?|sessions)|time ?table|(?:class|your|the|\w+days?) schedule",
+    r"(?:what|which)(?: \w+){0,2} (?:class(?:es)?|sessions)|(?:what|which) _service_ (?:do|are|have)",
+    r"time ?table|(?:class|your|the|\w+days?) schedule",
     rf"(?:there|have|got|any|many|anything)(?: still| any| a| some| enough| more| free| open| available){{0,3}} "
-    rf"(?:room|{_SEATS})(?! to (?!join|come|book|sign)| for (?:my|a|the) (?:car|bike|bag))(?<!mat)(?<!mats)",
+    rf"(?:room|{_SEATS})(?! do (?:i|we) have)"
+    r"(?! to (?!join|come|book|sign)| for (?:my|a|the) (?:car|bike|bag))(?<!mat)(?<!mats)",
     rf"(?:is|are)(?: \w+){{1,6}} (?:full|fully booked|sold out|booked up)|(?:room|{_SEATS}) (?:left|available|open)",
     rf"(?:when|what times?|what days?)(?:s| is| are| does| do)(?: you (?:have|run|do|hold))?"
     rf"(?: (?!my|our|i)\w+){{0,3}} {_CLASS}",
     rf"(?:is there|are there|do you (?:have|run|do|offer)|have you got|any)(?: \w+){{0,2}} {_CLASS}",
     r"who(?:s| is)? teach\w+",
 )
-_A_CLASS = re.compile(r"(?:(\w+) )?\b(?:class(?:es)?|seats?|spots?)\b")
+_A_CLASS = re.compile(r"(?:(\w+) )?\b(?:class(?:es)?|seats?|spots?|drop[ -]?ins?)\b")
 
 
 def read_class_talk(text: str, context: Context) -> ClassTalk:
