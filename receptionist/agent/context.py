@@ -58,5 +58,6 @@ def _context_in(business: Business, state: State, now: datetime) -> Context:
         pending_services=tuple(each for key in map(Key.of, read.services) for each in (key.service, *key.add_ons)),
         pending_staff=read.staff[0],
         pending_name=read.names[0],
+        pending_change=task.kind if task else None,
         checks_a_yes=bool(state.last_reply and any(each.key == "was_that_a_yes" for each in state.last_reply.phrases)),
     )

@@ -171,6 +171,7 @@ class Context:
     pending_name: str | None = None
     services_in_hand: tuple[str, ...] = ()  # of the booking under way, or those between which they were asked to choose
     is_for_a_child: bool = False  # they said so earlier, and have yet to name a service
+    pending_change: str | None = None  # what was read back: "book", "move" or "cancel"
     checks_a_yes: bool = False  # the question was "Was that a yes?"
     offered: tuple[datetime, ...] = ()  # wall-clock starts of the times or bookings just listed, in order
     hours: Mapping[int, tuple[tuple[time, time], ...]] = field(default_factory=dict)  # by weekday; empty if unknown

@@ -161,12 +161,20 @@ def _danger(turn: Tagged, whole: str, language: Language, context: Context) -> I
 
 def _without_a_further_booking(turn: Tagged, language: Language, context: Context) -> tuple[Tagged, list[Request]]:
     """In "yes, and I'd like to book one for my son too", the son's booking changes nothing that was read back."""
-    if context.asked != Asked.CONFIRM or not turn.labelled("book") or turn.clauses[0].label != "yes":
+    if context.asked != Asked.CONFIRM or not (turn.labelled("book", "fix") and turn.labelled("yes")):
         return turn, []
-    start = next(each.start for each in turn.clauses if each.label in ("book", "story", "need"))
+    after_the_yes = [each for each in turn.clauses if each.start > turn.labelled("yes")[0].start]
+    start = next((each.start for each in after_the_yes if each.label in ("book", "fix", "story", "need")), None)
+    if start is None or turn.labelled("no", "if", "undo", "maybe"):
+        return turn, []
     second, _ = language.read_details(turn.between(start, len(turn.words)), replace(context, asked=Asked.OPEN))
-    is_further = "another" in second.cues or ("also" in second.cues and (second.for_name or second.for_relation))
-    if not is_further or turn.labelled("no", "if", "fix", "undo", "maybe"):
+    is_for_another = bool(second.for_name or second.for_relation) and bool(second.cues & {"also", "right_after"})
+    corrections = [each for each in after_the_yes if each.label == "fix"]
+    # The model may take the further booking itself for a correction, but nothing beside it may be one.
+    is_further = ("another" in second.cues and len(corrections) + len(turn.labelled("book")) == 1) or (
+        ("another" in second.cues or is_for_another) and not corrections
+    )
+    if not is_further:
         return turn, []
     return turn.between(0, start), [Request("book", then=second)]
 

@@ -108,6 +108,15 @@ _RESERVATION = phrases(
     r"person|human|someone|stop|start|location|branch|almost|nearly|mostly|without|for now|first$",
     r"(?<!can )(?<!will )make (?:it|that) (?!work|so$|happen)\w+",
 )
+# By what was read back: words that agree, but to something else.
+_AGREES_TO_ANOTHER_CHANGE = {
+    "book": phrases(r"(?:cancel|move|reschedule|postpone)(?: (?:it|that|this|the|my|please)|$)"),
+    "move": phrases(r"cancel (?:it|that)|cancel$|(?:keep|leave) (?:it|that|the|my)|as it (?:is|was)"),
+    "cancel": phrases(
+        r"(?<!not )be there|see you (?:then|there|on|at)|(?:move|reschedule|keep|leave|(?<!to )book) (?:it|that)",
+        r"as it is|i can (?:do|make) (?:that|it)|(?:am|are) (?:still )?coming|i am (?:free|available)",
+    ),
+}
 _ASIDES: tuple[Label, ...] = (*QUESTIONS, "story", "offtopic", "chat", "thanks", "bye", "hello", "need", "bot")
 # Beside a word of agreement these change nothing, so a turn that holds no others needs no model.
 _HARMLESS = vocabulary(
@@ -146,6 +155,10 @@ def read_answer(turn: Tagged, rest: Meaning, context: Context) -> Answer | None:
     if _ECHO.search(words):
         return None
     cleared = [each for each in turn.clauses if _is_an_aside(each) and len(turn.clauses) > 1]
+    another_change = _AGREES_TO_ANOTHER_CHANGE.get(context.pending_change or "")
+    unasked = plain(" ".join(each.text for each in turn.clauses if each.label not in (*QUESTIONS, "story")))
+    if another_change and another_change.search(unasked) and not turn.labelled("no"):
+        return Answer("maybe")
     own = _AGREEING_NEGATIVES.sub("okay", plain(" ".join(each.text for each in turn.clauses if each not in cleared)))
     own = _CLOSING_NEGATIVES.sub("", own) if _LEADING_YES.match(own) else own
     # The lists are trusted by themselves only where there is nothing else to the turn.
@@ -183,7 +196,7 @@ def read_answer(turn: Tagged, rest: Meaning, context: Context) -> Answer | None:
 
 
 def _is_a_link(clause: Clause) -> bool:
-    return plain(clause.text) in ("also", "and", "and also", "oh", "by the way")
+    return plain(clause.text) in ("also", "and", "and also", "oh", "by the way", "please", "and please")
 
 
 def _is_an_aside(clause: Clause) -> bool:
@@ -270,7 +283,8 @@ def _touches_the_booking(aside: Clause, turn: Tagged, context: Context) -> bool:
         return True
     when = read_when(aside.text, context) if aside.label == "story" else When()
     is_that_day = when.days and when.days.single and when.days.single == context.pending_date
-    goes_on = words.startswith("and ") and aside.start and turn.clause_at(aside.start - 1).label in QUESTIONS
+    before = turn.clause_at(aside.start - 1) if aside.start else None
+    goes_on = before and before.label in QUESTIONS and (words.startswith("and ") or before.text[-1] not in ".?!,")
     is_no_question = (
         aside.label in QUESTIONS
         and not goes_on  # "give me the address, and the number"

@@ -11,7 +11,7 @@ from dateutil.rrule import rrulestr
 from calendar_core.constraints import DayRange, Days
 from receptionist.language.en.frequencies import COUNT, UNIT, Frequency, count_in, find_frequency, without
 from receptionist.language.en.rule_words import describe_rule
-from receptionist.language.en.text import MONTHS, phrases, plain
+from receptionist.language.en.text import MONTHS, WEEKDAYS, phrases, plain
 from receptionist.language.en.when import read_when
 from receptionist.language.en.when.day_phrase import shifted
 from receptionist.language.meaning import Asked, Context, Repeat, When
@@ -49,6 +49,7 @@ _LEADS_TO_AN_END = re.compile(
     r"(?:(?:yes|yeah|no|okay|sure|oh|well|actually|sorry|but|and|only|just|please|make|do|it|that|is|can|could|you|we"
     r"|lets|say|keep|going|run|book|fine|i|would|like|want|said|meant|maybe|about)(?: |$))*"
 )
+_NEXT_FEW = re.compile(rf"\b(?<!of )(?:for |on )?the next ({COUNT}) ({'|'.join(sorted(WEEKDAYS))})s\b", re.IGNORECASE)
 _STARTING = re.compile(r"\b(?:starting|beginning|commencing)(?: from| on| with)?\b", re.IGNORECASE)
 _POSITIONS_OFFERED = 3
 _PERIODS = {
@@ -59,6 +60,7 @@ _PERIODS = {
 
 def read_repeat(text: str, context: Context) -> tuple[Repeat | None, str]:
     """The series that is asked for, and the text without its words."""
+    text = _NEXT_FEW.sub(r"every \2 \1 times", text)
     frequency, rest = find_frequency(text, context.asked)
     if frequency is None and context.asked not in (Asked.REPEAT_UNTIL, Asked.CONFIRM):
         return None, text

@@ -20,6 +20,7 @@ _REFUSAL = re.compile(
 )
 _CORRECTION = re.compile(r"\b(?:no|actually|i meant?|sorry|wait|make (?:it|that)|or rather|scratch that)\b")
 _ONLY = re.compile(r"^(?!.*\b(?:and|plus|with|also)\b).*\b(?:just|only|this time|now i)\b")
+_A_BARE_CHOICE = 3  # words
 _OR = re.compile(r"(?:\w+ )?or(?: (?:maybe|perhaps|else|just|an?|the|some))*")
 
 
@@ -35,7 +36,7 @@ def find_terms(
     words: str, terms: tuple[Term, ...], placeholder: str, *, asked: bool, people: bool, turn: Tagged | None = None
 ) -> Mentions:
     """With the `turn` that the words are from, a mention counts as its role there says."""
-    forms = _forms(terms, people)
+    forms = _forms(terms, people, asked and not people and len(words.split()) <= _A_BARE_CHOICE)
     if not forms:
         return Mentions((), (), words)
     openings = {form[:length] for form in forms for length in (1, 2)}
@@ -80,16 +81,19 @@ def _key(words: str) -> str:
 
 
 @lru_cache(maxsize=32)
-def _forms(terms: tuple[Term, ...], people: bool) -> dict[str, str]:
-    """Each name in full, then every single word that belongs to one term alone ("color", "Patel")."""
+def _forms(terms: tuple[Term, ...], people: bool, is_a_choice: bool) -> dict[str, str]:
+    """Each name in full, then every single word that belongs to one term alone ("color", "Patel").
+
+    An ordinary word ("private") counts only where the turn is no more than a choice.
+    """
     forms = {_key(plain(name)): term.id for term in reversed(terms) for name in term.names if plain(name)}
     owners: dict[str, set[str]] = {}
     for term in terms:
         for name in term.names:
-            for word in plain(name).split()[-1 if term.by_last_word else 0 :]:
+            for word in plain(name).split()[-1 if term.by_last_word and not is_a_choice else 0 :]:
                 owners.setdefault(_key(word), set()).add(term.id)
     for word, ids in owners.items():
-        telling = word not in ORDINARY and word not in _TITLES and not word.isdigit()
+        telling = (is_a_choice or word not in ORDINARY) and word not in _TITLES and not word.isdigit()
         if len(ids) == 1 and telling and len(word) >= (2 if people else 4):
             forms.setdefault(word, next(iter(ids)))
     return forms

@@ -38,6 +38,7 @@ def tidy(text: str) -> str:
     text = "".join(letter for letter in text if unicodedata.category(letter) not in ("Cs", "Cf"))
     text = re.sub(r"(?![0-9])\d", lambda digit: str(int(digit[0])), text)
     text = re.sub(r"(?i)\b(wan)'t\b", r"\1t", text)  # or it would read as a negative
+    text = re.sub(r"(?<=[a-z]{2}[.?!])(?=[A-Z][a-z]+(?:\s|$))", "" if "@" in text else " ", text)  # "Fine.Thanks"
     return " ".join(re.sub(r"(?<=\w)\s*\n", ". ", text).split())
 
 

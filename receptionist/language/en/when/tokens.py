@@ -97,7 +97,10 @@ _SHORT = "|".join(_WORDS_TOO)
 _AFTER_SPLITTING = (
     (re.compile(r" ,(?: ,)+ "), " , "),
     (re.compile(r" (next|this|at|on|the|around|about|after|before|past|of|like) [,.] (?!no )"), r" \1 "),
-    (re.compile(r" (at|on|around|about|after|before|for) (?:like|maybe|say) (?:, )?"), r" \1 "),
+    (
+        re.compile(r" (at|on|around|about|after|before|for) (?:like|maybe|say|exactly|precisely|roughly) (?:, )?"),
+        r" \1 ",
+    ),
     (re.compile(rf"({MONTH}) [-.,/] (?=\d{{1,2}}(?:th)? (?!am|pm|oclock))"), r"\1 "),
     (re.compile(rf"(?:(?<=\d)|(?<=\dth)) [-/] (?={MONTH} (?!\d\d?(?:th)? ))"), " "),
     (re.compile(r" (\d\d?) / (\d\d?) (?![/\d])"), r" \1/\2 "),
