@@ -61,7 +61,7 @@ def change_address(context: ToolContext, arguments: ChangeAddress) -> list[Booki
         context, [jobs[0].service], arguments.address, is_staff
     ):
         return refused
-    if not is_staff:
+    if not is_staff and any(job.address != arguments.address for job in jobs):
         text = f"The customer changed the address from {jobs[0].address or 'none'} to {arguments.address}."
         note = LeaveForStaff(
             kind="message", text=text, name=jobs[0].name, phone=context.actor.phone, booking_id=jobs[0].id

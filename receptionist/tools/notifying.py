@@ -25,7 +25,15 @@ from receptionist.tools.access import is_practice
 from receptionist.tools.context import ONLINE, UNPROVEN
 
 Notice = Literal[
-    "confirmation", "change", "cancellation", "request", "refusal", "rebook", "move_request", "move_refusal"
+    "confirmation",
+    "change",
+    "amendment",
+    "cancellation",
+    "request",
+    "refusal",
+    "rebook",
+    "move_request",
+    "move_refusal",
 ]
 _NOTICES: dict[type[Event], Notice] = {
     Booked: "confirmation",
@@ -69,9 +77,17 @@ def notice_for(work: UnitOfWork, event: Event) -> tuple[Booking, Notice, list[st
     if type(event) is not Booked and is_practice(work, booking.id):
         return None  # its number was made up, and may be anybody's
     notice = _NOTICES[type(event)]
+    if notice == "change" and isinstance(event, Moved) and _only_what_it_is_changed(booking, event):
+        notice = "amendment"
     if booking.status == "requested" and not isinstance(event, Settled):
         notice = "move_request" if work.session.get(KeptTime, booking.id) else "request"
     return booking, notice, [peer.id for peer in others]
+
+
+def _only_what_it_is_changed(booking: Booking, event: Moved) -> bool:
+    """Its service, size, add-ons or seats, so that to say that it has moved would be untrue."""
+    was = event.was.get("service", booking.service), event.was.get("seats", booking.seats)
+    return event.old_start == booking.start_at and was != (booking.service, booking.seats)
 
 
 def record_consent(work: UnitOfWork, event: Event) -> None:

@@ -151,6 +151,7 @@ def test_the_examples_work(api, known):
     assert refused == {
         ("post", "/api/bookings/ID/decision"): "not_requested",
         ("post", "/api/bookings/ID/on-my-way"): "not_allowed",
+        ("put", "/api/bookings/ID/address"): "not_allowed",
         ("put", "/api/bookings/ID/seats"): "not_a_class",
         **{(method, "/api/sessions/flow-20270121-1800"): "not_found" for method in ("get", "patch", "delete")},
     }

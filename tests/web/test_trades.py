@@ -7,7 +7,7 @@ from receptionist.app import create_app
 from receptionist.business import BusinessError
 from receptionist.data_transfer.exporting import bookings_csv
 from receptionist.jobs.recalls import look_for_recalls
-from receptionist.store import accounts, erasure
+from receptionist.store import accounts, booking_links, erasure
 from receptionist.store.tables import Customer
 from receptionist.tools.bookings import CancelBooking, NextPart, RescheduleBooking, cancel_booking, reschedule_booking
 from receptionist.tools.customer_records import OneCustomer, erase_customer
@@ -325,3 +325,27 @@ def test_staff_move_a_house_call_whole_or_in_part_and_change_its_later_part(two_
     assert desk.run(change_booking, ChangeBooking(booking_id=second.id, service="repair"))[0].travel_minutes == 0
     desk.run(change_booking, ChangeBooking(booking_id=second.id, start=at("01-20 14:00"), alone=True))
     assert travels(desk) == [30, 30]
+
+
+def test_a_program_changes_the_size_and_the_customer_is_not_told_of_a_move(open_shop):
+    desk, browser = open_shop(groomer())
+    url = f"/api/bookings/{post(browser, 'groom', variant='small').json()['id']}/options"
+    desk.texts()
+    changed = browser.put(url, json={"variant": "large", "add_ons": ["nails"]}).json()
+    assert (changed["price"], changed["end"]) == ("$110", at("01-19 12:00").isoformat())
+    assert "is now full groom (large)" in desk.texts()[-1].lower() and "moved" not in desk.texts()[-1]
+    assert browser.put(url, json={"variant": "vast"}).status_code == 422
+
+
+def test_the_address_is_changed_by_a_program_and_on_the_customers_page(open_shop):
+    desk, browser = open_shop(plumber())
+    made = post(browser, "repair").json()
+    assert browser.put(f"/api/bookings/{made['id']}/address", json={"address": HOME}).json()["address"] == HOME
+    with desk.database.write() as work:
+        page = f"/b/{booking_links.link_for(work, made['id'])}"
+        work.commit()
+    assert "outside the area" in form_on(browser, page, ".*/address").send(address="9 Elm Road, 22201").text
+    assert desk.bookings()[0].address == HOME
+    form_on(browser, page, ".*/address").send(address="9 Elm Road, 20011")
+    assert desk.bookings()[0].address == "9 Elm Road, 20011"
+    assert any(f"from {HOME} to 9 Elm Road" in item.text for item in desk.inbox())

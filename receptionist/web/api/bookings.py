@@ -10,13 +10,15 @@ from calendar_core.constraints import Days
 from calendar_core.tables import Booking
 from receptionist.business import Business
 from receptionist.business.places import StreetAddress
+from receptionist.business.variants import base_of
 from receptionist.tools import bookings as tools
 from receptionist.tools.availability import MAX_VISIT_PARTS, CheckAvailability, Part, Seats, check_availability
 from receptionist.tools.classes import ChangeSeats, change_seats
 from receptionist.tools.context import Email, Id, Note, PersonName, Refused, ToolContext
 from receptionist.tools.customers import CustomerDetails
-from receptionist.tools.house_calls import OnMyWay, say_on_my_way
+from receptionist.tools.house_calls import ChangeAddress, OnMyWay, change_address, say_on_my_way
 from receptionist.tools.requests import DecideRequest, decide_request
+from receptionist.tools.visits import ChangeBooking, change_booking
 from receptionist.web.api.access import API_ACTOR
 from receptionist.web.api.errors import ApiError
 from receptionist.web.api.idempotency import IdempotencyKey, made_earlier, remember
@@ -75,6 +77,17 @@ class Decision(Body):
 class SeatCount(Body):
     seats: Seats
     notify: bool = True
+
+
+class Options(Body):
+    variant: Id | None = None
+    add_ons: list[Id] = Field([], max_length=6)
+    override: bool = False
+    notify: bool = True
+
+
+class Address(Body):
+    address: StreetAddress
 
 
 class NewBooking(ServiceIn):
@@ -181,6 +194,28 @@ def set_seats(backend: BackendDep, booking_id: Id, body: SeatCount) -> BookingOu
     with backend.writing(API_ACTOR) as context:
         changed = change_seats(context, ChangeSeats(booking_id=booking_id, **dict(body)))
         return bookings_out(context, unless_refused(context, changed))[0]
+
+
+@router.put("/bookings/{booking_id}/options")
+def set_options(backend: BackendDep, booking_id: Id, body: Options) -> BookingOut:
+    """Replace its variant and add-ons. It keeps its start, and takes their length and price."""
+    with backend.writing(API_ACTOR) as context:
+        context.diary.begin_write()
+        booking = unless_refused(context, context.work.session.get(Booking, booking_id) or Refused("not_found"))
+        key = service_in(context.business, base_of(booking.service), body.variant, body.add_ons)
+        change = ChangeBooking(booking_id=booking_id, service=key, override=body.override, notify=body.notify)
+        unless_refused(context, change_booking(context, change))
+        return bookings_out(context, [booking])[0]
+
+
+@router.put("/bookings/{booking_id}/address")
+def set_address(backend: BackendDep, booking_id: Id, body: Address) -> BookingOut:
+    """For the whole visit of a coming job at the customer's address."""
+    with backend.writing(API_ACTOR) as context:
+        jobs = unless_refused(
+            context, change_address(context, ChangeAddress(booking_id=booking_id, address=body.address))
+        )
+        return bookings_out(context, sorted(jobs, key=lambda job: job.id != booking_id))[0]
 
 
 @router.delete("/bookings/{booking_id}")

@@ -37,6 +37,8 @@ _BODIES: dict[str, dict[str, Any]] = {
         "rule": "FREQ=WEEKLY;COUNT=4",
     },
     "BlockMove": {"start": "2027-01-20T17:00:00-05:00", "end": "2027-01-20T17:30:00-05:00", "scope": "all"},
+    "Options": {"add_ons": []},
+    "Address": {"address": "12 Oak Street, 20001"},
     "SeatCount": {"seats": 2},
     "SessionChange": {"start": "2027-01-21T18:30:00-05:00", "staff": "maria"},
     "Arrival": {"minutes": 20},

@@ -19,6 +19,7 @@ from receptionist.tools.availability import CheckAvailability, Part, check_avail
 from receptionist.tools.bookings import CancelBooking, RescheduleBooking, cancel_booking, reschedule_booking
 from receptionist.tools.context import Refused
 from receptionist.tools.customer_corrections import CorrectDetails, correct_details
+from receptionist.tools.house_calls import ChangeAddress, change_address
 from receptionist.tools.recalls import AgreeToRecalls, agree_to_recalls
 from receptionist.web.pages.calendar_forms import FormProblem, read_day
 from receptionist.web.pages.customer_language import explained
@@ -105,6 +106,19 @@ def correct(link: LinkDep, form: FormDep) -> Response:
     try:
         with _naming_the_field(), link.writing() as opened:
             _accepted(correct_details(opened.context, CorrectDetails.model_validate(typed)))
+    except _Problem as problem:
+        return _show(link, problem, typed=typed)
+    return link.back_to_the_booking(opened, "page.saved")
+
+
+@router.post("/address")
+def correct_the_address(link: LinkDep, form: FormDep) -> Response:
+    typed = {"address": field(form, "address")}
+    try:
+        with _naming_the_field(), link.writing() as opened:
+            _accepted(
+                change_address(opened.context, ChangeAddress(booking_id=opened.visit[0].id, address=typed["address"]))
+            )
     except _Problem as problem:
         return _show(link, problem, typed=typed)
     return link.back_to_the_booking(opened, "page.saved")

@@ -42,3 +42,13 @@ def _(desk, browser):
         token = booking_links.link_for(work, booking.id)
         work.commit()
     return Filled(form_on(browser, f"/b/{token}", ".*/recalls"), {"press": "Yes, text me when I am due"})
+
+
+@case("/b/{token}/address", plumber())
+def _(desk, browser):
+    booking = job(desk)
+    with desk.database.write() as work:
+        token = booking_links.link_for(work, booking.id)
+        work.commit()
+    form = form_on(browser, f"/b/{token}", ".*/address")
+    return Filled(form, {"address": "14 Oak Street, 20001"}, {"address": "16 Oak Street, 20001"})
