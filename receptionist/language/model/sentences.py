@@ -48,11 +48,15 @@ class SentenceModel:
         self._tokenizer = tokenizer.compile()
         self.embed = lru_cache(maxsize=8192)(self._embed)  # the business's own words come up in every turn
 
-    def _embed(self, text: str) -> Vector:
-        """A unit vector. One text a run: in a batch, quantisation would let its neighbours change it."""
+    def states(self, text: str) -> Vector:
+        """A row for each piece. One text a run: in a batch, quantisation would let its neighbours change it."""
         ids = np.array([self._tokenizer.encode(text).ids], dtype=np.int64)
         inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-        mean = self._session.run(None, inputs)[0][0].mean(axis=0)
+        return np.asarray(self._session.run(None, inputs)[0][0], dtype=np.float32)
+
+    def _embed(self, text: str) -> Vector:
+        """A unit vector."""
+        mean = self.states(text).mean(axis=0)
         return np.asarray(mean / np.linalg.norm(mean), dtype=np.float32)
 
 

@@ -227,7 +227,7 @@ class Tagger:
 
     def _tag(self, text: str, asked: Asked) -> Tagged:
         words = tuple(text.split())
-        prompt = next((prompt for prompt, questions in _PROMPTS.items() if asked in questions), "yesno")
+        prompt = prompt_for(asked)
         runs = [self._run(prompt, window) for window in _windows(words)]
         acts, begins, roles, values, dangers = (np.concatenate(each) for each in zip(*runs, strict=True))
         clauses, danger = list(_clauses(words, acts, begins[:, 1])), dangers[dangers[:, 0].argmin()]
@@ -248,6 +248,10 @@ class Tagger:
         pieces, firsts = self._pieces.of_turn(prompt, words)
         *by_piece, danger = self._session.run(None, {"pieces": np.array([pieces], dtype=np.int64)})
         return [*(each[0, firsts] for each in by_piece), danger]
+
+
+def prompt_for(asked: Asked) -> str:
+    return next((prompt for prompt, questions in _PROMPTS.items() if asked in questions), "yesno")
 
 
 def clause_features(vector: Vector, prompt: str, place: int, count: int) -> Vector:
