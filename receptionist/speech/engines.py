@@ -10,6 +10,9 @@ from receptionist.speech.codec import Samples
 
 Pace = Literal["normal", "slow"]
 
+_OVER_AND_OVER = re.compile(r"(?i)\W*(?P<phrase>\w.*?)(?:\W+(?P=phrase)\b)+(?P<rest>.*)")
+_MOST_REPEATS_A_SECOND, _MOST_WORDS_A_SECOND = 3, 4
+
 
 @dataclass(frozen=True)
 class Hint:
@@ -51,6 +54,16 @@ def tidy(text: str) -> str:
     # Only runs with letters, and long ones: "five, five, five" belongs to a phone number.
     text = re.sub(r"\b([^\W\d_].{1,60}?[ ,.!?]+)\1{7,}.*", r"\1", text + " ", flags=re.IGNORECASE).strip(" ,")
     return text if any(character.isalnum() for character in text) else ""
+
+
+def said_once(text: str, seconds: float) -> str:
+    """A model that is stuck writes a word or a phrase more often than would fit in the audio."""
+    if not (loop := _OVER_AND_OVER.fullmatch(text)):
+        return text
+    phrase = loop["phrase"]
+    rate = _MOST_WORDS_A_SECOND if " " in phrase else _MOST_REPEATS_A_SECOND
+    is_all = phrase.lower().startswith(loop["rest"].lower().strip(" ,.?!"))  # it may break off in the last round
+    return f"{phrase}." if is_all and len(text.split()) > 1 + rate * seconds else text
 
 
 def repeats_prompt(text: str, prompt: str) -> bool:

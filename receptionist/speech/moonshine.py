@@ -14,7 +14,7 @@ from tokenizers import Tokenizer
 from receptionist.language.en.spoken import number, ordinal
 from receptionist.language.en.text import MONTHS
 from receptionist.speech.codec import SAMPLE_RATE, Samples
-from receptionist.speech.engines import Hint, Transcript, tidy
+from receptionist.speech.engines import Hint, Transcript, said_once, tidy
 from receptionist.speech.lone_digits import DIGIT_WORDS, may_be_a_digit, may_hide_a_digit
 from receptionist.speech.moonshine_decoder import END, Decoding, Model, Tokens
 
@@ -33,8 +33,6 @@ _MOST_RIVALS = 6
 _DAYS = tuple(map(ordinal, range(1, 32)))
 _STARTS_A_DAY = {*_DAYS, *map(number, range(1, 32)), "the", "at", "in", "on", "or", "and", "i", "we", "no", "not"}
 _MONTH_WITHOUT_A_DAY = re.compile(rf"\b(?:{'|'.join(map(str.title, MONTHS))})\b(?!\W*\d)")
-_MOST_WORDS_A_SECOND = 3
-_ONE_WORD_OVER = re.compile(r"(?i)(\w+)(?:\W+\1)+\W*")
 _WORD = re.compile(r"[^\W\d_]+(?:['-][^\W\d_]+)*")
 
 
@@ -62,13 +60,12 @@ class Moonshine:
         is_noise = decoding.silence_chance > _WOULD_SAY_NOTHING and np.mean(decoding.log_chances) < _GOES_ON_SURELY
         if is_noise or _MUSIC.search(raw):
             return Transcript()
-        if (echo := _ONE_WORD_OVER.fullmatch(raw)) and len(raw.split()) > 1 + _MOST_WORDS_A_SECOND * len(
-            samples
-        ) / SAMPLE_RATE:
-            return Transcript(f"{echo[1]}.")  # it is stuck: so many would not fit
+        once = said_once(raw, len(samples) / SAMPLE_RATE)
         is_brief = len(samples) <= _LONGEST_LONE_WORD_SECONDS * SAMPLE_RATE
-        if hint.expects == "digits" and is_brief and (digit := self._lone_digit(decoding, raw)):
+        if hint.expects == "digits" and is_brief and (digit := self._lone_digit(decoding, once)):
             return Transcript(f"{digit.title()}.")
+        if once != raw:
+            return Transcript(once)
         words = self._words(decoding, raw)
         text = self._with_known_name(decoding, raw, words, hint)
         doubted = (word[0] for word, chance in words if chance < _DOUBTED_WORD and word[0] in text)

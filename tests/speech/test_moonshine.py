@@ -6,7 +6,7 @@ import pytest
 from receptionist.call.hints import by_sound
 from receptionist.settings import Settings
 from receptionist.speech.codec import decode_mulaw, encode_mulaw, silence
-from receptionist.speech.engines import Hint, repeats_prompt
+from receptionist.speech.engines import Hint, repeats_prompt, said_once
 from receptionist.speech.local_models import local_models
 from receptionist.speech.moonshine_decoder import END, Decoding, Model
 
@@ -71,6 +71,21 @@ class TestRealModel:
 )
 def test_a_prompt_read_back_even_in_part_is_not_the_caller(text, is_prompt):
     assert repeats_prompt(text, ", ".join(NAMES.vocabulary)) == is_prompt
+
+
+@pytest.mark.parametrize(
+    ("text", "seconds", "kept"),
+    [
+        ("March 17 March 17 March 17 March 17 March", 1.2, "March 17."),
+        ("How about the 12th? How about the 12th?", 1.3, "How about the 12th."),
+        ("Eight, eight, eight, eight, eight", 0.6, "Eight."),
+        ("Five, five, five.", 1.0, "Five, five, five."),
+        ("Oh one, oh one.", 0.9, "Oh one, oh one."),
+        ("Yes, yes, yes, no wait.", 0.9, "Yes, yes, yes, no wait."),
+    ],
+)
+def test_words_that_repeat_more_often_than_would_fit_were_said_once(text, seconds, kept):
+    assert said_once(text, seconds) == kept
 
 
 def test_the_whisper_setting_replaces_moonshine():
