@@ -27,22 +27,24 @@ def fixed_spoken_phrases(business: Business) -> list[str]:
     greeting = [phrase("greeting", business=business.name), phrase("disclosure")]
     if business.greeting:
         greeting[0] = phrase("owner_text", text=business.greeting)
-    templates = (
+    templates = [
         text for value in renderer.phrasing.spoken.values() for text in ([value] if isinstance(value, str) else value)
-    )
+    ]
     whole_sentences = [text for text in templates if "{" not in text and text.lstrip("¿¡")[0].isupper()]
+    openings = [re.split("(?<=[,:.]) ", text)[0] for text in templates if text[0].isupper()]
     answers = [phrase("owner_text", text=entry.answer) for entry in business.faq if entry.answer]
     phrases = [
         *map(renderer.render, greeting),
         *whole_sentences,
         *map(renderer.render, answers),
         *_stock_clauses(business),
+        *(text for text in openings if "{" not in text and text[-1] in ",:."),
     ]
     return list(map(business.voice.aloud, phrases))
 
 
 def _stock_clauses(business: Business) -> list[str]:
-    """The clauses of offers and read-backs that hold no date and no caller's name. Those are made while these play."""
+    """Offers, read-backs and common answers, less their dates and callers' names. Those are made while these play."""
     renderer = Renderer("spoken", business.country, language=business.language)
     in_mid_sentence = renderer.phrasing.in_mid_sentence
     week = [date(2001, 1, 1) + timedelta(days) for days in range(7)]
@@ -67,5 +69,11 @@ def _stock_clauses(business: Business) -> list[str]:
         samples += [phrase(key, slot=slots[0]) for key in ("offer_first", "offer_only", "offer_earliest")]
         samples += [phrase(key, slot=slot) for key in ("offer_middle", "offer_last") for slot in slots]
         samples += [phrase("read_booking_unnamed", parts=parts[:1], start=start)]
+    answers = [phrase(key, day=day, shifts=[""]) for key in ("open_on", "closed", "day_full") for day in moments[:7]]
+    answers += [
+        phrase("price", service=in_mid_sentence(service.name), price="")
+        for service in business.services[:_MOST_STOCK_PARTS]
+    ]
     clauses = dict.fromkeys(clause for sample in samples for clause in re.split("(?<=,) ", renderer.render(sample)))
+    clauses |= dict.fromkeys(re.split("(?<=,) ", renderer.render(answer))[0] for answer in answers)
     return [clause for clause in clauses if renderer.phrasing.short_months[0] not in re.findall(r"\b\w{3}", clause)]
