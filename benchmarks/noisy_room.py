@@ -24,10 +24,13 @@ CHATTER = (
 _TIME = np.arange(SECONDS * SAMPLE_RATE) / SAMPLE_RATE
 
 
-def talk(talkers: int) -> Samples:
+def talk(talkers: int, first_voice: int = 0) -> Samples:
     tracks = (
         np.roll(
-            np.resize(decode_mulaw(b"".join(fluent_clip(line, VOICES[each % 2]) for line in CHATTER)), len(_TIME)),
+            np.resize(
+                decode_mulaw(b"".join(fluent_clip(line, VOICES[(each + first_voice) % 2]) for line in CHATTER)),
+                len(_TIME),
+            ),
             each * 27001,
         )
         for each in range(talkers)
@@ -47,9 +50,11 @@ def rooms() -> Iterator[tuple[str, Samples]]:
     """Levels are against the caller's."""
     sounds = {"one talker": talk(1), "two talkers": talk(2), "six talkers": talk(6), "music": music()}
     sounds["beeps"] = np.sin(2 * np.pi * 1000 * _TIME) * (_TIME % 1.5 < 0.5)
-    for name, sound in sounds.items():
-        for below in (18, 12, 6):
-            yield f"{name}, {below} dB below", sound / np.sqrt(np.mean(sound**2)) * 0.1 * 10 ** (-below / 20)
+    cases = [(name, sound, below) for name, sound in sounds.items() for below in (18, 12, 6)]
+    cases += [("another voice", talk(1, 1), below) for below in (3, 0)]
+    cases += [("the caller's own voice", talk(1), 0)]
+    for name, sound, below in cases:
+        yield f"{name}, {below} dB below", sound / np.sqrt(np.mean(sound**2)) * 0.1 * 10 ** (-below / 20)
 
 
 def main() -> int:
@@ -74,7 +79,7 @@ def main() -> int:
             invented = sum(bool(read(text, context_at("open")).task) for text in words if "hair" not in text.lower())
             failed |= dead > MOST_DEAD_SECONDS or invented > 0
             cells.append(f"{dead:4.1f} s, {'heard' if heard else 'not heard':9}, {invented} invented")
-        print(f"  {name:<26}", "   ".join(cells), flush=True)
+        print(f"  {name:<36}", "   ".join(cells), flush=True)
     speech.close()
     return int(failed)
 

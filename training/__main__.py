@@ -5,11 +5,12 @@ import argparse
 from receptionist.language.interface import language_for, readable_languages
 from receptionist.language.model.multilingual import HeadTagger, MultilingualModel
 from receptionist.language.model.sentences import SentenceModel
-from training import clauses, head, needs, tagger
+from training import clauses, endings, head, needs, tagger
 
 parser = argparse.ArgumentParser(prog="python -m training", description=__doc__)
 parser.add_argument("language", nargs="?", default="en", choices=readable_languages())
-parser.add_argument("--only", choices=["tagger", "clauses", "needs"], nargs="+", default=["tagger", "clauses", "needs"])
+parts = ["tagger", "clauses", "needs", "endings"]
+parser.add_argument("--only", choices=parts, nargs="+", default=parts)
 parser.add_argument("--passes", type=int, help="4 for a whole tagger, and 12 for a head")
 parser.add_argument("--held-out", type=float, default=0, help="the share of examples to score instead of training on")
 arguments = parser.parse_args()
@@ -25,6 +26,8 @@ else:
     model = SentenceModel()
     if "tagger" in arguments.only:
         tagger.train(examples, folder / "tagger.onnx", arguments.passes or 4, arguments.held_out)
+    if "endings" in arguments.only:
+        endings.train(examples, folder / "endings.npz", arguments.held_out, model)
 if "clauses" in arguments.only:
     clauses.train(examples, folder / "clauses.npz", arguments.held_out, model)
 if "needs" in arguments.only:

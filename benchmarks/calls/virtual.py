@@ -20,6 +20,7 @@ from receptionist.call.transport import Played
 from receptionist.call.tuning import Tuning
 from receptionist.conversations.turns import Turn
 from receptionist.language.meaning import Asked, Context
+from receptionist.language.model.endings import odds_of_more
 from receptionist.language.reader import read
 from receptionist.speech import Speech
 from receptionist.speech.codec import SAMPLE_RATE, decode_mulaw, silence
@@ -88,7 +89,8 @@ class VirtualCall:
                 case events.Abandon(number):
                     self._jobs = deque(job for job in self._jobs if job.job != number)
                 case events.Understand(text):
-                    self._tell(events.Understood(text, read(text, context_at(self.asked))))
+                    meaning = read(text, context_at(self.asked))
+                    self._tell(events.Understood(text, meaning, odds_of_more(text, self.asked, "en")))
                 case events.TakeTurn(what):
                     self.turns.append((self._now, what))
                     self._tell(events.Answered(self._question))

@@ -1,6 +1,6 @@
 """How much silence ends a turn, given what was asked and what has been said so far."""
 
-from receptionist.call.tuning import Tuning
+from receptionist.call.tuning import Tuning, Wait
 from receptionist.conversations.turns import Turn
 from receptionist.language.meaning import (
     NOTHING_IN_HAND,
@@ -20,25 +20,43 @@ _WORDS_OF_A_STORY = 14
 _DICTATED = (Asked.SPELL_NAME, Asked.EMAIL, Asked.MESSAGE, Asked.ADDRESS)
 
 
-def silence_needed(turn: Turn, meaning: Meaning, tuning: Tuning) -> float:
+def silence_needed(turn: Turn, meaning: Meaning, odds_of_more: float | None, tuning: Tuning) -> float:
+    """What the words mean sets the range, and how whole they sound sets the place in it."""
     if meaning.unfinished or turn.patient or turn.asked in _DICTATED or _is_part_of_a_number(turn, meaning):
         return max(tuning.unfinished_seconds, tuning.consent_seconds)
     if turn.asked == Asked.CONFIRM:
         # Whatever might be a yes waits, so that "yes... no, wait" books nothing. A no is often followed by its cure.
-        return tuning.open_ended_seconds if is_objection(meaning) else tuning.consent_seconds
+        return tuning.objection_seconds if is_objection(meaning) else tuning.consent_seconds
+    if (wait := _wait_after(turn.asked, meaning, tuning)) is None:
+        return tuning.complete_seconds
+    if odds_of_more is None:
+        return wait.usual_seconds
+    share = min(max((odds_of_more - wait.grows_from_odds) / tuning.odds_to_the_most, 0), 1)
+    return wait.least_seconds + share * (wait.most_seconds - wait.least_seconds)
+
+
+def _wait_after(asked: str, meaning: Meaning, tuning: Tuning) -> Wait | None:
+    """None after a plain answer that leaves nothing open."""
     if meaning.says_nothing or "hold_on" in meaning.moves:
-        return tuning.puzzling_seconds
+        return tuning.lead_in
+    is_a_story = _is_a_story(meaning)
+    if _completes(asked, meaning):
+        times = meaning.details.when.times
+        if asked == Asked.DATE_TIME and times and not times.single:
+            return tuning.half_answer  # "Saturday morning" is often narrowed
+        return tuning.to_the_point if is_a_story else None
+    if _only_leads_in(asked, meaning):
+        return tuning.lead_in
     if meaning.words.endswith("?") and (meaning.task or meaning.one(Question)):
-        # However long the story, they have come to the point.
-        return tuning.open_ended_seconds if meaning.doubtful else tuning.to_the_point_seconds
-    if _completes(turn.asked, meaning):
-        return tuning.to_the_point_seconds if _is_a_story(meaning) else tuning.complete_seconds
-    if _is_a_story(meaning) or meaning.doubtful or _only_leads_in(turn.asked, meaning):
-        return tuning.story_seconds
+        return tuning.told_request if is_a_story or meaning.doubtful else tuning.to_the_point
+    if meaning.doubtful and (is_a_story or meaning.task) and not (meaning.one(Question) or "human" in meaning.moves):
+        return tuning.lead_in  # the request is only our guess: "it went orange"
+    if is_a_story or meaning.doubtful:
+        return tuning.told_request
     if _is_a_whole_request(meaning):
-        return tuning.to_the_point_seconds
-    is_half = turn.asked in (Asked.NAME, Asked.DATE_TIME) and not (meaning.moves or meaning.answer)
-    return tuning.half_answer_seconds if is_half else tuning.open_ended_seconds
+        return tuning.to_the_point
+    is_half = asked in (Asked.NAME, Asked.DATE_TIME) and not (meaning.moves or meaning.answer)
+    return tuning.half_answer if is_half else tuning.open_ended
 
 
 def is_objection(meaning: Meaning) -> bool:

@@ -27,6 +27,7 @@ class Transcribed:
 class Understood:
     text: str
     meaning: Meaning
+    odds_of_more: float | None = None  # that the caller goes on, as a logarithm
 
 
 @dataclass(frozen=True)
@@ -98,6 +99,7 @@ class Abandon:
 @dataclass(frozen=True)
 class Understand:
     text: str
+    asked: str
 
 
 @dataclass(frozen=True)

@@ -6,18 +6,22 @@ from receptionist.call.tuning import Tuning
 from receptionist.call.utterance import Utterance
 from receptionist.conversations.turns import Turn
 from receptionist.language.meaning import Answer, Asked, Chat, Meaning, Steer
+from receptionist.speech.detector import pitch_of
 
 
 class Line:
-    """What this call has taught us about how loud the caller is, and how loud our own echo."""
+    """What this call has taught us about how the caller sounds, and how loud our own echo is."""
 
     def __init__(self, tuning: Tuning) -> None:
         self._tuning = tuning
         self.caller_level: float | None = None
+        self.caller_pitch: float | None = None
         self.echo_ceiling = 0.0  # while we speak, quieter frames are not the caller
 
     def learn_caller(self, utterance: Utterance) -> None:
         self.caller_level = (utterance.level + (self.caller_level or utterance.level)) / 2
+        if not utterance.is_cut_short:
+            self.caller_pitch = pitch_of(utterance.last(utterance.seconds)) or self.caller_pitch
 
     def learn_echo(self, utterance: Utterance) -> None:
         self.echo_ceiling = max(self.echo_ceiling, min(1.5 * utterance.level, self._loudest_echo))

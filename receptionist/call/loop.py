@@ -20,6 +20,7 @@ from receptionist.call.transport import Audio, Closed, Transport
 from receptionist.call.tuning import Tuning
 from receptionist.conversations.turns import Turn
 from receptionist.language.meaning import Asked, Meaning
+from receptionist.language.model.endings import odds_of_more
 from receptionist.language.phrasing import Words
 from receptionist.monitoring import metrics
 from receptionist.monitoring.logs import InConversation, log_failure
@@ -155,8 +156,8 @@ class _Call:
                 self._recognitions[number].priority = Priority.WAITED_FOR
             case events.Abandon(number) if number in self._recognitions:
                 self._recognitions[number].future.cancel()
-            case events.Understand(text):
-                _spawn(self._understand(text), self._tasks)
+            case events.Understand(text, asked):
+                _spawn(self._understand(text, asked), self._tasks)
             case events.TakeTurn():
                 _spawn(self._take_turn(action), self._writes)
             case events.Synthesise():
@@ -235,13 +236,17 @@ class _Call:
         self._recognition_seconds = time.monotonic() - started
         self._events.put_nowait(events.Transcribed(number, transcript))
 
-    async def _understand(self, text: str) -> None:
+    async def _understand(self, text: str, asked: str) -> None:
+        def understand() -> events.Understood:
+            meaning = self._conversations.understand(self._id, text)
+            return events.Understood(text, meaning, odds_of_more(text, asked, self._language))
+
         try:
-            meaning = await self._patience.run(partial(self._conversations.understand, self._id, text))
+            understood = await self._patience.run(understand)
         except Exception as error:
             log_failure("Understanding", error)
-            meaning = Meaning()
-        self._events.put_nowait(events.Understood(text, meaning))
+            understood = events.Understood(text, Meaning())
+        self._events.put_nowait(understood)
 
     async def _take_turn(self, action: events.TakeTurn) -> None:
         started, self._stages, key = time.monotonic(), {}, uuid.uuid4().hex

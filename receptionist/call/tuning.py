@@ -4,6 +4,16 @@ from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
+class Wait:
+    """A silence that grows with the log odds that the caller has more to say, as their words show them."""
+
+    least_seconds: float
+    most_seconds: float
+    grows_from_odds: float
+    usual_seconds: float  # where a language gives no odds
+
+
+@dataclass(frozen=True)
 class Tuning:
     # Hearing. Speech must be likelier to begin than to go on.
     speech_begins_probability: float = 0.5
@@ -17,20 +27,23 @@ class Tuning:
     split_after_seconds: float = 5.0  # longer speech is recognised in pieces, cut at a pause
     split_pause_seconds: float = 0.25
     longest_piece_seconds: float = 20.0
-    longest_utterance_seconds: float = 45.0
+    longest_answer_seconds: float = 15.0  # to a question that asks for a word or two
+    longest_utterance_seconds: float = 30.0
     longest_patient_utterance_seconds: float = 120.0
 
     # The silence that ends a turn.
     complete_seconds: float = 0.15
-    to_the_point_seconds: float = 0.22
+    to_the_point: Wait = Wait(0.18, 1.3, -1.0, usual_seconds=0.22)  # a question, or a request with its particulars
+    open_ended: Wait = Wait(0.18, 0.8, -2.5, usual_seconds=0.45)  # "I need a haircut"
+    half_answer: Wait = Wait(0.18, 1.0, -2.0, usual_seconds=0.7)  # a day with no time, or a first name
+    told_request: Wait = Wait(0.22, 1.3, -2.5, usual_seconds=1.0)  # a request within a story
+    lead_in: Wait = Wait(0.7, 1.3, -4.0, usual_seconds=1.1)  # a hello, a story, or words that mean nothing yet
+    odds_to_the_most: float = 3.0  # how much further the odds rise before a wait is at its longest
     blip_seconds: float = 0.19  # after a sound without words
-    open_ended_seconds: float = 0.45
-    half_answer_seconds: float = 0.7  # a day with no time, or a first name
-    puzzling_seconds: float = 1.1  # words that mean nothing yet are usually half a sentence, misheard
-    story_seconds: float = 1.0  # a hello, an introduction or a story usually leads up to something
+    objection_seconds: float = 0.45  # to a read-back; also after an "mm-hm"
     consent_seconds: float = 1.0
     acknowledge_after_seconds: float = 0.28  # within that second
-    unfinished_seconds: float = 1.5
+    unfinished_seconds: float = 1.4
     cut_off_extra_seconds: float = 0.35
     same_breath_seconds: float = 0.4  # speech that resumes this soon is recognised together with what came before
     continuation_seconds: float = 1.5  # speech that resumes this soon belongs to the turn before
@@ -54,8 +67,10 @@ class Tuning:
     least_contrast: float = 4.0  # or never falls to this fraction of its level, as one voice does between syllables,
     faint_ratio: float = 0.25  # or stays below this share of the caller's level
     there_first_seconds: float = 0.6
+    other_voice_semitones: float = 6.0  # one voice does not stay this far from its own pitch
     room_gone_ratio: float = 0.1
     room_gone_seconds: float = 3.0
+    doubtful_gone_seconds: float = 1.2  # sooner, if it may have been the caller after all
     noisy_recognise_after_seconds: float = 0.25
     noisy_seconds: float = 0.6  # the least that ends a turn
 

@@ -3,9 +3,8 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from receptionist.call.events import Abandon, Action, Draft, Hurry, Recognise
+from receptionist.call.events import Abandon, Action, Draft, Hurry, Recognise, Understood
 from receptionist.call.tuning import Tuning
-from receptionist.language.meaning import Meaning
 from receptionist.speech.detector import FRAME_SECONDS, Frame
 from receptionist.speech.engines import Transcript
 
@@ -37,7 +36,7 @@ class Utterance:
         self.seconds = 0.0
         self.voiced_seconds = 0.0
         self.our_words: dict[str, None] = {}  # the clauses that we were saying meanwhile, in order
-        self.meaning: Meaning | None = None
+        self.understood: Understood | None = None
         self.understanding_asked = False
         self.acknowledged = False
         self.is_wordless = False  # seconds of it held no word
@@ -85,6 +84,9 @@ class Utterance:
     def as_one_piece(self) -> list[Frame]:
         """Empty if it was split."""
         return [] if self._start else self._frames
+
+    def first(self, seconds: float) -> list[Frame]:
+        return self._frames[: _frames_in(seconds)]
 
     def last(self, seconds: float) -> list[Frame]:
         return self._frames[-_frames_in(seconds) :]
@@ -168,7 +170,7 @@ class Utterance:
 
     def _reopen(self) -> list[Action]:
         """The open piece has changed, so what was made of it no longer holds."""
-        self.meaning, self.understanding_asked = None, False
+        self.understood, self.understanding_asked = None, False
         if (outdated := self._piece_job) is None:
             return []
         self._piece_job = None

@@ -1,6 +1,8 @@
 """Tells speech from everything else on the line, with Silero's model."""
 
 import math
+import statistics
+from collections.abc import Iterable
 from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
@@ -16,6 +18,9 @@ FRAME_SECONDS = FRAME_SAMPLES / SAMPLE_RATE
 _CONTEXT_SAMPLES = 32  # the model wants the end of the frame before
 _INAUDIBLE = 0.001  # -60 dB
 _RESTS_AFTER_FRAMES = 16
+_PERIODS = np.arange(22, 115)  # in samples: 360 to 70 Hz
+_CLEAR_TONE = 0.5
+_LEAST_TONES = 10
 _RATE = np.array(SAMPLE_RATE, np.int64)
 _WINDOW = np.hanning(FRAME_SAMPLES)
 _HERTZ = np.fft.rfftfreq(FRAME_SAMPLES, 1 / SAMPLE_RATE)
@@ -31,6 +36,7 @@ class Frame:
     speech: float  # a probability
     level: float  # RMS, from 0 to 1
     key_tone: bool = False
+    pitch: float = 0.0  # in semitones above 1 Hz; 0 unless it is a voice's clear tone
 
 
 def load_silero() -> onnxruntime.InferenceSession:
@@ -65,7 +71,22 @@ class Detector:
         inputs = {"input": np.concatenate([self._context, samples])[None], "state": self._state, "sr": _RATE}
         speech, self._state = self._silero.run(None, inputs)
         self._context = samples[-_CONTEXT_SAMPLES:]
-        return Frame(mulaw, float(speech.item()), level)
+        chance = float(speech.item())
+        return Frame(mulaw, chance, level, pitch=_pitch(samples) if chance >= 0.5 else 0.0)
+
+
+def pitch_of(frames: Iterable[Frame]) -> float:
+    """The middle one, or 0 if there is too little voice to tell."""
+    pitches = [frame.pitch for frame in frames if frame.pitch]
+    return statistics.median(pitches) if len(pitches) >= _LEAST_TONES else 0.0
+
+
+def _pitch(samples: Samples) -> float:
+    """By autocorrelation, which still finds it when the line has cut the lowest harmonic."""
+    echoes = np.fft.irfft(np.abs(np.fft.rfft(samples, 2 * FRAME_SAMPLES)) ** 2)
+    period = _PERIODS[echoes[_PERIODS].argmax()]
+    is_clear = echoes[period] > _CLEAR_TONE * echoes[0] * (1 - period / FRAME_SAMPLES)
+    return 12 * math.log2(SAMPLE_RATE / period) if is_clear else 0.0
 
 
 def _is_key_tone(samples: Samples) -> bool:

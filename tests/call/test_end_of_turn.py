@@ -10,6 +10,7 @@ from receptionist.agent.state import State
 from receptionist.call.end_of_turn import silence_needed
 from receptionist.call.tuning import Tuning
 from receptionist.language.meaning import Asked
+from receptionist.language.model.endings import odds_of_more
 from receptionist.language.phrasing import Words
 from receptionist.language.reader import read
 from tests.call.test_floor import AT_THREE, BOOKED, NEWS, READ_BACK, WHAT_TIME, after
@@ -22,7 +23,8 @@ def meaning_of(text, asked):
 
 
 def wait_after(text, asked):
-    return silence_needed(turn("?", asked=asked), meaning_of(text, asked), Tuning())
+    meaning = meaning_of(text, asked)
+    return silence_needed(turn("?", asked=asked), meaning, odds_of_more(text, asked, "en"), Tuning())
 
 
 @pytest.mark.parametrize(
@@ -33,6 +35,9 @@ def wait_after(text, asked):
         ("I wanted to see if I could get.", "open"),
         ("Do you guys do?", "open"),
         ("Let me check my calendar.", "date_time"),
+        ("Can you tell me whether the?", "open"),
+        ("I'd like to move my haircut from Monday too.", "open"),
+        ("Probably Wednesday.", "date_time"),
         ("Sure, it's.", "name"),
         ("Yeah.", "phone"),
     ],
@@ -46,12 +51,24 @@ def test_words_that_lead_up_to_something_are_waited_for(text, asked):
     [
         ("How much is a haircut?", "open"),
         ("I'd like a haircut on Tuesday at three.", "open"),
+        ("Can I speak to a person?", "open"),
+        ("My sister is visiting and we have plans all week, so could I move my appointment to next Friday?", "open"),
         ("Friday at ten.", "date_time"),
+        ("Any time in the second week of March.", "date_time"),
         ("Jane Doe.", "name"),
     ],
 )
 def test_words_that_have_come_to_the_point_are_not(text, asked):
     assert wait_after(text, asked) <= 0.25
+
+
+def test_a_language_without_a_model_of_endings_waits_by_meaning_alone():
+    assert odds_of_more("Quiero una cita.", "open", "es") is None
+    waits = [
+        silence_needed(turn("?"), meaning_of(text, "open"), None, Tuning())
+        for text in ("How much is a haircut?", "I need a haircut.", "Hello.")
+    ]
+    assert waits == [0.22, 0.45, 1.1]
 
 
 def test_long_speech_is_drafted_as_it_goes():

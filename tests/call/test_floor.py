@@ -107,8 +107,10 @@ class TestEndOfTurn:
         assert max(call.recognised_seconds) < 12
 
     def test_speech_that_never_pauses_still_ends(self):
-        call = after(WHAT_TIME)
-        call.say("And on", seconds=46)
+        call = after(turn("How can I help?"))
+        call.say("And on", seconds=29)
+        assert not call.inputs
+        call.say("And on", seconds=2)
         assert len(call.inputs) == 1
         assert max(call.recognised_seconds) < 21
 

@@ -4,7 +4,7 @@ import pytest
 
 from receptionist.agent.inputs import HungUp, Said, Silence
 from tests.call.test_floor import AT_THREE, OFFER, READ_BACK, TIMES, WHAT_TIME, after
-from tests.call.timeline import Timeline
+from tests.call.timeline import Timeline, turn
 
 
 def chatter(call, seconds, level=0.05):
@@ -55,6 +55,55 @@ def test_a_voice_that_sinks_after_a_loud_start_loses_no_word_and_is_not_waited_f
     call.say("eight eight nine six.", seconds, level=0.05)
     call.wait(1)
     assert call.inputs[0] == Said("Four one two, eight eight nine six.", heard=1) and call.input_times[0] - ended < 8
+
+
+class TestOneTalkerAsLoudAsTheCaller:
+    MAN, WOMAN = 82.0, 92.0
+
+    def test_another_pitch_ends_the_turn_and_keeps_the_callers_words(self):
+        call = after(WHAT_TIME, OFFER)
+        call.say("At three,", seconds=2, pitch=self.MAN, when=AT_THREE)
+        ended = call.now
+        call.say("in other news", seconds=20, pitch=self.WOMAN, when=AT_THREE)
+        assert call.inputs[0].text.startswith("At three") and call.input_times[0] - ended < 7
+        assert call.heard[1:5] == list(TIMES) and not call.clears
+
+    def test_the_callers_pitch_is_known_from_an_earlier_turn(self):
+        call = after(WHAT_TIME, WHAT_TIME)
+        call.say("At three.", seconds=1, pitch=self.WOMAN, when=AT_THREE)
+        call.wait(2)
+        call.say("in other news", seconds=7.5, pitch=self.MAN, unsure=True)
+        assert call.inputs[1] == Said("", heard=1, drowned=True)
+
+    def test_a_story_whose_pitch_only_sinks_is_heard_out(self):
+        call = after(turn("How can I help?"))
+        call.say("Well,", seconds=2, pitch=self.WOMAN)
+        call.say("it is a long story.", seconds=20, pitch=self.WOMAN - 4)
+        assert not call.inputs
+
+    def test_one_who_was_there_as_we_picked_up_is_not_waited_for(self):
+        call = Timeline(WHAT_TIME)
+        call.say("in other news", seconds=7.5, unsure=True)
+        assert call.inputs == [Said("", heard=0, drowned=True)]
+
+    def test_one_who_sounds_the_same_holds_a_short_answer_for_a_bounded_time_and_only_once(self):
+        call = after(WHAT_TIME, OFFER)
+        call.say("in other news", seconds=26, unsure=True)
+        assert call.inputs == [Said("", heard=1, drowned=True)] and call.heard[-4:] == list(TIMES)
+
+    def test_a_caller_who_was_taken_for_one_is_heard_again_after_a_moment(self):
+        call = after(WHAT_TIME, WHAT_TIME)
+        call.say("And on", seconds=15.5)
+        call.wait(1.5)
+        call.say("At three.", when=AT_THREE)
+        call.wait(0.5)
+        assert call.inputs[-1].text == "At three."
+
+    def test_a_yes_that_it_follows_is_no_consent(self):
+        call = after(READ_BACK)
+        call.say("Yes.", seconds=2, pitch=self.MAN, answer="yes")
+        call.say("Yes.", seconds=9, pitch=self.WOMAN, answer="yes")
+        assert call.inputs == [Said("", heard=3, drowned=True)]
 
 
 def in_a_noisy_room_at_the_read_back():

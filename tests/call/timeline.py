@@ -60,6 +60,7 @@ class Timeline:
         unfinished=False,
         unsure=False,
         steady=False,
+        pitch=0.0,
         **details,
     ):
         acts = [kind(value) for kind, value in ((Answer, answer), (Request, task), (Steer, move)) if value]
@@ -69,7 +70,7 @@ class Timeline:
         self._sayings.append(text)
         audio = bytes([len(self._sayings) - 1]) * FRAME_SAMPLES
         # One voice falls between its syllables, and a crowd does not.
-        syllable = [Frame(audio, 0.9, level * share) for share in ((1,) if steady else (1, 1, 1, 0.2))]
+        syllable = [Frame(audio, 0.9, level * share, pitch=pitch) for share in ((1,) if steady else (1, 1, 1, 0.2))]
         for frame in itertools.islice(itertools.cycle(syllable), round(seconds / FRAME_SECONDS)):
             self._run(FRAME_SECONDS, frame)
 

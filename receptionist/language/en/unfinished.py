@@ -9,6 +9,7 @@ _HESITATES = re.compile(r"(?i)(?:\.\.\.|[,-]|(?<![\w-])(?:u+m+|u+h+|(?<=, )ah|er
 _DANGLES = phrases(
     # A small word is stressed before a pause, and a recogniser then writes "too", "arm" or "in May".
     r"(?:hoping|like|want|wanted|need|trying|going) (?:too|two|2)$|^(?:it is|lets|let us|its) (?:arm|on|am|um)$",
+    r"from (?:\w+ ){1,3}too$",
     r"(?<!the )\d\d?(?:st|nd|rd|th) (?:in|and) (?:may|they|thee|me|v|b)$",
     r"(?:and|or|but|because|if|the|an|my|our|your|at|for|with|to|of|from|about|around|between|after|before|until|by)$",
     r"(?:on|next|a|under|than|maybe \w+ or|actually|dot|double|triple|as in|with dr|mister|also|either|like|in"
