@@ -10,19 +10,19 @@ from torch import Tensor, nn
 
 from receptionist.language.model.sentences import SentenceModel
 from receptionist.language.model.tagger import LABELS, clause_features
-from training.examples import Example, borrowed_examples, needs_as_examples, split_examples
+from training.examples import Example, Varier, borrowed_examples, needs_as_examples, split_examples
 
 _PASSES, _HIDDEN = 24, 512
-_TIMES_ITS_OWN = 2  # beside the many examples that a language borrows
 
 
 def train(examples_folder: Path, out: Path, held_out: float, model: SentenceModel) -> None:
     torch.manual_seed(0)
     examples, unseen = split_examples(examples_folder, held_out, random.Random(0))
     if borrowed := borrowed_examples(examples_folder):
-        examples = examples * _TIMES_ITS_OWN + borrowed
-    else:
-        examples += needs_as_examples(examples_folder, random.Random(0))
+        # Its own count twice beside the many borrowed, the second time as a recogniser or a hurried thumb gives them.
+        examples = [*examples, *map(Varier(examples, examples_folder / "swaps.list", random.Random(0)).vary, examples)]
+        examples += borrowed
+    examples += needs_as_examples(examples_folder, random.Random(0))
     features, labels = _tensors(examples, model)
     first, second = nn.Linear(features.shape[1], _HIDDEN), nn.Linear(_HIDDEN, len(LABELS))
     head = nn.Sequential(nn.Dropout(0.15), first, nn.ReLU(), nn.Dropout(0.3), second)

@@ -39,7 +39,7 @@ def _context_in(business: Business, state: State, now: datetime) -> Context:
         last_topic=state.last_topic,
         offered=tuple(start.astimezone(business.zone).replace(tzinfo=None) for start in starts),
     )
-    if isinstance(task, BookTask) and not task.guests:
+    if isinstance(task, BookTask) and (not task.guests or state.asked == Asked.SERVICE):
         in_hand = task.services or (task.suggested if state.asked == Asked.SERVICE else [])
         services = tuple(Key.of(each).service for each in in_hand)
         context = replace(context, services_in_hand=services, is_for_a_child=task.for_a_child)

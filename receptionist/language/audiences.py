@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from receptionist.language.interface import Language
+from receptionist.language.interface import Language, language_for
 from receptionist.language.meaning import Asked, Audience, Context, Meaning, Need
 
 _A_CHILD: tuple[Audience, ...] = ("child",)
@@ -14,15 +14,16 @@ def with_their_service(meaning: Meaning, text: str, language: Language, context:
     if details.party or not told or meaning.task not in (None, "book"):
         return meaning
     if context.asked == Asked.SERVICE and context.services_in_hand and not details.services:
-        theirs = _versions(context.services_in_hand[0], told, language, context)
+        theirs = versions(context.services_in_hand[0], told, context)
         return meaning.without(Need).plus(Need(theirs)) if theirs else meaning
-    if told != _A_CHILD:
+    # What they name outright stands, but for a child: "a man's cut for my daughter" may be just that.
+    if told != _A_CHILD and (details.services or len(told) > 1):
         return meaning
     if not (services := details.services or context.services_in_hand):
-        is_for_a_booking = (meaning.task or details.for_relation) and not meaning.one(Need)
+        is_for_a_booking = told == _A_CHILD and (meaning.task or details.for_relation) and not meaning.one(Need)
         return meaning.giving(cues=details.cues | {"for_a_child"}) if is_for_a_booking else meaning
-    versions = [_versions(each, told, language, context) for each in services]
-    theirs = tuple(its[0] if len(its) == 1 else each for each, its in zip(services, versions, strict=True))
+    fitting = [versions(each, told, context) for each in services]
+    theirs = tuple(its[0] if len(its) == 1 else each for each, its in zip(services, fitting, strict=True))
     is_about_another = not details.services and {"another", "also"} & details.cues
     return meaning if theirs == services or is_about_another else meaning.giving(services=tuple(dict.fromkeys(theirs)))
 
@@ -32,8 +33,8 @@ def met_for_them(need: Need, text: str, language: Language, context: Context) ->
     if not need.services:
         return need
     best, told = need.services[0], _told(text, language, context)
-    theirs = _versions(best, told or tuple(language.audience_words), language, context)
-    is_marked = best in _versions(best, tuple(language.audience_words), language, context)
+    theirs = versions(best, told or tuple(language.audience_words), context)
+    is_marked = best in versions(best, tuple(language.audience_words), context)
     fits = told == _A_CHILD or (is_marked and (told or len(theirs) > 1))
     return Need(theirs, need.is_a_guess) if theirs and fits else need
 
@@ -42,8 +43,9 @@ def _told(text: str, language: Language, context: Context) -> tuple[Audience, ..
     return language.for_whom(text) or (_A_CHILD if context.is_for_a_child else ())
 
 
-def _versions(service: str, audiences: Sequence[Audience], language: Language, context: Context) -> tuple[str, ...]:
+def versions(service: str, audiences: Sequence[Audience], context: Context) -> tuple[str, ...]:
     """The services whose names mark them as for one of `audiences`, and otherwise say no more than this one's."""
+    language = language_for(context.language)
     names = {each.id: [set(language.plain(name).split()) for name in each.names] for each in context.services}
     asked_for = set().union(*names.get(service, []))
     marks = frozenset().union(*(language.audience_words.get(each, ()) for each in audiences))

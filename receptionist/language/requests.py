@@ -55,7 +55,8 @@ def with_request(meaning: Meaning, turn: Tagged, language: Language, context: Co
         return meaning.plus(Request("book"))
 
     is_open = context.asked in NOTHING_IN_HAND or context.asked == Asked.SERVICE
-    if is_open and task in (None, "book") and not details.services and not any(g.services for g in details.party):
+    is_named = details.services or (details.party and all(guest.services for guest in details.party))
+    if is_open and task in (None, "book") and not is_named:
         meaning = _with_need(meaning, turn, language, context)
         if meaning.one(Need) and all(each.confidence < SURE for each in turn.labelled(*QUESTIONS)):
             # "Can't I just bring it in?" is part of the request.

@@ -162,3 +162,12 @@ def test_a_name_out_of_turn_is_in_no_language(desk, call, name):
     call.say("I'd like a haircut on Friday")
     reply = call.say(name)
     assert reply.language == "en" and "language" not in reply.text and desk.inbox() == []
+
+
+def test_a_parent_and_a_child_each_get_their_own_cut(barber):
+    for line in ("Un corte para mí y otro para mi niño el viernes a las tres", "De mujer", "Ana Gil", "Leo Gil", "Sí"):
+        barber.say(line)
+    assert sorted((each.name, each.service) for each in barber.bookings()) == [
+        ("Ana Gil", "woman"),
+        ("Leo Gil", "child"),
+    ]

@@ -106,6 +106,19 @@ def test_a_series_a_relative_and_the_waitlist():
     assert hear("póngame en la lista de espera").one(Waitlist) == Waitlist("join")
 
 
+@pytest.mark.parametrize(
+    ("text", "wanted"),
+    [
+        ("quiero corte y tinte el viernes", ("woman", "color")),
+        ("corte y tinte para mi marido", ("man", "color")),
+        ("quiero un tinte, sin corte", ("color",)),
+    ],
+)
+def test_a_service_that_is_not_named_in_full_is_not_lost_beside_another(text, wanted):
+    services = (Term("woman", ("Corte de mujer",)), Term("man", ("Corte de hombre",)), Term("color", ("Tinte",)))
+    assert hear(text, services=services).details.services == wanted
+
+
 def test_a_choice_among_offers():
     offered = (datetime(2027, 3, 5, 10), datetime(2027, 3, 5, 15))
     assert hear("la segunda, por favor", "offer_alternative", offered=offered).details.choice == 1
@@ -164,6 +177,28 @@ def test_consent(text):
 )
 def test_what_is_not_consent(text):
     assert read(text, READ_BACK).answer != "yes"
+
+
+@pytest.mark.parametrize(
+    ("change", "text", "is_consent"),
+    [
+        ("book", "sí, cancélela", False),
+        ("book", "sí, ahí estaré", True),
+        ("move", "sí, anúlala", False),
+        ("move", "sí, cámbiela", True),
+        ("cancel", "sí, cámbiela", False),
+        ("cancel", "sí, ahí estaré", False),
+        ("cancel", "está bien así", False),
+        ("cancel", "ok, cancélela", True),
+    ],
+)
+def test_a_yes_must_agree_to_the_change_that_was_read_back(change, text, is_consent):
+    assert (read(text, replace(READ_BACK, pending_change=change)).answer == "yes") == is_consent
+
+
+def test_nails_are_no_article():
+    services = (Term("groom", ("Baño y corte", "corte")), Term("nails", ("Corte de uñas",)))
+    assert hear("quiero el corte de uñas", services=services).details.services == ("nails",)
 
 
 def test_a_bare_si_is_a_yes_once_it_has_been_checked():

@@ -17,11 +17,12 @@ from receptionist.language.patterns import phrases, vocabulary
 
 _GOOD = "bien|perfecto|perfecta|perfectamente|correcto|correcta|genial|excelente|estupendo|fenomenal|fantastico|super"
 _YES = phrases(
-    r"s+i{2,}|sip|simon|yes|yeah|ok|claro(?: que si)?|vale|dale|(?<!hora )(?<!cuanto )sale(?: y vale)?|orale|andale|andele"
-    r"|^va(?: que va)?|venga",
+    r"s+i{2,}|sip|simon|yes|yeah|ok|claro(?: que si)?|vale|dale|(?<!hora )(?<!cuanto )sale(?: y vale)?"
+    r"|orale|andale|andele|^va(?: que va)?|venga",
     rf"{_GOOD}|de acuerdo|por supuesto|desde luego|exacto|exactamente|efectivamente|afirmativo|asi es|eso es(?! todo)",
     r"adelante(?! (?:la|mi|el) )|listo|hecho|confirm(?:o|ado|ada|ar|e|el[ao]|al[ao])|acepto"
-    r"|me (?:sirve|funciona|conviene|parece$|late)|de (?:perlas|lujo)|hagale|tal cual|es[ae] mer[oa]",
+    r"|me (?:sirve|funciona|conviene|parece$|late)|de (?:perlas|lujo)",
+    r"hagale|tal cual|es[ae] mer[oa]",
     r"(?:reserv|agend|apunt|anot|apart|hag|haz)[ea]?(?:me)?l[ao]|(?:apunt|anot)[ea]me|de maravilla|con gusto"
     r"|^por favor$",
     r"asi (?:mero|queda)|esta bueno|alli estare|ahi estare|l[ao] tomo|me l[ao] quedo|chevere|eso mismo",
@@ -64,6 +65,20 @@ _ONLY_SOUNDS_LIKE_A_YES = phrases(
     r"^(?:ok|vale|bueno)(?: pues)? (?:adios|bye|hasta luego)|^si (?:hola|bueno bueno|hombre|aja como no)",
     r"^(?:la hora|el dia|el nombre|lo del? \w+) (?:si )?(?:esta|es|si)",
 )
+# By what was read back: words that agree, but to something else.
+_CANCEL_IT = r"(?:cancel|anul|quit|borr|elimin)(?:[ae]n?|ar)(?:me)?(?:l[ao])?"
+_MOVE_IT = r"(?:cambi|muev|mov|recorr|reprogram|reagend)(?:[ae]n?|[ae]r)(?:me)?(?:l[ao])?"
+_LEAVE_IT = r"(?:dej|manteng)[ae](?:mos|me)?l[ao]|como (?:esta|estaba)$|(?<!si )asi esta bien|^esta bien asi"
+_AGREES_TO_ANOTHER_CHANGE = {
+    "book": phrases(_CANCEL_IT, _MOVE_IT),
+    "move": phrases(_CANCEL_IT, r"(?:dej|manteng)[ae](?:mos|me)?l[ao]|como (?:esta|estaba)$"),
+    "cancel": phrases(
+        _MOVE_IT,
+        _LEAVE_IT,
+        r"(?:ahi|alli|alla) (?:estare|estaremos|estamos|nos vemos)|si (?:voy|ire|puedo)(?! a cancel)|confirmo mi \w+",
+        r"(?:reserv|agend|apart|apunt)[ae](?:me)?l[ao]|me (?:queda|viene|va) (?:muy )?bien",
+    ),
+}
 # Courtesies that have the form of a condition.
 _NO_CONDITION = re.compile(
     r"(?i),? ?\b(?:primero dios|si dios quiere|si (?:es|fuera|eres) tan amable|si me haces? el favor)\b"
@@ -78,15 +93,16 @@ _HARMLESS = _COURTESY | vocabulary(
 )
 # These are harmless too, once the model has heard no objection in them.
 _PLEASANT = _HARMLESS | vocabulary(
-    """agradezco agradecida agradecido ah alegro alli alla ayuda bendiga buen buena buenas buenisimo bye chao chido contenta
-    contento cuidese dejela dejelo dia dije dios encanta encantada encantado estamos estare estaremos exacto feliz fine
-    good great gusta gusto habia hacia falta hagame hueco ideal igualmente justo le les lindo lugar magnifico
+    """agradezco agradecida agradecido ah alegro alli alla ayuda bendiga buen buena buenas buenisimo bye chao chido
+    contenta contento cuidese dejela dejelo dia dije dios encanta encantada encantado estamos estare estaremos exacto
+    feliz fine good great gusta gusto habia hacia falta hagame hueco ideal igualmente justo le les lindo lugar magnifico
     maravilloso mismo mucho okey padre padrisimo perfect pedi pronto puntual queria salvo se sounds su suerte tardes te
     tenga thank thats una urgia usted vaya veo voy you y"""
 )
 _ASKS = phrases(
     r"donde|cuanto (?:\w+)|cual|como|que (?:\w+)|a que|hay|(?:tengo|tiene) que|necesito|puedo|se puede|es usted",
-    r"aceptan?|toman|reciben|tienen?|teneis|cobran|abren|cierran|hacen|venden|dan|me (?:\w+ )?(?:manda|envia|llega|da|dice)\w*",
+    r"aceptan?|toman|reciben|tienen?|teneis|cobran|abren|cierran|hacen|venden|dan",
+    r"me (?:\w+ )?(?:manda|envia|llega|da|dice)\w*",
 )
 _OF_TIME = vocabulary("hoy manana tarde noche y media cuarto menos en punto una dia del am pm al mediodia")
 _ASIDES: tuple[Label, ...] = (*QUESTIONS, "story", "offtopic", "chat", "thanks", "bye", "hello", "bot")
@@ -97,6 +113,10 @@ _SHORT_REPLY_WORDS = 12
 def read_answer(turn: Tagged, rest: Meaning, context: Context) -> Answer | None:
     """`rest` is all else that was read in the turn."""
     words, is_consent = plain(turn.text), context.asked in ASKING_CONSENT
+    another_change = _AGREES_TO_ANOTHER_CHANGE.get(context.pending_change or "")
+    unasked = " ".join(each.text for each in turn.clauses if each.label not in (*QUESTIONS, "story"))
+    if another_change and another_change.search(plain(unasked)) and not turn.labelled("no"):
+        return Answer("maybe")
     if is_consent and _NO_CONDITION.search(turn.text) and _only_agrees(_NO_CONDITION.sub("", turn.text), rest, context):
         return Answer("yes")
     if _ECHO.search(words) or (words == "bueno" and "?" in turn.text):
@@ -168,7 +188,7 @@ def _only_agrees(text: str, rest: Meaning, context: Context) -> bool:
         and set(_YES.sub(" ", words).split()) <= known
         and not (is_an_if or "?" in text or "¿" in text or rest.unfinished or _ONLY_SOUNDS_LIKE_A_YES.search(words))
         and not re.search(r"(?<!desde )(?<!hasta )\bluego|^(?:ya|que) (?:va|vale)$|^si (?:claro )?ya$", words)
-        and not (context.asked == Asked.CONFIRM and re.search("cancel|cambi|muev", words) and not _says_si(text))
+        and (context.pending_change or _says_si(text) or not re.search("cancel|cambi|muev|anul|quit", words))
         and not gives_news(said, context)
     )
 

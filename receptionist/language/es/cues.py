@@ -15,7 +15,8 @@ _CUES: dict[Cue, re.Pattern[str]] = {
     "availability": phrases(
         r"disponib\w+|libres?|(?:tienen?|hay|habra|tendra|tendran|tendrian?|teneis|quedan?) (?:algun[oa]? "
         rf"|una? )?{_ROOM}",
-        r"que (?:horas?|horarios?|dias?) (?:tienen?|hay)|que (?:tienen?|hay) (?:el|para)|cuando (?:puedo|me pueden?)",
+        r"que (?:horas?|horarios?|dias?) (?:tienen?|hay)|que (?:tienen?|hay) (?:el|para)",
+        r"cuando (?:puedo|me pueden?|tienen?|teneis|hay|se puede)|^que (?:tienen?|teneis|hay)$",
     ),
     "earliest": phrases(
         r"lo (?:antes|mas (?:pronto|temprano|rapido|cercano|proximo))|cuanto antes|ahora mismo|^ahorita$|ya mismo",
@@ -59,6 +60,7 @@ _CUES: dict[Cue, re.Pattern[str]] = {
     "that_one": phrases(r"^(?:si )?es[ae](?: mism[oa]| mer[oa]| esta bien| por favor|$)"),
     "not_me": phrases(r"no soy (?:yo|ella|el)$|persona equivocada|ese no es mi nombre"),
 }
+_THE_FIRST = phrases(r"la mas tempran[oa]|^la primera(?: cita)?$")  # when none has been offered
 _NO_PREFERENCE = phrases(
     rf"{_INDIFFERENT}|cualquiera|(?:el|la|lo) que (?:sea|tengan?|haya)|no tengo preferencia|como sea"
 )
@@ -165,6 +167,8 @@ _TRAILS_OFF = phrases(
 
 def read_cues(words: str, asked: Asked) -> set[Cue]:
     cues = {cue for cue, pattern in _CUES.items() if pattern.search(words)}
+    if asked in (Asked.TIME, Asked.DATE_TIME) and _THE_FIRST.search(words):
+        cues = cues - {"earlier"} | {"earliest"}
     return cues | set(_ANY_BY_QUESTION.get(asked, ()) if _NO_PREFERENCE.search(words) else ())
 
 
@@ -226,7 +230,9 @@ def lift_waitlist(text: str) -> tuple[Literal["join", "leave", "check", "refuse"
 
 
 def trails_off(text: str) -> bool:
-    ending = re.search(r"(?i)(?:\.\.\.|\b(?:e+[hm]+|este|mm+|pues)\W*)$", text)
+    ending = re.search(
+        r"(?i)(?:\.\.\.|\b(?:e+[hm]+|este|mm+|(?<!ndele )(?<!ndale )(?<!sale )(?<!rale )(?<!va )pues)\W*)$", text
+    )
     return bool(
         ending or (_TRAILS_OFF.search(plain(text)) and not re.search(r"(?i)(?:[?!]|para m[ií]\W*|él\W*)$", text))
     )

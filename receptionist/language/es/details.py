@@ -5,13 +5,14 @@ from dataclasses import replace
 
 from rapidfuzz.distance import Levenshtein
 
+from receptionist.language.audiences import versions
 from receptionist.language.en import choices, digits, emails, repeats, shifts
 from receptionist.language.en import text as english
 from receptionist.language.es import cues, names
 from receptionist.language.es.gloss import glossed, joined, read_glossed
-from receptionist.language.es.terms import Mentions, find_terms
+from receptionist.language.es.terms import Mentions, find_family, find_terms, for_whom
 from receptionist.language.es.text import ORDINARY, in_digits, plain
-from receptionist.language.meaning import NOTHING_IN_HAND, Asked, Context, Cue, Details, When
+from receptionist.language.meaning import NOTHING_IN_HAND, Asked, Context, Cue, Details, Guest, When
 from receptionist.language.model.tagger import NO_BOOKING, ONLY_TELLS, QUESTIONS, Label, Tagged
 from receptionist.language.patterns import phrases, unaccented
 
@@ -51,6 +52,7 @@ _DICTATED = {
 }
 _LEAD_IN = re.compile(r"(?i)^(?:(?:s[ií]|claro|pues|bueno|ok|vale|eh|este|mire|es(?: una?)?)\b[,. ]+)+")
 _ASKS_WHAT_IS_WRONG = phrases(r"problema|sintomas?|motivo|razon|falla|le pasa|ocurre|describ\w+")
+_AFTER_THE_CALLERS = re.compile(r"(?i)\bpara m[ií],? y\b")
 _LONGEST_ANSWER = 500
 
 
@@ -66,7 +68,8 @@ def read_details(turn: Tagged, context: Context) -> tuple[Details, bool]:
     other = names.read_other_person(words, turn, context) if any(asks) and not party else names.Named()
     caller = names.read_caller(words, turn, context)
     _lift_business_name(words, context)
-    services = _find_services(words, turn, context)
+    party = _with_their_services(party, words, context)
+    services = _with_a_bare_one(_find_services(words, turn, context), turn, context)
     staff = find_terms(services.masked, context.staff, "_staff_", asked=asked == Asked.STAFF, turn=turn)
     asking = [word if is_asking else "" for word, is_asking in zip(staff.masked, asks, strict=True)]
     said = joined([word if word[:1] == "_" else plain(word) for word in asking])
@@ -89,7 +92,7 @@ def read_details(turn: Tagged, context: Context) -> tuple[Details, bool]:
         when=when,
         shift=shift,
         cues=frozenset(found),
-        services=() if services.undecided else services.wanted,
+        services=_shared(party, services),
         staff=staff.wanted[-1] if staff.wanted else None,
         not_services=services.refused,
         not_staff=staff.refused,
@@ -153,6 +156,38 @@ def _find_services(words: list[str], turn: Tagged, context: Context) -> Mentions
     is_open = context.asked in (*NOTHING_IN_HAND, Asked.SERVICE) and not turn.labelled(*NO_BOOKING)
     # "Ya le toca la vacuna" only tells, but nothing else says what they have rung for.
     return found if found.wanted or found.refused or not is_open else find_terms(words, context.services, "_service_")
+
+
+def _with_a_bare_one(found: Mentions, turn: Tagged, context: Context) -> Mentions:
+    """In "corte y tinte" the cut must not be lost for want of saying whose. They hear which was taken."""
+    family = find_family(found.masked, context.services, turn) if found.wanted and not found.undecided else None
+    if family is None or {*found.wanted, *found.refused} & {*versions(family, ("child", "man", "woman"), context)}:
+        return found
+    theirs = versions(family, for_whom(turn.text) or ("man", "woman"), context) or (family,)
+    return replace(found, wanted=(theirs[0], *found.wanted))
+
+
+def _with_their_services(party: tuple[Guest, ...], words: list[str], context: Context) -> tuple[Guest, ...]:
+    """Each half of "una limpieza para mí y una revisión para mi niña" is one person's."""
+    line = " ".join(words)
+    if len(party) != 2 or not party[0].is_caller or not (joint := _AFTER_THE_CALLERS.search(line)):
+        return party
+    mine, theirs = line[: joint.start()].split(), line[joint.end() :].split()
+    my_own, their_own = (find_terms(half, context.services, "_service_").wanted for half in (mine, theirs))
+    family = find_family(theirs, context.services) or (None if their_own else find_family(mine, context.services))
+    told = for_whom(f"para {' '.join(theirs)}")
+    services = []
+    for service in their_own or ((family,) if family else my_own):
+        # A son of no stated age is taken for a child only where the other choice is to guess at a man.
+        fitting = versions(service, ("child",) if "child" in told and (family or len(told) == 1) else told, context)
+        services.append(fitting[0] if fitting else service)
+    return replace(party[0], services=my_own), replace(party[1], services=tuple(services))
+
+
+def _shared(party: tuple[Guest, ...], services: Mentions) -> tuple[str, ...]:
+    if any(guest.services for guest in party):
+        return party[0].services
+    return () if services.undecided else services.wanted
 
 
 def _history(turn: Tagged) -> set[Cue]:

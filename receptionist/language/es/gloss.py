@@ -72,7 +72,7 @@ _LAST_WORDS = {
     "fiesta|bautizo|comunion|graduacion|cumpleanos|quinceanera|entrevista|evento|fotos|concierto": "event",
     "salgo|sale|salen|termino|termina|acabo|acaba|me desocupo|regreso|regresamos|vuelvo|volvemos": "finish",
     "fui|fue|fuimos|vine|vino|estuve|estuvo|estuvimos|hicieron|tuve": "was",
-    "el|la|los|las": "", "una?": "a", "son|he|ten|come|mar|once|dice": "so",
+    "el|la|los|las": "", "una?": "a", "son|he|(?<!AT )ten|come|mar|once|dice": "so",
 }  # fmt: skip
 
 

@@ -35,6 +35,7 @@ _LETTERS_IN_TWO_WORDS = (
     (r"[bv]e? (?:grande|larga|alta)", "b"),
     (r"[bv]e? (?:chica|corta|baja|pequeña)", "v"),
 )
+_WITH_A_LETTER = phrases("(?:con|sin) (?:jota|hache|zeta|equis|uve|ka|acento|tilde)")
 _FOR_A_RELATIVE = phrases(
     r"(?:para|cita de|a nombre de|es de|(?:llevar|traer|pelo|cabello|cita|vean|revisen|atiendan) a) (?:mi|nuestr[oa])"
     rf" ({RELATIVES})(?! (?:a la|al) (?:escuela|cole\w*|guarderia|trabajo|aeropuerto))",
@@ -47,6 +48,7 @@ _WANTS_IT = phrases(
 )
 _ME_AND_ANOTHER = phrases(
     rf"(?:para mi|yo) y (?:(?:otr[oa]|un[oa]) )?(?:para )?mi (?:{RELATIVES})",
+    rf"para mi y ~ para mi (?:{RELATIVES})",
     rf"mi (?:{RELATIVES})(?: \w+)? y (?:(?:otr[oa]|un[oa]) )?(?:para mi|yo)(?! (?:{RELATIVES}))",
 )
 _SEVERAL = phrases(
@@ -66,6 +68,8 @@ class Named:
 def read_caller(words: list[str], turn: Tagged, context: Context) -> Named:
     asked = context.asked in ASKING_A_NAME
     letters = _lift_spelling(words, context) if asked or re.search("escribe|deletre", plain(turn.text)) else ""
+    for start, end in _places(_WITH_A_LETTER, words):
+        words[start:end] = [","] * (end - start)
     name: list[str] = []
     for _, end in _places(_STATED, words):
         name = _lift_name(words, end, context) or name

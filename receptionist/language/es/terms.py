@@ -19,7 +19,7 @@ _SAME_THING = {
     "insuranc": "segur", "parque": "estacion", "parquear": "estacion", "abon": "plaz", "mensualidade": "plaz",
     "financi": "plaz", "plane": "plaz", "plan": "plaz", "remolc": "grua", "remolqu": "grua", "mied": "nervios",
     "panic": "nervios", "nervi": "nervios", "ansied": "nervios", "garantiz": "garanti", "certific": "tarjet",
-    "calz": "empast", "rellen": "empast",
+    "raic": "raiz", "calz": "empast", "rellen": "empast",
 }  # fmt: skip
 _TITLES = ("doctor", "doctora", "senor", "senora", "senorita", "don", "dona")
 _REFUSAL = re.compile(
@@ -106,6 +106,25 @@ def find_terms(
         masked[start:end], last_end = [placeholder, *[""] * (end - start - 1)], end
     unique = tuple(term for term in dict.fromkeys(wanted) if term not in refused)
     return Mentions(unique, tuple(dict.fromkeys(refused)), masked, undecided)
+
+
+def find_family(words: Sequence[str], terms: tuple[Term, ...], turn: Tagged | None = None) -> str | None:
+    """The first of the services, such as "corte de mujer" and "corte de niño", that a bare "corte" may mean."""
+    marks = frozenset().union(*AUDIENCE_WORDS.values())
+    heads = [(_keys(_head(name), False), term.id) for term in terms for name in term.names if _has(name, marks)]
+    if not heads:
+        return None
+    wanted = (
+        word
+        for at, word in enumerate(words)
+        if (not turn or turn.role_of([at]) == "wanted") and not _REFUSAL.search(plain(" ".join(words[:at])))
+    )
+    said = {_keys(word, False) for word in wanted if word[:1] != "_"}
+    return next((term for head, term in heads if head and head in said), None)
+
+
+def _has(name: str, words: frozenset[str]) -> bool:
+    return not words.isdisjoint(plain(name).split())
 
 
 def for_whom(text: str) -> tuple[Audience, ...]:

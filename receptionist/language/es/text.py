@@ -17,6 +17,8 @@ _SHORT_FORMS = {
     "oy": "hoy", "nesecito": "necesito", "nesesito": "necesito", "aser": "hacer", "canselar": "cancelar",
     "canviar": "cambiar", "grasias": "gracias", "vien": "bien",
 }  # fmt: skip
+# Without its tilde, "uñas" would be the article "unas".
+_NAILS = re.compile(r"(?i)\buña(?=s?\b)|(?:(?<=\blas )|(?<=\bmis ))una(?=s\b)|(?<=\bde )una(?=s\W*$)")
 _FILLERS = re.compile(r"e+[hm]+|u+[hm]+|m{2,}|h+m+|a+h+")
 
 WEEKDAYS = ("lunes", "martes", "miercoles", "jueves", "viernes", "sabado", "domingo")
@@ -85,6 +87,7 @@ ORDINARY = SMALL_WORDS.union(
 
 @lru_cache(maxsize=4096)
 def plain(text: str) -> str:
+    text = _NAILS.sub("unia", text)
     text = unaccented(text).replace("&", " y ").replace("\U0001f44d", " ok ").replace("'", "")
     text = re.sub(r"\b(?:uju+m?|aja+|mm+[- ]?hm+|mhm+)\b", "aja", text)
     return " ".join(
