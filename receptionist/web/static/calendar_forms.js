@@ -25,7 +25,11 @@ async function showTimes(form) {
   if (fragment === null) return;
   const box = form.querySelector(".free-times");
   const hadFocus = box.contains(document.activeElement);
+  // A button that is about to be pressed stays under the pointer.
+  const aimedAt = form.querySelector("button.primary:hover");
+  const top = aimedAt?.getBoundingClientRect().top;
   box.innerHTML = fragment;
+  if (aimedAt) (form.closest("dialog") ?? window).scrollBy(0, aimedAt.getBoundingClientRect().top - top);
   const time = control(form, "time").value;
   const buttons = [...box.querySelectorAll("[data-time]")];
   const nearest = buttons.find((button) => button.dataset.time >= time) ?? buttons.at(-1);
