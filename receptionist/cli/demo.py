@@ -23,16 +23,19 @@ _LABEL_WIDTH = 14
 def demo(
     recording: Annotated[Path, typer.Option(dir_okay=False, help="Where to save the call.")] = Path("demo-call.wav"),
     serve: Annotated[bool, typer.Option("--serve", help="Open a sample salon's dashboard instead.")] = False,
+    sip: Annotated[bool, typer.Option("--sip", help="Make the call over SIP and RTP, on loopback.")] = False,
     port: Annotated[int, typer.Option(min=0, max=65535, help="The port for --serve.")] = 8000,
 ) -> None:
     """Play one spoken call through the real server. Needs no settings and no account."""
+    if serve and sip:
+        raise typer.BadParameter("--serve makes no call, so it cannot go with --sip.")
     typer.echo("Starting the server for a sample salon. The first run downloads the speech models.")
     if serve:
         _serve(port)
         return
     typer.echo(f"At the salon it is {SALON_TIME:%A, %Y-%m-%d, %H:%M}. The call runs in real time.\n")
     try:
-        result = run_demo(recording, _print_line)
+        result = run_demo(recording, _print_line, sip)
     except (CarrierError, ServerError, SpeechError, httpx.HTTPError, OSError) as error:
         typer.secho(f"The demo failed. {error}", fg=typer.colors.RED, err=True)
         raise typer.Exit(1) from None

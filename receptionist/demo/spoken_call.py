@@ -1,6 +1,7 @@
 """A simulated caller books a haircut at a sample salon, and corrects the day at the read-back."""
 
 from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import dataclass
 from datetime import datetime
 from importlib.resources import files
@@ -8,6 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from receptionist.extras import require_extra
 from receptionist.settings import Settings
 from receptionist.simulator import Carrier, ServerProcess, converse
 from receptionist.simulator.carrier import caller_speech
@@ -56,8 +58,10 @@ class DemoResult:
         return [f"The {what} is {found}, not {wanted}." for what, found, wanted in checks if found != wanted]
 
 
-def run_demo(recording: Path, on_line: Callable[[str, str], None]) -> DemoResult:
-    """`on_line` gets each speaker and their words, as the call goes."""
+def run_demo(recording: Path, on_line: Callable[[str, str], None], over_sip: bool = False) -> DemoResult:
+    """`on_line` gets each speaker and their words, as the call goes. Over SIP, the carrier still sends the text."""
+    if over_sip:
+        require_extra("sip", "--sip")
     _prepare_speech()
     script = dict(SCRIPT)
 
@@ -66,12 +70,18 @@ def run_demo(recording: Path, on_line: Callable[[str, str], None]) -> DemoResult
             script["open"] = SCRIPT["anything_else"]
         on_line(speaker, words)
 
-    with TemporaryDirectory(prefix="receptionist-demo-") as folder, Carrier() as carrier:
+    with TemporaryDirectory(prefix="receptionist-demo-") as folder, Carrier() as carrier, ExitStack() as line:
         Path(folder, "business.toml").write_bytes((files("receptionist") / "templates" / "sample.toml").read_bytes())
         settings = carrier.environment | {"RECEPTIONIST_START_TIME": SALON_TIME.isoformat()}
+        trunk = None
+        if over_sip:
+            from receptionist.simulator.sip_trunk import SipTrunk  # noqa: PLC0415 - it needs the extra
+
+            trunk = line.enter_context(SipTrunk(carrier.tunnel))
+            settings |= trunk.environment
         with ServerProcess(Path(folder), settings) as server:
             carrier.connect(server.url)
-            with carrier.dial(CALLER_NUMBER) as call:
+            with (trunk or carrier).dial(CALLER_NUMBER) as call:
                 try:
                     converse(call, script, on_line=follow)
                 finally:

@@ -1,4 +1,4 @@
-"""The last steps: the Twilio number, as `connect` sets it, and what `doctor` finds."""
+"""The last steps: the Twilio number, as `connect` sets it, or a SIP line; and what `doctor` finds."""
 
 import os
 import re
@@ -10,12 +10,13 @@ from fastapi.responses import Response
 from pydantic import ValidationError
 
 from receptionist.business.values import to_e164
+from receptionist.extras import require_extra
 from receptionist.first_run.env_file import set_in_env
 from receptionist.first_run.progress import STEPS, Progress
 from receptionist.going_live.connecting import Plan, apply_connection, plan_connection, require_that_we_answer
 from receptionist.going_live.examination import examine
 from receptionist.going_live.findings import Finding, GoingLiveError
-from receptionist.settings import Settings
+from receptionist.settings import Settings, SettingsError
 from receptionist.store import tokens
 from receptionist.store.business_versions import stored_draft
 from receptionist.web.forms.revisions import Stale
@@ -32,6 +33,14 @@ _FIELDS = {
     "number": ("TWILIO_PHONE_NUMBER", "the Twilio number"),
     "address": ("RECEPTIONIST_PUBLIC_URL", "the public address"),
 }
+_SIP_FIELDS = {
+    "sip_registrar": ("RECEPTIONIST_SIP_REGISTRAR", "the SIP server"),
+    "sip_user": ("RECEPTIONIST_SIP_USER", "the user"),
+    "sip_password": ("RECEPTIONIST_SIP_PASSWORD", "the password"),
+    "sip_listen": ("RECEPTIONIST_SIP_LISTEN", "the address to listen on"),
+    "sip_allow": ("RECEPTIONIST_SIP_ALLOW", "the provider's addresses"),
+    "sip_public_address": ("RECEPTIONIST_SIP_PUBLIC_ADDRESS", "the router's public address"),
+}
 
 
 @router.get("/setup/phone")
@@ -45,6 +54,8 @@ def change_phone(page: OwnerPageDep, posted: FormDep) -> Response:
     if not page.business.is_set_up:
         return page.redirect("/setup")
     try:
+        if "sip" in typed:
+            return _save_sip_line(page, typed)
         return _connect(page, typed) if "plan" in typed else _save_account(page, typed)
     except GoingLiveError as error:
         return _phone_page(page, typed, error)
@@ -89,7 +100,7 @@ def _in_page_words(finding: Finding) -> Finding:
 
 
 def _with_labels(text: str) -> str:
-    for name, label in _FIELDS.values():
+    for name, label in (_FIELDS | _SIP_FIELDS).values():
         text = text.replace(name, label)
     return text[:1].upper() + text[1:] if text.startswith("the ") else text
 
@@ -97,20 +108,50 @@ def _with_labels(text: str) -> str:
 def _save_account(page: Page, typed: Typed) -> Response:
     if not _may_change_account(page):
         raise PageError(403, "Twilio is set up already. To use another account, change the server's .env file.")
-    current, values = page.backend.settings, {}
+    values = {}
     for key, (name, _) in _FIELDS.items():
         if typed.get(key) and not os.environ.get(name):
             values[name] = (key == "number" and to_e164(typed[key], page.business.country)) or typed[key]
             if not re.fullmatch(r"[\w+:/.~%-]+", values[name], re.ASCII):
                 raise GoingLiveError(f"{name} is not written as it should be.", "Copy it again.")
+    plan_connection(_settings_with(page, values))  # nothing is kept that Twilio refuses
+    return _keep_and_restart(page, values)
+
+
+def _save_sip_line(page: Page, typed: Typed) -> Response:
+    if not _may_change_sip_line(page):
+        raise PageError(403, "The phone is set up already. To use another line, change the server's .env file.")
+    values = {name: typed[key] for key, (name, _) in _SIP_FIELDS.items() if typed.get(key) and not os.environ.get(name)}
+    if any("${" in value for value in values.values()):
+        raise GoingLiveError("The .env file cannot hold a value with ${ in it.", "Choose another password.")
+    if not (settings := _settings_with(page, values)).has_sip:
+        raise GoingLiveError("The SIP line has no address.", "Fill in the form.")
+    try:
+        require_extra("sip", "A SIP line")
+        # These need the extra.
+        from receptionist.going_live.sip_checks import check_registrar  # noqa: PLC0415
+        from receptionist.telephony.sip.stack import require_free  # noqa: PLC0415
+
+        if settings.sip_listen and settings.sip_listen != page.backend.settings.sip_listen:
+            require_free(settings.sip_listen, settings.sip_transport)  # or the server would not come back
+    except SettingsError as error:
+        raise GoingLiveError(str(error), "") from None
+    if settings.sip_registrar:
+        check_registrar(settings, settings.sip_registrar)
+    return _keep_and_restart(page, values)
+
+
+def _settings_with(page: Page, values: dict[str, str]) -> Settings:
     changes: dict[str, Any] = {name.removeprefix("RECEPTIONIST_").lower(): value for name, value in values.items()}
     try:
-        settings = Settings.model_validate(current.model_dump() | changes)
+        return Settings.model_validate(dict(page.backend.settings) | changes)
     except ValidationError as error:
         problem = error.errors()[0]
-        setting = "".join(map(str, problem["loc"])).upper().replace("PUBLIC_URL", "RECEPTIONIST_PUBLIC_URL")
+        setting = re.sub("^(?=PUBLIC_|SIP_)", "RECEPTIONIST_", "".join(map(str, problem["loc"][:1])).upper())
         raise GoingLiveError(f"{setting} {problem['msg'].removeprefix('Value error, ')}.".strip(), "") from None
-    plan_connection(settings)  # nothing is kept that Twilio refuses
+
+
+def _keep_and_restart(page: Page, values: dict[str, str]) -> Response:
     try:
         set_in_env(values)
     except OSError as error:
@@ -143,6 +184,10 @@ def _may_change_account(page: Page) -> bool:
     return _is_unfinished(page) or not page.backend.settings.has_twilio
 
 
+def _may_change_sip_line(page: Page) -> bool:
+    return _is_unfinished(page) or not (page.backend.settings.has_twilio or page.backend.settings.has_sip)
+
+
 def _is_unfinished(page: Page) -> bool:
     with page.backend.database.read() as work:
         return stored_draft(work) is not None
@@ -171,6 +216,8 @@ def _phone_page(page: Page, typed: Typed, error: GoingLiveError | None = None) -
         has_token=bool(settings.twilio_auth_token),
         may_change=_may_change_account(page),
         is_restarting=is_restarting,
+        sip=page.request.app.state.sip,
+        may_change_sip=_may_change_sip_line(page),
         plan=plan,
         mark=plan and _mark(plan),
         problems=[_with_labels(str(error).replace(" into .env", ""))] if error else [],

@@ -8,8 +8,9 @@ from pydantic import Field
 from pydantic_settings import BaseSettings
 
 from receptionist.business import Business, BusinessError, load_business
+from receptionist.extras import MissingExtra, require_extra
 from receptionist.going_live import local_checks, model_checks, provider_checks, trials, twilio_restrictions
-from receptionist.going_live.findings import Finding, GoingLiveError, failed, skipped
+from receptionist.going_live.findings import Finding, GoingLiveError, failed, skipped, warning
 from receptionist.going_live.public_address import check_public_address
 from receptionist.going_live.twilio_account import Number, TwilioAccount, check_number
 from receptionist.settings import Settings, SettingsError, load_settings
@@ -49,6 +50,16 @@ def _findings_of(check: Check) -> Iterator[Finding]:
         yield failed(f"The check broke off with {type(error).__name__}.", "Cure the other failures, and try again.")
 
 
+def _check_sip(settings: Settings) -> Iterator[Finding]:
+    try:
+        require_extra("sip", "SIP")
+    except MissingExtra as error:
+        raise GoingLiveError(error.problem, error.cure) from None
+    from receptionist.going_live.sip_checks import check_sip  # noqa: PLC0415 - it needs the extra
+
+    return check_sip(settings)
+
+
 class _Examination:
     def __init__(self, call: str | None, text: str | None) -> None:
         self._call, self._text = call, text
@@ -68,16 +79,13 @@ class _Examination:
             return
         yield "Models", partial(local_checks.check_speech_models, settings)
         yield "Models", local_checks.check_faq_model
-        if settings.twilio_auth_token or not settings.public_url:
-            yield "Public address", partial(check_public_address, settings, self.database)
+        if settings.has_sip:
+            yield "SIP", partial(_check_sip, settings)
+        if settings.has_sip and not (settings.twilio_account_sid or settings.twilio_auth_token):
+            cure = "For confirmations, reminders and alerts by text, add a Twilio account."
+            yield "Twilio", lambda: [warning("It is not set up, so no text is sent, and none is promised.", cure)]
         else:
-            yield "Public address", lambda: [skipped("It needs TWILIO_AUTH_TOKEN.")]
-        yield "Twilio", partial(self._check_account, settings)
-        account = self._account
-        yield "Number", partial(self._check_number, settings.public_url)
-        if account:
-            yield from self._restrictions(account, settings.public_url or "")
-        yield "Balance", lambda: [account.check_balance() if account else skipped("It needs the Twilio account.")]
+            yield from self._twilio_checks(settings)
         yield "Sending", partial(local_checks.check_sending, self.database, self._business, settings)
         yield "Language model", partial(model_checks.check_language_models, settings, self._business)
         yield "Hosted speech", partial(provider_checks.check_hosted_speech, settings)
@@ -89,6 +97,18 @@ class _Examination:
         if self._text is not None:
             name = self._business.name if self._business else "Receptionist"
             yield "Trial text", partial(self._try, self._text, partial(trials.try_a_text, business_name=name))
+
+    def _twilio_checks(self, settings: Settings) -> Iterator[tuple[str, Check]]:
+        if settings.twilio_auth_token or not settings.public_url:
+            yield "Public address", partial(check_public_address, settings, self.database)
+        else:
+            yield "Public address", lambda: [skipped("It needs TWILIO_AUTH_TOKEN.")]
+        yield "Twilio", partial(self._check_account, settings)
+        account = self._account
+        yield "Number", partial(self._check_number, settings.public_url)
+        if account:
+            yield from self._restrictions(account, settings.public_url or "")
+        yield "Balance", lambda: [account.check_balance() if account else skipped("It needs the Twilio account.")]
 
     def _restrictions(self, account: TwilioAccount, public_url: str) -> Iterator[tuple[str, Check]]:
         """Each is a check of its own, so that one which the account may not make costs no other."""

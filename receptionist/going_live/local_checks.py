@@ -136,15 +136,18 @@ def check_business(business: Business, twilio_number: str | None) -> Iterator[Fi
 
 def check_sending(database: Database | None, business: Business | None, settings: Settings) -> Iterator[Finding]:
     """What the running server has met with, and whether anybody would hear of an urgent call."""
-    pauses, silence = [], why_nobody_is_told(None, business, bool(settings.smtp_host)) if business else None
+    # Without SIP, a missing Twilio account is a failure that is reported already.
+    sends = bool(settings.smtp_host), settings.has_twilio or not settings.has_sip
+    pauses, silence = [], why_nobody_is_told(None, business, *sends) if business else None
     if database:
         with suppress(DBAPIError), database.read() as work:  # one that is damaged or not migrated is reported already
             pauses = account_faults.warnings(work)
-            silence = why_nobody_is_told(work, business, bool(settings.smtp_host)) if business else None
+            silence = why_nobody_is_told(work, business, *sends) if business else None
     for pause in pauses:
         yield warning(pause, "Once that is mended, `receptionist doctor --text NUMBER` shows whether texts arrive.")
     if silence:
-        yield warning(silence, "Set on_call, transfer_to or [alerts] phones.")
+        by_mail = "Set SMTP_HOST and [alerts] emails, or add a Twilio account."
+        yield warning(silence, "Set on_call, transfer_to or [alerts] phones." if sends[1] else by_mail)
 
 
 def check_speech_models(settings: Settings) -> Iterator[Finding]:

@@ -5,7 +5,7 @@ import socket
 import threading
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Literal, Self, TypeVar
+from typing import Any, Literal, Self, TypeVar
 
 from aiosipua import (
     Dialog,
@@ -13,9 +13,10 @@ from aiosipua import (
     IncomingCall,
     SdpMessage,
     SipRequest,
+    SipResponse,
+    SipTransport,
     SipUAC,
     SipUAS,
-    UdpSipTransport,
     build_sdp,
 )
 from aiosipua.refer import notify_refer
@@ -37,6 +38,24 @@ def free_udp_port() -> int:
         probe.bind(("127.0.0.1", 0))
         port: int = probe.getsockname()[1]
     return port
+
+
+class _Udp(SipTransport, asyncio.DatagramProtocol):
+    """The library's own trips an assertion on Python 3.11."""
+
+    async def start(self) -> None:
+        loop = asyncio.get_running_loop()
+        self._socket, _ = await loop.create_datagram_endpoint(lambda: self, self.local_addr)
+        self.local_addr = self._socket.get_extra_info("sockname")
+
+    def datagram_received(self, data: bytes, addr: tuple[str | Any, int]) -> None:
+        self._dispatch(data, addr)
+
+    def send(self, message: SipRequest | SipResponse, addr: tuple[str, int]) -> None:
+        self._socket.sendto(bytes(message), addr)
+
+    async def stop(self) -> None:
+        self._socket.close()
 
 
 class SipCall:
@@ -135,9 +154,8 @@ class SipTrunk:
         self.referrals_end_in: int | None = 200  # None refuses REFER
         self.referred_to: list[str] = []
         self.dialled: list[SipCall] = []
-        self.port = free_udp_port()
         self._calls: dict[str, SipCall] = {}
-        transport = UdpSipTransport(local_addr=(host, self.port))
+        transport = _Udp(local_addr=(host, 0))
         self.client = SipUAC(transport)
         self._phones = SipUAS(transport, uac=self.client)
         self._phones.on_invite = self._ring_staff
@@ -157,6 +175,10 @@ class SipTrunk:
         self._loop.call_soon_threadsafe(self._loop.stop)
         self._thread.join()
         self._loop.close()
+
+    @property
+    def port(self) -> int:
+        return self.client.transport.local_addr[1]
 
     @property
     def environment(self) -> dict[str, str]:

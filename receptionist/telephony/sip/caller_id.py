@@ -52,7 +52,8 @@ def _user_of(address: str) -> str:
 
 def _number_in(address: str, country: str) -> str | None:
     """Lines write it with a plus, as it is dialled at home, or with the country's code alone. An extension is none."""
-    if not re.fullmatch(r"\+?[0-9().-]{7,24}", user := _user_of(address)):
+    user = _user_of(address)
+    if not re.fullmatch(r"\+?[0-9().-]{7,24}", user) or not user.strip("+0"):  # some lines send zeros for none
         return None
     readings = []
     for written in (user, f"+{user}"):

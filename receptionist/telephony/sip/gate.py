@@ -31,6 +31,9 @@ _ffi.cdef("""
     void *bevent_get_msg(void *event);
     void *bevent_get_call(void *event);
     void *bevent_get_ua(void *event);
+    void *conf_cur(void);
+    void *conf_config(void);
+    int config_parse_conf(void *config, void *text);
     void *uag_sip(void);
     void *uag_find_msg(void *msg);
     int ua_accept(void *ua, void *msg);
@@ -38,6 +41,8 @@ _ffi.cdef("""
     void sip_set_trace_handler(void *sip, trace_h *handler);
     int sip_reply(void *sip, void *msg, uint16_t status, const char *reason);
     const char *call_id(void *call);
+    int call_msg_src(void *call, void *address);
+    void call_set_media_estdir(void *call, int audio, int video);
     void *call_audio(void *call);
     void *audio_strm(void *audio);
     void *stream_sdpmedia(void *stream);
@@ -50,6 +55,7 @@ _ffi.cdef("""
 _c: Any = _ffi.dlopen(_native.__file__)
 
 _ADDRESS_WORDS = 32  # room for a `struct sa`
+_BOTH_WAYS, _INACTIVE = 3, 0
 _WARN_EVERY_SECONDS = 60.0  # a public port draws scanners all day
 
 
@@ -73,13 +79,12 @@ class Gate:
         self._is_stopping = is_stopping
         self._registrars: deque[str] = deque(maxlen=8)  # one name can stand for several addresses
         self._sources: dict[str, Endpoint] = {}  # by Call-ID
-        self._arriving_from: Endpoint | None = None
         self._warned_at = -_WARN_EVERY_SECONDS
         self._event_handler = _ffi.callback("event_h", self._on_event)
         self._trace_handler = _ffi.callback("trace_h", self._on_packet)
 
     def install(self) -> None:
-        """Before the stack starts. With `call_accept no`, a call that this does not let in never rings."""
+        """Before the stack starts."""
         _c.bevent_register(self._event_handler, _ffi.NULL)
 
     def remove(self) -> None:
@@ -87,30 +92,46 @@ class Gate:
         _c.bevent_unregister(self._event_handler)
 
     def source_of(self, call_id: str) -> Endpoint | None:
-        """Where the packet came from, whatever its headers say. None once the call has closed."""
+        """Where the packet came from, whatever its headers say. None for a call that must not be taken."""
         return self._sources.get(call_id)
 
     def _on_event(self, kind: int, event: Any, _arg: Any) -> None:
         match kind:
             case Event.SIPSESS_CONN:
                 self._screen(_c.bevent_get_msg(event))
-            case Event.CALL_INCOMING if self._arriving_from:
-                self._sources[_call_id(event)] = self._arriving_from
-                self._advertise_audio(_c.bevent_get_call(event))
+            case Event.CALL_INCOMING:
+                self._prepare_call(event)
             case Event.CALL_OUTGOING:
                 self._advertise_audio(_c.bevent_get_call(event))
             case Event.CALL_CLOSED:
                 self._sources.pop(_call_id(event), None)
             case Event.REGISTERING:
                 _c.sip_set_trace_handler(_c.uag_sip(), self._trace_handler)
-            case Event.CREATE if self._contact:
-                text = _ffi.new("char[]", self._contact.encode())
-                _c.ua_pub_gruu_set(_c.bevent_get_ua(event), _ffi.new("struct pl *", [text, len(text) - 1]))
+            case Event.CREATE:
+                self._prepare_account(_c.bevent_get_ua(event))
+
+    def _prepare_account(self, account: Any) -> None:
+        # The binding overrules our `call_accept no`, without which every call would ring unasked.
+        _c.config_parse_conf(_c.conf_config(), _c.conf_cur())
+        if self._contact:
+            text = _ffi.new("char[]", self._contact.encode())
+            _c.ua_pub_gruu_set(account, _ffi.new("struct pl *", [text, len(text) - 1]))
+
+    def _prepare_call(self, event: Any) -> None:
+        call, address = _c.bevent_get_call(event), _ffi.new("uint64_t[]", _ADDRESS_WORDS)
+        _c.call_msg_src(call, address)
+        if self._may_ring(source := _endpoint(address)):  # again, so that a stack which skips `_screen` lets nobody in
+            self._sources[_call_id(event)] = source
+        # It expects video, and would otherwise follow our answer with a needless INVITE.
+        _c.call_set_media_estdir(call, _BOTH_WAYS, _INACTIVE)
+        self._advertise_audio(call)
+
+    def _may_ring(self, source: Endpoint) -> bool:
+        return source.host in self._registrars or any(ip_address(source.host) in each for each in self._allowed)
 
     def _screen(self, invite: Any) -> None:
         source = _endpoint(invite)  # a message begins with its source address
-        address = ip_address(source.host)
-        if source.host not in self._registrars and not any(address in network for network in self._allowed):
+        if not self._may_ring(source):
             self._refuse(invite, _STRANGER)
             if time.monotonic() - self._warned_at >= _WARN_EVERY_SECONDS:
                 self._warned_at = time.monotonic()
@@ -118,9 +139,7 @@ class Gate:
         elif self._is_stopping():
             self._refuse(invite, _STOPPING)
         else:
-            self._arriving_from = source
-            _c.ua_accept(_c.uag_find_msg(invite), invite)  # CALL_INCOMING is reported from within
-            self._arriving_from = None
+            _c.ua_accept(_c.uag_find_msg(invite), invite)
 
     def _refuse(self, invite: Any, refusal: _Refusal) -> None:
         """Once, keeping no state: a forged sender can neither fill our memory nor have repeats sent to another."""

@@ -89,9 +89,9 @@ class SipLine:
             await asyncio.wait(self._calls, timeout=_DECISION_SECONDS)
         await self._stack.stop()
 
-    def _take(self, call: baresip.Call, source: Endpoint) -> None:
+    def _take(self, call: baresip.Call, source: Endpoint | None) -> None:
         leg = Leg(call)
-        task = asyncio.create_task(_SipCall(self._shared, leg, source).run())
+        task = asyncio.create_task(_SipCall(self._shared, leg, source).run() if source else leg.hang_up())
         self._calls[task] = leg
         task.add_done_callback(self._calls.pop)
         self._live_calls.wait_for(task)
@@ -260,7 +260,7 @@ class _SipCall:
 
         async def reach() -> None:
             words = await self._audio_of([offer], ENGLISH) if offer else b""  # staff hear English
-            if await staff.picks_up(leg, seconds) and await staff.accepts(leg, words):
+            if await leg.wait_until_audible(seconds) and await staff.accepts(leg, words):
                 taken.set()
 
         try:

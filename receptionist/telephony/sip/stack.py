@@ -12,6 +12,7 @@ import baresip
 from baresip import Account, BaresipError, Config, Event, Runtime, StackEvent, UserAgent
 
 from receptionist.monitoring import metrics
+from receptionist.monitoring.logs import log_failure
 from receptionist.settings import Endpoint, Settings, SettingsError
 from receptionist.telephony.sip.caller_id import HEADERS
 from receptionist.telephony.sip.gate import Gate
@@ -19,10 +20,11 @@ from receptionist.telephony.sip.gate import Gate
 log = logging.getLogger(__name__)
 
 DEAD_STREAM_SECONDS = 30  # without a packet of audio, unless on hold
+REGISTRAR_SECONDS = 10.0
 FIRST_RETRY_SECONDS = 2.0
 _LONGEST_RETRY_SECONDS = 30.0
 _WRONG_LOGIN_RETRY_SECONDS = 600.0  # phone systems ban an address that keeps failing to log in
-_WRONG_LOGIN = ("401", "403", "407")
+_WRONG_LOGIN = (401, 403, 407)
 _MOST_LEGS = 250  # the stack has room for the audio of 256
 
 
@@ -33,10 +35,10 @@ class Stack:
         self,
         settings: Settings,
         user: str,
-        on_call: Callable[[baresip.Call, Endpoint], None],
+        on_call: Callable[[baresip.Call, Endpoint | None], None],
         is_stopping: Callable[[], bool],
     ) -> None:
-        """`user` is who our own calls are from."""
+        """`user` is who our own calls are from. `on_call` gets no source for a call that must not be taken."""
         self.obstacle: str | None = "the SIP line has not started"  # why no call could come
         self._settings = settings
         self._user = user
@@ -46,7 +48,7 @@ class Stack:
         self._gate = Gate(settings, self._public_contact(), is_stopping)
         self._runtime = Runtime()
         self._agent: UserAgent | None = None
-        self._registration_failures: asyncio.Queue[str] = asyncio.Queue()
+        self._renewed = asyncio.Event()
         self._registering: asyncio.Task[None] | None = None
 
     async def start(self) -> None:
@@ -93,39 +95,54 @@ class Stack:
         if self._agent is None:
             raise BaresipError("the stack has not started")
         headers = {"P-Asserted-Identity": f"<sip:{shown_caller_id}@{self._domain()}>"} if shown_caller_id else {}
-        return await self._agent.dial(self.address_of(number, source), headers)
+        # The binding misses what happens before it has made its `Call`, such as a voicemail that picks up at once.
+        early: list[StackEvent] = []
+        self._runtime.subscribe(early.append)
+        try:
+            call = await self._agent.dial(self.address_of(number, source), headers)
+        finally:
+            self._runtime.unsubscribe(early.append)
+        for event in early:
+            call._on_stack_event(event)
+        return call
 
     def _ring(self, call: baresip.Call) -> None:
-        # With no source, it has closed already.
-        self._on_call(call, self._gate.source_of(call.call_id or "") or self._listen)
+        self._on_call(call, self._gate.source_of(call.call_id or ""))
 
     def _follow_registration(self, event: StackEvent) -> None:
         if event.event is Event.REGISTER_OK:
             if self.obstacle:
                 log.info("Registered with the SIP registrar.")
             self._note(None)
-        elif event.event is Event.REGISTER_FAIL:
-            self._registration_failures.put_nowait(event.text or "")
+            self._renewed.set()
 
     async def _stay_registered(self, agent: UserAgent) -> None:
         """The stack renews a registration, but after a failure it would wait for up to half an hour."""
         wait = FIRST_RETRY_SECONDS
         while True:
-            while not self._registration_failures.empty():
-                self._registration_failures.get_nowait()
+            is_wrong_login = False
             try:
-                await agent.register()
+                await agent.register(timeout=REGISTRAR_SECONDS)
                 wait = FIRST_RETRY_SECONDS
-                failure = await self._registration_failures.get()
+                await self._until_it_lapses()
+                continue
             except baresip.RegistrationError as error:
-                failure = str(error.status or "")
-            is_wrong_login = failure.startswith(_WRONG_LOGIN)
+                is_wrong_login = error.status in _WRONG_LOGIN
+            except BaresipError as error:
+                log_failure("Registering", error)
             cause = "refuses the user or the password" if is_wrong_login else "cannot be reached"
             if self.obstacle != (obstacle := f"the SIP registrar {cause}"):
                 log.warning("No SIP call can come, since %s. It will be tried again.", obstacle)
             self._note(obstacle)
             await asyncio.sleep(_WRONG_LOGIN_RETRY_SECONDS if is_wrong_login else wait)
             wait = min(2 * wait, _LONGEST_RETRY_SECONDS)
+
+    async def _until_it_lapses(self) -> None:
+        """A registrar may grant longer than we asked for. Then this registers early, which does no harm."""
+        with suppress(TimeoutError):
+            while True:
+                self._renewed.clear()
+                await asyncio.wait_for(self._renewed.wait(), self._settings.sip_register_seconds)
 
     def _note(self, obstacle: str | None) -> None:
         self.obstacle = obstacle

@@ -7,7 +7,7 @@ from enum import Enum, auto
 from typing import Any
 
 import numpy as np
-from baresip import BaresipError, Event, StackEvent, TransferFailed
+from baresip import BaresipError, TransferFailed
 
 from receptionist.call.transport import Audio, Closed, Key, Played
 from receptionist.speech.codec import SAMPLE_RATE, encode_mulaw, silence
@@ -34,18 +34,6 @@ async def refer(caller: Leg, address: str, seconds: float) -> Referral:
     except BaresipError:
         return Referral.REFUSED
     return Referral.TAKEN
-
-
-async def picks_up(staff: Leg, seconds: float) -> bool:
-    redirected = asyncio.Event()
-
-    def note_redirect(event: StackEvent) -> None:
-        if event.event is Event.CALL_REDIRECT:
-            redirected.set()
-
-    staff.call.on(note_redirect)
-    await first_of(staff.wait_until_audible(seconds), redirected.wait())
-    return not redirected.is_set() and await staff.wait_until_audible(0)
 
 
 async def accepts(staff: Leg, offer: bytes) -> bool:

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from fastapi import APIRouter, Header
+from fastapi import APIRouter, Header, Path
 from pydantic import BaseModel, Field
 
 from calendar_core.tables import new_id
@@ -57,7 +57,8 @@ def chat(
 
 
 @router.get("/calls/{call_sid}")
-def call(backend: BackendDep, call_sid: Id) -> CallOut:
+def call(backend: BackendDep, call_sid: Annotated[str, Path(max_length=256, pattern=r"^[!-~]+$")]) -> CallOut:
+    """A SIP call is found by its Call-ID."""
     found = backend.conversations.calls.transcript(call_sid)
     if found is None:
         raise ApiError(404, "not_found", "There is no call with that CallSid.")

@@ -1,0 +1,93 @@
+"""As an extension of a real Kamailio, rung by SIPp."""
+
+import pytest
+from dotenv import dotenv_values
+from fastapi.testclient import TestClient
+
+from benchmarks.calls import sipp
+from receptionist.app import create_app
+from receptionist.going_live.examination import examine
+from receptionist.going_live.sip_checks import check_sip
+from receptionist.settings import Settings
+from receptionist.simulator.sip_trunk import SipTrunk, free_udp_port
+from receptionist.speech.codec import encode_mulaw, silence
+from receptionist.telephony.sip import stack
+from tests.support.sip_programs import PASSWORD, Kamailio, sipp_program
+from tests.telephony.sip.conftest import tone, until
+from tests.web.forms import form_on
+
+IS_UP = 'receptionist_sip_up{kind="extension"}'
+
+
+@pytest.fixture
+def kamailio(tmp_path):
+    registrar = Kamailio(tmp_path)
+    registrar.start()
+    yield registrar
+    registrar.stop()
+
+
+def login(kamailio, password=PASSWORD):
+    return {"sip_registrar": f"127.0.0.1:{kamailio.port}", "sip_user": "201", "sip_password": password}
+
+
+def test_it_registers_takes_a_call_and_recovers_when_the_registrar_restarts(
+    open_office, kamailio, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(stack, "FIRST_RETRY_SECONDS", 0.2)
+    monkeypatch.setattr(stack, "REGISTRAR_SECONDS", 0.5)
+    settings = login(kamailio) | {"sip_allow": "", "sip_register_seconds": "2"}
+    office = open_office(**{f"RECEPTIONIST_{name.upper()}": value for name, value in settings.items()})
+    office.tones.meaning = "I'd like a haircut."
+    (tmp_path / "words.ulaw").write_bytes(silence(0.3) + encode_mulaw(tone(0.3)) + silence(0.6))
+
+    def is_heard(phone):
+        steps = [sipp.play("words.ulaw", 1.2), sipp.HANG_UP]
+        caller = sipp.start_calls(tmp_path, kamailio.port, "201", [phone], steps, program=sipp_program())
+        try:
+            assert caller.wait(30) == 0, (tmp_path / "sipp.log").read_text()
+        finally:
+            caller.kill()
+        words = "SELECT caller_text FROM turn JOIN conversation ON id = conversation_id WHERE phone = '{}'"
+        return until(lambda: any("haircut" in text for (text,) in office.rows(words.format(phone))))
+
+    until(lambda: office.metric(IS_UP))
+    assert is_heard("+14155550091")
+    assert [finding.verdict for finding in check_sip(Settings(**login(kamailio)))] == ["ok"]
+    with SipTrunk(office.carrier.tunnel, "127.0.0.2", office.trunk.server[1]) as stranger:
+        assert stranger.dial("+14155550092", to="201", listen=False).wait_for_answer() == 403
+
+    kamailio.stop()
+    until(lambda: not office.metric(IS_UP))
+    kamailio.start()
+    until(lambda: office.metric(IS_UP))
+    assert is_heard("+14155550093")
+
+    office.begin_draining().result(15)
+    assert "201 is not registered" in next(check_sip(Settings(**login(kamailio)))).text
+
+
+def test_the_first_run_tries_the_login_before_it_keeps_it_and_doctor_asks_for_no_twilio(
+    kamailio, make_desk, monkeypatch
+):
+    desk = make_desk(voice_mode="stream", twilio_account_sid=None, twilio_auth_token=None)
+    monkeypatch.setattr("receptionist.app.load_speech", lambda *_, **__: None)
+    app = create_app(desk.settings, core=desk.core, open_access=True)
+    browser = TestClient(app, "http://127.0.0.1", client=("127.0.0.1", 1))
+
+    def send(**typed):
+        token = form_on(browser, "/setup/phone").fields["csrf_token"]
+        return browser.post("/setup/phone", data={"csrf_token": token, "sip": "extension"} | typed).text
+
+    refused = send(**login(kamailio, "a wrong one"))
+    assert "refuses 201, with status 401" in refused and "a wrong one" not in refused
+    assert "addresses: must be set" in send(sip_listen=f"127.0.0.1:{free_udp_port()}")
+    assert "cannot listen on" in send(sip_listen=f"127.0.0.1:{kamailio.port}", sip_allow="192.0.2.1")
+    assert dotenv_values(".env") == {}
+    assert "Restart the server" in send(**login(kamailio))
+    assert dotenv_values(".env")["RECEPTIONIST_SIP_PASSWORD"] == PASSWORD
+
+    for check in ("check_speech_models", "check_faq_model"):
+        monkeypatch.setattr(f"receptionist.going_live.local_checks.{check}", lambda *_: [])
+    verdicts = {topic: finding.verdict for topic, finding in examine()}
+    assert (verdicts["SIP"], verdicts["Twilio"]) == ("warning", "warning") and "Number" not in verdicts
