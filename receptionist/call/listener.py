@@ -13,10 +13,10 @@ from receptionist.call.room import Room
 from receptionist.call.tuning import Tuning
 from receptionist.call.utterance import Onset, Utterance
 from receptionist.conversations.turns import Turn
-from receptionist.language.meaning import NOTHING_IN_HAND, Asked, Meaning
+from receptionist.language.meaning import ASKING_CONSENT, Asked, Meaning
 from receptionist.speech.detector import FRAME_SECONDS, Frame
 
-_FREE_TO_TELL = {*NOTHING_IN_HAND, Asked.SERVICE, Asked.INTAKE, Asked.MESSAGE, Asked.DANGER}
+_TAKES_FEW_WORDS = {*ASKING_CONSENT, Asked.DATE, Asked.TIME, Asked.DATE_TIME, Asked.STAFF, Asked.WHICH_BOOKING}
 
 
 @dataclass(frozen=True)
@@ -96,11 +96,11 @@ class Listener:
 
     def _may_be_the_room(self, utterance: Utterance, turn: Turn) -> bool:
         tuning = self._tuning
-        longest = tuning.longest_utterance_seconds if turn.asked in _FREE_TO_TELL else tuning.longest_answer_seconds
+        longest = tuning.longest_answer_seconds if turn.asked in _TAKES_FEW_WORDS else tuning.longest_talk_seconds
         return self._room.may_have_taken_over(utterance, self._line.caller_pitch, longest)
 
     def _is_too_long(self, utterance: Utterance) -> bool:
-        return utterance.is_cut_short or utterance.seconds >= self._tuning.longest_patient_utterance_seconds
+        return utterance.is_cut_short or utterance.seconds >= self._tuning.longest_utterance_seconds
 
     # Words
 

@@ -41,7 +41,7 @@ class Room:
             return False
         lately = utterance.last(seconds)
         is_doubtful = (
-            utterance.seconds >= longest_seconds
+            utterance.voiced_seconds >= longest_seconds
             or utterance.onset.at_seconds <= tuning.there_first_seconds
             or _fainter_talk(utterance, seconds, share, tuning)
             or _is_another_voice(utterance, caller_pitch, tuning)

@@ -27,9 +27,9 @@ class Tuning:
     split_after_seconds: float = 5.0  # longer speech is recognised in pieces, cut at a pause
     split_pause_seconds: float = 0.25
     longest_piece_seconds: float = 20.0
-    longest_answer_seconds: float = 15.0  # to a question that asks for a word or two
-    longest_utterance_seconds: float = 30.0
-    longest_patient_utterance_seconds: float = 120.0
+    longest_answer_seconds: float = 15.0  # of talk, without its pauses, where a few words were asked for
+    longest_talk_seconds: float = 30.0  # elsewhere, unless it is a message
+    longest_utterance_seconds: float = 120.0
 
     # The silence that ends a turn.
     complete_seconds: float = 0.15

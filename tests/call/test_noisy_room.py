@@ -81,6 +81,13 @@ class TestOneTalkerAsLoudAsTheCaller:
         call.say("it is a long story.", seconds=20, pitch=self.WOMAN - 4)
         assert not call.inputs
 
+    def test_so_is_a_slow_spelling(self):
+        call = after(turn("Spell it?", asked="spell_name"))
+        for _ in range(20):
+            call.say("B as in boy,", seconds=1)
+            call.wait(1.1)
+        assert not call.inputs
+
     def test_one_who_was_there_as_we_picked_up_is_not_waited_for(self):
         call = Timeline(WHAT_TIME)
         call.say("in other news", seconds=7.5, unsure=True)
