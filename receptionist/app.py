@@ -49,7 +49,7 @@ from receptionist.web.backend import Backend
 from receptionist.web.body_limit import BodyLimit
 from receptionist.web.browser_line import Voice
 from receptionist.web.pages.error_pages import show_errors_as_pages
-from receptionist.web.pages.transfer import LARGER_BODIES
+from receptionist.web.pages.import_export import LARGER_BODIES
 
 log = logging.getLogger(__name__)
 

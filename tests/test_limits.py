@@ -18,7 +18,7 @@ from receptionist.outside_calendars.interface import CalendarError
 from receptionist.telephony.twilio.media import TwilioTransport
 from receptionist.tools.access import TRIES_FOR_A_CALLER, UnlockBooking, unlock_booking
 from receptionist.web.browser_line import BrowserTransport
-from receptionist.web.own_key import conversations_for_call
+from receptionist.web.pages.try_it import conversations_for_call
 from tests.business.test_business_file import SALON
 from tests.tools.test_access import stranger
 

@@ -8,7 +8,7 @@ from receptionist.store import booking_links
 from receptionist.store.business_versions import add_version
 from receptionist.store.presence import Presence
 from receptionist.store.tables import EventRecord
-from receptionist.web.pages import link_access
+from receptionist.web.pages import customer_page_access
 from tests.support.desk import CALLER, salon
 from tests.web.conftest import Browserless
 
@@ -42,8 +42,8 @@ def test_a_page_shows_what_another_process_has_just_saved(desk, other, owner):
 
 
 def test_a_links_requests_are_counted_together(desk, other, visitor, monkeypatch):
-    monkeypatch.setattr(link_access, "REQUESTS_A_MINUTE", 3)
-    monkeypatch.setattr(link_access, "_requests", lambda *_: iter([0]))  # as in a process that has seen none
+    monkeypatch.setattr(customer_page_access, "REQUESTS_A_MINUTE", 3)
+    monkeypatch.setattr(customer_page_access, "_requests", lambda *_: iter([0]))  # as in a process that has seen none
     booking = desk.book("01-19 15:00", phone=CALLER)
     with desk.database.write() as work:
         link = f"/b/{booking_links.link_for(work, booking.id)}"

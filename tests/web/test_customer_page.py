@@ -11,7 +11,7 @@ from receptionist.tools.bookings import BookAppointment, NextPart, RescheduleBoo
 from receptionist.tools.customer_records import OneCustomer, erase_customer
 from receptionist.tools.customers import CustomerDetails
 from receptionist.tools.series import BookSeries, book_series
-from receptionist.web.pages.link_access import CHANGES_A_DAY, REQUESTS_A_MINUTE
+from receptionist.web.pages.customer_page_access import CHANGES_A_DAY, REQUESTS_A_MINUTE
 from tests.support.desk import CALLER, at, salon
 from tests.web.forms import form_on
 

@@ -7,15 +7,15 @@ from receptionist.web.pages import (
     blocks,
     bookings,
     calendar,
+    calendar_feeds,
     calls,
     class_sessions,
+    customer_page,
     customers,
-    feeds,
     free_times,
-    house_calls,
+    import_export,
     inbox,
-    link,
-    live,
+    live_updates,
     login,
     new_booking,
     online_booking,
@@ -27,7 +27,6 @@ from receptionist.web.pages import (
     settings,
     someone_out,
     texts,
-    transfer,
     try_it,
     undo,
     users,
@@ -37,7 +36,7 @@ from receptionist.web.pages import (
 
 router = APIRouter(include_in_schema=False)
 router.include_router(login.router)
-router.include_router(live.router)
+router.include_router(live_updates.router)
 router.include_router(users.router)
 router.include_router(inbox.router)
 router.include_router(assistant.router)
@@ -56,13 +55,12 @@ router.include_router(free_times.router)
 router.include_router(new_booking.router)  # ahead of /bookings/{booking_id}
 router.include_router(bookings.router)
 router.include_router(class_sessions.router)
-router.include_router(house_calls.router)
 router.include_router(blocks.router)
-router.include_router(transfer.router)
-router.include_router(feeds.router)
+router.include_router(import_export.router)
+router.include_router(calendar_feeds.router)
 router.include_router(outside_calendar_google.router)
 router.include_router(outside_calendars.router)
 router.include_router(texts.router)
-router.include_router(link.router)
+router.include_router(customer_page.router)
 router.include_router(online_booking.router)
 router.include_router(online_options.router)

@@ -17,7 +17,7 @@ from receptionist.tools import displacement
 from receptionist.tools.context import Id, ToolContext
 from receptionist.web.pages import calendar_forms as forms
 from receptionist.web.pages.calendar_forms import FormProblem, accepted
-from receptionist.web.pages.calendar_telling import when_in_words
+from receptionist.web.pages.change_notices import when_in_words
 from receptionist.web.pages.rendering import short_day
 from receptionist.web.pages.shell import FormDep, Page, PageDep, PageError, field
 

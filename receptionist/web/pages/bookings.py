@@ -15,6 +15,7 @@ from receptionist.tools.attendance import MarkAttendance, SetNotes, mark_attenda
 from receptionist.tools.bookings import ALTERNATIVES, CancelBooking, cancel_booking
 from receptionist.tools.classes import ChangeSeats, change_seats
 from receptionist.tools.context import Id, Refused, ToolContext
+from receptionist.tools.house_calls import OnMyWay, SetAddress, say_on_my_way, set_address
 from receptionist.tools.reminders import may_want_to_cancel
 from receptionist.tools.requests import DecideRequest, decide_request
 from receptionist.tools.series import CancelSeries, MoveSeries, cancel_series, in_scope, move_series, plan_move
@@ -22,8 +23,8 @@ from receptionist.tools.undo import cancellation_of, leave_time_to_undo
 from receptionist.tools.visits import AddService, ChangeBooking, visit_of
 from receptionist.web.forms.revisions import Stale
 from receptionist.web.pages import calendar_forms as forms
-from receptionist.web.pages import calendar_telling as telling
-from receptionist.web.pages import undo
+from receptionist.web.pages import change_notices, undo
+from receptionist.web.pages.booking_history import history_of
 from receptionist.web.pages.calendar_forms import FormProblem, accepted
 from receptionist.web.pages.day_sheet import colours
 from receptionist.web.pages.shell import FormDep, Page, PageDep, PageError, field
@@ -63,10 +64,10 @@ def add_service(page: PageDep, booking_id: Id, form: FormDep) -> Response:
         asked = AddService(booking_id=booking_id, service=service, staff=staff, notify="notify" in form)
         added = _past_warnings(context, form, visits.add_service, asked)
         what = f"{page.business.service_name(service)} with {page.business.staff_name(added[0].staff)}"
-        start = telling.when_in_words(context, added[0].start_at, with_day=False)
-        return f"Added {what} at {start}. {telling.told(page, context, added)}"
+        start = change_notices.when_in_words(context, added[0].start_at, with_day=False)
+        return f"Added {what} at {start}. {change_notices.told(page, context, added)}"
 
-    return apply(page, booking_id, add, adding=form)
+    return _apply(page, booking_id, add, adding=form)
 
 
 @router.post("/bookings/{booking_id}/seats")
@@ -74,9 +75,9 @@ def set_seats(page: PageDep, booking_id: Id, form: FormDep) -> Response:
     def save(context: ToolContext) -> str:
         asked = ChangeSeats(booking_id=booking_id, seats=forms.read_seats(form), notify="notify" in form)
         changed = accepted(change_seats(context, asked))
-        return f"It has {asked.seats} seat{'s' * (asked.seats > 1)}. {telling.told(page, context, changed)}"
+        return f"It has {asked.seats} seat{'s' * (asked.seats > 1)}. {change_notices.told(page, context, changed)}"
 
-    return apply(page, booking_id, save, seats=field(form, "seats"))
+    return _apply(page, booking_id, save, seats=field(form, "seats"))
 
 
 @router.post("/bookings/{booking_id}/cancel")
@@ -86,7 +87,10 @@ def cancel(page: PageDep, booking_id: Id, form: FormDep) -> Response:
             leave_time_to_undo(context)
             booking = _booking(context, booking_id)
             cancelled, done = _cancel_in_scope(context, booking, form)
-            notice, query = f"{done} {telling.told(page, context, cancelled)}", undo.query_for(page, context, cancelled)
+            notice, query = (
+                f"{done} {change_notices.told(page, context, cancelled)}",
+                undo.query_for(page, context, cancelled),
+            )
     except FormProblem as problem:
         return _show(page, booking_id, problem.status, **problem.values)
     return page.redirect(forms.day_url(page, booking.start_at, **query), notice)
@@ -97,9 +101,9 @@ def decide(page: PageDep, booking_id: Id, form: FormDep) -> Response:
     def answer(context: ToolContext) -> str:
         approved = field(form, "approved") == "yes"
         decided = accepted(decide_request(context, DecideRequest(booking_id=booking_id, approved=approved)))
-        return telling.decision_in_words(page, context, decided, approved)
+        return change_notices.decision_in_words(page, context, decided, approved)
 
-    return apply(page, booking_id, answer)
+    return _apply(page, booking_id, answer)
 
 
 @router.post("/bookings/{booking_id}/attendance")
@@ -108,7 +112,7 @@ def mark(page: PageDep, booking_id: Id, form: FormDep) -> Response:
         asked = MarkAttendance.model_validate({"booking_id": booking_id, "status": field(form, "status")})
         return _MARKS.get(accepted(mark_attendance(context, asked)).status, "The mark is undone.")
 
-    return apply(page, booking_id, mark_it)
+    return _apply(page, booking_id, mark_it)
 
 
 @router.post("/bookings/{booking_id}/notes")
@@ -119,10 +123,33 @@ def note(page: PageDep, booking_id: Id, form: FormDep) -> Response:
         accepted(set_notes(context, SetNotes(booking_id=booking_id, notes=notes)))
         return "The notes are saved."
 
-    return apply(page, booking_id, save, notes=notes)
+    return _apply(page, booking_id, save, notes=notes)
 
 
-def apply(page: Page, booking_id: str, change: Callable[[ToolContext], str], **typed: Any) -> Response:
+@router.post("/bookings/{booking_id}/address")
+def correct_address(page: PageDep, booking_id: Id, form: FormDep) -> Response:
+    def save(context: ToolContext) -> str:
+        accepted(set_address(context, SetAddress(booking_id=booking_id, address=field(form, "address"))))
+        return "The address is saved."
+
+    return _apply(page, booking_id, save, typed_address=field(form, "address"))
+
+
+@router.post("/bookings/{booking_id}/on-my-way")
+def on_my_way(page: PageDep, booking_id: Id, form: FormDep) -> Response:
+    def send(context: ToolContext) -> str:
+        if not page.backend.texts_are_sent:
+            raise FormProblem("Texts are not set up, so none can go.", 409)
+        minutes = field(form, "away")
+        asked = OnMyWay(
+            booking_id=booking_id, minutes=int(minutes) if minutes.isdecimal() and len(minutes) < 4 else None
+        )
+        return f"{accepted(say_on_my_way(context, asked)).name} is being texted that you are on your way."
+
+    return _apply(page, booking_id, send)
+
+
+def _apply(page: Page, booking_id: str, change: Callable[[ToolContext], str], **typed: Any) -> Response:
     try:
         with forms.in_plain_words(), page.backend.writing(page.actor) as context:
             notice = change(context)
@@ -164,7 +191,7 @@ def _change_one(
         raise
     if not changed:
         return "Nothing was changed.", {}
-    words = [telling.changes_in_words(context, before, booking) or "Changed."]
+    words = [change_notices.changes_in_words(context, before, booking) or "Changed."]
     if len(changed) > 1:
         words.append("The rest of the visit moved with it.")
     if booking.series_id:
@@ -177,7 +204,7 @@ def _change_one(
     )
     if is_only_length and len(changed) == 1 and "telling" not in query:
         return " ".join([*words, "No text is sent about a length."]), query
-    return " ".join([*words, telling.told(page, context, changed)]), query
+    return " ".join([*words, change_notices.told(page, context, changed)]), query
 
 
 def _past_warnings(
@@ -221,7 +248,7 @@ def _change_series(
     words = [f"Moved {forms.dates_in(moved)}." if moved else "Nothing was changed."]
     if left := [context.work.session.get_one(Booking, each) for each in revisions.keys() - {b.id for b in planned}]:
         words.append(f"{forms.dates_in(left).capitalize()} that had been changed singly stayed put.")
-    return " ".join([*words, telling.told(page, context, moved)] if moved else words), {}
+    return " ".join([*words, change_notices.told(page, context, moved)] if moved else words), {}
 
 
 def _past_series_warnings(context: ToolContext, move: MoveSeries, form: FormData) -> MoveSeries:
@@ -249,13 +276,13 @@ def _show(page: Page, booking_id: str, status: int = 200, **values: Any) -> Resp
         facts = {
             "booking": booking,
             "customer": people.customer_of(context.work, booking),
-            "reach": telling.reach_of(page, context, booking, if_moved=True),
+            "reach": change_notices.reach_of(page, context, booking, if_moved=True),
             "visit": visit,
             "series": in_scope(context, booking, "all") if booking.series_id else [],
             "kept": context.work.session.get(KeptTime, booking.id),
             "may_cancel": may_want_to_cancel(context.work, [part.id for part in visit]),
             "cancellation": undo.name_of(cancellation_of(context, booking)),
-            "history": telling.history_of(context, booking),
+            "history": history_of(context, booking),
         }
     usual = {"scopes": forms.SCOPES, "lengths": _lengths(booking), "colours": colours(page.business)}
     return page.render("calendar/booking.html", status, **usual | facts | values)

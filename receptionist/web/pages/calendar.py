@@ -11,7 +11,7 @@ from receptionist.tools.displacement import count_unsettled
 from receptionist.tools.undo import UNDO_WINDOW
 from receptionist.web.pages import undo
 from receptionist.web.pages.calendar_forms import FormProblem, read_day
-from receptionist.web.pages.calendar_telling import NOT_TOLD
+from receptionist.web.pages.change_notices import NOT_TOLD
 from receptionist.web.pages.day_sheet import colours, sheet_of
 from receptionist.web.pages.shell import PageDep, PageError
 

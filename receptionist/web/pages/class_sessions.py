@@ -16,7 +16,7 @@ from receptionist.tools.bookings import refused_by
 from receptionist.tools.context import Id, Refused, ToolContext
 from receptionist.web.forms.revisions import Stale
 from receptionist.web.pages import calendar_forms as forms
-from receptionist.web.pages import calendar_telling as telling
+from receptionist.web.pages import change_notices
 from receptionist.web.pages.calendar_forms import FormProblem, accepted
 from receptionist.web.pages.shell import FormDep, Page, PageDep, PageError, field
 
@@ -42,7 +42,7 @@ def change(page: PageDep, session_id: Id, form: FormDep) -> Response:
             if field(form, "anyway") != token:
                 raise FormProblem(warning, 409, anyway=token)
         done = ["It is back on."] * old.is_cancelled
-        done += [f"Moved to {telling.when_in_words(context, start)}."] * (start != old.start)
+        done += [f"Moved to {change_notices.when_in_words(context, start)}."] * (start != old.start)
         done += [f"{page.business.staff_name(staff or '')} now takes it."] * (staff not in (None, old.staff))
         return " ".join([*done, _who_is_told(page, context, told)]) if done else "Nothing was changed."
 
@@ -110,7 +110,7 @@ def _as_seen(context: ToolContext, session_id: str, form: FormData) -> ClassSess
 def _who_is_told(page: Page, context: ToolContext, bookings: Sequence[Booking]) -> str:
     if not bookings:
         return "Nobody is booked on it."
-    missed = [each for each in bookings if not telling.is_being_told(page, context, [each])]
+    missed = [each for each in bookings if not change_notices.is_being_told(page, context, [each])]
     if not missed:
         return "Everyone on it will get a message."
     names = ", ".join(each.name for each in missed[:12]) + (" and others" if missed[12:] else "")

@@ -322,4 +322,4 @@ def _held_for(work: UnitOfWork, holder: str) -> tuple[str, str]:
         phone = (conversation and conversation.phone) or ""
         how = _CHANNELS.get(conversation.channel if conversation else "", "booking now")
     known = people.owner_of(work, phone) if phone else None
-    return known.name if known else f"a number ending {phone[-4:]}" if phone else "a caller", how
+    return known.name if known else f"…{phone[-4:]}" if phone else "a caller", how

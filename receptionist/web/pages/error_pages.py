@@ -18,8 +18,8 @@ from receptionist.web.backend import Backend
 from receptionist.web.forms.markup import is_local_address
 from receptionist.web.forms.sending import Forms
 from receptionist.web.pages.customer_language import for_visitor
+from receptionist.web.pages.customer_page_access import LinkError
 from receptionist.web.pages.kept_forms import page_is_gone
-from receptionist.web.pages.link_access import LinkError
 from receptionist.web.pages.rendering import html
 from receptionist.web.pages.session import current_user
 from receptionist.web.pages.shell import Answered, PageError, page_for

@@ -13,7 +13,7 @@ from receptionist.tools.inbox import MarkDone, mark_done
 from receptionist.tools.outside_calendars import RestoreMirror, restore_mirror
 from receptionist.tools.requests import DecideRequest, decide_request
 from receptionist.web.forms.revisions import Stale
-from receptionist.web.pages.calendar_telling import decision_in_words
+from receptionist.web.pages.change_notices import decision_in_words
 from receptionist.web.pages.shell import FormDep, OwnerPageDep, PageDep, PageError, field
 
 router = APIRouter()

@@ -21,7 +21,7 @@ from receptionist.tools.inbox import close_item
 from receptionist.tools.series import BookSeries, book_series, plan_series
 from receptionist.web.pages import calendar_forms as forms
 from receptionist.web.pages.calendar_forms import FormProblem, accepted
-from receptionist.web.pages.calendar_telling import told, when_in_words
+from receptionist.web.pages.change_notices import told, when_in_words
 from receptionist.web.pages.shell import FormDep, Page, PageDep, field
 
 router = APIRouter()

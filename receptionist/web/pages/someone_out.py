@@ -17,8 +17,7 @@ from receptionist.tools.rebooking import Case, Moves
 from receptionist.tools.undo import UNDO_WINDOW, last_change, leave_time_to_undo
 from receptionist.tools.visits import PlaceParts, Placing, place_parts
 from receptionist.web.forms.revisions import Stale
-from receptionist.web.pages import calendar_telling as telling
-from receptionist.web.pages import undo
+from receptionist.web.pages import change_notices, undo
 from receptionist.web.pages.calendar_forms import FormProblem, in_plain_words
 from receptionist.web.pages.day_sheet import colours
 from receptionist.web.pages.shell import FormDep, Page, PageDep, field
@@ -40,9 +39,9 @@ def show(page: PageDep, done: str = "") -> Response:
         ids = [each for each in done.split(",")[:_AT_ONCE] if each.isalnum()]
         settled = work.session.exec(select(Booking).where(col(Booking.id).in_(ids)).order_by(col(Booking.start_at)))
         facts: dict[str, Any] = {
-            "cases": [(case, telling.reach_of(page, context, case.displaced[0])) for case in cases],
+            "cases": [(case, change_notices.reach_of(page, context, case.displaced[0])) for case in cases],
             "more": len(marked) - sum(len(case.displaced) for case in cases),
-            "done": [(booking, telling.reach_of(page, context, booking)) for booking in settled],
+            "done": [(booking, change_notices.reach_of(page, context, booking)) for booking in settled],
             "undo_seconds": UNDO_WINDOW.seconds,
             **undo.offer(page, context),
         }
@@ -109,7 +108,9 @@ def _summary(page: Page, context: ToolContext, done: list[tuple[str, list[Bookin
     verbs = {"move": "moved", "asked": "asked to choose again", "rang": "rung", "cancel": "cancelled", "kept": "kept"}
     choices = [choice for choice, _ in done]
     words = [", ".join(f"{choices.count(key)} {verb}" for key, verb in verbs.items() if key in choices) + "."]
-    owed = [telling.is_being_told(page, context, each) for choice, each in done if choice not in ("rang", "kept")]
+    owed = [
+        change_notices.is_being_told(page, context, each) for choice, each in done if choice not in ("rang", "kept")
+    ]
     if told := sum(owed):
         words.append(f"{told} customer{'s' * (told > 1)} will get a message.")
     if untold := len(owed) - told:

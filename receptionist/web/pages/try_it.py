@@ -1,6 +1,7 @@
 """Staff play the customer, by microphone or by chat. These conversations are rehearsals: nobody is texted."""
 
 import asyncio
+import json
 import uuid
 from datetime import date, datetime
 from typing import Any
@@ -12,20 +13,24 @@ from calendar_core.tables import LIVE_STATUSES, Booking
 from receptionist.agent.inputs import HungUp, Said
 from receptionist.business import Business
 from receptionist.call import run_call
+from receptionist.conversations import Conversations
 from receptionist.conversations.turns import MAX_TEXT_LENGTH
+from receptionist.llm.chain import Chain
 from receptionist.llm.interface import ModelError
-from receptionist.llm.providers import PROVIDERS_FOR_OWN_KEY
+from receptionist.llm.providers import PROVIDERS_FOR_OWN_KEY, client_for_key
 from receptionist.store.database import UnitOfWork
 from receptionist.store.tables import Conversation, EventRecord, TurnRecord
 from receptionist.tools.bookings import ListBookings, list_bookings
 from receptionist.tools.context import ToolContext
-from receptionist.web.backend import BackendDep
+from receptionist.web.backend import Backend, BackendDep
 from receptionist.web.browser_line import BrowserTransport, Voice
-from receptionist.web.own_key import conversations_for_call, conversations_with
 from receptionist.web.pages.session import current_user, is_same_origin
 from receptionist.web.pages.shell import FormDep, PageDep, PageError, field
 
 router = APIRouter()
+
+_FIRST_FRAME_SECONDS = 5
+_LONGEST_FRAME = 2000
 
 
 @router.get("/try")
@@ -136,3 +141,31 @@ def _examples(business: Business) -> list[str]:
         *(entry.question for entry in business.faq[:1]),
         "I'd like to leave a message",
     ]
+
+
+def conversations_with(backend: Backend, provider: str, model: str, key: str) -> Conversations:
+    """With a user's own model key, which lasts for one request or one call and is written nowhere.
+
+    Raises `ModelError`, whose message quotes nothing that was typed.
+    """
+    if not key:
+        return backend.conversations
+    if key.strip() in model:  # the model's name is recorded with the turn
+        raise ModelError("The key is in the box for the model's name too. Take it out of there.")
+    return backend.conversations.with_model(Chain([client_for_key(backend.settings, provider, model, key)]))
+
+
+async def conversations_for_call(socket: WebSocket, backend: Backend) -> Conversations:
+    """The key comes in the first frame, since an address would be logged."""
+    try:
+        async with asyncio.timeout(_FIRST_FRAME_SECONDS):
+            text = (await socket.receive()).get("text") or ""
+        sent = json.loads(text) if len(text) <= _LONGEST_FRAME else None
+    except (TimeoutError, ValueError, RecursionError):
+        sent = None
+    match sent:
+        case {"provider": str(provider), "model": str(model), "model_key": str(key)}:
+            return await asyncio.to_thread(conversations_with, backend, provider, model, key)
+    raise ModelError(
+        f"The first message must give the provider, the model and the key, in {_LONGEST_FRAME:,} characters."
+    )

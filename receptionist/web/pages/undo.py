@@ -13,7 +13,7 @@ from receptionist.tools import undo as tools
 from receptionist.tools.context import ToolContext
 from receptionist.tools.notifying import told_together
 from receptionist.tools.undo import LastChange
-from receptionist.web.pages import calendar_telling as telling
+from receptionist.web.pages import change_notices
 from receptionist.web.pages.calendar_forms import FormProblem, accepted, day_url
 from receptionist.web.pages.shell import FormDep, Page, PageDep, PageError, field
 
@@ -31,7 +31,9 @@ def query_for(page: Page, context: ToolContext, bookings: Sequence[Booking]) -> 
     """For the address that a change leads to. Call it in the transaction that changed them."""
     if (change := tools.last_change(context, bookings)) is None:
         return {}
-    return {"changed": name_of(change)} | ({"telling": "yes"} if telling.is_being_told(page, context, bookings) else {})
+    return {"changed": name_of(change)} | (
+        {"telling": "yes"} if change_notices.is_being_told(page, context, bookings) else {}
+    )
 
 
 def offer(page: Page, context: ToolContext) -> dict[str, Any]:
@@ -75,9 +77,9 @@ def _named(text: str) -> LastChange | None:
 
 def _who_hears(page: Page, context: ToolContext, bookings: Sequence[Booking]) -> str:
     firsts = {told_together(booking): booking for booking in reversed(bookings)}.values()
-    told = [each for each in firsts if telling.is_being_told(page, context, [each])]
+    told = [each for each in firsts if change_notices.is_being_told(page, context, [each])]
     asked = [each.name for each in firsts if each.displacement == "asked"]
-    words = [telling.told(page, context, told)] if len(told) == 1 else []
+    words = [change_notices.told(page, context, told)] if len(told) == 1 else []
     words += [f"{len(told)} customers had heard of it, and will get another message."] * (len(told) > 1)
     words += [f"Already asked to choose again: {', '.join(asked)}."] * bool(asked)
     return " ".join(words) or "Nothing was sent."

@@ -34,7 +34,7 @@ _CUSTOMER = Actor("link", "link")
 
 
 class LinkError(PageError):
-    template = "link/error.html"
+    template = "customer_page/error.html"
     headers = HEADERS
 
 

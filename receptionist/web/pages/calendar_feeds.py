@@ -60,4 +60,4 @@ def _link(page: Page, staff: str) -> FeedLink:
 def _list(page: Page, links: dict[str, str]) -> Response:
     with page.backend.database.read() as work:
         active = staff_with_feeds(work)
-    return page.render("transfer/feeds.html", active=active, links=links)
+    return page.render("import_export/feeds.html", active=active, links=links)

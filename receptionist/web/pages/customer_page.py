@@ -23,7 +23,7 @@ from receptionist.tools.house_calls import ChangeAddress, change_address
 from receptionist.tools.recalls import AgreeToRecalls, agree_to_recalls
 from receptionist.web.pages.calendar_forms import FormProblem, read_day
 from receptionist.web.pages.customer_language import explained
-from receptionist.web.pages.link_access import HEADERS, Link, LinkDep, Opened
+from receptionist.web.pages.customer_page_access import HEADERS, Link, LinkDep, Opened
 from receptionist.web.pages.shell import FormDep, field
 
 router = APIRouter(prefix="/b/{token}")
@@ -85,7 +85,7 @@ def ask_before_cancelling(link: LinkDep) -> Response:
     with link.reading() as opened:
         if check_change(opened.context, opened.visit):
             return _booking_page(link, opened)
-        return link.render("link/cancel.html", opened)
+        return link.render("customer_page/cancel.html", opened)
 
 
 @router.post("/cancel")
@@ -171,7 +171,7 @@ def _booking_page(link: Link, opened: Opened, status: int = 200, **values: Any) 
         "customer": customer,
         "typed": {},
     }
-    return link.render("link/booking.html", opened, status, **facts | values)
+    return link.render("customer_page/booking.html", opened, status, **facts | values)
 
 
 def _show_times(
@@ -194,7 +194,7 @@ def _show_times(
         people = [first.staff] if only else [first.staff, *colleagues]
         times = {person: _times_with(opened, person, days[0], only) for person in people} if days else {}
         return link.render(
-            "link/move.html",
+            "customer_page/move.html",
             opened,
             status,
             message=message,

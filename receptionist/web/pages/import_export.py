@@ -51,7 +51,7 @@ def preview_or_import(page: OwnerPageDep, form: FormDep) -> Response:
         [] if is_done else [b64encode(data[at : at + _PART_BYTES]).decode() for at in range(0, len(data), _PART_BYTES)]
     )
     return page.render(
-        "transfer/done.html" if is_done else "transfer/plan.html",
+        "import_export/done.html" if is_done else "import_export/plan.html",
         409 if message else 200,
         plan=plan,
         describe=describe,
@@ -90,7 +90,7 @@ def export_bookings(page: OwnerPageDep) -> Response:
 def _start(page: Page, status: int = 200, error: str = "") -> Response:
     limit = f"{MAX_ROWS:,} rows and {MAX_FILE_BYTES // 1_000_000} MB"
     return page.render(
-        "transfer/start.html", status, error=error, limit=limit, past=past_imports(page.backend.database)
+        "import_export/start.html", status, error=error, limit=limit, past=past_imports(page.backend.database)
     )
 
 
