@@ -109,7 +109,7 @@ def _would_change(scene: Scene, booking: Booking, heard: Meaning) -> bool:
         return False
     amends = "amends" in said.cues or heard.task == "reschedule"
     if said.address or said.change == "address":
-        return service.at_customer and (amends or said.change == "address")
+        return service.at_customer and (heard.task == "reschedule" or (amends and not heard.one(Need)))
     named = set(said.services) - {key.service}
     if said.dropped or heard.task == "cancel":
         going = set(said.dropped) or set(said.services)

@@ -102,13 +102,10 @@ def _about_a_booking(meaning: Meaning, said: list[str], words: Lexicon, context:
         return meaning.without(Question).plus(Request("lookup", about_theirs=True))
     if context.takes_addresses and words.finds("expecting_us", said):
         return meaning.without(Question, Request, NotForUs, Chat).plus(Request("lookup", about_theirs=True))
-    if speaks_of_the_address and is_a_change and not (meaning.one(Need) and not is_theirs):
-        meaning = meaning.without(Question, Need, Chat, NotForUs, Message).giving(change="address")
-        return (
-            meaning
-            if meaning.task == "book" and details.services
-            else meaning.without(Request).plus(Request("reschedule"))
-        )
+    is_new_work = not is_theirs and (meaning.one(Need) or (meaning.task == "book" and not is_a_change))
+    if speaks_of_the_address and (is_a_change or words("moving_house") & set(said)) and not is_new_work:
+        meaning = meaning.without(Question, Need, Chat, NotForUs, Message, Request)
+        return meaning.giving(change="address").plus(Request("reschedule"))
     has_a_change = details.services or details.variants or details.dropped or details.address
     if has_a_change and (is_theirs or is_a_change):
         return meaning.giving(cues=details.cues | {"amends"})

@@ -1,10 +1,14 @@
-"""What the assistant gives back. Every word of it is rendered from the calendar, none by a model."""
+"""What planning a request comes to, and what staff are answered."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from datetime import datetime
 
 from pydantic import BaseModel
 
+from calendar_core.tables import Booking
 from receptionist.language.staff_request import Action, Question
+from receptionist.tools.context import Arguments
 
 
 class AssistantError(Exception):
@@ -40,3 +44,27 @@ class Exchange(BaseModel):
     text: str  # what staff wrote
     answer: Answer
     is_pending: bool  # its proposal still waits for a decision
+
+
+@dataclass(frozen=True)
+class Ask:
+    question: Question
+    text: str
+
+
+@dataclass(frozen=True)
+class Told:
+    text: str
+    listed: list[Occurrence] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Plan:
+    text: str
+    arguments: Arguments  # of the tool that approval runs
+    occurrences: list[Occurrence]
+    changes: Sequence[Booking] = ()
+    is_possible: bool = True
+
+
+Outcome = Ask | Told | Plan

@@ -8,8 +8,7 @@ from calendar_core.tables import Block, Booking
 from receptionist.language.en.spoken import written_time
 from receptionist.language.staff_request import USUAL_MINUTES, StaffRequest
 from receptionist.staff_assistant import timing, words
-from receptionist.staff_assistant.answer import Occurrence
-from receptionist.staff_assistant.outcomes import Ask, Outcome, Plan, Told
+from receptionist.staff_assistant.answer import Ask, Occurrence, Outcome, Plan, Told
 from receptionist.tools import blocks
 from receptionist.tools.context import Refused, ToolContext
 

@@ -7,8 +7,7 @@ from calendar_core.slots import Want
 from calendar_core.tables import Booking
 from receptionist.language.staff_request import StaffRequest
 from receptionist.staff_assistant import classes, finding, particulars, timing, words
-from receptionist.staff_assistant.answer import Occurrence
-from receptionist.staff_assistant.outcomes import Ask, Outcome, Plan, Told
+from receptionist.staff_assistant.answer import Ask, Occurrence, Outcome, Plan, Told
 from receptionist.tools import series
 from receptionist.tools.bookings import BookAppointment
 from receptionist.tools.context import Refused, ToolContext

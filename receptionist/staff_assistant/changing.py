@@ -9,7 +9,7 @@ from calendar_core.tables import Block, Booking
 from receptionist.language.en.staff import day_counted_from
 from receptionist.language.staff_request import StaffRequest
 from receptionist.staff_assistant import blocking, booking, classes, finding, particulars, words
-from receptionist.staff_assistant.outcomes import Ask, Outcome, Plan, Told
+from receptionist.staff_assistant.answer import Ask, Outcome, Plan, Told
 from receptionist.tools import blocks, series, visits
 from receptionist.tools.classes import ChangeSeats
 from receptionist.tools.context import Refused, ToolContext

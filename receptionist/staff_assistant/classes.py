@@ -5,7 +5,7 @@ from datetime import date, datetime, timedelta
 from calendar_core.classes import ClassSession
 from receptionist.language.staff_request import StaffRequest
 from receptionist.staff_assistant import words
-from receptionist.staff_assistant.outcomes import Ask, Outcome, Plan, Told
+from receptionist.staff_assistant.answer import Ask, Outcome, Plan, Told
 from receptionist.tools import classes
 from receptionist.tools.context import ToolContext
 

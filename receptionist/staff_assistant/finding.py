@@ -12,7 +12,7 @@ from receptionist.language.en.staff import words_of
 from receptionist.language.phrasing import written_phone
 from receptionist.language.staff_request import StaffRequest
 from receptionist.staff_assistant import words
-from receptionist.staff_assistant.outcomes import Ask
+from receptionist.staff_assistant.answer import Ask
 from receptionist.store.name_search import fold, name_has
 from receptionist.store.tables import Customer
 from receptionist.tools.context import ToolContext

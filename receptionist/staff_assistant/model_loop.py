@@ -10,9 +10,8 @@ from typing import Any
 from receptionist.business import Business
 from receptionist.language.staff_request import QUERIES, Draft, StaffRequest
 from receptionist.llm.interface import Client, Message, ModelError, Request
-from receptionist.staff_assistant.answer import Exchange
+from receptionist.staff_assistant.answer import Ask, Exchange, Outcome, Plan
 from receptionist.staff_assistant.model_tools import TOOLS, BadCall, request_from
-from receptionist.staff_assistant.outcomes import Ask, Outcome, Plan
 from receptionist.staff_assistant.planning import names_unknown_ids
 
 log = logging.getLogger(__name__)

@@ -11,7 +11,7 @@ from receptionist.language.en.staff import read_request
 from receptionist.language.meaning import Context
 from receptionist.language.staff_request import Draft, StaffRequest
 from receptionist.staff_assistant import words
-from receptionist.staff_assistant.outcomes import Ask
+from receptionist.staff_assistant.answer import Ask
 
 _AMENDING = re.compile(
     r"(?i)^(?:(?:please|can you|could you) )*(?:add|remove|drop|take|change|switch|update|correct|set|make(?=.*'s))\b"

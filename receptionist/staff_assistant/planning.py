@@ -5,7 +5,7 @@ from collections.abc import Callable
 from receptionist.business import Business
 from receptionist.language.staff_request import Action, Question, StaffRequest
 from receptionist.staff_assistant import blocking, booking, changing, finding, queries
-from receptionist.staff_assistant.outcomes import Ask, Outcome, Told
+from receptionist.staff_assistant.answer import Ask, Outcome, Told
 from receptionist.tools.context import ToolContext
 
 _PLANNERS: dict[Action, Callable[[ToolContext, StaffRequest], Outcome]] = {

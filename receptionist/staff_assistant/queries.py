@@ -12,9 +12,8 @@ from calendar_core.tables import Block, Booking
 from receptionist.language.en.spoken import written_time
 from receptionist.language.staff_request import StaffRequest
 from receptionist.staff_assistant import classes, finding, words
-from receptionist.staff_assistant.answer import Occurrence
+from receptionist.staff_assistant.answer import Ask, Occurrence, Outcome, Told
 from receptionist.staff_assistant.booking import service_for
-from receptionist.staff_assistant.outcomes import Ask, Outcome, Told
 from receptionist.tools.availability import CheckAvailability, Part, check_availability
 from receptionist.tools.blocks import blocks_in
 from receptionist.tools.context import Refused, ToolContext

@@ -1,28 +1,27 @@
 """The door to the staff assistant. Its methods block, so async code calls them in a thread."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import timedelta
 from functools import partial
+from typing import Literal
 
 from sqlalchemy import update
 from sqlmodel import col, select
 
-from calendar_core.tables import new_id
+from calendar_core.tables import Block, Booking, new_id
 from receptionist.business import Business
 from receptionist.language.en.staff import is_a_withdrawal, read_request
 from receptionist.language.meaning import Asked, Context, YesOrNo
 from receptionist.language.reader import read
-from receptionist.language.staff_request import QUERIES, Draft, StaffRequest
+from receptionist.language.staff_request import QUERIES, Action, Draft, StaffRequest
 from receptionist.llm.interface import Client
 from receptionist.monitoring.logs import InConversation
 from receptionist.monitoring.tracing import turn_span
-from receptionist.staff_assistant import classes, particulars
-from receptionist.staff_assistant.answer import Answer, AssistantError, Exchange, Proposed
+from receptionist.staff_assistant import classes, finding, particulars, queries, words
+from receptionist.staff_assistant.answer import Answer, Ask, AssistantError, Exchange, Outcome, Plan, Proposed, Told
 from receptionist.staff_assistant.model_loop import ModelLoop
-from receptionist.staff_assistant.outcomes import Ask, Outcome, Plan, Told
 from receptionist.staff_assistant.planning import plan
-from receptionist.staff_assistant.reading_back import read_back
 from receptionist.store.database import Database, UnitOfWork
 from receptionist.store.tables import AssistantTurn, Proposal
 from receptionist.tools import proposals
@@ -35,6 +34,7 @@ from receptionist.tools.vocabulary import language_context
 MAX_TEXT = 1000
 PROPOSAL_LIFETIME = timedelta(days=7)  # longer than a caller's: it can wait for the morning, and is planned again
 
+_DONE = {"amend": "Changed", "block": "Blocked", "book": "Booked", "move": "Moved", "cancel": "Cancelled"}
 _UNCHANGED = "Nothing was changed."
 
 
@@ -198,7 +198,7 @@ def _approve(context: ToolContext, turn: AssistantTurn, proposal: Proposal) -> A
     if session_id := proposal.arguments.get("session_id"):
         return _finish(context, "Approve", classes.read_back(context, session_id))
     is_amended = isinstance(again.arguments, ChangeBooking | ChangeSeats | ChangeAddress)
-    return _finish(context, "Approve", read_back(context, "amend" if is_amended else seen["action"], written))
+    return _finish(context, "Approve", _read_back(context, "amend" if is_amended else seen["action"], written))
 
 
 def _begin(work: UnitOfWork, business: Business, conversation_id: str) -> ToolContext:
@@ -272,3 +272,21 @@ def _exchanges(work: UnitOfWork, turns: list[AssistantTurn]) -> list[Exchange]:
         Exchange(text=each.text, answer=Answer.model_validate(each.answer), is_pending=each.proposal_id == waiting)
         for each in turns
     ]
+
+
+def _read_back(context: ToolContext, action: Action | Literal["amend"], written: Sequence[Booking | Block]) -> Told:
+    """What an approval did, from the rows as the database now has them."""
+    session, table = context.work.session, type(written[0])
+    session.flush()
+    query = select(table).where(col(table.id).in_([each.id for each in written])).order_by(col(table.start_at))
+    stored: Sequence[Booking | Block] = session.exec(query.execution_options(populate_existing=True)).all()  # type: ignore[assignment]
+    live = [each for each in stored if isinstance(each, Block) or each.is_live]
+    if len(live) != (0 if action == "cancel" else len(written)):
+        raise RuntimeError("the calendar does not hold what was just written")  # which rolls the change back
+    entries = stored or written
+    listed = [words.occurrence(context, each.start_at, each.end_at, queries.person_of(each)) for each in entries]
+    what = words.joined(finding.what_it_is(context, each) for each in entries)
+    if table is Block:
+        what += f" for {words.people(context, (each.staff for each in listed))}"
+    done = what if what.startswith(_DONE[action]) and table is Block else f"{_DONE[action]}: {what}"
+    return Told("\n".join([f"{done}.", *words.dates(context, listed)]), listed)

@@ -7,7 +7,7 @@ from receptionist.language.en.rule_words import names_its_days
 from receptionist.language.phrasing import rule_parts
 from receptionist.language.staff_request import StaffRequest
 from receptionist.staff_assistant import words
-from receptionist.staff_assistant.outcomes import Ask
+from receptionist.staff_assistant.answer import Ask
 from receptionist.tools.context import ToolContext
 
 _FIRST_FEW = Bounds(dates=2, days=8 * 366, endless_days=8 * 366)

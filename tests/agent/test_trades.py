@@ -268,3 +268,11 @@ def test_a_caller_gives_a_new_total_of_seats(make_desk, said, seats):
     desk.book("01-14 18:00", "vinyasa", "ana", "Jane Doe", CALLER, seats=3)
     desk.call().say(said, "Yes")
     assert sum(each.seats for each in desk.bookings() if each.is_live) == seats
+
+
+@pytest.mark.parametrize(
+    "said", ["I need a new appointment for my labrador", "Book my dog an appointment for a nail trim"]
+)
+def test_a_further_booking_is_not_taken_for_a_change_to_the_one_they_have(parlor, said):
+    parlor.book("01-19 10:00", "groom:small", "jo", "Jane Doe", CALLER)
+    assert parlor.call().say(said).asked in ("service", "date_time")
