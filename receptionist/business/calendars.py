@@ -65,17 +65,30 @@ Line = Annotated[str, Field(min_length=1, max_length=300)]
 
 class OutsideCalendar(Section):
     kind: Annotated[Literal["ics", "caldav", "google", "webcalendar"], BeforeValidator(_kind)]
+    """`ics` needs `url`, or a `secret` that holds it. `caldav` needs `url`, `username` and `secret`. `google` needs
+    `calendar_id`, and a sign-in or a `secret`. `webcalendar` needs `url` and `secret`."""
     url: Address | None = Field(None, repr=False)
+    """The address of the feed, of the CalDAV calendar, or of WebCalendar's `mcp.php`."""
     calendar_id: Line | None = None
+    """For Google. A person's main calendar has their e-mail address as its id."""
     username: Line | None = None
+    """For CalDAV."""
     secret: Annotated[str, AfterValidator(_secret_name)] | None = None
+    """The name of a variable in `.env` that holds the password, token, key or address. It must begin with `CALENDAR_`,
+    so that no other secret can be sent to a calendar's address."""
     feed_url: Address | None = Field(None, repr=False)
+    """WebCalendar's `publish.php`, if it is not beside `mcp.php`. With this set, a closed feed is a failed read."""
     mirror: bool = True
+    """Whether bookings are copied in. An ICS feed is only ever read."""
     show_names: bool = False
+    """Puts the customer's name, and the address of a house call, in each copy."""
     # Left out of a dump when unset, so that they do not change the version of a stored business.
     email: Annotated[Line, AfterValidator(_email)] | None = Field(None, exclude_if=lambda email: email is None)
+    """For ICS and CalDAV: the address under which the person is invited, so that what they decline counts as free."""
     timezone: ZoneName | None = Field(None, exclude_if=lambda zone: zone is None)
+    """The WebCalendar user's time zone, if it is not the business's."""
     assume_repeats: bool = Field(True, exclude_if=bool)
+    """A WebCalendar event whose repeats are hidden blocks its time every week, in case it repeats."""
 
     @model_validator(mode="after")
     def _has_what_its_kind_needs(self) -> Self:

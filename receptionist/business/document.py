@@ -58,21 +58,33 @@ def _language_codes(typed: Any) -> Any:
 
 class Business(Section):
     name: Name
+    """It is said in the greeting, and written in every text."""
     timezone: ZoneName
+    """An IANA name, such as `America/New_York`."""
     country: Country = "US"
+    """Two letters. It decides how phone numbers and numeric dates are read."""
     address: Sentence | None = None
-    phone: Phone | None = None  # the number that customers know
+    """It is told to callers who ask where you are."""
+    phone: Phone | None = None
+    """The number that customers know."""
     transfer_to: Phone | None = None
+    """It is rung, in open hours, for a caller who asks for a person. It must not forward to the receptionist."""
     on_call_numbers: Annotated[tuple[Phone, ...], OneOrMany] = Field((), alias="on_call", max_length=10)
-    service_area: Annotated[tuple[Area, ...], OneOrMany] = optional((), max_length=2000)  # empty: anywhere
+    """One number or a list, tried in order at any hour for an urgent call. It also gets alerts by default."""
+    service_area: Annotated[tuple[Area, ...], OneOrMany] = optional((), max_length=2000)
+    """The postcodes of house calls: whole ones such as `"20001"`, beginnings such as `"2001*"`, or first halves such as
+    `"SW1A"`. Without it you go anywhere."""
     blocked_numbers: tuple[Phone, ...] = ()
+    """Their calls are rejected and their texts ignored."""
     greeting: Sentence | None = None
-    # The first is the greeting's.
+    """Your own first sentence, in place of "Thanks for calling NAME." "I'm the automated assistant" always follows."""
     languages: Annotated[tuple[Language, ...], BeforeValidator(_language_codes)] = Field(
         (ENGLISH,), exclude_if=lambda languages: languages == (ENGLISH,)
     )
+    """The first is the greeting's. With `["es"]` alone, the plain keys are taken to be Spanish."""
     es: BusinessWords | None = translation()
     emergency_number: Annotated[str, Field(pattern=r"^\d{2,6}$")] | None = None
+    """It is said to a caller who reports danger to life. By default it is your country's."""
     booking: BookingPolicy = BookingPolicy()
     online_booking: OnlineBooking = OnlineBooking()
     answering: Answering = Answering()
@@ -82,12 +94,20 @@ class Business(Section):
     waitlist: Waitlist = Waitlist()
     alerts: Alerts = Alerts()
     hours: Week
+    """One line for each open day, such as `monday = ["9am-12pm", "1pm-5:30pm"]`. A day that is left out is closed.
+    `9-5`, `09:00-17:00`, `9.30 a.m. to noon` and `6pm-midnight` work too. A range that could mean two things, such as
+    `1-5`, is refused. Hours end at midnight at the latest; a night shift goes on in the next day's line."""
     closures: tuple[Dates, ...] = ()
     services: tuple[Service, ...] = Field(min_length=1, max_length=200)
     staff: tuple[StaffMember, ...] = Field(min_length=1, max_length=200)
+    """Who takes bookings. A caller who names nobody gets the first free person in the file."""
     resources: tuple[Resource, ...] = Field((), max_length=50)
+    """Rooms, chairs and equipment. The database guards them as it does staff."""
     urgent: tuple[Urgent, ...] = Field((), max_length=50)
+    """What is urgent in your trade, and your own advice. Danger to life is noticed with no entry here."""
     faq: tuple[Faq, ...] = Field((), max_length=500)
+    """Questions are matched by key words and then by meaning. A near miss is never answered, but taken down for
+    staff."""
     _language: Language = PrivateAttr(ENGLISH)
 
     @model_validator(mode="after")

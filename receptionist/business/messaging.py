@@ -67,17 +67,27 @@ class Texts(Section):
     confirmation: Template = (
         "{business}: {service} with {staff} is booked for {name} on {when}. Ref {reference}. {link}"
     )
+    """Each of these four needs `{business}` and `{when}`, and may use `{name}`, `{service}`, `{staff}`, `{reference}`
+    and `{link}`. The link is empty until the server has a public address."""
     change: Template = "{business}: {service} with {staff} for {name} has moved to {when}. Ref {reference}. {link}"
     cancellation: Template = "{business}: {service} for {name} on {when} is cancelled. {link}"
     reminder: Template = "{business} reminder: {service} for {name} on {when}. {link}"
     reminder_hours: Annotated[tuple[Annotated[float, Field(gt=0, le=720)], ...], OneOrMany] = Field(
         (24.0,), max_length=4
     )
+    """How many hours ahead reminders go, such as `[48, 3]`. With `[]` there are none."""
     quiet_hours: Annotated[str, AfterValidator(_quiet_hours)] = "9pm-8am"
-    countries: Annotated[tuple[Country, ...], OneOrMany] = ()  # empty: the business's own
+    """On the business's clock, or `"none"`. Confirmations and replies go at once regardless."""
+    countries: Annotated[tuple[Country, ...], OneOrMany] = ()
+    """Where texts may go; by default only your own country. Canada and the Caribbean count apart from the US."""
     max_per_number_per_day: int = Field(40, ge=1)
+    """The cap on notices to one number, and again on replies to it."""
     max_per_day: int = Field(2000, ge=1)
-    recalls: bool = optional(False)  # text those who are due again, if they have agreed to it
+    """The cap on each of four budgets, so that a flood of one kind cannot stop another: notices; replies to numbers
+    that have a booking or an open question; other replies and online booking's codes; and alerts that are not
+    urgent."""
+    recalls: bool = optional(False)
+    """Texts customers who are due again, if they have agreed to it."""
     es: TextsWords | None = translation()
 
     def own(self, notice: str) -> str:
@@ -104,10 +114,14 @@ class Waitlist(Section):
 
 
 class Alerts(Section):
-    phones: Annotated[tuple[Phone, ...] | None, OneOrMany] = Field(None, max_length=10)  # see `Business.alert_phones`
+    phones: Annotated[tuple[Phone, ...] | None, OneOrMany] = Field(None, max_length=10)
+    """Who is texted. Until you list this or `emails`, it is `on_call`, or else `transfer_to`. `[]` is nobody."""
     emails: Annotated[tuple[Address, ...], OneOrMany] = Field((), max_length=10)
+    """Who is e-mailed."""
     on: Annotated[tuple[AlertKind, ...], OneOrMany] = ("messages", "requests", "same_day_changes")
+    """What they are told of. Urgent calls and faults are always told."""
     summary_at: Annotated[str, AfterValidator(_clock_time)] | None = None
+    """When the morning summary goes, such as `"7:30am"`. Without it there is none."""
 
     @property
     def summary_time(self) -> time | None:

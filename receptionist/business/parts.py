@@ -103,24 +103,38 @@ class UrgentWords(Section):
 
 class BookingPolicy(Section):
     slot_minutes: int = Field(15, ge=5, le=240)
+    """Appointments start this far apart, counted from the start of each shift."""
     min_notice_minutes: int = Field(60, ge=0, le=525_600)
+    """The soonest that a customer can book."""
     horizon_days: int = Field(90, ge=1, le=730)
+    """The furthest ahead that a customer can book."""
     cancel_cutoff_hours: float = Field(0, ge=0, le=720)
+    """Closer to the appointment than this, only staff can move or cancel it. A booking can always be undone in its
+    first 10 minutes."""
     max_bookings_per_number: int = Field(6, ge=1)
-    max_appointments_per_number: int = Field(30, ge=1)  # past it, a series becomes a request
+    """The coming bookings that one number may make, and its waitlist entries. A visit or a series counts once."""
+    max_appointments_per_number: int = Field(30, ge=1)
+    """The coming appointments on one number, with each date of a series counted. Past it, a series is a request."""
     max_withheld_bookings: int = Field(20, ge=0)
+    """The coming bookings by all callers without caller ID together."""
     max_holds: int = Field(250, ge=1)
+    """The times held at once during read-backs. Past it, callers can still book, but nothing is kept meanwhile."""
 
 
 class OnlineBooking(Section):
     enabled: bool = False
+    """Whether `/book` is open."""
     max_codes_per_day: int = Field(100, ge=1)
-    max_unproven_requests: int = Field(10, ge=0)  # waiting at once, made while no code could be texted
+    """How many codes are texted in 24 hours, to all visitors together."""
+    max_unproven_requests: int = Field(10, ge=0)
+    """How many requests, made while no code could be texted, may wait at once. With 0, none is taken."""
 
 
 class Dates(Section):
     first: Day = Field(alias="from")
+    """The first day. Write dates as `2027-07-05`; a spelling that could mean two dates is refused."""
     to: Day | None = None
+    """The last day, if there are several."""
     reason: str = Field("", max_length=100)
     es: DatesWords | None = translation()
 
@@ -141,9 +155,11 @@ class Dates(Section):
 
 class Question(Section):
     label: Name
+    """The heading under which the answer is stored on the booking, such as `"Vehicle"`."""
     ask: Sentence
     yes_no: bool = False
     remember: bool = optional(False)
+    """Keeps a returning customer's answer. One that is labelled Pet, Breed, Vehicle or the like is kept anyway."""
     es: QuestionWords | None = translation()
 
     @property
@@ -161,8 +177,10 @@ class Variant(Section):
     """A size or kind of a service. What it leaves out is the service's own."""
 
     id: Identifier
+    """It may be left out, and is then made from the name."""
     name: Name
     aliases: Names = ()
+    """A caller who says one of these, such as `"labrador"`, is not asked for the size."""
     minutes: Minutes | None = None
     price: Name | None = None
     es: VariantWords | None = translation()
@@ -170,35 +188,63 @@ class Variant(Section):
 
 class Service(Section):
     id: Identifier
+    """Bookings refer to it, so keep it when you rename the service."""
     name: Name
     aliases: Names = ()
     description: Sentence | None = Field(None, exclude_if=lambda text: text is None)
+    """What it is for, in callers' words: `"leaks, dripping taps"`. A described need is matched against it."""
     fallback: bool = Field(False, exclude_if=lambda chosen: not chosen)
+    """It is booked when a described need fits nothing else. If no service has this, staff get a message."""
     minutes: Minutes
+    """The appointment must end by closing time. A lead needs none, nor a service whose variants all have theirs."""
     buffer_minutes: int = Field(0, ge=0, le=240)
+    """The time kept free afterwards. It may run past closing time."""
     price: Name | None = None
-    color: Annotated[Color, AnySpelling] | None = optional(None)  # on the calendar
+    color: Annotated[Color, AnySpelling] | None = optional(None)
+    """Its colour on the calendar. By default, colours are given in the order of the services."""
     gap_after_minutes: int = Field(0, ge=0)
+    """When the gap starts. A gap is a stretch inside the service, such as colour developing."""
     gap_minutes: int = Field(0, ge=0)
+    """How long the staff member is then free to take someone else. The room stays in use."""
     needs: Names = Field((), max_length=3)
+    """Ids from `[[resources]]`. One of each is reserved."""
     min_notice_minutes: int | None = Field(None, ge=0, le=525_600)
+    """This service's own, in place of that under `[booking]`."""
     horizon_days: int | None = Field(None, ge=1, le=730)
+    """This service's own, in place of that under `[booking]`."""
     variants: tuple[Variant, ...] = optional((), max_length=12)
+    """Sizes or kinds. One that leaves out `minutes` or `price` has the service's. A variant's price outranks a person's
+    own, and a person's own length shifts every variant by the same minutes."""
     ask_variant: Sentence | None = optional(None)
+    """How the question is put, such as `"Is your dog small or large?"`. Without it, the variants are listed."""
     add_ons: Names = optional((), max_length=6)
+    """The ids of other services, which have no variants. Their minutes, prices, rooms and questions join the one
+    appointment, with somebody who does them all."""
     at_customer: bool = optional(False)
+    """The address is taken before any time is offered, read back, and stored on the booking."""
     travel_minutes: int = optional(0, ge=0, le=240)
+    """The time kept free before such a job. It may lie before opening time. A later part of a visit needs none."""
     arrival_window_minutes: int = optional(0, ge=0, le=480)
+    """The customer is promised a window of this length, which opens at the booked time."""
     lead_only: bool = optional(False)
+    """Nothing is booked. The caller's details go to the inbox, so that you can quote."""
     recall_weeks: int | None = optional(None, ge=1, le=260)
+    """When the customer is due again. Give weeks or months, not both."""
     recall_months: int | None = optional(None, ge=1, le=60)
     staff_only: bool = False
+    """Callers who ask for it are passed to a person, and `/book` does not list it."""
     customers: Annotated[Literal["anyone", "new", "returning"], AnySpelling] = "anyone"
+    """Who may book it. A number with a past visit, or entered by staff, is returning; anyone else is asked."""
     request_only: bool = False
+    """The time is kept as `requested` until staff decide, and the customer is texted the decision. Moving it asks
+    again, and it goes back to the approved time if staff decline."""
     questions: tuple[Question, ...] = Field((), max_length=8)
     es: ServiceWords | None = translation()
     seats: int | None = optional(None, ge=1, le=500)
+    """Makes it a class, whose price is for one seat. A class has no gap, variants, add-ons or house calls."""
     sessions: tuple[Session, ...] = optional((), max_length=100)
+    """A class's weekly timetable. Each session must fit in the opening hours and the teacher's, and takes its teacher
+    and room even while it is empty. Two sessions of one class cannot start together."""
 
     def shape(self, minutes: int | None = None) -> rules.Shape:
         gap = (self.gap_after_minutes, self.gap_minutes)
@@ -281,21 +327,30 @@ class Service(Section):
 class SpecialHours(Section):
     date: Day
     hours: Shifts
+    """Such as `["10am-2pm"]`."""
 
 
 class StaffMember(Section):
     id: Identifier
+    """Bookings refer to it, so keep it when you rename the person."""
     name: Name
     aliases: Names = ()
     services: Names | None = None
+    """The ids of the services that they do. By default they do all."""
     hours: Week | None = None
+    """Written as the business's `hours`, which are the default. They count only while the business is open."""
     phone: Phone | None = None
+    """It is rung for a caller who asks for them by name, on a day that they work."""
     minutes: dict[str, Minutes] = Field(default_factory=dict)
+    """Their own lengths, by service id: `{ haircut = 45 }`."""
     prices: dict[str, Name] = Field(default_factory=dict)
+    """Their own prices, by service id. These have no translation."""
     special_hours: tuple[SpecialHours, ...] = ()
+    """They replace the hours of one date, even on a closed weekday, but not during a closure."""
     time_off: tuple[Dates, ...] = ()
     # Left out of a dump when empty, so that it does not change the version of a stored business.
     calendars: tuple[OutsideCalendar, ...] = Field((), max_length=10, exclude_if=lambda calendars: not calendars)
+    """Their outside calendars, whose busy times stop bookings."""
     es: StaffWords | None = translation()
 
     @model_validator(mode="after")
@@ -310,6 +365,7 @@ class Faq(Section):
     question: Sentence
     answer: Sentence
     also_asked_as: tuple[Sentence, ...] = ()
+    """Other wordings of the question. Add those that reach your inbox."""
     es: FaqWords | None = translation()
 
 
@@ -317,24 +373,35 @@ class Resource(Section):
     """Rooms, chairs or devices of one kind."""
 
     id: Identifier
+    """The name by which a service's `needs` refers to it."""
     name: Name
+    """What staff call it, such as `"Treatment room"`."""
     count: int = Field(1, ge=1, le=50)
 
 
 class Urgent(Section):
     phrases: Names = Field(min_length=1)
+    """Such as `["burst pipe"]`. They are noticed in any word order or inflection."""
     advice: Sentence
     transfer_to: Phone | None = None
+    """The number that is rung at any hour, in place of `on_call`. In writing, the customer is given it."""
     es: UrgentWords | None = translation()
 
 
 class Answering(Section):
     mode: Annotated[Literal["always", "after_hours", "ring_first", "paused"], AnySpelling] = "always"
+    """`ring_first` rings staff at any hour, and the receptionist answers if nobody presses 1. `after_hours` does that
+    only while you are open. `paused` forwards every call to staff, with no key to press."""
     ring: Phone | None = None
+    """The phone that rings first. By default it is `transfer_to`."""
     ring_seconds: int = Field(20, ge=5, le=120)
 
 
 class Privacy(Section):
     discreet: bool = False
+    """Texts name no service, nobody is greeted by name, and a booking is told or changed only with its reference."""
     reference_unless_vouched: bool = False
-    webhook_names_service: bool = False  # even when discreet
+    """The reference is also needed when the carrier does not attest to the caller ID (SHAKEN/STIR level A). Outside the
+    US and Canada that is every call."""
+    webhook_names_service: bool = False
+    """The webhook names the service even though `discreet` is on."""

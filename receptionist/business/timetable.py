@@ -42,8 +42,10 @@ Weekday = Literal["monday", "tuesday", "wednesday", "thursday", "friday", "satur
 
 class Session(Section):
     days: Annotated[tuple[Weekday, ...], BeforeValidator(_days)] = Field(min_length=1)
+    """Such as `["monday", "wednesday"]`."""
     at: Annotated[str, AfterValidator(_clock)]
     staff: Identifier
+    """The teacher's id."""
 
 
 class _Use(NamedTuple):

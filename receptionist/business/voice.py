@@ -24,8 +24,10 @@ class Pronunciation(Section):
 
 
 class VoiceChoice(Section):
-    name: Annotated[VoiceName, AnySpelling] | None = None  # None leaves it to the server's settings
+    name: Annotated[VoiceName, AnySpelling] | None = None
+    """The voice for English in `stream` mode. Without it, `RECEPTIONIST_VOICE` decides. A hosted voice overrules it."""
     pronunciations: tuple[Pronunciation, ...] = Field((), max_length=200)
+    """They apply to every call, and never to texts or transcripts."""
 
     @property
     def piper_voice(self) -> str | None:
