@@ -18,6 +18,7 @@ from receptionist.language.meaning import (
 _WORDS_OF_A_STORY = 14
 # Nothing in the words shows that they are over.
 _DICTATED = (Asked.SPELL_NAME, Asked.EMAIL, Asked.MESSAGE, Asked.ADDRESS)
+_ANY_LENGTH = (Asked.NAME, Asked.PHONE, Asked.REFERENCE, Asked.POSTCODE)
 
 
 def silence_needed(turn: Turn, meaning: Meaning, odds_of_more: float | None, tuning: Tuning) -> float:
@@ -27,24 +28,24 @@ def silence_needed(turn: Turn, meaning: Meaning, odds_of_more: float | None, tun
     if turn.asked == Asked.CONFIRM:
         # Whatever might be a yes waits, so that "yes... no, wait" books nothing. A no is often followed by its cure.
         return tuning.objection_seconds if is_objection(meaning) else tuning.consent_seconds
-    if (wait := _wait_after(turn.asked, meaning, tuning)) is None:
-        return tuning.complete_seconds
-    if odds_of_more is None:
+    wait = _wait_after(turn.asked, meaning, tuning)
+    # Two bare words are too few to judge, and a name or a number looks like the beginning of a longer one.
+    is_opaque = wait is tuning.plain_answer and (turn.asked in _ANY_LENGTH or len(meaning.words.split()) <= 2)
+    if odds_of_more is None or is_opaque:
         return wait.usual_seconds
     share = min(max((odds_of_more - wait.grows_from_odds) / tuning.odds_to_the_most, 0), 1)
     return wait.least_seconds + share * (wait.most_seconds - wait.least_seconds)
 
 
-def _wait_after(asked: str, meaning: Meaning, tuning: Tuning) -> Wait | None:
-    """None after a plain answer that leaves nothing open."""
+def _wait_after(asked: str, meaning: Meaning, tuning: Tuning) -> Wait:
     if meaning.says_nothing or "hold_on" in meaning.moves:
         return tuning.lead_in
     is_a_story = _is_a_story(meaning)
     if _completes(asked, meaning):
         times = meaning.details.when.times
         if asked == Asked.DATE_TIME and times and not times.single:
-            return tuning.half_answer  # "Saturday morning" is often narrowed
-        return tuning.to_the_point if is_a_story else None
+            return tuning.open_ended  # "Saturday morning" is often narrowed
+        return tuning.to_the_point if is_a_story else tuning.plain_answer
     if _only_leads_in(asked, meaning):
         return tuning.lead_in
     if meaning.words.endswith("?") and (meaning.task or meaning.one(Question)):
@@ -55,6 +56,9 @@ def _wait_after(asked: str, meaning: Meaning, tuning: Tuning) -> Wait | None:
         return tuning.told_request
     if _is_a_whole_request(meaning):
         return tuning.to_the_point
+    days = meaning.details.when.days
+    if asked == Asked.DATE_TIME and days and days.single and not meaning.details.cues:
+        return tuning.lone_day
     is_half = asked in (Asked.NAME, Asked.DATE_TIME) and not (meaning.moves or meaning.answer)
     return tuning.half_answer if is_half else tuning.open_ended
 

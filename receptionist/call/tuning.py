@@ -32,10 +32,12 @@ class Tuning:
     longest_utterance_seconds: float = 120.0
 
     # The silence that ends a turn.
-    complete_seconds: float = 0.15
+    complete_seconds: float = 0.15  # the least
+    plain_answer: Wait = Wait(0.15, 1.3, 1.5, usual_seconds=0.15)
     to_the_point: Wait = Wait(0.18, 1.3, -1.0, usual_seconds=0.22)  # a question, or a request with its particulars
-    open_ended: Wait = Wait(0.18, 0.8, -2.5, usual_seconds=0.45)  # "I need a haircut"
-    half_answer: Wait = Wait(0.18, 1.0, -2.0, usual_seconds=0.7)  # a day with no time, or a first name
+    open_ended: Wait = Wait(0.18, 0.8, -2.5, usual_seconds=0.45)  # "I need a haircut", "Saturday morning"
+    half_answer: Wait = Wait(0.18, 1.0, -2.0, usual_seconds=0.7)  # "next week", or a first name
+    lone_day: Wait = Wait(0.6, 1.0, -2.0, usual_seconds=0.7)  # where a time was asked for too
     told_request: Wait = Wait(0.22, 1.3, -2.5, usual_seconds=1.0)  # a request within a story
     lead_in: Wait = Wait(0.7, 1.3, -4.0, usual_seconds=1.1)  # a hello, a story, or words that mean nothing yet
     odds_to_the_most: float = 3.0  # how much further the odds rise before a wait is at its longest

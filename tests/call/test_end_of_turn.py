@@ -37,6 +37,8 @@ def wait_after(text, asked):
         ("Let me check my calendar.", "date_time"),
         ("Can you tell me whether the?", "open"),
         ("I'd like to move my haircut from Monday too.", "open"),
+        ("The earliest you.", "date_time"),
+        ("Maria de la.", "name"),
         ("Probably Wednesday.", "date_time"),
         ("Sure, it's.", "name"),
         ("Yeah.", "phone"),
@@ -60,6 +62,10 @@ def test_words_that_lead_up_to_something_are_waited_for(text, asked):
 )
 def test_words_that_have_come_to_the_point_are_not(text, asked):
     assert wait_after(text, asked) <= 0.25
+
+
+def test_a_date_that_sounds_whole_still_leaves_room_for_its_time():
+    assert wait_after("March eighteenth.", "date_time") >= 0.6
 
 
 def test_a_language_without_a_model_of_endings_waits_by_meaning_alone():
