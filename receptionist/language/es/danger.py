@@ -29,6 +29,12 @@ _WARNING_SIGN = phrases(
     r"(?:sale|saliendo|llen[oa] de) humo|se (?:esta )?inunda(?:ndo)?|sin frenos|(?:carro|coche|auto) no frena",
     r"(?:trago|comio|tomo|bebio) (?:\w+ ){0,4}(?:veneno|raticida|cloro|lejia|anticongelante|pilas?|frasco)",
     r"(?:vomit|tos|orin)\w+ sangre|no puede (?:orinar|tragar|levantarse|pararse)|golpe\w* (?:\w+ ){0,2}cabeza",
+    r"(?:poniendo|puso) (?:morad|azul)[oa]?|espuma por la boca|no vuelve en si|no le \w+ el pulso",
+    r"no (?:le|me) (?:entra|pasa) (?:el )?aire|no (?:puedo?e?) (?:tragar|pasar saliva|mover (?:el|la|las|un) \w+)",
+    r"se (?:le|me) (?:durmio|duerme|paralizo) (?:el brazo|la cara|media|medio|un lado)|arrastra las palabras",
+    r"(?:trae|tiene|con|saco) una? (?:pistola|cuchillo|arma|navaja)|(?:salen|saliendo|echando) (?:llamas|fuego|humo)",
+    r"(?:tir|chorre|gote|perd|pierd)\w+ gasolina|pedal (?:\w+ ){0,4}(?:fondo|piso)|(?:fueron|fallaron) los frenos",
+    r"(?:tomo|tome|trago|trague) (?:\w+ ){0,4}pastillas|acabar con (?:todo|mi vida)|(?:lo|la|me|le) mordio una \w+",
 )
 _ON_THE_ROAD = phrases(
     r"frenos?|frena|volante|manej\w+|conduc\w+|llantas?|ruedas?|pedal|motor|cofre|capo|carretera|autopista"
