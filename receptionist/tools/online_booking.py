@@ -199,6 +199,7 @@ def _wait(context: ToolContext, attempt: OnlineAttempt, wanted: BookAppointment)
         answers=wanted.answers,
         says_returning=wanted.says_returning,
         dependant=wanted.customer.dependant,
+        language=wanted.customer.language,
     )
     if isinstance(joined := join_waitlist(context, JoinWaitlist(customer=wanted.customer, wish=wish)), Refused):
         return joined

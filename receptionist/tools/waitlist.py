@@ -21,6 +21,7 @@ from calendar_core.diary import Diary
 from calendar_core.slots import Refusal, Visit, Want
 from calendar_core.tables import LIVE_STATUSES, Booking, new_id
 from receptionist.business import Business
+from receptionist.business.parts import Language
 from receptionist.business.places import StreetAddress
 from receptionist.events import (
     Approved,
@@ -65,6 +66,7 @@ class Wish(Arguments):
     says_returning: bool | None = None
     dependant: bool = False
     address: StreetAddress | None = None
+    language: Language | None = None  # of somebody who joined online, and so has had no conversation to tell it by
 
 
 class JoinWaitlist(Arguments):
