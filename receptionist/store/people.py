@@ -9,6 +9,7 @@ from calendar_core.tables import LIVE_STATUSES, Booking
 from receptionist.business import Business
 from receptionist.store.database import UnitOfWork
 from receptionist.store.tables import Conversation, Customer, PhoneLine
+from receptionist.store.waitlist import WaitlistEntry
 
 MAY_WANT_NO_TEXTS = "They may have asked us to stop texting, and have not said yet"
 
@@ -24,11 +25,14 @@ def owner_of(work: UnitOfWork, phone: str) -> Customer | None:
 
 
 def language_on(work: UnitOfWork, business: Business, phone: str | None) -> str:
-    """That of the customers on a number, or else of its latest conversation, or else the business's first."""
+    """That of a number's customers, else of its waitlist entry or latest conversation, else the business's first."""
     if phone is None or len(business.languages) == 1:
         return business.languages[0]
     sharing = sorted(customers_on(work, phone), key=lambda customer: not customer.owns_phone)
     language = next((customer.language for customer in sharing if customer.language), None)
+    if language is None:
+        wishes = work.session.exec(select(WaitlistEntry.wish).where(WaitlistEntry.phone == phone))
+        language = next(filter(None, (wish.get("language") for wish in wishes)), None)
     if language is None:
         spoken = select(Conversation.state).where(Conversation.phone == phone, col(Conversation.rehearsal).is_(False))
         state = work.session.exec(spoken.order_by(col(Conversation.updated_at).desc()).limit(1)).first()

@@ -380,7 +380,7 @@ def _booking_for(entry: WaitlistEntry, offer: WaitlistOffer) -> BookAppointment:
         start=offer.start_at,
         seats=wish.parts[0].seats or 1,
         then=tuple(rest),
-        customer=CustomerDetails(name=entry.name, phone=entry.phone, dependant=wish.dependant),
+        customer=CustomerDetails(name=entry.name, phone=entry.phone, dependant=wish.dependant, language=wish.language),
         answers=wish.answers,
         address=wish.address,
         says_returning=wish.says_returning,

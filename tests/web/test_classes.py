@@ -15,6 +15,7 @@ from receptionist.data_transfer.feeds import staff_feed
 from receptionist.first_run.claiming import first_link
 from receptionist.store.tables import OnlineAttempt
 from receptionist.store.waitlist import WaitlistEntry, WaitlistOffer
+from receptionist.tools.bookings import CancelBooking, cancel_booking
 from tests.support.desk import CALLER, at, studio
 from tests.support.imports import imported, verdicts
 from tests.web.conftest import PASSWORD
@@ -173,3 +174,15 @@ def test_a_studio_gives_its_timetable_in_the_first_run(make_desk, tmp_path):
     assert "Tuesday at 6pm, with Ben" in words(browser.get("/setup/approve"))
     step("approve")
     assert [(each.seats, len(each.sessions)) for each in desk.core.business().services] == [(9, 1), (None, 0)]
+
+
+def test_somebody_who_waits_online_in_spanish_is_offered_the_seat_in_spanish(make_desk):
+    desk = make_desk(studio(seats=1, online_booking={"enabled": True}, languages=["en", "es"]))
+    booking, visitor = seated(desk), TestClient(create_app(desk.settings, core=desk.core))
+    query = {"service": "vinyasa", "start": at(THURSDAY).isoformat(), "wait": "yes", "lang": "es"}
+    asked = form_on(visitor, f"/book/details?{urlencode(query)}").send(name="Ana Ruiz", phone=CALLER)
+    done = form_on(visitor, asked, button="Entrar en la lista de espera").send(code=desk.rows(OnlineAttempt)[0].code)
+    assert "Está en la lista de espera" in words(done)
+    desk.run(cancel_booking, CancelBooking(booking_id=booking.id))
+    desk.texts()
+    assert "Responda" in desk.handset.texts[-1][1]
