@@ -127,7 +127,9 @@ def create_app(
         jobs = list(wired.background)
         if settings.heartbeat_url:  # it waits first, so that a server that keeps failing to start stays silent
             loop = asyncio.get_running_loop()
-            beat = Heartbeat(settings, wired.database, loop, lambda: calls.draining, lambda: sip and sip.obstacle)
+            beat = Heartbeat(
+                settings, wired.database, loop, lambda: calls.draining, lambda: sip.obstacle if sip else None
+            )
             jobs.append(Periodic("heartbeat", settings.heartbeat_seconds, beat, waits_first=True))
         for job in jobs:
             job.start()

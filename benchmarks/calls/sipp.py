@@ -45,9 +45,13 @@ Content-Length: 0
 <recv response="200"/>"""
 
 
-def play(mulaw_file: Path | str, seconds: float) -> str:
-    start = f'<nop><action><exec rtp_stream="{mulaw_file},1,0"/></action></nop>'
-    return f'{start}\n<pause milliseconds="{round(seconds * 1000)}"/>'
+def play(mulaw_file: str, milliseconds: int | str) -> str:
+    """Either may be a caller's field, such as `[field1]`."""
+    return f"""<nop><action>
+<exec rtp_stream="{mulaw_file},1,0"/>
+<assignstr assign_to="written" value="{milliseconds}"/><todouble assign_to="length" variable="written"/>
+</action></nop>
+<pause variable="length"/>"""
 
 
 def start_calls(

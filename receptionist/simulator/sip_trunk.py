@@ -31,6 +31,7 @@ from receptionist.simulator.tunnel import CarrierError, Tunnel
 T = TypeVar("T")
 
 _ANSWER_TIMEOUT_SECONDS = 30
+_BYE_SECONDS = 0.4  # it follows a goodbye's last packet by a moment
 
 
 def free_udp_port() -> int:
@@ -103,6 +104,7 @@ class SipCall:
         if self.wait_for_answer() != 200:
             raise CarrierError(f"The call was refused with {self.status}")
         words = self.stream.hear_reply(self._new_replies)
+        self.stream.wait_until(lambda: False, _BYE_SECONDS)
         asked = None if self.ended else self._trunk.tunnel.api(f"/api/calls/{self.sid}")["asked"]
         self.heard = Heard(" ".join(words), asked, self.ended)
         return self.heard

@@ -1,8 +1,8 @@
 """Decides whose calls may ring, before the stack sets anything aside for them, and gives out our public address.
 
 The Python binding tells nobody where a request came from, and has no setting for NAT. So this uses baresip's C
-interface, which the binding's library exports. That is why the extra pins one version. All but `install` and
-`remove` runs on the stack's own thread.
+interface, which the binding's library exports. That is why the extra pins one version. The private methods
+run on the stack's own thread.
 """
 
 import logging
@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from ipaddress import ip_address
 from typing import Any
 
-from baresip import Event, _native
+from baresip import Event, Runtime, UserAgent, _native
 from cffi import FFI
 
 from receptionist.monitoring import metrics
@@ -37,6 +37,7 @@ _ffi.cdef("""
     void *uag_sip(void);
     void *uag_find_msg(void *msg);
     int ua_accept(void *ua, void *msg);
+    void ua_stop_register(void *ua);
     void ua_pub_gruu_set(void *ua, struct pl *contact);
     void sip_set_trace_handler(void *sip, trace_h *handler);
     int sip_reply(void *sip, void *msg, uint16_t status, const char *reason);
@@ -79,6 +80,7 @@ class Gate:
         self._is_stopping = is_stopping
         self._registrars: deque[str] = deque(maxlen=8)  # one name can stand for several addresses
         self._sources: dict[str, Endpoint] = {}  # by Call-ID
+        self._is_leaving = False
         self._warned_at = -_WARN_EVERY_SECONDS
         self._event_handler = _ffi.callback("event_h", self._on_event)
         self._trace_handler = _ffi.callback("trace_h", self._on_packet)
@@ -90,6 +92,11 @@ class Gate:
     def remove(self) -> None:
         """After the stack has stopped."""
         _c.bevent_unregister(self._event_handler)
+
+    async def leave_registrar(self, runtime: Runtime, agent: UserAgent) -> None:
+        """The binding's way leaves the renewal running, and closing with both unanswered corrupts the heap."""
+        self._is_leaving = True
+        await runtime.cmd(_native.lib.BP_CMD_UA_UNREGISTER, args=str(agent.handle))
 
     def source_of(self, call_id: str) -> Endpoint | None:
         """Where the packet came from, whatever its headers say. None for a call that must not be taken."""
@@ -107,6 +114,9 @@ class Gate:
                 self._sources.pop(_call_id(event), None)
             case Event.REGISTERING:
                 _c.sip_set_trace_handler(_c.uag_sip(), self._trace_handler)
+            case Event.UNREGISTERING if self._is_leaving:
+                self._is_leaving = False
+                _c.ua_stop_register(_c.bevent_get_ua(event))
             case Event.CREATE:
                 self._prepare_account(_c.bevent_get_ua(event))
 

@@ -125,7 +125,7 @@ class Leg:
             counters, is_ready = self._counters.stats(), self._counters.info().tx_ready
             # After the counters, since this is what fails if they belong to a new stream.
             if pcm := self._audio.read(_LEAD_SAMPLES * _SAMPLE_BYTES):
-                self._report(Audio(encode_mulaw(np.frombuffer(pcm, np.int16).astype(np.float32) / _FULL_SCALE)))
+                self._report(Audio(encode_mulaw((np.frombuffer(pcm, np.int16) / _FULL_SCALE).astype(np.float32))))
             if can_send := is_ready and self.call.state is CallState.ESTABLISHED and not self.call.remote_on_hold:
                 self._send(counters)
         except (AudioNotActive, AudioRestarted):  # what the stack held may be lost, so it is sent again

@@ -126,8 +126,9 @@ class _SipCall:
     async def run(self) -> None:
         with metrics.SIP_LIVE_CALLS.labels("in").track_inprogress():
             try:
-                step: steps.Step | None = await self._decide(self._incoming)
-                metrics.SIP_CALLS.labels(_kind_of(step)).inc()
+                first = await self._decide(self._incoming)
+                metrics.SIP_CALLS.labels(_kind_of(first)).inc()
+                step: steps.Step | None = first
                 while step and not self._leg.closed.is_set():
                     try:
                         step = await self._carry_out(step)

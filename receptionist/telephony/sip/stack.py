@@ -24,6 +24,7 @@ REGISTRAR_SECONDS = 10.0
 FIRST_RETRY_SECONDS = 2.0
 _LONGEST_RETRY_SECONDS = 30.0
 _WRONG_LOGIN_RETRY_SECONDS = 600.0  # phone systems ban an address that keeps failing to log in
+_LEAVING_SECONDS = 0.3  # for the registrar to ask for the password
 _WRONG_LOGIN = (401, 403, 407)
 _MOST_LEGS = 250  # the stack has room for the audio of 256
 
@@ -48,7 +49,7 @@ class Stack:
         self._gate = Gate(settings, self._public_contact(), is_stopping)
         self._runtime = Runtime()
         self._agent: UserAgent | None = None
-        self._renewed = asyncio.Event()
+        self._lapsed = asyncio.Event()
         self._registering: asyncio.Task[None] | None = None
 
     async def start(self) -> None:
@@ -78,7 +79,8 @@ class Stack:
             self._agent.off(self._follow_registration)
             self._note("the server is stopping")
             with suppress(BaresipError):
-                await self._agent.unregister(timeout=2)
+                await self._gate.leave_registrar(self._runtime, self._agent)
+                await asyncio.sleep(_LEAVING_SECONDS)
 
     async def stop(self) -> None:
         await self.unregister()
@@ -114,7 +116,8 @@ class Stack:
             if self.obstacle:
                 log.info("Registered with the SIP registrar.")
             self._note(None)
-            self._renewed.set()
+        elif event.event is Event.REGISTER_FAIL:
+            self._lapsed.set()
 
     async def _stay_registered(self, agent: UserAgent) -> None:
         """The stack renews a registration, but after a failure it would wait for up to half an hour."""
@@ -124,8 +127,8 @@ class Stack:
             try:
                 await agent.register(timeout=REGISTRAR_SECONDS)
                 wait = FIRST_RETRY_SECONDS
-                await self._until_it_lapses()
-                continue
+                self._lapsed.clear()
+                await self._lapsed.wait()
             except baresip.RegistrationError as error:
                 is_wrong_login = error.status in _WRONG_LOGIN
             except BaresipError as error:
@@ -136,13 +139,6 @@ class Stack:
             self._note(obstacle)
             await asyncio.sleep(_WRONG_LOGIN_RETRY_SECONDS if is_wrong_login else wait)
             wait = min(2 * wait, _LONGEST_RETRY_SECONDS)
-
-    async def _until_it_lapses(self) -> None:
-        """A registrar may grant longer than we asked for. Then this registers early, which does no harm."""
-        with suppress(TimeoutError):
-            while True:
-                self._renewed.clear()
-                await asyncio.wait_for(self._renewed.wait(), self._settings.sip_register_seconds)
 
     def _note(self, obstacle: str | None) -> None:
         self.obstacle = obstacle
@@ -163,9 +159,8 @@ class Stack:
             "call_accept": "no",  # the gate does
             "call_hold_other_calls": "no",
             "rtp_ports": settings.sip_rtp_ports,
-            # A recogniser needs the packets in order, not on time; and every millisecond here delays each reply.
-            "audio_jitter_buffer_type": "adaptive",
-            "audio_jitter_buffer_ms": "0-80",
+            # It catches up after a stall by dropping speech, which could be a "no". A recogniser can take it late.
+            "audio_jitter_buffer_type": "off",
         }
         return Config(
             net_interface=None if ip_address(listen.host).is_unspecified else listen.host,

@@ -58,6 +58,7 @@ class Tones:
         return tone(next((seconds for words, seconds in self.lengths.items() if words in text), 0.04))
 
     def transcribe(self, samples, hint):
+        self.heard_seconds = (np.abs(samples) > 0.005).sum() / SAMPLE_RATE
         return Transcript(self.meaning)
 
     def run(self, outputs, inputs):

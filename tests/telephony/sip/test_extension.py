@@ -1,5 +1,9 @@
 """As an extension of a real Kamailio, rung by SIPp."""
 
+import subprocess
+import sys
+from subprocess import PIPE
+
 import pytest
 from dotenv import dotenv_values
 from fastapi.testclient import TestClient
@@ -32,17 +36,18 @@ def login(kamailio, password=PASSWORD):
 
 
 def test_it_registers_takes_a_call_and_recovers_when_the_registrar_restarts(
-    open_office, kamailio, tmp_path, monkeypatch
+    open_office, kamailio, tmp_path, monkeypatch, caplog
 ):
     monkeypatch.setattr(stack, "FIRST_RETRY_SECONDS", 0.2)
     monkeypatch.setattr(stack, "REGISTRAR_SECONDS", 0.5)
+    kamailio.stop()
     settings = login(kamailio) | {"sip_allow": "", "sip_register_seconds": "2"}
     office = open_office(**{f"RECEPTIONIST_{name.upper()}": value for name, value in settings.items()})
     office.tones.meaning = "I'd like a haircut."
     (tmp_path / "words.ulaw").write_bytes(silence(0.3) + encode_mulaw(tone(0.3)) + silence(0.6))
 
     def is_heard(phone):
-        steps = [sipp.play("words.ulaw", 1.2), sipp.HANG_UP]
+        steps = [sipp.play("words.ulaw", 1200), sipp.HANG_UP]
         caller = sipp.start_calls(tmp_path, kamailio.port, "201", [phone], steps, program=sipp_program())
         try:
             assert caller.wait(30) == 0, (tmp_path / "sipp.log").read_text()
@@ -51,20 +56,51 @@ def test_it_registers_takes_a_call_and_recovers_when_the_registrar_restarts(
         words = "SELECT caller_text FROM turn JOIN conversation ON id = conversation_id WHERE phone = '{}'"
         return until(lambda: any("haircut" in text for (text,) in office.rows(words.format(phone))))
 
+    def is_registered():
+        return next(check_sip(Settings(**login(kamailio)))).verdict == "ok"
+
+    until(lambda: "cannot be reached" in caplog.text)
+    assert not office.metric(IS_UP)
+    kamailio.start()
     until(lambda: office.metric(IS_UP))
-    assert is_heard("+14155550091")
-    assert [finding.verdict for finding in check_sip(Settings(**login(kamailio)))] == ["ok"]
+    assert is_registered() and is_heard("+14155550091")
     with SipTrunk(office.carrier.tunnel, "127.0.0.2", office.trunk.server[1]) as stranger:
         assert stranger.dial("+14155550092", to="201", listen=False).wait_for_answer() == 403
 
     kamailio.stop()
-    until(lambda: not office.metric(IS_UP))
     kamailio.start()
-    until(lambda: office.metric(IS_UP))
+    until(is_registered)
     assert is_heard("+14155550093")
 
     office.begin_draining().result(15)
-    assert "201 is not registered" in next(check_sip(Settings(**login(kamailio)))).text
+    until(lambda: not is_registered())
+
+
+_STOP_WITH_THE_REGISTRAR_GONE = """
+import asyncio
+from receptionist.settings import Settings
+from receptionist.telephony.sip.stack import Stack
+
+async def main():
+    stack = Stack(Settings(**{settings}), "201", print, bool)
+    await stack.start()
+    while stack.obstacle:
+        await asyncio.sleep(0.01)
+    input("registered\\n")
+    await asyncio.sleep(1.9)  # a renewal is under way
+    await stack.stop()
+
+asyncio.run(main())
+"""
+
+
+def test_stopping_while_the_registrar_is_down_is_no_crash(kamailio):
+    program = _STOP_WITH_THE_REGISTRAR_GONE.format(settings=login(kamailio) | {"sip_register_seconds": 2})
+    with subprocess.Popen([sys.executable, "-c", program], stdin=PIPE, stdout=PIPE, text=True) as server:
+        assert server.stdout.readline() == "registered\n"
+        kamailio.stop()
+        server.communicate("\n", 30)
+    assert server.returncode == 0
 
 
 def test_the_first_run_tries_the_login_before_it_keeps_it_and_doctor_asks_for_no_twilio(

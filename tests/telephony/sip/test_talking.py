@@ -4,6 +4,7 @@ import pytest
 
 from receptionist.conversations import Conversations
 from receptionist.simulator.rtp import RtpStream
+from receptionist.speech.codec import encode_mulaw
 from receptionist.telephony.sip import line, stack
 from tests.telephony.sip.conftest import FRONT_DESK, tone, until
 
@@ -76,6 +77,17 @@ def test_audio_follows_a_new_address_and_a_new_law(office, phone):
     old.close()
     assert old.reply_seconds + call.stream.reply_seconds >= 1.5  # none of the greeting was lost in the change
     assert office.say(call, "I'd like a haircut.") != "open"
+
+
+def test_words_that_the_network_holds_up_are_not_dropped(office, phone):
+    call = office.answered(phone)
+    office.hear_out(call)
+    with call.stream._changed:  # its packets are then sent in one burst
+        call.stream._to_say += encode_mulaw(tone(0.4))
+        office.tones.meaning = "I'd like a haircut."
+        time.sleep(0.5)
+    until(lambda: len(office.said(call)) == 2)
+    assert office.tones.heard_seconds > 0.35
 
 
 def test_a_call_that_stays_on_hold_is_ended(office, phone, monkeypatch):
