@@ -1,7 +1,12 @@
 """How well recorded people are heard through the call path, on virtual time. Exits 1 if a target is missed.
 
 Run: python -m benchmarks.hearing_clips FOLDER [--half tuning|held-out] [--kind KIND] [--misses]
-FOLDER holds audio.jsonl and the 8 kHz clips that it lists; docs/hearing.md gives the format.
+FOLDER holds 8 kHz mono 16-bit WAV files and audio.jsonl, which has a line for each clip:
+
+    {"id": "a", "file": "audio/a.wav", "kind": "digit", "transcript": "five", "expect": {"digits": "5"}}
+
+A `digit` or a `phone_number` expects `digits`, a `yes_no` expects `answer`, and a `spelled_name` expects `letters`.
+A `word` must not be taken as yes. What counts is the first turn that the floor hands over.
 """
 
 import argparse

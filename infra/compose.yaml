@@ -1,4 +1,4 @@
-# The receptionist on PostgreSQL, behind Caddy. It reads .env in this folder: see docs/deploy.md.
+# The receptionist on PostgreSQL, behind Caddy. It reads .env in this folder: see docs/operator/install.md.
 name: receptionist
 
 x-every-service: &every-service

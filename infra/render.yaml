@@ -1,4 +1,4 @@
-# One service with SQLite on a disk. Paths are from the root of the repository. See docs/deploy.md.
+# One service with SQLite on a disk. Paths are from the root of the repository. See docs/operator/install.md.
 services:
   - type: web
     name: receptionist

@@ -1,4 +1,4 @@
-"""Limits on files, sockets and conversations. docs/limits.md lists them; tests/web has those of requests."""
+"""Limits on files, sockets and conversations. docs/operator/limits.md lists them; tests/web has those of requests."""
 
 import asyncio
 import json

@@ -138,7 +138,7 @@ class _Examination:
             self._settings = load_settings()
         except SettingsError as error:
             for fault in str(error).splitlines():
-                yield failed(fault, "Correct it in .env or the environment; docs/settings.md lists the settings.")
+                yield failed(fault, "Correct it in .env or the environment; docs/operator/settings.md lists them all.")
         except OSError as error:
             yield failed(f".env cannot be read: {error.strerror}.", "Run this as the user who runs the server.")
         else:
@@ -153,7 +153,7 @@ class _Examination:
         try:
             self._business = business_at_next_start(self.database, path) if self.database else load_business(path)
         except BusinessError as error:
-            raise GoingLiveError(str(error), f"Correct {path}; docs/business.md describes it.") from None
+            raise GoingLiveError(str(error), f"Correct {path}; docs/operator/business-file.md describes it.") from None
         twilio_number = self._settings.twilio_phone_number if self._settings else None
         return local_checks.check_business(self._business, twilio_number)
 

@@ -31,7 +31,7 @@ def check_language_models(settings: Settings, business: Business | None) -> Iter
         try:
             clients = clients_from(settings.model_copy(update={"llm": entry}))
         except SettingsError as error:
-            yield failed(f"{error}.", "Correct that setting; docs/models.md lists the providers.")
+            yield failed(f"{error}.", "Correct that setting; docs/operator/models.md lists the providers.")
             continue
         for client in clients:
             yield from _check(client, business or _sample_business())

@@ -57,7 +57,7 @@ def check_mail(settings: Settings) -> Iterator[Finding]:
 def check_outside_calendars(settings: Settings, business: Business, database: Database | None) -> Iterator[Finding]:
     for check in check_calendars(business, settings, system_clock(), stored_grants(database) if database else {}):
         if check.fault:
-            cure = "Correct its address in the business file, or its CALENDAR_ secret: docs/outside-calendars.md."
+            cure = "Correct its address in the business file, or its CALENDAR_ secret: docs/operator/calendars.md."
             yield failed(f"{check.name}: {check.fault}", cure)
         else:
             yield ok(f"{check.name} can be read. Busy times ahead: {check.busy_count}.")

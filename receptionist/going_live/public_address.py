@@ -31,7 +31,7 @@ def usable_public_url(settings: Settings) -> str:
     if parts.scheme != "https":
         raise GoingLiveError(
             "RECEPTIONIST_PUBLIC_URL is not an https address.",
-            "Put a TLS proxy or a tunnel in front of the server (docs/deploy.md), and give its address.",
+            "Put a TLS proxy or a tunnel in front of the server (docs/operator/install.md), and give its address.",
         )
     if parts.query or parts.fragment or parts.username:
         raise GoingLiveError("RECEPTIONIST_PUBLIC_URL has a login, a ? or a # in it.", "Give the plain address.")

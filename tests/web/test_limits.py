@@ -1,4 +1,4 @@
-"""Past a limit, the answer names it and nothing is done. docs/limits.md lists them."""
+"""Past a limit, the answer names it and nothing is done. docs/operator/limits.md lists them."""
 
 import json
 

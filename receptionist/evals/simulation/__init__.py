@@ -1,1 +1,1 @@
-"""A seeded fault simulation of the real agent, tools, calendar and outbox. See docs/simulation.md."""
+"""A seeded fault simulation of the real agent, tools, calendar and outbox. See docs/developer/testing.md."""
