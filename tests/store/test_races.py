@@ -28,8 +28,9 @@ def race(url, seed, barrier):
 
 
 def test_four_processes_racing_for_the_same_slots_leave_no_overlap(database_url, make_desk):
-    spawn = multiprocessing.get_context("spawn")
-    with spawn.Manager() as manager, ProcessPoolExecutor(4, spawn) as pool:
+    processes = multiprocessing.get_context("forkserver")
+    processes.set_forkserver_preload(["receptionist.app"])  # imported once, and not by each process
+    with processes.Manager() as manager, ProcessPoolExecutor(4, processes) as pool:
         barrier = manager.Barrier(4)
         wins = sum(pool.map(race, [database_url] * 4, range(4), [barrier] * 4))
     bookings = make_desk(url=database_url).bookings()
