@@ -51,6 +51,7 @@ def tidy(text: str) -> str:
     """Without a model's notes on sounds, and without the loops that it can fall into."""
     text = re.sub(r"\[[^\]]*\]|\([^)]*\)|\*[^*]*\*|♪", " ", text)
     text = " ".join(text.split())
+    text = re.sub(r"(?i)\b(to)-(?=(?:day|night|morrow)\b)", r"\1", text)  # it learned from old books
     # Only runs with letters, and long ones: "five, five, five" belongs to a phone number.
     text = re.sub(r"\b([^\W\d_].{1,60}?[ ,.!?]+)\1{7,}.*", r"\1", text + " ", flags=re.IGNORECASE).strip(" ,")
     return text if any(character.isalnum() for character in text) else ""

@@ -70,7 +70,8 @@ class Moonshine:
         text = self._with_known_name(decoding, raw, words, hint)
         doubted = (word[0] for word, chance in words if chance < _DOUBTED_WORD and word[0] in text)
         # It ends one finished sentence in five on a comma, and as many unfinished ones on a full stop.
-        return Transcript(tidy(re.sub(",$", ".", re.sub(r"^Know\b", "No", text))), frozenset(doubted))
+        text = re.sub(",$", ".", re.sub(r"^Know\b", "No", text))
+        return Transcript(tidy(text), frozenset(doubted))
 
     def _lone_digit(self, decoding: Decoding, text: str) -> str | None:
         """With no words around it, "seven" comes out as "Kevin" and "zero" as "The Euro"."""

@@ -5,6 +5,7 @@ import pytest
 from receptionist.agent.inputs import Said
 from receptionist.agent.wording import fixed_spoken_phrases
 from receptionist.call.hints import by_sound, hint_for
+from receptionist.language.en.spelling import read_spelling
 from tests.support.desk import salon
 
 
@@ -58,3 +59,7 @@ def test_a_pronunciation_reaches_the_ear_but_not_the_transcript_or_a_chat(make_d
     reply = desk.call().say(*lines)
     assert "with Shivawn" in reply.turn.text and "with Siobhan" in reply.text
     assert "Siobhan" in desk.call("+12025550135", "chat").say("I'd like a haircut on Friday at ten", "Al Doe").turn.text
+
+
+def test_a_misheard_last_name_between_two_spellings_loses_neither():
+    assert read_spelling("A n n a lash name t u r n e r", expected=True).letters == "anna turner"

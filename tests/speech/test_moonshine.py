@@ -6,7 +6,7 @@ import pytest
 from receptionist.call.hints import by_sound
 from receptionist.settings import Settings
 from receptionist.speech.codec import decode_mulaw, encode_mulaw, silence
-from receptionist.speech.engines import Hint, repeats_prompt, said_once
+from receptionist.speech.engines import Hint, repeats_prompt, said_once, tidy
 from receptionist.speech.local_models import local_models
 from receptionist.speech.moonshine_decoder import END, Decoding, Model
 
@@ -86,6 +86,10 @@ def test_a_prompt_read_back_even_in_part_is_not_the_caller(text, is_prompt):
 )
 def test_words_that_repeat_more_often_than_would_fit_were_said_once(text, seconds, kept):
     assert said_once(text, seconds) == kept
+
+
+def test_old_spellings_of_days_are_made_modern():
+    assert tidy("To-day, or the day after to-morrow.") == "Today, or the day after tomorrow."
 
 
 def test_the_whisper_setting_replaces_moonshine():

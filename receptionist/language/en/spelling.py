@@ -19,7 +19,8 @@ _LETTER_NAMES = {
 }  # fmt: skip
 _MARKS = {"apostrophe": "'", "hyphen": "-", "dash": "-", "space": " "}
 _EXAMPLE = re.compile(r"\b([a-z]),? (?:as in|as for|for|like|like in) (?=\1)[a-z]{2,}\b", re.IGNORECASE)
-_NEXT_NAME = re.compile(r"\b(?:and |then )?(?:my |the )?(?:last name|surname|family name)(?: is)?\b", re.IGNORECASE)
+# Between two runs of letters, "lash name" and "lost name" can only be "last name".
+_NEXT_NAME = re.compile(r"\b(?:and |then )?(?:my |the )?(?:(?:l\w+|family|second) name|sur ?name)(?: is)?\b")
 _TOKEN = re.compile(r"[^\W\d_]+(?:'[^\W\d_]+)?|\d+")
 
 
