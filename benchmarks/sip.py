@@ -130,11 +130,11 @@ def soak(bench: Bench, calls: int) -> None:
         is_booking = number % BOOKS_EVERY == 0
         seconds = 23 if is_booking else chance.choice((0.05, 0.3, 0.5, 1, 1, 2, 2, 12))
         wish = number // BOOKS_EVERY if is_booking else len(wishes) - 1 - number % 4
-        rows.append(f"+1415555{number:04};{wish}.ulaw;{round(seconds * 1000)}")
+        rows.append(f"+1415555{number:04};{wish};{round(seconds * 1000)}")
 
     before, memory_before = bench.held(), bench.process.memory_info().rss
     with closing(LossyNetwork(bench.trunk.server)) as network:
-        steps = [sipp.play("[field1]", "[field2]"), sipp.HANG_UP]
+        steps = [sipp.play([f"{index}.ulaw" for index in range(len(wishes))]), sipp.HANG_UP]
         options = ["-l", str(AT_ONCE), "-r", "2", "-default_behaviors", "bye"]
         exit_code = sipp.start_calls(bench.folder, network.port, "desk", rows, steps, *options).wait()
         deadline = time.monotonic() + SETTLE_SECONDS

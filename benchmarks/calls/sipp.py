@@ -2,7 +2,7 @@
 
 import socket
 import subprocess
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from receptionist.simulator.sip_trunk import free_udp_port
@@ -45,13 +45,18 @@ Content-Length: 0
 <recv response="200"/>"""
 
 
-def play(mulaw_file: str, milliseconds: int | str) -> str:
-    """Either may be a caller's field, such as `[field1]`."""
-    return f"""<nop><action>
-<exec rtp_stream="{mulaw_file},1,0"/>
-<assignstr assign_to="written" value="{milliseconds}"/><todouble assign_to="length" variable="written"/>
-</action></nop>
-<pause variable="length"/>"""
+def play(mulaw_files: Sequence[str]) -> str:
+    """A caller's second field says which, and the third for how many milliseconds. SIPp cannot name a file by one."""
+    choices = "".join(
+        f"""<nop><action><test assign_to="is{index}" variable="field1" compare="equal" value="{index}"/></action></nop>
+<nop condexec="is{index}"><action><exec rtp_stream="{name},1,0"/></action></nop>\n"""
+        for index, name in enumerate(mulaw_files)
+    )
+    fields = "".join(
+        f'<assignstr assign_to="text" value="[{name}]"/><todouble assign_to="{name}" variable="text"/>'
+        for name in ("field1", "field2")
+    )
+    return f'<nop><action>{fields}</action></nop>\n{choices}<pause variable="field2"/>'
 
 
 def start_calls(

@@ -47,8 +47,8 @@ def test_it_registers_takes_a_call_and_recovers_when_the_registrar_restarts(
     (tmp_path / "words.ulaw").write_bytes(silence(0.3) + encode_mulaw(tone(0.3)) + silence(0.6))
 
     def is_heard(phone):
-        steps = [sipp.play("words.ulaw", 1200), sipp.HANG_UP]
-        caller = sipp.start_calls(tmp_path, kamailio.port, "201", [phone], steps, program=sipp_program())
+        steps = [sipp.play(["words.ulaw"]), sipp.HANG_UP]
+        caller = sipp.start_calls(tmp_path, kamailio.port, "201", [f"{phone};0;1200"], steps, program=sipp_program())
         try:
             assert caller.wait(30) == 0, (tmp_path / "sipp.log").read_text()
         finally:
