@@ -44,8 +44,8 @@ def _context_in(business: Business, state: State, now: datetime) -> Context:
         services = tuple(Key.of(each).service for each in in_hand)
         context = replace(context, services_in_hand=services, is_for_a_child=task.for_a_child)
     if isinstance(task, BookTask) and task.refused:
-        services = (replace(each, meets_needs=False) if each.id in task.refused else each for each in context.services)
-        context = replace(context, services=tuple(services))
+        terms = (replace(each, meets_needs=False) if each.id in task.refused else each for each in context.services)
+        context = replace(context, services=tuple(terms))
     if isinstance(task, BookTask) and state.asked == Asked.INTAKE and (question := task.open_question(business)):
         return replace(context, open_intake=OwnerQuestion(question.label, question.ask, question.yes_no))
     if state.asked != Asked.CONFIRM or (read := state.read_back) is None:

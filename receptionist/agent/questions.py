@@ -172,6 +172,17 @@ def _take_down(scene: Scene, words: str, question: Question) -> None:
         scene.say("cannot_answer")
         return
     scene.leave_note("question", words)
+    related = None if question.related is None else scene.business.faq[question.related]
+    if related and related.answer:
+        scene.say("related_answer", question=related.question, answer=related.answer)
+    else:
+        _say_it_is_not_known(scene, question)
+    scene.reach("message")
+    if state.task is None and scene.phone is None and state.caller.email is None and not state.caller.no_contact:
+        state.task = MessageTask(taken=True, is_question=True)
+
+
+def _say_it_is_not_known(scene: Scene, question: Question) -> None:
     scene.say("not_on_the_list" if question.unlisted else "question_noted")
     if question.unlisted and question.about.services:
         scene.say("nearest_service", service=scene.service_name(question.about.services[0]))
@@ -180,6 +191,3 @@ def _take_down(scene: Scene, words: str, question: Question) -> None:
     elif question.unlisted:
         listed = [service.id for service in scene.business.services if not service.staff_only][:LISTED_AT_ONCE]
         scene.say("services", services=[scene.service_name(service) for service in listed])
-    scene.reach("message")
-    if state.task is None and scene.phone is None and state.caller.email is None and not state.caller.no_contact:
-        state.task = MessageTask(taken=True, is_question=True)

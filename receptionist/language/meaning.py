@@ -148,6 +148,10 @@ class OwnerAnswer:
     wordings: tuple[str, ...]  # of its question
     answer: str
 
+    @property
+    def ways_to_put_it(self) -> tuple[str, ...]:
+        return (*self.wordings, f"{self.wordings[0]} {self.answer}")
+
 
 @dataclass(frozen=True)
 class OwnerQuestion:
@@ -313,6 +317,7 @@ class Question:
     faq: int | None = None  # the owner's answer to it
     unlisted: bool = False  # about something that is not among the services, however like one it sounds
     right_now: bool = False  # "are you still open?"
+    related: int | None = None  # an entry that may help, but is only ever given beside its own question
     is_about_the_area: bool = False  # "where do you go?"
 
 

@@ -7,7 +7,6 @@ resolves the values that count. This file makes typed acts of both, and knows no
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
-from typing import cast
 
 from calendar_core.constraints import ANY_DAY
 from receptionist.language.audiences import with_their_service
@@ -32,17 +31,16 @@ from receptionist.language.meaning import (
     Question,
     Request,
     Steer,
-    Topic,
     Waitlist,
     When,
 )
 from receptionist.language.model.sentences import described
 from receptionist.language.model.tagger import A_FEW_WORDS, FAINT, QUESTIONS, SURE, Tagged
 from receptionist.language.particulars import with_particulars
-from receptionist.language.requests import TASKS, need_in, with_request
+from receptionist.language.questions import with_questions
+from receptionist.language.requests import TASKS, with_request
 
 MOST_CHARACTERS = 2000
-_MOST_QUESTIONS = 3
 _SET_PHRASE_WORDS = 16
 _WAIT_AT_START_SECONDS = 60.0
 # An alarm needs good odds. A question costs the caller little, so it needs few.
@@ -97,7 +95,7 @@ def _read(text: str, context: Context) -> Meaning:
     if context.asked == Asked.MESSAGE:
         meaning = _while_taking_a_message(meaning, turn)
     elif not _is_just_a_name(meaning, turn, context):
-        meaning = _with_questions(meaning, turn, language, context)
+        meaning = with_questions(meaning, turn, language, context)
         meaning = with_their_service(with_request(meaning, turn, language, context), turn.text, language, context)
         meaning = meaning.plus(
             *(
@@ -126,6 +124,8 @@ def warm(context: Context) -> None:
     read("Hello", context)
     if model := language.sentences.get(_WAIT_AT_START_SECONDS):
         language.warm(context, model)
+        for words in (each for entry in context.faq for each in entry.ways_to_put_it):
+            model.embed(words.lower())
         for service in context.services:
             for words in (*map(str.lower, service.names), *described(service)):
                 model.embed(words)
@@ -192,40 +192,6 @@ def _while_taking_a_message(meaning: Meaning, turn: Tagged) -> Meaning:
     remarks = (*_MOVES, "yes", "no", "maybe", "chat", "message", *(["give"] if contact != Details() else []))
     is_for_staff = any(each.label not in remarks or each.end - each.start > 12 for each in turn.clauses)
     return meaning.giving(**vars(contact)).plus(*([Message()] if is_for_staff else []))
-
-
-def _with_questions(meaning: Meaning, turn: Tagged, language: Language, context: Context) -> Meaning:
-    asked = []
-    surest = max((each.confidence for each in turn.labelled(*QUESTIONS)), default=0)
-    for clause in (each for each in turn.labelled(*QUESTIONS) if each.confidence >= min(surest, 0.5)):
-        parts = language.split_questions(clause.text)[:_MOST_QUESTIONS]
-        labels = [clause.label] if len(parts) == 1 else [_question_label(part, language) for part in parts]
-        asked += [(cast(Topic, label.removeprefix("ask.")), part) for label, part in zip(labels, parts, strict=True)]
-    for clause in turn.labelled("give", "yes", "chat"):
-        # "Seven thirty, and can somebody run me to work?"
-        for part in language.split_questions(clause.text)[1:2]:
-            if all(each.chance(*QUESTIONS) > 0.6 for each in language.tagger.tag(part, Asked.OPEN).clauses):
-                asked.append((cast(Topic, _question_label(part, language).removeprefix("ask.")), part))
-    if not asked and (topic := language.implied_topic(turn.text, turn.text_of("if"), meaning.details, context)):
-        asked = [(topic, turn.text if topic == context.last_topic else "")]
-        meaning = meaning.without(Details) if topic == context.last_topic else meaning
-    for topic, text in asked[:_MOST_QUESTIONS]:
-        question = language.read_question(topic, text, context)
-        if question.topic in ("price", "duration") and not question.about.services:
-            # "How much to get a cat fixed?", or "and how long does it take?"
-            found = need_in([text], language, context) if question.unlisted else Need()
-            earlier = [service for each in meaning.all(Question) for service in each.about.services]
-            if services := found.services if question.unlisted else tuple(earlier):
-                question = replace(
-                    question, about=replace(question.about, services=services), unlisted=found.is_a_guess
-                )
-        meaning = meaning.plus(question)
-    return meaning
-
-
-def _question_label(text: str, language: Language) -> str:
-    clauses = language.tagger.tag(text, Asked.OPEN).clauses
-    return max(QUESTIONS, key=lambda label: sum(each.chance(label) * (each.end - each.start) for each in clauses))
 
 
 def _with_steering(meaning: Meaning, turn: Tagged, language: Language, context: Context) -> Meaning:

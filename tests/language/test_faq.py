@@ -142,3 +142,23 @@ def test_a_slow_download_is_not_waited_for_and_is_used_once_it_ends():
 def test_a_near_miss_is_not_answered(entry, asked, is_answered):
     context = language_context(salon(faq=[{"question": entry, "answer": "Yes, we do."}]), NOW)
     assert (find_answer(asked, context) == 0) == is_answered
+
+
+@pytest.mark.usefixtures("_model")
+def test_a_roundabout_question_hears_the_related_entry_with_its_own_question_and_still_reaches_staff(make_desk):
+    entry = {"question": "Can I drop my car off after hours?", "answer": "Yes, put the key in the slot."}
+    desk = make_desk(salon(faq=[entry, {"question": "Do you tow?", "answer": "No."}]))
+    reply = desk.call().say("I work nights, can I leave the keys somewhere before you open?")
+    assert f"{entry['question']} {entry['answer']}" in reply.text
+    assert [item.kind for item in desk.inbox()] == ["question"]
+
+
+@pytest.mark.parametrize("words", ["Do you have a loyalty card?", "What is your refund policy?"])
+def test_a_direct_question_that_just_misses_an_entry_hears_none_of_it(make_desk, words):
+    reply = make_desk(BUSINESS).call().say(words)
+    assert not any(answer in reply.text for _, answer in ENTRIES.values())
+
+
+def test_any_name_in_an_answers_list_finds_it():
+    faq = [{"question": "Which insurance do you take?", "answer": "We take Aetna, Cigna and MetLife."}]
+    assert find_answer("do you take cigna", language_context(salon(faq=faq), NOW)) == 0

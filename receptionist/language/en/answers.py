@@ -149,16 +149,21 @@ _SHORT_REPLY_WORDS = 12
 
 def read_answer(turn: Tagged, rest: Meaning, context: Context) -> Answer | None:
     """`rest` is all else that was read in the turn."""
+    answer = _answer(turn, rest, context)
+    another_change = _AGREES_TO_ANOTHER_CHANGE.get(context.pending_change or "")
+    told = plain(" ".join(each.text for each in turn.clauses if each.label not in (*QUESTIONS, "story")))
+    if answer and (answer.value == "yes" or answer.leans_to_yes) and another_change and another_change.search(told):
+        return None if rest.task else Answer("maybe")
+    return answer
+
+
+def _answer(turn: Tagged, rest: Meaning, context: Context) -> Answer | None:
     words, is_consent = plain(turn.text), context.asked in ASKING_CONSENT
     if BACKCHANNEL.fullmatch(words):
         return Answer("yes") if is_consent and "i see" not in words else None
     if _ECHO.search(words):
         return None
     cleared = [each for each in turn.clauses if _is_an_aside(each) and len(turn.clauses) > 1]
-    another_change = _AGREES_TO_ANOTHER_CHANGE.get(context.pending_change or "")
-    unasked = plain(" ".join(each.text for each in turn.clauses if each.label not in (*QUESTIONS, "story")))
-    if another_change and another_change.search(unasked) and not turn.labelled("no"):
-        return Answer("maybe")
     own = _AGREEING_NEGATIVES.sub("okay", plain(" ".join(each.text for each in turn.clauses if each not in cleared)))
     own = _CLOSING_NEGATIVES.sub("", own) if _LEADING_YES.match(own) else own
     # The lists are trusted by themselves only where there is nothing else to the turn.

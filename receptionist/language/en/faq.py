@@ -22,7 +22,7 @@ _MARGIN = 0.08
 _FINALISTS = 3
 _MOST_KEY_WORDS = 8
 
-_NAME = re.compile(r"(?<=\w )(?:[A-Z]|\d)\w+")
+_NAME = re.compile(r"(?<=[\w,] )(?:[A-Z]|\d)\w+")
 _VERDICT = re.compile(r"(?:yes|no|we do|we are|we can|absolutely|of course|sorry|unfortunately)\b")
 _CALENDAR_WORDS = key_words(
     "today tomorrow tonight now late early until morning afternoon evening day week weekend next "

@@ -26,8 +26,10 @@ KeyWords = Callable[[str], Iterable[str]]
 _REPOSITORY = "Xenova/all-MiniLM-L6-v2"
 _REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"  # the thresholds belong to these weights
 _WAIT_IN_A_TURN_SECONDS = 3.0
-_FITS, _MAY_FIT, _FITS_AS_WELL = 0.42, 0.3, 0.02
-_LIKE_NEEDS = 6
+_FITS, _FITS_IF_CLEARLY_BEST, _MAY_FIT = 0.44, 0.36, 0.29
+_FITS_AS_WELL, _CLEARLY_BEST = 0.035, 0.08  # how far behind the best another service is
+_LIKE_NEEDS, _SHARPNESS = 20, 15
+_DIRECT, _BY_KIND = 1.22, 0.8
 _HASHED_WORDS = 2048
 
 
@@ -124,16 +126,20 @@ class KnownNeeds:
         said = need_vectors([words.lower() for words in wordings], model, self._key_words)
         likeness = np.einsum("nd,sd->ns", self._needs, said).max(axis=1)
         nearest = likeness.argsort()[::-1][:_LIKE_NEEDS]
+        weights = np.exp(_SHARPNESS * likeness[nearest])
+        weights *= likeness[nearest[0]] / weights.sum()
+        # "Teeth cleaned" is like anything that is said of a tooth, so the closer an example is, the less that counts.
+        direct = _DIRECT - float(likeness[nearest[0]])
         rank = 0.95 ** np.arange(self._met_by.shape[1])
         scores = {}
         for service in services:
             own = need_vectors([*map(str.lower, service.names), *described(service)], model, self._key_words)
-            votes = likeness[nearest] * ((self._names[self._met_by[nearest]] @ own.T).max(axis=2) * rank).max(axis=1)
-            direct, by_kind = float((said @ own.T).max()), float(np.sort(votes)[-2:].mean())
-            scores[service.id] = 0.75 * max(direct, 1.1 * by_kind) + 0.25 * min(direct, by_kind)
+            votes = ((self._names[self._met_by[nearest]] @ own.T).max(axis=2) * rank).max(axis=1)
+            scores[service.id] = direct * float((said @ own.T).max()) + _BY_KIND * float(weights @ votes)
         best = sorted(scores, key=scores.__getitem__, reverse=True)[:2]
-        is_a_guess = scores[best[0]] < _FITS
-        enough = max(_MAY_FIT, scores[best[0]] - _FITS_AS_WELL * (2 if is_a_guess else 1))
+        is_clear = scores[best[0]] - scores[best[-1]] >= _CLEARLY_BEST
+        is_a_guess = scores[best[0]] < (_FITS_IF_CLEARLY_BEST if is_clear else _FITS)
+        enough = max(_MAY_FIT, scores[best[0]] - _FITS_AS_WELL)
         fitting = tuple(each for each in best if scores[each] >= enough)
         return Need(fitting, is_a_guess and bool(fitting))
 
