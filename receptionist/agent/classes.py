@@ -105,15 +105,15 @@ def settle(scene: Scene, task: BookTask) -> Reply | None:
             scene.state.caller.name = task.guests[0].name
         task.seats, task.guests = len(task.guests), []
     task.services = named[:1] or (open_to_all if len(open_to_all) == 1 else [])
-    if _wanted(task) > MAX_CUSTOMER_SEATS:
+    if task.seat_count > MAX_CUSTOMER_SEATS:
         scene.say("too_many_seats", count=MAX_CUSTOMER_SEATS)
-        return get_a_person(scene, about=f"Wants {_wanted(task)} seats in a class.")
+        return get_a_person(scene, about=f"Wants {task.seat_count} seats in a class.")
     if task.is_asking and task.search.wants_other:
         scene.drop_task()
         return ask_what_next(scene)
     if task.services and not task.is_asking:
         return None
-    found = _Choosing(scene, task.search, task.services or open_to_all, _wanted(task), task=task).settle()
+    found = _Choosing(scene, task.search, task.services or open_to_all, task.seat_count, task=task).settle()
     if isinstance(found, Reply):
         return found
     task.services = [found[0].service]
@@ -121,7 +121,7 @@ def settle(scene: Scene, task: BookTask) -> Reply | None:
 
 
 def hold_seats(scene: Scene, task: BookTask) -> Visit | Reply:
-    return _Choosing(scene, task.search, task.services, _wanted(task), task=task).settle()
+    return _Choosing(scene, task.search, task.services, task.seat_count, task=task).settle()
 
 
 def hold_for_a_move(scene: Scene, search: Search, service: str, booking: Booking) -> Visit | Reply:
@@ -139,10 +139,6 @@ def give_up_seats(scene: Scene, booking: Booking, count: int) -> Reply:
     return ask_consent(scene, arguments, changes=[booking], question="ask_confirm_cancel")
 
 
-def seats_wanted(task: BookTask) -> int | None:
-    return _wanted(task) if _wanted(task) > 1 else None
-
-
 def describe(scene: Scene, task: BookTask, slot: Slot) -> Phrase:
     service, staff = scene.booked_as(slot.service), scene.business.staff_name(slot.staff)
     is_more = not task.for_other and any(each.session_id == slot.session for each in _theirs(scene))
@@ -154,10 +150,6 @@ def describe(scene: Scene, task: BookTask, slot: Slot) -> Phrase:
         else "part"
     )
     return phrase(key, service=service, staff=staff, count=len(slot.seats))
-
-
-def _wanted(task: BookTask) -> int:
-    return max(1, (task.seats or 1) + task.more_seats)
 
 
 def _theirs(scene: Scene) -> list[Booking]:

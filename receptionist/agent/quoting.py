@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from calendar_core.slots import Visit
-from receptionist.agent import classes, variants
+from receptionist.agent import variants
 from receptionist.agent.reply import Phrase, phrase
 from receptionist.agent.scene import Scene
 from receptionist.agent.state import BookTask
@@ -59,7 +59,7 @@ def answer(scene: Scene, question: Question, in_hand: Sequence[str], together: b
         prices, is_one_bill = [business.price_of(key, staff) for key in each_pet], bool(keys)
     if is_one_bill and (amount := total(prices)):
         scene.say("total", price=amount)
-    seats = question.about.seats or (classes.seats_wanted(state.task) if isinstance(state.task, BookTask) else None)
+    seats = question.about.seats or (state.task.seats_if_several if isinstance(state.task, BookTask) else None)
     if is_price and seats and len(prices) == 1 and services[0].seats and (amount := total(prices * seats)):
         scene.say("seats_total", count=seats, price=amount)
     state.mentioned = keys

@@ -88,6 +88,14 @@ class BookTask(BaseModel):
     then: "BookTask | None" = None  # a further booking that was asked for
 
     @property
+    def seat_count(self) -> int:
+        return max(1, (self.seats or 1) + self.more_seats)
+
+    @property
+    def seats_if_several(self) -> int | None:
+        return self.seat_count if self.seat_count > 1 else None
+
+    @property
     def all_services(self) -> list[str]:
         """One for each appointment of the visit; empty while anybody's is unknown."""
         each = [guest.services or self.services for guest in self.guests] or [self.services]

@@ -1,7 +1,7 @@
 """The waitlist's questions: offering it when nothing suits, and reading back joining or leaving."""
 
 from calendar_core.constraints import ANY_DAY, ANY_TIME
-from receptionist.agent import classes, contact, house_calls, intake, party, wish_words
+from receptionist.agent import contact, house_calls, intake, party, wish_words
 from receptionist.agent.main_menu import ask_what_next
 from receptionist.agent.negotiation import parts_for
 from receptionist.agent.reply import Phrase, Reply, phrase
@@ -48,7 +48,7 @@ def advance(scene: Scene, task: BookTask) -> Reply | None:
         return scene.ask(Asked.DATE_TIME, "ask_waitlist_when")
     days, times = search.days or ANY_DAY, search.times or ANY_TIME
     parts = parts_for(scene, search, task.all_services)
-    parts = (parts[0].model_copy(update={"seats": classes.seats_wanted(task)}), *parts[1:])
+    parts = (parts[0].model_copy(update={"seats": task.seats_if_several}), *parts[1:])
     free = check_availability(scene.tools, CheckAvailability(parts=parts, days=days, times=times, limit=1))
     if not isinstance(free, Refused):
         search.missed = None

@@ -22,9 +22,10 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from receptionist.business import Business
 from receptionist.store import form_receipts
+from receptionist.store.database import Database
 from receptionist.tools.context import Actor, ToolContext
-from receptionist.web.backend import Backend
 from receptionist.web.forms import markup, revisions
 from receptionist.web.forms.revisions import Stale
 
@@ -73,7 +74,7 @@ class _Repeat(Exception):
         self.answer = answer
 
 
-async def accept(request: Request, backend: Backend) -> FormData:
+async def accept(request: Request, database: Database, current: Callable[[], Business]) -> FormData:
     """The posted form, if it is neither a repeat nor stale. Call it once the sender is known to be allowed."""
     sending: _Sending = request.scope["sending"]
     if sending.form is not None:
@@ -86,14 +87,14 @@ async def accept(request: Request, backend: Backend) -> FormData:
     shown += [each for value in form.getlist("revision") for each in str(value).split()]
     if not form.get("request_key"):
         if shown:
-            await run_in_threadpool(_claim, backend, None, shown)
+            await run_in_threadpool(_claim, database, current, None, shown)
         return form
     secret, began = await _secret_of(request, form), time.monotonic()
-    while not await run_in_threadpool(_claim, backend, _digest(secret), shown):
-        while receipt := await run_in_threadpool(form_receipts.find, backend.database, _digest(secret)):
+    while not await run_in_threadpool(_claim, database, current, _digest(secret), shown):
+        while receipt := await run_in_threadpool(form_receipts.find, database, _digest(secret)):
             if receipt.answer:
                 raise _Repeat(_Answer.unsealed(receipt.answer, secret))
-            waited = max(backend.database.clock() - receipt.created_at, timedelta(seconds=time.monotonic() - began))
+            waited = max(database.clock() - receipt.created_at, timedelta(seconds=time.monotonic() - began))
             if receipt.answer is not None or waited > _LONGEST_WAIT:
                 raise Stale(_UNKNOWN_OUTCOME)
             await asyncio.sleep(0.1)
@@ -101,9 +102,9 @@ async def accept(request: Request, backend: Backend) -> FormData:
     return form
 
 
-def _claim(backend: Backend, digest: str | None, shown: list[str]) -> bool:
-    business = backend.business()
-    with backend.database.write() as work:
+def _claim(database: Database, current: Callable[[], Business], digest: str | None, shown: list[str]) -> bool:
+    business = current()
+    with database.write() as work:
         if digest and not form_receipts.claim(work, digest):
             return False
         revisions.check_shown(ToolContext(work, business, Actor("system", "dashboard")), shown)
@@ -130,8 +131,8 @@ def _digest(secret: bytes) -> str:
 class Forms:
     """Keeps the answer to each form that `accept` let through, and answers those that it did not."""
 
-    def __init__(self, app: ASGIApp, backend: Backend, page_is_gone: Callable[[Request, str, FormData], Response]):
-        self._app, self._database, self._page_is_gone = app, backend.database, page_is_gone
+    def __init__(self, app: ASGIApp, database: Database, page_is_gone: Callable[[Request, str, FormData], Response]):
+        self._app, self._database, self._page_is_gone = app, database, page_is_gone
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":

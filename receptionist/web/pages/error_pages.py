@@ -31,7 +31,7 @@ _NO_SUCH_PAGE = "There is no page at this address. The link may be incomplete or
 
 def show_errors_as_pages(app: FastAPI) -> None:
     """Call it after `answer_errors_as_json`, whose handlers it keeps for programs."""
-    app.add_middleware(Forms, backend=app.state.backend, page_is_gone=page_is_gone)
+    app.add_middleware(Forms, database=app.state.backend.database, page_is_gone=page_is_gone)
     app.exception_handler(Answered)(lambda _request, early: early.response)
     app.exception_handler(PageError)(_explained)
     app.exception_handler(Exception)(_crashed)

@@ -121,7 +121,7 @@ async def _checked_user(request: Request, backend: BackendDep, user: Annotated[U
                 message = f"This form was opened under an earlier login. You are now signed in as {user.name}."
                 raise Answered(await run_in_threadpool(kept.offer, backend, user.csrf_token, message, 403))
             raise PageError(403, "This form is out of date. Go back, reload the page and try again.")
-        await accept(request, backend)
+        await accept(request, backend.database, backend.business)
     return user
 
 
@@ -139,7 +139,7 @@ async def _owner_page(page: PageDep) -> Page:
 
 
 async def _form(request: Request, backend: BackendDep) -> FormData:
-    return await accept(request, backend)
+    return await accept(request, backend.database, backend.business)
 
 
 OwnerPageDep = Annotated[Page, Depends(_owner_page)]
