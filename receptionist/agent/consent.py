@@ -10,7 +10,7 @@ from receptionist.agent.state import BookTask, Done, Finder, FindTask, MoveTask,
 from receptionist.business.variants import Key
 from receptionist.events import Moved
 from receptionist.language.meaning import Asked, Details, Meaning
-from receptionist.store import people
+from receptionist.store import customers
 from receptionist.store.tables import KeptTime
 from receptionist.tools.access import own_bookings
 from receptionist.tools.context import Refused
@@ -153,7 +153,7 @@ def start_undoing(scene: Scene, done: Done) -> bool:
 
 
 def _say_what_follows(scene: Scene, booking: Booking, is_new: bool) -> None:
-    customer = people.customer_of(scene.tools.work, booking)
+    customer = customers.customer_of(scene.tools.work, booking)
     phone = customer.phone if customer else None
     will_text = scene.may_promise_a_text(phone)
     if is_new and (scene.business.privacy.discreet or not (will_text and scene.on_call)):

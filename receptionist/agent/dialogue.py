@@ -23,7 +23,7 @@ from receptionist.agent.reply import Reply
 from receptionist.agent.scene import Scene
 from receptionist.agent.state import MessageTask
 from receptionist.language.meaning import Asked, Danger, Meaning, Steer
-from receptionist.store import people as customers
+from receptionist.store import customers
 from receptionist.tools.card_numbers import MASK
 
 MAX_TURNS = 80

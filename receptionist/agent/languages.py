@@ -3,7 +3,7 @@
 from receptionist.agent.reply import Reply, phrase
 from receptionist.agent.scene import Scene
 from receptionist.language.meaning import Asked
-from receptionist.store import people
+from receptionist.store import customers
 
 _KEYS = "87"  # for the other languages, in order; clear of the keypad's menus
 _TAKE_ANY_DIGIT = (Asked.PHONE, Asked.REFERENCE, Asked.MESSAGE)
@@ -52,5 +52,5 @@ def change_to(scene: Scene, language: str) -> None:
             scene.say("disclosure")
         state.greeted_in = sorted({*state.greeted_in, earlier, language})
     if actor.phone and not actor.rehearsal:
-        for customer in people.customers_on(scene.tools.work, actor.phone):
+        for customer in customers.customers_on(scene.tools.work, actor.phone):
             customer.language = language

@@ -6,7 +6,7 @@ from calendar_core.tables import Booking
 from receptionist.agent.reply import Reply
 from receptionist.agent.scene import Scene
 from receptionist.language.meaning import Asked, Meaning, Question
-from receptionist.store import people
+from receptionist.store import customers
 from receptionist.tools import recalls
 from receptionist.tools.access import trusts_caller_id
 from receptionist.tools.bookings import ListBookings, list_bookings
@@ -15,7 +15,7 @@ from receptionist.tools.context import Refused
 
 def offer_after(scene: Scene, booked: Sequence[Booking]) -> None:
     """Only at their first such booking with us, so that a no need not be stored for them not to be asked again."""
-    business, customer = scene.business, people.customer_of(scene.tools.work, booked[0])
+    business, customer = scene.business, customers.customer_of(scene.tools.work, booked[0])
     if not (business.texts.recalls and customer and any(recalls.falls_due(business, each) for each in booked)):
         return
     if customer.recalls_agreed_at or booked[0].series_id or not _is_their_own(scene, customer.phone):
@@ -50,7 +50,7 @@ def handle(scene: Scene, heard: Meaning, advance: Callable[[Scene], Reply]) -> R
     if not {"recalls", "no_recalls"} & cues:
         return None
     phone = scene.tools.actor.phone
-    customer = people.owner_of(scene.tools.work, phone) if phone else None
+    customer = customers.owner_of(scene.tools.work, phone) if phone else None
     if customer and "no_recalls" in cues and trusts_caller_id(scene.tools):
         _note(scene, customer.id, agreed=False)
     elif customer and trusts_caller_id(scene.tools) and _is_their_own(scene, customer.phone):

@@ -13,7 +13,7 @@ from sqlalchemy.exc import SQLAlchemyError
 from sqlmodel import col, select
 
 from calendar_core.tables import Booking
-from receptionist.store import people
+from receptionist.store import customers
 from receptionist.store.database import Database, UnitOfWork
 from receptionist.store.tables import Conversation, EventRecord, TurnRecord
 from receptionist.tools import inbox
@@ -100,7 +100,7 @@ def _tell_staff(work: UnitOfWork, conversation: Conversation, late: TurnRecord) 
     changed = select(Booking).join(EventRecord, col(EventRecord.booking_id) == Booking.id)
     changed = changed.where(EventRecord.conversation_id == conversation.id, EventRecord.created_at == late.created_at)
     booking = work.session.exec(changed).first()
-    customer = people.customer_of(work, booking) if booking else None
+    customer = customers.customer_of(work, booking) if booking else None
     text = "Was told that something had gone wrong, but the change went through. Make sure that they know. "
     details = inbox.LeaveForStaff(
         kind="gave_up",

@@ -9,7 +9,7 @@ from sqlmodel import col, select
 
 from receptionist.business import Business
 from receptionist.conversations.turns import Turn, get_conversation, turn_of
-from receptionist.store import people, tokens
+from receptionist.store import customers, tokens
 from receptionist.store.activity import MISSED, TAKEN_BY_STAFF
 from receptionist.store.database import Database, UnitOfWork
 from receptionist.store.tables import Conversation, InboxItem, TurnRecord
@@ -142,7 +142,7 @@ def _ask_to_ring_back(work: UnitOfWork, call: Conversation) -> None:
     waiting = select(InboxItem.id).where(InboxItem.kind == "missed_call", col(InboxItem.done_at).is_(None))
     if work.session.exec(waiting.where(InboxItem.phone == call.phone)).first():
         return
-    owner = people.owner_of(work, call.phone) if call.phone else None
+    owner = customers.owner_of(work, call.phone) if call.phone else None
     text = "Rang, and nobody answered." if call.phone else "Rang with no number to show, and nobody answered."
     note = inbox.LeaveForStaff(kind="missed_call", text=text, name=owner.name if owner else None, phone=call.phone)
     inbox.add_item(work, note, conversation_id=call.id)

@@ -17,7 +17,7 @@ from receptionist.language.meaning import Danger
 from receptionist.language.text_replies import TextReplies
 from receptionist.notifications.sms import Received
 from receptionist.notifications.wording import text_of
-from receptionist.store import limits, open_questions, people
+from receptionist.store import customers, limits, open_questions
 from receptionist.store.database import Database, UnitOfWork
 from receptionist.store.open_questions import OpenQuestion
 from receptionist.store.outbox import Delivery, OutboxRow
@@ -77,7 +77,7 @@ def hear(database: Database, business: Business, phone: str, body: str, is_late:
         is_stopped = deliveries.why_not_textable(work, business, phone) or not text_budgets.has_room(
             work, business, "chatter", phone
         )
-        language = people.language_on(work, business, phone)
+        language = customers.language_on(work, business, phone)
     needs_reading = questions or is_stopped or is_late
     answer = read_answer(words, business, language, work.now, about) if needs_reading else bare_key(words)
     return Heard(words, False, answer, opting_out.asked_in(words, replies))
@@ -98,8 +98,8 @@ def note_reply(database: Database, business: Business, phone: str, words: str, m
             Delivery.phone == phone, col(Delivery.status).not_in(("unsent", "undelivered", "failed"))
         )
         is_first = work.session.exec(arrived.limit(1)).first() is None
-        if is_first and "STOP" not in words and not people.why_not_textable(work, phone):
-            opt_out = text_of(business.speaking(people.language_on(work, business, phone)), "text.opt_out")
+        if is_first and "STOP" not in words and not customers.why_not_textable(work, phone):
+            opt_out = text_of(business.speaking(customers.language_on(work, business, phone)), "text.opt_out")
             words = f"{words[: LONGEST_TEXT - len(opt_out) - 1]} {opt_out}"
         row = OutboxRow(kind="text", key=key, payload={"notice": REPLY}, due_at=work.now, created_at=work.now)
         row.state, row.attempts, row.first_tried_at, row.finished_at = "done", 1, work.now, work.now
@@ -188,7 +188,7 @@ def _leave_unanswered(work: UnitOfWork, phone: str, why: str, heard: Heard, kind
 
 def _ask_staff_to_ring(work: UnitOfWork, phone: str) -> None:
     """About each visit that they were reminded of, or else about their next."""
-    coming = people.coming_bookings(work, phone)
+    coming = customers.coming_bookings(work, phone)
     reminded = {question.subject_id for question in open_questions.open_for(work, phone)}
     meant: list[Booking] = [booking for booking in coming if booking.id in reminded] or list(coming[:1])
     flagged = reminders.may_want_to_cancel(work, [booking.id for booking in meant])
@@ -214,8 +214,8 @@ def _may_reply(work: UnitOfWork, business: Business, phone: str, heard: Heard) -
     if line := work.session.get(PhoneLine, phone):
         line.unreachable = None  # it has just sent one
     obstacle = deliveries.why_not_textable(work, business, phone)
-    if obstacle in (None, people.MAY_WANT_NO_TEXTS):
-        is_expected = open_questions.open_for(work, phone) or people.coming_bookings(work, phone)
+    if obstacle in (None, customers.MAY_WANT_NO_TEXTS):
+        is_expected = open_questions.open_for(work, phone) or customers.coming_bookings(work, phone)
         obstacle = text_budgets.spend(work, business, "reply" if is_expected else "chatter", phone)
     if obstacle and heard.stop:
         opting_out.opt_out(work, phone, heard.stop)  # there is no way to ask

@@ -10,7 +10,7 @@ from receptionist.agent.reply import Reply
 from receptionist.agent.scene import Scene
 from receptionist.language.meaning import Asked
 from receptionist.language.text_replies import TextReplies
-from receptionist.store import people
+from receptionist.store import customers
 from receptionist.store.database import UnitOfWork
 from receptionist.store.tables import Conversation, PhoneLine, TurnRecord
 from receptionist.tools import inbox, notifying
@@ -57,7 +57,7 @@ def was_our_last_word(work: UnitOfWork, phone: str) -> bool:
 
 def tell_staff(work: UnitOfWork, phone: str, text: str, kind: inbox.Kind = "opt_out") -> None:
     """Of a text that could not be answered."""
-    coming, owner = people.coming_bookings(work, phone), people.owner_of(work, phone)
+    coming, owner = customers.coming_bookings(work, phone), customers.owner_of(work, phone)
     note = inbox.LeaveForStaff(
         kind=kind,
         urgent=kind == "urgent",
@@ -75,7 +75,7 @@ def _stop(phone: str, wish: Stop | None, scene: Scene) -> Reply:
 
 
 def _ask(phone: str, scene: Scene) -> Reply:
-    people.line_for_update(scene.tools.work, phone).stop_asked_at = scene.tools.work.now
+    customers.line_for_update(scene.tools.work, phone).stop_asked_at = scene.tools.work.now
     return _say(scene, "text.ask_about_stopping", _ASKED)
 
 

@@ -22,7 +22,7 @@ from receptionist.language.meaning import Asked, Danger, Meaning, Waitlist
 from receptionist.language.phrasing import Words, words_of
 from receptionist.language.reader import read
 from receptionist.language.text_replies import TextReplies
-from receptionist.store import open_questions, people
+from receptionist.store import customers, open_questions
 from receptionist.store.database import UnitOfWork
 from receptionist.store.open_questions import OpenQuestion
 from receptionist.store.tables import Conversation
@@ -212,13 +212,13 @@ def _take_up(scene: Scene, question: OpenQuestion) -> list[Booking]:
     scene.tools.diary.begin_write()
     open_questions.withdraw(work, question.kind, question.subject_id)
     booking = work.session.get_one(Booking, question.subject_id)
-    customer = people.customer_of(work, booking)
+    customer = customers.customer_of(work, booking)
     visit = next((each for each in reminders.visits_with(work, scene.business, booking) if booking in each), [])
     if customer is None or customer.phone != question.phone or booking.start_at != question.expires_at or not visit:
         return []
     scene.unlock(visit)
     scene.state.in_mind = [part.id for part in visit]
-    owner = people.owner_of(work, question.phone)
+    owner = customers.owner_of(work, question.phone)
     if owner and not scene.business.privacy.discreet:
         scene.state.caller.name = scene.state.caller.name or owner.name
     return visit
@@ -229,7 +229,7 @@ def _answer_recall(scene: Scene, question: OpenQuestion, accepted: bool) -> Repl
     work, business = scene.tools.work, scene.business
     open_questions.withdraw(work, question.kind, question.subject_id)
     last = work.session.get_one(Booking, question.subject_id)
-    customer = people.customer_of(work, last)
+    customer = customers.customer_of(work, last)
     if customer is None or customer.phone != question.phone:
         scene.say("reply.no_longer_open")
         return scene.ask(Asked.OPEN, None)
@@ -240,7 +240,7 @@ def _answer_recall(scene: Scene, question: OpenQuestion, accepted: bool) -> Repl
     base = business.service(Key.of(last.service).service)
     extras = [each for each in Key.of(last.service).add_ons if (s := business.service(each)) and recalls.interval_of(s)]
     services = [last.service] if base and recalls.interval_of(base) else extras
-    owner = people.owner_of(work, question.phone)
+    owner = customers.owner_of(work, question.phone)
     is_other = owner is not None and owner.id != customer.id
     scene.drop_task()
     scene.state.caller.name = scene.state.caller.name or (owner or customer).name

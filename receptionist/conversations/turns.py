@@ -28,7 +28,7 @@ from receptionist.llm.interface import Client
 from receptionist.monitoring.logs import InConversation
 from receptionist.monitoring.tracing import Span, turn_span
 from receptionist.notifications.wording import in_fewest_segments
-from receptionist.store import people
+from receptionist.store import customers
 from receptionist.store.database import Database, UnitOfWork
 from receptionist.store.tables import Conversation, TurnRecord
 from receptionist.tools.card_numbers import MASK, without_cards
@@ -200,7 +200,7 @@ def new_conversation(
         updated_at=work.now,
     )
     if len(business.languages) > 1:
-        conversation.state = {"language": people.language_on(work, business, phone)}
+        conversation.state = {"language": customers.language_on(work, business, phone)}
     work.session.add(conversation)
     return conversation
 

@@ -9,8 +9,7 @@ import phonenumbers
 from twilio.twiml.voice_response import VoiceResponse
 
 from receptionist.going_live.findings import Finding, GoingLiveError, failed, ok, warning
-from receptionist.going_live.twilio_account import TwilioAccount, explained
-from receptionist.going_live.twilio_errors import meaning_of
+from receptionist.going_live.twilio_account import TwilioAccount, explained, meaning_of
 
 WAIT_SECONDS = 75.0
 LOOK_EVERY_SECONDS = 1.5

@@ -11,10 +11,10 @@ import requests
 from twilio.base.exceptions import TwilioException
 
 from receptionist.going_live.findings import Finding, GoingLiveError, failed, ok, skipped, warning
-from receptionist.going_live.twilio_errors import meaning_of
 from receptionist.notifications.sms import PATIENT_RETRIES, twilio_client
 from receptionist.settings import Settings
 from receptionist.telephony.twilio import addresses
+from receptionist.tools import account_faults, deliveries
 
 LOW_BALANCE = 10
 _MOST_SERVICES = 100
@@ -37,6 +37,20 @@ LABELS = {
     "voice_application_sid": "TwiML app for calls",
     "trunk_sid": "SIP trunk",
     "sms_application_sid": "TwiML app for texts",
+}
+
+NEEDS_A_PROFILE = "Create a primary compliance profile in the console's Trust Hub, and wait for its approval."
+_REACH_US = "See that the server and its proxy were running then, and look at their logs."
+_GEO = "Allow its country under Voice, Settings, Geo permissions in the Twilio console."
+_MEANINGS = {
+    10004: ("More calls came at once than the account may have.", NEEDS_A_PROFILE),
+    21608: ("The account is a trial or has no approved profile, so it texts only verified numbers.", NEEDS_A_PROFILE),
+    21216: ("Twilio blocked a call, as it does for an account with no approved profile.", NEEDS_A_PROFILE),
+    **dict.fromkeys((13227, 21215), ("The account may not call that number.", _GEO)),
+    13214: ("A transfer had an invalid caller ID.", "Make the fallback's TwiML Bin as infra/fallback.xml now is."),
+    **dict.fromkeys((11200, 11205, 15003), ("A webhook got no good answer.", _REACH_US)),
+    **dict.fromkeys((31901, 31902, 31920), ("The audio socket did not open.", "Have the proxy pass WebSockets.")),
+    21408: ("The account may not text that country.", "Allow it under Messaging, Settings, Geo permissions."),
 }
 
 
@@ -216,3 +230,15 @@ def explained(optional: str | None = None) -> Iterator[None]:
         raise GoingLiveError(f"{said}. {cause}".strip(), cure) from None
     except (requests.RequestException, ValueError) as error:
         raise GoingLiveError(f"No clear answer from Twilio ({type(error).__name__}).", later) from None
+
+
+def meaning_of(code: object) -> tuple[str, str]:
+    """The cause, if it is known, and the cure."""
+    number = int(str(code)) if str(code).isdecimal() else 0
+    if number in _MEANINGS:
+        return _MEANINGS[number]
+    if number in account_faults.ACCOUNT_FAULTS:
+        cause, _, cure = account_faults.ACCOUNT_FAULTS[number].partition(". ")
+        return f"{cause}.", f"{cure}."
+    cause = deliveries.explain(number, "").partition(" (error")[0]
+    return cause and f"{cause}.", f"See https://www.twilio.com/docs/errors/{number or ''}."

@@ -10,8 +10,14 @@ import phonenumbers
 
 from receptionist.business import Business
 from receptionist.going_live.findings import Finding, failed, ok, skipped, warning
-from receptionist.going_live.twilio_account import MessagingService, Number, TwilioAccount, explained
-from receptionist.going_live.twilio_errors import NEEDS_A_PROFILE, meaning_of
+from receptionist.going_live.twilio_account import (
+    NEEDS_A_PROFILE,
+    MessagingService,
+    Number,
+    TwilioAccount,
+    explained,
+    meaning_of,
+)
 from receptionist.notifications.wording import written_when
 
 _ALERT_DAYS = 7

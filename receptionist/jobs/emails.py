@@ -9,7 +9,7 @@ from receptionist.jobs.worker import Outcome, pause_sending, wait_for_the_accoun
 from receptionist.notifications.mail import Mail, MailError, send_mail
 from receptionist.notifications.wording import booking_email
 from receptionist.settings import Settings
-from receptionist.store import booking_links, people
+from receptionist.store import booking_links, customers
 from receptionist.store.database import Database, UnitOfWork
 from receptionist.store.outbox import OutboxRow
 from receptionist.store.tokens import digest
@@ -31,7 +31,7 @@ class BookingEmails:
 
     def __call__(self, work: UnitOfWork, business: Business, row: OutboxRow) -> Mail | Outcome:
         bookings = still_to_tell(work, row)
-        customer = people.customer_of(work, bookings[0]) if bookings else None
+        customer = customers.customer_of(work, bookings[0]) if bookings else None
         if customer is None or customer.email is None:
             return Outcome("dropped", "The booking has changed since")
         if all(booking.end_at <= work.now for booking in bookings):
@@ -39,7 +39,7 @@ class BookingEmails:
         bookings = [each for each in bookings if each.is_live == bookings[0].is_live]  # one may be cancelled since
         link = booking_links.address_of(work, self.public_url, bookings[0].id)
         return booking_email(
-            people.as_told_to(work, business, customer), customer.email, row.payload["notice"], bookings, link
+            customers.as_told_to(work, business, customer), customer.email, row.payload["notice"], bookings, link
         )
 
 

@@ -24,7 +24,7 @@ from receptionist.events import (
 from receptionist.jobs.worker import Outcome
 from receptionist.language import reader
 from receptionist.language.meaning import Question
-from receptionist.store import outbox, people
+from receptionist.store import customers, outbox
 from receptionist.store.business_versions import stored_business
 from receptionist.store.database import Database, UnitOfWork
 from receptionist.store.outbox import OutboxRow
@@ -101,7 +101,7 @@ def _after_a_change(work: UnitOfWork, event: Moved | Cancelled | Marked) -> None
 
 
 def _after_a_booking(work: UnitOfWork, booking: Booking) -> None:
-    customer = people.customer_of(work, booking)
+    customer = customers.customer_of(work, booking)
     if customer and customer.phone:
         for item in _open(work, _KIND == "gave_up", col(InboxItem.phone) == customer.phone):
             if item.text.startswith("Left while booking"):  # somebody who asked for a person may still want one

@@ -9,7 +9,7 @@ from receptionist.jobs.texts import Text
 from receptionist.jobs.worker import Outcome
 from receptionist.language.phrasing import words_of
 from receptionist.notifications.wording import text_of
-from receptionist.store import open_questions, people
+from receptionist.store import customers, open_questions
 from receptionist.store.database import Database, UnitOfWork
 from receptionist.store.outbox import OutboxRow
 from receptionist.tools import recalls
@@ -37,7 +37,7 @@ def compose_recall(work: UnitOfWork, business: Business, row: OutboxRow) -> Text
         return Outcome("dropped", "They have booked since, or no longer want such texts")
     if (allowed := business.texts.outside_quiet_hours(work.now, business.zone)) > work.now:
         return Outcome("pending", until=allowed)
-    told = people.as_told_to(work, business, due.customer)
+    told = customers.as_told_to(work, business, due.customer)
     words = words_of(told)
     what = words("text.an_appointment") if business.privacy.discreet else told.service_name(due.service.id)
     label = words("recall.label", service=what)

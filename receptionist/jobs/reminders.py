@@ -12,7 +12,7 @@ from receptionist.business import Business, validate_business
 from receptionist.jobs.texts import Text
 from receptionist.jobs.worker import Outcome
 from receptionist.notifications.wording import booking_text
-from receptionist.store import booking_links, open_questions, people
+from receptionist.store import booking_links, customers, open_questions
 from receptionist.store.business_versions import BusinessVersion
 from receptionist.store.database import Database, UnitOfWork
 from receptionist.store.outbox import OutboxRow
@@ -31,7 +31,7 @@ class Reminders:
     def __call__(self, work: UnitOfWork, business: Business, row: OutboxRow) -> Text | Outcome:
         visits = reminders.visits_with(work, business, work.session.get_one(Booking, row.payload["booking_id"]))
         visit = next((each for each in visits if each[0].start_at.timestamp() == row.payload["start"]), None)
-        customer = people.customer_of(work, visit[0]) if visit else None
+        customer = customers.customer_of(work, visit[0]) if visit else None
         if visit is None or customer is None or customer.phone is None:
             return Outcome("dropped", "The booking has changed since")
         if any(part.displacement in ("asked", "rang") for part in visit):
@@ -43,7 +43,7 @@ class Reminders:
             return Outcome(
                 "pending", reminders.DISPLACED, until=work.now + _LOOK_AGAIN, then=partial(_ask_to_ring, first.id)
             )
-        theirs = people.as_told_to(work, business, customer)
+        theirs = customers.as_told_to(work, business, customer)
         label = reminders.label_of(theirs, first)
 
         def await_the_reply(later: UnitOfWork) -> None:
@@ -72,7 +72,7 @@ def _ask_to_ring(booking_id: str, work: UnitOfWork) -> None:
     """The time for a reminder has come, and the customer still does not know."""
     told = select(InboxItem.id).where(InboxItem.kind == "reminder_held", InboxItem.booking_id == booking_id)
     booking = work.session.get_one(Booking, booking_id)
-    customer = people.customer_of(work, booking)
+    customer = customers.customer_of(work, booking)
     if customer and work.session.exec(told).first() is None:
         text = "Their appointment is in blocked or closed time, so their reminder waits. Ring them, or move it."
         note = inbox.LeaveForStaff(

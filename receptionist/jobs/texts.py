@@ -11,7 +11,7 @@ from receptionist.business import Business
 from receptionist.jobs.worker import Outcome, pause_sending, wait_for_the_account
 from receptionist.notifications.sms import SmsError, SmsSender, status_callback_url
 from receptionist.notifications.wording import booking_text, text_of
-from receptionist.store import booking_links, people
+from receptionist.store import booking_links, customers
 from receptionist.store.database import Database, UnitOfWork
 from receptionist.store.outbox import MAY_HAVE_GONE, Delivery, OutboxRow
 from receptionist.tools import account_faults, deliveries, text_budgets
@@ -43,25 +43,25 @@ class BookingNotices:
 
     def __call__(self, work: UnitOfWork, business: Business, row: OutboxRow) -> Text | Outcome:
         bookings = still_to_tell(work, row)
-        customer = people.customer_of(work, bookings[0]) if bookings else None
+        customer = customers.customer_of(work, bookings[0]) if bookings else None
         if customer is None or customer.phone is None:
             return Outcome("dropped", "The booking has changed since")
         first = bookings[0]
         if first.end_at <= work.now:
             return Outcome("dropped", "The appointment is over")
         link = booking_links.address_of(work, self.public_url, first.id)
-        theirs = people.as_told_to(work, business, customer)
+        theirs = customers.as_told_to(work, business, customer)
         return Text(customer.phone, booking_text(theirs, row.payload["notice"], bookings, link), first.id)
 
 
 def on_my_way(work: UnitOfWork, business: Business, row: OutboxRow) -> Text | Outcome:
     booking, minutes = work.session.get_one(Booking, row.payload["job"]), row.payload["minutes"]
-    customer = people.customer_of(work, booking)
+    customer = customers.customer_of(work, booking)
     if customer is None or customer.phone is None or booking.status != "confirmed":
         return Outcome("dropped", "The booking has changed since")
     if work.now - row.created_at > _ON_MY_WAY_IS_FRESH_FOR:
         return Outcome("dead", "It is too late to say that you are on your way")
-    theirs = people.as_told_to(work, business, customer)
+    theirs = customers.as_told_to(work, business, customer)
     key = "text.on_my_way_in" if minutes else "text.on_my_way"
     return Text(
         customer.phone, text_of(theirs, key, staff=theirs.staff_name(booking.staff), minutes=minutes), booking.id
@@ -125,7 +125,7 @@ class TextHandler:
         if self.sender is None:
             return Outcome("not_sent", "Twilio is not set up")
         obstacle = deliveries.why_not_textable(work, business, text.to)
-        if obstacle == people.MAY_WANT_NO_TEXTS:
+        if obstacle == customers.MAY_WANT_NO_TEXTS:
             return Outcome("pending", obstacle, until=work.now + _ASK_AGAIN_AFTER)
         if obstacle:
             return Outcome("not_sent", obstacle, then=lambda later: deliveries.note_unsendable(later, row.id))

@@ -11,7 +11,7 @@ from receptionist.jobs.texts import Text
 from receptionist.jobs.worker import Outcome
 from receptionist.language.phrasing import words_of
 from receptionist.notifications.wording import offer_text
-from receptionist.store import open_questions, people
+from receptionist.store import customers, open_questions
 from receptionist.store.database import Database, UnitOfWork
 from receptionist.store.outbox import OutboxRow
 from receptionist.store.waitlist import WaitlistEntry, WaitlistOffer
@@ -79,7 +79,7 @@ def compose_offer(work: UnitOfWork, business: Business, row: OutboxRow) -> Text 
     if (allowed := business.texts.outside_quiet_hours(work.now, business.zone)) > work.now:
         return Outcome("pending", until=allowed)
     entry = work.session.get_one(WaitlistEntry, offer.entry_id)
-    theirs = business.speaking(people.language_on(work, business, entry.phone))
+    theirs = business.speaking(customers.language_on(work, business, entry.phone))
     label = words_of(theirs)("offer.label", start=offer.start_at)
     open_until = min(offer.expires_at + _LATE_ANSWERS, offer.start_at)
     if not deliveries.why_not_textable(work, business, entry.phone):

@@ -25,7 +25,7 @@ from receptionist.events import (
 )
 from receptionist.jobs.worker import Outcome
 from receptionist.notifications.webhooks import WebhookSender
-from receptionist.store import outbox, people
+from receptionist.store import customers, outbox
 from receptionist.store.database import Database, UnitOfWork
 from receptionist.store.outbox import OutboxRow
 
@@ -80,7 +80,7 @@ class Webhooks:
     def _body(self, row: OutboxRow) -> str:
         with self.database.read() as work:
             booking = work.session.get_one(Booking, row.payload["data"]["id"])
-            customer = people.customer_of(work, booking)
+            customer = customers.customer_of(work, booking)
         who = {"name": booking.name, "phone": customer and customer.phone, "email": customer and customer.email}
         data, privacy = row.payload["data"] | {"customer": who, "address": booking.address}, self.business().privacy
         if privacy.discreet and not privacy.webhook_names_service:

@@ -12,7 +12,6 @@ from typing import TypeVar
 from receptionist.settings import Settings
 from receptionist.speech.codec import Samples
 from receptionist.speech.engines import Hint, Pace, Recogniser, Transcript, Voice
-from receptionist.speech.hosted_engines import Endpoint, HostedRecogniser, HostedVoice
 from receptionist.speech.phrase_cache import PhraseCache
 from receptionist.speech.pool import Pool, Priority
 
@@ -136,6 +135,8 @@ def hosted_first(settings: Settings, local: Engines, phrase_folder: Path, langua
 def hosted_recogniser(settings: Settings, language: str = "en") -> Recogniser | None:
     if not (settings.transcription_base_url and settings.transcription_model):
         return None
+    from receptionist.speech.hosted_engines import Endpoint, HostedRecogniser  # noqa: PLC0415 - its SDK is large
+
     endpoint = Endpoint(
         settings.transcription_base_url, settings.transcription_api_key, settings.transcription_deadline_seconds
     )
@@ -145,6 +146,8 @@ def hosted_recogniser(settings: Settings, language: str = "en") -> Recogniser | 
 def hosted_voice(settings: Settings) -> Voice | None:
     if not (settings.tts_base_url and settings.tts_model and settings.tts_voice):
         return None
+    from receptionist.speech.hosted_engines import Endpoint, HostedVoice  # noqa: PLC0415 - its SDK is large
+
     endpoint = Endpoint(settings.tts_base_url, settings.tts_api_key, settings.tts_deadline_seconds)
     return HostedVoice(endpoint, settings.tts_model, settings.tts_voice)
 

@@ -161,3 +161,10 @@ def _sounds_like(said: str, on_file: str) -> bool:
         )
         for word in fewer
     )
+
+
+def booking_for_staff(context: ToolContext, booking_id: str) -> Booking | Refused:
+    if context.actor.is_customer:
+        return Refused("not_allowed")
+    context.diary.begin_write()
+    return context.work.session.get(Booking, booking_id) or Refused("not_found")

@@ -6,6 +6,7 @@ from typing import Literal
 from calendar_core.slots import Refusal
 from calendar_core.tables import Booking
 from receptionist.events import Marked, Noted
+from receptionist.tools.access import booking_for_staff
 from receptionist.tools.bookings import refused_by
 from receptionist.tools.context import Arguments, Id, Note, Refused, ToolContext, tool
 from receptionist.tools.visits import Step, fit_steps, visit_of
@@ -26,7 +27,7 @@ class SetNotes(Arguments):
 @tool
 def mark_attendance(context: ToolContext, arguments: MarkAttendance) -> Booking | Refused:
     """A no-show frees the whole visit for a walk-in, so undoing one has to win that time back."""
-    booking = _for_staff(context, arguments.booking_id)
+    booking = booking_for_staff(context, arguments.booking_id)
     if isinstance(booking, Refused) or booking.status == arguments.status:
         return booking
     if booking.status in ("cancelled", "requested"):
@@ -53,15 +54,8 @@ def mark_attendance(context: ToolContext, arguments: MarkAttendance) -> Booking 
 @tool
 def set_notes(context: ToolContext, arguments: SetNotes) -> Booking | Refused:
     """The revision stays, since a new one would drop a confirmation that is waiting to be sent."""
-    booking = _for_staff(context, arguments.booking_id)
+    booking = booking_for_staff(context, arguments.booking_id)
     if not isinstance(booking, Refused):
         booking.notes = arguments.notes
         context.record(Noted(booking_id=booking.id, revision=booking.revision, notify=False))
     return booking
-
-
-def _for_staff(context: ToolContext, booking_id: str) -> Booking | Refused:
-    if context.actor.is_customer:
-        return Refused("not_allowed")
-    context.diary.begin_write()
-    return context.work.session.get(Booking, booking_id) or Refused("not_found")

@@ -16,7 +16,7 @@ from calendar_core.slots import Refusal, Want
 from calendar_core.tables import LIVE_STATUSES, Booking
 from receptionist.business.places import StreetAddress
 from receptionist.events import Booked, Cancelled, Moved
-from receptionist.store import people
+from receptionist.store import customers
 from receptionist.store.tables import Customer
 from receptionist.tools import requests
 from receptionist.tools.access import check_caps, check_change, own_bookings, visible
@@ -318,6 +318,6 @@ def _check_policy(context: ToolContext, arguments: BookAppointment, parts: Seque
 
 
 def _leave(context: ToolContext, kind: Kind, text: str, booking: Booking) -> None:
-    customer = people.customer_of(context.work, booking)
+    customer = customers.customer_of(context.work, booking)
     phone = customer.phone if customer else None
     leave_for_staff(context, LeaveForStaff(kind=kind, text=text, name=booking.name, phone=phone, booking_id=booking.id))

@@ -7,7 +7,7 @@ from sqlmodel import col, select
 
 from calendar_core.tables import LIVE_STATUSES, Booking, new_id
 from receptionist.events import CustomerChanged
-from receptionist.store import people
+from receptionist.store import customers
 from receptionist.store.booking_links import BookingLink
 from receptionist.store.database import UnitOfWork
 from receptionist.store.open_questions import OpenQuestion
@@ -37,7 +37,7 @@ def correct_details(context: ToolContext, arguments: CorrectDetails) -> Customer
     bookings = own_bookings(context, [arguments.booking_id])
     if isinstance(bookings, Refused):
         return bookings
-    if (customer := people.customer_of(work, bookings[0])) is None:
+    if (customer := customers.customer_of(work, bookings[0])) is None:
         return Refused("unknown_customer")
     name, email = arguments.name or customer.name, arguments.email or customer.email
     if (name, email) != (customer.name, customer.email):

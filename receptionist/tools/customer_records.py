@@ -10,7 +10,7 @@ from calendar_core.tables import Booking
 from receptionist.business import Business
 from receptionist.business.parts import Language
 from receptionist.events import Cancelled, CustomerChanged
-from receptionist.store import erased_ids, erasure, people
+from receptionist.store import customers, erased_ids, erasure
 from receptionist.store.customer_history import history_of, identifiers_of, turns_of
 from receptionist.store.database import Database
 from receptionist.store.outbox import OutboxRow
@@ -56,7 +56,7 @@ def edit_customer(context: ToolContext, arguments: EditCustomer) -> Customer | R
             former.phone, former.wrong_phone = None, customer.phone
             customer_corrections.cut_ties(context.work, customer, arguments.phone)
     if arguments.phone and (arguments.name, arguments.phone) != (customer.name, customer.phone):
-        customer.owns_phone = people.owner_of(context.work, arguments.phone) in (None, customer)
+        customer.owns_phone = customers.owner_of(context.work, arguments.phone) in (None, customer)
     if arguments.phone != customer.phone:
         customer.recalls_agreed_at = None  # it was given for that number
     waiting = entries_of(context.work, customer)

@@ -4,7 +4,7 @@ from sqlalchemy import func
 from sqlmodel import col, select
 
 from receptionist.business.parts import Language
-from receptionist.store import people
+from receptionist.store import customers
 from receptionist.store.name_search import fold
 from receptionist.store.tables import Customer
 from receptionist.tools.context import E164, Arguments, Email, PersonName, ToolContext
@@ -32,7 +32,7 @@ def find_customer(context: ToolContext, details: CustomerDetails) -> Customer | 
         )
         return context.work.session.exec(same).first()
     name = fold(details.name)
-    sharing = people.customers_on(context.work, details.phone)
+    sharing = customers.customers_on(context.work, details.phone)
     matches = [customer for customer in sharing if fold(customer.name) == name]
     if not matches and details.phone == context.actor.phone:
         matches = [customer for customer in sharing if fold(customer.name).split()[:1] == [name]]
@@ -45,7 +45,12 @@ def ensure_customer(context: ToolContext, details: CustomerDetails) -> Customer:
     proven = not context.actor.is_customer or details.phone == context.actor.phone
     owns_phone = proven and not details.dependant and not details.name_unsure
     customer = find_customer(context, details)
-    if owns_phone and details.phone and (owner := people.owner_of(context.work, details.phone)) and owner != customer:
+    if (
+        owns_phone
+        and details.phone
+        and (owner := customers.owner_of(context.work, details.phone))
+        and owner != customer
+    ):
         owner.owns_phone, owns_phone = not details.new_owner, details.new_owner
     if customer is None:
         customer = Customer(

@@ -8,7 +8,7 @@ from sqlmodel import col, select
 
 from calendar_core.tables import LIVE_STATUSES, Booking
 from receptionist.business import Business
-from receptionist.store import outbox, people
+from receptionist.store import customers, outbox
 from receptionist.store.database import UnitOfWork
 from receptionist.store.outbox import Attempt, Delivery, OutboxRow
 from receptionist.store.tables import Customer, EventRecord, InboxItem
@@ -49,7 +49,7 @@ def explain(code: int | None, otherwise: str) -> str:
 def why_not_textable(work: UnitOfWork, business: Business, number: str) -> str | None:
     if not is_in_a_texted_country(business, number):
         return "Texts are not sent to that country"
-    return people.why_not_textable(work, number)
+    return customers.why_not_textable(work, number)
 
 
 def would_go_now(work: UnitOfWork, business: Business, number: str) -> bool:
@@ -170,7 +170,7 @@ def _whom_it_is_about(work: UnitOfWork, row: OutboxRow) -> dict[str, str]:
     elif item:
         about = {"name": item.name, "phone": item.phone, "booking_id": item.booking_id}
     elif booking_id and (booking := get(Booking, booking_id)):
-        customer = people.customer_of(work, booking)
+        customer = customers.customer_of(work, booking)
         about = {"name": booking.name, "phone": customer.phone if customer else None, "booking_id": booking.id}
     return {key: value for key, value in about.items() if value}
 
@@ -222,4 +222,4 @@ def _learn_from(work: UnitOfWork, phone: str, code: int | None) -> None:
     if code == _OPTED_OUT:
         record_opt_out(work, phone)
     elif code in _CANNOT_TAKE_TEXTS:
-        people.line_for_update(work, phone).unreachable = _MEANINGS[code]
+        customers.line_for_update(work, phone).unreachable = _MEANINGS[code]

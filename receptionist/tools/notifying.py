@@ -16,7 +16,7 @@ from receptionist.events import (
     Restored,
     Settled,
 )
-from receptionist.store import outbox, people
+from receptionist.store import customers, outbox
 from receptionist.store.bookings import notices_of
 from receptionist.store.database import UnitOfWork
 from receptionist.store.outbox import OutboxRow
@@ -93,32 +93,32 @@ def _only_what_it_is_changed(booking: Booking, event: Moved) -> bool:
 def record_consent(work: UnitOfWork, event: Event) -> None:
     """A subscriber. Keeps how a number first came to be texted, which carriers may ask to see."""
     booking = work.session.get_one(Booking, event.booking_id) if isinstance(event, Booked) else None
-    customer = people.customer_of(work, booking) if booking else None
+    customer = customers.customer_of(work, booking) if booking else None
     if booking and customer and customer.phone:
         record_consent_of(work, customer.phone, _CONSENT.get(booking.source, "gave the number to staff"))
 
 
 def record_consent_of(work: UnitOfWork, number: str, how: str) -> None:
-    line = people.line_for_update(work, number)
+    line = customers.line_for_update(work, number)
     if line.consent is None:
         line.consent, line.consent_at = how, work.now
 
 
 def record_opt_out(work: UnitOfWork, number: str) -> None:
-    people.line_for_update(work, number).opted_out_at = work.now
+    customers.line_for_update(work, number).opted_out_at = work.now
     resume_texts(work, number)  # those that waited are now settled as not sent
 
 
 def resume_texts(work: UnitOfWork, number: str) -> None:
     """They have answered our question whether to stop."""
-    line = people.line_for_update(work, number)
+    line = customers.line_for_update(work, number)
     if line.stop_asked_at:
         line.stop_asked_at = None
-        outbox.reschedule(work, people.MAY_WANT_NO_TEXTS, work.now)
+        outbox.reschedule(work, customers.MAY_WANT_NO_TEXTS, work.now)
 
 
 def record_opt_in(work: UnitOfWork, number: str) -> None:
-    line = people.line_for_update(work, number)
+    line = customers.line_for_update(work, number)
     line.opted_out_at, line.unreachable = None, None
     line.consent, line.consent_at = BY_START, work.now
     resume_texts(work, number)
@@ -131,7 +131,7 @@ def enqueue_notice(
 
     `again` tells a deliberate repeat from the first.
     """
-    customer = people.customer_of(work, booking)
+    customer = customers.customer_of(work, booking)
     if customer and (customer.phone if channel == "text" else customer.email):
         payload = {"booking_id": booking.id, "revision": booking.revision, "notice": notice, "others": list(others)}
         if others:

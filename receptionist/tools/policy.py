@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from sqlmodel import col, select
 
 from calendar_core.tables import Booking
-from receptionist.store import people
+from receptionist.store.customers import customers_on
 from receptionist.store.name_search import fold
 from receptionist.tools.context import UNPROVEN, Refused, ToolContext
 
@@ -16,7 +16,7 @@ def is_returning(context: ToolContext, name: str | None = None) -> bool | None:
     Customers whom staff entered or imported count, since their history may predate this calendar.
     """
     work, phone = context.work, context.actor.phone
-    customers = people.customers_on(work, phone) if phone else []
+    customers = customers_on(work, phone) if phone else []
     for customer in customers:
         if name and fold(customer.name).split()[0] != fold(name).split()[0]:
             continue

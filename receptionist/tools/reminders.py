@@ -23,7 +23,7 @@ from receptionist.events import (
 )
 from receptionist.language.phrasing import words_of
 from receptionist.notifications.wording import promised
-from receptionist.store import open_questions, outbox, people
+from receptionist.store import customers, open_questions, outbox
 from receptionist.store.business_versions import BusinessVersion
 from receptionist.store.database import UnitOfWork
 from receptionist.store.outbox import OutboxRow
@@ -160,7 +160,7 @@ def was_made_quietly(work: UnitOfWork, booking: Booking) -> bool:
 
 
 def _is_to_be_reminded(work: UnitOfWork, booking: Booking) -> bool:
-    customer = people.customer_of(work, booking)
+    customer = customers.customer_of(work, booking)
     return booking.start_at > work.now and bool(customer and customer.phone) and not was_made_quietly(work, booking)
 
 

@@ -12,7 +12,7 @@ from calendar_core.slots import Claim, Want
 from calendar_core.tables import Booking, Span
 from receptionist.events import Approved, Cancelled, Declined, Event, Moved, MoveDeclined
 from receptionist.notifications.wording import written_when
-from receptionist.store import outbox, people
+from receptionist.store import customers, outbox
 from receptionist.store.database import UnitOfWork
 from receptionist.store.outside_calendars import unread_staff
 from receptionist.store.tables import InboxItem, KeptTime
@@ -138,7 +138,7 @@ def _ask(context: ToolContext, bookings: Sequence[Booking], text: str) -> None:
 
 
 def _phone_of(context: ToolContext, booking: Booking) -> str | None:
-    customer = people.customer_of(context.work, booking)
+    customer = customers.customer_of(context.work, booking)
     return customer.phone if customer else None
 
 

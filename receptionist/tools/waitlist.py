@@ -35,7 +35,7 @@ from receptionist.events import (
     Moved,
 )
 from receptionist.notifications.wording import promised, text_of
-from receptionist.store import open_questions, outbox, people
+from receptionist.store import customers, open_questions, outbox
 from receptionist.store.business_versions import stored_business
 from receptionist.store.database import UnitOfWork
 from receptionist.store.name_search import fold
@@ -251,7 +251,7 @@ class FollowTakenOffers:
 
     def __call__(self, work: UnitOfWork, event: Event) -> None:
         booking = work.session.get_one(Booking, event.booking_id) if isinstance(event, Booked | Moved) else None
-        customer = people.customer_of(work, booking) if booking else None
+        customer = customers.customer_of(work, booking) if booking else None
         offer_id = offer_to(work, customer.phone) if customer and customer.phone else None
         offer = work.session.get(WaitlistOffer, offer_id) if offer_id else None
         if booking and offer and offer.start_at == booking.start_at:
@@ -284,7 +284,7 @@ def offer_to_next(context: ToolContext, opening: Opening) -> WaitlistOffer | dat
 def answer_offer(context: ToolContext, offer_id: str, accepted: bool) -> str:
     """The reply to their text. A late yes still books a time that nobody else has."""
     work = context.work
-    theirs = context.business.speaking(people.language_on(work, context.business, context.actor.phone))
+    theirs = context.business.speaking(customers.language_on(work, context.business, context.actor.phone))
     context.diary.begin_write()
     offer = work.session.get(WaitlistOffer, offer_id)
     entry = work.session.get(WaitlistEntry, offer.entry_id) if offer else None

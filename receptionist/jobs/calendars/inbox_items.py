@@ -7,7 +7,7 @@ from calendar_core.tables import Booking
 from receptionist.business import Business
 from receptionist.notifications.wording import written_when
 from receptionist.outside_calendars.interface import Mirror
-from receptionist.store import people
+from receptionist.store import customers
 from receptionist.store.database import UnitOfWork
 from receptionist.tools import inbox
 
@@ -78,7 +78,7 @@ def _whose(business: Business, calendar_id: str) -> str:
 
 
 def _leave(work: UnitOfWork, kind: inbox.Kind, text: str, booking: Booking | None = None) -> str:
-    customer = people.customer_of(work, booking) if booking else None
+    customer = customers.customer_of(work, booking) if booking else None
     note = inbox.LeaveForStaff(
         kind=kind,
         text=text,

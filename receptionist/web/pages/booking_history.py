@@ -7,7 +7,7 @@ from datetime import datetime
 from typing import Any
 
 from calendar_core.tables import Booking
-from receptionist.store import people
+from receptionist.store import customers
 from receptionist.store.bookings import events_of, notices_of
 from receptionist.store.outbox import Delivery, OutboxRow
 from receptionist.store.tables import Conversation, EventRecord
@@ -112,7 +112,7 @@ def _fate(context: ToolContext, booking: Booking, event: EventRecord, rows: Sequ
     if not event.data.get("notify"):
         return "Nothing was sent to the customer."
     if not rows:
-        customer = people.customer_of(context.work, booking)
+        customer = customers.customer_of(context.work, booking)
         return "No text is on record." if customer and customer.phone else "No text: there is no phone number."
     return " ".join(_row_in_words(context, row) for row in rows)
 

@@ -8,7 +8,7 @@ from fastapi.responses import Response
 from starlette.datastructures import FormData
 
 from calendar_core.tables import Booking
-from receptionist.store import people
+from receptionist.store import customers
 from receptionist.store.tables import KeptTime
 from receptionist.tools import visits
 from receptionist.tools.attendance import MarkAttendance, SetNotes, mark_attendance, set_notes
@@ -275,7 +275,7 @@ def _show(page: Page, booking_id: str, status: int = 200, **values: Any) -> Resp
         visit = visit_of(context, booking, ("requested", "confirmed", "completed", "no_show"))
         facts = {
             "booking": booking,
-            "customer": people.customer_of(context.work, booking),
+            "customer": customers.customer_of(context.work, booking),
             "reach": change_notices.reach_of(page, context, booking, if_moved=True),
             "visit": visit,
             "series": in_scope(context, booking, "all") if booking.series_id else [],

@@ -8,7 +8,7 @@ from fastapi.responses import Response
 from sqlmodel import col, select
 
 from calendar_core.tables import Booking
-from receptionist.store import people
+from receptionist.store import customers
 from receptionist.store.customer_history import turns_of
 from receptionist.store.database import UnitOfWork
 from receptionist.store.erasure import ERASED_TURN
@@ -58,7 +58,7 @@ def transcript(page: PageDep, conversation_id: Id) -> Response:
         values = {
             "name": _names(work, [conversation])[conversation_id],
             "summary": summarise(work, page.business, [conversation])[conversation_id],
-            "customers": people.customers_on(work, conversation.phone) if conversation.phone else [],
+            "customers": customers.customers_on(work, conversation.phone) if conversation.phone else [],
             "bookings": work.session.exec(bookings).all(),
             "items": work.session.exec(select(InboxItem).where(InboxItem.conversation_id == conversation_id)).all(),
             "has_expired": EXPIRED in conversation.state,

@@ -8,7 +8,7 @@ from calendar_core.tables import Booking
 from receptionist.events import BookingEvent
 from receptionist.language.en.spoken import written_time
 from receptionist.language.phrasing import written_phone
-from receptionist.store import people
+from receptionist.store import customers
 from receptionist.tools.context import ToolContext
 from receptionist.tools.deliveries import why_not_textable
 from receptionist.web.pages.rendering import short_day
@@ -27,7 +27,7 @@ class Reach:
 
 
 def reach_of(page: Page, context: ToolContext, booking: Booking, if_moved: bool = False) -> Reach:
-    customer = people.customer_of(context.work, booking)
+    customer = customers.customer_of(context.work, booking)
     phone = customer.phone if customer else None
     if booking.end_at <= context.work.now and not if_moved:
         return Reach("", "the appointment is over", None)

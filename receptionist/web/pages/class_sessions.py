@@ -9,7 +9,7 @@ from starlette.datastructures import FormData
 
 from calendar_core.classes import ClassSession
 from calendar_core.tables import Booking
-from receptionist.store import people
+from receptionist.store import customers
 from receptionist.tools import classes, waitlist
 from receptionist.tools.attendance import DOORS_OPEN, MarkAttendance, mark_attendance
 from receptionist.tools.bookings import refused_by
@@ -127,7 +127,7 @@ def _show(page: Page, session_id: str, status: int = 200, **values: Any) -> Resp
             "session": session,
             "seen": _token(session),
             "hindrance": found.obstacle and not session.is_cancelled and refused_by(context, found.obstacle).message,
-            "roll": [(booking, people.customer_of(context.work, booking)) for booking in roll],
+            "roll": [(booking, customers.customer_of(context.work, booking)) for booking in roll],
             "booked": sum(booking.seats for booking in roll if booking.status != "no_show"),
             "waiting": [
                 entry

@@ -13,7 +13,7 @@ from calendar_core.constraints import DayRange, Days
 from calendar_core.slots import Visit
 from receptionist.language.phrasing import words_of
 from receptionist.notifications.ics import booking_ics
-from receptionist.store import people
+from receptionist.store import customers
 from receptionist.tools.access import check_change
 from receptionist.tools.availability import CheckAvailability, Part, check_availability
 from receptionist.tools.bookings import CancelBooking, RescheduleBooking, cancel_booking, reschedule_booking
@@ -160,7 +160,7 @@ def _show(link: Link, problem: _Problem | None = None, within: str = "", **value
 
 def _booking_page(link: Link, opened: Opened, status: int = 200, **values: Any) -> Response:
     work, refusal = opened.context.work, check_change(opened.context, opened.visit)
-    customer = people.customer_of(work, opened.visit[0])
+    customer = customers.customer_of(work, opened.visit[0])
     mailbox, _, domain = (customer.email or "" if customer else "").partition("@")
     facts: dict[str, Any] = {
         "obstacle": refusal.reason if refusal else None,

@@ -17,7 +17,7 @@ from sqlmodel import col, select
 from calendar_core.tables import Booking
 from receptionist.business import Business
 from receptionist.language.phrasing import words_of
-from receptionist.store import booking_links, limits, people, tokens
+from receptionist.store import booking_links, customers, limits, tokens
 from receptionist.tools.context import Actor, ToolContext
 from receptionist.tools.series import in_scope
 from receptionist.web.backend import Backend, BackendDep
@@ -120,8 +120,8 @@ class Link:
                 dates.setdefault(each.visit_id or each.id, each)
         theirs = for_visitor(locked.business, self.request)
         if len(theirs.languages) > 1 and "lang" not in self.request.query_params:
-            customer = people.customer_of(work, booking)
-            theirs = people.as_told_to(work, locked.business, customer) if customer else theirs
+            customer = customers.customer_of(work, booking)
+            theirs = customers.as_told_to(work, locked.business, customer) if customer else theirs
         return Opened(context, theirs, visit, list(dates.values()))
 
     def _error(self, status: int, key: str) -> LinkError:

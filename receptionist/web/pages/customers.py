@@ -13,9 +13,10 @@ from sqlmodel import select
 from calendar_core.tables import Booking
 from receptionist.business.parts import LANGUAGE_NAMES
 from receptionist.business.values import to_e164
-from receptionist.store import erasure, people
+from receptionist.store import erasure
 from receptionist.store.backups import backup_folder
 from receptionist.store.customer_history import history_of, last_and_next_visits, likely_duplicates, search
+from receptionist.store.customers import as_told_to, why_not_textable
 from receptionist.store.database import UnitOfWork
 from receptionist.store.tables import Customer
 from receptionist.tools import customer_records as records
@@ -123,8 +124,8 @@ def _record(
     with page.backend.database.read() as work:
         found = _get(work, customer_id)
         history = history_of(work, found)
-        no_texts = people.why_not_textable(work, found.phone) if found.phone else None
-        language = people.as_told_to(work, page.business, found).language
+        no_texts = why_not_textable(work, found.phone) if found.phone else None
+        language = as_told_to(work, page.business, found).language
         summaries = summarise(work, page.business, history.conversations)
     values = {"customer": found, "history": history, "no_texts": no_texts, "typed": typed, "error": error}
     return page.render(

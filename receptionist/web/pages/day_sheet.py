@@ -17,7 +17,7 @@ from receptionist.business.calendars import KIND_NAMES
 from receptionist.business.parts import COLORS
 from receptionist.business.variants import base_of
 from receptionist.language.en.spoken import written_time
-from receptionist.store import people
+from receptionist.store import customers
 from receptionist.store.database import UnitOfWork
 from receptionist.store.tables import Conversation, Customer, OnlineAttempt
 from receptionist.store.waitlist import WaitlistEntry, WaitlistOffer
@@ -321,5 +321,5 @@ def _held_for(work: UnitOfWork, holder: str) -> tuple[str, str]:
         conversation = work.session.get(Conversation, holder)
         phone = (conversation and conversation.phone) or ""
         how = _CHANNELS.get(conversation.channel if conversation else "", "booking now")
-    known = people.owner_of(work, phone) if phone else None
+    known = customers.owner_of(work, phone) if phone else None
     return known.name if known else f"…{phone[-4:]}" if phone else "a caller", how
