@@ -192,7 +192,8 @@ def _entries(control: Control, old: list[Entry], typed: Typed) -> list[Entry]:
 
 
 def _problems(page: Page, progress: Progress, *keys: str) -> list[Fault]:
-    return in_form_words(progress.problems(keys), page.business, progress.document(), keys if len(keys) == 1 else ())
+    root = keys[:1] if len(keys) == 1 or keys[:1] == ("services",) else ()  # what the step is about
+    return in_form_words(progress.problems(keys), page.business, progress.document(), root)
 
 
 def _render(

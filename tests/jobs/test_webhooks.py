@@ -8,6 +8,7 @@ from standardwebhooks.webhooks import Webhook, WebhookVerificationError
 from receptionist.notifications.webhooks import signing_secret
 from receptionist.store.outbox import OutboxRow
 from receptionist.tools.bookings import CancelBooking, RescheduleBooking, cancel_booking, reschedule_booking
+from receptionist.tools.undo import last_change, undo_change
 from tests.support.desk import CALLER, at
 
 SECRET = "whsec_" + "c2VjcmV0" * 4
@@ -93,3 +94,11 @@ def test_a_receiver_that_hangs_does_not_hold_up_texts(make_desk, receiver):
     desk.clock.advance(seconds=10)
     desk.core.worker.drain()
     assert len(receiver.posts) == 2
+
+
+def test_a_booking_whose_cancellation_is_undone_is_created_again(make_desk, receiver):
+    desk = make_desk(webhook_url=receiver.url, webhook_secret=SECRET)
+    cancelled = desk.run(cancel_booking, CancelBooking(booking_id=desk.book("01-19 15:00").id))
+    desk.run(undo_change, desk.run(last_change, cancelled))
+    waiting = sorted(desk.rows(OutboxRow, OutboxRow.kind == "webhook"), key=lambda row: row.id)
+    assert [row.payload["type"] for row in waiting] == ["booking.created", "booking.cancelled", "booking.created"]

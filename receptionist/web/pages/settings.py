@@ -226,10 +226,12 @@ def _described(stored: Business, on_file: Business, conflict: Conflict) -> dict[
 def _in_words(value: Any, control: fields.Control | None = None) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
+    if isinstance(value, dict) and control and control.kind == "week":
+        return "; ".join(f"{day.label} {_in_words(value[day.key], day)}" for day in control.parts if value.get(day.key))
     if isinstance(value, dict):
         return "; ".join(_in_words(each) for key, each in value.items() if key != "id" and each and each is not True)
     if value is None or value == []:
-        return "nothing"
+        return "not set" if value is None else "none"
     if control and control.kind == "shifts":
         return fields.as_text(control, value)
     if isinstance(value, list):
