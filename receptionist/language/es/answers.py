@@ -62,7 +62,7 @@ _TOUCHES_THE_BOOKING = phrases(
 # Each has words of agreement, but declines, takes leave, answers a greeting, scoffs or agrees to only a part.
 _ONLY_SOUNDS_LIKE_A_YES = phrases(
     r"(?:asi )?estoy bien|^(?:asi esta bien|esta bien asi) gracias$|y usted$|me vale$|(?:venga|anda) ya",
-    r"^(?:ok|vale|bueno)(?: pues)? (?:adios|bye|hasta luego)|^si (?:hola|bueno bueno|hombre|aja como no)",
+    r"^(?:ok|vale|bueno)(?: pues)? (?:adios|bye|hasta luego)|^si (?:hola|bueno bueno|hombre)",
     r"^(?:la hora|el dia|el nombre|lo del? \w+) (?:si )?(?:esta|es|si)",
 )
 # By what was read back: words that agree, but to something else.

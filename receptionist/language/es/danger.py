@@ -19,7 +19,7 @@ _EMERGENCY = phrases(
     r"incendio|en llamas|se (?:esta )?(?:quema|quemando|incendia|incendiando) (?:la|el|mi) (?:casa|cocina|carro"
     r"|coche)|^fuego|hay fuego",
     r"(?:fuga|escape|olor) (?:de|a) gas|huele (?:\w+ ){0,2}a gas|monoxido|electrocut\w+"
-    r"|(?:dispar|apunal|atropell)(?:aron|o|ado)",
+    r"|(?:apunal|atropell)(?:aron|o|ado)|(?:le|me|nos) (?:han? )?dispar(?:aron|o|ado)",
     r"es una emergencia$|^(?:emergencia|auxilio|socorro)|emergencia medica|llam\w+ al (?:911|112)|se esta muriendo",
 )
 # These are worth a question, whatever the model makes of the turn.

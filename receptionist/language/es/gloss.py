@@ -312,6 +312,7 @@ _STEPS: list[tuple[str, str | Callable[[Match], str]]] = [
     (r"tan tarde como", "NO LATER THAN"),
     # A comma between a time and its day parts nothing, unless a "no" sets the two against each other.
     (rf"([AP]M|OCLOCK|IN THE \w+) , ((?:el )?(?:{_WEEKDAY}|\d+TH OF {_MONTH}))(?= $| \.)", _without_a_pause),
+    (rf"({_WEEKDAY}|\d+TH OF {_MONTH}) , ((?:a )?las {_CLOCK}(?: OCLOCK)?)(?= $| \.)", _without_a_pause),
     # Refusals. A "no" with a pause after it only answers.
     (
         r"no (?:me |nos )?(?:puedo|podemos|podre|voy a poder|viene|va|queda|sirve|conviene"
