@@ -20,7 +20,7 @@ from benchmarks.calls.clips import clip
 from benchmarks.calls.line import TimedCall, last_words
 from receptionist.conversations.hosted_reader import Guess
 from receptionist.language.phrasing import Words
-from receptionist.llm.chain import FAILURES_BEFORE_REST
+from receptionist.monitoring.circuit_breaker import FAILURES_BEFORE_REST
 from receptionist.simulator import Carrier, ServerProcess
 
 TARGET_SECONDS = 2.5

@@ -15,7 +15,7 @@ from receptionist.clock import system_clock
 from receptionist.extras import EXTRAS, MissingExtra
 from receptionist.llm.interface import ModelError
 from receptionist.llm.providers import client_for_key
-from receptionist.outside_calendars.checking import check_calendars
+from receptionist.outside_calendars.connecting import check_calendars
 from receptionist.store.database import Database
 from tests.support.desk import NOW, salon
 

@@ -11,7 +11,7 @@ from receptionist.jobs.calendars.mirror_queue import end_back_off
 from receptionist.jobs.calendars.refreshing import refresh_now
 from receptionist.jobs.calendars.sync_worker import CalendarSyncWorker
 from receptionist.notifications.wording import written_when
-from receptionist.outside_calendars.checking import check_calendars
+from receptionist.outside_calendars.connecting import check_calendars
 from receptionist.settings import Settings, load_settings
 from receptionist.store.database import Database
 from receptionist.store.outside_calendars import CalendarState, states, stored_grants

@@ -10,7 +10,7 @@ from receptionist.business import Business
 from receptionist.clock import system_clock
 from receptionist.going_live.findings import Finding, failed, ok, warning
 from receptionist.notifications.mail import MailError, check_mail_server
-from receptionist.outside_calendars.checking import check_calendars
+from receptionist.outside_calendars.connecting import check_calendars
 from receptionist.settings import Settings
 from receptionist.speech.codec import SAMPLE_RATE
 from receptionist.speech.engines import Hint

@@ -5,15 +5,15 @@ from dataclasses import dataclass
 from datetime import timedelta
 from functools import partial
 
-from sqlmodel import col, select
+from sqlmodel import select
 
 from calendar_core.tables import Booking
-from receptionist.business import Business, validate_business
+from receptionist.business import Business
 from receptionist.jobs.texts import Text
 from receptionist.jobs.worker import Outcome
 from receptionist.notifications.wording import booking_text
 from receptionist.store import booking_links, customers, open_questions
-from receptionist.store.business_versions import BusinessVersion
+from receptionist.store.business_versions import stored_business
 from receptionist.store.database import Database, UnitOfWork
 from receptionist.store.outbox import OutboxRow
 from receptionist.store.tables import InboxItem
@@ -92,15 +92,11 @@ class Replanning:
             if offset:
                 time.sleep(_REST_SECONDS)
             with self.database.write() as work:
-                business = _newest_business(work)
+                # Another process may have made the change a moment ago, before this one's copy has caught up.
+                business = stored_business(work)
                 for booking_id in ids[offset : offset + _PLANNED_AT_ONCE]:
-                    if booking := work.session.get(Booking, booking_id, with_for_update=True):  # an undo deletes
+                    booking = work.session.get(Booking, booking_id, with_for_update=True)  # an undo deletes
+                    if booking and business:
                         reminders.plan(work, business, booking)
                 work.commit()
         return Outcome("done")
-
-
-def _newest_business(work: UnitOfWork) -> Business:
-    """Another process may have made the change a moment ago, before this one's copy has caught up."""
-    newest = select(BusinessVersion).order_by(col(BusinessVersion.id).desc()).limit(1)
-    return validate_business(work.session.exec(newest).one().document)

@@ -9,44 +9,18 @@ from contextvars import copy_context
 
 from receptionist.llm.interface import Client, Completion, ModelError, Request
 from receptionist.monitoring import metrics
+from receptionist.monitoring.circuit_breaker import CircuitBreaker
 from receptionist.monitoring.tracing import model_span
 
 log = logging.getLogger(__name__)
-
-FAILURES_BEFORE_REST = 3
-REST_SECONDS = 30
 MOST_REQUESTS_AT_ONCE = 16  # for each provider; a client that never returns keeps its thread
-
-
-class _Record:
-    """How a provider has been doing. After each rest, one request finds out whether it is back."""
-
-    def __init__(self, seconds_now: Callable[[], float]) -> None:
-        self._seconds_now = seconds_now
-        self._failures = 0
-        self._rests_until = 0.0
-        self._lock = threading.Lock()
-
-    def allows_a_try(self) -> bool:
-        with self._lock:
-            if self._failures < FAILURES_BEFORE_REST:
-                return True
-            if self._seconds_now() < self._rests_until:
-                return False
-            self._rests_until = self._seconds_now() + REST_SECONDS
-            return True
-
-    def note(self, answered: bool) -> None:
-        with self._lock:
-            self._failures = 0 if answered else self._failures + 1
-            self._rests_until = self._seconds_now() + REST_SECONDS
 
 
 class _Link:
     def __init__(self, client: Client, seconds_now: Callable[[], float]) -> None:
         self.client = client
         # By `on_call`: a model that is too slow for callers may still serve those who type.
-        self.records = {True: _Record(seconds_now), False: _Record(seconds_now)}
+        self.records = {True: CircuitBreaker(seconds_now), False: CircuitBreaker(seconds_now)}
         self._places = threading.BoundedSemaphore(MOST_REQUESTS_AT_ONCE)
 
     def start(self, request: Request, seconds: float) -> Future[Completion]:

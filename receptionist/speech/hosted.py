@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
+from receptionist.monitoring.circuit_breaker import CircuitBreaker
 from receptionist.settings import Settings
 from receptionist.speech.codec import Samples
 from receptionist.speech.engines import Hint, Pace, Recogniser, Transcript, Voice
@@ -19,40 +20,28 @@ log = logging.getLogger(__name__)
 
 Result = TypeVar("Result")
 
-FAILURES_BEFORE_REST = 3
-REST_SECONDS = 30.0
 _THREADS_FOR_A_CALL = 4  # a request that is no longer wanted keeps its thread until the deadline
 
 
 class Breaker:
-    """Skips a provider that keeps failing. After each rest, one request finds out whether it is back."""
+    """Turns a provider's failures into None, and skips it while it keeps failing."""
 
     def __init__(self, name: str, seconds_now: Callable[[], float] = time.monotonic) -> None:
         self._name = name
-        self._seconds_now = seconds_now
-        self._failures = 0
-        self._rests_until = 0.0
-        self._lock = threading.Lock()
+        self._circuit = CircuitBreaker(seconds_now)
 
     def attempt(self, request: Callable[[], Result]) -> Result | None:
-        """None if the request failed or was skipped."""
-        with self._lock:
-            if self._failures >= FAILURES_BEFORE_REST:
-                if self._seconds_now() < self._rests_until:
-                    return None
-                self._rests_until = self._seconds_now() + REST_SECONDS
+        if not self._circuit.allows_a_try():
+            return None
         try:
             result = request()
         except Exception as error:
-            with self._lock:
-                self._failures += 1
-                self._rests_until = self._seconds_now() + REST_SECONDS
+            self._circuit.note(answered=False)
             # Not the error's message, which may quote the caller or the key.
             cause = f"{type(error).__name__} {getattr(error, 'status_code', '')}".strip()
             log.warning("Hosted %s failed with %s, so the local model stands in.", self._name, cause)
             return None
-        with self._lock:
-            self._failures = 0
+        self._circuit.note(answered=True)
         return result
 
 

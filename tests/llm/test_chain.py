@@ -3,8 +3,9 @@ from dataclasses import replace
 
 import pytest
 
-from receptionist.llm.chain import FAILURES_BEFORE_REST, MOST_REQUESTS_AT_ONCE, REST_SECONDS, Chain
+from receptionist.llm.chain import MOST_REQUESTS_AT_ONCE, Chain
 from receptionist.llm.interface import Completion, ModelError
+from receptionist.monitoring.circuit_breaker import FAILURES_BEFORE_REST, REST_SECONDS
 from tests.llm.vendor import FOR_GUESS, FOR_TOOLS, WORDS
 from tests.support.scripted_model import ScriptedClient, says
 

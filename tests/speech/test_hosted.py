@@ -13,11 +13,12 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import numpy as np
 import pytest
 
+from receptionist.monitoring.circuit_breaker import FAILURES_BEFORE_REST, REST_SECONDS
 from receptionist.settings import Settings, SettingsError, load_settings
 from receptionist.speech import Speech
 from receptionist.speech.codec import decode_mulaw, encode_mulaw
 from receptionist.speech.engines import Hint, Transcript
-from receptionist.speech.hosted import FAILURES_BEFORE_REST, REST_SECONDS, Breaker, Engines, hosted_first
+from receptionist.speech.hosted import Breaker, Engines, hosted_first
 from receptionist.speech.phrase_cache import PhraseCache
 from receptionist.speech.pool import Priority
 

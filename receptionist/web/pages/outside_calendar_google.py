@@ -11,7 +11,7 @@ from fastapi.responses import Response
 from starlette.datastructures import FormData
 
 from receptionist.business.calendars import OutsideCalendar
-from receptionist.outside_calendars.checking import check_calendar
+from receptionist.outside_calendars.connecting import check_calendar
 from receptionist.outside_calendars.google_sign_in import NO_CLIENT, GoogleSignIn, OwnedCalendar
 from receptionist.outside_calendars.http import GuardedHttp
 from receptionist.outside_calendars.interface import CalendarError

@@ -10,7 +10,7 @@ from receptionist.business import Business, BusinessError, validate_business
 from receptionist.business.calendars import KIND_NAMES
 from receptionist.business.loading import Problem
 from receptionist.jobs.calendars.refreshing import refresh_now
-from receptionist.outside_calendars.checking import check_calendar
+from receptionist.outside_calendars.connecting import check_calendar
 from receptionist.store.outside_calendars import states
 from receptionist.tools.business import SaveBusiness, save_business
 from receptionist.tools.context import Refused

@@ -45,7 +45,19 @@ class _Handler(BaseHTTPRequestHandler):
         pass
 
 
-class LoopbackServer:
+class CalendarServer:
+    """Its place in the business file and its secrets, for its own `url`."""
+
+    @property
+    def config(self):
+        return self.config_at(self.url)
+
+    @property
+    def environment(self):
+        return self.environment_at(self.url)
+
+
+class LoopbackServer(CalendarServer):
     """`answer(request)` gives (status, headers, body). A test may set `intercept` to answer in its place."""
 
     def __init__(self):
@@ -63,11 +75,3 @@ class LoopbackServer:
     def __exit__(self, *_):
         self._server.shutdown()
         self._server.server_close()
-
-    @property
-    def config(self):
-        return self.config_at(self.url)
-
-    @property
-    def environment(self):
-        return self.environment_at(self.url)

@@ -16,6 +16,7 @@ import httpx
 import icalendar
 
 from receptionist.outside_calendars.interface import marker
+from tests.support.calendars.loopback import CalendarServer
 
 _CONFIG = """
 [server]
@@ -63,7 +64,7 @@ def _running_server():
     raise RuntimeError(f"Radicale did not start: {(folder / 'log').read_text()}")
 
 
-class Radicale:
+class Radicale(CalendarServer):
     def __init__(self, secret="CALENDAR_CALDAV_PASSWORD"):  # noqa: S107 - a variable's name
         self.secret = secret
         self.username = f"staff{uuid.uuid4().hex[:8]}"
@@ -87,14 +88,6 @@ class Radicale:
 
     def __exit__(self, *_):
         self.client.close()
-
-    @property
-    def config(self):
-        return self.config_at(self.url)
-
-    @property
-    def environment(self):
-        return self.environment_at(self.url)
 
     def config_at(self, url):
         return {"kind": "caldav", "url": url + self.path, "username": self.username, "secret": self.secret}

@@ -22,6 +22,7 @@ import httpx
 import pytest
 
 from receptionist.outside_calendars.interface import marker
+from tests.support.calendars.loopback import CalendarServer
 from tests.support.needs import missing
 
 _BESIDE_THE_PROJECT = Path(__file__).parents[4] / "shared" / "peers" / "webcalendar.tar.xz"
@@ -57,7 +58,7 @@ def _running_server():
     raise RuntimeError("PHP did not start")
 
 
-class RealWebCalendar:
+class RealWebCalendar(CalendarServer):
     """Events are added through its own form, and `day_page` is what its user sees."""
 
     def __init__(self, secret="CALENDAR_WEBCALENDAR_TOKEN", zone="America/New_York"):  # noqa: S107 - a variable's name
@@ -83,14 +84,6 @@ class RealWebCalendar:
 
     def __exit__(self, *_):
         self._browser.close()
-
-    @property
-    def config(self):
-        return self.config_at(self.url)
-
-    @property
-    def environment(self):
-        return self.environment_at(self.url)
 
     def config_at(self, url):
         return {"kind": "webcalendar", "url": f"{url}/mcp.php", "secret": self.secret}
