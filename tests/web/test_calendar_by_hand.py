@@ -28,7 +28,8 @@ class Hand:
             self.touch.send("Emulation.setTouchEmulationEnabled", {"enabled": True})
 
     def point(self, staff, minutes_after_nine):
-        box = self.page.locator(f".column[data-staff={staff}]").bounding_box()
+        measure = "(column) => document.querySelector(column).getBoundingClientRect().toJSON()"
+        box = self.page.evaluate(measure, f".column[data-staff={staff}]")  # in one step: a live update replaces it
         return {"x": box["x"] + box["width"] / 2, "y": box["y"] + box["height"] * minutes_after_nine / (9 * 60)}
 
     def _touch(self, kind, *points):
