@@ -119,7 +119,7 @@ class LossyNetwork:
         return b"%d" % self._relays[port].getsockname()[1]
 
 
-def soak(bench: Bench, calls: int) -> None:
+def soak(bench: Bench, calls: int, verbose: bool) -> bool:
     wishes, rows, chance = all_callers()[: max(calls // BOOKS_EVERY, 1) + 4], [], random.Random(2)
     for index, caller in enumerate(wishes):
         words = f"I'd like to book a haircut on {caller.date_words} at ten in the morning. My name is {caller.name}."
@@ -132,11 +132,14 @@ def soak(bench: Bench, calls: int) -> None:
         wish = number // BOOKS_EVERY if is_booking else len(wishes) - 1 - number % 4
         rows.append(f"+1415555{number:04};{wish};{round(seconds * 1000)}")
 
-    before, memory_before = bench.held(), bench.process.memory_info().rss
+    before, memory = bench.held(), []
     with closing(LossyNetwork(bench.trunk.server)) as network:
         steps = [sipp.play([f"{index}.ulaw" for index in range(len(wishes))]), sipp.HANG_UP]
         options = ["-l", str(AT_ONCE), "-r", "2", "-default_behaviors", "bye"]
-        exit_code = sipp.start_calls(bench.folder, network.port, "desk", rows, steps, *options).wait()
+        callers = sipp.start_calls(bench.folder, network.port, "desk", rows, steps, *options)
+        while callers.poll() is None:
+            memory.append(bench.process.memory_info().rss / 1e6)
+            time.sleep(1)
         deadline = time.monotonic() + SETTLE_SECONDS
         while (bench.metric("sip_live_calls") or bench.held() != before) and time.monotonic() < deadline:
             time.sleep(1)
@@ -146,9 +149,11 @@ def soak(bench: Bench, calls: int) -> None:
         print(f"  {kind} packets lost: {network.lost[kind]} of {sent}")
     print(f"  conversations: {bench.count('conversation')}; bookings: {bench.count('booking')}")
     print(f"  callers who stayed to say yes: {len(rows[::BOOKS_EVERY])}; inbox items: {bench.count('inbox_item')}")
-    print(f"  memory grew by {(bench.process.memory_info().rss - memory_before) / 1e6:.0f} MB")
+    print("  memory at each quarter, MB:", *(round(memory[(len(memory) - 1) * n // 4]) for n in range(5)))
+    if verbose:
+        _print_lost_bookings(bench, [row.partition(";")[0] for row in rows[::BOOKS_EVERY]])
     after = bench.held()
-    for label, left in {
+    leftovers = {
         f"calls that SIPp saw fail, of {calls}": calls - succeeded,
         "calls without exactly one conversation": abs(calls - bench.count("conversation")),
         "conversations left open": bench.count("conversation WHERE ended_at IS NULL"),
@@ -156,14 +161,27 @@ def soak(bench: Bench, calls: int) -> None:
         "SIP calls and streams left": bench.metric("sip_live_calls") + bench.metric("live_streams"),
         **{f"{name} left": after[name] - before[name] for name in before},
         "failures counted by the server": bench.metric("failures_total"),
-    }.items():
+    }
+    for label, left in leftovers.items():
         report.target(label, left, 0)
-    if exit_code:
+    if callers.returncode:
         for errors in bench.folder.glob("*_errors.log"):
             print(errors.read_text()[-3000:])
+    return not any(leftovers.values())
 
 
-def replies(bench: Bench, pairs: int) -> None:
+def _print_lost_bookings(bench: Bench, phones: list[str]) -> None:
+    """A recording cannot answer a question that it did not expect."""
+    with closing(sqlite3.connect(bench.folder / "data" / "receptionist.db")) as database:
+        for phone, heard, said in database.execute(
+            "SELECT phone, caller_text, reply_text FROM turn JOIN conversation ON id = conversation_id"
+            " WHERE number > 0 AND outcome IS NOT 'booked' ORDER BY phone, number"
+        ):
+            if phone in phones:
+                print(f"    {phone}: {heard} -> {said}")
+
+
+def replies(bench: Bench, pairs: int) -> bool:
     """From the caller's last voiced sample to the first sound of the reply, where the caller sits."""
     seconds: dict[str, list[float]] = {"SIP": [], "WebSocket": []}
     for number, caller in enumerate(all_callers()[:pairs]):
@@ -179,6 +197,7 @@ def replies(bench: Bench, pairs: int) -> None:
     report.target("SIP's median less the WebSocket's, ms", 1000 * (medians[0] - medians[1]), 50)
     differences = [ours - theirs for ours, theirs in zip(*seconds.values(), strict=True)]
     report.target("median of the differences for one turn, ms", 1000 * statistics.median(differences), 50)
+    return medians[0] - medians[1] <= 0.05
 
 
 def _reply_to(stream: CallAudio, mulaw: bytes) -> float:
@@ -208,16 +227,18 @@ def main() -> None:
     parser.add_argument("--only", choices=("soak", "replies"))
     parser.add_argument("--calls", type=int, default=200, help="for the soak")
     parser.add_argument("--pairs", type=int, default=6, help="of calls, for the replies")
-    options = parser.parse_args()
+    parser.add_argument("--verbose", action="store_true", help="print the calls that did not get their booking")
+    options, met = parser.parse_args(), True
     sys.stdout.reconfigure(line_buffering=True)
     if options.only != "replies":
         print(f"{options.calls} calls by SIPp, with {LOST_SHARE:.0%} of packets lost")
         with serving() as bench:
-            soak(bench, options.calls)
+            met &= soak(bench, options.calls, options.verbose)
     if options.only != "soak":
         print("Reply time")
         with serving() as bench:
-            replies(bench, options.pairs)
+            met &= replies(bench, options.pairs)
+    sys.exit(not met)
 
 
 if __name__ == "__main__":

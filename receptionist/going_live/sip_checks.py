@@ -11,6 +11,7 @@ from aiosipua.auth import answer_challenge
 
 from receptionist.going_live.findings import Finding, GoingLiveError, failed, ok, warning
 from receptionist.settings import Endpoint, Settings
+from receptionist.telephony.sip.stack import own_host
 
 TIMEOUT_SECONDS = 4.0
 _WIDEST_PREFIX = {4: 16, 6: 32}
@@ -26,7 +27,7 @@ def check_sip(settings: Settings) -> Iterator[Finding]:
     if listen := settings.sip_listen:
         yield _check_listening(settings, listen)
         is_rung_from_outside = any(network.is_global for network in settings.sip_networks)
-        if is_rung_from_outside and not settings.sip_public_address and not ip_address(_own_host(listen)).is_global:
+        if is_rung_from_outside and not settings.sip_public_address and not ip_address(own_host(listen)).is_global:
             yield warning(
                 "This machine has a private address, so a provider outside could not send it audio.",
                 "Set RECEPTIONIST_SIP_PUBLIC_ADDRESS, and forward the SIP port and the RTP ports to this machine.",
@@ -55,7 +56,7 @@ def check_registrar(settings: Settings, registrar: Endpoint) -> Finding:
 
 
 def _check_listening(settings: Settings, listen: Endpoint) -> Finding:
-    here = Endpoint(_own_host(listen), listen.port)
+    here = Endpoint(own_host(listen), listen.port)
     try:
         answer = _ask(settings, here, "OPTIONS", f"sip:doctor@{here}", f"sip:doctor@{here}", is_ours=True)
     except OSError:
@@ -63,19 +64,6 @@ def _check_listening(settings: Settings, listen: Endpoint) -> Finding:
     if "baresip" not in (answer.get_header("Server") or ""):
         return failed(f"Another program answers on {here}.", "Choose another port in RECEPTIONIST_SIP_LISTEN.")
     return ok(f"It answers on {here}, to calls from {settings.sip_allow.replace(',', ', ') or 'the registrar'}.")
-
-
-def _own_host(listen: Endpoint) -> str:
-    if not ip_address(listen.host).is_unspecified:
-        return listen.host
-    # Connecting a UDP socket sends nothing; it only picks the address that would be used.
-    family, nowhere = (socket.AF_INET6, "2001:db8::1") if ":" in listen.host else (socket.AF_INET, "192.0.2.1")
-    with socket.socket(family, socket.SOCK_DGRAM) as probe:
-        try:
-            probe.connect((nowhere, 9))
-        except OSError:
-            return "127.0.0.1"
-        return str(probe.getsockname()[0])
 
 
 def _ask(

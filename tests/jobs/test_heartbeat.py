@@ -20,10 +20,12 @@ def desk(make_desk, monitor):
     return make_desk(heartbeat_url=f"{monitor.url}/hush", public_url="https://desk.example", **twilio)
 
 
-def pings(desk, monitor, stopping=False, **changes):
+def pings(desk, monitor, stopping=False, sip_obstacle=None, **changes):
     async def beat():
         settings, loop = desk.settings.model_copy(update=changes), asyncio.get_running_loop()
-        await asyncio.to_thread(heartbeat.Heartbeat(settings, desk.database, loop, lambda: stopping))
+        await asyncio.to_thread(
+            heartbeat.Heartbeat(settings, desk.database, loop, lambda: stopping, lambda: sip_obstacle)
+        )
 
     monitor.requests.clear()
     asyncio.run(beat())
@@ -37,6 +39,12 @@ def test_it_pings_only_while_a_call_could_be_answered(desk, monitor):
     with desk.database.engine.begin() as connection:
         connection.exec_driver_sql("CREATE TRIGGER no_room BEFORE UPDATE ON tally BEGIN SELECT RAISE(ABORT, ''); END")
     assert not pings(desk, monitor)
+
+
+def test_a_sip_line_needs_no_twilio_but_must_be_up(desk, monitor):
+    line = {"twilio_auth_token": None, "sip_registrar": "pbx.example"}
+    assert pings(desk, monitor, **line)
+    assert not pings(desk, monitor, sip_obstacle="the SIP registrar cannot be reached", **line)
 
 
 def test_it_is_silent_while_a_text_is_stuck(desk, monitor, caplog):

@@ -34,6 +34,9 @@ _ffi.cdef("""
     void *conf_cur(void);
     void *conf_config(void);
     int config_parse_conf(void *config, void *text);
+    void *baresip_network(void);
+    int net_add_address(void *network, void *address);
+    int uag_reset_transp(bool registers, bool reinvites);
     void *uag_sip(void);
     void *uag_find_msg(void *msg);
     int ua_accept(void *ua, void *msg);
@@ -77,6 +80,7 @@ class Gate:
         self._allowed = settings.sip_networks
         self._public_address = settings.sip_public_address
         self._contact = contact
+        self._listens_everywhere = settings.sip_listen is not None and settings.sip_listen.host == "0.0.0.0"  # noqa: S104
         self._is_stopping = is_stopping
         self._registrars: deque[str] = deque(maxlen=8)  # one name can stand for several addresses
         self._sources: dict[str, Endpoint] = {}  # by Call-ID
@@ -123,6 +127,9 @@ class Gate:
     def _prepare_account(self, account: Any) -> None:
         # The binding overrules our `call_accept no`, without which every call would ring unasked.
         _c.config_parse_conf(_c.conf_config(), _c.conf_cur())
+        if self._listens_everywhere:  # the stack leaves loopback out, where a phone system on this machine would ring
+            _c.net_add_address(_c.baresip_network(), _address("127.0.0.1", 0))
+            _c.uag_reset_transp(False, False)
         if self._contact:
             text = _ffi.new("char[]", self._contact.encode())
             _c.ua_pub_gruu_set(account, _ffi.new("struct pl *", [text, len(text) - 1]))
@@ -165,9 +172,13 @@ class Gate:
     def _advertise_audio(self, call: Any) -> None:
         if self._public_address:
             media = _c.stream_sdpmedia(_c.audio_strm(_c.call_audio(call)))
-            address = _ffi.new("uint64_t[]", _ADDRESS_WORDS)
-            _c.sa_set_str(address, str(self._public_address).encode(), _c.sa_port(_c.sdp_media_laddr(media)))
-            _c.sdp_media_set_laddr(media, address)
+            _c.sdp_media_set_laddr(media, _address(str(self._public_address), _c.sa_port(_c.sdp_media_laddr(media))))
+
+
+def _address(host: str, port: int) -> Any:
+    address = _ffi.new("uint64_t[]", _ADDRESS_WORDS)
+    _c.sa_set_str(address, host.encode(), port)
+    return address
 
 
 def _endpoint(address: Any) -> Endpoint:

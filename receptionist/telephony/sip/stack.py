@@ -151,6 +151,7 @@ class Stack:
             port -= 1  # the stack puts TLS on the port after the one that it is given
         lines = {
             "sip_listen": Endpoint(listen.host, port),
+            "net_af": settings.sip_listen and f"ipv{ip_address(listen.host).version}",
             "sip_transports": settings.sip_transport,
             "sip_trans_def": settings.sip_transport,
             "sip_certificate": settings.sip_certificate and f'"{settings.sip_certificate}"',
@@ -187,13 +188,27 @@ class Stack:
 
     def _domain(self) -> str:
         settings = self._settings
-        ours = Endpoint(str(settings.sip_public_address or self._listen.host), None)
-        return str(settings.sip_registrar or settings.sip_proxy or ours)
+        server = settings.sip_registrar or settings.sip_proxy
+        return str(server or Endpoint(str(settings.sip_public_address or own_host(self._listen))))
 
     def _public_contact(self) -> str | None:
         if not (address := self._settings.sip_public_address):
             return None
         return f"sip:{self._user}@{Endpoint(str(address), self._listen.port)};transport={self._settings.sip_transport}"
+
+
+def own_host(listen: Endpoint) -> str:
+    """The address by which others reach a port that listens on all of them."""
+    if not ip_address(listen.host).is_unspecified:
+        return listen.host
+    # Connecting a UDP socket sends nothing; it only picks the address that would be used.
+    family, nowhere = (socket.AF_INET6, "2001:db8::1") if ":" in listen.host else (socket.AF_INET, "192.0.2.1")
+    with socket.socket(family, socket.SOCK_DGRAM) as probe:
+        try:
+            probe.connect((nowhere, 9))
+        except OSError:
+            return "127.0.0.1"
+        return str(probe.getsockname()[0])
 
 
 def require_free(listen: Endpoint, transport: str) -> None:

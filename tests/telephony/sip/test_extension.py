@@ -1,7 +1,10 @@
 """As an extension of a real Kamailio, rung by SIPp."""
 
+import socket
+import ssl
 import subprocess
 import sys
+from contextlib import suppress
 from subprocess import PIPE
 
 import pytest
@@ -16,11 +19,29 @@ from receptionist.settings import Settings
 from receptionist.simulator.sip_trunk import SipTrunk, free_udp_port
 from receptionist.speech.codec import encode_mulaw, silence
 from receptionist.telephony.sip import stack
+from tests.going_live.conftest import certificate  # noqa: F401
 from tests.support.sip_programs import PASSWORD, Kamailio, sipp_program
 from tests.telephony.sip.conftest import tone, until
 from tests.web.forms import form_on
 
 IS_UP = 'receptionist_sip_up{kind="extension"}'
+# In a process of its own, which may crash.
+_EXTENSION = """
+import asyncio
+from receptionist.settings import Settings
+from receptionist.telephony.sip.stack import Stack
+
+async def main():
+    stack = Stack(Settings(**{settings}), "201", print, bool)
+    await stack.start()
+    while stack.obstacle:
+        await asyncio.sleep(0.01)
+    input("registered\\n")
+    await asyncio.sleep(1.9)  # a renewal is under way
+    await stack.stop()
+
+asyncio.run(main())
+"""
 
 
 @pytest.fixture
@@ -76,26 +97,26 @@ def test_it_registers_takes_a_call_and_recovers_when_the_registrar_restarts(
     until(lambda: not is_registered())
 
 
-_STOP_WITH_THE_REGISTRAR_GONE = """
-import asyncio
-from receptionist.settings import Settings
-from receptionist.telephony.sip.stack import Stack
-
-async def main():
-    stack = Stack(Settings(**{settings}), "201", print, bool)
-    await stack.start()
-    while stack.obstacle:
-        await asyncio.sleep(0.01)
-    input("registered\\n")
-    await asyncio.sleep(1.9)  # a renewal is under way
-    await stack.stop()
-
-asyncio.run(main())
-"""
+@pytest.mark.parametrize("is_trusted", [True, False])
+def test_over_tls_it_registers_only_with_a_server_that_it_trusts(certificate, is_trusted):  # noqa: F811
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(certificate, certificate.with_suffix(".key"))
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        listener.settimeout(30)
+        settings = {"sip_registrar": "127.0.0.1:{1}".format(*listener.getsockname()), "sip_transport": "tls"}
+        settings |= {"sip_user": "201", "sip_password": "x", "sip_ca_file": str(certificate) if is_trusted else None}
+        with subprocess.Popen([sys.executable, "-c", _EXTENSION.format(settings=settings)]) as server:
+            request = b""
+            try:
+                with suppress(ssl.SSLError), context.wrap_socket(listener.accept()[0], server_side=True) as line:
+                    request = line.recv(9)
+            finally:
+                server.kill()
+    assert (request == b"REGISTER ") is is_trusted
 
 
 def test_stopping_while_the_registrar_is_down_is_no_crash(kamailio):
-    program = _STOP_WITH_THE_REGISTRAR_GONE.format(settings=login(kamailio) | {"sip_register_seconds": 2})
+    program = _EXTENSION.format(settings=login(kamailio) | {"sip_register_seconds": 2})
     with subprocess.Popen([sys.executable, "-c", program], stdin=PIPE, stdout=PIPE, text=True) as server:
         assert server.stdout.readline() == "registered\n"
         kamailio.stop()
@@ -104,8 +125,9 @@ def test_stopping_while_the_registrar_is_down_is_no_crash(kamailio):
 
 
 def test_the_first_run_tries_the_login_before_it_keeps_it_and_doctor_asks_for_no_twilio(
-    kamailio, make_desk, monkeypatch
+    kamailio, make_desk, monkeypatch, tmp_path
 ):
+    monkeypatch.chdir(tmp_path)
     desk = make_desk(voice_mode="stream", twilio_account_sid=None, twilio_auth_token=None)
     monkeypatch.setattr("receptionist.app.load_speech", lambda *_, **__: None)
     app = create_app(desk.settings, core=desk.core, open_access=True)

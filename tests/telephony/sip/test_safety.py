@@ -7,8 +7,10 @@ import sys
 import httpx
 import pytest
 from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
+from fastapi.testclient import TestClient
 
 from receptionist.app import create_app
+from receptionist.conversations.calls import sip_call_sid
 from receptionist.going_live.sip_checks import check_sip
 from receptionist.settings import Settings, SettingsError, load_settings
 from receptionist.simulator.sip_trunk import SipTrunk
@@ -61,6 +63,14 @@ def test_without_the_extra_the_start_says_what_to_run(monkeypatch):
     monkeypatch.setitem(sys.modules, "baresip", None)
     with pytest.raises(SettingsError, match=r"RECEPTIONIST_SIP_LISTEN needs .*receptionist\[sip\]"):
         create_app(settings_from(monkeypatch, TRUNK))
+
+
+def test_the_calls_page_says_which_calls_came_over_sip(desk):
+    desk.core.conversations.start("voice", "CA1", "+14155550101")
+    desk.core.conversations.start("voice", sip_call_sid("1@pbx"), "+14155550102")
+    app = create_app(desk.settings, core=desk.core, open_access=True)
+    page = TestClient(app, "http://127.0.0.1", client=("127.0.0.1", 1)).get("/calls").text
+    assert (page.count(">SIP call ·"), page.count(">Call ·")) == (1, 1)
 
 
 def test_a_stranger_is_refused_whatever_its_headers_claim(office, phone):
