@@ -27,8 +27,17 @@ def scripts(file: Path, callers: Sequence[Caller], most: int) -> list[Script]:
     for index, caller in enumerate(callers[:count]):
         row = rows[index * len(rows) // count]
         whole = f"I'd like to book a haircut on {caller.date_words} at ten in the morning."
-        leads = {"open": [], "date_time": ["I'd like to book a haircut."], "name": [whole]}
-        leads["confirm"] = [whole, "My name is David Miller."]
+        name = "My name is David Miller."
+        leads = {
+            "open": [],
+            "service": ["I'd like to make an appointment."],
+            "date_time": ["I'd like to book a haircut."],
+            "offer_alternative": [f"I'd like to book a haircut on {caller.date_words} in the afternoon."],
+            "name": [whole],
+            "phone": [whole, name],
+            "confirm": [whole, name],
+            "message": ["I'd like to leave a message."],
+        }
         clips = [clip(text, caller.voice) for text in leads[row["asked"]]]
         found.append((caller, row["asked"], [*clips, fluent_clip(row["text"], caller.voice)]))
     return found
@@ -50,7 +59,7 @@ def say_all(tunnel: Tunnel, all_scripts: Sequence[Script]) -> list[Reply]:
     def ring(index: int, script: Script) -> Reply | None:
         caller, asked, clips = script
         time.sleep(index * 1.3 if index < _OPEN_CALLS else 0)
-        with TimedCall(tunnel, caller.phone) as line:
+        with TimedCall(tunnel, "anonymous" if asked == "phone" else caller.phone) as line:
             line.await_reply(0)
             for mulaw in clips:
                 question = line.record()["asked"]

@@ -1,5 +1,7 @@
 """How much silence ends a turn, given what was asked and what has been said so far."""
 
+import re
+
 from receptionist.call.tuning import Tuning, Wait
 from receptionist.conversations.turns import Turn
 from receptionist.language.meaning import (
@@ -18,6 +20,7 @@ from receptionist.language.meaning import (
 _WORDS_OF_A_STORY = 14
 # Nothing in the words shows that they are over.
 _DICTATED = (Asked.SPELL_NAME, Asked.EMAIL, Asked.MESSAGE, Asked.ADDRESS)
+_SPELLS = re.compile(r"(?:[ ,.-]+[^\W\d_]){3}\W*$")  # nor in a name that ends in letters
 _ANY_LENGTH = (Asked.NAME, Asked.PHONE, Asked.REFERENCE, Asked.POSTCODE)
 
 
@@ -25,6 +28,8 @@ def silence_needed(turn: Turn, meaning: Meaning, odds_of_more: float | None, tun
     """What the words mean sets the range, and how whole they sound sets the place in it."""
     if meaning.unfinished or turn.patient or turn.asked in _DICTATED or _is_part_of_a_number(turn, meaning):
         return max(tuning.unfinished_seconds, tuning.consent_seconds)
+    if turn.asked == Asked.NAME and _SPELLS.search(meaning.words):
+        return tuning.unfinished_seconds
     if turn.asked == Asked.CONFIRM:
         # Whatever might be a yes waits, so that "yes... no, wait" books nothing. A no is often followed by its cure.
         return tuning.objection_seconds if is_objection(meaning) else tuning.consent_seconds
@@ -56,8 +61,7 @@ def _wait_after(asked: str, meaning: Meaning, tuning: Tuning) -> Wait:
         return tuning.told_request
     if _is_a_whole_request(meaning):
         return tuning.to_the_point
-    days = meaning.details.when.days
-    if asked == Asked.DATE_TIME and days and days.single and not meaning.details.cues:
+    if asked == Asked.DATE_TIME and _only_names_days(meaning):
         return tuning.lone_day
     is_half = asked in (Asked.NAME, Asked.DATE_TIME) and not (meaning.moves or meaning.answer)
     return tuning.half_answer if is_half else tuning.open_ended
@@ -84,6 +88,12 @@ def _is_part_of_a_number(turn: Turn, meaning: Meaning) -> bool:
 def _is_a_story(meaning: Meaning) -> bool:
     tells = any(isinstance(act, Chat | Need | NotForUs) for act in meaning.acts)
     return (tells and not meaning.one(Danger)) or len(meaning.words.split()) > _WORDS_OF_A_STORY
+
+
+def _only_names_days(meaning: Meaning) -> bool:
+    """One, a list that may grow, or those that will not do. A stretch such as "next week" is more often all."""
+    days = meaning.details.when.days
+    return days is not None and not meaning.details.cues and all(each.first == each.last for each in days.ranges)
 
 
 def _is_a_whole_request(meaning: Meaning) -> bool:

@@ -39,6 +39,10 @@ def wait_after(text, asked):
         ("I'd like to move my haircut from Monday too.", "open"),
         ("The earliest you.", "date_time"),
         ("Maria de la.", "name"),
+        ("Tomasz Nowak, that's N, O, W.", "name"),
+        ("My last name is Baker.", "name"),
+        ("No, I said.", "confirm"),
+        ("I want to book, well.", "open"),
         ("Probably Wednesday.", "date_time"),
         ("Sure, it's.", "name"),
         ("Yeah.", "phone"),
@@ -64,8 +68,9 @@ def test_words_that_have_come_to_the_point_are_not(text, asked):
     assert wait_after(text, asked) <= 0.25
 
 
-def test_a_date_that_sounds_whole_still_leaves_room_for_its_time():
-    assert wait_after("March eighteenth.", "date_time") >= 0.6
+@pytest.mark.parametrize("text", ["March eighteenth.", "I can come on Wednesday, Thursday."])
+def test_days_that_sound_whole_still_leave_room_for_more(text):
+    assert wait_after(text, "date_time") >= 0.6
 
 
 def test_a_language_without_a_model_of_endings_waits_by_meaning_alone():

@@ -5,11 +5,12 @@ import re
 from receptionist.language.en.text import clauses, phrases, plain
 from receptionist.language.meaning import Asked
 
-_HESITATES = re.compile(r"(?i)(?:\.\.\.|[,-]|(?<![\w-])(?:u+m+|u+h+|(?<=, )ah|er+m*|h+m+)[.?!]*)$")
+_HESITATES = re.compile(r"(?i)(?:\.\.\.|[,-]|(?<![\w-])(?:u+m+|u+h+|(?<=, )(?:ah|well)|er+m*|h+m+)[.?!]*)$")
 _DANGLES = phrases(
     # A small word is stressed before a pause, and a recogniser then writes "too", "arm" or "in May".
     r"(?:hoping|like|want|wanted|need|trying|going) (?:too|two|2)$|^(?:it is|lets|let us|its) (?:arm|on|am|um)$",
-    r"from (?:\w+ ){1,3}too$|(?:or|and) maybe$|on behalf$",
+    r"from (?:\w+ ){1,3}too$|(?:or|and) maybe$|on behalf$|let (?:me|us) just$",
+    r"(?<!what )(?<!as )(?<!like )i (?:said|meant)$",
     r"(?<!the )\d\d?(?:st|nd|rd|th) (?:in|and) (?:may|they|thee|me|v|b)$",
     r"(?:and|or|but|because|if|the|an|my|our|your|at|for|with|to|of|from|about|around|between|after|before|until|by)$",
     r"(?:on|next|a|under|than|maybe \w+ or|actually|dot|double|triple|as in|with dr|mister|also|either|like|in"
@@ -64,7 +65,9 @@ def trails_off(text: str, asked: Asked) -> bool:
         return False
     if asked in (Asked.NAME, Asked.SPELL_NAME) and re.fullmatch(r"(?:[a-z] )?[a-z]|it is|i am|that is", words):
         return True
-    if asked == Asked.NAME and re.search(r"\w (?:van|von|de|de la|del|der|di|bin|saint)$", words):
+    if asked == Asked.NAME and re.search(
+        r"\w (?:van|von|de|de la|del|der|di|bin|saint)$|^(?:my )?last names? (?:is )?\w+$", words
+    ):
         return True
     if asked == Asked.EMAIL and re.search(r"\b(?:at|dot) \w+$", words) and not re.search(r"\bdot \w{2,3}$", words):
         return True
