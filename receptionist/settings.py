@@ -184,11 +184,11 @@ class Settings(BaseSettings):
     sip_proxy: SipServer = None
     """Where our own requests go. By default they go to the registrar, or to where the call came from."""
     sip_user: Annotated[str, _without(' @:;<>"?\\')] | None = None
-    """The extension's number or user name."""
+    """The extension's number or user name. On a trunk, whom our own calls are from."""
     sip_auth_user: Annotated[str, _without(' ;<>"\\')] | None = None
     """The name for signing in, where it differs from the user name."""
     sip_password: Annotated[str, _without('"\\')] | None = Field(None, repr=False)
-    """The extension's password."""
+    """The extension's password, or a trunk's for our own calls."""
     sip_register_seconds: int = Field(60, ge=2, le=3600)
     """How often the registration is renewed."""
     sip_transport: Literal["udp", "tcp", "tls"] = "udp"
@@ -206,7 +206,7 @@ class Settings(BaseSettings):
     sip_transfer: Literal["refer", "bridge"] = "refer"
     """With `refer`, the far end puts a caller through. With `bridge`, or if it refuses, this server joins the two."""
     sip_dial_format: Literal["e164", "digits", "national"] = "e164"
-    """How a number is written when we dial it."""
+    """How a number is written when we dial it: `+12025550100`, `12025550100` or `2025550100`."""
     sip_trust_verstat: bool = False
     """Whether to believe the far end when it says that a caller ID passed validation."""
 
