@@ -33,9 +33,8 @@ def demo(
     if serve:
         _serve(port)
         return
-    typer.echo(
-        f"At the salon it is {SALON_TIME:%A, %Y-%m-%d, %H:%M}. The call runs {'over SIP, ' if sip else ''}in real time.\n"
-    )
+    how = "over SIP, in real time" if sip else "in real time"
+    typer.echo(f"At the salon it is {SALON_TIME:%A, %Y-%m-%d, %H:%M}. The call runs {how}.\n")
     try:
         result = run_demo(recording, _print_line, sip)
     except (CarrierError, ServerError, SpeechError, httpx.HTTPError, OSError) as error:
