@@ -55,7 +55,7 @@ def test_the_settings_show_the_texts_that_are_sent():
 
 def test_every_key_that_a_customers_page_uses_exists():
     folder = files("receptionist.web") / "templates"
-    pages = [page.read_text() for name in ("link", "book") for page in (folder / name).iterdir()]
+    pages = [page.read_text() for name in ("customer_page", "book") for page in (folder / name).iterdir()]
     keys = {key for page in pages for key in re.findall(r"""\bt\(["'](\w+)["']""", page)}
     assert len(keys) > 60
     assert {key for key in keys if f"page.{key}" not in phrasing_for("en").written} == set()
