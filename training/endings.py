@@ -29,6 +29,7 @@ def train(examples_folder: Path, out: Path, held_out: float, model: SentenceMode
     again = [each for each in examples for _ in range(_TIMES_BY_PROMPT.get(each.prompt, _TIMES_ANY_OTHER) - 1)]
     varied = [varier.vary(each) for each in again + plain * (_TIMES_A_PLAIN_TURN - 1)]
     features, endings, goes_on = _tensors([*examples, *plain, *varied], model, chance)
+    weights = _evening_weights(features, goes_on)
     torch.manual_seed(0)
     first, second = nn.Linear(features.shape[1], _HIDDEN), nn.Linear(_HIDDEN, 1, bias=False)
     by_ending = nn.Embedding.from_pretrained(torch.zeros(HASHED_ENDINGS, 1), freeze=False)
@@ -41,8 +42,8 @@ def train(examples_folder: Path, out: Path, held_out: float, model: SentenceMode
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 3e-3, _PASSES * -(-len(goes_on) // _BATCH))
     for _ in range(_PASSES):
         for batch in torch.randperm(len(goes_on)).split(_BATCH):
-            loss = nn.functional.binary_cross_entropy_with_logits(odds(features[batch], endings[batch]), goes_on[batch])
-            loss.backward()
+            guesses = odds(features[batch], endings[batch])
+            nn.functional.binary_cross_entropy_with_logits(guesses, goes_on[batch], weights[batch]).backward()
             optimiser.step()
             schedule.step()
             optimiser.zero_grad()
@@ -50,9 +51,20 @@ def train(examples_folder: Path, out: Path, held_out: float, model: SentenceMode
     if unseen:
         features, endings, goes_on = _tensors(unseen, model, chance)
         print(f"Held-out endings judged right: {((odds(features, endings) > 0) == goes_on.bool()).float().mean():.1%}")
-    weights = {"hidden": first.weight.T, "hidden_bias": first.bias, "out": second.weight[0]}
-    weights["by_ending"] = by_ending.weight[:, 0]
-    np.savez(out, **{name: weight.detach().half().numpy() for name, weight in weights.items()})
+    stored = {"hidden": first.weight.T, "hidden_bias": first.bias, "out": second.weight[0]}
+    stored["by_ending"] = by_ending.weight[:, 0]
+    np.savez(out, **{name: weight.detach().half().numpy() for name, weight in stored.items()})
+
+
+def _evening_weights(features: Tensor, goes_on: Tensor) -> Tensor:
+    """Beginnings are shorter than wholes, so the head would learn to wait after every short turn."""
+    lengths = (2 * features[:, -1]).round()  # that feature is a logarithm
+    weights = torch.ones_like(goes_on)
+    for length in lengths.unique():
+        for label in (0, 1):
+            alike = (lengths == length) & (goes_on == label)
+            weights[alike] = (lengths == length).sum() / (2 * alike.sum().clamp(min=1))
+    return weights
 
 
 def _plain_turns(path: Path) -> Iterator[Example]:

@@ -34,13 +34,13 @@ class Tuning:
     # The silence that ends a turn.
     complete_seconds: float = 0.15  # the least
     plain_answer: Wait = Wait(0.15, 1.3, 1.5, usual_seconds=0.15)
-    to_the_point: Wait = Wait(0.18, 1.3, -1.0, usual_seconds=0.22)  # a question, or a request with its particulars
-    open_ended: Wait = Wait(0.18, 0.8, -2.5, usual_seconds=0.45)  # "I need a haircut", "Saturday morning"
-    half_answer: Wait = Wait(0.18, 1.0, -2.0, usual_seconds=0.7)  # "next week", or a first name
-    lone_day: Wait = Wait(0.6, 1.0, -2.0, usual_seconds=0.7)  # where a time was asked for too
-    told_request: Wait = Wait(0.22, 1.3, -2.5, usual_seconds=1.0)  # a request within a story
-    lead_in: Wait = Wait(0.7, 1.3, -4.0, usual_seconds=1.1)  # a hello, a story, or words that mean nothing yet
-    odds_to_the_most: float = 3.0  # how much further the odds rise before a wait is at its longest
+    to_the_point: Wait = Wait(0.18, 1.3, -0.5, usual_seconds=0.22)  # a question, or a request with its particulars
+    open_ended: Wait = Wait(0.2, 1.1, -0.8, usual_seconds=0.45)  # "I need a haircut", "Saturday morning"
+    half_answer: Wait = Wait(0.18, 1.1, -1.0, usual_seconds=0.7)  # "next week", or a first name
+    lone_day: Wait = Wait(0.75, 1.2, -1.0, usual_seconds=0.7)  # where a time was asked for too
+    told_request: Wait = Wait(0.25, 1.3, 0.0, usual_seconds=1.0)  # a request within a story
+    lead_in: Wait = Wait(0.7, 1.3, -3.0, usual_seconds=1.1)  # a hello, a story, or words that mean nothing yet
+    odds_to_the_most: float = 2.0  # how much further the odds rise before a wait is at its longest
     blip_seconds: float = 0.19  # after a sound without words
     objection_seconds: float = 0.45  # to a read-back; also after an "mm-hm"
     consent_seconds: float = 1.0

@@ -73,6 +73,11 @@ def test_days_that_sound_whole_still_leave_room_for_more(text):
     assert wait_after(text, "date_time") >= 0.6
 
 
+@pytest.mark.parametrize("text", ["Appointment.", "Are you open on Sundays?", "I need a trim."])
+def test_a_short_request_is_not_taken_for_the_beginning_of_a_long_one(text):
+    assert wait_after(text, "open") < 0.45
+
+
 def test_a_language_without_a_model_of_endings_waits_by_meaning_alone():
     assert odds_of_more("Quiero una cita.", "open", "es") is None
     waits = [
