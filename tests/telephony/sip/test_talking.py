@@ -30,6 +30,13 @@ def test_a_key_confirms_a_read_back_and_our_goodbye_ends_the_call(office, phone)
     assert call.stream.reply_seconds > 0
 
 
+def test_a_key_may_come_as_sip_info(office, phone):
+    trunk, call = office.trunk, office.answered(phone)
+    key = "Signal=0\r\nDuration=100\r\n"
+    trunk.do(lambda: trunk.client.send_info(call.dialog, key, "application/dtmf-relay", trunk.server))
+    assert until(lambda: trunk.referred_to)
+
+
 def test_speaking_over_a_read_back_stops_it_and_an_early_yes_does_not_count(office, phone):
     office.tones.lengths["Maria"] = 30
     call = office.at_read_back(phone)
