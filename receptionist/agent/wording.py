@@ -69,7 +69,8 @@ def _stock_clauses(business: Business) -> list[str]:
         samples += [phrase(key, slot=slots[0]) for key in ("offer_first", "offer_only", "offer_earliest")]
         samples += [phrase(key, slot=slot) for key in ("offer_middle", "offer_last") for slot in slots]
         samples += [phrase("read_booking_unnamed", parts=parts[:1], start=start)]
-    answers = [phrase(key, day=day, shifts=[""]) for key in ("open_on", "closed", "day_full") for day in moments[:7]]
+    about_a_day = ("open_on", "open_weekday", "closed", "closed_weekday", "day_full")
+    answers = [phrase(key, day=day, shifts=[""]) for key in about_a_day for day in moments[:7]]
     answers += [
         phrase("price", service=in_mid_sentence(service.name), price="")
         for service in business.services[:_MOST_STOCK_PARTS]

@@ -25,7 +25,13 @@ def test_only_dates_and_names_wait_for_synthesis_and_never_first(call, lines):
 
 
 @pytest.mark.parametrize(
-    "line", ["How much is a haircut?", "When are you open on Friday?", "A haircut on Sunday please"]
+    "line",
+    [
+        "How much is a haircut?",
+        "When are you open on Friday?",
+        "Are you open on Sundays?",
+        "A haircut on Sunday please",
+    ],
 )
 def test_a_common_answer_begins_with_a_warm_clause(call, line):
     assert split_clauses(call.say(line).turn.text)[0] in WARM
