@@ -76,5 +76,6 @@ def _stock_clauses(business: Business) -> list[str]:
         for service in business.services[:_MOST_STOCK_PARTS]
     ]
     clauses = dict.fromkeys(clause for sample in samples for clause in re.split("(?<=,) ", renderer.render(sample)))
-    clauses |= dict.fromkeys(re.split("(?<=,) ", renderer.render(answer))[0] for answer in answers)
+    openings = (re.split("(?<=,) ", renderer.render(answer))[0] for answer in answers)
+    clauses |= dict.fromkeys(text for text in openings if not text.endswith(" ."))  # that one lacks its hours
     return [clause for clause in clauses if renderer.phrasing.short_months[0] not in re.findall(r"\b\w{3}", clause)]

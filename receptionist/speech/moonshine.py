@@ -28,6 +28,9 @@ _DIGIT_BONUS = 4.0  # against several words
 _LETTER_BONUS = 2.0
 _SURE_WORD, _DOUBTED_WORD = math.log(0.7), math.log(0.35)
 _KNOWN_NAME_BONUS = 6.0  # the model thinks a name rare that is common on this line
+_FAR_NAME_BONUS = 2.0  # for one that is only faintly alike, as "haircut" is to "hacker"
+_ALIKE, _FAINTLY_ALIKE = 65, 50
+_SHORT_WORD = 5
 _LEAD_SAMPLES = SAMPLE_RATE // 10
 _MOST_RIVALS = 6
 _DAYS = tuple(map(ordinal, range(1, 32)))
@@ -94,12 +97,14 @@ class Moonshine:
         self, decoding: Decoding, text: str, words: list[tuple[re.Match[str], float]], hint: Hint
     ) -> str:
         """Puts a name in place of unsure words that are like it, if the audio fits it nearly as well."""
-        rivals = [rival for _, rival in sorted(set(self._rivals(text, words, hint)), reverse=True)[:_MOST_RIVALS]]
-        rivals += self._days_of_the_month(decoding, text, words)
-        if not rivals:
+        likest = sorted(set(self._rivals(text, words, hint)), reverse=True)[:_MOST_RIVALS]
+        bonuses = {rival: _KNOWN_NAME_BONUS if likeness >= _ALIKE else _FAR_NAME_BONUS for likeness, rival in likest}
+        bonuses |= dict.fromkeys(self._days_of_the_month(decoding, text, words), _KNOWN_NAME_BONUS)
+        if not bonuses:
             return text
-        chance, best = max(zip(decoding.score([(*self._tokens(each), END) for each in rivals]), rivals, strict=True))
-        return best if chance + _KNOWN_NAME_BONUS > sum(decoding.log_chances) else text
+        chances = decoding.score([(*self._tokens(each), END) for each in bonuses])
+        chance, best = max((chance + bonuses[rival], rival) for chance, rival in zip(chances, bonuses, strict=True))
+        return best if chance > sum(decoding.log_chances) else text
 
     def _rivals(self, text: str, words: list[tuple[re.Match[str], float]], hint: Hint) -> Iterator[tuple[float, str]]:
         unheard = [name for name in hint.vocabulary if name.lower() not in text.lower()]
@@ -109,14 +114,15 @@ class Moonshine:
             # "Yes" is never Jess, nor "same" Sam. A capital in mid-sentence shows that a name was heard.
             is_everyday = len(self._tokens(said.lower())) == 1 and (start == 0 or said.islower())
             is_known = said.lower() in map(str.lower, hint.vocabulary)
-            if is_everyday or is_known or sum(chance for _, chance in span) > _SURE_WORD:
+            if (is_everyday and len(said) <= _SHORT_WORD) or is_known or sum(chance for _, chance in span) > _SURE_WORD:
                 continue
             sound = metaphone(said).replace(" ", "")
-            customers = hint.customer_names.get(sound, ()) if len(span) == 1 else ()
+            customers = hint.customer_names.get(sound, ()) if len(span) == 1 and not is_everyday else ()
             for name in (*unheard, *(() if said in customers else customers)):
                 likeness = (fuzz.ratio(said.lower(), name.lower()) + fuzz.ratio(sound, metaphone(name))) / 2
+                likeness = min(likeness, _FAINTLY_ALIKE) if is_everyday else likeness
                 is_lower = said.islower() and len(self._tokens(name.lower())) <= len(self._tokens(name))
-                if likeness >= 65:
+                if likeness >= (_FAINTLY_ALIKE if name in unheard and said.islower() else _ALIKE):
                     yield likeness, text[:start] + (name.lower() if is_lower else name) + text[end:]
 
     def _days_of_the_month(self, decoding: Decoding, text: str, words: list[tuple[re.Match[str], float]]) -> list[str]:

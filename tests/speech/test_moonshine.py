@@ -53,6 +53,9 @@ class TestRealModel:
         others = Hint(("Jess",), customer_names=by_sound(["Tomasz Nowak", "Sara Johns"]))
         assert hear(said("My name is David Miller."), others).text == "My name is David Miller."
 
+    def test_an_everyday_word_that_was_said_is_not_made_a_service(self, real_speech, said):
+        assert "hacker" in real_speech.recogniser.transcribe(said("A hacker got into my email."), NAMES).text
+
     def test_a_chosen_voice_takes_over_and_one_that_cannot_be_had_does_not(self, real_speech):
         def greeting():
             return real_speech.synthesise("Hello.", "normal", "call", 0).result()
