@@ -42,11 +42,12 @@ _LEAD_IN = re.compile(
     re.IGNORECASE,
 )
 _FIRST_NAME_TWICE = re.compile(r"\b([A-Z][a-z]+)[,.] (?=\1 [A-Z][a-z])")  # "Bob. Bob Smith."
+_C_OR_K = re.compile(r"\b[CK]([a-z]+),? with a ([CKck])\b")  # "Catherine with a K"
 _NOT_NAME_ENDING = re.compile(r"\w{3,}(?:ing|ous|ful|less|able|ible|tion|ment|ive|ated|ized|sted|ssed|cked|ally|gic)$")
 
 
 def read_name(text: str, context: Context) -> Named:
-    text = _FIRST_NAME_TWICE.sub("", text)
+    text = _C_OR_K.sub(lambda found: found[2].upper() + found[1], _FIRST_NAME_TWICE.sub("", text))
     asked = context.asked in (Asked.NAME, Asked.SPELL_NAME)
     if asked or re.search(r"(?i)\b(?:name|spel+(?:ed|t|ing)?|this is|it'?s|that'?s)\b", text):
         spelling = read_spelling(text, expected=context.asked == Asked.SPELL_NAME)
@@ -83,6 +84,11 @@ def _stated(text: str, context: Context) -> Named | None:
         if words and lead.start() >= position:
             is_surname = re.search(r"(?i)(?:last|family) $", text[: lead.start()]) or "surname" in lead[0].lower()
             is_first = re.search(r"(?i)first $", text[: lead.start()])
+            if is_surname and not parts and context.asked == Asked.NAME:  # "Catherine, last name Walsh"
+                bare = read_bare_name(
+                    re.sub(r"(?i)\W*(?:and |my )*(?:last|family)? ?$", "", text[: lead.start()]), context
+                )
+                parts = [word for word in (bare.name or "").split() if word not in words] if bare else []
             parts = parts + words if is_surname else words + parts if is_first else words
             rest, position = f"{rest}{text[position : lead.start()]}, ", end
     return named(parts, rest + text[position:]) if parts else None
