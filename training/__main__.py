@@ -5,11 +5,11 @@ import argparse
 from receptionist.language.interface import language_for, readable_languages
 from receptionist.language.model.multilingual import HeadTagger, MultilingualModel
 from receptionist.language.model.sentences import SentenceModel
-from training import clauses, endings, head, needs, tagger
+from training import clauses, endings, head, pairs, tagger
 
 parser = argparse.ArgumentParser(prog="python -m training", description=__doc__)
 parser.add_argument("language", nargs="?", default="en", choices=readable_languages())
-parts = ["tagger", "clauses", "needs", "endings"]
+parts = ["tagger", "clauses", "needs", "faq", "endings"]
 parser.add_argument("--only", choices=parts, nargs="+", default=parts)
 parser.add_argument("--passes", type=int, help="4 for a whole tagger, and 12 for a head")
 parser.add_argument("--held-out", type=float, default=0, help="the share of examples to score instead of training on")
@@ -30,5 +30,6 @@ else:
         endings.train(examples, folder / "endings.npz", arguments.held_out, model)
 if "clauses" in arguments.only:
     clauses.train(examples, folder / "clauses.npz", arguments.held_out, model)
-if "needs" in arguments.only:
-    needs.train(examples / "needs.tsv", folder / "needs.npz", model, language.need_words)
+for part in ("needs", "faq"):
+    if part in arguments.only and (examples / f"{part}.tsv").exists():
+        pairs.train(examples / f"{part}.tsv", folder / f"{part}.npz", model, language.need_words)

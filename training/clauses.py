@@ -10,7 +10,7 @@ from torch import Tensor, nn
 
 from receptionist.language.model.sentences import SentenceModel
 from receptionist.language.model.tagger import LABELS, clause_features
-from training.examples import Example, Varier, borrowed_examples, needs_as_examples, split_examples
+from training.examples import Example, Varier, borrowed_examples, foreign_examples, needs_as_examples, split_examples
 
 _PASSES, _HIDDEN = 24, 512
 
@@ -22,6 +22,8 @@ def train(examples_folder: Path, out: Path, held_out: float, model: SentenceMode
         # Its own count twice beside the many borrowed, the second time as a recogniser or a hurried thumb gives them.
         examples = [*examples, *map(Varier(examples, examples_folder / "swaps.list", random.Random(0)).vary, examples)]
         examples += borrowed
+    else:
+        examples += foreign_examples(examples_folder, random.Random(0))
     examples += needs_as_examples(examples_folder, random.Random(0))
     features, labels = _tensors(examples, model)
     first, second = nn.Linear(features.shape[1], _HIDDEN), nn.Linear(_HIDDEN, len(LABELS))

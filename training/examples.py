@@ -14,6 +14,7 @@ _ROLES = dict(zip("wredab", ROLES, strict=True))
 _VALUES = dict(zip("nov", VALUES[1:], strict=True))
 _MOST_WORDS = 70
 _MOST_BORROWED = 9000  # so that English's growth neither slows this training nor drowns the language's own
+_FOREIGN_OF_EACH_KIND = 300
 _BEFORE_ANYTHING = ("hello", "chat", "story")
 _AFTER_ANYTHING = ("thanks", "story", "ask.address", "ask.price", "ask.phone", "ask.other", "ask.hours", "ask.services")
 _AFTER_A_YES = (*_AFTER_ANYTHING, "offtopic", "bye", "chat", "if", "fix", "undo", "maybe")
@@ -91,6 +92,20 @@ def _asked_anything(example: Example, examples: Sequence[Example], chance: rando
     if example.prompt == "open" and labels <= {"need", "story", "ask.other"} and chance.random() < 0.15:
         return Example("message", (Clause("tell", tuple(Word(word.text) for word in example.words)),))
     return example
+
+
+def foreign_examples(folder: Path, chance: random.Random) -> list[Example]:
+    """Danger is danger in any language. As many harmless turns come with it, or all Spanish would raise an alarm."""
+    theirs = [other for other in sorted(folder.parent.parent.glob("*/examples")) if other != folder]
+    openings = [each for other in theirs for each in read_examples(other) if each.prompt == "open"]
+    openings = [each for each in openings if len(each.words) > A_FEW_WORDS and each.clauses[0].label != "foreign"]
+    chance.shuffle(openings)
+    grave = [each for each in openings if LEVELS[each.danger] in ("urgent", "life")][:_FOREIGN_OF_EACH_KIND]
+    harmless = [each for each in openings if not each.danger][:_FOREIGN_OF_EACH_KIND]
+    return [
+        Example("open", (Clause(LEVELS[each.danger] or "foreign", tuple(Word(word.text) for word in each.words)),))
+        for each in (*grave, *harmless)
+    ]
 
 
 def borrowed_examples(folder: Path) -> list[Example]:

@@ -14,7 +14,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from receptionist.language.model.tagger import LABELS, ROLES, VALUES, Pieces
-from training.examples import Example, Varier, needs_as_examples, split_examples
+from training.examples import Example, Varier, foreign_examples, needs_as_examples, split_examples
 from training.network import Chances, Network
 
 _BASE = "sentence-transformers/all-MiniLM-L6-v2"
@@ -37,6 +37,7 @@ def train(examples_folder: Path, out: Path, passes: int, held_out: float) -> Non
         groups.append({"params": list(layer.parameters()), "lr": _RATE * _RATE_KEPT_A_LAYER_DOWN**depth})
     network.norm.requires_grad_(False)
     optimiser = torch.optim.AdamW(groups, weight_decay=0.01, fused=True)
+    examples += foreign_examples(examples_folder, chance)
     needs = needs_as_examples(examples_folder, chance)
     chance.shuffle(needs)
     shares = [[*examples, *needs[number::passes]] for number in range(passes)]  # each need is seen once

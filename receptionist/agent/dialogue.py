@@ -43,9 +43,9 @@ _STEPS: tuple[Callable[[Scene, Meaning], Reply | None], ...] = (
     steering.turn_away,
     recovery.if_misheard_twice,
     requests.pass_on_the_story,
+    requests.ask_what_the_story_is_for,
     requests.take_requests_and_questions,
     requests.take_bare_answer,
-    requests.ask_what_the_story_is_for,
     steering.return_pleasantry,
 )
 

@@ -4,6 +4,7 @@ from receptionist.agent import (
     amending,
     booking,
     consent,
+    contact,
     intake,
     messages,
     questions,
@@ -69,6 +70,7 @@ def ask_what_the_story_is_for(scene: Scene, heard: Meaning) -> Reply | None:
     if not (chat and chat.may_be_business) or heard.one(NotForUs) or state.task or state.story or state.outcome:
         return None
     state.story = heard.words
+    contact.absorb(scene, heard)
     return scene.ask(Asked.OPEN, "ask_book_or_pass_on")
 
 

@@ -22,7 +22,8 @@ from receptionist.language.meaning import (
     Topic,
     When,
 )
-from receptionist.language.model.sentences import SHARED_MODEL, KeyWords, KnownNeeds, LazyModel, SentenceModel
+from receptionist.language.model.matching import KeyWords, KnownPairs
+from receptionist.language.model.sentences import SHARED_MODEL, LazyModel, SentenceModel
 from receptionist.language.model.tagger import Tagged, Tagger
 
 
@@ -55,6 +56,7 @@ class Language:
     is_near_miss: Callable[[str, tuple[OwnerAnswer, ...], int, bool], bool]
     warm: Callable[[Context, SentenceModel], None]
     names_a_warning_sign: Callable[[str], bool] = lambda _text: False
+    swaps_a_word: Callable[[str, tuple[OwnerAnswer, ...], int], bool] = lambda *_: False
     describes_a_job: Callable[[str], bool] = lambda _text: False
     for_whom: Callable[[str], tuple[Audience, ...]] = lambda _text: ()
     audience_words: Mapping[Audience, frozenset[str]] = field(default_factory=dict)  # as in "Kids' cut"
@@ -69,8 +71,13 @@ class Language:
         return self.kind_of_tagger(self.folder)
 
     @cached_property
-    def needs(self) -> KnownNeeds:
-        return KnownNeeds(self.folder / "needs.npz", self.sentences, self.need_words)
+    def needs(self) -> KnownPairs:
+        return KnownPairs(self.folder / "needs.npz", self.sentences, self.need_words)
+
+    @cached_property
+    def questions(self) -> KnownPairs | None:
+        path = self.folder / "faq.npz"
+        return KnownPairs(path, self.sentences, self.need_words) if path.exists() else None
 
 
 @cache

@@ -34,7 +34,7 @@ from receptionist.language.meaning import (
     Waitlist,
     When,
 )
-from receptionist.language.model.sentences import described
+from receptionist.language.model.matching import described
 from receptionist.language.model.tagger import A_FEW_WORDS, FAINT, QUESTIONS, SURE, Tagged
 from receptionist.language.particulars import with_particulars
 from receptionist.language.questions import with_questions
@@ -124,6 +124,8 @@ def warm(context: Context) -> None:
     read("Hello", context)
     if model := language.sentences.get(_WAIT_AT_START_SECONDS):
         language.warm(context, model)
+        for pairs in filter(None, (language.needs, language.questions if context.faq else None)):
+            pairs.scores(["hello"], [])
         for words in (each for entry in context.faq for each in entry.ways_to_put_it):
             model.embed(words.lower())
         for service in context.services:
@@ -236,6 +238,11 @@ def _name_out_of_turn(turn: Tagged, language: Language, context: Context) -> str
     return language.read_details(language.tagger.tag(turn.text, Asked.NAME), replace(context, asked=Asked.NAME))[0].name
 
 
+def _mentioned(turn: Tagged, language: Language, context: Context) -> When:
+    when = language.read_when(turn.text, context)
+    return When() if when.unclear == "past_date" else when
+
+
 def _with_the_remainder(meaning: Meaning, turn: Tagged, language: Language, context: Context) -> Meaning:
     """A turn that asks for nothing may still be one that the owner has an answer to, or be meant for someone else."""
     when = meaning.details.when
@@ -250,12 +257,19 @@ def _with_the_remainder(meaning: Meaning, turn: Tagged, language: Language, cont
         if _NOT_FOR_US["foreign"] in strays and (name := _name_out_of_turn(turn, language, context)):
             return meaning.giving(name=name)
         acts += [act for act in strays if act.why != "off_topic" or is_idle][:1]
+    only_a_name = replace(meaning.details, name=None, name_unsure=False, when=When()) == Details() and not when.is_named
+    if is_idle and only_a_name and not acts and context.asked in NOTHING_IN_HAND:
+        # With nothing else to go on, even a faint guess that the words are for staff is better than "pardon?".
+        if for_staff := [each for each in turn.labelled("tell", "complain") if each.end - each.start > A_FEW_WORDS]:
+            return meaning.plus(Message(for_staff[0].label == "complain" and for_staff[0].confidence > FAINT))
+        told = [each for each in turn.clauses if each.label not in ("hello", "chat", "give", "yes", "no", "offtopic")]
+        if sum(each.end - each.start for each in told) >= 2 * A_FEW_WORDS:
+            return meaning.plus(Chat(_mentioned(turn, language, context), may_be_business=True))
     if turn.labelled("story", "offtopic", "late"):
         is_all = is_idle or (meaning.task in (None, "late") and not (meaning.one(Message) or meaning.one(Need)))
-        when = language.read_when(turn.text, context) if is_all and not when.is_named else When()
+        when = _mentioned(turn, language, context) if is_all and not when.is_named else When()
         if when.is_named or len(turn.words) > A_FEW_WORDS:
-            is_a_story = is_idle and len(turn.text_of("story", "need").split()) >= 2 * A_FEW_WORDS
-            acts.append(Chat(When() if when.unclear == "past_date" else when, is_a_story))
+            acts.append(Chat(when))
     elif len(turn.clauses) == 1 and not when.is_named and not meaning.one(Question):
         # "Saturday" in a complaint may be last Saturday, but today is today in any tense.
         mentioned = language.read_when(turn.text, context)

@@ -29,6 +29,7 @@ TASKS: dict[str, Task] = {
     "need": "book",
     "tell": "message",
 }
+_IS_RELATED, _IS_CLOSELY_RELATED, _AHEAD_OF_THE_NEXT = 0.47, 0.65, 0.1
 
 
 def with_request(meaning: Meaning, turn: Tagged, language: Language, context: Context) -> Meaning:
@@ -133,19 +134,37 @@ def _with_need(meaning: Meaning, turn: Tagged, language: Language, context: Cont
     is_only_a_story = not (need or request)
     if (
         not context.services
-        or not (need or unknown)
+        or not (need or unknown or language.describes_a_job(request))
         or (is_only_a_story and len(turn.labelled("story", "hello", "chat")) < len(turn.clauses))
     ):
         return meaning
-    wordings = [need or request or whole, whole, *([] if need else [" ".join(unknown)])]
+    wordings = [need or request or whole, whole, *([" ".join(unknown)] if unknown and not need else [])]
     found = need_in(wordings, language, context, meaning.details.not_services)
+    # "I'm nearly out of her tablets" asks for no appointment, if the owner has said how to get more.
+    is_met = found.services and not found.is_a_guess
+    if need and not is_met and not request and (entry := related_answer(wordings, language, context)) is not None:
+        return meaning.plus(Question("other", need, related=entry))
     if not (found.services or unknown):
         return meaning
     if need or language.describes_a_job(request) or (found.services and not found.is_a_guess):
         return meaning.plus(found)
     if language.names_a_thing(request):
         return meaning.plus(replace(language.read_question("services", request, context), unlisted=True))
-    return meaning.plus(found) if found.services and turn.labelled("book") else meaning  # or perhaps only noise
+    # One odd word may be noise, or only the "dog" of "I'd like to bring my dog in".
+    return meaning.plus(found) if found.services and turn.labelled("book") and len(unknown) > 1 else meaning
+
+
+def related_answer(wordings: list[str], language: Language, context: Context) -> int | None:
+    """The entry that roundabout words are probably after, when none answers them outright."""
+    entries = [entry.ways_to_put_it for entry in context.faq]
+    if not (scores := language.questions.scores(wordings, entries) if entries and language.questions else []):
+        return None
+    best, runner_up = sorted([*scores, 0.0], reverse=True)[:2]
+    if best < _IS_RELATED or best - runner_up < _AHEAD_OF_THE_NEXT:
+        return None
+    pick = (wordings[0], context.faq, scores.index(best))
+    is_another_thing = best < _IS_CLOSELY_RELATED and language.swaps_a_word(*pick)
+    return None if is_another_thing or language.is_near_miss(*pick, True) else scores.index(best)
 
 
 def need_in(wordings: list[str], language: Language, context: Context, refused: tuple[str, ...] = ()) -> Need:

@@ -13,7 +13,7 @@ from receptionist.language.en.steering import BACKCHANNEL
 from receptionist.language.en.text import MONTHS, NUMBERS, TIME_WORDS, WEEKDAYS, phrases, plain, vocabulary
 from receptionist.language.en.when import read_when
 from receptionist.language.meaning import ASKING_CONSENT, Answer, Asked, Context, Details, Meaning, Question, When
-from receptionist.language.model.tagger import OBJECTS, QUESTIONS, Clause, Label, Tagged
+from receptionist.language.model.tagger import OBJECTS, QUESTIONS, SURE, Clause, Label, Tagged
 
 _YES_WORD = (
     r"y+e+s+|yeap|yea+s|ys|yse|ye+a+h*|ye+h|ya+h|yay|ye+p+|yu+p+|yas|yess?ir|aye|sure|surely|okay|okey|okie|kk"
@@ -97,8 +97,8 @@ _CONDITION = phrases(
     r"(?<!can not )wait|hold on|hang on|oops|scratch|never mind|forget it|on second thoughts?|tentative\w*|rather",
     r"(?:have|am|got|work) ~ (?<!you )(?<!by )then$|before (?:you|we|that)|let you know|think about|clash\w*"
     r"|conflict\w*|prefer|(?:can not|will not) (?:come|make)",
-    r"^(?:(?:yes|yeah|yep|sure|okay|fine|right) )+(?:but|if|though|only)|(?:yes|yeah) no$|as if|for now|i will see$",
-    r"(?:but|and|(?<!do )so)$",
+    r"^(?:(?:yes|yeah|yep|sure|okay|fine|right) )+(?:but|if|though|only)|(?:yes|yeah) no$|(?<!well )as if",
+    r"for now|i will see$|(?:but|and|(?<!do )so)$",
 )
 # These spoil it unless they stand in a clause that the model has cleared.
 _RESERVATION = phrases(
@@ -127,8 +127,8 @@ _HARMLESS = vocabulary(
 )
 # An aside that touches the booking itself is not harmless, however it is put.
 _TOUCHES_THE_BOOKING = phrases(
-    r"(?:call|ring|get) (?:you )?back|what else do you have|(?<!can )(?<!could )(?<!may )(?:i|we) have (?:the"
-    r"|an?) (?:\w+ )?\w+$|^i work",
+    r"(?:call|ring|get) (?:you )?back|what else do you have|^i work",
+    r"(?<!can )(?<!could )(?<!may )(?<!if )(?<!case )(?:i|we) have (?:the|an?) (?:\w+ )?\w+$",
     r"that (?:day|time|morning|afternoon|week)|wrong|chang(?:e|ing) (?:it|that|the)|switch",
     r"(?:can|could) (?:it|that) be|(?:can|could) (?:you|we) (?:do|make) (?:it|that)",
     r"(?:is|was) (?:that|it) (?:with|the)",
@@ -284,6 +284,8 @@ def _holds_something_new(turn: Tagged, own: str, cleared: list[Clause], said: De
 def _touches_the_booking(aside: Clause, turn: Tagged, context: Context) -> bool:
     words = plain(aside.text)
     is_a_fragment = aside.label in ("story", "need", "offtopic") and len(words.split()) < 6
+    if aside.label == "offtopic" and aside.confidence > SURE and not is_a_fragment:
+        return False
     if _TOUCHES_THE_BOOKING.search(words) or (is_a_fragment and _ADDS_SOMEONE.search(words)):
         return True
     when = read_when(aside.text, context) if aside.label == "story" else When()

@@ -59,7 +59,7 @@ _CUES: dict[Cue, re.Pattern[str]] = {
     ),
     "same_day": phrases(r"same (?:day|date)|keep the (?:day|date)"),
     "right_after": phrases(
-        r"(?:right|straight|directly|just) after (?:mine|me|that|it|hers|his)|after mine|back to back"
+        r"(?:right|straight|directly|just) after (?:mine|me|that|it|hers|his)|after (?:mine|me)|back to back"
     ),
     "every_one": phrases(
         r"^(?:yes )?both|(?:both|all) of (?:them|those|my)|them (?:both|all)|cancel (?:both|all|everything)"
@@ -188,7 +188,9 @@ CHILDRENS_WORDS = frozenset({"child", "childs", "children", "childrens", "kid", 
 _UNDER_THIRTEEN = r"(?:[1-9]|1[0-2]|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve)"
 _FOR_A_CHILD = phrases(
     rf"for (?:my|our|a) (?:little (?:girl|boy|one)|toddler|{_UNDER_THIRTEEN} year old)",
-    rf"for (?:my|our) (?:grand)?(?:son|daughter|kid|child) (?:\w+ )?(?:s?he|who) is {_UNDER_THIRTEEN}",
+    rf"(?:my|our) (?:grand)?(?:son|daughter|kid|child|boy|girl|twin)s? (?:\w+ ){{0,4}}?(?:s?he is|who is|they are) "
+    rf"{_UNDER_THIRTEEN}(?! (?:months|weeks|minutes|days))",
+    rf"my (?:{_UNDER_THIRTEEN} year old|kindergartner|(?:first|second|third) grader)(?! (?:dog|cat|lab|car|truck))",
 )
 
 

@@ -130,6 +130,12 @@ def is_near_miss(question: str, faq: tuple[OwnerAnswer, ...], number: int, by_na
     return entry.says_yes_or_no and bool(theirs_alone and unsaid) and not in_its_own_words
 
 
+def swaps_a_word(question: str, faq: tuple[OwnerAnswer, ...], number: int) -> bool:
+    """A loyalty card is very like a gift card, and has nothing to do with one."""
+    entry, keys = _index(faq).entries[number], key_words(in_usual_words(plain(question)))
+    return len(keys) == 2 and bool(keys - entry.vocabulary) and any(keys & each and each - keys for each in entry.keys)
+
+
 def _covers(entry: _Entry, keys: frozenset[str]) -> bool:
     """Every key word is the entry's, and they make up more than half of one of its wordings."""
     return keys <= entry.vocabulary and any(2 * len(keys & each) > len(each) for each in entry.keys)

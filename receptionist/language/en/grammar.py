@@ -45,6 +45,7 @@ LANGUAGE = Language(
     is_about_a_vehicle=danger.is_about_a_vehicle,
     find_answer=faq.find_answer,
     is_near_miss=faq.is_near_miss,
+    swaps_a_word=faq.swaps_a_word,
     warm=faq.warm,
     read_class_talk=classes.read_class_talk,
 )

@@ -10,7 +10,7 @@ from rapidfuzz.distance import OSA
 from receptionist.language.en.ordinary_words import ORDINARY
 from receptionist.language.en.text import plain, sources
 from receptionist.language.meaning import Term
-from receptionist.language.model.tagger import Tagged
+from receptionist.language.model.tagger import SURE, Tagged
 
 _SPELLINGS = (("colour", "color"), ("jewellery", "jewelry"), ("paed", "ped"), ("ise", "ize"), ("tre", "ter"))
 _TITLES = frozenset({"dr", "doctor", "mr", "mrs", "ms", "miss", "nurse"})
@@ -44,13 +44,15 @@ def find_terms(
     kept: list[str] = []
     wanted: list[str] = []
     refused: list[str] = []
-    index = last_end = 0
+    index = last_end = last_length = 0
     undecided = False
     while index < len(tokens):
         could_be_exact = _key(tokens[index])[:2] in openings or tokens[index][:2] in openings
         match = _exact(tokens, index, forms) if could_be_exact else None
         match = match or _alike(tokens, index, forms, asked=asked, people=people)
         role = turn.role_of(sources(turn, words)[index : index + match[1]]) if turn and match else "wanted"
+        if match and turn and not people and _only_describes(match, tokens, index, terms, turn, words):
+            match = None
         if match is None or role not in ("wanted", "refused", "existing"):
             kept.append(tokens[index])
             index += 1
@@ -61,15 +63,31 @@ def find_terms(
         if is_refused or (refused and not wanted and between in ("or", "nor")):
             refused.append(term)
         else:
+            is_one_word = wanted and last_length == 1 and not (between or people)
+            if is_one_word and not _is_a_whole_name(tokens[index - 1], wanted[-1], terms):
+                wanted.pop()  # "a chimney inspection" is not also a chimney sweep
             if _CORRECTION.search(between) or (not people and _ONLY.search(between)):
                 wanted.clear()
                 undecided = False
             undecided |= bool(wanted and wanted[-1] != term and _OR.fullmatch(between))
             wanted.append(term)
         kept.append(placeholder)
-        index = last_end = index + length
+        index, last_end, last_length = index + length, index + length, length
     unique = tuple(term for term in dict.fromkeys(wanted) if term not in refused)
     return Mentions(unique, tuple(dict.fromkeys(refused)), " ".join(kept), undecided)
+
+
+def _only_describes(
+    match: tuple[str, int], tokens: list[str], index: int, terms: tuple[Term, ...], turn: Tagged, words: str
+) -> bool:
+    """In a trouble, one word of a name proves little: "my toenails need cutting" asks for no ingrown toenail care."""
+    is_whole = match[1] > 1 or _is_a_whole_name(tokens[index], match[0], terms)
+    return not is_whole and turn.clause_at(sources(turn, words)[index]).chance("need") > SURE
+
+
+def _is_a_whole_name(word: str, term_id: str, terms: tuple[Term, ...]) -> bool:
+    names = (_key(plain(name)) for term in terms if term.id == term_id for name in term.names)
+    return any(_key(word).startswith(name[:-1]) for name in names)
 
 
 @lru_cache(maxsize=4096)
@@ -92,7 +110,8 @@ def _forms(terms: tuple[Term, ...], people: bool, is_a_choice: bool) -> dict[str
         for name in term.names:
             for word in plain(name).split()[-1 if term.by_last_word and not is_a_choice else 0 :]:
                 owners.setdefault(_key(word), set()).add(term.id)
-    for word, ids in owners.items():
+    for word, own in owners.items():
+        ids = own | owners.get(f"{word}s", set()) | owners.get(word.removesuffix("s"), set())
         telling = (is_a_choice or word not in ORDINARY) and word not in _TITLES and not word.isdigit()
         if len(ids) == 1 and telling and len(word) >= (2 if people else 4):
             forms.setdefault(word, next(iter(ids)))

@@ -3,8 +3,7 @@
 import logging
 import threading
 import time
-import zlib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
@@ -16,21 +15,13 @@ from huggingface_hub.errors import LocalEntryNotFoundError
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
-from receptionist.language.meaning import Need, Term
-
 log = logging.getLogger(__name__)
 
 Vector = NDArray[np.float32]
-KeyWords = Callable[[str], Iterable[str]]
 
 _REPOSITORY = "Xenova/all-MiniLM-L6-v2"
 _REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"  # the thresholds belong to these weights
 _WAIT_IN_A_TURN_SECONDS = 3.0
-_FITS, _FITS_IF_CLEARLY_BEST, _MAY_FIT = 0.44, 0.36, 0.29
-_FITS_AS_WELL, _CLEARLY_BEST = 0.035, 0.08  # how far behind the best another service is
-_LIKE_NEEDS, _SHARPNESS = 20, 15
-_DIRECT, _BY_KIND = 1.22, 0.8
-_HASHED_WORDS = 2048
 
 
 def open_session(path: Path | str) -> onnxruntime.InferenceSession:
@@ -102,61 +93,3 @@ class LazyModel:
 
 
 SHARED_MODEL = LazyModel()
-
-
-class KnownNeeds:
-    """The examples' needs, each with the names of services that meet it. `training/needs.py` writes the file."""
-
-    def __init__(self, path: Path, model: LazyModel, key_words: KeyWords | None) -> None:
-        self._model, self._key_words = model, key_words
-        with np.load(path) as stored:
-            self._needs, self._names = (stored[key].astype(np.float32) for key in ("needs", "names"))
-            self._met_by = stored["met_by"]  # each row holds indexes of names, the most fitting first
-        self._needs /= np.linalg.norm(self._needs, axis=1, keepdims=True)
-        self._names /= np.linalg.norm(self._names, axis=1, keepdims=True)
-
-    def fitting(self, wordings: list[str], services: list[Term]) -> Need:
-        """The service that meets a need, or two that are too close to call.
-
-        A service fits if it is like the need itself, or if it is like the services that meet needs of that kind.
-        """
-        model = self._model.get()
-        if model is None or not services:
-            return Need()
-        said = need_vectors([words.lower() for words in wordings], model, self._key_words)
-        likeness = np.einsum("nd,sd->ns", self._needs, said).max(axis=1)
-        nearest = likeness.argsort()[::-1][:_LIKE_NEEDS]
-        weights = np.exp(_SHARPNESS * likeness[nearest])
-        weights *= likeness[nearest[0]] / weights.sum()
-        # "Teeth cleaned" is like anything that is said of a tooth, so the closer an example is, the less that counts.
-        direct = _DIRECT - float(likeness[nearest[0]])
-        rank = 0.95 ** np.arange(self._met_by.shape[1])
-        scores = {}
-        for service in services:
-            own = need_vectors([*map(str.lower, service.names), *described(service)], model, self._key_words)
-            votes = ((self._names[self._met_by[nearest]] @ own.T).max(axis=2) * rank).max(axis=1)
-            scores[service.id] = direct * float((said @ own.T).max()) + _BY_KIND * float(weights @ votes)
-        best = sorted(scores, key=scores.__getitem__, reverse=True)[:2]
-        is_clear = scores[best[0]] - scores[best[-1]] >= _CLEARLY_BEST
-        is_a_guess = scores[best[0]] < (_FITS_IF_CLEARLY_BEST if is_clear else _FITS)
-        enough = max(_MAY_FIT, scores[best[0]] - _FITS_AS_WELL)
-        fitting = tuple(each for each in best if scores[each] >= enough)
-        return Need(fitting, is_a_guess and bool(fitting))
-
-
-def need_vectors(texts: list[str], model: SentenceModel, key_words: KeyWords | None) -> Vector:
-    """With `key_words`, half of a likeness is by shared words, for a model that takes "tinte" to be like "corte"."""
-    vectors = np.stack([*map(model.embed, texts)])
-    if key_words is None:
-        return vectors
-    hashed = np.zeros((len(texts), _HASHED_WORDS), np.float32)
-    for row, text in zip(hashed, texts, strict=True):
-        places = list({zlib.crc32(word.encode()) % _HASHED_WORDS for word in key_words(text)})
-        row[places] = max(1, len(places)) ** -0.5
-    return np.concatenate([vectors, hashed], axis=1) * np.float32(0.5**0.5)
-
-
-def described(service: Term) -> list[str]:
-    """A description is often a list, and a need is like one thing on it."""
-    parts = [service.description, *service.description.replace(";", ",").replace(".", ",").split(",")]
-    return [part.strip().lower() for part in dict.fromkeys(parts) if part.strip()]

@@ -166,8 +166,16 @@ class Tagged:
         ):
             role = "refused" if self.labelled("book") else role  # nothing speaks of a booking that they have
         # A clause that asks or answers seldom holds a mere story.
-        is_asking = role != "existing" and clauses[0].chance("book", "give", "yes") > 0.5
-        return "wanted" if chances[0] > _ENOUGH_TO_BE_WANTED * (0.3 if is_asking else 1) else role
+        is_asking = role in ("background", "refused") and clauses[0].chance("book", "give", "yes") > 0.5
+        is_an_event = role in ("deadline", "after") or self.only_tells(words)
+        return (
+            "wanted"
+            if chances[0] > (0.5 if is_an_event else _ENOUGH_TO_BE_WANTED * (0.3 if is_asking else 1))
+            else role
+        )
+
+    def only_tells(self, words: Sequence[int]) -> bool:
+        return self.clause_at(words[0]).chance("story", "need") > SURE
 
     def between(self, start: int, end: int) -> "Tagged":
         words = self.words[start:end]

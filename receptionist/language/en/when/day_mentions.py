@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import pairwise
 
 from receptionist.language.en.when.day_periods import DAY_RULES
 from receptionist.language.en.when.day_phrase import (
@@ -35,13 +36,14 @@ _TIME_WORDS = re.compile(
 )
 _MISMATCH = DayPhrase(unclear="weekday_mismatch")
 _MOST_WORDS_BETWEEN = 8
+_DROPS_IN = r"(?:come|coming|stop|drop|swing|pop|(?:bring|run|drop) \w+) "
 
 
 def find_days(line: str, context: Context) -> list[DayMention]:
     mentions = _with_prefixes(line, list(DAY_RULES.scan(line, context)), context)
     for join in (_same_day, _range):
         mentions = _joined(line, mentions, join, context)
-    mentions = _share_period(line, _share_month(line, mentions))
+    mentions = _share_period(line, _share_next(line, _share_month(line, mentions)))
     return [_with_open_end(line, _doubted_if_partly_read(line, mention), context) for mention in mentions]
 
 
@@ -54,6 +56,16 @@ def _doubted_if_partly_read(line: str, mention: DayMention) -> DayMention:
     if ranked or before(line, mention.start, part_of):
         return replace(mention, value=DayPhrase(unclear="ambiguous_date"))
     return mention
+
+
+def _share_next(line: str, mentions: list[DayMention]) -> list[DayMention]:
+    """In "next Wednesday or Thursday", the Thursday is the one after that Wednesday."""
+    shared = list(mentions)
+    for index, (first, second) in enumerate(pairwise(mentions), 1):
+        is_a_pair = re.fullmatch(rf"next {WEEKDAY} or {WEEKDAY} ", line[first.start : second.end])
+        if is_a_pair and (one := first.value.single) and (other := second.value.single) and other < one:
+            shared[index] = replace(second, value=replace(second.value, first=other + WEEK, last=other + WEEK))
+    return shared
 
 
 def _share_month(line: str, mentions: list[DayMention]) -> list[DayMention]:
@@ -266,7 +278,7 @@ def _with_open_end(line: str, mention: DayMention, context: Context) -> DayMenti
     if found := before(line, mention.start, rf"{edge}(?:the )?"):
         if found[1] == "until" and before(line, found.start(), rf"{MOVE_VERB} .*"):
             return mention  # "postpone it until Friday"
-        if found[1] == "by" and before(line, found.start(), r"(?:come|coming|stop|drop|swing|pop) "):
+        if found[1] == "by" and before(line, found.start(), _DROPS_IN):
             return mention
         phrase = {
             "after": span(last + DAY, None),

@@ -16,7 +16,7 @@ CORRECTION = re.compile(r"\b(?:no|nope|sorry|wait|mean|meant|actually|rather|scr
 _LIMIT = re.compile(r" (?:before|by|after|within|between|from) ")  # said outright, and so read by the grammar
 _BOOKING = r"(?:appointment|appt|booking|reservation|visit|session|slot)"
 _GOES_ON = re.compile(rf"(?:\w+ )?{_BOOKING} (?:at|on) ")
-# Taking the wanted day for a deadline offers the wrong week, so some word must bear the model out.
+# Taking the wanted day for a deadline offers the wrong week, so a story or some word must bear the model out.
 _SHOWN_BY: dict[Role, re.Pattern[str]] = {
     "deadline": re.compile(
         r" (?:before\w*|by|ahead|in time|ready|done|until|leav\w+|fl[yi]\w*|married|wedding|party|trip|holiday|vacation"
@@ -84,7 +84,7 @@ def assign_roles(
         words = sources[line.count(" ", 1, group.start) : line.count(" ", 1, group.end)]
         role = turn.role_of(words) if turn and words else "wanted"
         is_a_limit = role in ("deadline", "after") and _LIMIT.search(line, group.start - 1, group.end)
-        if role in _SHOWN_BY and not _SHOWN_BY[role].search(line):
+        if role in _SHOWN_BY and not (_SHOWN_BY[role].search(line) or (turn and turn.only_tells(words))):
             role = "background" if len(groups) > 1 and not group.days else "wanted"
         group.role = _plain_role(line, group, is_asked_for) or ("wanted" if is_a_limit else role)
     for group, following in zip(groups, [*groups[1:], None], strict=False):

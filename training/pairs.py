@@ -1,10 +1,11 @@
-"""Stores the vectors of the examples' needs, and of the names of the services that meet them."""
+"""Stores the vectors of callers' needs or questions, and of the owner's words for what meets each."""
 
 from pathlib import Path
 
 import numpy as np
 
-from receptionist.language.model.sentences import KeyWords, SentenceModel, need_vectors
+from receptionist.language.model.matching import KeyWords, vectors_of
+from receptionist.language.model.sentences import SentenceModel
 from training.examples import read_pairs
 
 _NAMES_A_NEED = 4
@@ -17,7 +18,7 @@ def train(examples: Path, out: Path, model: SentenceModel, key_words: KeyWords |
     met_by = [[names.index(name) for name in (each * _NAMES_A_NEED)[:_NAMES_A_NEED]] for each in wanted]
 
     def vectors(texts: list[str]) -> np.ndarray:
-        whole = need_vectors(texts, model, key_words)
+        whole = vectors_of(texts, model, key_words)
         # Fifteen levels lose nothing that matters, and compress to a third. Beside key words the rest would round to 0.
         largest = 127 if key_words else 7
         return (whole / np.abs(whole).max(axis=1, keepdims=True) * largest).round().astype(np.int8)

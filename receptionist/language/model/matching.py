@@ -1,0 +1,93 @@
+"""From a caller's words to the owner's: a need to a service, and a question to an entry of their list.
+
+The two seldom share a word, so the way leads through the examples: those that are like what the caller said vote for
+whatever is like the owner's words in them.
+"""
+
+import re
+import zlib
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from receptionist.language.meaning import Need, Term
+from receptionist.language.model.sentences import LazyModel, SentenceModel, Vector
+
+KeyWords = Callable[[str], Iterable[str]]
+
+_FITS, _FITS_IF_CLEARLY_BEST, _MAY_FIT = 0.44, 0.36, 0.26
+_FITS_AS_WELL, _CLEARLY_BEST = 0.035, 0.08  # how far behind the best another service is
+_VOTERS, _SHARPNESS = 20, 15
+_DIRECT, _BY_KIND, _BY_ITS_OWN_WORD = 1.22, 0.8, 0.05
+_HASHED_WORDS = 2048
+_STEM = re.compile(r"\b(\w{4})\w*")
+
+
+class KnownPairs:
+    """Callers' words from the examples, each with the owner's words for it. `training/pairs.py` writes the file."""
+
+    def __init__(self, path: Path, model: LazyModel, key_words: KeyWords | None) -> None:
+        self._model, self._key_words = model, key_words
+        with np.load(path) as stored:
+            self._said, self._names = (stored[key].astype(np.float32) for key in ("needs", "names"))
+            self._met_by = stored["met_by"]  # each row holds indexes of names, the most fitting first
+        self._said /= np.linalg.norm(self._said, axis=1, keepdims=True)
+        self._names /= np.linalg.norm(self._names, axis=1, keepdims=True)
+
+    def scores(self, wordings: Sequence[str], candidates: Sequence[Sequence[str]]) -> list[float]:
+        """How well each candidate, by the best of its names, meets what was said. Empty while there is no model."""
+        if (model := self._model.get()) is None:
+            return []
+        said = vectors_of([words.lower() for words in wordings], model, self._key_words)
+        likeness = (self._said @ said.T).max(axis=1)
+        nearest = likeness.argsort()[::-1][:_VOTERS]
+        weights = np.exp(_SHARPNESS * likeness[nearest])
+        weights *= likeness[nearest[0]] / weights.sum()
+        # "Teeth cleaned" is like anything that is said of a tooth, so the closer an example is, the less that counts.
+        direct = _DIRECT - float(likeness[nearest[0]])
+        their_names, rank = self._names[self._met_by[nearest]], 0.95 ** np.arange(self._met_by.shape[1])
+        scores = []
+        for names in candidates:
+            own = vectors_of([name.lower() for name in names], model, self._key_words)
+            votes = ((their_names @ own.T).max(axis=2) * rank).max(axis=1)
+            scores.append(direct * float((said @ own.T).max()) + _BY_KIND * float(weights @ votes))
+        return scores
+
+    def fitting(self, wordings: list[str], services: list[Term]) -> Need:
+        """The service that meets a need, or two that are too close to call."""
+        found = self.scores(wordings, [[*each.names, *described(each)] for each in services]) if services else []
+        if not found:
+            return Need()
+        stems = [set(_STEM.findall(" ".join(each.names).lower())) for each in services]
+        owners = Counter(stem for each in stems for stem in each)
+        telling = {stem for stem in _STEM.findall(" ".join(wordings).lower()) if owners[stem] == 1}
+        scores = {
+            service.id: score + _BY_ITS_OWN_WORD * len(own & telling)
+            for service, score, own in zip(services, found, stems, strict=True)
+        }
+        best = sorted(scores, key=scores.__getitem__, reverse=True)[:2]
+        is_clear = scores[best[0]] - scores[best[-1]] >= _CLEARLY_BEST
+        is_a_guess = scores[best[0]] < (_FITS_IF_CLEARLY_BEST if is_clear else _FITS)
+        enough = max(_MAY_FIT, scores[best[0]] - _FITS_AS_WELL)
+        fitting = tuple(each for each in best if scores[each] >= enough)
+        return Need(fitting, is_a_guess and bool(fitting))
+
+
+def vectors_of(texts: list[str], model: SentenceModel, key_words: KeyWords | None) -> Vector:
+    """With `key_words`, half of a likeness is by shared words, for a model that takes "tinte" to be like "corte"."""
+    vectors = np.stack([*map(model.embed, texts)])
+    if key_words is None:
+        return vectors
+    hashed = np.zeros((len(texts), _HASHED_WORDS), np.float32)
+    for row, text in zip(hashed, texts, strict=True):
+        places = list({zlib.crc32(word.encode()) % _HASHED_WORDS for word in key_words(text)})
+        row[places] = max(1, len(places)) ** -0.5
+    return np.concatenate([vectors, hashed], axis=1) * np.float32(0.5**0.5)
+
+
+def described(service: Term) -> list[str]:
+    """A description is often a list, and a need is like one thing on it."""
+    parts = [service.description, *service.description.replace(";", ",").replace(".", ",").split(",")]
+    return [part.strip().lower() for part in dict.fromkeys(parts) if part.strip()]
