@@ -31,8 +31,9 @@ def with_questions(meaning: Meaning, turn: Tagged, language: Language, context: 
         if question.topic in ("price", "duration") and not question.about.services:
             # "How much to get a cat fixed?", or "and how long does it take?"
             earlier = tuple(service for each in meaning.all(Question) for service in each.about.services)
-            describes_it = question.unlisted or (not earlier and len(language.unknown_words(language.plain(text))) > 1)
-            found = need_in([text], language, context) if describes_it else Need(earlier)
+            unknown = language.unknown_words(language.plain(text))
+            describes_it = question.unlisted or (not earlier and len(unknown) > 1)
+            found = need_in([text], language, context, is_a_name=len(unknown) < 2) if describes_it else Need(earlier)
             if found.services and (question.unlisted or not found.is_a_guess):
                 about = replace(question.about, services=found.services)
                 question = replace(question, about=about, unlisted=found.is_a_guess)

@@ -139,7 +139,8 @@ def _with_need(meaning: Meaning, turn: Tagged, language: Language, context: Cont
     ):
         return meaning
     wordings = [need or request or whole, whole, *([" ".join(unknown)] if unknown and not need else [])]
-    found = need_in(wordings, language, context, meaning.details.not_services)
+    is_a_name = not need and language.names_a_thing(request)
+    found = need_in(wordings, language, context, meaning.details.not_services, is_a_name)
     # "I'm nearly out of her tablets" asks for no appointment, if the owner has said how to get more.
     is_met = found.services and not found.is_a_guess
     if need and not is_met and not request and (entry := related_answer(wordings, language, context)) is not None:
@@ -148,7 +149,7 @@ def _with_need(meaning: Meaning, turn: Tagged, language: Language, context: Cont
         return meaning
     if need or language.describes_a_job(request) or (found.services and not found.is_a_guess):
         return meaning.plus(found)
-    if language.names_a_thing(request):
+    if is_a_name:
         return meaning.plus(replace(language.read_question("services", request, context), unlisted=True))
     # One odd word may be noise, or only the "dog" of "I'd like to bring my dog in".
     return meaning.plus(found) if found.services and turn.labelled("book") and len(unknown) > 1 else meaning
@@ -167,8 +168,9 @@ def related_answer(wordings: list[str], language: Language, context: Context) ->
     return None if is_another_thing or language.is_near_miss(*pick, True) else scores.index(best)
 
 
-def need_in(wordings: list[str], language: Language, context: Context, refused: tuple[str, ...] = ()) -> Need:
-    found = language.needs.fitting(
-        wordings, [each for each in context.services if each.meets_needs and each.id not in refused]
-    )
+def need_in(
+    wordings: list[str], language: Language, context: Context, refused: tuple[str, ...] = (), is_a_name: bool = False
+) -> Need:
+    services = [each for each in context.services if each.meets_needs and each.id not in refused]
+    found = language.needs.fitting(wordings, services, is_a_name)
     return found if refused else met_for_them(found, max(wordings, key=len), language, context)

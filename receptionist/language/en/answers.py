@@ -98,7 +98,7 @@ _CONDITION = phrases(
     r"(?:have|am|got|work) ~ (?<!you )(?<!by )then$|before (?:you|we|that)|let you know|think about|clash\w*"
     r"|conflict\w*|prefer|(?:can not|will not) (?:come|make)",
     r"^(?:(?:yes|yeah|yep|sure|okay|fine|right) )+(?:but|if|though|only)|(?:yes|yeah) no$|(?<!well )as if",
-    r"for now|i will see$|(?:but|and|(?<!do )so)$",
+    r"(?:i|we) will (?:call|ring|get) (?:you )?back|for now|i will see$|(?:but|and|(?<!do )so)$",
 )
 # These spoil it unless they stand in a clause that the model has cleared.
 _RESERVATION = phrases(

@@ -34,7 +34,7 @@ from receptionist.language.meaning import (
     Guest,
     When,
 )
-from receptionist.language.model.tagger import NO_BOOKING, ONLY_TELLS, SURE, Clause, Tagged, Value
+from receptionist.language.model.tagger import NO_BOOKING, ONLY_TELLS, Clause, Tagged, Value
 
 _A_YEARLY_VISIT = re.compile(r"(?i)(?:'s|\b(?:my|his|her|their|our|the)) (?:yearly|annual|monthly)\b")
 _SPELLS = re.compile(r"(?i)\b[a-z]\W+[a-z]\W+[a-z]\b")
@@ -77,10 +77,11 @@ def read_details(turn: Tagged, context: Context) -> tuple[Details, bool]:
     is_for_a_booking = turn.labelled("book", "need") or not turn.labelled(*NO_BOOKING)
     is_opening = context.asked in NOTHING_IN_HAND and is_for_a_booking and not services.refused
     adds_one = context.asked == Asked.CONFIRM and re.search(r"(?i)\bcan you (?:do|add) .*\b(?:too|as well)\b", rest)
-    is_opening = is_opening and not any(each.confidence > SURE for each in turn.labelled("need"))
     if not services.wanted and (is_opening or adds_one or re.search(r"(?i)\bi meant?\b", rest)):
         # "He's due his checkup" only tells, but nothing else says what they have rung for.
-        services = find_terms(plain(rest), context.services, "_service_", asked=False, people=False)
+        services = find_terms(
+            plain(rest), context.services, "_service_", asked=False, people=False, turn=turn, in_any_role=True
+        )
     staff = find_terms(
         services.masked, context.staff, "_staff_", asked=context.asked == Asked.STAFF, people=True, turn=turn
     )

@@ -9,7 +9,7 @@ from rapidfuzz.distance import OSA
 
 from receptionist.language.en.ordinary_words import ORDINARY
 from receptionist.language.en.text import plain, sources
-from receptionist.language.meaning import Term
+from receptionist.language.meaning import Role, Term
 from receptionist.language.model.tagger import SURE, Tagged
 
 _SPELLINGS = (("colour", "color"), ("jewellery", "jewelry"), ("paed", "ped"), ("ise", "ize"), ("tre", "ter"))
@@ -33,7 +33,14 @@ class Mentions:
 
 
 def find_terms(
-    words: str, terms: tuple[Term, ...], placeholder: str, *, asked: bool, people: bool, turn: Tagged | None = None
+    words: str,
+    terms: tuple[Term, ...],
+    placeholder: str,
+    *,
+    asked: bool,
+    people: bool,
+    turn: Tagged | None = None,
+    in_any_role: bool = False,
 ) -> Mentions:
     """With the `turn` that the words are from, a mention counts as its role there says."""
     forms = _forms(terms, people, asked and not people and len(words.split()) <= _A_BARE_CHOICE)
@@ -50,7 +57,10 @@ def find_terms(
         could_be_exact = _key(tokens[index])[:2] in openings or tokens[index][:2] in openings
         match = _exact(tokens, index, forms) if could_be_exact else None
         match = match or _alike(tokens, index, forms, asked=asked, people=people)
-        role = turn.role_of(sources(turn, words)[index : index + match[1]]) if turn and match else "wanted"
+        role: Role = "wanted"
+        if turn and match and not in_any_role:
+            role = turn.role_of(places := sources(turn, words)[index : index + match[1]])
+            role = "background" if role == "refused" and turn.only_tells(places) and not people else role
         if match and turn and not people and _only_describes(match, tokens, index, terms, turn, words):
             match = None
         if match is None or role not in ("wanted", "refused", "existing"):

@@ -17,7 +17,7 @@ from receptionist.language.model.sentences import LazyModel, SentenceModel, Vect
 
 KeyWords = Callable[[str], Iterable[str]]
 
-_FITS, _FITS_IF_CLEARLY_BEST, _MAY_FIT = 0.44, 0.36, 0.26
+_FITS_A_NAME, _FITS, _FITS_IF_CLEARLY_BEST, _MAY_FIT = 0.58, 0.44, 0.36, 0.26
 _FITS_AS_WELL, _CLEARLY_BEST = 0.035, 0.08  # how far behind the best another service is
 _VOTERS, _SHARPNESS = 20, 15
 _DIRECT, _BY_KIND, _BY_ITS_OWN_WORD = 1.22, 0.8, 0.05
@@ -55,8 +55,11 @@ class KnownPairs:
             scores.append(direct * float((said @ own.T).max()) + _BY_KIND * float(weights @ votes))
         return scores
 
-    def fitting(self, wordings: list[str], services: list[Term]) -> Need:
-        """The service that meets a need, or two that are too close to call."""
+    def fitting(self, wordings: list[str], services: list[Term], is_a_name: bool = False) -> Need:
+        """The service that meets a need, or two that are too close to call.
+
+        What is asked for by a name, such as a pedicure, must be much closer: every service of a trade is somewhat alike.
+        """
         found = self.scores(wordings, [[*each.names, *described(each)] for each in services]) if services else []
         if not found:
             return Need()
@@ -69,7 +72,7 @@ class KnownPairs:
         }
         best = sorted(scores, key=scores.__getitem__, reverse=True)[:2]
         is_clear = scores[best[0]] - scores[best[-1]] >= _CLEARLY_BEST
-        is_a_guess = scores[best[0]] < (_FITS_IF_CLEARLY_BEST if is_clear else _FITS)
+        is_a_guess = scores[best[0]] < (_FITS_A_NAME if is_a_name else _FITS_IF_CLEARLY_BEST if is_clear else _FITS)
         enough = max(_MAY_FIT, scores[best[0]] - _FITS_AS_WELL)
         fitting = tuple(each for each in best if scores[each] >= enough)
         return Need(fitting, is_a_guess and bool(fitting))

@@ -157,7 +157,7 @@ class Tagged:
     def role_of(self, words: Sequence[int]) -> Role:
         """In doubt a mention is wanted: the caller then hears it, and can say otherwise."""
         clauses = [self.clause_at(word) for word in words]
-        if all(clause.chance(*ASKS_FOR_NO_VALUE, "hello") > 0.6 for clause in clauses):
+        if all(clause.chance(*ASKS_FOR_NO_VALUE, "hello", "repeat") > 0.6 for clause in clauses):
             return "background"
         chances = self.roles[list(words)].mean(axis=0)
         role = ROLES[int(chances.argmax())]
@@ -168,11 +168,8 @@ class Tagged:
         # A clause that asks or answers seldom holds a mere story.
         is_asking = role in ("background", "refused") and clauses[0].chance("book", "give", "yes") > 0.5
         is_an_event = role in ("deadline", "after") or self.only_tells(words)
-        return (
-            "wanted"
-            if chances[0] > (0.5 if is_an_event else _ENOUGH_TO_BE_WANTED * (0.3 if is_asking else 1))
-            else role
-        )
+        enough = 0.5 if is_an_event else _ENOUGH_TO_BE_WANTED * (0.3 if is_asking else 1)
+        return "wanted" if chances[0] > enough else role
 
     def only_tells(self, words: Sequence[int]) -> bool:
         return self.clause_at(words[0]).chance("story", "need") > SURE

@@ -112,6 +112,8 @@ def _plain_role(line: str, group: Group, is_asked_for: bool) -> Role | None:
     )
     if not is_asked_for and before(line, group.start, has_one):
         return "existing"
+    if before(line, group.start, "(?:i|we|you) (?:called|rang|phoned|texted|came in|was in|were in) "):
+        return "background"
     if is_theirs or before(
         line, group.start, rf"{MOVE_VERB} (?:\w+ ){{0,3}}from (?:the )?|(?:my|our) {_BOOKING} (?:on|at|is) "
     ):
