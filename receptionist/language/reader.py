@@ -124,13 +124,9 @@ def warm(context: Context) -> None:
     read("Hello", context)
     if model := language.sentences.get(_WAIT_AT_START_SECONDS):
         language.warm(context, model)
-        for pairs in filter(None, (language.needs, language.questions if context.faq else None)):
-            pairs.scores(["hello"], [])
-        for words in (each for entry in context.faq for each in entry.ways_to_put_it):
-            model.embed(words.lower())
-        for service in context.services:
-            for words in (*map(str.lower, service.names), *described(service)):
-                model.embed(words)
+        language.needs.scores(["hello"], [[*each.names, *described(each)] for each in context.services])
+        if context.faq and language.questions:
+            language.questions.scores(["hello"], [entry.ways_to_put_it for entry in context.faq])
 
 
 def _is_doubtful(meaning: Meaning, turn: Tagged) -> bool:

@@ -29,7 +29,7 @@ TASKS: dict[str, Task] = {
     "need": "book",
     "tell": "message",
 }
-_IS_RELATED, _IS_CLOSELY_RELATED, _AHEAD_OF_THE_NEXT = 0.47, 0.65, 0.1
+_IS_RELATED, _IS_CLOSELY_RELATED, _AHEAD_OF_THE_NEXT = 0.5, 0.65, 0.1
 
 
 def with_request(meaning: Meaning, turn: Tagged, language: Language, context: Context) -> Meaning:

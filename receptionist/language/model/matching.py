@@ -11,16 +11,18 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from receptionist.language.meaning import Need, Term
 from receptionist.language.model.sentences import LazyModel, SentenceModel, Vector
 
 KeyWords = Callable[[str], Iterable[str]]
 
-_FITS_A_NAME, _FITS, _FITS_IF_CLEARLY_BEST, _MAY_FIT = 0.58, 0.44, 0.36, 0.26
+_FITS_A_NAME, _FITS, _FITS_IF_CLEARLY_BEST, _MAY_FIT = 0.52, 0.44, 0.36, 0.26
 _FITS_AS_WELL, _CLEARLY_BEST = 0.035, 0.08  # how far behind the best another service is
 _VOTERS, _SHARPNESS = 20, 15
 _DIRECT, _BY_KIND, _BY_ITS_OWN_WORD = 1.22, 0.8, 0.05
+_IN_PLACE_OF_DIRECT = 0.7  # a name as bare as "Checkup" is like nothing that a caller says
 _HASHED_WORDS = 2048
 _STEM = re.compile(r"\b(\w{4})\w*")
 
@@ -35,10 +37,13 @@ class KnownPairs:
             self._met_by = stored["met_by"]  # each row holds indexes of names, the most fitting first
         self._said /= np.linalg.norm(self._said, axis=1, keepdims=True)
         self._names /= np.linalg.norm(self._names, axis=1, keepdims=True)
+        # A caller may also use another owner's word, such as "a fade" where this one says "haircut".
+        self._said = np.concatenate([self._said, self._names])
+        self._met_by = np.concatenate([self._met_by, _listed_beside(self._met_by, len(self._names))])
 
     def scores(self, wordings: Sequence[str], candidates: Sequence[Sequence[str]]) -> list[float]:
         """How well each candidate, by the best of its names, meets what was said. Empty while there is no model."""
-        if (model := self._model.get()) is None:
+        if (model := self._model.get()) is None or not candidates:
             return []
         said = vectors_of([words.lower() for words in wordings], model, self._key_words)
         likeness = (self._said @ said.T).max(axis=1)
@@ -48,19 +53,19 @@ class KnownPairs:
         # "Teeth cleaned" is like anything that is said of a tooth, so the closer an example is, the less that counts.
         direct = _DIRECT - float(likeness[nearest[0]])
         their_names, rank = self._names[self._met_by[nearest]], 0.95 ** np.arange(self._met_by.shape[1])
-        scores = []
-        for names in candidates:
-            own = vectors_of([name.lower() for name in names], model, self._key_words)
-            votes = ((their_names @ own.T).max(axis=2) * rank).max(axis=1)
-            scores.append(direct * float((said @ own.T).max()) + _BY_KIND * float(weights @ votes))
-        return scores
+        owns = [vectors_of([name.lower() for name in names], model, self._key_words) for names in candidates]
+        by_kind = [float(weights @ ((their_names @ own.T).max(axis=2) * rank).max(axis=1)) for own in owns]
+        return [
+            direct * max(float((said @ own.T).max()), _IN_PLACE_OF_DIRECT * votes) + _BY_KIND * votes
+            for own, votes in zip(owns, by_kind, strict=True)
+        ]
 
     def fitting(self, wordings: list[str], services: list[Term], is_a_name: bool = False) -> Need:
         """The service that meets a need, or two that are too close to call.
 
-        What is asked for by a name, such as a pedicure, must be much closer: every service of a trade is somewhat alike.
+        What is asked for by a name, such as a pedicure, must be closer, since all of a trade is somewhat alike.
         """
-        found = self.scores(wordings, [[*each.names, *described(each)] for each in services]) if services else []
+        found = self.scores(wordings, [[*each.names, *described(each)] for each in services])
         if not found:
             return Need()
         stems = [set(_STEM.findall(" ".join(each.names).lower())) for each in services]
@@ -76,6 +81,17 @@ class KnownPairs:
         enough = max(_MAY_FIT, scores[best[0]] - _FITS_AS_WELL)
         fitting = tuple(each for each in best if scores[each] >= enough)
         return Need(fitting, is_a_guess and bool(fitting))
+
+
+def _listed_beside(met_by: NDArray[np.int16], count: int) -> NDArray[np.int16]:
+    """For each name, itself and then those that most often stand beside it."""
+    beside = [Counter[int]() for _ in range(count)]
+    for row in met_by.tolist():
+        for name in set(row):
+            beside[name].update(set(row) - {name})
+    width = met_by.shape[1]
+    rows = ([name, *(other for other, _ in others.most_common(2))] for name, others in enumerate(beside))
+    return np.array([(row * width)[:width] for row in rows], np.int16)
 
 
 def vectors_of(texts: list[str], model: SentenceModel, key_words: KeyWords | None) -> Vector:
