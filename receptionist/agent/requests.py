@@ -128,11 +128,19 @@ def take_bare_answer(scene: Scene, heard: Meaning) -> Reply | None:
         reply = scene.ask(state.asked, "ask_which_time" if is_a_time else "ask_which_booking")
         state.menu = menu
         return reply
+    if answer == "yes" and _follows_an_acknowledgement(scene):
+        return tasks.advance(scene)
     if task is None and answer == "no" and not heard.one(Details):
         return steering.say_goodbye(scene)
     if task is None and answer == "yes" and not heard.moves:
         return ask_what_next(scene, Asked.OPEN)
     return tasks.advance(scene) if task is not None and heard.task == consent.REQUEST_FOR.get(task.kind, "") else None
+
+
+def _follows_an_acknowledgement(scene: Scene) -> bool:
+    """A yes to "That's for a haircut. What day?" agrees with its first half, and is no failure to understand."""
+    last = scene.state.last_reply
+    return last is not None and any(each.key in ("understood", "offer_only") for each in last.phrases[:-1])
 
 
 def _ask_whether_that_was_a_yes(scene: Scene, heard: Meaning) -> Reply | None:

@@ -261,7 +261,7 @@ def _with_the_remainder(meaning: Meaning, turn: Tagged, language: Language, cont
         told = [each for each in turn.clauses if each.label not in ("hello", "chat", "give", "yes", "no", "offtopic")]
         if sum(each.end - each.start for each in told) >= 2 * A_FEW_WORDS:
             return meaning.plus(Chat(_mentioned(turn, language, context), may_be_business=True))
-    if turn.labelled("story", "offtopic", "late"):
+    if turn.labelled("story", "offtopic", "late") or (is_idle and turn.labelled("need")):
         is_all = is_idle or (meaning.task in (None, "late") and not (meaning.one(Message) or meaning.one(Need)))
         when = _mentioned(turn, language, context) if is_all and not when.is_named else When()
         if when.is_named or len(turn.words) > A_FEW_WORDS:

@@ -23,6 +23,9 @@ Value = TypeVar("Value")
 _TO_BE_DONE_BY_THEN = timedelta(minutes=90)
 _RESTART = re.compile(r"\b(\w+),? (?:u[hm]+|erm?),? (?=\1\b)", re.IGNORECASE)  # "two, uh, two thirty"
 _FROM_NOW = re.compile(r"\bbetween now and(?= (?:\d\d?|\w+) ?(?:[ap]\.?m|o'clock|:\d))", re.IGNORECASE)
+_ON_THE_DAY = re.compile(
+    r" (?:that (?:same )?(?:morning|afternoon|day)|on the day|the (?:morning|day) of) (?!before|after)"
+)
 _PAST_THE_28TH = re.compile(r"\b(?:29|3\d)(?=th | )")
 _ALTERNATIVE = re.compile(
     r"\b(?:or|otherwise|else|if not|failing that|also|alternatively) |^(?:(?:and|[,/]|on|the) )*$"
@@ -50,6 +53,8 @@ def read_when(text: str, context: Context, turn: Tagged | None = None) -> When:
         found |= {"wanted": again["wanted"], "refused": again["refused"]}
     wanted, refused, existing = found["wanted"], found["refused"], found["existing"]
     asked_for = _read(line, wanted, refused, anchored) if wanted or not existing else booking
+    if event and not asked_for.days and _ON_THE_DAY.search(line):
+        asked_for = replace(asked_for, days=Days.on(event))
     asked_for = _fitted(replace(asked_for, event=event), _bare_weekdays(wanted), deadline, after_it, context.now.date())
     if asked_for.times and names_another_zone(line, context.now):
         asked_for = replace(asked_for, unclear="other_time_zone")
