@@ -17,6 +17,7 @@ _WHOLE_WORDS = r"\b(?:{})\b"
 # Money that a page mentions, but for which nobody books.
 _NOT_A_SERVICE = _any_of(
     r"gift ?(?:card|voucher|cert)|voucher|deposit|cancell?(?:ation|ed|ing)|no[- ]shows?|surcharge|discount|coupon",
+    r"rush (?:service|fee|order|charge)",
     r"(?:late|missed|failed|broken) (?:fee|pick|arriv|appoint|collect|pay|charge)|returned (?:check|cheque)",
     r"(?:booking|card|admin|registration|joining|processing|rescheduling|travel) (?:fee|charge)",
     r"shipping|postage|parking(?! brake| sensor| lot \w)|car park|member(?:ship)?s?\b|subscription|loyalty|gratuit",

@@ -94,6 +94,8 @@ def _list_undone_bookings(later: Session, session: Session, changed: SelectOfSca
     """These customers believe something that the calendar no longer says."""
     version = session.exec(select(BusinessVersion).order_by(col(BusinessVersion.id).desc())).first()
     zone = ZoneInfo(version.document["timezone"]) if version else UTC
+    listed = [each for key in ("services", "staff") for each in version.document.get(key, [])] if version else []
+    names = {each.get("id"): each.get("name") for each in listed}
     facts = select(Booking.id, Booking.status, Booking.start_at, Booking.staff).add_columns(
         col(Booking.service), col(Customer.name), col(Customer.phone)
     )
@@ -104,8 +106,9 @@ def _list_undone_bookings(later: Session, session: Session, changed: SelectOfSca
             continue
         if was is None or (was.status, was.start_at, was.staff) != (status, start, staff):
             text = (
-                f"A backup was restored, which undid a change to this booking. Before that it was {status}: {service} "
-                f"with {staff} on {start.astimezone(zone):%a %d %b %Y at %H:%M}. Enter that again, or ring them."
+                f"A backup was restored, which {'undid a change to' if was else 'removed'} this booking. "
+                f"Before that it was {status}: {names.get(service, service)} with {names.get(staff, staff)} "
+                f"on {start.astimezone(zone):%a %d %b %Y at %H:%M}. Enter that again, or ring them."
             )
             about = was.id if was else None
             session.add(InboxItem(kind="undone", text=text, name=name, phone=phone, booking_id=about, created_at=now))

@@ -94,6 +94,7 @@ def test_a_restore_waits_for_the_server_to_stop_and_repeats_no_text(database_url
     assert contents(f"sqlite:///{restored.kept}") == before
     assert contents(database_url)["bookinglink"] == before["bookinglink"]
     again = make_desk(url=database_url, public_url="https://desk.example.com")
+    assert "removed this booking. Before that it was confirmed: Haircut with Maria" in again.inbox()[-1].text
     again.clock.advance(hours=30)
     assert again.texts() == []
     assert again.rows(PhoneLine, PhoneLine.number == "+12025550199")[0].opted_out_at
