@@ -147,6 +147,7 @@ Spring offer: buy a $100 gift card, get $10 free
 Best £50 I have ever spent. Jo
 Cars left overnight will be charged £5.
 Donate $10 today
+Rush service +$10
 => Gas top-up (R32)|£70; Gearbox rebuild|; Tax return with rental income|$300
 
 <h2>Our services</h2><h3>Gutter Clearing</h3><p>Any two-storey house, from $90.</p>
