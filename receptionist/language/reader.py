@@ -44,7 +44,7 @@ MOST_CHARACTERS = 2000
 _SET_PHRASE_WORDS = 16
 _WAIT_AT_START_SECONDS = 60.0
 # An alarm needs good odds. A question costs the caller little, so it needs few.
-_ALARM, _WORTH_ASKING, _IS_THE_OWNERS_CASE = 0.6, 0.25, 0.5
+_ALARM, _WORTH_ASKING, _IS_THE_OWNERS_CASE = 0.6, 0.22, 0.5
 _BESIDE_AN_EXCUSE = 0.45
 _FREE_TO_TELL = {*NOTHING_IN_HAND, Asked.SERVICE, Asked.INTAKE, Asked.MESSAGE, Asked.DANGER}
 
@@ -142,7 +142,7 @@ def _danger(turn: Tagged, whole: str, language: Language, context: Context) -> I
     if turn.labelled("cancel", "move") and not turn.labelled("possible", "urgent", "life", "need"):
         worth_asking = max(worth_asking, _BESIDE_AN_EXCUSE)  # a reason for not coming often sounds dire
     level: Level | None = None
-    if urgent + life >= _ALARM or (is_named and (calm < 0.8 or turn.labelled("foreign"))):
+    if urgent + life >= _ALARM or (is_named and (calm < 0.6 or turn.labelled("foreign"))):
         level = "life" if life >= urgent or is_named else "urgent"
     elif 1 - calm >= worth_asking or is_named or language.names_a_warning_sign(whole):
         level = "possible"

@@ -98,6 +98,8 @@ _CONDITION = phrases(
     r"(?:have|am|got|work) ~ (?<!you )(?<!by )then$|before (?:you|we|that)|let you know|think about|clash\w*"
     r"|conflict\w*|prefer|(?:can not|will not) (?:come|make)",
     r"^(?:(?:yes|yeah|yep|sure|okay|fine|right) )+(?:but|if|though|only)|(?:yes|yeah) no$|(?<!well )as if",
+    r"let me (?:just )?(?:check|see|look|ask)|(?:booked|busy|away|working|out|off) (?:that|then|on that)\b(?! for)",
+    r"(?:i|we) (?:might|may) (?:not|be|have to|need)|(?:^|yes |yeah |okay )about that",
     r"(?:i|we) will (?:call|ring|get) (?:you )?back|for now|i will see$|(?:but|and|(?<!do )so)$",
 )
 # These spoil it unless they stand in a clause that the model has cleared.
@@ -106,7 +108,7 @@ _RESERVATION = phrases(
     r"if(?! you (?:would|could))",
     r"chang\w+|switch|swap|different|other|another|never|not|no|nope|wrong|earlier|later(?<!you later)|sooner|until",
     r"person|human|someone|stop|start|location|branch|almost|nearly|mostly|without|for now|first$",
-    r"(?<!can )(?<!will )make (?:it|that) (?!work|so$|happen)\w+",
+    r"(?<!can )(?<!will )make (?:it|that) (?!work|so$|happen|appointment|booking|reservation)\w+",
 )
 # By what was read back: words that agree, but to something else.
 _AGREES_TO_ANOTHER_CHANGE = {
@@ -201,7 +203,10 @@ def _answer(turn: Tagged, rest: Meaning, context: Context) -> Answer | None:
 
 
 def _is_a_link(clause: Clause) -> bool:
-    return plain(clause.text) in ("also", "and", "and also", "oh", "by the way", "please", "and please")
+    words = plain(clause.text)
+    return words in ("also", "and", "and also", "oh", "by the way", "please", "and please", "now") or (
+        words.startswith("in case ") and clause.start > 0
+    )
 
 
 def _is_an_aside(clause: Clause) -> bool:

@@ -49,6 +49,7 @@ def read_details(turn: Tagged, context: Context) -> tuple[Details, bool]:
         read_repeat(rest, context) if read_repeat(_A_YEARLY_VISIT.sub("", asking), context)[0] else (None, rest)
     )
     numbers = read_numbers(rest, context)
+    asking = asking or turn.text_of("need")  # whose trouble it is says whom the visit is for
     party, rest = ((), numbers.rest) if is_a_change or not asking else read_party(numbers.rest, context)
     others = _marked_names(turn, "other_name", context) if asking else []
     if (

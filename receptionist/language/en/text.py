@@ -9,7 +9,7 @@ from receptionist.language.model.tagger import Tagged
 from receptionist.language.patterns import phrases as phrases
 from receptionist.language.patterns import vocabulary as vocabulary
 
-_QUOTES = str.maketrans("\u2018\u2019\u02bc`\u2010\u2011", "''''--")
+_QUOTES = str.maketrans("\u2018\u2019\u02bc`\u2010\u2011\\", "''''-- ")
 _WORD = re.compile(r"[^\W_]+(?:'[^\W_]+)*")
 _CLAUSE = re.compile(r"(?:[^.,;!?\n]|(?<=\d)[.,](?=\d)|(?<=\b[apAP])\.(?=[mM]\b)|(?<=\b[dD]r)\.)+[.,;!?]*")
 

@@ -167,7 +167,7 @@ class Tagged:
             role = "refused" if self.labelled("book") else role  # nothing speaks of a booking that they have
         # A clause that asks or answers seldom holds a mere story.
         is_asking = role in ("background", "refused") and clauses[0].chance("book", "give", "yes") > 0.5
-        is_an_event = role in ("deadline", "after") or self.only_tells(words)
+        is_an_event = role in ("deadline", "after")
         enough = 0.5 if is_an_event else _ENOUGH_TO_BE_WANTED * (0.3 if is_asking else 1)
         return "wanted" if chances[0] > enough else role
 

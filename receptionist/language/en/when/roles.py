@@ -41,9 +41,8 @@ _REFUSAL = (
     rf"on (?:vacation|holiday)|tied up)|i work|"
     rf"i have (?:work|school|(?:a )?class|a meeting|something(?: else)?|plans)) {_FILLER}"
 )
-_NEGATIVE_QUESTION = (
-    rf"(?:(?:do|can|could|would|have) you not|is there nothing|(?:^ |[.,] )(?:you dont|dont you) have) {_FILLER}"
-)
+_NEGATIVE_QUESTION = rf"(?:(?:do|can|could|would|have) you not|if (?:we|you|i) couldnt|is there nothing"
+    rf"|(?:^ |[.,] )(?:you dont|dont you) have) {_FILLER}"
 _REFUSED_AFTER = (
     r"(?:(?:1|really|just|also|actually|probably|definitely|though) ){0,2}"
     r"(?:(?:doesnt|dont|wont|wouldnt|(?:does|do|will|would) not|isnt going to|is not going to) (?:really )?"
@@ -84,7 +83,8 @@ def assign_roles(
         words = sources[line.count(" ", 1, group.start) : line.count(" ", 1, group.end)]
         role = turn.role_of(words) if turn and words else "wanted"
         is_a_limit = role in ("deadline", "after") and _LIMIT.search(line, group.start - 1, group.end)
-        if role in _SHOWN_BY and not (_SHOWN_BY[role].search(line) or (turn and turn.only_tells(words))):
+        is_the_reason = turn and words and turn.only_tells(words) and turn.labelled("book", "need")
+        if role in _SHOWN_BY and not (_SHOWN_BY[role].search(line) or is_the_reason):
             role = "background" if len(groups) > 1 and not group.days else "wanted"
         group.role = _plain_role(line, group, is_asked_for) or ("wanted" if is_a_limit else role)
     for group, following in zip(groups, [*groups[1:], None], strict=False):
