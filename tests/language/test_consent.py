@@ -29,6 +29,7 @@ YES_BUT = lines("""
     Yes, only earlier | Yes, a bit later | Right, except the day | Correct, apart from the time | Yes, unless it rains
     Yes, as long as it's under fifty dollars | Fine, provided I can park | Yes, assuming she's free | Yes, hold on
     Yeah, hang on a second | Yes, let me check my diary | Okay, wait | Yes, sorry, I meant Thursday | Yeah, no
+    Yeah, about that, I might be out of town | Okay, we may have to work
     Yes. No. | Yes, scratch that | Sure, never mind | Yes, on second thought leave it | Yes, I think so | Yeah, maybe
     Yes, probably | Okay, I guess | Yes, I'm not sure | Yes, I need to ask my wife first | Yes, don't book it yet
     Yes, before you book it, how much is it? | Yes, but how much is it? | Sure, can we do it sooner?

@@ -41,8 +41,10 @@ _REFUSAL = (
     rf"on (?:vacation|holiday)|tied up)|i work|"
     rf"i have (?:work|school|(?:a )?class|a meeting|something(?: else)?|plans)) {_FILLER}"
 )
-_NEGATIVE_QUESTION = rf"(?:(?:do|can|could|would|have) you not|if (?:we|you|i) couldnt|is there nothing"
+_NEGATIVE_QUESTION = (
+    rf"(?:(?:do|can|could|would|have) you not|if (?:we|you|i) couldnt|is there nothing"
     rf"|(?:^ |[.,] )(?:you dont|dont you) have) {_FILLER}"
+)
 _REFUSED_AFTER = (
     r"(?:(?:1|really|just|also|actually|probably|definitely|though) ){0,2}"
     r"(?:(?:doesnt|dont|wont|wouldnt|(?:does|do|will|would) not|isnt going to|is not going to) (?:really )?"
