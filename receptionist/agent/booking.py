@@ -204,7 +204,9 @@ def _beside_the_last_one(scene: Scene, task: BookTask, heard: Meaning) -> bool:
 
 
 def _meet_the_need(scene: Scene, task: BookTask, need: Need, words: str) -> None:
-    fallback = [service.id for service in scene.business.services if service.fallback][:1]
+    fallback = [
+        service.id for service in scene.business.services if service.fallback and service.id not in task.refused
+    ][:1]
     fitting = fallback if fallback and (need.is_a_guess or not need.services) else list(need.services)
     is_settled = len(fitting) == 1 and (fitting == fallback or not need.is_a_guess)
     task.services, task.suggested = (fitting, []) if is_settled else ([], fitting)

@@ -87,6 +87,9 @@ def find(scene: Scene, finder: Finder) -> Booked | Reply:
     if finder.booking_ids:
         return [booking for visit in visits for booking in visit if booking.id in finder.booking_ids] or _gone(scene)
     matches = matching(scene, finder, visits)
+    if not matches and finder.days and len(visits) == 1:
+        # Their word for the service, or a pet's name, is no reason to doubt the only booking, on the day that they say.
+        matches = matching(scene, Finder(days=finder.days, times=finder.times), visits)
     meant = [booking for visit in matches for booking in visit]
     if meant and meant[0].series_id and all(booking.series_id == meant[0].series_id for booking in meant):
         matches, meant = matches[:1], matches[0]

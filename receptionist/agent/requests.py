@@ -88,6 +88,8 @@ def take_requests_and_questions(scene: Scene, heard: Meaning) -> Reply | None:
     if state.asked == Asked.CONFIRM and heard.answer == "maybe" and not heard.one(Question):
         return None  # they may have repeated a detail, but they have changed none
     heard = amending.recognise(scene, heard)
+    if _only_wanted_to_ask(scene, heard):
+        scene.drop_task()
     started = tasks.triage(scene, heard)
     told = tasks.absorb(scene, heard)
     request, asks = heard.one(Request), heard.one(Question) is not None
@@ -100,6 +102,15 @@ def take_requests_and_questions(scene: Scene, heard: Meaning) -> Reply | None:
         return None
     state.keypad &= not (heard.words and (started or told or state.task is None))  # they can be understood after all
     return recovery.unless_going_in_circles(scene, tasks.advance(scene))
+
+
+def _only_wanted_to_ask(scene: Scene, heard: Meaning) -> bool:
+    """ "No, I just want to know if it's done", after a question was taken for a request."""
+    state, question = scene.state, heard.one(Question)
+    is_just_begun = isinstance(state.task, BookTask) and state.asked in (Asked.SERVICE, Asked.DATE_TIME)
+    asks_about_the_booking = question is None or question.topic not in ("other", "services")
+    gives_nothing = not (heard.task or heard.details.services or heard.details.when.is_named)
+    return is_just_begun and heard.answer == "no" and gives_nothing and not asks_about_the_booking
 
 
 def take_bare_answer(scene: Scene, heard: Meaning) -> Reply | None:

@@ -17,6 +17,8 @@ def handle(scene: Scene, heard: Meaning) -> Reply | None:
     is_bare = not (_has_details(heard) or heard.task or heard.one(Question))
     said_bye, state.said_bye = state.said_bye, False
     if "human" in moves:
+        if "are_you_a_bot" in moves:
+            scene.say("am_automated")
         return transfer.get_a_person(scene, staff=heard.details.staff)
     if is_bare and _takes_back_a_change(scene, heard) and state.done:
         if consent.start_undoing(scene, state.done):
@@ -52,7 +54,7 @@ def handle(scene: Scene, heard: Meaning) -> Reply | None:
             return say_goodbye(scene)
         return tasks.advance(scene) if state.paused else ask_what_next(scene)
     # "Friday at two, lovely, that's all" only goes over what is settled.
-    is_leaving = is_bare or (state.task is None and state.done and not (heard.task or heard.one(Question)))
+    is_leaving = is_bare or (state.task is None and state.outcome and not (heard.task or heard.one(Question)))
     return _on_goodbye(scene, heard, said_bye) if "goodbye" in moves and is_leaving else None
 
 
@@ -119,6 +121,8 @@ def _takes_back_a_change(scene: Scene, heard: Meaning) -> bool:
 
 def _lets_it_go(scene: Scene, heard: Meaning) -> bool:
     task, asked, request = scene.state.task, scene.state.asked, heard.one(Request)
+    if {"abandon", "goodbye"} <= heard.moves and request is None:
+        return True  # "I don't need to book, see you Wednesday"
     if heard.one(Question) or (
         _has_details(heard) and ("keep" not in heard.moves or heard.details.when.names_a_target)
     ):

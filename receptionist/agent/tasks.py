@@ -129,7 +129,8 @@ def _task_for(scene: Scene, heard: Meaning) -> Task | None:
         return MoveTask(finder=finder if finder.booking_ids else Finder(days=said.when.days))
     if current is None and points_back and heard.task in (None, "book") and not heard.one(Question):
         # "I have an appointment on Tuesday" is about that one, whether or not another day follows.
-        return MoveTask() if said.when.names_a_target else FindTask(kind="lookup")
+        adds_to_it = "also" in said.cues and (said.services or said.seats)
+        return MoveTask() if said.when.names_a_target or adds_to_it else FindTask(kind="lookup")
     if (
         current is None
         and heard.task in (None, "book")
@@ -181,7 +182,9 @@ def _is_in_place_of_theirs(scene: Scene, heard: Meaning) -> bool:
     """What was taken for a new booking turns out to be a move: "no, instead of the one that I have"."""
     said, request, last = heard.details, heard.one(Request), scene.state.last_reply
     was_warned = last is not None and any(each.key == "read_beside" for each in last.phrases)
-    if was_warned and not (said.when.names_a_target or said.services or said.staff or said.shift):
+    days, times = said.when.days, said.when.times
+    wants_another_time = said.when.names_a_target and bool((days and days.ranges) or (times and times.windows))
+    if was_warned and not (wants_another_time or said.services or said.staff or said.shift):
         return heard.task == "reschedule" or "instead" in said.cues
     means_theirs = request is not None and request.task == "reschedule" and request.about_theirs
     return means_theirs and not said.when.is_named and bool(_like_theirs(scene, said))

@@ -57,6 +57,7 @@ class Language:
     warm: Callable[[Context, SentenceModel], None]
     names_a_warning_sign: Callable[[str], bool] = lambda _text: False
     swaps_a_word: Callable[[str, tuple[OwnerAnswer, ...], int], bool] = lambda *_: False
+    is_about_an_animal: Callable[[str], bool] = lambda _text: False
     describes_a_job: Callable[[str], bool] = lambda _text: False
     for_whom: Callable[[str], tuple[Audience, ...]] = lambda _text: ()
     audience_words: Mapping[Audience, frozenset[str]] = field(default_factory=dict)  # as in "Kids' cut"

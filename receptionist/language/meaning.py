@@ -189,6 +189,7 @@ class Context:
     business_name: str = ""
     faq: tuple[OwnerAnswer, ...] = ()
     urgent: tuple[tuple[str, ...], ...] = ()  # the phrases of each of the owner's entries
+    advice: tuple[str, ...] = ()  # and what each of them tells the caller
     intake: tuple[OwnerQuestion, ...] = ()
     open_intake: OwnerQuestion | None = None
 

@@ -32,8 +32,13 @@ def with_questions(meaning: Meaning, turn: Tagged, language: Language, context: 
             # "How much to get a cat fixed?", or "and how long does it take?"
             earlier = tuple(service for each in meaning.all(Question) for service in each.about.services)
             unknown = language.unknown_words(language.plain(text))
+            need = [each.text for each in turn.labelled("need")]
             describes_it = question.unlisted or (not earlier and len(unknown) > 1)
-            found = need_in([text], language, context, is_a_name=len(unknown) < 2) if describes_it else Need(earlier)
+            found = (
+                need_in([text, *need], language, context, is_a_name=len(unknown) < 2 and not need)
+                if describes_it
+                else Need(earlier)
+            )
             if found.services and (question.unlisted or not found.is_a_guess):
                 about = replace(question.about, services=found.services)
                 question = replace(question, about=about, unlisted=found.is_a_guess)

@@ -7,6 +7,7 @@ resolves the values that count. This file makes typed acts of both, and knows no
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
+from itertools import zip_longest
 
 from calendar_core.constraints import ANY_DAY
 from receptionist.language.audiences import with_their_service
@@ -44,7 +45,7 @@ MOST_CHARACTERS = 2000
 _SET_PHRASE_WORDS = 16
 _WAIT_AT_START_SECONDS = 60.0
 # An alarm needs good odds. A question costs the caller little, so it needs few.
-_ALARM, _WORTH_ASKING, _IS_THE_OWNERS_CASE = 0.6, 0.22, 0.5
+_ALARM, _WORTH_ASKING, _IS_THE_OWNERS_CASE = 0.6, 0.22, 0.45
 _BESIDE_AN_EXCUSE = 0.45
 _FREE_TO_TELL = {*NOTHING_IN_HAND, Asked.SERVICE, Asked.INTAKE, Asked.MESSAGE, Asked.DANGER}
 
@@ -143,7 +144,8 @@ def _danger(turn: Tagged, whole: str, language: Language, context: Context) -> I
         worth_asking = max(worth_asking, _BESIDE_AN_EXCUSE)  # a reason for not coming often sounds dire
     level: Level | None = None
     if urgent + life >= _ALARM or (is_named and (calm < 0.6 or turn.labelled("foreign"))):
-        level = "life" if life >= urgent or is_named else "urgent"
+        # The emergency number sends no vet.
+        level = "life" if life >= urgent or (is_named and not language.is_about_an_animal(whole)) else "urgent"
     elif 1 - calm >= worth_asking or is_named or language.names_a_warning_sign(whole):
         level = "possible"
     entries = (index for index, said in enumerate(context.urgent) if language.find_phrase(whole, said) is not None)
@@ -151,7 +153,8 @@ def _danger(turn: Tagged, whole: str, language: Language, context: Context) -> I
         level = "life" if level == "life" else "urgent"
     elif level and context.urgent and (model := language.sentences.get()):
         said = model.embed(turn.text_of("life", "urgent", "possible") or turn.text)
-        likeness = [max(float(model.embed(phrase) @ said) for phrase in entry) for entry in context.urgent]
+        told = zip_longest(context.urgent, context.advice)
+        likeness = [max(float(model.embed(each) @ said) for each in (*entry, its) if each) for entry, its in told]
         advice = likeness.index(max(likeness)) if max(likeness) >= _IS_THE_OWNERS_CASE + model.stricter_by else None
     if level:
         yield Danger(level, advice, language.is_about_a_vehicle(whole))
@@ -254,12 +257,13 @@ def _with_the_remainder(meaning: Meaning, turn: Tagged, language: Language, cont
             return meaning.giving(name=name)
         acts += [act for act in strays if act.why != "off_topic" or is_idle][:1]
     only_a_name = replace(meaning.details, name=None, name_unsure=False, when=When()) == Details() and not when.is_named
-    if is_idle and only_a_name and not acts and context.asked in NOTHING_IN_HAND:
+    asks_nothing = all(isinstance(act, Details) or act in (Steer("greeting"), Answer("yes")) for act in meaning.acts)
+    if asks_nothing and only_a_name and not acts and context.asked in NOTHING_IN_HAND:
         # With nothing else to go on, even a faint guess that the words are for staff is better than "pardon?".
         if for_staff := [each for each in turn.labelled("tell", "complain") if each.end - each.start > A_FEW_WORDS]:
             return meaning.plus(Message(for_staff[0].label == "complain" and for_staff[0].confidence > FAINT))
         told = [each for each in turn.clauses if each.label not in ("hello", "chat", "give", "yes", "no", "offtopic")]
-        if sum(each.end - each.start for each in told) >= 2 * A_FEW_WORDS:
+        if sum(each.end - each.start for each in told) > A_FEW_WORDS * (1 if turn.labelled("need") else 2) - 1:
             return meaning.plus(Chat(_mentioned(turn, language, context), may_be_business=True))
     if turn.labelled("story", "offtopic", "late") or (is_idle and turn.labelled("need")):
         is_all = is_idle or (meaning.task in (None, "late") and not (meaning.one(Message) or meaning.one(Need)))

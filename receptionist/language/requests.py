@@ -29,7 +29,7 @@ TASKS: dict[str, Task] = {
     "need": "book",
     "tell": "message",
 }
-_IS_RELATED, _IS_CLOSELY_RELATED, _AHEAD_OF_THE_NEXT = 0.5, 0.65, 0.1
+_IS_RELATED, _IS_CLOSELY_RELATED, _AHEAD_OF_THE_NEXT = 0.47, 0.65, 0.1
 
 
 def with_request(meaning: Meaning, turn: Tagged, language: Language, context: Context) -> Meaning:
@@ -132,6 +132,11 @@ def _with_need(meaning: Meaning, turn: Tagged, language: Language, context: Cont
     names += [word for member in context.staff for name in member.names for word in language.plain(name).split()]
     unknown = [word for word in language.unknown_words(language.plain(need or request or whole)) if word not in names]
     is_only_a_story = not (need or request)
+    if request and not (need or unknown) and context.asked in NOTHING_IN_HAND and (story := turn.text_of("story")):
+        # "They're packed with wax, can you do it Friday?" asks for what its story tells.
+        found = need_in([story], language, context, meaning.details.not_services, is_a_name=True)
+        if found.services and not found.is_a_guess:
+            return meaning.plus(found)
     if (
         not context.services
         or not (need or unknown or language.describes_a_job(request))
@@ -143,6 +148,8 @@ def _with_need(meaning: Meaning, turn: Tagged, language: Language, context: Cont
     found = need_in(wordings, language, context, meaning.details.not_services, is_a_name)
     # "I'm nearly out of her tablets" asks for no appointment, if the owner has said how to get more.
     is_met = found.services and not found.is_a_guess
+    if not is_met and len(turn.words) <= A_FEW_WORDS and all(each.confidence < SURE for each in turn.clauses):
+        return meaning  # more likely noise than a need
     if need and not is_met and not request and (entry := related_answer(wordings, language, context)) is not None:
         return meaning.plus(Question("other", need, related=entry))
     if not (found.services or unknown):

@@ -40,6 +40,7 @@ def language_context(business: Business, now: datetime) -> Context:
         business_name=business.name,
         faq=tuple(OwnerAnswer((entry.question, *entry.also_asked_as), entry.answer) for entry in business.faq),
         urgent=tuple(entry.phrases for entry in business.urgent),
+        advice=tuple(entry.advice for entry in business.urgent),
         intake=tuple(
             OwnerQuestion(q.label, q.ask, q.yes_no) for service in business.services for q in service.questions
         ),

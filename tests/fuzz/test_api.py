@@ -126,7 +126,7 @@ def spoilt(value, name=""):
         if name == "answers":
             yield from ({text: "Yes"} for text in TEXTS)
     elif isinstance(value, list):
-        yield from ([each] for each in spoilt(value[0], name))
+        yield from ([each] for each in spoilt(value[0] if value else "", name))
     elif not isinstance(value, bool):
         yield from AWKWARD.get(name, TEXTS)
 

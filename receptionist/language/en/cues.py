@@ -64,7 +64,7 @@ _CUES: dict[Cue, re.Pattern[str]] = {
     "every_one": phrases(
         r"^(?:yes )?both|(?:both|all) of (?:them|those|my)|them (?:both|all)|cancel (?:both|all|everything)"
     ),
-    "same_time": phrases(r"same (?:time|hour|slot)|keep the time"),
+    "same_time": phrases(r"same (?:times?|hour|slot)|keep the time"),
     "usual": phrases(
         r"(?:my|the|as) usual|my regular|same (?:\w+ )?as (?:last time|before|always)"
         r"|what i (?:had last|always|usually|normally)"
@@ -118,6 +118,7 @@ _PLAIN_REQUESTS: dict[Task, re.Pattern[str]] = {
     "message": phrases(
         r"leave (?:\w+ )?a message|(?:^|please |you )(?:tell|let) (?!me|us)\w+ (?:know|that|i)|tell (?:dr|doctor) \w+",
         r"(?:have|ask|get) \w+ (?:to )?(?:call|ring|phone) me",
+        r"i (?:left|forgot) (?:my|an?|our) ~ (?:there|behind|(?:at|in) your)(?! (?:for|to) )",
     ),
 }
 _NOT_THAT = phrases(
@@ -188,8 +189,11 @@ CHILDRENS_WORDS = frozenset({"child", "childs", "children", "childrens", "kid", 
 _UNDER_THIRTEEN = r"(?:[1-9]|1[0-2]|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve)"
 _FOR_A_CHILD = phrases(
     rf"for (?:my|our|a) (?:little (?:girl|boy|one)|toddler|{_UNDER_THIRTEEN} year old)",
-    rf"(?:my|our) (?:grand)?(?:son|daughter|kid|child|boy|girl|twin)s? (?:\w+ ){{0,4}}?(?:s?he is|who is|they are) "
-    rf"{_UNDER_THIRTEEN}(?! (?:months|weeks|minutes|days))",
+    rf"(?:my|our) (?:grand)?(?:son|daughter|kid|child|boy|girl|twin)s? (?:\w+ ){{0,14}}?"
+    rf"(?:s?he (?:is|has|have)|who is|they are) {_UNDER_THIRTEEN}"
+    r"(?! (?:months|weeks|minutes|days|\w+(?<!year)(?<!need)s\b))",
+    rf"(?:my (?:son|daughter)(?:s| is)|boys|girls|kids) {_UNDER_THIRTEEN}(?= and|$)",
+    r"for (?:a |my |the )?(?:child|kid)\b",
     rf"my (?:{_UNDER_THIRTEEN} year old|kindergartner|(?:first|second|third) grader)(?! (?:dog|cat|lab|car|truck))",
 )
 

@@ -38,6 +38,7 @@ _RED_FLAGS = phrases(
 _ON_THE_ROAD = phrases(
     r"brakes?|steering|driv(?:e|ing)|t[iy]res?|wheel|(?:gas|clutch) pedal|engine|bonnet|motorway|highway"
 )
+_OF_AN_ANIMAL = phrases(r"(?:my|our) (?:dog|cat|puppy|kitten|horse|rabbit)s?(?! bit| attacked| mauled| scratched)")
 _MOST_WORDS_BETWEEN = 5
 _IGNORED = vocabulary("a an the my our your his her is are was were be been has have had of in on to do does will can")
 _NEGATIVES = vocabulary("not no never without nothing")
@@ -66,6 +67,10 @@ def names_a_warning_sign(text: str) -> bool:
 
 def is_about_a_vehicle(text: str) -> bool:
     return bool(_ON_THE_ROAD.search(plain(text)))
+
+
+def is_about_an_animal(text: str) -> bool:
+    return bool(_OF_AN_ANIMAL.search(plain(text)))
 
 
 def find_phrase(text: str, owners: Sequence[str]) -> int | None:

@@ -19,7 +19,7 @@ from receptionist.language.en.parties import read_party
 from receptionist.language.en.repeats import fit_first_visit, read_repeat
 from receptionist.language.en.scopes import read_scope
 from receptionist.language.en.shifts import read_shift
-from receptionist.language.en.terms import find_terms
+from receptionist.language.en.terms import added_by_a_shared_word, find_terms
 from receptionist.language.en.text import plain, sources
 from receptionist.language.en.unfinished import trails_off
 from receptionist.language.en.when import read_when
@@ -36,7 +36,9 @@ from receptionist.language.meaning import (
 )
 from receptionist.language.model.tagger import NO_BOOKING, ONLY_TELLS, Clause, Tagged, Value
 
-_A_YEARLY_VISIT = re.compile(r"(?i)(?:'s|\b(?:my|his|her|their|our|the)) (?:yearly|annual|monthly)\b")
+_A_YEARLY_VISIT = re.compile(
+    r"(?i)(?:'s|\b(?:my|his|her|their|our|the)) (?:yearly|annual|monthly)\b|(?<=ed )once a year"
+)
 _SPELLS = re.compile(r"(?i)\b[a-z]\W+[a-z]\W+[a-z]\b")
 
 
@@ -82,6 +84,12 @@ def read_details(turn: Tagged, context: Context) -> tuple[Details, bool]:
         # "He's due his checkup" only tells, but nothing else says what they have rung for.
         services = find_terms(
             plain(rest), context.services, "_service_", asked=False, people=False, turn=turn, in_any_role=True
+        )
+    if (beside := services.wanted or context.pending_services) and is_for_a_booking and context.asked != Asked.INTAKE:
+        added = added_by_a_shared_word(services.masked, context.services, beside)
+        services, adds_one = (
+            replace(services, wanted=(*services.wanted, *added)),
+            adds_one or (added and not services.wanted),
         )
     staff = find_terms(
         services.masked, context.staff, "_staff_", asked=context.asked == Asked.STAFF, people=True, turn=turn
@@ -226,8 +234,7 @@ def _read_choice_and_when(text: str, words: str, turn: Tagged, context: Context)
         return None, When()
     if re.search(r"(?i)\b(?:late|behind)\b", text) or turn.labelled("wait"):
         text = re.sub(r"(?i)\b\w+[- ](?:minutes?|mins?|seconds?|sec|moment)\b", " ", text)
-    names = "|".join(re.escape(name) for service in context.services for name in service.names)
-    text = (
-        re.sub(rf"(?i)(?<=\bgot )an? (?:{names})\b", "an appointment", text) if names else text
-    )  # "I've got a filling at two"
+    if names := "|".join(re.escape(name) for service in context.services for name in service.names):
+        has_one = rf"(?i)((?:\bgot|(?<!can )(?<!could )(?<!may )\b(?:i|we) have) )an? (?:{names})(?: booked)?\b"
+        text = re.sub(has_one, r"\1an appointment", text)  # "I've got a filling at two"
     return None, read_when(text, context, turn)

@@ -41,6 +41,7 @@ LANGUAGE = Language(
     points_at=steering.points_at,
     names_an_emergency=danger.names_an_emergency,
     names_a_warning_sign=danger.names_a_warning_sign,
+    is_about_an_animal=danger.is_about_an_animal,
     find_phrase=danger.find_phrase,
     is_about_a_vehicle=danger.is_about_a_vehicle,
     find_answer=faq.find_answer,

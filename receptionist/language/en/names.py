@@ -38,7 +38,7 @@ _LEAD_IN = re.compile(
     r"|use|it|is"
     r"|that|this|it'?s|that'?s|that'?ll|it'?ll|(?:would|will) be|be|i'?m|i am|for|under|put|down|as|book|make"
     r"|you can|try"
-    r"|me|my|the|his|her|their|full|first|last|name'?s?|surname|spelled|spelt|i said|thanks)\b[,.!:]? *)*",
+    r"|me|my|the|his|her|their|full|first|last|name'?s?|surname|spelled|spelt|i said|thanks)\b(?!')[,.!:]? *)*",
     re.IGNORECASE,
 )
 _FIRST_NAME_TWICE = re.compile(r"\b([A-Z][a-z]+)[,.] (?=\1 [A-Z][a-z])")  # "Bob. Bob Smith."

@@ -15,7 +15,7 @@ from receptionist.language.en.text import plain
 from receptionist.language.meaning import Asked, Context
 
 RELATION = (
-    r"(?:grand|step)?(?:son|daughter|child|mother|father)|kid|boy|girl|baby|toddler|wife|husband|partner|mom|mum|dad"
+    r"(?:grand|step)?(?:son|daughter|child|mother|father)|kid|boy|girl|baby|toddler|teenager|wife|husband|partner|mom|mum|dad"
     r"|sister|brother|friend|boyfriend|girlfriend|niece|nephew|aunt|uncle|cousin|grandma|grandpa|dog|cat|kids|children"
 )
 _FOR_RELATION = re.compile(

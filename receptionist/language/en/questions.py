@@ -30,6 +30,7 @@ _A_JOB = phrases(
     r"(?:look at|fix|repair|see to) (?:my|our|the|his|her|an?)|looked (?:at|over)|check(?:ed)? (?:\w+ )?(?:out|over)",
     r"(?:my|his|her) hair (?:put|done|set|washed)|(?:full|new) set",
 )
+_THEIR_ADDRESS = phrases(r"do you (?:need|want|have) (?:the|my|our|an) address|(?:my|our|his|her) address")
 _RIGHT_NOW = phrases(r"now|still|at the moment|currently")
 _FOLLOWS_ON = re.compile(r"(?:(?:okay|oh) )?(?:and|what about|how about)\b")
 _MONEY = phrases(r"dollars?|bucks|pounds|quid|euros?|price|costs?|cheap\w*|expensive|(?:under|less than|more than) \w+")
@@ -46,15 +47,15 @@ def read_question(topic: Topic, text: str, context: Context) -> Question:
     services = find_terms(plain(text), context.services, "_service_", asked=False, people=False)
     staff = find_terms(services.masked, context.staff, "_staff_", asked=False, people=True)
     about = Details(when=read_when(text, context), services=services.wanted, staff=next(iter(staff.wanted), None))
-    if (
-        topic in _WORDS_OF
-        and not (topic == "price" and about.services)
-        and not _WORDS_OF[topic].search(plain(text or "price"))
-    ):
+    lacks_its_words = topic in _WORDS_OF and not _WORDS_OF[topic].search(plain(text or "price"))
+    is_about_theirs = topic == "address" and _THEIR_ADDRESS.search(plain(text))
+    if (lacks_its_words and not (topic == "price" and about.services)) or is_about_theirs:
         topic = "other"
     elif topic == "other" and about.services and re.search(r"\b(?:tak\w+|accept\w*) _service_$", staff.masked):
         topic = "services"  # "are you taking new patients?"
-    unlisted = topic in ("services", "price", "duration") and _names_something_else(staff.masked, topic)
+    unlisted = topic in ("services", "price", "duration") and _names_something_else(
+        staff.masked, topic, services.in_part
+    )
     # The business's own facts answer the other topics, so an entry must match strongly to be preferred.
     faq = find_answer(text, context, strict=topic != "other" and not unlisted)
     return Question(topic, text, about, faq, unlisted and bool(context.services), bool(_RIGHT_NOW.search(plain(text))))
@@ -94,8 +95,10 @@ def unknown_words(words: str) -> list[str]:
     return [word for word in keys if word not in ORDINARY | MONTHS and word not in known.split() and word.isalpha()]
 
 
-def _names_something_else(masked: str, topic: Topic) -> bool:
+def _names_something_else(masked: str, topic: Topic, in_part: bool) -> bool:
     """A beard trim is not the haircut that is also called a trim, and a perm is not on the list at all."""
+    if in_part:  # a koi pond is the pond of "Pond service", but an electric scooter is no electric bike
+        return any(map(unknown_words, re.findall(r"_service_ (\w+)", masked)))
     if "_service_" in masked:
         return any(map(unknown_words, re.findall(r"(?<=\bdo you _service_ )\w+|\w+(?= _service_)", masked)))
     return bool(unknown_words(masked)) and (

@@ -20,6 +20,7 @@ _REFUSAL = re.compile(
 )
 _CORRECTION = re.compile(r"\b(?:no|actually|i meant?|sorry|wait|make (?:it|that)|or rather|scratch that)\b")
 _ONLY = re.compile(r"^(?!.*\b(?:and|plus|with|also)\b).*\b(?:just|only|this time|now i)\b")
+_ANY_VISIT = ("visit", "appointment", "service", "session", "consultation", "treatment", "call", "class")
 _A_BARE_CHOICE = 3  # words
 _OR = re.compile(r"(?:\w+ )?or(?: (?:maybe|perhaps|else|just|an?|the|some))*")
 
@@ -30,6 +31,7 @@ class Mentions:
     refused: tuple[str, ...]
     masked: str  # the words, with each mention replaced by a placeholder
     undecided: bool = False  # "a cut or a color"
+    in_part: bool = False  # the last was named by only one word of its name
 
 
 def find_terms(
@@ -51,8 +53,8 @@ def find_terms(
     kept: list[str] = []
     wanted: list[str] = []
     refused: list[str] = []
-    index = last_end = last_length = 0
-    undecided = False
+    index = last_end = 0
+    undecided = in_part = False
     while index < len(tokens):
         could_be_exact = _key(tokens[index])[:2] in openings or tokens[index][:2] in openings
         match = _exact(tokens, index, forms) if could_be_exact else None
@@ -73,8 +75,7 @@ def find_terms(
         if is_refused or (refused and not wanted and between in ("or", "nor")):
             refused.append(term)
         else:
-            is_one_word = wanted and last_length == 1 and not (between or people)
-            if is_one_word and not _is_a_whole_name(tokens[index - 1], wanted[-1], terms):
+            if wanted and in_part and not (between or people):
                 wanted.pop()  # "a chimney inspection" is not also a chimney sweep
             if _CORRECTION.search(between) or (not people and _ONLY.search(between)):
                 wanted.clear()
@@ -82,9 +83,10 @@ def find_terms(
             undecided |= bool(wanted and wanted[-1] != term and _OR.fullmatch(between))
             wanted.append(term)
         kept.append(placeholder)
-        index, last_end, last_length = index + length, index + length, length
+        in_part = length == 1 and not _is_a_whole_name(tokens[index], term, terms)
+        index = last_end = index + length
     unique = tuple(term for term in dict.fromkeys(wanted) if term not in refused)
-    return Mentions(unique, tuple(dict.fromkeys(refused)), " ".join(kept), undecided)
+    return Mentions(unique, tuple(dict.fromkeys(refused)), " ".join(kept), undecided, in_part)
 
 
 def _only_describes(
@@ -98,6 +100,15 @@ def _only_describes(
 def _is_a_whole_name(word: str, term_id: str, terms: tuple[Term, ...]) -> bool:
     names = (_key(plain(name)) for term in terms if term.id == term_id for name in term.names)
     return any(_key(word).startswith(name[:-1]) for name in names)
+
+
+def added_by_a_shared_word(masked: str, terms: tuple[Term, ...], beside: tuple[str, ...]) -> tuple[str, ...]:
+    """ "And a cut" is not dropped because there are three kinds of cut. The first is taken, and the reply names it."""
+    for word in re.findall(r"\b(?:and|plus|add) (?:an? |the )?(\w+)", masked):
+        sharing = [term.id for term in terms if any(plain(name).endswith(word) for name in term.names)]
+        if len(sharing) > 1 and len(word) > 2 and word not in _ANY_VISIT and not set(sharing) & set(beside):
+            return (sharing[0],)
+    return ()
 
 
 @lru_cache(maxsize=4096)

@@ -17,7 +17,7 @@ from receptionist.language.patterns import phrases, vocabulary
 
 _GOOD = "bien|perfecto|perfecta|perfectamente|correcto|correcta|genial|excelente|estupendo|fenomenal|fantastico|super"
 _YES = phrases(
-    r"s+i{2,}|sip|simon|yes|yeah|ok|claro(?: que si)?|vale|dale|(?<!hora )(?<!cuanto )sale(?: y vale)?"
+    r"s+i{2,}|sip|simon|yes|yeah|yep|ok|claro(?: que si)?|vale|dale|(?<!hora )(?<!cuanto )sale(?: y vale)?"
     r"|orale|andale|andele|^va(?: que va)?|venga",
     rf"{_GOOD}|de acuerdo|por supuesto|desde luego|exacto|exactamente|efectivamente|afirmativo|asi es|eso es(?! todo)",
     r"adelante(?! (?:la|mi|el) )|listo|hecho|confirm(?:o|ado|ada|ar|e|el[ao]|al[ao])|acepto"
@@ -167,7 +167,9 @@ def _says_si(text: str) -> bool:
     """Whether it holds a "sí" that cannot be an "if"."""
     return bool(
         re.search(
-            r"(?i)\bsí+\b|\bsi\s*[,!]|\bsi (?:si|por ?fa\w*|xfa\w*|please|gracias|much\w+ gracias|señor\w*)\b", text
+            r"(?i)\bsí+\b|\bsi\s*[,!]|\bsi (?:si|por ?fa\w*|xfa\w*|please|gracias|much\w+ gracias|señor\w*)\b"
+            r"|\bsi (?:mij[ao]|joven|(?:cancel|confirm|reserv|agend)[ae]l[ao])\b|^que si\W*$",
+            text,
         )
     )
 

@@ -20,8 +20,8 @@ _STATED = phrases(r"me llamo|(?:mi|el) nombre(?: completo)? (?:es|seria)|nombre 
 _SURNAME = phrases(r"me apellido|apellidos?(?: es| son)?")
 _IMPLIED = phrases(r"soy|habla|llama|de parte de")
 _LEAD_IN = vocabulary(
-    """si claro es seria soy pues bueno ok vale hola mire ponga pongalo pongala pongame pongale a con para este no que
-    ver apunte apuntele apunteme anote anotele anoteme ay perdon disculpe como gusto yo misma mismo oiga"""
+    """de si claro es seria soy pues bueno ok vale hola mire ponga pongalo pongala pongame pongale a con para este no
+    que ver apunte apuntele apunteme anote anotele anoteme ay perdon disculpe como gusto yo misma mismo oiga"""
 )
 _AFTER_A_NAME = vocabulary("y por con gracias para se a mi servidor servidora es tiene senorita porfa asi")
 _LETTER_NAMES = """a be ce de e efe ge hache i jota ka ele eme ene o pe cu erre ese te u uve _ equis ye zeta"""

@@ -18,7 +18,7 @@ from receptionist.language.model.sentences import LazyModel, SentenceModel, Vect
 
 KeyWords = Callable[[str], Iterable[str]]
 
-_FITS_A_NAME, _FITS, _FITS_IF_CLEARLY_BEST, _MAY_FIT = 0.52, 0.44, 0.36, 0.26
+_FITS_A_NAME, _FITS, _FITS_IF_CLEARLY_BEST, _MAY_FIT = 0.52, 0.44, 0.36, 0.28
 _FITS_AS_WELL, _CLEARLY_BEST = 0.035, 0.08  # how far behind the best another service is
 _VOTERS, _SHARPNESS = 20, 15
 _DIRECT, _BY_KIND, _BY_ITS_OWN_WORD = 1.22, 0.8, 0.05

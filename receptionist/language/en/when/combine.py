@@ -25,6 +25,7 @@ _RESTART = re.compile(r"\b(\w+),? (?:u[hm]+|erm?),? (?=\1\b)", re.IGNORECASE)  #
 _FROM_NOW = re.compile(r"\bbetween now and(?= (?:\d\d?|\w+) ?(?:[ap]\.?m|o'clock|:\d))", re.IGNORECASE)
 _ON_THE_DAY = re.compile(
     r" (?:that (?:same )?(?:morning|afternoon|day)|on the day|the (?:morning|day) of) (?!before|after)"
+    r"|(?<!before)(?<!by)(?<!until)(?<!after) then (?:\. )?$"
 )
 _PAST_THE_28TH = re.compile(r"\b(?:29|3\d)(?=th | )")
 _ALTERNATIVE = re.compile(

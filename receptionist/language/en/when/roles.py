@@ -94,6 +94,8 @@ def assign_roles(
             following.role = "existing"  # "my Monday appointment at two"
         if group.role in ("wanted", "refused", "after", "deadline") and _is_refused(line, group):
             group.role = "refused"
+        elif group.role == "refused" and following and following.role == "wanted" and _same_weekdays(group, following):
+            group.role = "background"  # "my son drives me on Fridays, so Friday"
         elif group.role == "refused" and following and CORRECTION.search(line, group.end, following.start):
             group.role = following.role  # a slip of the tongue: what the correction leaves alone still stands
     if len(groups) == 1 and groups[0].role == "background" and is_asked_for and not _PAST.search(line):
@@ -116,11 +118,18 @@ def _plain_role(line: str, group: Group, is_asked_for: bool) -> Role | None:
         return "existing"
     if before(line, group.start, "(?:i|we|you) (?:called|rang|phoned|texted|came in|was in|were in) "):
         return "background"
+    if after(line, group.end, "(?:would be|is|are|works?) (?:best|ideal) ") and not is_theirs:
+        return "wanted"
     if is_theirs or before(
         line, group.start, rf"{MOVE_VERB} (?:\w+ ){{0,3}}from (?:the )?|(?:my|our) {_BOOKING} (?:on|at|is) "
     ):
         return "existing"
     return "wanted" if before(line, group.start, rf"{MOVE_VERB} (?:[\w:]+ ){{1,8}}to (?:the )?") else None
+
+
+def _same_weekdays(one: Group, other: Group) -> bool:
+    first, second = ({day for each in group.days for day in each.value.weekdays} for group in (one, other))
+    return bool(first) and first == second and not one.times
 
 
 def _in_one_breath(line: str, group: Group, single: Group) -> bool:

@@ -96,6 +96,7 @@ _BEFORE_SPLITTING = (
 _SHORT = "|".join(_WORDS_TOO)
 _AFTER_SPLITTING = (
     (re.compile(r" ,(?: ,)+ "), " , "),
+    (re.compile(r" (never been (?:here |in |there )?)before "), r" \1. "),
     (re.compile(r" (next|this|at|on|the|around|about|after|before|past|of|like) [,.] (?!no )"), r" \1 "),
     (
         re.compile(r" (at|on|around|about|after|before|for) (?:like|maybe|say|exactly|precisely|roughly) (?:, )?"),
