@@ -109,7 +109,7 @@ def test_a_failure_has_its_type_frames_and_conversation_whoever_logs_it(day):
 def test_the_start_up_line_says_what_is_on(day):
     (line,) = said(day, "Listening on")
     assert line["message"].split(". ", 1)[1] == (
-        "mode: gather; database: SQLite; Twilio: on; models: compatible:small; calendars: off; e-mail: off; "
+        "mode: gather; database: SQLite; Twilio: on; SIP: off; models: compatible:small; calendars: off; e-mail: off; "
         "webhook: on; backups: every 24 h; retention: for ever; metrics: on; heartbeat: every 0.5 s; traces: on"
     )
 
