@@ -120,6 +120,12 @@ def _plain_role(line: str, group: Group, is_asked_for: bool) -> Role | None:
         return "background"
     if after(line, group.end, "(?:would be|is|are|works?) (?:best|ideal) ") and not is_theirs:
         return "wanted"
+    if (
+        group.days
+        and before(line, group.start, r"[.,] (?:thats|that is) (?:the )?")
+        and not after(line, group.end, "i |we ")
+    ):
+        return "wanted"  # the same day in other words, which must agree with the first
     if is_theirs or before(
         line, group.start, rf"{MOVE_VERB} (?:\w+ ){{0,3}}from (?:the )?|(?:my|our) {_BOOKING} (?:on|at|is) "
     ):
