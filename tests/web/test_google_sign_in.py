@@ -6,7 +6,7 @@ import pytest
 from calendar_core.tables import Block
 from receptionist.jobs.calendars.sync_worker import CalendarSyncWorker
 from receptionist.store.outside_calendars import stored_grants
-from tests.support.calendars.google import CLIENT, Google
+from tests.support.calendars.google import CLIENT, Google, as_json
 from tests.support.desk import at
 from tests.web.forms import form_on
 
@@ -56,6 +56,12 @@ def test_staff_sign_in_and_pick_one_of_their_own_calendars(desk, google, employe
     assert grant not in str(desk.core.business().as_document()) + employee.get("/calendars").text
 
 
+def test_an_account_without_calendars_is_told_so_and_offered_another_sign_in(google, owner, monkeypatch):
+    monkeypatch.setattr(google, "_calendar_list", lambda _query: as_json({"items": []}))
+    page = owner.get(way_back(owner)).text
+    assert "no calendar of its own" in page and "Use another account" in page and "Whose calendar" not in page
+
+
 def test_only_reading_asks_for_no_right_to_write(desk, google, owner):
     assert "Not copied in" in connect(owner, google, "/calendars/google/start?only_read=true").text
     assert list(google.grants.values()) == [{f"{SCOPE}.events.owned.readonly", f"{SCOPE}.calendarlist.readonly"}]
@@ -69,7 +75,8 @@ def test_a_revoked_grant_keeps_the_busy_times_and_is_renewed_in_one_step(desk, g
     (calendar_id,) = desk.core.business().outside_calendars
     again = f"/calendars/google/start?again={calendar_id}"
     page = employee.get("/calendars").text
-    assert "expired or was revoked" in page and again in page and len(desk.rows(Block)) == 1
+    assert page.count("expired or was revoked") == 1 and "Bookings are not being copied." in page
+    assert again in page and len(desk.rows(Block)) == 1
     google.role = None
     assert "does not own" in employee.get(way_back(employee, again)).text
     google.role = "writer"
