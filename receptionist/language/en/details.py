@@ -39,6 +39,7 @@ from receptionist.language.model.tagger import NO_BOOKING, ONLY_TELLS, Clause, T
 _A_YEARLY_VISIT = re.compile(
     r"(?i)(?:'s|\b(?:my|his|her|their|our|the)) (?:yearly|annual|monthly)\b|(?<=ed )once a year"
 )
+_ADDS_ONE = re.compile(r"(?i)\bcan you (?:do|add) .*\b(?:too|as well)\b")
 _SPELLS = re.compile(r"(?i)\b[a-z]\W+[a-z]\W+[a-z]\b")
 
 
@@ -79,7 +80,7 @@ def read_details(turn: Tagged, context: Context) -> tuple[Details, bool]:
     )
     is_for_a_booking = turn.labelled("book", "need") or not turn.labelled(*NO_BOOKING)
     is_opening = context.asked in NOTHING_IN_HAND and is_for_a_booking and not services.refused
-    adds_one = context.asked == Asked.CONFIRM and re.search(r"(?i)\bcan you (?:do|add) .*\b(?:too|as well)\b", rest)
+    adds_one = context.asked == Asked.CONFIRM and bool(_ADDS_ONE.search(rest))
     if not services.wanted and (is_opening or adds_one or re.search(r"(?i)\bi meant?\b", rest)):
         # "He's due his checkup" only tells, but nothing else says what they have rung for.
         services = find_terms(
@@ -87,10 +88,8 @@ def read_details(turn: Tagged, context: Context) -> tuple[Details, bool]:
         )
     if (beside := services.wanted or context.pending_services) and is_for_a_booking and context.asked != Asked.INTAKE:
         added = added_by_a_shared_word(services.masked, context.services, beside)
-        services, adds_one = (
-            replace(services, wanted=(*services.wanted, *added)),
-            adds_one or (added and not services.wanted),
-        )
+        adds_one |= bool(added and not services.wanted)
+        services = replace(services, wanted=(*services.wanted, *added))
     staff = find_terms(
         services.masked, context.staff, "_staff_", asked=context.asked == Asked.STAFF, people=True, turn=turn
     )
