@@ -1,6 +1,6 @@
 """How long callers' writes wait while a backup, an erasure or the expiry of transcripts runs in the same process.
 
-python benchmarks/backups.py [--conversations N] [--url EMPTY_POSTGRES_DATABASE]
+python -m benchmarks.backups [--conversations N] [--url EMPTY_POSTGRES_DATABASE]
 """
 
 import argparse

@@ -1,6 +1,6 @@
 """How long finding the next three slots takes with 20 staff. Exits 1 if a target is missed.
 
-Run: python benchmarks/calendar_search.py [URL of an empty database; SQLite by default]
+Run: python -m benchmarks.calendar_search [URL of an empty database; SQLite by default]
 """
 
 import random

@@ -1,6 +1,6 @@
 """How long the day, the week and a search take with twelve staff and 100,000 bookings. Exits 1 if a p95 reaches 100 ms.
 
-Run: python benchmarks/dashboard.py
+Run: python -m benchmarks.dashboard
 """
 
 import random
@@ -12,10 +12,10 @@ from datetime import datetime, timedelta
 from itertools import count, islice, product
 from tempfile import TemporaryDirectory
 
-from calendar_search import DAYS_AHEAD, NOW
 from fastapi.testclient import TestClient
 from sqlalchemy import insert
 
+from benchmarks.calendar_search import DAYS_AHEAD, NOW
 from calendar_core.slots import Slot
 from calendar_core.tables import Booking, Span
 from receptionist.app import build_core, create_app

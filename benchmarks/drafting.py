@@ -1,4 +1,4 @@
-"""How well price lists are drafted with no model: python benchmarks/drafting.py FOLDER [--misses]
+"""How well price lists are drafted with no model: python -m benchmarks.drafting FOLDER [--misses]
 
 Beside each source, NAME.expected.json holds {"services": [{"name", "price", "minutes"}]}.
 """

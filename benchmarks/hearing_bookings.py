@@ -1,6 +1,6 @@
 """Spoken bookings over a noisy line, through the real server and socket. Exits 1 if a target is missed.
 
-Run: python benchmarks/hearing_bookings.py [--calls 60] [--at-once 8] [--seed 1] [--transcripts FILE]
+Run: python -m benchmarks.hearing_bookings [--calls 60] [--at-once 8] [--seed 1] [--transcripts FILE]
 """
 
 import argparse
@@ -14,8 +14,7 @@ from importlib.resources import files
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from hearing_callers import SALON_TIME, VOICES, Caller, Goal, draw_goals
-
+from benchmarks.hearing_callers import SALON_TIME, VOICES, Caller, Goal, draw_goals
 from receptionist.business.loading import parse_business
 from receptionist.simulator import Carrier, CarrierError, Line, ServerProcess
 from receptionist.simulator.carrier import caller_speech

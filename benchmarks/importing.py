@@ -1,6 +1,6 @@
 """How much a large import slows a caller's turns. Exits 1 if it stalls one.
 
-Run: python benchmarks/importing.py [ROWS] [thread|process] [past|coming]
+Run: python -m benchmarks.importing [ROWS] [thread|process] [past|coming]
 
 A thread stands for the dashboard's import, and a process for `receptionist import` beside a running server. Coming
 appointments also have their reminders planned by the worker, and the turns are timed until it has finished.

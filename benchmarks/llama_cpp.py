@@ -1,6 +1,6 @@
 """The `compatible` client against a running llama.cpp server, with the product's own schema and tools.
 
-    python benchmarks/llama_cpp.py http://127.0.0.1:8080/v1
+    python -m benchmarks.llama_cpp http://127.0.0.1:8080/v1
 
 It fails if the server refuses a request or breaks the schema. What the model understood is only reported.
 """

@@ -1,6 +1,6 @@
 """Many spoken calls on one server: does it give back its memory, tasks, threads and descriptors?
 
-python benchmarks/soak.py [--calls 200] [--at-once 12]
+python -m benchmarks.soak [--calls 200] [--at-once 12]
 """
 
 import argparse

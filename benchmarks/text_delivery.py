@@ -1,6 +1,6 @@
 """Whether confirmations survive a failing carrier and a crashing server, and how soon they leave.
 
-Run: python benchmarks/text_delivery.py [chaos|latency] [--bookings N] [--kills N] [--seed N]
+Run: python -m benchmarks.text_delivery [chaos|latency] [--bookings N] [--kills N] [--seed N]
 Exits 1 if a target is missed.
 """
 

@@ -1,6 +1,6 @@
 """How long understanding takes, and a whole text turn with its transaction. Exits 1 if a target is missed.
 
-Run: python benchmarks/text_turns.py [ROUNDS]
+Run: python -m benchmarks.text_turns [ROUNDS]
 """
 
 import statistics
