@@ -11,6 +11,7 @@ EXTRAS = {
     "anthropic": "anthropic",
     "caldav": "caldav",
     "google": "google.oauth2",
+    "openai": "openai",
     "postgres": "psycopg",
     "sip": "baresip",
     "tracing": "opentelemetry.exporter.otlp.proto.http",
