@@ -1,6 +1,7 @@
-"""Writes the manual's two references from the models and the commands: python docs/make_references.py
+"""Writes the manual's references from the models, the commands and the routes: python docs/make_references.py
 
-A field's explanation is its docstring. A key of the business that has none takes the words of its settings form.
+A field's or a route's explanation is its docstring.
+A key of the business that has none takes the words of its settings form.
 """
 
 import json
@@ -18,10 +19,11 @@ from receptionist.business import Business
 from receptionist.business.parts import LANGUAGE_NAMES
 from receptionist.cli import app
 from receptionist.settings import Settings
+from receptionist.web.api.description import document
 from receptionist.web.pages.settings_words import WORDS
 
 FOLDER = Path(__file__).parent / "operator"
-NOTICE = "<!-- Made by `python docs/make_references.py`. Edit the fields' docstrings, and run it again. -->"
+NOTICE = "<!-- Made by `python docs/make_references.py`. Edit the docstrings, and run it again. -->"
 
 SETTINGS_OPENING = """\
 # Settings and commands
@@ -77,6 +79,12 @@ name = "Maria"
 
 A table within a list can also be written in line, as in `time_off = [{ from = 2027-08-02, to = 2027-08-13 }]`. Your own
 words in Spanish go in an `es` table beside the English ones, as in `es = { name = "Tinte", aliases = ["color"] }`."""
+
+ROUTES_OPENING = """\
+# The API's routes
+
+[The API](api.md) has the rules that all routes share. A name with `?` may be left out, `=` gives a default, and a name
+in square brackets stands for a list. `GET /openapi.json` has the exact types and limits."""
 
 
 def setting_name(key: str) -> str:
@@ -205,12 +213,58 @@ def _one_of(choices: Iterable[str], several: bool = False) -> str:
     return listed and f"{'Any' if several else 'One'} of {listed}."
 
 
+def routes_page() -> Iterator[str]:
+    yield ROUTES_OPENING
+    rows = []
+    for path, operations in document()["paths"].items():
+        for method, route in operations.items():
+            if "description" not in route:
+                raise ValueError(f"{method} {path} has no explanation: give its function a docstring")
+            query = [each for each in route.get("parameters", ()) if each["in"] == "query"]
+            takes = [_member(each["name"], each["schema"], each["required"]) for each in query]
+            takes += [_json_in(route["requestBody"])] if "requestBody" in route else []
+            status = min(route["responses"])
+            gives = f"{status} {_json_in(route['responses'][status])}"
+            rows.append((f"`{method.upper()} {path}`", ", ".join(takes), gives, _described(route)))
+    yield _table(("Route", "Query and body", "Answer", "What it does"), rows)
+    yield "## Shapes"
+    rows = []
+    for name, shape in document()["components"]["schemas"].items():
+        members = (_member(key, each, key in shape.get("required", ())) for key, each in shape["properties"].items())
+        rows.append((name, ", ".join(members), _described(shape)))
+    yield _table(("Shape", "Fields", "Notes"), rows)
+
+
+def _described(part: dict[str, Any]) -> str:
+    return " ".join(part.get("description", "").split())
+
+
+def _json_in(message: dict[str, Any]) -> str:
+    return _shape(message["content"]["application/json"]["schema"])
+
+
+def _member(name: str, schema: dict[str, Any], is_required: bool) -> str:
+    has_default = schema.get("default") not in (None, "", [], {})
+    ending = f"={json.dumps(schema['default'])}" if has_default else "" if is_required else "?"
+    shape = _shape(schema)
+    return f"`{name}{ending}`" + (f" ({shape})" if shape else "")
+
+
+def _shape(schema: dict[str, Any]) -> str:
+    """Empty for a plain value."""
+    if "anyOf" in schema:
+        return _shape(schema["anyOf"][0])
+    if "items" in schema:
+        return f"[{_shape(schema['items']) or schema['items']['type']}]"
+    return schema.get("$ref", "").rpartition("/")[2] or " or ".join(f"`{each}`" for each in schema.get("enum", ()))
+
+
 def _table(headings: tuple[str, ...], rows: Iterable[tuple[str, ...]]) -> str:
     return "\n".join(f"| {' | '.join(row)} |" for row in (headings, ("---",) * len(headings), *rows))
 
 
 def references() -> dict[Path, str]:
-    pages = {"settings.md": settings_page(), "business-file.md": business_page()}
+    pages = {"settings.md": settings_page(), "business-file.md": business_page(), "api-routes.md": routes_page()}
     return {FOLDER / name: "\n\n".join((NOTICE, *parts)) + "\n" for name, parts in pages.items()}
 
 

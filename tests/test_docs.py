@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from benchmarks.__main__ import COMMANDS
 from docs.make_references import references, setting_name
 from receptionist.business import Business
 from receptionist.language.meaning import Asked
@@ -13,6 +14,7 @@ from receptionist.settings import Settings
 
 ROOT = Path(__file__).parents[1]
 README = ROOT / "README.md"
+FIGURES = ROOT / "docs/figures.md"
 DOCS = sorted((ROOT / "docs").rglob("*.md"))
 PAGES = [README, ROOT / "CHANGELOG.md", *DOCS]
 SOURCES = ("receptionist", "calendar_core", "benchmarks", "infra", "tests", "training")
@@ -93,7 +95,7 @@ def test_what_is_said_to_be_in_a_file_is_defined_there():
     assert [(name, path) for name, path in named if not re.search(defined.format(name), read(source(path)))] == []
 
 
-@pytest.mark.parametrize("name", ["settings.md", "business-file.md"])
+@pytest.mark.parametrize("name", ["settings.md", "business-file.md", "api-routes.md"])
 def test_the_references_are_current(name):
     path = ROOT / "docs/operator" / name
     assert read(path) == references()[path], "run: python docs/make_references.py"
@@ -110,16 +112,17 @@ def test_no_page_names_a_setting_that_does_not_exist():
     assert named - set(map(setting_name, Settings.model_fields)) == set()
 
 
-def test_the_api_page_has_every_route_and_every_open_question():
+def test_the_api_page_has_every_open_question():
     page = read("docs/operator/api.md")
-    code = "".join(map(read, ROOT.glob("receptionist/web/api/*.py")))
-    routes = re.findall(r'@router\.(\w+)\("(?!/openapi)([^"]+)', code)
-    served = {(method.upper(), "/api" + re.sub(r"\{\w+}", "{}", path)) for method, path in routes}
-    assert served == set(re.findall(r"`([A-Z]+) (/api/[^`?]+)", re.sub(r"\{\w+}", "{}", page)))
-    assert set(Asked) - set(re.findall(r"`(\w+)`", page.partition("### `asked`")[2])) == set()
+    assert set(Asked) - set(re.findall(r"`(\w+)`", page.partition("## `asked`")[2])) == set()
 
 
 def test_the_architecture_lists_the_layers_that_are_enforced():
     layers = tomllib.loads(read("pyproject.toml"))["tool"]["importlinter"]["contracts"][0]["layers"]
     rows = re.findall(r"(?m)^\| (`\w+(?:/|\.py)`[^|]*)\|", read("docs/developer/architecture.md"))
     assert [sorted(re.findall(r"`(\w+)", row)) for row in rows] == [sorted(re.findall(r"\w+", row)) for row in layers]
+
+
+def test_one_run_of_the_benchmarks_takes_every_command_of_the_figures():
+    on_the_page = set(re.findall(r"`((?:python -m benchmarks\.|receptionist (?:eval|simulate))[^`]+)`", read(FIGURES)))
+    assert on_the_page == {command.partition(" --kind")[0] for command in COMMANDS.values()}

@@ -45,8 +45,8 @@ def _read(work: UnitOfWork, business: Business) -> CollectorRegistry:
         for key, value in values.items():
             family.labels(key).set(value)
 
-    gauge("live_calls", "Calls under way, in any mode and process.").set(vital_signs.live_calls(work))
-    outcomes = gauge("conversations_last_day", "Conversations begun in the last 24 hours.", "channel", "outcome")
+    gauge("live_calls", "Open calls with a turn in the last three minutes.").set(vital_signs.live_calls(work))
+    outcomes = gauge("conversations_last_day", "Those begun in 24 hours, without rehearsals.", "channel", "outcome")
     for labels, count in vital_signs.outcomes_of_last_day(work).items():
         outcomes.labels(*labels).set(count)
     ages = _USUAL_KINDS | vital_signs.outbox_ages(work)

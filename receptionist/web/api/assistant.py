@@ -29,28 +29,36 @@ class ApproveIn(Body):
     feedback: str | None = Field(None, max_length=MAX_TEXT, pattern=_WITHOUT_NUL)
 
 
-class OccurrenceOut(SlotOut):
+class ProposedTimeOut(SlotOut):
     conflict: bool
     reason: str | None
 
 
 class ProposalOut(BaseModel):
+    """`action` is `block`, `book`, `move` or `cancel`."""
+
     id: str
     action: str
-    occurrences: list[OccurrenceOut]
+    occurrences: list[ProposedTimeOut]
     can_be_approved: bool
 
 
 class AnswerOut(BaseModel):
+    """After a question `proposal` is null, and the earlier id still holds. `listed` has the occurrences that a question
+    found or an approval wrote, so an approval has written only if it is not empty. `asked` is null, `action`,
+    `service`, `customer`, `staff`, `day`, `time`, `rule`, `which` or `change`.
+    """
+
     conversation_id: str
     reply: str
     proposal: ProposalOut | None
     asked: str | None
-    listed: list[OccurrenceOut]
+    listed: list[ProposedTimeOut]
 
 
 @router.post("/schedule")
 def schedule(backend: BackendDep, body: ScheduleIn) -> AnswerOut:
+    """Plans a staff request, and changes nothing."""
     try:
         answer = backend.assistant.ask(body.text, body.conversation_id)
     except AssistantError as error:
@@ -60,6 +68,7 @@ def schedule(backend: BackendDep, body: ScheduleIn) -> AnswerOut:
 
 @router.post("/approve")
 def approve(backend: BackendDep, body: ApproveIn) -> AnswerOut:
+    """Decides a proposal. Any `feedback` but a plain yes plans again and writes nothing. An unknown id gets 404."""
     try:
         answer = backend.assistant.decide(body.proposal_id, body.approved, body.feedback or None)
     except AssistantError as error:
@@ -85,9 +94,9 @@ def _answer_out(business: Business, answer: Answer) -> AnswerOut:
     )
 
 
-def _occurrences_out(business: Business, occurrences: Sequence[Occurrence]) -> list[OccurrenceOut]:
+def _occurrences_out(business: Business, occurrences: Sequence[Occurrence]) -> list[ProposedTimeOut]:
     return [
-        OccurrenceOut(
+        ProposedTimeOut(
             start=each.start.astimezone(business.zone),
             end=each.end.astimezone(business.zone),
             staff=each.staff,

@@ -128,6 +128,7 @@ def list_bookings(
     limit: Annotated[int, Query(ge=1, le=500)] = 100,
     cursor: Annotated[str | None, Query(pattern=r"^([1-6]?[0-9]{8,9}_[0-9a-f]{32})?$")] = None,
 ) -> BookingPage:
+    """Lists bookings by their start. The dates are local and inclusive. For the next page, pass `next` as `cursor`."""
     seconds, _, last_id = (cursor or "").partition("_")
     with backend.reading(API_ACTOR) as context:
         asked = tools.ListBookings(
@@ -146,6 +147,7 @@ def list_bookings(
 
 @router.get("/bookings/{booking_id}")
 def get_booking(backend: BackendDep, booking_id: Id) -> BookingOut:
+    """Gives one booking."""
     with backend.reading(API_ACTOR) as context:
         booking = context.work.session.get(Booking, booking_id)
         return bookings_out(context, [unless_refused(context, booking or Refused("not_found"))])[0]
@@ -153,6 +155,10 @@ def get_booking(backend: BackendDep, booking_id: Id) -> BookingOut:
 
 @router.post("/bookings", status_code=201)
 def create_booking(backend: BackendDep, body: NewBooking, idempotency_key: IdempotencyKey = None) -> BookingOut:
+    """Books, and texts the customer unless `notify` is false. `then` adds up to five appointments to the visit, and
+    `answers` go by their label. A booking that lacks a needed variant or address is made, and staff are asked to
+    complete it.
+    """
     with backend.writing(API_ACTOR) as context:
         if earlier := made_earlier(context, idempotency_key, body):
             return bookings_out(context, [earlier])[0]
@@ -178,6 +184,7 @@ def create_booking(backend: BackendDep, body: NewBooking, idempotency_key: Idemp
 
 @router.patch("/bookings/{booking_id}")
 def move_booking(backend: BackendDep, booking_id: Id, body: Move) -> BookingOut:
+    """Moves it, or hands it to a colleague."""
     arguments = tools.RescheduleBooking(
         booking_id=booking_id,
         start=body.start,
@@ -191,6 +198,7 @@ def move_booking(backend: BackendDep, booking_id: Id, body: Move) -> BookingOut:
 
 @router.put("/bookings/{booking_id}/seats")
 def set_seats(backend: BackendDep, booking_id: Id, body: SeatCount) -> BookingOut:
+    """Changes its number of seats in a class."""
     with backend.writing(API_ACTOR) as context:
         changed = change_seats(context, ChangeSeats(booking_id=booking_id, **dict(body)))
         return bookings_out(context, unless_refused(context, changed))[0]
@@ -198,7 +206,7 @@ def set_seats(backend: BackendDep, booking_id: Id, body: SeatCount) -> BookingOu
 
 @router.put("/bookings/{booking_id}/options")
 def set_options(backend: BackendDep, booking_id: Id, body: Options) -> BookingOut:
-    """Replace its variant and add-ons. It keeps its start, and takes their length and price."""
+    """Replaces its variant and add-ons. It keeps its start, and takes their length and price."""
     with backend.writing(API_ACTOR) as context:
         context.diary.begin_write()
         booking = unless_refused(context, context.work.session.get(Booking, booking_id) or Refused("not_found"))
@@ -210,7 +218,9 @@ def set_options(backend: BackendDep, booking_id: Id, body: Options) -> BookingOu
 
 @router.put("/bookings/{booking_id}/address")
 def set_address(backend: BackendDep, booking_id: Id, body: Address) -> BookingOut:
-    """For the whole visit of a coming job at the customer's address."""
+    """Sets the address of a coming job's whole visit, even outside the service area. Any other booking gets 409
+    `not_allowed`.
+    """
     with backend.writing(API_ACTOR) as context:
         jobs = unless_refused(
             context, change_address(context, ChangeAddress(booking_id=booking_id, address=body.address))
@@ -220,7 +230,7 @@ def set_address(backend: BackendDep, booking_id: Id, body: Address) -> BookingOu
 
 @router.delete("/bookings/{booking_id}")
 def cancel_booking(backend: BackendDep, booking_id: Id, notify: bool = True) -> BookingOut:
-    """Cancelling twice is harmless, and gives the same answer."""
+    """Cancels it. A second time gives the same answer."""
     with backend.writing(API_ACTOR) as context:
         result = tools.cancel_booking(context, tools.CancelBooking(booking_id=booking_id, notify=notify))
         booking = context.work.session.get(Booking, booking_id)
@@ -230,7 +240,7 @@ def cancel_booking(backend: BackendDep, booking_id: Id, notify: bool = True) -> 
 
 @router.post("/bookings/{booking_id}/decision")
 def decide(backend: BackendDep, booking_id: Id, body: Decision) -> BookingOut:
-    """Approve or decline a request."""
+    """Approves or declines a request."""
     with backend.writing(API_ACTOR) as context:
         decided = decide_request(context, DecideRequest(booking_id=booking_id, approved=body.approved))
         return bookings_out(context, unless_refused(context, decided))[0]
@@ -238,7 +248,7 @@ def decide(backend: BackendDep, booking_id: Id, body: Decision) -> BookingOut:
 
 @router.post("/bookings/{booking_id}/on-my-way", status_code=202)
 def on_my_way(backend: BackendDep, booking_id: Id, body: Arrival) -> BookingOut:
-    """Text the customer of a job today that somebody has set out."""
+    """Texts the customer of one of today's jobs that somebody has set out."""
     with backend.writing(API_ACTOR) as context:
         asked = OnMyWay(booking_id=booking_id, minutes=body.minutes)
         return bookings_out(context, [unless_refused(context, say_on_my_way(context, asked))])[0]
@@ -255,7 +265,7 @@ def availability(
     seats: Annotated[int | None, Query(ge=1, le=500)] = None,
     then: Annotated[list[Id] | None, Query(max_length=MAX_VISIT_PARTS - 1)] = None,
 ) -> Slots:
-    """Each free start, once for each staff member who could take it."""
+    """Gives each free start, once for each staff member who could take it."""
     with backend.reading(API_ACTOR) as context:
         business, slots = context.business, []
         if business.service(service) is None:

@@ -24,6 +24,8 @@ class SessionChange(Body):
 
 
 class SessionOut(BaseModel):
+    """Held seats count as taken. `obstacle` is why no seat is sold, such as `staff_off`."""
+
     id: str
     service: str
     staff: str
@@ -32,7 +34,7 @@ class SessionOut(BaseModel):
     seats: int
     seats_left: int
     cancelled: bool
-    obstacle: str | None  # why it sells no seats, such as staff_off
+    obstacle: str | None
 
 
 class SessionWithRoll(SessionOut):
@@ -50,6 +52,7 @@ def list_sessions(
     last_day: Annotated[LocalDate | None, Query(alias="to")] = None,
     service: Id | None = None,
 ) -> Sessions:
+    """Lists the sessions of classes, for up to 92 days."""
     last_day = last_day or first_day
     if not 0 <= (last_day - first_day).days < classes.MOST_DAYS:
         raise ApiError(422, "malformed", f"to: must be on or after from, and cover at most {classes.MOST_DAYS} days")
@@ -64,13 +67,14 @@ def list_sessions(
 
 @router.get("/sessions/{session_id}")
 def get_session(backend: BackendDep, session_id: Id) -> SessionWithRoll:
+    """Gives one session, with its bookings."""
     with backend.reading(API_ACTOR) as context:
         return _with_roll(context, session_id)
 
 
 @router.patch("/sessions/{session_id}")
 def change_session(backend: BackendDep, session_id: Id, body: SessionChange) -> SessionWithRoll:
-    """Move it, give it to another teacher, or put a cancelled one back on. Everyone on it is told."""
+    """Moves it, gives it to another teacher, or puts a cancelled one back on. Everyone on it is told."""
     with backend.writing(API_ACTOR) as context:
         unless_refused(
             context, classes.change_session(context, classes.ChangeSession(session_id=session_id, **dict(body)))
@@ -80,7 +84,7 @@ def change_session(backend: BackendDep, session_id: Id, body: SessionChange) -> 
 
 @router.delete("/sessions/{session_id}")
 def cancel_session(backend: BackendDep, session_id: Id, notify: bool = True) -> SessionWithRoll:
-    """Cancels every booking in it. Cancelling twice is harmless."""
+    """Cancels it and its bookings. A second time is harmless."""
     with backend.writing(API_ACTOR) as context:
         unless_refused(
             context, classes.cancel_session(context, classes.CancelSession(session_id=session_id, notify=notify))

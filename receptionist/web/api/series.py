@@ -90,12 +90,16 @@ class Blocks(BaseModel):
 
 @router.post("/series/plan")
 def plan_series(backend: BackendDep, body: NewSeries) -> Plan:
+    """Shows which dates of a new series would clash, and writes nothing."""
     with backend.reading(API_ACTOR) as context:
         return _plan_out(context, series.plan_series(context, _series_in(context, body)))
 
 
 @router.post("/series", status_code=201)
 def book_series(backend: BackendDep, body: NewSeries, idempotency_key: IdempotencyKey = None) -> Bookings:
+    """Books the dates of `rule`, less the starts in `skip`. A clash gets 409 with the `occurrences`. The horizon binds
+    only the first date.
+    """
     with backend.writing(API_ACTOR) as context:
         if earlier := made_earlier(context, idempotency_key, body):
             same = Booking.series_id == earlier.series_id
@@ -112,12 +116,16 @@ def book_series(backend: BackendDep, body: NewSeries, idempotency_key: Idempoten
 
 @router.post("/bookings/{booking_id}/series/plan")
 def plan_move(backend: BackendDep, booking_id: Id, body: SeriesMove) -> Plan:
+    """Shows which dates of a move would clash, and writes nothing."""
     with backend.reading(API_ACTOR) as context:
         return _plan_out(context, series.plan_move(context, series.MoveSeries(booking_id=booking_id, **dict(body))))
 
 
 @router.patch("/bookings/{booking_id}/series")
 def move_series(backend: BackendDep, booking_id: Id, body: SeriesMove) -> Bookings:
+    """Moves dates of its series. The others shift by as many days as this one and take its time of day, but for those
+    that have begun or were changed singly.
+    """
     arguments = series.MoveSeries(booking_id=booking_id, **dict(body))
     with backend.writing(API_ACTOR) as context:
         moved = series.move_series(context, arguments)
@@ -128,6 +136,7 @@ def move_series(backend: BackendDep, booking_id: Id, body: SeriesMove) -> Bookin
 
 @router.delete("/bookings/{booking_id}/series")
 def cancel_series(backend: BackendDep, booking_id: Id, scope: series.Scope, notify: bool = True) -> Bookings:
+    """Cancels dates of its series."""
     arguments = series.CancelSeries(booking_id=booking_id, scope=scope, notify=notify)
     with backend.writing(API_ACTOR) as context:
         return _bookings_out(context, series.cancel_series(context, arguments))
@@ -139,12 +148,14 @@ def list_blocks(
     first_day: Annotated[LocalDate, Query(alias="from")],
     last_day: Annotated[LocalDate, Query(alias="to")],
 ) -> Blocks:
+    """Lists blocked time. An outside calendar's busy times have its id as `source`."""
     with backend.reading(API_ACTOR) as context:
         return _blocks_out(context, blocks.blocks_in(context, context.business.rules.whole_days(first_day, last_day)))
 
 
 @router.post("/blocks/plan")
 def plan_block(backend: BackendDep, body: NewBlock) -> BlockPlan:
+    """Shows which bookings a block would cover, and writes nothing."""
     with backend.reading(API_ACTOR) as context:
         zone = context.business.zone
         return BlockPlan(
@@ -161,18 +172,21 @@ def plan_block(backend: BackendDep, body: NewBlock) -> BlockPlan:
 
 @router.post("/blocks", status_code=201)
 def block_time(backend: BackendDep, body: NewBlock) -> Blocks:
+    """Blocks time. It is refused as `covers_bookings` unless those dates are skipped or `cover_bookings` is set."""
     with backend.writing(API_ACTOR) as context:
         return _blocks_out(context, blocks.block_time(context, _block_in(body)))
 
 
 @router.patch("/blocks/{block_id}")
 def move_block(backend: BackendDep, block_id: Id, body: BlockMove) -> Blocks:
+    """Moves a block, or dates of its series."""
     with backend.writing(API_ACTOR) as context:
         return _blocks_out(context, blocks.move_block(context, blocks.MoveBlock(block_id=block_id, **dict(body))))
 
 
 @router.delete("/blocks/{block_id}")
 def remove_block(backend: BackendDep, block_id: Id, scope: series.Scope = "one") -> Blocks:
+    """Removes a block, or dates of its series."""
     with backend.writing(API_ACTOR) as context:
         return _blocks_out(context, blocks.remove_block(context, blocks.RemoveBlock(block_id=block_id, scope=scope)))
 

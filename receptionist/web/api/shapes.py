@@ -53,6 +53,10 @@ class WindowOut(BaseModel):
 
 
 class BookingOut(BaseModel):
+    """`status` is `requested`, `confirmed`, `cancelled`, `completed` or `no_show`. `price` is the quoted text, for one
+    seat. Among the sources are `voice`, `assistant`, `online` and `online_unproven`.
+    """
+
     id: str
     reference: str
     status: str
@@ -67,7 +71,7 @@ class BookingOut(BaseModel):
     series_id: str | None
     variant: str | None
     add_ons: list[str]
-    price: str | None  # as quoted
+    price: str | None
     address: str | None
     arrival_window: WindowOut | None
     session_id: str | None

@@ -45,7 +45,7 @@ class CallOut(BaseModel):
 def chat(
     backend: BackendDep, body: ChatIn, idempotency_key: Annotated[str | None, Header(max_length=255)] = None
 ) -> ChatOut:
-    """`phone` stands for caller ID, and counts on a conversation's first message."""
+    """Takes a customer's turn. `phone` stands for caller ID, and counts on a conversation's first message."""
     conversations = backend.conversations
     phone = phone_in(backend.business(), body.phone)
     conversation_id = body.conversation_id or conversations.start_silently("chat", phone)
@@ -58,7 +58,9 @@ def chat(
 
 @router.get("/calls/{call_sid}")
 def call(backend: BackendDep, call_sid: Annotated[str, Path(max_length=256, pattern=r"^[!-~]+$")]) -> CallOut:
-    """A SIP call is found by its Call-ID."""
+    """Gives a call's transcript, during and after the call, by its CallSid or its SIP Call-ID. One that the
+    receptionist never answered has the outcome `taken_by_staff` or `missed`.
+    """
     found = backend.conversations.calls.transcript(call_sid)
     if found is None:
         raise ApiError(404, "not_found", "There is no call with that CallSid.")
