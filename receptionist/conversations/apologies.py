@@ -13,6 +13,7 @@ from sqlalchemy.exc import SQLAlchemyError
 from sqlmodel import col, select
 
 from calendar_core.tables import Booking
+from receptionist.language.phrasing import Words
 from receptionist.store import customers
 from receptionist.store.database import Database, UnitOfWork
 from receptionist.store.tables import Conversation, EventRecord, TurnRecord
@@ -30,6 +31,13 @@ class Apology:
     request_key: str
     caller_text: str
     words: str
+
+
+def spoken(language: str, in_doubt: bool) -> str:
+    """`in_doubt` is for a change whose commit was under way, so that we claim neither success nor failure."""
+    if in_doubt:
+        return Words("written", "US", language=language)("text.change_in_doubt")
+    return Words("spoken", "US", language=language)("trouble")
 
 
 def on_call(call_sid: str, request_key: str, caller_text: str, words: str) -> Apology:

@@ -13,6 +13,7 @@ from receptionist.agent.state import State
 from receptionist.business import Business
 from receptionist.conversations import apologies, inbound_texts
 from receptionist.conversations.calls import Calls, call_by_id
+from receptionist.conversations.recent_changes import Change
 from receptionist.conversations.turns import (
     Turn,
     TurnTaker,
@@ -97,6 +98,10 @@ class Conversations:
     def receive_text(self, phone: str, body: str, message_sid: str) -> str | None:
         """The reply to an inbound text, if there is to be one."""
         return inbound_texts.receive(self._turns, phone, body, message_sid)
+
+    def change_made_by(self, key: str) -> Change[Turn] | None:
+        """What a request that has failed, or a call's latest turn, did to the calendar. It does not block."""
+        return self._turns.changes.find(key)
 
     def note_apology(self, conversation_id: str, did: Input, request_key: str, words: str) -> None:
         """The caller heard `words` in place of an answer. It does not block."""

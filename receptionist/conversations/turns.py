@@ -22,6 +22,7 @@ from receptionist.agent.state import State
 from receptionist.agent.wording import Renderer
 from receptionist.business import Business
 from receptionist.conversations.hosted_reader import HostedReader
+from receptionist.conversations.recent_changes import RecentChanges
 from receptionist.language.meaning import Meaning
 from receptionist.language.reader import read
 from receptionist.llm.interface import Client
@@ -98,6 +99,7 @@ class TurnTaker:
     texts_are_sent: bool
     model: Client | None = None
     under_way: _RequestsUnderWay = field(default_factory=_RequestsUnderWay)
+    changes: RecentChanges[Turn] = field(default_factory=RecentChanges)
 
     def open(self, work: UnitOfWork, conversation: Conversation) -> Turn:
         scene = self._scene(work, conversation, self.business(), state_for(conversation) or State())
@@ -157,6 +159,7 @@ class TurnTaker:
                 # A turn that changed something cannot be wound back.
                 conversation.earlier_state = {} if work.events else before
                 turn = _save(scene, conversation, reply, number, request_key, as_text(did))
+                self.changes.note(work, turn if turn.wrote else None, request_key, conversation.external_id)
                 work.commit()
                 return turn
 
@@ -172,6 +175,7 @@ class TurnTaker:
         with InConversation(conversation.id), turn_span("turn") as span:
             span.given(lambda: words)
             turn = _save(scene, conversation, respond(scene), conversation.revision + 1, key, words)
+            self.changes.note(work, turn if turn.wrote else None, key, conversation.external_id)
             return _reported(turn, "Said", span)
 
     def _scene(self, work: UnitOfWork, conversation: Conversation, business: Business, state: State) -> Scene:

@@ -15,7 +15,7 @@ from receptionist.agent.inputs import HungUp, TransferFailed
 from receptionist.business import Business
 from receptionist.business.parts import ENGLISH
 from receptionist.call.capacity import StreamPlaces
-from receptionist.conversations import Conversations
+from receptionist.conversations import Conversations, apologies
 from receptionist.conversations.calls import log_call
 from receptionist.conversations.turns import Turn
 from receptionist.language.phrasing import Words
@@ -179,10 +179,10 @@ class CallPolicy:
         if not latest.ended:
             self._conversations.take_turn(latest.conversation_id, HungUp(), f"{call.sid}:ended")
 
-    def trouble(self, call: Call, language: str, apologised: bool = False) -> Step:
+    def trouble(self, call: Call, language: str, apologised: bool = False, in_doubt: bool = False) -> Step:
         """It never touches the database, which may hang."""
         words = Words("spoken", "US", language=language)
-        apology = () if apologised else (words("trouble"),)
+        apology = () if apologised else (apologies.spoken(language, in_doubt),)
         with suppress(Exception):  # what failed may be the business itself
             business = self.last_known_business()
             shown = customer_number(call.caller_id, business, self._own_numbers) or self._own_numbers[0]

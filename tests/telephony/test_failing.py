@@ -14,6 +14,8 @@ from receptionist.call import patience
 from receptionist.conversations import Conversations
 from receptionist.language.phrasing import Words
 from receptionist.simulator import Carrier, ServerProcess, converse
+from receptionist.store.database import UnitOfWork
+from receptionist.telephony.twilio import routes
 from tests.support.relay import Relay
 
 FRONT_DESK = "+12025550100"
@@ -80,6 +82,53 @@ def test_a_commit_whose_answer_is_lost_is_found_and_told_once(serve, relay, phon
         assert "booked" in call.say("Yes.").text
         assert relay.commits_lost == 1
         assert len(bookings_of(carrier, phone)) == len(carrier.texts.wait_for(phone)) == 1
+
+
+@pytest.fixture
+def stall_at_the_commit(monkeypatch):
+    """The next commit of a booking stalls, just before or just after, until its webhook has timed out."""
+    released, commit = threading.Event(), UnitOfWork.commit
+
+    def stall(is_after):
+        def slowly(work):
+            if not work.events:
+                return commit(work)
+            if is_after:
+                commit(work)
+            released.wait(10)
+            return None if is_after else commit(work)
+
+        monkeypatch.setattr(UnitOfWork, "commit", slowly)
+        monkeypatch.setattr(routes, "ANSWER_TIMEOUT_SECONDS", 1.0)
+        return released
+
+    yield stall
+    released.set()
+
+
+def test_a_caller_who_was_booked_before_the_webhook_timed_out_is_told_so(
+    carrier, phone, bookings_of, stall_at_the_commit, monkeypatch
+):
+    call = read_back(carrier, phone)
+    released = stall_at_the_commit(is_after=True)
+    heard = call.say("Yes.")
+    released.set()
+    monkeypatch.undo()
+    assert "booked" in heard.text and "wrong" not in heard.text and not call.transfers
+    assert len(bookings_of(carrier, phone)) == 1
+    assert "park" in call.say("Is there parking?").text
+
+
+def test_so_is_a_customer_who_booked_by_text(carrier, phone, stall_at_the_commit):
+    carrier.text(phone, "I'm Dana Reed. A haircut with Maria on Thursday at 11 am please")
+    stall_at_the_commit(is_after=True)
+    assert "booked" in carrier.text(phone, "Yes")[0]
+
+
+def test_while_a_commit_is_under_way_the_apology_claims_nothing(carrier, phone, stall_at_the_commit):
+    carrier.text(phone, "I'm Dana Reed. A haircut with Maria on Thursday at 1 pm please")
+    stall_at_the_commit(is_after=False)
+    assert "cannot tell whether that change went through" in carrier.text(phone, "Yes")[0]
 
 
 def test_slow_turns_are_waited_for_and_hold_up_nobody(carrier, monkeypatch):

@@ -85,14 +85,17 @@ def twilio_routes(
                     twiml = await answer(path, handler, fields, sid)
             except Exception as error:
                 log_failure(path, error)
-                twiml = on_failure(fields)
-                if database and (apology := webhooks.apology_for(path, fields)):
-                    apologies.note_in_the_background(database, apology)
+                twiml = webhooks.news_despite_failure(path, fields) or apologise(path, on_failure, fields)
             if call_is_over(fields) or (is_callers_leg and not leads_to_a_webhook(twiml)):
                 calls.is_over(sid)
             if path == addresses.GATHER:
                 metrics.note_reply("gather", {"reply": time.monotonic() - began})
             return Response(str(twiml), media_type="text/xml")
+
+    def apologise(path: str, on_failure: Handler, fields: Fields) -> TwiML:
+        if database and (apology := webhooks.apology_for(path, fields)):
+            apologies.note_in_the_background(database, apology)
+        return on_failure(fields)
 
     async def answer(path: str, handler: Handler, fields: Fields, sid: str) -> TwiML:
         if path in (addresses.STATUS, addresses.AFTER_STREAM) and not streams.ended_in_apology(sid):

@@ -13,6 +13,8 @@ from receptionist.call.capacity import StreamPlaces
 from receptionist.call.tuning import Tuning
 from receptionist.conversations import Conversations, apologies
 from receptionist.conversations.inbound_texts import note_reply
+from receptionist.conversations.recent_changes import Change
+from receptionist.conversations.turns import Turn
 from receptionist.language.phrasing import Words
 from receptionist.monitoring import metrics
 from receptionist.monitoring.logs import log_failure
@@ -37,22 +39,24 @@ def call_is_over(fields: Fields) -> bool:
     return fields.get("CallStatus") in _CALL_IS_OVER
 
 
-def _text_trouble(languages: tuple[str, ...]) -> str:
+def _text_trouble(languages: tuple[str, ...], in_doubt: bool) -> str:
     """In each language, since the database that knows theirs may be what failed."""
     each = [Words("written", "US", language=language) for language in languages]
-    return " ".join([*(words("text.trouble") for words in each), each[0]("text.opt_out")])
+    return " ".join(
+        [*(words("text.change_in_doubt" if in_doubt else "text.trouble") for words in each), each[0]("text.opt_out")]
+    )
 
 
-def _apology_for(path: str, fields: Fields, languages: tuple[str, ...]) -> apologies.Apology | None:
+def _apology_for(path: str, fields: Fields, languages: tuple[str, ...], in_doubt: bool) -> apologies.Apology | None:
     """What the transcript is to show after a webhook that carried the caller's words has failed."""
     if path == addresses.SMS:
         return apologies.by_text(
-            fields.get("From", ""), fields["MessageSid"], fields.get("Body", ""), _text_trouble(languages)
+            fields.get("From", ""), fields["MessageSid"], fields.get("Body", ""), _text_trouble(languages, in_doubt)
         )
     if path == addresses.GATHER and "turn" in fields:
         said = f"(pressed {fields['Digits']})" if fields.get("Digits") else fields.get("SpeechResult", "")
-        words = Words("spoken", "US", language=_language_in(fields, languages))
-        return apologies.on_call(fields["CallSid"], _request_key(fields), said, words("trouble"))
+        words = apologies.spoken(_language_in(fields, languages), in_doubt)
+        return apologies.on_call(fields["CallSid"], _request_key(fields), said, words)
     return None
 
 
@@ -180,7 +184,8 @@ class Webhooks:
 
     def call_trouble(self, fields: Fields, apologised: bool = False) -> TwiML:
         """It never touches the database, which may hang."""
-        step = self._policy.trouble(_call(fields), _language_in(fields, self._languages()), apologised)
+        language, in_doubt = _language_in(fields, self._languages()), self._is_in_doubt(fields)
+        step = self._policy.trouble(_call(fields), language, apologised, in_doubt)
         return self._as_twiml(step, fields)
 
     def status_trouble(self, fields: Fields) -> TwiML:
@@ -189,10 +194,28 @@ class Webhooks:
         return nothing()
 
     def text_trouble(self, fields: Fields) -> TwiML:
-        return text_reply(_text_trouble(self._languages()))
+        return text_reply(_text_trouble(self._languages(), self._is_in_doubt(fields)))
+
+    def news_despite_failure(self, path: str, fields: Fields) -> TwiML | None:
+        """If the calendar was changed before the webhook failed, the caller hears that instead of an apology."""
+        if path not in (addresses.SMS, addresses.GATHER, addresses.AFTER_STREAM) or call_is_over(fields):
+            return None
+        if not ((change := self._change_for(fields)) and change.is_committed):
+            return None
+        turn, twiml = change.turn, self._twiml(change.turn.language)
+        if path == addresses.SMS:
+            return text_reply(turn.text)
+        return twiml.goodbye(turn.parts, turn.pace) if turn.ended else twiml.question(turn, ())
 
     def apology_for(self, path: str, fields: Fields) -> apologies.Apology | None:
-        return _apology_for(path, fields, self._languages())
+        return _apology_for(path, fields, self._languages(), self._is_in_doubt(fields))
+
+    def _change_for(self, fields: Fields) -> Change[Turn] | None:
+        key = fields.get("MessageSid") or (_request_key(fields) if "turn" in fields else fields["CallSid"])
+        return self._conversations.change_made_by(key)
+
+    def _is_in_doubt(self, fields: Fields) -> bool:
+        return (change := self._change_for(fields)) is not None and change.is_in_doubt
 
     def _as_twiml(self, step: steps.Step, fields: Fields) -> TwiML:
         call_sid = fields["CallSid"]
