@@ -2,7 +2,6 @@
 
 import os
 import re
-from dataclasses import replace
 from typing import Any
 
 from fastapi import APIRouter
@@ -11,35 +10,35 @@ from pydantic import ValidationError
 
 from receptionist.business.values import to_e164
 from receptionist.extras import require_extra
+from receptionist.first_run.check_words import for_the_owner, with_labels
 from receptionist.first_run.env_file import set_in_env
 from receptionist.first_run.progress import STEPS, Progress
 from receptionist.going_live.connecting import Plan, apply_connection, plan_connection, require_that_we_answer
 from receptionist.going_live.examination import examine
-from receptionist.going_live.findings import Finding, GoingLiveError
+from receptionist.going_live.findings import GoingLiveError
 from receptionist.settings import Settings, SettingsError
 from receptionist.store import tokens
 from receptionist.store.business_versions import stored_draft
 from receptionist.web.forms.revisions import Stale
 from receptionist.web.pages.settings_fields import Typed, typed_in
-from receptionist.web.pages.settings_words import WORDS
 from receptionist.web.pages.shell import FormDep, OwnerPageDep, Page, PageError
 
 router = APIRouter()
 
-# By field: its setting, and what the page calls it. A name with "password" in it is never sent back to a browser.
+# By field: its setting. A name with "password" in it is never sent back to a browser.
 _FIELDS = {
-    "account": ("TWILIO_ACCOUNT_SID", "the Account SID"),
-    "password": ("TWILIO_AUTH_TOKEN", "the Auth Token"),
-    "number": ("TWILIO_PHONE_NUMBER", "the Twilio number"),
-    "address": ("RECEPTIONIST_PUBLIC_URL", "the public address"),
+    "account": "TWILIO_ACCOUNT_SID",
+    "password": "TWILIO_AUTH_TOKEN",
+    "number": "TWILIO_PHONE_NUMBER",
+    "address": "RECEPTIONIST_PUBLIC_URL",
 }
 _SIP_FIELDS = {
-    "sip_registrar": ("RECEPTIONIST_SIP_REGISTRAR", "the SIP server"),
-    "sip_user": ("RECEPTIONIST_SIP_USER", "the user"),
-    "sip_password": ("RECEPTIONIST_SIP_PASSWORD", "the password"),
-    "sip_listen": ("RECEPTIONIST_SIP_LISTEN", "the address to listen on"),
-    "sip_allow": ("RECEPTIONIST_SIP_ALLOW", "the provider's addresses"),
-    "sip_public_address": ("RECEPTIONIST_SIP_PUBLIC_ADDRESS", "the router's public address"),
+    "sip_registrar": "RECEPTIONIST_SIP_REGISTRAR",
+    "sip_user": "RECEPTIONIST_SIP_USER",
+    "sip_password": "RECEPTIONIST_SIP_PASSWORD",
+    "sip_listen": "RECEPTIONIST_SIP_LISTEN",
+    "sip_allow": "RECEPTIONIST_SIP_ALLOW",
+    "sip_public_address": "RECEPTIONIST_SIP_PUBLIC_ADDRESS",
 }
 
 
@@ -69,11 +68,7 @@ def show_checks(page: OwnerPageDep) -> Response:
 @router.post("/setup/checks")
 def run_checks(page: OwnerPageDep) -> Response:
     """Not on opening the page: the checks take a while, and ask the providers that are set."""
-    return _render(
-        page,
-        "checks",
-        findings=[(topic, _in_page_words(each)) for topic, each in examine()] if page.business.is_set_up else None,
-    )
+    return _render(page, "checks", findings=for_the_owner(examine()) if page.business.is_set_up else None)
 
 
 @router.post("/setup/finish")
@@ -84,32 +79,11 @@ def finish(page: OwnerPageDep) -> Response:
     return page.redirect("/", "Set-up is finished. The phone number and the checks are also under Settings.")
 
 
-def _in_page_words(finding: Finding) -> Finding:
-    """The cures are written for a terminal. Those that a page can do are told as the page has them."""
-    cure = finding.cure.replace("Run `receptionist connect`", "Press “Connect the number” on the step before this")
-    cure = cure.replace("run `receptionist connect --fallback-url URL`", "give its address on the step before this")
-    for key, words in (
-        ("transfer_to", WORDS["Business"]["transfer_to"]),
-        ("on_call", WORDS["Business"]["on_call"]),
-        ("[alerts] phones", WORDS["Alerts"]["phones"]),
-    ):
-        cure = cure.replace(key, f"“{words.label}”")
-    if finding.text.startswith(("Not set: TWILIO", "RECEPTIONIST_PUBLIC_URL is not set")):
-        cure = "Fill it in on the step before this."
-    return replace(finding, text=_with_labels(finding.text), cure=re.sub("^Set (?=“)", "Under Settings, set ", cure))
-
-
-def _with_labels(text: str) -> str:
-    for name, label in (_FIELDS | _SIP_FIELDS).values():
-        text = text.replace(name, label)
-    return text[:1].upper() + text[1:] if text.startswith("the ") else text
-
-
 def _save_account(page: Page, typed: Typed) -> Response:
     if not _may_change_account(page):
         raise PageError(403, "Twilio is set up already. To use another account, change the server's .env file.")
     values = {}
-    for key, (name, _) in _FIELDS.items():
+    for key, name in _FIELDS.items():
         if typed.get(key) and not os.environ.get(name):
             values[name] = (key == "number" and to_e164(typed[key], page.business.country)) or typed[key]
             if not re.fullmatch(r"[\w+:/.~%-]+", values[name], re.ASCII):
@@ -121,7 +95,7 @@ def _save_account(page: Page, typed: Typed) -> Response:
 def _save_sip_line(page: Page, typed: Typed) -> Response:
     if not _may_change_sip_line(page):
         raise PageError(403, "The phone is set up already. To use another line, change the server's .env file.")
-    values = {name: typed[key] for key, (name, _) in _SIP_FIELDS.items() if typed.get(key) and not os.environ.get(name)}
+    values = {name: typed[key] for key, name in _SIP_FIELDS.items() if typed.get(key) and not os.environ.get(name)}
     if any("${" in value for value in values.values()):
         raise GoingLiveError("The .env file cannot hold a value with ${ in it.", "Choose another password.")
     if not (settings := _settings_with(page, values)).has_sip:
@@ -212,7 +186,7 @@ def _phone_page(page: Page, typed: Typed, error: GoingLiveError | None = None) -
         "phone",
         status,
         typed=known | typed,
-        fixed={key for key, (name, _) in _FIELDS.items() if os.environ.get(name)},
+        fixed={key for key, name in _FIELDS.items() if os.environ.get(name)},
         has_token=bool(settings.twilio_auth_token),
         may_change=_may_change_account(page),
         is_restarting=is_restarting,
@@ -220,7 +194,7 @@ def _phone_page(page: Page, typed: Typed, error: GoingLiveError | None = None) -
         may_change_sip=_may_change_sip_line(page),
         plan=plan,
         mark=plan and _mark(plan),
-        problems=[_with_labels(str(error).replace(" into .env", ""))] if error else [],
+        problems=[with_labels(str(error).replace(" into .env", ""))] if error else [],
     )
 
 

@@ -9,6 +9,8 @@ import pytest
 from fastapi import FastAPI
 
 from receptionist.cli.models import models
+from receptionist.first_run.check_words import for_the_owner
+from receptionist.going_live.examination import examine
 from receptionist.going_live.identity import IDENTITY_PATH
 from receptionist.going_live.local_checks import check_faq_model, check_speech_models
 from receptionist.going_live.provider_checks import check_hosted_speech
@@ -147,3 +149,13 @@ def test_hosted_speech_is_really_asked(provider):  # noqa: F811
 def test_the_models_command_cures_the_check_of_the_models():
     models()
     assert [finding.verdict for finding in (*check_speech_models(Settings()), *check_faq_model())] == ["ok", "ok"]
+
+
+def test_the_owners_page_has_no_jargon_and_keeps_the_details_for_the_operator(site):
+    site.write_business(salon(transfer_to=None))
+    told = for_the_owner(examine())  # the server is not running, and the number is not connected
+    shown = "\n".join(f"{each.title}. {each.text} {each.cure}" for each in told)
+    assert re.findall(r"`|\w_\w|URL|[Ww]ebhook|TwiML|proxy|SQLite|Error|\.env|gather", shown) == []
+    assert shown.count("Press “Connect the number”") == 1
+    (unreachable,) = [each for each in told if each.title == "Reaching the receptionist"]
+    assert unreachable.verdict == "FAILED" and "open port 443" in unreachable.for_the_operator
