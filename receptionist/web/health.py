@@ -25,9 +25,11 @@ async def alive() -> dict[str, str]:
 
 @router.get("/readyz")
 async def ready(backend: BackendDep, request: Request) -> JSONResponse:
-    """The port opens only once the models are warm, so what is left to check is the database."""
+    """The port opens only once the models are warm, so what is left to check is the database and SIP."""
     if request.app.state.calls.draining:
         return JSONResponse({"status": "stopping"}, 503)
+    if (sip := request.app.state.sip) and sip.obstacle:
+        return JSONResponse({"status": sip.obstacle}, 503)
     # Anybody may ask, so requests that come together share one write.
     probe = getattr(request.app.state, "write_probe", None)
     if probe is None or probe.done():
