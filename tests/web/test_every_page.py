@@ -35,7 +35,8 @@ def desk(make_desk):
     services = [each for business in (salon(), groomer(), plumber()) for each in business.as_document()["services"]]
     sessions = [{"days": "thursday", "at": "10am", "staff": "sam"}]
     services.append({"id": "braids", "name": "Braiding class", "minutes": 60, "seats": 6, "sessions": sessions})
-    staff = [*salon().as_document()["staff"], {"id": "sam", "name": "Sam"}]
+    feed = {"kind": "ics", "url": "https://127.0.0.1/sam.ics"}  # a private address, so it is never fetched
+    staff = [*salon().as_document()["staff"], {"id": "sam", "name": "Sam", "calendars": [feed]}]
     return make_desk(salon(online_booking={"enabled": True}, services=services, staff=staff))
 
 

@@ -194,3 +194,16 @@ def test_an_empty_form_names_its_fields_as_it_labels_them(owner, kind):
     refused = lxml.html.fromstring(form_on(owner, f"/calendars/new/{kind}").send().text)
     asked = [f"{entry.label}: fill this in" for entry in FORMS[kind].entries if entry.required]
     assert refused.xpath("//*[@role='alert']/p/text()") == ["Not connected.", *asked]
+
+
+def test_a_calendar_is_changed_in_place_and_only_to_one_that_can_be_read(desk, owner, feed, connected):
+    assert f'href="/calendars/{connected}/change"' in owner.get("/calendars").text
+    form = form_on(owner, f"/calendars/{connected}/change")
+    assert form.fields["url"] == feed.config["url"]
+    assert "Not changed." in form.send(url=feed.config["url"].replace(SECRET_PATH, "/gone")).text
+    assert list(desk.core.business().outside_calendars) == [connected]
+    with PublishedFeed((at("01-19 10:00"), at("01-19 11:00"))) as moved:
+        assert "Connected." in form_on(owner, f"/calendars/{connected}/change").send(url=moved.config["url"]).text
+        catch_up(desk)
+        assert [each.url for _, each in desk.core.business().outside_calendars.values()] == [moved.config["url"]]
+    assert [block.start_at for block in desk.rows(Block)] == [at("01-19 10:00")]

@@ -34,6 +34,13 @@ def _(desk, browser):
     return Filled(form_on(browser, "/calendars", button="Read now"), never_stale="it only reads the calendar again")
 
 
+@case("/calendars/{calendar_id}/change", allow_private_urls=True)
+def _(desk, browser):
+    return Filled(
+        form_on(browser, f"/calendars/{connect_a_feed(desk, browser)}/change"), {"email": "maria@example.com"}
+    )
+
+
 @case("/calendars/{calendar_id}/remove", allow_private_urls=True)
 def _(desk, browser):
     connect_a_feed(desk, browser)
