@@ -59,7 +59,7 @@ def level_and_pitch(audio: Samples) -> tuple[float, float]:
 
 def main() -> None:
     listener = Whisper(converted_whisper("openai/whisper-base", default_cache_folder()), threads=1)
-    for name in sys.argv[1:] or PIPER_VOICES.values():
+    for name in [PIPER_VOICES.get(each, each) for each in sys.argv[1:] or PIPER_VOICES]:
         voice, right, jumps = PiperVoice(name), dict.fromkeys(("dates", "times", "references"), 0), []
         for when, reference, patterns in samples():
             clauses = split_clauses(f"{when} {reference}")
