@@ -265,3 +265,10 @@ def test_a_caller_is_texted_the_link_once_and_only_at_their_own_number(desk):
     assert [result and result.reason for result in results] == [None, None, "not_textable"]
     (text,) = desk.texts()
     assert "https://salon.example/book " in text
+
+
+@pytest.mark.parametrize("path", ["/book", "/b/expired"])
+@pytest.mark.parametrize(("own", "shown"), [("+12025550111", "+12025550111"), (None, "+12025550188")])
+def test_a_customers_page_gives_the_business_number_or_else_the_one_that_we_answer(make_desk, path, own, shown):
+    desk = make_desk(shop(phone=own), twilio_phone_number="+12025550188")
+    assert f'href="tel:{shown}"' in TestClient(create_app(desk.settings, core=desk.core)).get(path).text

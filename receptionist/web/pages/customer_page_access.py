@@ -80,6 +80,7 @@ class Link:
         usual = {"business": opened.business, "visit": opened.visit, "url": self.url, "notice": notice}
         here = self.request.url.path if self.request.method == "GET" else f"/b/{self.token}"
         usual["other_languages"] = other_languages(opened.business, here, self.request.query_params)
+        usual["answered_number"] = self.backend.settings.twilio_phone_number
         response = html(template, status, **usual | {"message": ""} | values)
         response.headers.update(HEADERS)
         if notice:

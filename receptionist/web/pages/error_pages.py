@@ -92,6 +92,7 @@ def _explained(request: Request, error: PageError) -> Response:
         business = (
             for_visitor(backend.business(), request) if _section(request) in _FOR_CUSTOMERS else backend.business()
         )
+        values["answered_number"] = backend.settings.twilio_phone_number
         response = html(error.template, error.status, business=business, **values)
     response.headers.update(error.headers)
     return response

@@ -103,6 +103,7 @@ class Visitor:
 
     def render(self, name: str, status: int = 200, /, **values: Any) -> Response:
         usual = {"business": self.business, "problem": "", "minutes": tools.CODE_MINUTES}
+        usual["answered_number"] = self.backend.settings.twilio_phone_number
         usual["book"] = partial(address_of, self.language)
         usual["other_languages"] = other_languages(self.business, self.path, self.query)
         response = html(f"book/{name}.html", status, **usual | values)
