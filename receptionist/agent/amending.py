@@ -9,9 +9,9 @@ from receptionist.agent.main_menu import ask_what_next
 from receptionist.agent.read_back import ask_consent
 from receptionist.agent.reply import Reply
 from receptionist.agent.scene import Scene
-from receptionist.agent.state import Finder, FindTask, MoveTask
+from receptionist.agent.state import BookTask, Finder, FindTask, MoveTask
 from receptionist.agent.transfer import get_a_person
-from receptionist.business.variants import Key
+from receptionist.business.variants import Key, base_of
 from receptionist.language.meaning import Details, Meaning, Need, Question, Request, When
 from receptionist.tools.bookings import ListBookings, list_bookings
 from receptionist.tools.house_calls import ChangeAddress
@@ -22,6 +22,13 @@ def recognise(scene: Scene, heard: Meaning) -> Meaning:
     state, said = scene.state, heard.details
     if state.task is None and said.seats and "more_seats" not in said.cues and not heard.one(Question):
         return _as_a_change_of_seats(scene, heard, said.seats)
+    if state.task is None and (theirs := _to_go_beside(scene, heard)):
+        state.in_mind, state.task = [theirs.id], BookTask()
+        cues = (said.cues | {"right_after"}) - {"another"} if not theirs.session_id else said.cues
+        services = tuple(each for each in said.services if each != theirs.service or said.for_relation)
+        is_the_same = not services and (said.for_relation or said.for_name)
+        heard = heard.without(Request, *([Need] if is_the_same else []))
+        return heard.giving(when=When(), cues=cues, services=(base_of(theirs.service),) if is_the_same else services)
     is_for_another = said.party or said.for_name or said.for_relation or "another" in said.cues
     has_a_change = said.services or said.dropped or said.variants or said.address or said.change == "address"
     if state.task is not None or is_for_another or not has_a_change or heard.one(Question):
@@ -44,6 +51,20 @@ def recognise(scene: Scene, heard: Meaning) -> Meaning:
     return heard.without(Request, Need).giving(
         when=When(), services=services, dropped=dropped, cues=said.cues | {"amends"}
     )
+
+
+def _to_go_beside(scene: Scene, heard: Meaning) -> Booking | None:
+    """ "I'm in on Friday, can you do the tires too?" asks for a further booking, straight after theirs."""
+    said, when = heard.details, heard.details.when
+    if heard.task not in (None, "book") or heard.one(Question) or "instead" in said.cues or said.not_services:
+        return None
+    coming = list_bookings(scene.tools, ListBookings(upcoming=True))
+    is_named = when.from_days or when.from_times or (when.days and said.cues & {"also", "right_after"})
+    if not (theirs := [each for each in coming if is_named and _is_then(scene, each, when)]):
+        return None
+    others = set(said.services) - {base_of(each.service) for each in theirs}
+    is_more = others or (said.cues & {"more_seats", "right_after"})
+    return theirs[-1] if is_more and not _would_change(scene, theirs[-1], heard) else None
 
 
 def absorb(task: MoveTask, said: Details) -> bool:
@@ -114,9 +135,11 @@ def _would_change(scene: Scene, booking: Booking, heard: Meaning) -> bool:
     if said.dropped or heard.task == "cancel":
         going = set(said.dropped) or set(said.services)
         return bool(going) and going <= set(key.add_ons) and (heard.task != "book" or amends)
-    just_made = booking.id in scene.state.in_mind and "also" in said.cues
+    is_meant = booking.id in scene.state.in_mind or said.when.days
     if named:
-        return (amends or just_made) and named <= set(service.add_ons) - set(key.add_ons)
+        return bool(amends or (is_meant and "also" in said.cues) or said.when.from_days) and named <= set(
+            service.add_ons
+        ) - set(key.add_ons)
     return amends and any(
         each.service == key.service and each.variant != key.variant for each in map(Key.of, said.variants)
     )

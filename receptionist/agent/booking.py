@@ -26,7 +26,7 @@ from receptionist.agent.scene import Scene
 from receptionist.agent.state import BookTask, MessageTask, Option
 from receptionist.agent.transfer import get_a_person
 from receptionist.business.variants import base_of
-from receptionist.language.meaning import Asked, Meaning, Need, Repeat, When
+from receptionist.language.meaning import Asked, Meaning, Need, Question, Repeat, When
 from receptionist.store.name_search import fold
 from receptionist.tools.access import check_caps, own_bookings, trusts_caller_id
 from receptionist.tools.availability import MAX_VISIT_PARTS
@@ -54,12 +54,12 @@ def absorb(scene: Scene, task: BookTask, heard: Meaning) -> bool:
     if {"same_day", "same_time", "right_after"} & said.cues:
         told |= _beside_the_last_one(scene, task, heard)
     task.refused = [each for each in dict.fromkeys([*task.refused, *said.not_services]) if each not in said.services]
-    if said.services or heard.one(Need):
+    if said.services or said.not_services or heard.one(Need):
         task.opening = heard.words
     if said.services or said.dropped:
         task.services, told = variants.merged(scene.business, task.services, said)[:MAX_VISIT_PARTS], True
-    elif asked == Asked.SERVICE and heard.answer == "yes" and len(task.suggested) == 1:
-        task.services, told = task.suggested, True
+    elif asked == Asked.SERVICE and task.suggested and _leaves_it_to_us(task, heard):
+        task.services, told = task.suggested[:1], True
     elif asked == Asked.SERVICE and heard.answer == "no" and task.suggested and not heard.one(Need):
         task.refused, task.suggested, told = [*task.refused, *task.suggested], [], True
     elif (need := heard.one(Need)) and (not task.services or asked == Asked.SERVICE):
@@ -69,7 +69,6 @@ def absorb(scene: Scene, task: BookTask, heard: Meaning) -> bool:
         _recall_usual(scene, task)
     elif asked == Asked.SERVICE and "other_options" in said.cues:
         task.page += 1
-    task.for_a_child = not task.services and (task.for_a_child or "for_a_child" in said.cues)
     if "another" in said.cues and asked not in (Asked.OPEN, Asked.ANYTHING_ELSE):
         task.then = task.then or BookTask()
     told |= party.absorb(scene, task, heard)
@@ -85,6 +84,13 @@ def absorb(scene: Scene, task: BookTask, heard: Meaning) -> bool:
         _forget(scene, task, heard)
         told = True
     return told or bool(said.services or {"usual", "other_options"} & said.cues)
+
+
+def _leaves_it_to_us(task: BookTask, heard: Meaning) -> bool:
+    """The likeliest service is taken, and named, for someone who agrees or cannot say which it is."""
+    if heard.answer == "yes" and len(task.suggested) == 1:
+        return True
+    return heard.answer == "maybe" and not (heard.one(Need) or heard.one(Question) or task.listed_services)
 
 
 def further(scene: Scene, first: BookTask, heard: Meaning) -> BookTask:
@@ -107,7 +113,8 @@ def advance(scene: Scene, task: BookTask) -> Reply:
     understood = []
     if services != task.acknowledged and len(scene.business.services) > 1:
         named = [phrase("some_service", service=scene.booked_as(service)) for service in services]
-        understood.append(phrase("understood", services=named))
+        staff = scene.business.staff_name(task.search.staff) if task.search.staff else ""
+        understood.append(phrase("understood_with" if staff else "understood", services=named, staff=staff))
     if task.search.held and task.search.held != held_before:
         understood.append(phrase("offer_only", slot=phrase("slot_full", start=scene.wall(task.search.held))))
     if services != task.acknowledged or scene.state.asked in (Asked.ADDRESS, Asked.POSTCODE):
@@ -126,9 +133,12 @@ def _next_question(scene: Scene, task: BookTask) -> Reply:
     if len(business.services) == 1:
         task.services = task.services or [business.services[0].id]
     task.services = [service for service in task.services if business.service(service)]
+    party.fit_services_to_age(scene, task)
     if question := classes.settle(scene, task):
         return question
     if not task.all_services or not all(map(business.service, task.all_services)):
+        left = [each for each in business.services if not (each.id in task.refused or each.lead_only)]
+        task.need = task.need or (task.opening if task.refused and not (left or task.suggested) else None)
         return _pass_on_the_need(scene, task.need) if task.need else _ask_service(scene, task)
     if question := leads.take_lead(scene, task) or _check_who_may_book(scene, task) or _ask_particulars(scene, task):
         return question
@@ -207,7 +217,8 @@ def _meet_the_need(scene: Scene, task: BookTask, need: Need, words: str) -> None
     fallback = [
         service.id for service in scene.business.services if service.fallback and service.id not in task.refused
     ][:1]
-    fitting = fallback if fallback and (need.is_a_guess or not need.services) else list(need.services)
+    fitting = [each for each in need.services if each not in task.refused]
+    fitting = fallback if fallback and (need.is_a_guess or not fitting) else fitting
     is_settled = len(fitting) == 1 and (fitting == fallback or not need.is_a_guess)
     task.services, task.suggested = (fitting, []) if is_settled else ([], fitting)
     task.need = None if fitting else words
@@ -239,7 +250,8 @@ def _recall_usual(scene: Scene, task: BookTask) -> None:
 
 
 def _ask_service(scene: Scene, task: BookTask) -> Reply:
-    services = [service for service in scene.business.services if not service.staff_only] or scene.business.services
+    on_offer = [service for service in scene.business.services if not service.staff_only] or scene.business.services
+    services = [service for service in on_offer if service.id not in task.refused] or on_offer
     first = task.page * SERVICES_AT_ONCE
     if first >= len(services):
         task.page = first = 0
@@ -252,7 +264,7 @@ def _ask_service(scene: Scene, task: BookTask) -> Reply:
     if not task.suggested and False in (task.says_returning, scene.state.caller.says_returning) and not scene.retrying:
         task.suggested = for_newcomers[:SERVICES_IN_THE_QUESTION] if scene.state.asked != Asked.SERVICE else []
     is_again = scene.retrying or (scene.state.asked == Asked.SERVICE and not scene.phrases)
-    if task.suggested and not is_again:
+    if task.suggested and (not is_again or (len(task.suggested) > 1 and not scene.retrying)):
         return _ask_between(scene, task.suggested)
     if task.listed_services and not task.page and is_again:
         return scene.ask(Asked.SERVICE, "ask_need")

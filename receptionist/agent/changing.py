@@ -1,9 +1,9 @@
 """The specialists for a booking that exists: moving it, cancelling it, looking it up and running late for it."""
 
-from datetime import timedelta
+from datetime import date, timedelta
 from itertools import groupby
 
-from calendar_core.constraints import Days, Times
+from calendar_core.constraints import DayRange, Days, Times
 from calendar_core.slots import Visit
 from calendar_core.tables import Booking
 from receptionist.agent import amending, classes, finding, repeating, variants, wishes
@@ -52,6 +52,9 @@ def absorb_move(scene: Scene, task: MoveTask, heard: Meaning) -> bool:
         search.days, told = None, True
     if said.change == "time" and when.times is None:
         search.times, task.same_time, told = None, False, True
+    if "sooner" in heard.remarks and not (search.offered or heard.details.when.is_named):
+        task.relative = "sooner"
+        return True
     if search.held is None and {"earlier", "later", "same_day"} & said.cues:
         task.relative = next(cue for cue in ("earlier", "later", "same_day") if cue in said.cues)
     return wishes.absorb(scene, search, heard) or told or bool({"same_time"} & said.cues or task.relative)
@@ -70,7 +73,8 @@ def advance_move(scene: Scene, task: MoveTask) -> Reply:
         return question
     _fill_from_the_booking(scene, task, visit)
     search.near = search.near or old.date()  # "the following Monday" counts from it
-    if newly_found and search.days is None and scene.state.asked != Asked.WHICH_BOOKING:
+    is_exact = search.days and search.days.single and search.times and search.times.single
+    if newly_found and not is_exact and scene.state.asked != Asked.WHICH_BOOKING:
         _tell(scene, visit)
     services = [task.service or visit[0].service, *(booking.service for booking in visit[1:])]
     parts = parts_for(scene, search, services, [booking.staff for booking in visit])
@@ -241,8 +245,12 @@ def _fill_from_the_booking(scene: Scene, task: MoveTask, visit: finding.Booked) 
         search.days, search.times = Days.on(target.date()), Times.at(target.time())
         task.shift = task.relative = search.browse = None
         return
-    if task.relative in ("earlier", "later") and search.times is None and search.days is None:
-        wishes.shift(scene, search, [start], earlier=task.relative == "earlier", keep_days=False)
+    if task.relative == "sooner" and start.date() > scene.today:
+        search.days, search.browse = Days((DayRange(None, start.date() - timedelta(days=1)),)), "earliest"
+    elif task.relative == "same_day" and search.days and start.date() not in search.days and not search.days.single:
+        search.days = _on_its_weekday(search.days, start.date())
+    elif task.relative in ("earlier", "later", "sooner") and search.times is None and search.days is None:
+        wishes.shift(scene, search, [start], earlier=task.relative != "later", keep_days=False)
     elif task.relative == "same_day" or (untouched and search.times and search.times.single and not search.browse):
         search.days = Days.on(start.date())
     elif untouched and search.times and not search.browse and not search.held:
@@ -253,10 +261,14 @@ def _fill_from_the_booking(scene: Scene, task: MoveTask, visit: finding.Booked) 
         weeks = [span for span in (search.days.ranges if search.days else ()) if span.first and span.last]
         if weeks and search.days and not search.days.single and not search.days.weekdays:
             # "The same time next week" keeps the weekday too.
-            like_days = (start.date() + timedelta(weeks=count) for count in range(-8, 53) if count)
-            search.days = next((Days.on(day) for day in like_days if day in search.days), search.days)
+            search.days = _on_its_weekday(search.days, start.date())
         search.times = Times.at(start.time())
     task.relative = None
+
+
+def _on_its_weekday(days: Days, old: date) -> Days:
+    like_days = (old + timedelta(weeks=count) for count in range(-8, 53) if count)
+    return next((Days.on(day) for day in like_days if day in days), days)
 
 
 def _tell(scene: Scene, visit: finding.Booked) -> None:

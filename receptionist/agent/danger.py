@@ -24,9 +24,17 @@ def raise_alarm(scene: Scene, heard: Meaning) -> Reply | None:
         scene.say("urgent_noted")
         say_emergency_number(scene, "if_in_danger")
         return scene.ask(Asked.ANYTHING_ELSE, "ask_anything_else")
-    was_told_to_ring = state.last_reply and any(
-        each.key in ("emergency", "ring_on_call") for each in state.last_reply.phrases
-    )
+    is_unanswered = any(each.topic == "other" and each.faq is None for each in heard.all(Question))
+    if (
+        is_unanswered
+        and state.advice in range(len(scene.business.urgent))
+        and scene.last_said("emergency", "if_in_danger")
+    ):
+        scene.say("owner_text", text=scene.business.urgent[state.advice or 0].advice)  # "but what do I do with it?"
+        scene.leave_note("urgent", heard.words, urgent=True)
+        scene.say("urgent_noted")
+        return tasks.advance(scene)
+    was_told_to_ring = scene.last_said("emergency", "ring_on_call")
     if was_told_to_ring and state.task is None and not wants_more and heard.words and "repeat" not in heard.moves:
         return scene.end("goodbye_emergency") if heard.answer != "no" else tasks.advance(scene)
     return None
@@ -111,6 +119,7 @@ def _alarm(scene: Scene, danger: Danger, heard: Meaning) -> Reply:
         scene.say("do_not_drive")
     if entry and entry.advice:  # empty if untranslated
         scene.say("owner_text", text=entry.advice)
+        state.advice = danger.advice
     if not is_life:
         say_emergency_number(scene, "if_in_danger")
     scene.leave_note("emergency" if is_life else "urgent", heard.words, urgent=True)

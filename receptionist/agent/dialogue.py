@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from receptionist.agent import (
+    asides,
     contact,
     danger,
     keypad,
@@ -38,7 +39,9 @@ _STEPS: tuple[Callable[[Scene, Meaning], Reply | None], ...] = (
     partial(recalls.handle, advance=tasks.advance),
     waitlist_replies.handle,
     requests.carry_out_if_agreed,
+    asides.go_over_the_booking,
     steering.handle,
+    asides.promise_a_call_back,
     transfer.hand_on_complaint,
     steering.turn_away,
     recovery.if_misheard_twice,
@@ -47,6 +50,7 @@ _STEPS: tuple[Callable[[Scene, Meaning], Reply | None], ...] = (
     requests.take_requests_and_questions,
     requests.take_bare_answer,
     steering.return_pleasantry,
+    asides.take_the_rest,
 )
 
 
@@ -125,6 +129,7 @@ def _on_keys(scene: Scene, digits: str) -> Reply:
 
 
 def _on_meaning(scene: Scene, heard: Meaning) -> Reply:
+    asides.sympathise(scene, heard)
     state, opening = scene.state, len(scene.phrases)
     failures, was_waiting = state.failures, state.waiting
     state.failures, state.silences, state.waiting = 0, 0, False

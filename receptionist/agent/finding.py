@@ -10,7 +10,7 @@ from receptionist.agent.contact import storable_name
 from receptionist.agent.main_menu import ask_what_next
 from receptionist.agent.reply import Reply, phrase
 from receptionist.agent.scene import Scene
-from receptionist.agent.state import Finder, Option
+from receptionist.agent.state import Finder, MoveTask, Option
 from receptionist.agent.transfer import get_a_person
 from receptionist.business.variants import is_part_of
 from receptionist.language.meaning import Asked, Meaning
@@ -87,9 +87,8 @@ def find(scene: Scene, finder: Finder) -> Booked | Reply:
     if finder.booking_ids:
         return [booking for visit in visits for booking in visit if booking.id in finder.booking_ids] or _gone(scene)
     matches = matching(scene, finder, visits)
-    if not matches and finder.days and len(visits) == 1:
-        # Their word for the service, or a pet's name, is no reason to doubt the only booking, on the day that they say.
-        matches = matching(scene, Finder(days=finder.days, times=finder.times), visits)
+    if not matches and len(visits) == 1 and isinstance(scene.state.task, MoveTask) and not finder.for_name:
+        matches = visits  # a move speaks of many days, and they hear which booking it is
     meant = [booking for visit in matches for booking in visit]
     if meant and meant[0].series_id and all(booking.series_id == meant[0].series_id for booking in meant):
         matches, meant = matches[:1], matches[0]
@@ -120,7 +119,9 @@ def matching(scene: Scene, finder: Finder, visits: Sequence[Booked]) -> list[Boo
         return right_staff and start.date() in (finder.days or ANY_DAY) and start.time() in (finder.times or ANY_TIME)
 
     parts = ([booking for booking in visit if is_meant(booking)] for visit in visits if any(map(is_then, visit)))
-    return [part for part in parts if part]
+    found = [part for part in parts if part]
+    # Their word for the service, or a pet's name, is no reason to doubt the only booking, on the day that they say.
+    return found or [visit for visit in visits if len(visits) == 1 and finder.days and any(map(is_then, visit))]
 
 
 def _has_name(on_file: str, said: str) -> bool:

@@ -8,7 +8,7 @@ from receptionist.agent.reply import Reply
 from receptionist.agent.scene import Scene
 from receptionist.agent.state import BookTask, MessageTask
 from receptionist.business.places import is_in_area
-from receptionist.language.meaning import Asked, Meaning, Message
+from receptionist.language.meaning import Asked, Chat, Meaning, Message
 
 _WORDS_THAT_TELL_ENOUGH = 14
 
@@ -58,7 +58,8 @@ def after_turning_down(scene: Scene, heard: Meaning, advance: Callable[[Scene], 
         house_calls.remember(scene, said)
         scene.state.task = message.turned_down
         return advance(scene)
-    if heard.answer == "no" and not heard.one(Message) and "goodbye" not in heard.moves:
+    declines = "not_now" in heard.remarks or (heard.answer == "no" and (heard.one(Chat) or not heard.one(Message)))
+    if declines and "goodbye" not in heard.moves and "call_me" not in heard.remarks:
         scene.drop_task()
         scene.reach("answered")
         return ask_what_next(scene)

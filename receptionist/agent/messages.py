@@ -10,12 +10,18 @@ from receptionist.tools import inbox
 
 _MOST_PARTS = 8
 _FALSE_STARTS = 2
+_WORDS_THAT_ONLY_ASK = 11  # "hi, could I leave a message for Maria to call me"
 
 
 def absorb(scene: Scene, task: MessageTask, heard: Meaning) -> bool:
     told = contact.absorb(scene, heard) or (scene.state.asked == Asked.ADDRESS and heard.answer == "no")
     is_an_afterthought = task.item_id and scene.state.asked in ASKING_A_NAME and heard.one(Chat)
-    if heard.one(Message) or is_an_afterthought:
+    says_what_about = (
+        heard.task == "message"
+        and len(heard.words.split()) > _WORDS_THAT_ONLY_ASK
+        and ("call_me" in heard.remarks or "for_staff" in heard.remarks or heard.details.staff)
+    )
+    if heard.one(Message) or is_an_afterthought or says_what_about:
         add_words(scene, task, heard)
         return True
     return told or (scene.state.asked in ASKING_A_NAME and not heard.one(Question))  # a name is asked for only once
@@ -24,11 +30,11 @@ def absorb(scene: Scene, task: MessageTask, heard: Meaning) -> bool:
 def listen_on(scene: Scene, task: MessageTask, heard: Meaning) -> Reply | None:
     """A turn at "What is the message?" or "Anything to add?". None when it was a remark to us instead."""
     is_over = "goodbye" in heard.moves or (
-        not heard.one(Message) and (heard.answer == "no" or "thank_you" in heard.moves)
+        (task.taken or not heard.one(Message)) and (heard.answer == "no" or "thank_you" in heard.moves)
     )
     if heard.one(Message) or (task.taken and heard.one(Details) and heard.words):
         add_words(scene, task, heard)
-        task.listening = not is_over and task.parts < _MOST_PARTS and not task.lead
+        task.listening = task.parts < _MOST_PARTS and not (is_over or task.lead or _signs_off(scene, task, heard))
     elif task.taken and (is_over or (heard.one(Details) and contact.absorb(scene, heard))):
         task.listening = False
     elif is_over or not heard.words or heard.moves - {"greeting", "backchannel"} or task.parts >= _MOST_PARTS:
@@ -41,6 +47,11 @@ def listen_on(scene: Scene, task: MessageTask, heard: Meaning) -> Reply | None:
         task.so_far += f"{heard.words} " if heard.one(Details) else ""
         return scene.ask(Asked.MESSAGE, "go_ahead", patient=True)
     return advance(scene, task)
+
+
+def _signs_off(scene: Scene, task: MessageTask, heard: Meaning) -> bool:
+    """ "Just ring me, it's Rich", once they have been asked whether there is more."""
+    return task.parts > 1 and "call_me" in heard.remarks and scene.last_said("ask_more")
 
 
 def add_words(scene: Scene, task: MessageTask, heard: Meaning) -> None:
@@ -80,10 +91,10 @@ def advance(scene: Scene, task: MessageTask) -> Reply:
             if house_calls.is_outside(scene):
                 scene.say("outside_area", postcode=scene.state.caller.postcode or "")
             scene.say("lead_taken")
-        elif not task.is_question:
+        elif not (task.is_question or (task.wants_a_call and scene.phone)):
             scene.say("message_taken")
         if scene.phone:
-            scene.say("will_ring_back", phone=scene.phone)
+            scene.say("asked_to_ring_on" if task.wants_a_call else "will_ring_back", phone=scene.phone)
         elif scene.state.caller.email:
             scene.say("will_write_back", email=scene.state.caller.email)
     scene.drop_task()

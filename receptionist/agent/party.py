@@ -1,20 +1,26 @@
 """Whom a booking is for: the caller, someone else, or several people back to back."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from receptionist.agent import contact, variants
 from receptionist.agent.reply import Reply
 from receptionist.agent.scene import Scene
 from receptionist.agent.state import BookTask
-from receptionist.language.meaning import Asked, Guest, Meaning
+from receptionist.language.audiences import versions
+from receptionist.language.meaning import ASKING_A_NAME, Asked, Guest, Meaning
 from receptionist.tools.availability import MAX_VISIT_PARTS
+from receptionist.tools.vocabulary import language_context
 
 
 def absorb(scene: Scene, task: BookTask, heard: Meaning) -> bool:
     said = heard.details
     asked = scene.state.asked
     variants.absorb_for_pets(task, said)
+    _absorb_age(task, heard)
     if task.guests and "just_once" in said.cues and not said.party:
+        task.services = task.services or list(task.guests[0].services)
+        scene.state.caller.name = scene.state.caller.name or task.guests[0].name
         task.guests = []  # "no, it's just me"
         return contact.absorb(scene, heard) or True
     if said.party:
@@ -25,6 +31,7 @@ def absorb(scene: Scene, task: BookTask, heard: Meaning) -> bool:
                 name=contact.storable_name(new.name),
                 services=new.services or old.services,
                 variants=new.variants or old.variants,
+                is_young=new.is_young or old.is_young,
             )
             for new, old in zip(said.party[:MAX_VISIT_PARTS], earlier, strict=False)
         ]
@@ -36,11 +43,17 @@ def absorb(scene: Scene, task: BookTask, heard: Meaning) -> bool:
         return True
     if task.guests:
         unnamed = _first_unnamed(scene, task)
-        name = contact.storable_name(said.for_name or said.name) if asked in (Asked.NAME, Asked.SPELL_NAME) else None
+        name = contact.storable_name(said.for_name or said.name) if asked in ASKING_A_NAME else None
         if name and unnamed is not None and not task.guests[unnamed].is_caller:
             task.guests[unnamed] = replace(task.guests[unnamed], name=name)
             return True
         return contact.absorb(scene, heard)
+    is_their_own = "for_me" in heard.remarks or (
+        asked == Asked.NAME and "own_name" in heard.remarks and not task.for_a_child and "not_me" not in said.cues
+    )
+    if task.for_other and is_their_own and not (said.for_name or said.for_relation) and not task.for_name:
+        task.for_other = False  # the relative was only part of their story
+        return contact.absorb(scene, heard) or True
     task.for_other |= bool(said.for_name or said.for_relation)
     names_the_other = (
         task.for_other
@@ -50,6 +63,35 @@ def absorb(scene: Scene, task: BookTask, heard: Meaning) -> bool:
     if name := contact.storable_name(said.for_name or (said.name if names_the_other else None)):
         task.for_name = contact.merged_name(task.for_name, name, said.name_spelled)
     return contact.absorb(scene, heard, name_is_callers=not names_the_other) or bool(name or said.for_relation)
+
+
+def _absorb_age(task: BookTask, heard: Meaning) -> None:
+    if heard.for_whom:
+        task.for_a_child = heard.for_whom == ("child",) or (task.for_a_child and "child" in heard.for_whom)
+        task.may_be_a_child = "child" in heard.for_whom and not task.for_a_child and not task.suggested
+
+
+def fit_services_to_age(scene: Scene, task: BookTask) -> None:
+    """Where a service has a child's version, a child gets it. For a child of unknown age, the caller is asked."""
+    context = language_context(scene.business, scene.tools.work.now)
+    if not task.guests and task.services and all(key in versions(key, ("child",), context) for key in task.services):
+        task.for_a_child = True  # so that a later "the checkup" is still this one
+
+    def for_a_child(services: Sequence[str]) -> list[str]:
+        found = ([each for each in versions(key, ("child",), context) if each not in task.refused] for key in services)
+        return list(dict.fromkeys(its[0] if len(its) == 1 else key for key, its in zip(services, found, strict=True)))
+
+    theirs = for_a_child(task.services)
+    if task.for_a_child and task.guests:
+        task.guests = [
+            replace(each, services=tuple(for_a_child(each.services or task.services))) if each.is_young else each
+            for each in task.guests
+        ]
+    elif task.for_a_child:
+        task.services = theirs
+    elif task.may_be_a_child and len(theirs) == 1 and theirs != task.services and not task.guests:
+        task.services, task.suggested = [], [*theirs, *task.services]
+    task.may_be_a_child &= not (task.services or task.suggested)
 
 
 def people(scene: Scene, task: BookTask) -> list[Guest]:

@@ -51,7 +51,12 @@ def not_understood(scene: Scene, apology: str = "not_understood") -> Reply:
         if isinstance(state.task, BookTask) and state.task.redo == "staff":
             state.task.redo = None
     scene.say(apology)
-    return ask_again(scene)
+    if apology != "i_see":
+        return ask_again(scene)
+    failures, state.failures = state.failures, 0  # they understood the question, so it needs no explaining
+    reply = ask_again(scene)
+    state.failures = failures
+    return reply
 
 
 def drowned(scene: Scene) -> Reply:

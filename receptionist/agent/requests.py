@@ -2,6 +2,7 @@
 
 from receptionist.agent import (
     amending,
+    asides,
     booking,
     consent,
     contact,
@@ -16,7 +17,7 @@ from receptionist.agent import (
 from receptionist.agent.main_menu import ask_what_next
 from receptionist.agent.reply import Reply
 from receptionist.agent.scene import Scene
-from receptionist.agent.state import BookTask, FindTask, MessageTask, MoveTask
+from receptionist.agent.state import BookTask, FindTask, MessageTask, MoveTask, Search
 from receptionist.language.meaning import (
     Answer,
     Asked,
@@ -58,6 +59,8 @@ def carry_out_if_agreed(scene: Scene, heard: Meaning) -> Reply | None:
     if (request := heard.one(Request)) and request.then and isinstance(task, BookTask):
         task.then = booking.further(scene, task, Meaning((request.then,)))
     done = consent.carry_out(scene)
+    if done and ("for_staff" in heard.remarks or heard.one(Message)):
+        asides.leave_note(scene, heard)
     questions.answer_all(scene, heard, in_hand=task.services if isinstance(task, BookTask) else [])
     if done and "goodbye" in heard.moves and scene.state.task is None:
         return steering.say_goodbye(scene)
@@ -85,9 +88,10 @@ def pass_on_the_story(scene: Scene, heard: Meaning) -> Reply | None:
 def take_requests_and_questions(scene: Scene, heard: Meaning) -> Reply | None:
     state = scene.state
     heard = _with_the_offer_just_heard(scene, questions.with_the_service_asked_for(state, heard))
+    heard = asides.note_for_staff(scene, heard)
     if state.asked == Asked.CONFIRM and heard.answer == "maybe" and not heard.one(Question):
         return None  # they may have repeated a detail, but they have changed none
-    heard = amending.recognise(scene, heard)
+    heard = amending.recognise(scene, asides.confirm_what_they_check(scene, heard))
     if _only_wanted_to_ask(scene, heard):
         scene.drop_task()
     started = tasks.triage(scene, heard)
@@ -96,6 +100,7 @@ def take_requests_and_questions(scene: Scene, heard: Meaning) -> Reply | None:
     if request and request.then and isinstance(state.task, BookTask):
         state.task.then = booking.further(scene, state.task, Meaning((request.then,)))
     questions.answer_all(scene, heard)
+    state.asked_about = _asked_about(scene, heard)
     if state.task is None and told and not asks:
         _acknowledge_caller(scene, heard.details)
     if not (started or told or asks):
@@ -104,13 +109,24 @@ def take_requests_and_questions(scene: Scene, heard: Meaning) -> Reply | None:
     return recovery.unless_going_in_circles(scene, tasks.advance(scene))
 
 
+def _asked_about(scene: Scene, heard: Meaning) -> Search | None:
+    """After "is Theo in on Saturday?", a booking is with Theo and on Saturday unless they say otherwise."""
+    about = next((each.about for each in heard.all(Question) if each.topic in ("staff", "hours")), None)
+    if about is None or scene.state.task is not None:
+        return None
+    day = about.when.days.single if about.when.days else None
+    is_open = day and not any(each.key in ("closed", "closed_for", "staff_off_day") for each in scene.phrases)
+    return Search(staff=about.staff, days=about.when.days if is_open else None)
+
+
 def _only_wanted_to_ask(scene: Scene, heard: Meaning) -> bool:
     """ "No, I just want to know if it's done", after a question was taken for a request."""
     state, question = scene.state, heard.one(Question)
     is_just_begun = isinstance(state.task, BookTask) and state.asked in (Asked.SERVICE, Asked.DATE_TIME)
     asks_about_the_booking = question is None or question.topic not in ("other", "services")
     gives_nothing = not (heard.task or heard.details.services or heard.details.when.is_named)
-    return is_just_begun and heard.answer == "no" and gives_nothing and not asks_about_the_booking
+    declines = heard.answer == "no" or "only_asks" in heard.remarks
+    return is_just_begun and declines and gives_nothing and not asks_about_the_booking
 
 
 def take_bare_answer(scene: Scene, heard: Meaning) -> Reply | None:
@@ -150,8 +166,7 @@ def take_bare_answer(scene: Scene, heard: Meaning) -> Reply | None:
 
 def _follows_an_acknowledgement(scene: Scene) -> bool:
     """A yes to "That's for a haircut. What day?" agrees with its first half, and is no failure to understand."""
-    last = scene.state.last_reply
-    return last is not None and any(each.key in ("understood", "offer_only") for each in last.phrases[:-1])
+    return scene.last_said("understood", "understood_with", "offer_only", "on_day", "have_booking")
 
 
 def _ask_whether_that_was_a_yes(scene: Scene, heard: Meaning) -> Reply | None:

@@ -71,6 +71,10 @@ class Scene:
     def say(self, key: str, /, **values: Plain | Phrase | list[str] | list[Phrase]) -> None:
         self.phrases.append(phrase(key, **values))
 
+    def last_said(self, *keys: str) -> bool:
+        last = self.state.last_reply
+        return last is not None and any(each.key in keys for each in last.phrases)
+
     def ask(self, asked: Asked, key: str | None, *, keypad_digits: int = 1, patient: bool = False) -> Reply:
         self.state.menu = {}
         if key:
@@ -132,7 +136,9 @@ class Scene:
             booking_id=booking_id,
             urgent=urgent,
         )
-        return inbox.leave_for_staff(self.tools, note)
+        item = inbox.leave_for_staff(self.tools, note)
+        self.state.last_note = item.id
+        return item
 
     def can_text(self, phone: str | None) -> bool:
         if phone is None or not self.texts_are_sent or self.tools.actor.rehearsal:

@@ -66,7 +66,8 @@ class BookTask(BaseModel):
     search: Search = Search()
     for_name: str | None = None
     for_other: bool = False
-    for_a_child: bool = False  # as they said before naming a service
+    for_a_child: bool = False
+    may_be_a_child: bool = False  # a son or daughter whose age we do not know
     guests: list[meaning.Guest] = []  # when it is for several people
     seats: int | None = None  # in a class
     more_seats: int = 0  # beside those, or beside what they have booked already
@@ -121,7 +122,9 @@ class MoveTask(BaseModel):
     changes_address: bool = False
     asks_address: bool = False  # the one that we have is wrong
     shift: timedelta | None = None  # "an hour later", until the booking that it refers to is known
-    relative: str | None = None  # "earlier", "later" or "same_day", until the booking that it refers to is known
+    relative: str | None = (
+        None  # "earlier", "later", "sooner" or "same_day", until the booking that it refers to is known
+    )
 
 
 class FindTask(BaseModel):
@@ -137,6 +140,7 @@ class MessageTask(BaseModel):
     taken: bool = False
     about: str = ""  # what led to it, for staff
     is_question: bool = False  # it is with staff already, and only the way to answer is missing
+    wants_a_call: bool = False  # about something that is with staff already
     item_id: str | None = None
     so_far: str = ""  # an introduction, which waits for the message itself
     parts: int = 0
@@ -250,11 +254,15 @@ class State(BaseModel):
     turned_away: str | None = None  # why, last time
     event: date | None = None  # a day that they spoke of, which "the week before" counts from
     notes_left: int = 0
+    last_note: str | None = None  # the inbox item that a call back would be about
+    advice: int | None = None  # the owner's urgent advice that was given
+    condoled: bool = False
     transfers: int = 0
     with_staff: bool = False  # a transfer was accepted
     topic: meaning.Topic | None = None  # a question that waits for its service
     last_topic: meaning.Topic | None = None  # which "and Saturday?" goes on with
     mentioned: list[str] = []  # services just asked about, which "book it" refers to
+    asked_about: Search | None = None  # the person and day of their last question, which "book with him" refers to
     in_mind: list[str] = []  # the visit just spoken of, which "move it" refers to
     recalls_for: str | None = None  # the customer who is to be asked about recall texts
     outcome: str | None = None

@@ -45,6 +45,13 @@ def handle(scene: Scene, heard: Meaning) -> Reply | None:
         return recovery.ask_again(scene) if is_bare else None
     if "hold_on" in moves and is_bare and heard.answer != "no":
         return _wait(scene)
+    if _puts_it_off(scene, heard):
+        scene.say("dropped" if state.task else "all_right")
+        scene.drop_task()
+        state.paused = None
+        if heard.task == "message" or heard.one(Question):
+            return None
+        return say_goodbye(scene) if "goodbye" in moves else ask_what_next(scene)
     if _lets_it_go(scene, heard):
         if state.task and not (isinstance(state.task, MessageTask) and state.task.taken):
             scene.say("dropped" if state.task.kind in ("book", "message") else "kept")
@@ -54,7 +61,12 @@ def handle(scene: Scene, heard: Meaning) -> Reply | None:
             return say_goodbye(scene)
         return tasks.advance(scene) if state.paused else ask_what_next(scene)
     # "Friday at two, lovely, that's all" only goes over what is settled.
-    is_leaving = is_bare or (state.task is None and state.outcome and not (heard.task or heard.one(Question)))
+    is_leaving = is_bare or (
+        state.task is None
+        and state.outcome
+        and not heard.one(Question)
+        and (heard.task is None or (heard.task == "book" and not _has_details(heard)))
+    )
     return _on_goodbye(scene, heard, said_bye) if "goodbye" in moves and is_leaving else None
 
 
@@ -82,11 +94,12 @@ def turn_away(scene: Scene, heard: Meaning) -> Reply | None:
 
 
 def return_pleasantry(scene: Scene, heard: Meaning) -> Reply | None:
-    if "thank_you" in heard.moves:
-        if scene.state.asked == Asked.ANYTHING_ELSE and scene.state.thanked:
+    is_content = "assents" in heard.remarks and scene.state.asked == Asked.ANYTHING_ELSE
+    if "thank_you" in heard.moves or is_content:
+        if scene.state.asked == Asked.ANYTHING_ELSE and scene.state.thanked and "thank_you" in heard.moves:
             return say_goodbye(scene)
-        scene.state.thanked = True
-        scene.say("welcome")
+        scene.state.thanked = "thank_you" in heard.moves
+        scene.say("welcome" if scene.state.thanked else "all_right")
     elif "presence" in heard.moves and not scene.phrases:
         scene.say("still_here")
     elif heard.moves & {"greeting", "presence"}:
@@ -117,6 +130,19 @@ def _takes_back_a_change(scene: Scene, heard: Meaning) -> bool:
     if heard.moves & {"goodbye", "thank_you"}:
         return False
     return "retraction" in heard.moves or ("keep" in heard.moves and state.done.kind != "book")
+
+
+def _puts_it_off(scene: Scene, heard: Meaning) -> bool:
+    """ "I'll think about it and ring back", beside no time or service that they would take."""
+    said, task = heard.details, scene.state.task
+    days, times = said.when.days, said.when.times
+    names_one = (
+        said.choice is not None or (days and days.single and days.single != scene.today) or (times and times.single)
+    )
+    is_open = task is None or task.kind in ("book", "move")
+    has_business = heard.task not in (None, "book", "message") or (task is None and (said.services or heard.one(Need)))
+    is_an_opening = task is None and not scene.state.outcome
+    return "not_now" in heard.remarks and is_open and not (names_one or has_business or is_an_opening)
 
 
 def _lets_it_go(scene: Scene, heard: Meaning) -> bool:

@@ -8,7 +8,7 @@ from receptionist.agent import booking, changing, contact, house_calls, messages
 from receptionist.agent.main_menu import ask_what_next
 from receptionist.agent.reply import Reply
 from receptionist.agent.scene import Scene
-from receptionist.agent.state import BookTask, Finder, FindTask, LeaveWaitlistTask, MessageTask, MoveTask, Task
+from receptionist.agent.state import BookTask, Finder, FindTask, LeaveWaitlistTask, MessageTask, MoveTask, Search, Task
 from receptionist.business.variants import is_part_of
 from receptionist.language.meaning import Asked, Details, Meaning, Need, Question, Request
 from receptionist.tools.bookings import ListBookings, list_bookings
@@ -24,6 +24,8 @@ def triage(scene: Scene, heard: Meaning) -> bool:
     state = scene.state
     is_detour = task.kind in ("lookup", "late", "message") or (state.asked == Asked.CONFIRM and heard.answer != "no")
     paused = state.task if isinstance(state.task, BookTask) and state.task.search.held and is_detour else state.paused
+    if "not_now" in heard.remarks:
+        paused = None
     if paused is state.task and paused:
         scene.say("not_booked_yet")
     scene.drop_task()
@@ -140,8 +142,9 @@ def _task_for(scene: Scene, heard: Meaning) -> Task | None:
         return MoveTask(finder=finder)  # "could you get us in sooner for the trim?"
     if current is None and heard.task in (None, "book") and (clashing := _on_a_day_that_is_ruled_out(scene, said)):
         return MoveTask(finder=Finder(days=Days.on(clashing)))
-    last_said = {each.key for each in state.last_reply.phrases} if state.last_reply else set()
-    if current is None and state.in_mind and last_said & {"have_booking", "now_at"} and _corrects(heard):
+    if current is None and state.in_mind and scene.last_said("have_booking", "now_at") and _corrects(heard):
+        if "checks" in heard.remarks:
+            return FindTask(kind="lookup")
         return MoveTask(finder=finder, same_time=True)
     wants_a_booking = (
         said.services
@@ -157,7 +160,8 @@ def _task_for(scene: Scene, heard: Meaning) -> Task | None:
     )
     if (heard.task == "book" and kind != "book") or (current is None and wants_a_booking):
         asked_about = [service for question in heard.all(Question) for service in question.about.services]
-        return BookTask(services=[] if heard.one(Need) else asked_about[:1] or list(state.mentioned))
+        services = [] if heard.one(Need) else asked_about[:1] or list(state.mentioned)
+        return BookTask(services=services, search=state.asked_about or Search())
     return None
 
 
@@ -180,8 +184,7 @@ def _on_a_day_that_is_ruled_out(scene: Scene, said: Details) -> date | None:
 
 def _is_in_place_of_theirs(scene: Scene, heard: Meaning) -> bool:
     """What was taken for a new booking turns out to be a move: "no, instead of the one that I have"."""
-    said, request, last = heard.details, heard.one(Request), scene.state.last_reply
-    was_warned = last is not None and any(each.key == "read_beside" for each in last.phrases)
+    said, request, was_warned = heard.details, heard.one(Request), scene.last_said("read_beside")
     days, times = said.when.days, said.when.times
     wants_another_time = said.when.names_a_target and bool((days and days.ranges) or (times and times.windows))
     if was_warned and not (wants_another_time or said.services or said.staff or said.shift):

@@ -3,12 +3,12 @@
 from dataclasses import replace
 from datetime import datetime, timedelta
 
-from calendar_core.constraints import ANY_DAY, ANY_TIME, Days, Times, TimeWindow
+from calendar_core.constraints import ANY_DAY, ANY_TIME, DayRange, Days, Times, TimeWindow
 from receptionist.agent.scene import Scene
 from receptionist.agent.state import Offer, Search
-from receptionist.language.meaning import Asked, Meaning
+from receptionist.language.meaning import Asked, Meaning, Question
 
-_MINUTE = timedelta(minutes=1)
+_MINUTE, _DAY = timedelta(minutes=1), timedelta(days=1)
 
 
 def absorb(scene: Scene, search: Search, heard: Meaning) -> bool:
@@ -56,7 +56,7 @@ def _chosen(scene: Scene, offers: list[Offer], heard: Meaning) -> Offer | None:
     if days is None and times is None:
         if said.staff or "any_staff" in said.cues:
             return next((offer for offer in offers if offer.staff and said.staff in (None, offer.staff)), None)
-        any_will_do = {"any_time", "earliest"} & said.cues or heard.answer == "maybe"
+        any_will_do = {"any_time", "earliest"} & said.cues or (heard.answer == "maybe" and not heard.one(Question))
         if any_will_do and scene.state.asked == Asked.OFFER_ALTERNATIVE:
             return offers[0]
         return offers[0] if heard.answer == "yes" and len(offers) == 1 else None
@@ -113,7 +113,11 @@ def _absorb_cues(scene: Scene, search: Search, heard: Meaning, offers: list[Offe
     said = heard.details
     cues, when = said.cues, said.when
     starts = [offer.start for offer in search.offered] or ([search.held] if search.held else [])
-    if {"earlier", "later"} & cues and starts and when.times is None and not new_day:
+    first_day = scene.wall(min(starts)).date() if starts else scene.today
+    if "sooner" in heard.remarks and first_day > scene.today + _DAY and not when.is_named:
+        search.days, search.browse = Days((DayRange(None, first_day - _DAY),)), "earliest"
+        search.times = None if search.times and search.times.single else search.times
+    elif {"earlier", "later"} & cues and starts and when.times is None and not new_day:
         shift(scene, search, starts, earlier="earlier" in cues, keep_days=when.days is not None)
     elif "other_day" in cues and when.days is None:
         search.days, search.browse, search.declined = None, None, []

@@ -15,15 +15,20 @@ def with_their_service(meaning: Meaning, text: str, language: Language, context:
         return meaning
     if context.asked == Asked.SERVICE and context.services_in_hand and not details.services:
         theirs = versions(context.services_in_hand[0], told, context)
+        if not theirs and "child" not in told and len(context.services_in_hand) > 1:
+            for_children = versions(context.services_in_hand[-1], _A_CHILD, context)
+            theirs = tuple(each for each in context.services_in_hand if each not in for_children and for_children)
         return meaning.without(Need).plus(Need(theirs)) if theirs else meaning
     # What they name outright stands, but for a child: "a man's cut for my daughter" may be just that.
     if told != _A_CHILD and (details.services or len(told) > 1):
         return meaning
     if not (services := details.services or context.services_in_hand):
-        is_for_a_booking = told == _A_CHILD and (meaning.task or details.for_relation) and not meaning.one(Need)
-        return meaning.giving(cues=details.cues | {"for_a_child"}) if is_for_a_booking else meaning
+        return meaning
     fitting = [versions(each, told, context) for each in services]
-    theirs = tuple(its[0] if len(its) == 1 else each for each, its in zip(services, fitting, strict=True))
+    theirs = tuple(
+        its[0] if len(its) == 1 and its[0] not in details.not_services else each
+        for each, its in zip(services, fitting, strict=True)
+    )
     is_about_another = not details.services and {"another", "also"} & details.cues
     return meaning if theirs == services or is_about_another else meaning.giving(services=tuple(dict.fromkeys(theirs)))
 

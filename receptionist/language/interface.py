@@ -18,6 +18,7 @@ from receptionist.language.meaning import (
     Move,
     OwnerAnswer,
     Question,
+    Remark,
     Task,
     Topic,
     When,
@@ -43,6 +44,7 @@ class Language:
     split_questions: Callable[[str], list[str]]
     implied_topic: Callable[[str, str, Details, Context], Topic | None]
     speaks_of_appointments: Callable[[str], bool]
+    read_remarks: Callable[[str], frozenset[Remark]]
     named_task: Callable[[str], Task | None]
     names_a_thing: Callable[[str], bool]
     unknown_words: Callable[[str], list[str]]

@@ -122,11 +122,24 @@ Cue = Literal[
     "timetable",  # "what's on Thursday?", "is there room tonight?"
     "any_class",  # "a class", without saying which
     "more_seats",  # `seats` counts beside those already meant: "my sister is coming too"
-    "for_a_child",  # said before any service was
     "amends",  # "add it to my appointment", "he's actually large": may be about a booking that exists
     "recalls",  # "text me when I'm due again"
     "no_recalls",
     "not_me",  # "this isn't Jane"
+]
+# Said by the way. Unlike a cue, a remark changes no detail, and so has no bearing on a yes.
+Remark = Literal[
+    "bereaved",
+    "not_now",  # "I'll think about it", "I'll try elsewhere"
+    "only_asks",  # "I just want to know"
+    "call_me",  # "so somebody will ring me?"
+    "for_staff",  # "use the side door"
+    "checks",  # "that's with Jade, right?"
+    "assents",  # "okay, great"
+    "whose_name",  # "my name or the dog's?"
+    "for_me",
+    "own_name",  # "my name is"
+    "sooner",  # on an earlier day, rather than earlier in the day
 ]
 
 
@@ -174,7 +187,7 @@ class Context:
     pending_staff: str | None = None  # an id
     pending_name: str | None = None
     services_in_hand: tuple[str, ...] = ()  # of the booking under way, or those between which they were asked to choose
-    is_for_a_child: bool = False  # they said so earlier, and have yet to name a service
+    is_for_a_child: bool = False  # they said so earlier
     pending_change: str | None = None  # what was read back: "book", "move" or "cancel"
     checks_a_yes: bool = False  # the question was "Was that a yes?"
     offered: tuple[datetime, ...] = ()  # wall-clock starts of the times or bookings just listed, in order
@@ -238,6 +251,7 @@ class Guest:
     services: tuple[str, ...] = ()  # ids
     variants: tuple[str, ...] = ()  # as in `Context`. Several pets are each the caller, with a size of their own
     wants: tuple[str, ...] = ()  # of a pet that is not to have what the others have
+    is_young: bool = field(default=False, compare=False)  # a son, a daughter or "the kids"
 
 
 @dataclass(frozen=True)
@@ -372,6 +386,8 @@ class Meaning:
     unfinished: bool = False  # stops on "um", "and", "at", half a phone number or half a spelling
     may_be_misheard: bool = False  # a lone word, which a recogniser often gets wrong
     doubtful: bool = False  # the model hesitated
+    remarks: frozenset[Remark] = frozenset()
+    for_whom: tuple[Audience, ...] = ()  # all that the words leave open
 
     def all(self, kind: type[A]) -> list[A]:
         return [act for act in self.acts if isinstance(act, kind)]

@@ -74,7 +74,12 @@ _NOT_FOR_US = {
 
 
 def read(text: str, context: Context) -> Meaning:
-    return with_particulars(text, context, partial(with_classes, read=_read))
+    meaning, language = (
+        with_particulars(text, context, partial(with_classes, read=_read)),
+        language_for(context.language),
+    )
+    words = meaning.words[:MOST_CHARACTERS]
+    return replace(meaning, remarks=language.read_remarks(words), for_whom=language.for_whom(words))
 
 
 def _read(text: str, context: Context) -> Meaning:

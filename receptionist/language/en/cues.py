@@ -3,7 +3,7 @@
 import re
 
 from receptionist.language.en.text import phrases, plain
-from receptionist.language.meaning import Asked, Audience, Cue, Field, Task
+from receptionist.language.meaning import Asked, Cue, Field, Task
 
 BOOKING = r"(?:app?oi?n?t\w*|bookings?|reservations?|visit|session|slot|spot|consultation|_service_)"
 _SLOT = r"(?:openings?|slots?|spots?|times?|space|room|appointments?|cancell?ations?)"
@@ -21,10 +21,10 @@ _CUES: dict[Cue, re.Pattern[str]] = {
         r"(?:are you|is _staff_|is anyone|anything) free|anything open"
         r"|when (?:can|could) (?:i|you|_staff_) (?:come|get|fit|see)",
         r"^anything (?:on|at|for|in|this|next|today|tomorrow|\w+day|after|before|around)"
-        r"|(?:next|first) (?:opening|available)",
+        r"|(?:next|first) (?:opening|available)|(?:you have|got) any|when is possible",
     ),
     "earliest": phrases(
-        r"^(?:right )?now(?: please)?$|right away|straight away",
+        r"(?:^|come (?:in |by |over )?)(?:right )?now(?: please)?$|(?:early|soon) as (?:you|possible)",
         r"earliest|soonest|asap|a s a p|as (?:soon|early|quickly) as|right away|straight away|how soon"
         r"|sooner the better",
         r"(?:first|next) (?:available|free|open|opening|slot)"
@@ -78,7 +78,8 @@ _CUES: dict[Cue, re.Pattern[str]] = {
     "just_once": phrases(
         r"(?:just|only) (?:the one|(?:the |this )?once|one (?:time|visit|appointment)|a single)"
         r"(?! (?:a|per|every|at) )",
-        r"^(?:no )?(?:just|only) one(?: please)?$|one off|no repeats?|just me|only want one",
+        r"^(?:no )?(?:just|only) one(?: please)?$|one off|no repeats?|just me|only (?:want|need) one",
+        r"(?:just|only|make it) one (?:_service_|lesson|session)|one ~ not two",
         r"not (?:\w+ ){0,3}(?:recurring|repeating|a series)",
         r"(?:not|no need to) (?:(?:want|need|it|to) )*repeat(?: it)?$",
     ),
@@ -183,20 +184,3 @@ def read_change(words: str, asked: Asked) -> Field | None:
     if asked == Asked.WHAT_TO_CHANGE or re.fullmatch(r"no (?:it is )?(?:the|my) \w+", words):
         return next((field for field, names in _FIELD_WORDS.items() if re.search(rf"\b(?:{names})\b", words)), None)
     return None
-
-
-CHILDRENS_WORDS = frozenset({"child", "childs", "children", "childrens", "kid", "kids", "pediatric"})
-_UNDER_THIRTEEN = r"(?:[1-9]|1[0-2]|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve)"
-_FOR_A_CHILD = phrases(
-    rf"for (?:my|our|a) (?:little (?:girl|boy|one)|toddler|{_UNDER_THIRTEEN} year old)",
-    rf"(?:my|our) (?:grand)?(?:son|daughter|kid|child|boy|girl|twin)s? (?:\w+ ){{0,14}}?"
-    rf"(?:s?he (?:is|has|have)|who is|they are) {_UNDER_THIRTEEN}"
-    r"(?! (?:months|weeks|minutes|days|\w+(?<!year)(?<!need)s\b))",
-    rf"(?:my (?:son|daughter)(?:s| is)|boys|girls|kids) {_UNDER_THIRTEEN}(?= and|$)",
-    r"for (?:a |my |the )?(?:child|kid)\b",
-    rf"my (?:{_UNDER_THIRTEEN} year old|kindergartner|(?:first|second|third) grader)(?! (?:dog|cat|lab|car|truck))",
-)
-
-
-def for_whom(text: str) -> tuple[Audience, ...]:
-    return ("child",) if _FOR_A_CHILD.search(plain(text)) else ()

@@ -40,12 +40,14 @@ _A_YEARLY_VISIT = re.compile(
     r"(?i)(?:'s|\b(?:my|his|her|their|our|the)) (?:yearly|annual|monthly)\b|(?<=ed )once a year"
 )
 _ADDS_ONE = re.compile(r"(?i)\bcan you (?:do|add) .*\b(?:too|as well)\b")
+_CHANGES = ("move", "cancel", "lookup")
+_A_BARE_CORRECTION = 8  # words
 _SPELLS = re.compile(r"(?i)\b[a-z]\W+[a-z]\W+[a-z]\b")
 
 
 def read_details(turn: Tagged, context: Context) -> tuple[Details, bool]:
     """The details, and whether the caller seems to have more to say."""
-    is_a_change = any(each.confidence > 0.7 for each in turn.labelled("move", "cancel", "lookup"))
+    is_a_change = any(each.confidence > 0.7 for each in turn.labelled(*_CHANGES))
     email, rest = read_email(turn.text, context.asked)
     asking = " ".join(each.text for each in turn.clauses if not _only_tells(each))
     repeat, rest = (
@@ -86,7 +88,11 @@ def read_details(turn: Tagged, context: Context) -> tuple[Details, bool]:
         services = find_terms(
             plain(rest), context.services, "_service_", asked=False, people=False, turn=turn, in_any_role=True
         )
-    if (beside := services.wanted or context.pending_services) and is_for_a_booking and context.asked != Asked.INTAKE:
+    if len(turn.words) > _A_BARE_CORRECTION and not turn.labelled("book", "give", "fix", "need", "yes", *_CHANGES):
+        services = replace(services, wanted=(), refused=()) if turn.labelled("no") else services
+    in_hand = () if context.asked == Asked.SERVICE else context.services_in_hand
+    beside = services.wanted or context.pending_services or in_hand
+    if beside and is_for_a_booking and context.asked != Asked.INTAKE:
         added = added_by_a_shared_word(services.masked, context.services, beside)
         adds_one |= bool(added and not services.wanted)
         services = replace(services, wanted=(*services.wanted, *added))
@@ -104,11 +110,15 @@ def read_details(turn: Tagged, context: Context) -> tuple[Details, bool]:
         cues -= {"earlier", "later", "earliest", "latest"}
     if scope := read_scope(words, context.asked):
         cues -= {"later"}
+    if repeat and not repeat.rule and "just_once" in cues:
+        repeat = None  # "just one lesson"
     if repeat:
         when = fit_first_visit(when, repeat, context)
         cues -= {"just_once", "same_time", "same_day"}
     is_known = staff.wanted or staff.refused or services.masked == "_service_"
     stranger = None if is_known else read_unknown_staff(rest, context)
+    if _turns_the_service_down(turn, context) and not (services.wanted or services.refused or when.is_named):
+        services = replace(services, refused=context.services_in_hand)
     is_wrong_service = services.refused and not services.wanted and context.asked not in NOTHING_IN_HAND
     details = Details(
         when=when,
@@ -158,6 +168,12 @@ def read_two_bookings(turn: Tagged, context: Context) -> tuple[Details, Details]
     return None
 
 
+def _turns_the_service_down(turn: Tagged, context: Context) -> bool:
+    """As in "no, it's the keys that stick", straight after a service was put to them."""
+    is_just_named = context.asked in (Asked.SERVICE, Asked.DATE_TIME, Asked.ADDRESS)
+    return is_just_named and bool(turn.labelled("need")) and turn.clauses[0].label == "no"
+
+
 def _is_only_in_the_reason(relation: str, turn: Tagged) -> bool:
     """In "two keys stick, and my son has a recital", the visit is not the son's."""
     first = next((at for at, each in enumerate(turn.clauses) if relation in each.text.lower()), 0)
@@ -194,7 +210,8 @@ def _read_caller(text: str, turn: Tagged, others: list[str], context: Context) -
         return caller
     marked = [name for name in _marked_names(turn, "name", context) if name.lower() in text.lower()]
     is_expected = is_asked or context.asked in (Asked.OPEN, Asked.MESSAGE)
-    if not is_expected and (context.asked == Asked.INTAKE or turn.labelled("yes", "story")):
+    is_beside_a_yes = turn.labelled("yes") and context.asked != Asked.OFFER_ALTERNATIVE
+    if not is_expected and (context.asked == Asked.INTAKE or is_beside_a_yes or turn.labelled("story")):
         return Named(text)
     if not (marked := [name for name in marked if is_expected or " " in name]):
         return Named(text)

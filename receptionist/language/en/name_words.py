@@ -87,6 +87,7 @@ def is_a_client(words: list[str], context: Context) -> bool:
 
 def named(words: list[str], rest: str, *, doubtful: bool = False) -> Named:
     words = words[1:] if len(words) > 2 and words[0].lower() == words[1].lower() else words  # "Mason, Mason Clark"
+    words = words[1:] if len(words) == 3 and words[0].lower() == words[2].lower() else words  # "Bond, James Bond"
     name = " ".join(word if index and word in _PARTICLES else cased(word) for index, word in enumerate(words))
     mixed_case = words[0].istitle() and any(word.islower() and word not in _PARTICLES for word in words)
     voiceless = any(len(word) > 2 and word.isascii() and not re.search("(?i)[aeiouy]", word) for word in words)

@@ -200,5 +200,8 @@ def _spelled(spelling: Spelling, context: Context) -> Named:
             heard[place] = heard[place] if max(scores) == 100 else cased(word)
         else:
             heard.append(cased(word))
+    surname = take_name(spelling.after, 0, context)[0]  # "Kim, that's K I M, Lee"
+    if len(heard) == 1 and surname and plain(spelling.after) == plain(surname[0]):
+        heard, rest = [*heard, cased(surname[0])], ""
     voiceless = letters.isascii() and not re.search("[aeiouy]", letters)
     return Named(rest, " ".join(heard)[:80], spelled=True, unsure=not spelling.clean or voiceless)

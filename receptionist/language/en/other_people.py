@@ -23,7 +23,17 @@ _FOR_RELATION = re.compile(
     r"(?:[,.]? (?:(?:his |her |whose )?name(?: is|'s)|named|called))?[, ]*",
     re.IGNORECASE,
 )
+_HAS_THE_VISIT = re.compile(
+    r"(?i),? ?(?:needs?|wants?|would like|has an?(?! (?:\w+ )?(?:recital|game|party|wedding|concert))|can'?t|is due"
+    r"|(?:come|get) in)\b"
+)
 _OWNER = re.compile(r"\b((?:[A-Z][\w-]+ )?[^\W\d_][\w-]+)'s (?=(\w+)(?: (\w+))?)")
+# In "my sister's getting married" or "my father's old clock", the visit is not theirs.
+_NOTHING_TO_BOOK = re.compile(
+    r"(?i)(?:getting|having|coming|going|been|visiting|got|in|at|away|driving|off|old|house|place|school"
+    r"|(?:\w+ )?(?:birthday|wedding|recital|party|graduation|game|funeral|anniversary|concert|shower|play|surgery"
+    r"|gown|car|clock|watch|piano))\b"
+)
 _THEIR_NAME = re.compile(r"\b(?:his|her|their) name(?: is|'s) ", re.IGNORECASE)
 
 
@@ -36,10 +46,9 @@ def read_other_person(text: str, context: Context) -> Named:
         booked_for = re.search(
             r"(?i)\b(?:for|add|book|bring|get|schedule|bringing|put|fit|cancel|move) $", text[: found.start()]
         )
-        needs = re.match(r"(?i),? ?(?:needs?|wants?|would like|has an?|can'?t|is due)\b", text[end:])
-        # In "my sister's getting married", nothing is hers.
-        is_verb = re.match(r"(?i)(?:getting|having|coming|going|been|visiting|got|in|at|away)\b", text[found.end() :])
-        if booked_for or needs or (re.search(r"(?i)'s\b", text[found.start() : end]) and not is_verb):
+        needs = _HAS_THE_VISIT.match(text, end)
+        is_aside = "'s" in found[0] and _NOTHING_TO_BOOK.match(text, found.end())
+        if (booked_for or needs or re.search(r"(?i)'s\b", text[found.start() : end])) and not is_aside:
             relation = found[1].lower()
             if words and "'s" not in found[0].partition("name")[0] and (words[0].istitle() or text[1:].islower()):
                 name = named([*words[:-1], words[-1].removesuffix("'s")], "").name

@@ -12,6 +12,7 @@ from receptionist.language.meaning import Asked, Context, Guest
 _SIZES = {"both": 2, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6, "twins": 2, "twin": 2, "triplets": 3}
 _SIZE = "(?:two|three|four|five|six|[2-6])"
 _MANY = r"(?:(?:grand)?(?:kids|children|sons|daughters)|boys|girls|twins|triplets|dogs|cats|friends|parents)"
+_YOUNG = re.compile(r"(?i)son|daughter|child|kid|boy|girl(?!f)|twin|triplet|toddler")
 _GROUP = re.compile(
     rf"(?:(?:all |the )?{_SIZE}|both) (?:of us|people|adults)\b|us both\b"
     rf"|(?:both |all )?(?:{_SIZE} )?(?:of )?(?:(?:my|our|the) )?(?:{_SIZE} |twin )?(?:little )?{_MANY}\b",
@@ -32,7 +33,10 @@ _NEEDS = re.compile(
     r"(?:,? (?:both|all|each|also|just))?(?:,? (?:needs?|wants?|would like|(?:are|is) due|will have)|'d like)\b", re.I
 )
 _THE_SAME = re.compile(r"\b(?:and|also|plus|then) (?:also |then )?(?:another one|one|another|the same) $", re.I)
-_NAMES_FOLLOW = re.compile(r"(?:(?:yes|yeah|sure|okay|ok|it'?s|it is|they'?re|they are|their names are|for),? )*", re.I)
+_NAMES_FOLLOW = re.compile(
+    r"(?:(?:yes|yeah|sure|okay|ok|it'?s|it is|they'?re|they are|their names are|for|i'?m|both of us),? )*", re.I
+)
+_INTRODUCES = re.compile(r"(?i)(?<=\band )(?:s?he|my \w+|his|hers|his name|her name)(?:'s| is) (?=\w+(?: \w+)?\.?$)")
 _NOT_A_BOOKING = re.compile(r"(?i)\b(?:works?|good|fine|best|better|okay|ok|great|thanks|you|looking|ask|message) $")
 
 
@@ -49,6 +53,7 @@ class _People:
 def read_party(text: str, context: Context) -> tuple[tuple[Guest, ...], str]:
     """Two or more people, or none; and the text without them."""
     if context.asked == Asked.NAME:
+        text = _INTRODUCES.sub("", text)
         lead = _NAMES_FOLLOW.match(text)
         guests, end = _take_people(text, lead.end() if lead else 0, context, any_case=True)
         if len(guests) > 1 and not re.search(r"(?i)\bi$", text[:end]) and re.match(r"$|[,.!]| please", text[end:]):
@@ -123,15 +128,16 @@ def _take_person(text: str, start: int, context: Context, *, any_case: bool) -> 
     if (group := _GROUP.match(text, start)) and not _services(group[0], context):
         after = re.match(r"[,:]? ", text[group.end() :])
         names, end = _take_people(text, group.end() + after.end(), context, any_case=any_case) if after else ([], 0)
+        is_young = bool(_YOUNG.search(group[0]))
         if len(names) > 1 and all(guest.name for guest in names):
-            return names, end
+            return [replace(guest, is_young=is_young) for guest in names], end
         words = group[0].lower().split()
         size = max(int(word) if word.isdigit() else _SIZES.get(word, 0) for word in words)
-        return [Guest(is_caller=index == 0 and "us" in words) for index in range(size)], group.end()
+        return [Guest(is_caller=index == 0 and "us" in words, is_young=is_young) for index in range(size)], group.end()
     if relative := _RELATIVE.match(text, start):
         comma = text[relative.end() : relative.end() + 1] == ","
         name, end = _take_first_name(text, relative.end() + comma, context, any_case=any_case)
-        return [Guest(name)], end if name else relative.end()
+        return [Guest(name, is_young=bool(_YOUNG.search(relative[0])))], end if name else relative.end()
     name, end = _take_first_name(text, start, context, any_case=any_case)
     return [Guest(name)] if name else [], end
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from receptionist.language.en.text import tidy
-from receptionist.language.es import answers, classes, cues, danger, details, gloss, questions, terms, text
+from receptionist.language.es import answers, classes, cues, danger, details, gloss, questions, remarks, terms, text
 from receptionist.language.interface import Language
 from receptionist.language.model.multilingual import MULTILINGUAL_MODEL, HeadTagger
 
@@ -33,6 +33,7 @@ LANGUAGE = Language(
     is_near_miss=questions.is_near_miss,
     warm=questions.warm,
     read_class_talk=classes.read_class_talk,
+    read_remarks=remarks.read_remarks,
     for_whom=terms.for_whom,
     audience_words=terms.AUDIENCE_WORDS,
     linking_words=text.SMALL_WORDS,

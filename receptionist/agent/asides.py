@@ -1,0 +1,116 @@
+"""Words that ask for no task of their own: going over what is settled, a note for staff, a wish to be rung back."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from calendar_core.constraints import ANY_DAY, ANY_TIME
+from receptionist.agent import messages, recovery, steering, tasks
+from receptionist.agent.reply import Reply
+from receptionist.agent.scene import Scene
+from receptionist.agent.state import BookTask, MessageTask, MoveTask
+from receptionist.business.variants import Key
+from receptionist.language.meaning import ASKING_A_NAME, Asked, Chat, Details, Meaning, Message, Need, Question, Request
+from receptionist.tools.access import own_bookings
+from receptionist.tools.context import Refused
+
+
+def sympathise(scene: Scene, heard: Meaning) -> None:
+    if "bereaved" in heard.remarks and not scene.state.condoled:
+        scene.state.condoled = True
+        scene.say("condolence")
+
+
+def go_over_the_booking(scene: Scene, heard: Meaning) -> Reply | None:
+    """ "Wednesday at two, thank you" only repeats the booking that they have just been told of."""
+    state, said = scene.state, heard.details
+    is_an_echo = "checks" in heard.remarks or (scene.last_said("have_booking", "now_at") and not heard.one(Question))
+    if state.task or not (state.in_mind and is_an_echo) or heard.task not in (None, "book", "lookup") or said.cues:
+        return None
+    visit = own_bookings(scene.tools, state.in_mind)
+    if isinstance(visit, Refused) or not visit or not visit[0].is_live or visit[0].status == "requested":
+        return None
+    booked = [each.service for each in visit], [each.staff for each in visit]
+    if not (said.when.is_named or "checks" in heard.remarks) or not _agrees(scene, heard, visit[0].start_at, *booked):
+        return None
+    scene.say("as_noted")
+    return steering.say_goodbye(scene) if "goodbye" in heard.moves else tasks.advance(scene)
+
+
+def confirm_what_they_check(scene: Scene, heard: Meaning) -> Meaning:
+    """ "That's both, right?" is answered before the booking goes on, and is no question for staff."""
+    task, read = scene.state.task, scene.state.read_back if scene.state.proposal_id else None
+    if not isinstance(task, BookTask | MoveTask) or not ("checks" in heard.remarks or "also" in heard.details.cues):
+        return heard
+    services = read.services if read else task.all_services if isinstance(task, BookTask) else []
+    staff = read.staff if read else [task.search.staff or ""]
+    if "checks" not in heard.remarks:  # "and the cut too", when it is there already
+        if not (heard.details.services and _agrees(scene, heard, task.search.held, services, staff)):
+            return heard
+    elif not _agrees(scene, heard, task.search.held, services, staff):
+        return heard
+    scene.say("as_noted")
+    return heard.without(Question).plus(*(each for each in heard.all(Question) if each.topic in ("price", "duration")))
+
+
+def _agrees(
+    scene: Scene, heard: Meaning, start: datetime | None, services: Sequence[str], staff: Sequence[str]
+) -> bool:
+    """Whether the turn names some detail, and none but these."""
+    said, questions = heard.details, heard.all(Question)
+    told = [said, *(each.about for each in questions)]
+    is_about_more = said.party or said.repeat or said.seats or said.shift or said.for_name or said.for_relation
+    if is_about_more or said.variants or said.address or heard.one(Need) or heard.answer == "no":
+        return False
+    have = {each for key in map(Key.of, services) for each in (key.service, *key.add_ons)}
+
+    def fits(each: Details) -> bool:
+        wall, when = scene.wall(start) if start else None, each.when
+        is_then = wall is None or (wall.date() in (when.days or ANY_DAY) and wall.time() in (when.times or ANY_TIME))
+        return is_then and not when.unclear and set(each.services) <= have and each.staff in (None, *staff)
+
+    names_one = any(each.services or each.staff or (start and each.when.is_named) for each in told)
+    return names_one and all(map(fits, told)) and all(each.faq is None for each in questions)
+
+
+def promise_a_call_back(scene: Scene, heard: Meaning) -> Reply | None:
+    """ "So somebody will ring me?" is about what staff have already, so no message is asked for."""
+    state, said = scene.state, heard.details
+    if "call_me" not in heard.remarks or state.last_note is None or state.urgent or isinstance(state.task, MessageTask):
+        return None
+    if heard.task not in (None, "message") or said.when.is_named or (state.task and heard.task is None):
+        return None
+    tasks.triage(scene, heard.without(Request).plus(Request("message")))
+    task = state.task = MessageTask(item_id=state.last_note, wants_a_call=True)
+    messages.add_words(scene, task, heard)
+    task.listening = False
+    return tasks.advance(scene)
+
+
+def note_for_staff(scene: Scene, heard: Meaning) -> Meaning:
+    """An instruction in the midst of a booking goes to staff, and the booking goes on."""
+    task, state = scene.state.task, scene.state
+    is_under_way = isinstance(task, BookTask | MoveTask) and task.search.held and state.asked != Asked.INTAKE
+    is_for_staff = "for_staff" in heard.remarks or (Message() in heard.acts and "call_me" not in heard.remarks)
+    if not (is_under_way and is_for_staff) or "not_now" in heard.remarks:
+        return heard
+    leave_note(scene, heard)
+    heard = heard.without(Message, *([Request] if heard.task == "message" else []))
+    return heard.giving(phone=None) if scene.phone else heard  # "ring Maria on arrival, she's at ..."
+
+
+def take_the_rest(scene: Scene, heard: Meaning) -> Reply | None:
+    """The last step: words that were understood, though they give nothing that was asked for."""
+    state = scene.state
+    if state.asked in ASKING_A_NAME and "whose_name" in heard.remarks and isinstance(state.task, BookTask):
+        return scene.ask(Asked.NAME, "their_own_name" if state.task.for_other else "your_own_name")
+    has_booked = state.task is None and state.done is not None and state.done.kind != "cancel"
+    is_news = heard.one(Chat) or heard.details.intake or "for_staff" in heard.remarks
+    if has_booked and is_news and not heard.moves:
+        leave_note(scene, heard)
+    return recovery.ask_again(scene) if any(each.key in ("as_noted", "aside_noted") for each in scene.phrases) else None
+
+
+def leave_note(scene: Scene, heard: Meaning) -> None:
+    done = scene.state.done if scene.state.task is None else None
+    scene.leave_note("message", heard.words, booking_id=done.booking_ids[0] if done else None)
+    scene.say("aside_noted")

@@ -1,0 +1,100 @@
+"""What a turn says by the way: whom it is about, and how the caller stands to what is going on."""
+
+import re
+
+from receptionist.language.en.text import phrases, plain, vocabulary
+from receptionist.language.meaning import Audience, Remark
+
+_CALL = r"(?:call|ring|phone)"
+_REMARKS: dict[Remark, re.Pattern[str]] = {
+    "bereaved": phrases(
+        r"passed away|(?:he|she|husband|wife|mother|father|mom|dad) (?:has |just )?(?:passed(?! (?:out|a|the|his|her))"
+        r"|died)|(?:dog|cat|horse|brother|sister) (?:has |just )?died|funeral|death in",
+        r"(?:had|have) to put (?:him|her) (?:down|to sleep)|lost my (?:husband|wife|mother|father|mom|dad)",
+    ),
+    "not_now": phrases(
+        rf"(?:will|let me|going to|and|better|to) (?:(?:just|have to|give you a) )*(?:{_CALL}|get|check) "
+        r"(?:you (?:guys )?)?(?:back|again|later|another time)",
+        r"(?:will|me|to) (?:just )?(?:think (?:about )?it|sleep on it|hold off|leave it for now|shop around|pass$)",
+        r"(?:try|go|find|look|call) (?:\w+ )?(?:(?:somewhere|someplace) else|elsewhere|around|another (?:place|shop))",
+        r"will (?:find|try) someone",
+        r"(?:better|rather|will) (?:just )?wait (?:until|till|to hear|for (?:the|their) call)",
+        r"not book (?:me|it|anything)|not (?:need|want|ready|looking|trying) (?:to book|an appointment)",
+    ),
+    "only_asks": phrases(r"(?:just|only) (?:\w+ )?(?:to know|to ask|to check|asking|wondering|checking|a question)"),
+    "call_me": phrases(
+        rf"(?<!can )(?<!could )(?:{_CALL}s?|{_CALL}ing|contact|get back to) me(?! (?:mr|mrs|ms|dr)\b)"
+        rf"|give me a {_CALL}|(?:get|expect|want|like) a {_CALL}|will (?:i )?hear (?:back|from)|(?:can|could) call me"
+    ),
+    "for_staff": phrases(
+        rf"(?:{_CALL}|text) \w+ (?:when|before|first|not|if|on (?:the|your|his) way)|(?:make|put|add) a note|note that",
+        r"(?:gate|door) code|(?:side|back) (?:door|gate)|(?:just )?so (?:you|they|he|she) knows?|heads up",
+        r"(?:let|tell) (?:him|her|them|the \w+) (?:know|that|to|i|he|she|it)",
+    ),
+    "checks": phrases(
+        r"(?<!all )(?<!is )(?<!not )(?<!sounds )(?<=\w )(?:right|correct)$",
+        r"(?:is that|was it|did you say|you said) (?!a\b)",
+        r"(?:^|okay |and )so (?:that|it|i|we) (?:is|am|are)|to (?:confirm|be sure|double check)",
+        r"(?:does|did) that include|(?:did you|you) (?:get|got|have) (?:both|that)",
+    ),
+    "assents": phrases(
+        r"^(?:(?:oh|well|that is|sounds|very) )*(?:okay|all right|great|perfect|good|wonderful|lovely|awesome|cool|fine"
+        r"|got it|gotcha|i see|will do|excellent|fair enough|makes sense|no problem|no worries|phew)"
+    ),
+    "whose_name": phrases(r"(?:my name|mine) or|or (?:mine|my name)$|whose name|^my name$"),
+    "for_me": phrases(
+        r"^(?:no |oh )*(?:it is )?mine",
+        r"(?<!good )(?<!works )(?<!work )(?<!fine )(?<!better )(?<!best )(?<!late )(?<!early )"
+        r"for (?:me|myself)(?! and| to)|under (?:me|mine|my name)",
+    ),
+    "own_name": phrases(r"my name is|^i am"),
+    "sooner": phrases(r"sooner(?! the)|too far|long (?:way|wait|time)|earlier (?:date|day|in the (?:week|month))"),
+}
+
+AUDIENCE_WORDS: dict[Audience, frozenset[str]] = {
+    "child": vocabulary("child childs children childrens kid kids pediatric"),
+    "man": vocabulary("men mens gents gentlemens"),
+    "woman": vocabulary("women womens ladies"),
+}
+_YOUNG = r"(?:[1-9]|1[0-2]|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve)"
+_OLDER = r"(?:1[3-9]|[2-9]\d|\w+teen|twenty|thirty|forty)"
+_AN_AGE = r"(?! (?:months|weeks|minutes|days|pounds|oclock|thirty|fifteen|\w+(?<!year)(?<!need)(?<!ha)(?<!i)s\b))"
+_IS = r"(?:s?he|who|they|son|daughter)(?: is|s| are| has| have)? (?:(?:only|just|about|almost|turned|turning) )*"
+
+
+def _theirs(relations: str) -> str:
+    asked_for = rf"(?:for|book|bring|get|add|can|could) (?:me and )?(?:my|our) (?:\w+ )?(?:{relations})"
+    return rf"{asked_for}|my (?:{relations}) (?:needs?|wants?|is due)"
+
+
+# The first that fits decides.
+_IS_FOR: tuple[tuple[tuple[Audience, ...], re.Pattern[str]], ...] = (
+    (("woman",), phrases(r"i am a (?:woman|lady|girl)|for a (?:woman|lady)", _theirs("wife|mother|mom|girlfriend"))),
+    (("man",), phrases(r"i am a (?:man|guy)|for a (?:man|guy)", _theirs("husband|father|dad|boyfriend"))),
+    (("man", "woman"), phrases(rf"{_IS}{_OLDER}{_AN_AGE}|{_OLDER} year old|teen(?:age|ager)?s?|adult|grown up")),
+    (
+        ("child",),
+        phrases(
+            rf"{_IS}{_YOUNG}{_AN_AGE}|(?:boys|girls|kids) {_YOUNG}(?= and|$)",
+            rf"{_YOUNG} years? old(?! (?:dog|cat|lab|car))",
+            r"for (?:a |my |the )?child|kindergart\w+|preschool\w*|(?:first|second|third|fourth|fifth) grader?",
+            _theirs(r"little (?:girl|boy|one|guy)|toddler|(?:grand)?kids?|children|boys|girls|twins"),
+        ),
+    ),
+    (("man",), phrases("mens")),
+    (("woman",), phrases("womens")),
+    (("man", "child"), phrases(_theirs("(?:grand)?son|boy"))),
+    (("woman", "child"), phrases(_theirs("(?:grand)?daughter|girl"))),
+    (("man", "woman"), phrases(r"(?:is|just|^no|^) ?for (?:me|myself)(?! and| to)|(?:regular|normal) one")),
+)
+
+
+def read_remarks(text: str) -> frozenset[Remark]:
+    words = plain(text)
+    return frozenset(remark for remark, pattern in _REMARKS.items() if pattern.search(words))
+
+
+def for_whom(text: str) -> tuple[Audience, ...]:
+    """All that the words leave open: "for my son" is for a man or a child."""
+    words = plain(text)
+    return next((audiences for audiences, pattern in _IS_FOR if pattern.search(words)), ())
