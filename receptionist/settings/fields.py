@@ -1,130 +1,42 @@
-"""Settings, from the environment or `.env`."""
+"""Every setting, with its default and its explanation."""
 
-import os
-import re
-from dataclasses import dataclass
-from difflib import get_close_matches
-from ipaddress import IPv4Network, IPv6Network, ip_address, ip_network
+from ipaddress import IPv4Network, IPv6Network
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
 
-from dotenv import dotenv_values
 from pydantic import (
-    AfterValidator,
     AwareDatetime,
-    BeforeValidator,
     Field,
     FilePath,
     IPvAnyAddress,
-    ValidationError,
     field_validator,
     model_validator,
 )
-from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+from pydantic_settings import BaseSettings, SettingsConfigDict
 
-_PREFIX = "RECEPTIONIST_"
-_READ_ELSEWHERE = ("CALENDAR_", "OTEL_")
-_CURLY_QUOTES = tuple("\u201c\u201d\u201e\u2018\u2019\u00ab")
+from receptionist.settings.values import (
+    ApiKey,
+    BaseAddress,
+    Endpoint,
+    MailAddress,
+    PortRange,
+    SipServer,
+    WebAddress,
+    WebhookSecret,
+    listening_point,
+    networks_in,
+    without,
+)
 
-
-class SettingsError(Exception):
-    """A setting is wrong; the message names it."""
-
-
-def _web_address(url: str) -> str:
-    parts = urlsplit(url)
-    if parts.scheme not in ("http", "https") or not parts.hostname:
-        raise ValueError("must be a whole address, such as https://desk.example.com")
-    return url
-
-
-def _api_key(key: str) -> str:
-    if not (key.isascii() and key.isprintable()):
-        raise ValueError("holds a character that no key has; copy it again")
-    return key
-
-
-def _webhook_secret(secret: str) -> str:
-    if not re.fullmatch(r"(whsec_)?([A-Za-z0-9+/]{4}){8,}([A-Za-z0-9+/]{2}={0,2}|[A-Za-z0-9+/]{3}=?)?", secret):
-        raise ValueError("must be whsec_ and then at least 24 bytes in base64, as from `openssl rand -base64 32`")
-    return secret
-
-
-def _mail_address(text: str) -> str:
-    found = re.fullmatch(r"(?:[^<>]*<)?([\w+'-]+(?:\.[\w+'-]+)*@[\w-]+(?:\.[\w-]+)*)>?", text, re.ASCII)
-    if found is None:
-        raise ValueError("must be an e-mail address, such as desk@example.com")
-    return found[1]
-
-
-@dataclass(frozen=True)
-class Endpoint:
-    host: str
-    port: int | None = None
-
-    def __str__(self) -> str:
-        return (f"[{self.host}]" if ":" in self.host else self.host) + ("" if self.port is None else f":{self.port}")
-
-
-def _endpoint(text: Any) -> Any:
-    if not isinstance(text, str):
-        return text
-    found = re.fullmatch(r"(?:sip:)?(?:([a-z0-9.-]+)|\[([a-f0-9:.]+)\])(?::([0-9]{1,5}))?", text.strip().lower())
-    if found is None or not 1 < int(found[3] or 5060) < 65536:
-        raise ValueError("must be a host, with a port if need be, such as 192.0.2.10:5060")
-    return Endpoint(found[1] or found[2], int(found[3]) if found[3] else None)
-
-
-def _listening_point(endpoint: Endpoint) -> Endpoint:
-    try:
-        host = ip_address("127.0.0.1" if endpoint.host == "localhost" else endpoint.host)
-    except ValueError:
-        host = None
-    if host is None or endpoint.port is None:
-        raise ValueError("must be an address of this machine and a port, such as 0.0.0.0:5060")
-    return Endpoint(str(host), endpoint.port)
-
-
-def _networks(text: str) -> list[IPv4Network | IPv6Network]:
-    networks = []
-    for each in re.findall(r"[^\s,;]+", text):
-        try:
-            networks.append(ip_network(each, strict=False))
-        except ValueError:
-            raise ValueError(f"{each} is not an address or a network, such as 192.0.2.10 or 192.0.2.0/24") from None
-    return networks
-
-
-def _port_range(text: str) -> str:
-    found = re.fullmatch(r"([0-9]{4,5}) *- *([0-9]{4,5})", text)
-    if found is None or not 1024 <= int(found[1]) <= int(found[2]) - 20 <= 65535 - 20:
-        raise ValueError("must be a range of more than 20 ports above 1023, such as 16384-17383")
-    return f"{found[1]}-{found[2]}"
-
-
-def _without(characters: str) -> AfterValidator:
-    def check(text: str) -> str:
-        if not (text.isascii() and text.isprintable()) or set(text) & set(characters):
-            raise ValueError(f"must be plain ASCII without any of [{characters}], which the SIP stack would misread")
-        return text
-
-    return AfterValidator(check)
-
-
-SipServer = Annotated[Endpoint | None, NoDecode, BeforeValidator(_endpoint)]
-WebhookSecret = Annotated[str, AfterValidator(_webhook_secret)]
-MailAddress = Annotated[str, AfterValidator(_mail_address)]
-ApiKey = Annotated[str, AfterValidator(_api_key)]
-WebAddress = Annotated[str, AfterValidator(_web_address)]
-BaseAddress = Annotated[WebAddress, AfterValidator(lambda url: url.rstrip("/"))]
+PREFIX = "RECEPTIONIST_"
 
 
 class Settings(BaseSettings):
     """A field is read from `RECEPTIONIST_<NAME>` unless it has an alias. Its docstring goes into the manual."""
 
     model_config = SettingsConfigDict(
-        env_prefix=_PREFIX,
+        env_prefix=PREFIX,
         env_file=".env",
         env_file_encoding="utf-8-sig",
         env_ignore_empty=True,
@@ -183,11 +95,11 @@ class Settings(BaseSettings):
     """The phone system with which it registers as an extension."""
     sip_proxy: SipServer = None
     """Where our own requests go. By default they go to the registrar, or to where the call came from."""
-    sip_user: Annotated[str, _without(' @:;<>"?\\')] | None = None
+    sip_user: Annotated[str, without(' @:;<>"?\\')] | None = None
     """The extension's number or user name. On a trunk, whom our own calls are from."""
-    sip_auth_user: Annotated[str, _without(' ;<>"\\')] | None = None
+    sip_auth_user: Annotated[str, without(' ;<>"\\')] | None = None
     """The name for signing in, where it differs from the user name."""
-    sip_password: Annotated[str, _without('"\\')] | None = Field(None, repr=False)
+    sip_password: Annotated[str, without('"\\')] | None = Field(None, repr=False)
     """The extension's password, or a trunk's for our own calls."""
     sip_register_seconds: int = Field(60, ge=2, le=3600)
     """How often the registration is renewed."""
@@ -201,7 +113,7 @@ class Settings(BaseSettings):
     """The certificate authorities to trust, in place of the system's."""
     sip_public_address: IPvAnyAddress | None = None
     """The IP address by which the far end reaches a machine behind NAT."""
-    sip_rtp_ports: Annotated[str, AfterValidator(_port_range)] = "16384-17383"
+    sip_rtp_ports: PortRange = "16384-17383"
     """The UDP ports for audio."""
     sip_transfer: Literal["refer", "bridge"] = "refer"
     """With `refer`, the far end puts a caller through. With `bridge`, or if it refuses, this server joins the two."""
@@ -354,12 +266,12 @@ class Settings(BaseSettings):
     @field_validator("sip_listen")
     @classmethod
     def _on_this_machine(cls, endpoint: Endpoint | None) -> Endpoint | None:
-        return endpoint and _listening_point(endpoint)
+        return endpoint and listening_point(endpoint)
 
     @field_validator("sip_allow")
     @classmethod
     def _only_networks(cls, text: str) -> str:
-        return ",".join(map(str, _networks(text)))
+        return ",".join(map(str, networks_in(text)))
 
     @model_validator(mode="after")
     def _sip_is_whole(self) -> Self:
@@ -420,7 +332,7 @@ class Settings(BaseSettings):
 
     @property
     def sip_networks(self) -> list[IPv4Network | IPv6Network]:
-        return _networks(self.sip_allow)
+        return networks_in(self.sip_allow)
 
     @property
     def sip_needs_srtp(self) -> bool:
@@ -429,50 +341,3 @@ class Settings(BaseSettings):
     @property
     def has_twilio(self) -> bool:
         return bool(self.twilio_account_sid and self.twilio_auth_token and self.twilio_phone_number)
-
-
-def load_settings() -> Settings:
-    try:
-        if quoted := [name for name, value in _given().items() if value.strip().startswith(_CURLY_QUOTES)]:
-            cure = "its value is in curly quotes, which a word processor puts in. Remove them, or use straight ones"
-            raise SettingsError("\n".join(f"{name}: {cure}" for name in quoted))
-        return Settings()
-    except ValidationError as error:
-        raise SettingsError("\n".join(_explain(problem["loc"], problem["msg"]) for problem in error.errors())) from None
-    except UnicodeDecodeError:
-        raise SettingsError(".env is not UTF-8 text. Save it again with the encoding UTF-8.") from None
-
-
-def unknown_settings() -> list[str]:
-    """A sentence for each name that looks like ours but is not, and so is ignored."""
-    fields = Settings.model_fields
-    real = [str(field.validation_alias or f"{_PREFIX}{name.upper()}") for name, field in fields.items()]
-    understood = {*real, *(f"{_PREFIX}{name.upper()}" for name in fields)}
-    by_ending = {name.removeprefix(_PREFIX): name for name in real}
-    sentences = []
-    for name in sorted(_given().keys() - understood):
-        # A slip in the prefix itself, or a missing prefix, is only caught in .env: the environment is not ours alone.
-        if name.startswith(_PREFIX):
-            nearest = get_close_matches(name.removeprefix(_PREFIX), by_ending, 1, 0)[0]
-            sentences.append(f"{name} is not a setting, and is ignored. Did you mean {by_ending[nearest]}?")
-        elif not name.startswith(_READ_ELSEWHERE) and (close := get_close_matches(name, [*real, *by_ending], 1, 0.85)):
-            sentences.append(
-                f"{name} is not a setting, and is ignored. Did you mean {by_ending.get(close[0], close[0])}?"
-            )
-    return sentences
-
-
-def _given() -> dict[str, str]:
-    """All of .env, and what is meant for us in the environment."""
-    aliases = {field.validation_alias for field in Settings.model_fields.values()}
-    ours = {name: value for name, value in os.environ.items() if name.upper().startswith(_PREFIX) or name in aliases}
-    on_file = dotenv_values(".env", encoding="utf-8-sig") if Path(".env").is_file() else {}
-    return {name.upper(): value or "" for name, value in {**on_file, **ours}.items()}
-
-
-def _explain(location: tuple[int | str, ...], message: str) -> str:
-    message = message.removeprefix("Value error, ")
-    if not location:
-        return message
-    name = str(location[0])
-    return f"{name if name.isupper() else 'RECEPTIONIST_' + name.upper()}: {message}"
