@@ -39,8 +39,7 @@ from receptionist.store.database import Database
 from receptionist.store.dialling import Dialling
 from receptionist.store.schema import migrate
 from receptionist.telephony.draining import LiveCalls
-from receptionist.telephony.twilio import twilio_routes
-from receptionist.telephony.twilio.text_status import text_status_routes
+from receptionist.telephony.twilio import text_status_routes, twilio_routes
 from receptionist.tools.business_file import settle_business
 from receptionist.web import api, health, metrics, pages
 from receptionist.web.api import description

@@ -1,5 +1,6 @@
 import os
 import shutil
+import subprocess
 import uuid
 
 import pytest
@@ -103,3 +104,14 @@ def call(desk):
 @pytest.fixture
 def api(desk):
     return TestClient(create_app(desk.settings, core=desk.core), headers={"Authorization": f"Bearer {TOKEN}"})
+
+
+@pytest.fixture(scope="session")
+def certificate(tmp_path_factory):
+    if not shutil.which("openssl"):
+        missing("openssl is not installed")
+    path = tmp_path_factory.mktemp("tls") / "site.pem"
+    request = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -subj /CN=site"
+    names = ["-addext", "subjectAltName=IP:127.0.0.1"]
+    subprocess.run([*request.split(), *names, "-keyout", path.with_suffix(".key"), "-out", path], check=True)
+    return path

@@ -1,6 +1,7 @@
 """One inbound call. The carrier follows the server's TwiML until it is the caller's turn."""
 
 import time
+from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -45,7 +46,34 @@ class Transfer:
     bridged: bool
 
 
-class PhoneCall:
+class SimulatedCall(ABC):
+    """What a call has on any kind of line. Its caller reads our replies from the API."""
+
+    def __init__(self, sid: str, tunnel: Tunnel, voice: Voice) -> None:
+        self.sid = sid
+        self.heard = Heard("", None, False)
+        self.ended = False
+        self.voice = voice
+        self._tunnel = tunnel
+        self._replies_heard = 0
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.hang_up()
+
+    @abstractmethod
+    def hang_up(self) -> None: ...
+
+    def _new_replies(self) -> list[str]:
+        turns = self._tunnel.api(f"/api/calls/{self.sid}")["turns"]
+        replies = [turn["text"] for turn in turns if turn["speaker"] == "receptionist"]
+        new, self._replies_heard = replies[self._replies_heard :], len(replies)
+        return new
+
+
+class PhoneCall(SimulatedCall):
     """`say`, `press` and `stay_silent` act, then listen, and return what was heard."""
 
     def __init__(
@@ -59,17 +87,13 @@ class PhoneCall:
         fields: Mapping[str, str],
         line: Line | None = None,
     ) -> None:
-        self.sid = new_sid("CA")
-        self.heard = Heard("", None, False)
-        self.ended = False
+        super().__init__(new_sid("CA"), tunnel, voice)
         self.stream: MediaStream | None = None
         self.gather: Element | None = None  # the <Gather> that is waiting for the caller
         self.transfers: list[Transfer] = []
         self.rejected: str | None = None  # the reason, if the call was never picked up
         self.came_back: list[PhoneCall] = []  # the new calls that this one's dials were forwarded as
-        self.voice = voice
         self._times_forwarded = 0
-        self._tunnel = tunnel
         self._staff = staff
         self._gaps_in_silence = gaps_in_silence
         self._line = line
@@ -83,14 +107,7 @@ class PhoneCall:
         self._verbs: deque[Element] = deque()
         self._connect: Element | None = None  # the <Connect> that is running
         self._words: list[str] = []
-        self._replies_heard = 0
         self._fetches = 0
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        self.hang_up()
 
     @property
     def timings(self) -> list[ReplyTiming]:
@@ -181,12 +198,6 @@ class PhoneCall:
         self.heard = Heard(" ".join(self._words), asked, self.ended)
         self._words, self._fetches = [], 0
         return self.heard
-
-    def _new_replies(self) -> list[str]:
-        turns = self._tunnel.api(f"/api/calls/{self.sid}")["turns"]
-        replies = [turn["text"] for turn in turns if turn["speaker"] == "receptionist"]
-        new, self._replies_heard = replies[self._replies_heard :], len(replies)
-        return new
 
     def _open_gather(self) -> Element:
         if self.gather is None:

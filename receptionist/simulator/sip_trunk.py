@@ -24,7 +24,7 @@ from aiosipua.refer import notify_refer
 from receptionist.simulator.call_audio import ReplyTiming
 from receptionist.simulator.carrier import caller_speech
 from receptionist.simulator.line import Line
-from receptionist.simulator.phone_call import Heard, Voice
+from receptionist.simulator.phone_call import Heard, SimulatedCall, Voice
 from receptionist.simulator.rtp import KEY_PAYLOAD_TYPE, PAYLOAD_TYPES, RtpStream
 from receptionist.simulator.tunnel import CarrierError, Tunnel
 
@@ -59,28 +59,18 @@ class _Udp(SipTransport, asyncio.DatagramProtocol):
         self._socket.close()
 
 
-class SipCall:
+class SipCall(SimulatedCall):
     """`say` and `press` act, then listen, and return what was heard."""
 
     def __init__(self, trunk: "SipTrunk", dialog: Dialog, invite: SipRequest, stream: RtpStream, voice: Voice) -> None:
-        self.sid = dialog.call_id
+        super().__init__(dialog.call_id, trunk.tunnel, voice)
         self.dialog = dialog
         self.invite = invite
         self.stream = stream
         self.incoming: IncomingCall | None = None  # on a call that the server has made
         self.status: int | None = None  # the final answer to the INVITE
-        self.heard = Heard("", None, False)
-        self.ended = False
-        self.voice = voice
         self._trunk = trunk
         self._settled = threading.Event()
-        self._replies_heard = 0
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        self.hang_up()
 
     @property
     def timings(self) -> list[ReplyTiming]:
@@ -138,12 +128,6 @@ class SipCall:
     def close(self) -> None:
         self.ended = True
         self.stream.close()
-
-    def _new_replies(self) -> list[str]:
-        turns = self._trunk.tunnel.api(f"/api/calls/{self.sid}")["turns"]
-        replies = [turn["text"] for turn in turns if turn["speaker"] == "receptionist"]
-        new, self._replies_heard = replies[self._replies_heard :], len(replies)
-        return new
 
 
 class SipTrunk:

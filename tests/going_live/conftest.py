@@ -1,8 +1,6 @@
 """The real app behind TLS on loopback, the simulated carrier, and the commands run from the server's folder."""
 
-import shutil
 import socket
-import subprocess
 import threading
 from contextlib import ExitStack
 from pathlib import Path
@@ -18,18 +16,6 @@ from receptionist.cli import app as commands
 from receptionist.settings import Settings
 from receptionist.simulator import Carrier
 from tests.support.desk import salon
-from tests.support.needs import missing
-
-
-@pytest.fixture(scope="session")
-def certificate(tmp_path_factory):
-    if not shutil.which("openssl"):
-        missing("openssl is not installed")
-    path = tmp_path_factory.mktemp("tls") / "site.pem"
-    request = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -subj /CN=site"
-    names = ["-addext", "subjectAltName=IP:127.0.0.1"]
-    subprocess.run([*request.split(), *names, "-keyout", path.with_suffix(".key"), "-out", path], check=True)
-    return path
 
 
 class Site:

@@ -1,6 +1,4 @@
-import shutil
 import ssl
-import subprocess
 
 import pytest
 from aiosmtpd.smtp import AuthResult
@@ -21,26 +19,12 @@ from receptionist.tools.bookings import (
 from receptionist.tools.customers import CustomerDetails
 from tests.support.desk import at, salon
 from tests.support.mailbox import running_mailbox
-from tests.support.needs import missing
 
 
 @pytest.fixture
 def mailbox():
     with running_mailbox() as running:
         yield running
-
-
-@pytest.fixture(scope="module")
-def certificate(tmp_path_factory):
-    if not shutil.which("openssl"):
-        missing("openssl is not installed")
-    path = tmp_path_factory.mktemp("tls") / "mail.pem"
-    request = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -subj /CN=mail"
-    names = ["-addext", "subjectAltName=IP:127.0.0.1"]
-    subprocess.run([*request.split(), *names, "-keyout", path.with_suffix(".key"), "-out", path], check=True)
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    context.load_cert_chain(path, path.with_suffix(".key"))
-    return path, context
 
 
 def book(desk, name="Zoë Lee", email="zoe@example.com", **more):
@@ -139,7 +123,8 @@ def test_a_server_without_tls_gets_nothing_by_default(make_desk, mailbox):
     ],
 )
 def test_tls_and_the_login_are_checked(make_desk, certificate, monkeypatch, security, trusted, password, error):
-    path, context = certificate
+    path, context = certificate, ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(path, path.with_suffix(".key"))
     if trusted:
         monkeypatch.setenv("SSL_CERT_FILE", str(path))
     options = (

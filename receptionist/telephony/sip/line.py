@@ -1,7 +1,6 @@
 """The SIP line: each call that rings is reported to the call policy, and the steps that it gives are carried out."""
 
 import asyncio
-import logging
 import time
 import uuid
 from collections.abc import Callable, Iterable
@@ -37,8 +36,6 @@ from receptionist.telephony.sip import staff
 from receptionist.telephony.sip.caller_id import as_dialled, read_caller
 from receptionist.telephony.sip.leg import Leg
 from receptionist.telephony.sip.stack import Stack
-
-log = logging.getLogger(__name__)
 
 LONGEST_HOLD_SECONDS = 600.0  # no audio is expected on hold, so only this ends a held call whose BYE is lost
 _DECISION_SECONDS = 12.0

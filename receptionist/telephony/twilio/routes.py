@@ -7,6 +7,7 @@ from contextlib import suppress
 from functools import partial
 
 from fastapi import APIRouter, HTTPException, Request, Response, WebSocket, WebSocketDisconnect, status
+from starlette.concurrency import run_in_threadpool
 from twilio.twiml import TwiML
 
 from receptionist.call import run_call
@@ -15,6 +16,7 @@ from receptionist.call.patience import Patience
 from receptionist.conversations import Conversations, apologies
 from receptionist.monitoring import metrics
 from receptionist.monitoring.logs import log_failure
+from receptionist.notifications.sms import TEXT_STATUS_PATH
 from receptionist.settings import Settings
 from receptionist.speech import Speech
 from receptionist.store.database import Database
@@ -27,6 +29,7 @@ from receptionist.telephony.twilio.signatures import Signatures
 from receptionist.telephony.twilio.streams import OpenStreams
 from receptionist.telephony.twilio.twiml import leads_to_a_webhook, nothing
 from receptionist.telephony.twilio.webhooks import Fields, Webhooks, call_is_over
+from receptionist.tools.deliveries import note_status
 
 Handler = Callable[[Fields], TwiML]
 
@@ -160,3 +163,24 @@ def twilio_routes(
 def _stopping() -> Response:
     """A proxy takes the call to another process; failing that, Twilio asks the number's fallback address."""
     return Response("This server is stopping, and takes no new calls.", 503, media_type="text/plain")
+
+
+def text_status_routes(settings: Settings, database: Database) -> APIRouter:
+    """For Twilio's reports on the texts that we sent."""
+    router = APIRouter(include_in_schema=False)
+    signatures = Signatures(settings)
+
+    def record(key: str, fields: dict[str, str]) -> None:
+        code = fields.get("ErrorCode", "")
+        with database.write() as work:
+            status, message_id = fields.get("MessageStatus", ""), fields.get("MessageSid")
+            note_status(work, key, status, int(code) if code.isdecimal() and len(code) < 9 else None, message_id)
+            work.commit()
+
+    @router.post(TEXT_STATUS_PATH)
+    async def text_status(request: Request) -> Response:
+        fields = {name: str(value) for name, value in (await signatures.signed_form(request)).items()}
+        await run_in_threadpool(record, request.query_params.get("text", ""), fields)
+        return Response(status_code=204)
+
+    return router

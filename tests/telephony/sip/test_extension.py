@@ -21,7 +21,6 @@ from receptionist.settings import Settings
 from receptionist.simulator.sip_trunk import SipTrunk, free_udp_port
 from receptionist.speech.codec import encode_mulaw, silence
 from receptionist.telephony.sip import stack
-from tests.going_live.conftest import certificate  # noqa: F401
 from tests.support.sip_programs import PASSWORD, Kamailio, sipp_program
 from tests.telephony.sip.conftest import tone, until
 from tests.web.forms import form_on
@@ -103,7 +102,7 @@ def test_it_registers_takes_a_call_and_recovers_when_the_registrar_restarts(
 
 
 @pytest.mark.parametrize("is_trusted", [True, False])
-def test_over_tls_it_registers_only_with_a_server_that_it_trusts(certificate, is_trusted):  # noqa: F811
+def test_over_tls_it_registers_only_with_a_server_that_it_trusts(certificate, is_trusted):
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     context.load_cert_chain(certificate, certificate.with_suffix(".key"))
     with socket.create_server(("127.0.0.1", 0)) as listener:

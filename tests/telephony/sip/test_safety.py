@@ -15,7 +15,6 @@ from receptionist.going_live.sip_checks import check_sip
 from receptionist.settings import Settings, SettingsError, load_settings
 from receptionist.simulator.sip_trunk import SipTrunk
 from receptionist.telephony.sip.stack import Stack
-from tests.going_live.conftest import certificate  # noqa: F401
 from tests.telephony.sip.conftest import until
 
 TRUNK = {"LISTEN": "127.0.0.1:5060", "ALLOW": "192.0.2.1"}
@@ -146,7 +145,7 @@ def decrypted(packet, master):
     return bytes(a ^ b for a, b in zip(packet[12:172], keystream(session_key, start, 160), strict=True))
 
 
-def test_over_tls_the_audio_is_encrypted_and_a_plain_offer_is_refused(open_office, certificate, tmp_path):  # noqa: F811
+def test_over_tls_the_audio_is_encrypted_and_a_plain_offer_is_refused(open_office, certificate, tmp_path):
     (both := tmp_path / "with its key.pem").write_bytes(
         certificate.read_bytes() + certificate.with_suffix(".key").read_bytes()
     )
