@@ -25,8 +25,8 @@ def recognise(scene: Scene, heard: Meaning) -> Meaning:
     if state.task is None and (theirs := _to_go_beside(scene, heard)):
         state.in_mind, state.task = [theirs.id], BookTask()
         cues = (said.cues | {"right_after"}) - {"another"} if not theirs.session_id else said.cues
-        services = tuple(each for each in said.services if each != theirs.service or said.for_relation)
-        is_the_same = not services and (said.for_relation or said.for_name)
+        services = tuple(each for each in said.services if each != base_of(theirs.service))
+        is_the_same = not services and (said.for_relation or said.for_name or "likewise" in said.cues)
         heard = heard.without(Request, *([Need] if is_the_same else []))
         return heard.giving(when=When(), cues=cues, services=(base_of(theirs.service),) if is_the_same else services)
     is_for_another = said.party or said.for_name or said.for_relation or "another" in said.cues
@@ -59,11 +59,14 @@ def _to_go_beside(scene: Scene, heard: Meaning) -> Booking | None:
     if heard.task not in (None, "book") or heard.one(Question) or "instead" in said.cues or said.not_services:
         return None
     coming = list_bookings(scene.tools, ListBookings(upcoming=True))
-    is_named = when.from_days or when.from_times or (when.days and said.cues & {"also", "right_after"})
-    if not (theirs := [each for each in coming if is_named and _is_then(scene, each, when)]):
+    is_named = when.from_days or when.from_times or (when.days and said.cues & {"also", "right_after", "likewise"})
+    theirs = [each for each in coming if is_named and _is_then(scene, each, when)]
+    if "also" in said.cues and not when.is_named:
+        theirs = [each for each in coming if scene.wall(each.start_at).date() in when.other_days]
+    if not theirs:
         return None
     others = set(said.services) - {base_of(each.service) for each in theirs}
-    is_more = others or (said.cues & {"more_seats", "right_after"})
+    is_more = others or (said.cues & {"more_seats", "right_after", "likewise"})
     return theirs[-1] if is_more and not _would_change(scene, theirs[-1], heard) else None
 
 

@@ -1,6 +1,7 @@
 """Words that ask for no task of their own: going over what is settled, a note for staff, a wish to be rung back."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import datetime
 
 from calendar_core.constraints import ANY_DAY, ANY_TIME
@@ -9,7 +10,18 @@ from receptionist.agent.reply import Reply
 from receptionist.agent.scene import Scene
 from receptionist.agent.state import BookTask, MessageTask, MoveTask
 from receptionist.business.variants import Key
-from receptionist.language.meaning import ASKING_A_NAME, Asked, Chat, Details, Meaning, Message, Need, Question, Request
+from receptionist.language.meaning import (
+    ASKING_A_NAME,
+    Asked,
+    Chat,
+    Details,
+    Meaning,
+    Message,
+    Need,
+    Question,
+    Request,
+    When,
+)
 from receptionist.tools.access import own_bookings
 from receptionist.tools.context import Refused
 
@@ -72,6 +84,23 @@ def _agrees(
     return names_one and all(map(fits, told)) and all(each.faq is None for each in questions)
 
 
+def tell_their_number(scene: Scene, heard: Meaning) -> Meaning:
+    if "my_number" not in heard.remarks or not heard.one(Question) or heard.details.phone or not scene.phone:
+        return heard
+    scene.say("number_is", phone=scene.phone)
+    return heard.without(Question)
+
+
+def about_the_day_in_hand(scene: Scene, heard: Meaning) -> Meaning:
+    """ "When do you open?", once a day is chosen, is about that day."""
+    task, question = scene.state.task, heard.one(Question)
+    days = task.search.days if isinstance(task, BookTask | MoveTask) else None
+    if not (days and days.single and question and question.topic == "hours") or question.about.when.days:
+        return heard
+    about_it = replace(question, about=replace(question.about, when=When(days)))
+    return replace(heard, acts=tuple(about_it if act is question else act for act in heard.acts))
+
+
 def promise_a_call_back(scene: Scene, heard: Meaning) -> Reply | None:
     """ "So somebody will ring me?" is about what staff have already, so no message is asked for."""
     state, said = scene.state, heard.details
@@ -90,6 +119,7 @@ def note_for_staff(scene: Scene, heard: Meaning) -> Meaning:
     """An instruction in the midst of a booking goes to staff, and the booking goes on."""
     task, state = scene.state.task, scene.state
     is_under_way = isinstance(task, BookTask | MoveTask) and task.search.held and state.asked != Asked.INTAKE
+    is_under_way = is_under_way or (_has_booked(scene) and heard.task in (None, "message"))
     is_for_staff = "for_staff" in heard.remarks or (Message() in heard.acts and "call_me" not in heard.remarks)
     if not (is_under_way and is_for_staff) or "not_now" in heard.remarks:
         return heard
@@ -103,11 +133,16 @@ def take_the_rest(scene: Scene, heard: Meaning) -> Reply | None:
     state = scene.state
     if state.asked in ASKING_A_NAME and "whose_name" in heard.remarks and isinstance(state.task, BookTask):
         return scene.ask(Asked.NAME, "their_own_name" if state.task.for_other else "your_own_name")
-    has_booked = state.task is None and state.done is not None and state.done.kind != "cancel"
     is_news = heard.one(Chat) or heard.details.intake or "for_staff" in heard.remarks
-    if has_booked and is_news and not heard.moves:
+    is_answered = any(each.key in ("as_noted", "aside_noted", "number_is") for each in scene.phrases)
+    if _has_booked(scene) and is_news and not (heard.moves or is_answered):
         leave_note(scene, heard)
-    return recovery.ask_again(scene) if any(each.key in ("as_noted", "aside_noted") for each in scene.phrases) else None
+        is_answered = True
+    return recovery.ask_again(scene) if is_answered else None
+
+
+def _has_booked(scene: Scene) -> bool:
+    return scene.state.task is None and scene.state.done is not None and scene.state.done.kind != "cancel"
 
 
 def leave_note(scene: Scene, heard: Meaning) -> None:

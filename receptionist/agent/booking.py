@@ -26,7 +26,7 @@ from receptionist.agent.scene import Scene
 from receptionist.agent.state import BookTask, MessageTask, Option
 from receptionist.agent.transfer import get_a_person
 from receptionist.business.variants import base_of
-from receptionist.language.meaning import Asked, Meaning, Need, Question, Repeat, When
+from receptionist.language.meaning import Asked, Chat, Meaning, Need, Question, Repeat, When
 from receptionist.store.name_search import fold
 from receptionist.tools.access import check_caps, own_bookings, trusts_caller_id
 from receptionist.tools.availability import MAX_VISIT_PARTS
@@ -51,7 +51,9 @@ def absorb(scene: Scene, task: BookTask, heard: Meaning) -> bool:
         said = heard.details
     told = classes.absorb(scene, task, heard)
     told |= wishes.absorb(scene, task.search, heard)
-    if {"same_day", "same_time", "right_after"} & said.cues:
+    if heard.task == "late" and not (said.when.is_named or task.search.held):
+        task.search.browse, told = "earliest", True
+    if {"same_day", "same_time", "right_after"} & said.cues or ("likewise" in said.cues and not said.when.is_named):
         told |= _beside_the_last_one(scene, task, heard)
     task.refused = [each for each in dict.fromkeys([*task.refused, *said.not_services]) if each not in said.services]
     if said.services or said.not_services or heard.one(Need):
@@ -82,6 +84,8 @@ def absorb(scene: Scene, task: BookTask, heard: Meaning) -> bool:
         task.redo = None
     if said.change and not _is_given(said.change, heard):
         _forget(scene, task, heard)
+        if said.not_services and heard.one(Chat) and not heard.one(Question):
+            _meet_the_need(scene, task, Need(), heard.words)  # they have said what it is instead, and nothing fits
         told = True
     return told or bool(said.services or {"usual", "other_options"} & said.cues)
 
@@ -95,10 +99,17 @@ def _leaves_it_to_us(task: BookTask, heard: Meaning) -> bool:
 
 def further(scene: Scene, first: BookTask, heard: Meaning) -> BookTask:
     """The second of two bookings that were asked for in one breath."""
-    task = BookTask()
+    task, said = BookTask(), heard.details
     absorb(scene, task, heard)
-    task.services = task.services or (first.services if heard.details.when.is_named else [])
+    if (said.when.is_named or "likewise" in said.cues) and not first.for_a_child:
+        task.services = task.services or first.services
     return task
+
+
+def services_to_repeat(scene: Scene) -> list[str]:
+    """Of the booking just spoken of, for "and one on Saturday too"."""
+    visit = own_bookings(scene.tools, scene.state.in_mind)
+    return [] if isinstance(visit, Refused) else [base_of(each.service) for each in visit[:1]]
 
 
 def advance(scene: Scene, task: BookTask) -> Reply:
@@ -205,10 +216,10 @@ def _beside_the_last_one(scene: Scene, task: BookTask, heard: Meaning) -> bool:
     if isinstance(visit, Refused) or not visit:
         return False
     start = scene.wall(visit[0].start_at)
-    if "right_after" in said.cues:
+    if {"right_after", "likewise"} & said.cues and "same_time" not in said.cues:
         start = scene.wall(visit[-1].end_at + timedelta(minutes=visit[-1].buffer_minutes))
     task.search.days = said.when.days or Days.on(start.date())
-    if {"same_time", "right_after"} & said.cues and said.when.times is None:
+    if {"same_time", "right_after", "likewise"} & said.cues and said.when.times is None:
         task.search.times, task.search.browse = Times.at(start.time()), None
     return True
 
@@ -341,11 +352,13 @@ def _read_back(scene: Scene, task: BookTask, visit: Visit) -> Reply:
     ]
     if (not task.guests or variants.has_pets(task)) and len({slot.staff for slot in visit}) == 1:
         parts[:-1] = [phrase("some_service", service=scene.booked_as(slot.service)) for slot in visit[:-1]]
+    if variants.has_pets(task) and len({(slot.service, slot.staff) for slot in visit}) == 1:
+        parts = [phrase("part_each", part=parts[-1], count=len(visit))]
     if len(visit) == 1 and visit[0].session:
         parts = [classes.describe(scene, task, visit[0])]
     key = "read_booking" if guests[0].name and (not task.guests or variants.has_pets(task)) else "read_booking_unnamed"
     scene.say(key, parts=parts, start=scene.promised(visit[0]), name=customer.name)
-    if variants.has_pets(task):
+    if task.guests:
         scene.say("read_in_turn")
     address = house_calls.read_back(scene, task)
     first = BookAppointment(

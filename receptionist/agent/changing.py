@@ -35,8 +35,9 @@ def absorb_move(scene: Scene, task: MoveTask, heard: Meaning) -> bool:
         return finding.absorb(scene, finder, heard, when.days, when.times)
     told = amending.absorb(task, said) or said.scope not in (None, finder.scope)
     finder.scope = said.scope or finder.scope
-    if len(said.services) == 1 and not _has_one_for(scene, said.services[0], finder.booking_ids):
-        task.service, told, heard = said.services[0], True, heard.giving(services=())
+    if len(new := [each for each in said.services if not _has_one_for(scene, each, finder.booking_ids)]) == 1:
+        task.service, told = new[0], True
+        heard = heard.giving(services=tuple(each for each in said.services if each not in new))
         task.is_replacement = "only" in said.cues
     if not finder.booking_ids or said.for_name:
         # "Move my haircut to James" names the new staff member; "my haircut with James" may name the old one.
@@ -73,8 +74,7 @@ def advance_move(scene: Scene, task: MoveTask) -> Reply:
         return question
     _fill_from_the_booking(scene, task, visit)
     search.near = search.near or old.date()  # "the following Monday" counts from it
-    is_exact = search.days and search.days.single and search.times and search.times.single
-    if newly_found and not is_exact and scene.state.asked != Asked.WHICH_BOOKING:
+    if newly_found and scene.state.asked != Asked.WHICH_BOOKING:
         _tell(scene, visit)
     services = [task.service or visit[0].service, *(booking.service for booking in visit[1:])]
     parts = parts_for(scene, search, services, [booking.staff for booking in visit])
@@ -85,6 +85,7 @@ def advance_move(scene: Scene, task: MoveTask) -> Reply:
         target = Negotiation(scene, search, parts, ids).settle()
     if isinstance(target, Reply):
         return target
+    scene.phrases[:] = [each for each in scene.phrases if each.key != "have_booking"]  # the read-back names it
     staff = tuple(slot.staff for slot in target)
     if not task.service and target[0].start == old and staff == tuple(booking.staff for booking in visit):
         scene.say("already_then")
@@ -100,6 +101,8 @@ def advance_move(scene: Scene, task: MoveTask) -> Reply:
     scene.say(
         ("read_swap_in_place" if stays else "read_swap")
         if task.service
+        else "read_new_staff"
+        if start == old
         else "read_move_that_day"
         if is_that_day
         else "read_move",

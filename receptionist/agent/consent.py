@@ -107,6 +107,7 @@ def carry_out(scene: Scene) -> bool:
         state.outcome = None  # what this conversation booked or moved is no more
     scene.reach("requested" if is_request else {"book": "booked", "move": "moved", "cancel": "cancelled"}[done.kind])
     scene.wrote = True
+    state.mentioned = [each.service for each in bookings] if done.kind == "cancel" and dates == 1 else []  # "rebook it"
     state.done, state.in_mind = done, [] if done.kind == "cancel" or dates > 1 else done.booking_ids
     state.task = task.then if isinstance(task, BookTask) else None
     if state.task:

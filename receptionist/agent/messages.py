@@ -21,7 +21,7 @@ def absorb(scene: Scene, task: MessageTask, heard: Meaning) -> bool:
         and len(heard.words.split()) > _WORDS_THAT_ONLY_ASK
         and ("call_me" in heard.remarks or "for_staff" in heard.remarks or heard.details.staff)
     )
-    if heard.one(Message) or is_an_afterthought or says_what_about:
+    if (heard.one(Message) or is_an_afterthought or says_what_about) and "announces" not in heard.remarks:
         add_words(scene, task, heard)
         return True
     return told or (scene.state.asked in ASKING_A_NAME and not heard.one(Question))  # a name is asked for only once

@@ -97,7 +97,7 @@ class Negotiation:
     def _ask_time_on(self, day: date) -> Reply:
         if isinstance(self._find(days=Days.on(day), limit=1), Refused):
             return self._browse()
-        if not self.scene.retrying:
+        if not (self.scene.retrying or any(each.key == "open_on" for each in self.scene.phrases)):
             self.scene.say("on_day", day=day)
         return self._ask(Asked.TIME)
 
@@ -125,7 +125,8 @@ class Negotiation:
         if day and isinstance(other_times, Refused) and not search.declined:
             self._explain_day(other_times.reason, day)
         else:
-            scene.say("nothing_else" if search.declined else "nothing_then")
+            is_earlier = search.browse == "latest" and any(each.first is None for each in times.windows)
+            scene.say("nothing_else" if search.declined else "nothing_earlier" if is_earlier else "nothing_then")
         if not isinstance(other_times, Refused):
             return self._offer(other_times)
         later = self._from(first_day, days)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from receptionist.agent import contact, variants
+from receptionist.agent import classes, contact, variants
 from receptionist.agent.reply import Reply
 from receptionist.agent.scene import Scene
 from receptionist.agent.state import BookTask
@@ -18,11 +18,21 @@ def absorb(scene: Scene, task: BookTask, heard: Meaning) -> bool:
     asked = scene.state.asked
     variants.absorb_for_pets(task, said)
     _absorb_age(task, heard)
+    return _absorb_people(scene, task, heard) or (bool(heard.for_whom) and asked != Asked.CONFIRM)
+
+
+def _absorb_people(scene: Scene, task: BookTask, heard: Meaning) -> bool:
+    said, asked = heard.details, scene.state.asked
     if task.guests and "just_once" in said.cues and not said.party:
         task.services = task.services or list(task.guests[0].services)
         scene.state.caller.name = scene.state.caller.name or task.guests[0].name
         task.guests = []  # "no, it's just me"
         return contact.absorb(scene, heard) or True
+    is_a_couple = asked == Asked.NAME and not (
+        task.guests or task.for_other or classes.is_a_class(scene, task.services)
+    )
+    if said.party and is_a_couple and len(said.party) == 2 and all(" " in (each.name or "") for each in said.party):
+        return contact.absorb(scene, heard.giving(name=said.party[0].name))  # "Dana and Chris Webb" have one chimney
     if said.party:
         earlier = task.guests if len(task.guests) == len(said.party) else list(said.party)
         task.guests = [

@@ -6,7 +6,7 @@ from calendar_core.slots import Visit
 from receptionist.agent import variants
 from receptionist.agent.reply import Phrase, phrase
 from receptionist.agent.scene import Scene
-from receptionist.agent.state import BookTask
+from receptionist.agent.state import BookTask, MoveTask
 from receptionist.business.parts import Service
 from receptionist.business.prices import total
 from receptionist.business.variants import Key, base_of
@@ -35,7 +35,7 @@ def answer(scene: Scene, question: Question, in_hand: Sequence[str], together: b
     is_price = question.topic == "price"
     if is_price and not named and state.task is None and _answer_from_the_booking(scene):
         return True
-    known = in_hand or state.mentioned
+    known = in_hand or state.mentioned or _booked_services(scene)
     meant = [next((key for key in known if base_of(key) == each), each) for each in named]
     meant = list(dict.fromkeys([*known, *meant])) if together else meant
     keys = variants.folded(business, meant or known, state.caller.variants)
@@ -70,6 +70,13 @@ def length(total_minutes: int) -> Phrase:
     hours, minutes = divmod(total_minutes, 60)
     parts = [phrase("hours" if hours > 1 else "one_hour", count=hours)] * bool(hours)
     return phrase("length", parts=parts + [phrase("minutes", count=minutes)] * bool(minutes))
+
+
+def _booked_services(scene: Scene) -> list[str]:
+    task = scene.state.task
+    ids = task.finder.booking_ids if isinstance(task, MoveTask) else scene.state.in_mind if task is None else []
+    visit = own_bookings(scene.tools, ids) if ids else []
+    return [] if isinstance(visit, Refused) else [each.service for each in visit]
 
 
 def _answer_from_the_booking(scene: Scene) -> bool:

@@ -11,6 +11,7 @@ FAILURES_BEFORE_THE_KEYPAD = 2
 FAILURES_BEFORE_A_PERSON = 4
 SILENCES_BEFORE_GOODBYE = 3
 SILENCES_WHILE_WAITING = 5
+_WORDS_THAT_MAY_BE_NOISE = 5
 _NO_KEYS_FOR = (Asked.NAME, Asked.SPELL_NAME, Asked.MESSAGE, Asked.STAFF, Asked.ADDRESS)
 
 
@@ -30,7 +31,8 @@ def apology_for(scene: Scene, heard: Meaning) -> str:
     """Words that were heard well, but ask for nothing that we can do, are not met with "I didn't catch that"."""
     if heard.one(NotForUs) and scene.state.task is None and not scene.state.failures:
         return "cannot_help_with_that"
-    return "i_see" if heard.one(Chat) and not heard.one(NotForUs) and not scene.state.failures else "not_understood"
+    is_talk = heard.one(Chat) or (scene.state.task and len(heard.words.split()) > _WORDS_THAT_MAY_BE_NOISE)
+    return "i_see" if is_talk and not heard.one(NotForUs) and not scene.state.failures else "not_understood"
 
 
 def not_understood(scene: Scene, apology: str = "not_understood") -> Reply:
@@ -71,7 +73,9 @@ def drowned(scene: Scene) -> Reply:
 def unless_going_in_circles(scene: Scene, reply: Reply) -> Reply:
     """Words that are understood but lead to the very same reply are a failure too."""
     state = scene.state
-    same = state.task is not None and state.last_reply is not None and reply.phrases == state.last_reply.phrases
+    last = state.last_reply.phrases if state.last_reply else []
+    now, before = ([each for each in said if each.key != "all_right"] for said in (reply.phrases, last))
+    same = state.task is not None and now == before
     state.stalls = state.stalls + 1 if same else 0
     if state.stalls < FAILURES_BEFORE_THE_KEYPAD or reply.follow != "listen":
         return reply

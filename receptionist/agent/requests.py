@@ -15,7 +15,7 @@ from receptionist.agent import (
     transfer,
 )
 from receptionist.agent.main_menu import ask_what_next
-from receptionist.agent.reply import Reply
+from receptionist.agent.reply import Reply, phrase
 from receptionist.agent.scene import Scene
 from receptionist.agent.state import BookTask, FindTask, MessageTask, MoveTask, Search
 from receptionist.language.meaning import (
@@ -56,9 +56,13 @@ def carry_out_if_agreed(scene: Scene, heard: Meaning) -> Reply | None:
     if not consent.facts_were_heard(scene.state.last_reply, scene.parts_heard):
         scene.say("hear_it_all")
         return tasks.advance(scene)
-    if (request := heard.one(Request)) and request.then and isinstance(task, BookTask):
-        task.then = booking.further(scene, task, Meaning((request.then,)))
+    request = heard.one(Request)
+    further = Meaning((request.then,)) if request and request.then else None
+    if further and isinstance(task, BookTask):
+        task.then = booking.further(scene, task, further)
     done = consent.carry_out(scene)
+    if done and further and isinstance(task, BookTask) and not further.details.when.is_named:
+        scene.state.task = booking.further(scene, task, further)  # "right after" counts from what is now booked
     if done and ("for_staff" in heard.remarks or heard.one(Message)):
         asides.leave_note(scene, heard)
     questions.answer_all(scene, heard, in_hand=task.services if isinstance(task, BookTask) else [])
@@ -92,6 +96,8 @@ def take_requests_and_questions(scene: Scene, heard: Meaning) -> Reply | None:
     if state.asked == Asked.CONFIRM and heard.answer == "maybe" and not heard.one(Question):
         return None  # they may have repeated a detail, but they have changed none
     heard = amending.recognise(scene, asides.confirm_what_they_check(scene, heard))
+    heard = asides.about_the_day_in_hand(scene, asides.tell_their_number(scene, heard))
+    heard = _without_the_questions_day(scene, heard)
     if _only_wanted_to_ask(scene, heard):
         scene.drop_task()
     started = tasks.triage(scene, heard)
@@ -106,7 +112,17 @@ def take_requests_and_questions(scene: Scene, heard: Meaning) -> Reply | None:
     if not (started or told or asks):
         return None
     state.keypad &= not (heard.words and (started or told or state.task is None))  # they can be understood after all
-    return recovery.unless_going_in_circles(scene, tasks.advance(scene))
+    reply = tasks.advance(scene)
+    if len(reply.phrases) == 1 and reply.asked == state.asked and state.task and not started and heard.words:
+        reply.phrases.insert(0, phrase("all_right"))  # they answered another question than the one that is open
+    return recovery.unless_going_in_circles(scene, reply)
+
+
+def _without_the_questions_day(scene: Scene, heard: Meaning) -> Meaning:
+    """ "Can she eat that morning?" asks for no morning."""
+    asked = [each for each in heard.all(Question) if each.faq is not None or not (scene.state.task or each.unlisted)]
+    is_theirs = heard.task is None and any(each.about.when == heard.details.when for each in asked)
+    return heard.giving(when=When()) if is_theirs and not heard.details.services else heard
 
 
 def _asked_about(scene: Scene, heard: Meaning) -> Search | None:

@@ -6,7 +6,7 @@ from receptionist.agent.reply import Reply
 from receptionist.agent.scene import Scene
 from receptionist.agent.state import BookTask, MessageTask
 from receptionist.business.parts import LANGUAGE_NAMES
-from receptionist.language.meaning import Asked, Meaning, Need, NotForUs, Question, Request
+from receptionist.language.meaning import Asked, Chat, Meaning, Need, NotForUs, Question, Request
 from receptionist.tools.online_booking import TextBookingLink, can_text_booking_link, text_booking_link
 
 _SAID_ONCE = ("greeting", "disclosure", "hello_by_name", "not_understood", "use_keypad", "slower", "faster")
@@ -94,7 +94,7 @@ def turn_away(scene: Scene, heard: Meaning) -> Reply | None:
 
 
 def return_pleasantry(scene: Scene, heard: Meaning) -> Reply | None:
-    is_content = "assents" in heard.remarks and scene.state.asked == Asked.ANYTHING_ELSE
+    is_content = "assents" in heard.remarks and not heard.one(Chat) and scene.state.asked == Asked.ANYTHING_ELSE
     if "thank_you" in heard.moves or is_content:
         if scene.state.asked == Asked.ANYTHING_ELSE and scene.state.thanked and "thank_you" in heard.moves:
             return say_goodbye(scene)
@@ -119,8 +119,9 @@ def say_goodbye(scene: Scene) -> Reply:
 
 def _has_details(heard: Meaning) -> bool:
     said = heard.details
+    is_easy = said.cues & {"any_day", "any_time", "any_staff"}  # "I don't care" may sound like giving up
     gives_one = said.when.is_named or said.services or said.staff or said.name or said.phone or said.reference
-    return bool(gives_one or said.shift or said.choice is not None or heard.one(Need))
+    return bool(gives_one or said.shift or said.choice is not None or heard.one(Need) or is_easy)
 
 
 def _takes_back_a_change(scene: Scene, heard: Meaning) -> bool:
@@ -149,6 +150,8 @@ def _lets_it_go(scene: Scene, heard: Meaning) -> bool:
     task, asked, request = scene.state.task, scene.state.asked, heard.one(Request)
     if {"abandon", "goodbye"} <= heard.moves and request is None:
         return True  # "I don't need to book, see you Wednesday"
+    if "keep" in heard.moves and heard.answer == "no" and task and task.kind == "cancel" and request is None:
+        return True
     if heard.one(Question) or (
         _has_details(heard) and ("keep" not in heard.moves or heard.details.when.names_a_target)
     ):

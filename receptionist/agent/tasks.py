@@ -102,6 +102,8 @@ def _task_for(scene: Scene, heard: Meaning) -> Task | None:
     finder = Finder(booking_ids=[] if points_elsewhere else list(known))
     names_a_time = bool(said.when.days or said.when.times)
     match heard.task:
+        case "late" if kind == "book" and not _like_theirs(scene, said):
+            return None  # "I'm on my way" asks for the first time that is free
         case "late":
             return FindTask(kind="late", words=heard.words)
         case "reschedule" | "book" | None if isinstance(current, BookTask) and _is_in_place_of_theirs(scene, heard):
@@ -111,6 +113,8 @@ def _task_for(scene: Scene, heard: Meaning) -> Task | None:
             return None  # "change it to Friday" corrects the booking being made
         case "reschedule":
             return None if kind == "move" else MoveTask(finder=finder)
+        case "cancel" if current is None and len(said.services) == 2 and "instead" in said.cues:
+            return MoveTask(finder=finder)
         case "cancel":
             return None if kind == "cancel" else FindTask(kind="cancel", finder=finder)
         case "lookup":
@@ -120,7 +124,8 @@ def _task_for(scene: Scene, heard: Meaning) -> Task | None:
                 else FindTask(kind="lookup", wants_reference=bool(request and request.wants_reference))
             )
         case "message":
-            return None if kind == "message" else MessageTask()
+            about = f'Had said: "{current.opening}"' if isinstance(current, BookTask) and current.opening else ""
+            return None if kind == "message" else MessageTask(about=about)
         case "book" if kind == "message" and not (said.services or names_a_time):
             return None
         case "book" if kind == "move" and "another" not in said.cues:
@@ -132,7 +137,8 @@ def _task_for(scene: Scene, heard: Meaning) -> Task | None:
     if current is None and points_back and heard.task in (None, "book") and not heard.one(Question):
         # "I have an appointment on Tuesday" is about that one, whether or not another day follows.
         adds_to_it = "also" in said.cues and (said.services or said.seats)
-        return MoveTask() if said.when.names_a_target or adds_to_it else FindTask(kind="lookup")
+        is_a_move = said.when.names_a_target or adds_to_it or "cannot_come" in heard.remarks
+        return MoveTask() if is_a_move else FindTask(kind="lookup")
     if (
         current is None
         and heard.task in (None, "book")
@@ -142,9 +148,15 @@ def _task_for(scene: Scene, heard: Meaning) -> Task | None:
         return MoveTask(finder=finder)  # "could you get us in sooner for the trim?"
     if current is None and heard.task in (None, "book") and (clashing := _on_a_day_that_is_ruled_out(scene, said)):
         return MoveTask(finder=Finder(days=Days.on(clashing)))
+    if (
+        current is None
+        and state.in_mind
+        and scene.last_said("have_booking", "now_at")
+        and "checks" in heard.remarks
+        and names_a_time
+    ):
+        return FindTask(kind="lookup")
     if current is None and state.in_mind and scene.last_said("have_booking", "now_at") and _corrects(heard):
-        if "checks" in heard.remarks:
-            return FindTask(kind="lookup")
         return MoveTask(finder=finder, same_time=True)
     wants_a_booking = (
         said.services
@@ -157,10 +169,13 @@ def _task_for(scene: Scene, heard: Meaning) -> Task | None:
         or names_a_time
         or said.when.unclear
         or _BOOKING_CUES & said.cues
+        or (state.mentioned and "goes_ahead" in heard.remarks and not heard.one(Question))
     )
     if (heard.task == "book" and kind != "book") or (current is None and wants_a_booking):
         asked_about = [service for question in heard.all(Question) for service in question.about.services]
         services = [] if heard.one(Need) else asked_about[:1] or list(state.mentioned)
+        is_the_same = "likewise" in said.cues or ("also" in said.cues and names_a_time and not heard.one(Need))
+        services = services or (booking.services_to_repeat(scene) if is_the_same and not said.services else [])
         return BookTask(services=services, search=state.asked_about or Search())
     return None
 

@@ -110,6 +110,7 @@ Cue = Literal[
     "every_one",  # "both", "all of them"
     "usual",  # "my usual", "same as last time"
     "another",  # "and another one", "a second appointment"
+    "likewise",  # "and one for me too": a further booking of the same service
     "just_once",  # "just the one", "no repeat"
     "also",  # "add a trim too": beside what was asked for, not in its place
     "only",  # "just the nails": in place of what an add-on would have gone with
@@ -136,6 +137,10 @@ Remark = Literal[
     "for_staff",  # "use the side door"
     "checks",  # "that's with Jade, right?"
     "assents",  # "okay, great"
+    "goes_ahead",  # "let's do both", after a price
+    "my_number",  # "do you have my number?"
+    "announces",  # a message, without yet saying it
+    "cannot_come",
     "whose_name",  # "my name or the dog's?"
     "for_me",
     "own_name",  # "my name is"

@@ -24,7 +24,8 @@ _CUES: dict[Cue, re.Pattern[str]] = {
         r"|(?:next|first) (?:opening|available)|(?:you have|got) any|when is possible",
     ),
     "earliest": phrases(
-        r"(?:^|come (?:in |by |over )?)(?:right )?now(?: please)?$|(?:early|soon) as (?:you|possible)",
+        r"(?:^|come (?:in |by |over )?)(?:right )?now(?: please)?$|(?<!not )right now$",
+        r"(?:early|soon) as (?:you|possible)",
         r"earliest|soonest|asap|a s a p|as (?:soon|early|quickly) as|right away|straight away|how soon"
         r"|sooner the better",
         r"(?:first|next) (?:available|free|open|opening|slot)"
@@ -73,7 +74,11 @@ _CUES: dict[Cue, re.Pattern[str]] = {
         rf"(?:another|a second|one more|an additional|an extra) (?:{BOOKING}|one)(?<!slot)(?! (?:time|da[yt]|slot))"
         r"|book another(?! (?:time|da[yt]|slot))"
         r"|also (?:\w+ ){0,3}book",
-        r"(?:and|also) one for|two (?:appointments|bookings)",
+        r"two (?:appointments|bookings)",
+    ),
+    "likewise": phrases(
+        r"(?:(?:and|also|need|want|like|get|book|make) one|the same) for \w+",
+        r"(?:bring|book|do|see|add) (?:my|our|the) other (?!day|one|appointment)\w+",
     ),
     "just_once": phrases(
         r"(?:just|only) (?:the one|(?:the |this )?once|one (?:time|visit|appointment)|a single)"
@@ -153,6 +158,8 @@ _CHANGES = {
 
 def read_cues(words: str, text: str, asked: Asked) -> set[Cue]:
     cues = {cue for cue, pattern in _CUES.items() if pattern.search(words)}
+    if "likewise" in cues:
+        cues.add("another")
     if _NO_PREFERENCE.search(words):
         cues.update(_ANY_BY_QUESTION.get(asked, ()))
     if re.search(r"\b(?i:this is not|this isn'?t|i'?m not|i am not) [A-Z][a-z]+\b(?<!day)", text):

@@ -32,6 +32,7 @@ from receptionist.language.meaning import (
     Details,
     Field,
     Guest,
+    Repeat,
     When,
 )
 from receptionist.language.model.tagger import NO_BOOKING, ONLY_TELLS, Clause, Tagged, Value
@@ -110,8 +111,8 @@ def read_details(turn: Tagged, context: Context) -> tuple[Details, bool]:
         cues -= {"earlier", "later", "earliest", "latest"}
     if scope := read_scope(words, context.asked):
         cues -= {"later"}
-    if repeat and not repeat.rule and "just_once" in cues:
-        repeat = None  # "just one lesson"
+    if repeat == Repeat("", 1) and context.asked != Asked.REPEAT_UNTIL:
+        repeat, cues = None, cues | {"just_once"}  # "just one lesson"
     if repeat:
         when = fit_first_visit(when, repeat, context)
         cues -= {"just_once", "same_time", "same_day"}

@@ -1,8 +1,9 @@
 """Answers to the owner's own questions: given when asked, offered before they are asked, or disputed."""
 
 import re
+from itertools import takewhile
 
-from receptionist.language.en.text import phrases, plain
+from receptionist.language.en.text import NUMBERS, phrases, plain, vocabulary
 from receptionist.language.meaning import NOTHING_IN_HAND, Asked, Context
 from receptionist.language.model.sentences import SHARED_MODEL
 from receptionist.language.model.tagger import QUESTIONS, Tagged
@@ -53,7 +54,7 @@ def read_intake(turn: Tagged, context: Context) -> tuple[tuple[str, str], ...]:
     if (facts := turn.marked("answer")) and (model := SHARED_MODEL.get()):
         for fact in facts:
             likeness, kind = max((float(model.embed(kind) @ model.embed(fact)), kind) for kind in _KINDS)
-            offered += [(_KINDS[kind], fact)] if likeness > _IS_OF_A_KIND else []
+            offered += [(_KINDS[kind], _with_its_number(fact, turn))] if likeness > _IS_OF_A_KIND else []
     answers = {}
     for question in questions:
         asking = plain(f"{question.label} {question.ask}")
@@ -63,19 +64,29 @@ def read_intake(turn: Tagged, context: Context) -> tuple[tuple[str, str], ...]:
     return tuple(answers.items())
 
 
+def _with_its_number(fact: str, turn: Tagged) -> str:
+    """The model may leave the house number or the year out of what it marks."""
+    before = turn.text.partition(fact)[0].split()
+    numbers = takewhile(lambda word: word.isdigit() or word.lower() in NUMBERS, reversed(before))
+    return " ".join([*reversed(list(numbers)), fact])
+
+
 def read_disputed(turn: Tagged, context: Context) -> tuple[str, ...]:
     """ "The address is wrong" has that question asked again."""
     if context.asked != Asked.WHAT_TO_CHANGE and not (context.asked == Asked.CONFIRM and turn.labelled("no", "fix")):
         return ()
-    said = {word for word in plain(turn.text).split() if len(word) > 2} - {
-        "the",
-        "what",
-        "your",
-        "time",
-        "name",
-        "wrong",
-    }
-    return tuple(question.label for question in context.intake if said & set(plain(question.label).split()))
+    said = {word for word in plain(turn.text).split() if len(word) > 2} - vocabulary("the what your time name wrong")
+    said |= (
+        {"year"}
+        if re.search(r"\b(?:20\d\d|twenty \w+teen)\b", plain(turn.text)) and not turn.marked("answer")
+        else set()
+    )
+    parts = {"year", "model", "breed", "street"}
+    return tuple(
+        each.label
+        for each in context.intake
+        if said & {*plain(each.label).split(), *parts & set(plain(each.ask).split())}
+    )
 
 
 def _answer(turn: Tagged) -> str:

@@ -88,6 +88,7 @@ def is_a_client(words: list[str], context: Context) -> bool:
 def named(words: list[str], rest: str, *, doubtful: bool = False) -> Named:
     words = words[1:] if len(words) > 2 and words[0].lower() == words[1].lower() else words  # "Mason, Mason Clark"
     words = words[1:] if len(words) == 3 and words[0].lower() == words[2].lower() else words  # "Bond, James Bond"
+    words = words[:-1] if len(words) > 2 and words[-1].lower() == words[-2][0].lower() else words  # "Sam Wu, W U"
     name = " ".join(word if index and word in _PARTICLES else cased(word) for index, word in enumerate(words))
     mixed_case = words[0].istitle() and any(word.islower() and word not in _PARTICLES for word in words)
     voiceless = any(len(word) > 2 and word.isascii() and not re.search("(?i)[aeiouy]", word) for word in words)
@@ -99,4 +100,8 @@ def named(words: list[str], rest: str, *, doubtful: bool = False) -> Named:
 def cased(word: str) -> str:
     if not word.islower() and not (word.isupper() and len(word) > 2):
         return word
-    return re.sub(r"^Mc(\w)", lambda found: f"Mc{found[1].upper()}", word.title())
+    return re.sub(
+        r"^Mc(\w)",
+        lambda found: f"Mc{found[1].upper()}",
+        word.title().replace("'S", "'s") if word.endswith("'s") else word.title(),
+    )

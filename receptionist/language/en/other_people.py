@@ -24,7 +24,8 @@ _FOR_RELATION = re.compile(
     re.IGNORECASE,
 )
 _HAS_THE_VISIT = re.compile(
-    r"(?i),? ?(?:needs?|wants?|would like|has an?(?! (?:\w+ )?(?:recital|game|party|wedding|concert))|can'?t|is due"
+    r"(?i),? ?(?:s?he )?(?:have|needs?|wants?|would like"
+    r"|has an?(?! (?:\w+ )?(?:recital|game|party|wedding|concert))|can'?t|is due"
     r"|(?:come|get) in)\b"
 )
 _OWNER = re.compile(r"\b((?:[A-Z][\w-]+ )?[^\W\d_][\w-]+)'s (?=(\w+)(?: (\w+))?)")
@@ -32,7 +33,7 @@ _OWNER = re.compile(r"\b((?:[A-Z][\w-]+ )?[^\W\d_][\w-]+)'s (?=(\w+)(?: (\w+))?)
 _NOTHING_TO_BOOK = re.compile(
     r"(?i)(?:getting|having|coming|going|been|visiting|got|in|at|away|driving|off|old|house|place|school"
     r"|(?:\w+ )?(?:birthday|wedding|recital|party|graduation|game|funeral|anniversary|concert|shower|play|surgery"
-    r"|gown|car|clock|watch|piano))\b"
+    r"|gown|dress|suit|bike|truck|dog|cat|horse|car|clock|watch|piano))\b"
 )
 _THEIR_NAME = re.compile(r"\b(?:his|her|their) name(?: is|'s) ", re.IGNORECASE)
 

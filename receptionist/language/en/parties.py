@@ -11,7 +11,14 @@ from receptionist.language.meaning import Asked, Context, Guest
 
 _SIZES = {"both": 2, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6, "twins": 2, "twin": 2, "triplets": 3}
 _SIZE = "(?:two|three|four|five|six|[2-6])"
-_MANY = r"(?:(?:grand)?(?:kids|children|sons|daughters)|boys|girls|twins|triplets|dogs|cats|friends|parents)"
+_MANY = r"(?:(?:grand)?(?:kids|children|sons|daughters)|boys|girls|twins|triplets|friends|parents)"
+_ANIMALS = r"(?:dogs|cats|puppies|kittens|horses|ponies|rabbits|pets)"
+# Each has an appointment of its own, in its owner's name.
+_PETS = re.compile(
+    rf"(?i)\b(?:(?:for|bring|book) (?:in )?(?:my |our )?(?=two|three|both)|(?=.{{0,20}}{_ANIMALS} (?:that |who |they )?"
+    rf"(?:both|all|needs?|are due)))(both|two|three|four) (?:of )?(?:my |our )?{_ANIMALS}\b"
+)
+_SO_DOES = re.compile(rf"(?i)\bso (?:does|is) (?=my (?:{RELATION}))")
 _YOUNG = re.compile(r"(?i)son|daughter|child|kid|boy|girl(?!f)|twin|triplet|toddler")
 _GROUP = re.compile(
     rf"(?:(?:all |the )?{_SIZE}|both) (?:of us|people|adults)\b|us both\b"
@@ -57,7 +64,11 @@ def read_party(text: str, context: Context) -> tuple[tuple[Guest, ...], str]:
         lead = _NAMES_FOLLOW.match(text)
         guests, end = _take_people(text, lead.end() if lead else 0, context, any_case=True)
         if len(guests) > 1 and not re.search(r"(?i)\bi$", text[:end]) and re.match(r"$|[,.!]| please", text[end:]):
-            return tuple(guests), text[end:]
+            return _with_their_surname(guests), text[end:]
+    if (pets := _PETS.search(text)) and not context.variants:
+        return (Guest(is_caller=True),) * _SIZES[pets[1].lower()], text
+    if too := _SO_DOES.search(text):
+        return (Guest(is_caller=True), *_take_person(text, too.end(), context, any_case=False)[0]), text[: too.start()]
     runs = _find_runs(text, context)
     if sum(len(run.guests) for run in runs) < 2:
         return _counted(text, context), text
@@ -68,6 +79,15 @@ def read_party(text: str, context: Context) -> tuple[tuple[Guest, ...], str]:
         before = _THE_SAME.sub("", text[: run.start]) if run.lead == "for" else text[: run.start]
         text = before + {"for": "", "": "I"}.get(run.lead, f"{run.lead} us") + text[run.end :]
     return tuple(party), text
+
+
+def _with_their_surname(guests: list[Guest]) -> tuple[Guest, ...]:
+    """ "Eli and Max Porter" are both Porters."""
+    surname = (guests[-1].name or "").partition(" ")[2]
+    return tuple(
+        replace(each, name=f"{each.name} {surname}") if surname and each.name and " " not in each.name else each
+        for each in guests
+    )
 
 
 def _counted(text: str, context: Context) -> tuple[Guest, ...]:

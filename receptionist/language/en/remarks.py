@@ -33,14 +33,22 @@ _REMARKS: dict[Remark, re.Pattern[str]] = {
     ),
     "checks": phrases(
         r"(?<!all )(?<!is )(?<!not )(?<!sounds )(?<=\w )(?:right|correct)$",
-        r"(?:is that|was it|did you say|you said) (?!a\b)",
-        r"(?:^|okay |and )so (?:that|it|i|we) (?:is|am|are)|to (?:confirm|be sure|double check)",
+        r"(?:is that|was it|did you say|you said)(?! an? )|write (?:that|it|this) down",
+        r"(?:^|okay |and )so (?:that|it|i|we|s?he|they|you) (?:is|am|are|will)|to (?:confirm|be sure|double check)",
         r"(?:does|did) that include|(?:did you|you) (?:get|got|have) (?:both|that)",
     ),
     "assents": phrases(
         r"^(?:(?:oh|well|that is|sounds|very) )*(?:okay|all right|great|perfect|good|wonderful|lovely|awesome|cool|fine"
         r"|got it|gotcha|i see|will do|excellent|fair enough|makes sense|no problem|no worries|phew)"
     ),
+    "goes_ahead": phrases(
+        r"lets (?:just )?(?:do|go with|set|get)|(?:will|can) (?:take|do) (?:it|that|both)|sign me up"
+    ),
+    "my_number": phrases(r"(?:you|they|he|she) (?:have|has|got|need|see) (?:my|a) (?:phone )?number"),
+    "announces": phrases(
+        r"(?:leave|take|pass|give \w+) (?:\w+ ){1,3}(?:message|note)(?: (?:for|with|to) (?:\w+ ?){1,3})?$"
+    ),
+    "cannot_come": phrases(r"but ~ (?:can not|will not|have to|has to)|can not (?:make|come)|came up|conflict|sick"),
     "whose_name": phrases(r"(?:my name|mine) or|or (?:mine|my name)$|whose name|^my name$"),
     "for_me": phrases(
         r"^(?:no |oh )*(?:it is )?mine",
@@ -48,7 +56,9 @@ _REMARKS: dict[Remark, re.Pattern[str]] = {
         r"for (?:me|myself)(?! and| to)|under (?:me|mine|my name)",
     ),
     "own_name": phrases(r"my name is|^i am"),
-    "sooner": phrases(r"sooner(?! the)|too far|long (?:way|wait|time)|earlier (?:date|day|in the (?:week|month))"),
+    "sooner": phrases(
+        r"sooner(?! the)|too far|long (?:way|wait|time)|earlier (?:date|day|than \w+day|in the (?:week|month))"
+    ),
 }
 
 AUDIENCE_WORDS: dict[Audience, frozenset[str]] = {

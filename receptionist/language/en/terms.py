@@ -104,7 +104,7 @@ def _is_a_whole_name(word: str, term_id: str, terms: tuple[Term, ...]) -> bool:
 
 def added_by_a_shared_word(masked: str, terms: tuple[Term, ...], beside: tuple[str, ...]) -> tuple[str, ...]:
     """ "And a cut" is not dropped because there are three kinds of cut. The first is taken, and the reply names it."""
-    for word in re.findall(r"\b(?:and|plus|add) (?:an? |the )?(\w+)", masked):
+    for word in re.findall(r"(?:\b(?:and|plus|add) (?:an? |the )?|\b(?=\w+ and (?:an? )?_service_))(\w+)", masked):
         sharing = [term.id for term in terms if any(plain(name).endswith(word) for name in term.names)]
         if len(sharing) > 1 and len(word) > 2 and word not in _ANY_VISIT and not set(sharing) & set(beside):
             return (sharing[0],)

@@ -1,0 +1,123 @@
+"""Turns that do not answer the open question."""
+
+import pytest
+
+from tests.support.desk import CALLER, salon, team_salon
+
+CUTS = [
+    {"id": "womens", "name": "Women's haircut", "minutes": 45},
+    {"id": "mens", "name": "Men's haircut", "minutes": 30},
+    {"id": "kids", "name": "Kids' haircut", "minutes": 30},
+    {"id": "checkup", "name": "Scalp check", "minutes": 30},
+    {"id": "child_checkup", "name": "Child scalp check", "minutes": 15},
+]
+
+
+@pytest.fixture
+def team(make_desk):
+    return make_desk(team_salon())
+
+
+@pytest.fixture
+def barber(make_desk):
+    return make_desk(salon(services=CUTS, staff=[{"id": "maria", "name": "Maria"}]))
+
+
+def known(desk, when="01-15 13:00"):
+    desk.book(when, name="Jane Doe", phone=CALLER)
+    return desk.call(vouched=True)
+
+
+def test_an_age_that_comes_with_the_name_makes_it_the_childs_service(barber):
+    call = barber.call()
+    call.say("A men's haircut on Friday at ten for my son", "it's Noah, he's eight", "yes")
+    assert [(each.service, each.name) for each in barber.bookings()] == [("kids", "Noah")]
+
+
+def test_a_childs_service_is_not_lost_when_the_yes_shortens_its_name(barber):
+    call = barber.call()
+    call.say("A child scalp check for my daughter on Friday at ten", "Ava Stone")
+    assert call.say("yes a scalp check").text.startswith("Ava is booked")
+    assert [each.service for each in barber.bookings()] == ["child_checkup"]
+
+
+@pytest.mark.parametrize(("age", "service"), [("she's six", "child scalp"), ("she's sixteen", "for a scalp")])
+def test_for_a_daughter_of_no_known_age_the_caller_is_asked_which(barber, age, service):
+    call = barber.call()
+    assert call.say("I'd like a scalp check for my daughter").asked == "service"
+    assert service in call.say(age).text
+
+
+def test_putting_it_off_frees_the_time_and_leaves_no_note(team):
+    call = team.call()
+    call.reach_read_back()
+    assert call.say("let me talk it over at home and I'll call you back").asked == "anything_else"
+    call.hang_up()
+    assert (team.bookings(), team.inbox()) == ([], [])
+
+
+def test_a_check_of_a_detail_is_answered_and_is_no_yes(team):
+    call = team.call()
+    call.reach_read_back()
+    reply = call.say("is that with Maria")
+    assert reply.text.startswith("That's what I have down.") and reply.asked == "confirm"
+    assert "what I have down" not in call.say("and that's on Wednesday right").text
+    assert [each.status for each in team.bookings() if each.status == "confirmed"] == []
+
+
+def test_saying_the_time_back_starts_nothing(team):
+    call = known(team)
+    call.say("when is my appointment")
+    assert call.say("friday the fifteenth at one lovely").asked == "anything_else"
+
+
+def test_a_call_back_joins_the_question_that_staff_have(team):
+    call = team.call()
+    call.say("do you sell heated rollers")
+    assert "ring you back" in call.say("okay so will somebody call me it's Pat Jones").text
+    assert [(each.name, "rollers" in each.text) for each in team.inbox()] == [("Pat Jones", True)]
+
+
+def test_an_instruction_reaches_staff_and_the_booking_goes_on(team):
+    call = team.call()
+    call.say("A haircut on Friday at ten")
+    assert call.say("just so you know I use a wheelchair").asked == "name"
+    assert "wheelchair" in team.inbox()[0].text
+
+
+def test_a_further_service_goes_straight_after_the_booking_that_they_have(team):
+    call = known(team)
+    call.say("I have a haircut on Friday, can you do a blowout too", "yes")
+    first, second = team.bookings()
+    assert (second.service, second.start_at) == ("blowout", first.end_at)
+
+
+def test_a_death_is_met_with_sympathy_once(team):
+    call = known(team)
+    assert call.say("I need to cancel Friday, my husband passed away").text.startswith("I'm very sorry")
+    assert "sorry" not in call.say("yes, the funeral is that week").text.replace("Sorry", "")
+
+
+def test_the_person_and_day_of_a_question_carry_into_the_booking(team):
+    call = team.call()
+    call.say("is James working on Friday")
+    text = call.say("great, can I get a haircut").text
+    assert "James" in text and "Friday" in text
+
+
+@pytest.mark.parametrize("story", ["for my sister's wedding", "before my son's graduation"])
+def test_a_relative_in_a_story_is_not_whom_it_is_for(team, story):
+    call = team.call()
+    call.say(f"A blowout on Friday at ten {story}", "Jane Doe")
+    assert call.say("yes").text.startswith("You're booked")
+
+
+def test_two_pets_are_two_appointments_but_a_couple_has_one(team):
+    call = team.call()
+    call.say("A haircut on Friday at ten", "Dana and Chris Webb", "yes")
+    assert [each.name for each in team.bookings()] == ["Dana Webb"]
+    assert "each of the 2" in call.say("my two dogs both need a blowout on Tuesday at ten").text
+
+
+def test_sooner_is_an_earlier_day(team):
+    assert "today" in known(team, "01-26 13:00").say("can I move my appointment to anything sooner").text
