@@ -120,6 +120,17 @@ def note_for_staff(scene: Scene, heard: Meaning) -> Meaning:
     task, state = scene.state.task, scene.state
     is_under_way = isinstance(task, BookTask | MoveTask) and task.search.held and state.asked != Asked.INTAKE
     is_under_way = is_under_way or (_has_booked(scene) and heard.task in (None, "message"))
+    when = heard.details.when
+    if (
+        task is None
+        and when.from_days
+        and not when.names_a_target
+        and heard.task != "cancel"
+        and "for_staff" in heard.remarks
+    ):
+        leave_note(scene, heard)  # "about Friday's visit: ring first"
+        scene.reach("message")
+        return heard.without(Message, Request).giving(when=When(), services=(), staff=None)
     is_for_staff = "for_staff" in heard.remarks or (Message() in heard.acts and "call_me" not in heard.remarks)
     if not (is_under_way and is_for_staff) or "not_now" in heard.remarks:
         return heard

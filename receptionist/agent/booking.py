@@ -275,6 +275,10 @@ def _ask_service(scene: Scene, task: BookTask) -> Reply:
     if not task.suggested and False in (task.says_returning, scene.state.caller.says_returning) and not scene.retrying:
         task.suggested = for_newcomers[:SERVICES_IN_THE_QUESTION] if scene.state.asked != Asked.SERVICE else []
     is_again = scene.retrying or (scene.state.asked == Asked.SERVICE and not scene.phrases)
+    if task.suggested and any(guest.services for guest in task.guests):
+        scene.say(
+            "childs_is_settled", service=scene.service_name(next(g.services[0] for g in task.guests if g.services))
+        )
     if task.suggested and (not is_again or (len(task.suggested) > 1 and not scene.retrying)):
         return _ask_between(scene, task.suggested)
     if task.listed_services and not task.page and is_again:

@@ -12,7 +12,7 @@ from receptionist.agent.negotiation import Negotiation, parts_for
 from receptionist.agent.read_back import ask_consent
 from receptionist.agent.reply import Reply
 from receptionist.agent.scene import Scene
-from receptionist.agent.state import FindTask, MoveTask
+from receptionist.agent.state import FindTask, MoveTask, Search
 from receptionist.agent.transfer import get_a_person
 from receptionist.business.prices import total
 from receptionist.business.variants import Key, is_part_of
@@ -31,11 +31,17 @@ def absorb_move(scene: Scene, task: MoveTask, heard: Meaning) -> bool:
     said = heard.details
     when, finder, search = said.when, task.finder, task.search
     points_back = when.from_days or when.from_times
+    finder.every_one |= "every_one" in said.cues
     if scene.state.asked in (Asked.WHICH_BOOKING, Asked.REFERENCE, Asked.SCOPE) and not points_back:
-        return finding.absorb(scene, finder, heard, when.days, when.times)
+        return finding.absorb(scene, finder, heard, when.days, when.times) or "every_one" in said.cues
     told = amending.absorb(task, said) or said.scope not in (None, finder.scope)
     finder.scope = said.scope or finder.scope
-    if len(new := [each for each in said.services if not _has_one_for(scene, each, finder.booking_ids)]) == 1:
+    new = [each for each in said.services if not _has_one_for(scene, each, finder.booking_ids)]
+    add_ons = {each for service in scene.business.services for each in service.add_ons}
+    if new and "also" in said.cues and "instead" not in said.cues and not add_ons & set(new):
+        task.also, told, heard = new, True, heard.giving(services=())
+        scene.say("will_add_after", service=scene.service_name(new[0]))
+    elif len(new) == 1:
         task.service, told = new[0], True
         heard = heard.giving(services=tuple(each for each in said.services if each not in new))
         task.is_replacement = "only" in said.cues
@@ -72,6 +78,8 @@ def advance_move(scene: Scene, task: MoveTask) -> Reply:
         return question
     if question := _settle_the_service(scene, task, visit[0]):
         return question
+    if newly_found and search == Search(days=Days.on(old.date())) and not (task.relative or task.service or task.shift):
+        search.days = None  # it only said which booking
     _fill_from_the_booking(scene, task, visit)
     search.near = search.near or old.date()  # "the following Monday" counts from it
     if newly_found and scene.state.asked != Asked.WHICH_BOOKING:
@@ -252,7 +260,11 @@ def _fill_from_the_booking(scene: Scene, task: MoveTask, visit: finding.Booked) 
         search.days, search.browse = Days((DayRange(None, start.date() - timedelta(days=1)),)), "earliest"
     elif task.relative == "same_day" and search.days and start.date() not in search.days and not search.days.single:
         search.days = _on_its_weekday(search.days, start.date())
-    elif task.relative in ("earlier", "later", "sooner") and search.times is None and search.days is None:
+    elif (
+        task.relative in ("earlier", "later", "sooner")
+        and search.times is None
+        and search.days in (None, Days.on(start.date()))
+    ):
         wishes.shift(scene, search, [start], earlier=task.relative != "later", keep_days=False)
     elif task.relative == "same_day" or (untouched and search.times and search.times.single and not search.browse):
         search.days = Days.on(start.date())

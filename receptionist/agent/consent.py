@@ -6,7 +6,7 @@ from receptionist.agent import recalls
 from receptionist.agent.repeating import count_dates
 from receptionist.agent.reply import Reply
 from receptionist.agent.scene import Scene
-from receptionist.agent.state import BookTask, Done, Finder, FindTask, MoveTask, Search
+from receptionist.agent.state import BookTask, Done, Finder, FindTask, MoveTask, Search, Task
 from receptionist.business.variants import Key
 from receptionist.events import Moved
 from receptionist.language.meaning import Asked, Details, Meaning
@@ -109,10 +109,21 @@ def carry_out(scene: Scene) -> bool:
     scene.wrote = True
     state.mentioned = [each.service for each in bookings] if done.kind == "cancel" and dates == 1 else []  # "rebook it"
     state.done, state.in_mind = done, [] if done.kind == "cancel" or dates > 1 else done.booking_ids
-    state.task = task.then if isinstance(task, BookTask) else None
+    state.task = task.then if isinstance(task, BookTask) else _after_a_move(scene, task, bookings[0])
     if state.task:
         scene.say("next_one")
     return True
+
+
+def _after_a_move(scene: Scene, task: Task | None, moved: Booking) -> Task | None:
+    """The next of several goes to the same day."""
+    if not isinstance(task, MoveTask):
+        return None
+    if not task.others:
+        return BookTask(services=task.also) if task.also else None
+    search = Search(days=Days.on(scene.wall(moved.start_at).date()), browse=None if task.same_time else "spread")
+    finder = Finder(booking_ids=task.others[0])
+    return MoveTask(finder=finder, search=search, same_time=task.same_time, others=task.others[1:], also=task.also)
 
 
 def _after_a_new_address(scene: Scene, task: MoveTask) -> bool:

@@ -93,6 +93,10 @@ def find(scene: Scene, finder: Finder) -> Booked | Reply:
     if meant and meant[0].series_id and all(booking.series_id == meant[0].series_id for booking in meant):
         matches, meant = matches[:1], matches[0]
         finder.scope = finder.scope or ("all" if finder.every_one else None)
+    if isinstance(task := scene.state.task, MoveTask) and finder.every_one and len(matches) > 1:
+        task.others = [[booking.id for booking in visit] for visit in matches[1:]]
+        matches, meant = matches[:1], matches[0]
+        scene.say("one_at_a_time")
     if not finder.page and (len(matches) == 1 or (finder.every_one and 0 < len(meant) <= MAX_VISIT_PARTS)):
         finder.booking_ids = [booking.id for booking in meant]
         return meant

@@ -24,6 +24,10 @@ def absorb(scene: Scene, task: MessageTask, heard: Meaning) -> bool:
     if (heard.one(Message) or is_an_afterthought or says_what_about) and "announces" not in heard.remarks:
         add_words(scene, task, heard)
         return True
+    if task.about and "call_me" in heard.remarks and not task.taken:  # we know what it is about
+        add_words(scene, task, heard)
+        task.listening, task.wants_a_call = False, True
+        return True
     return told or (scene.state.asked in ASKING_A_NAME and not heard.one(Question))  # a name is asked for only once
 
 

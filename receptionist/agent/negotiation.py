@@ -124,6 +124,9 @@ class Negotiation:
         other_times = self._find(days=days, near=near)
         if day and isinstance(other_times, Refused) and not search.declined:
             self._explain_day(other_times.reason, day)
+        elif days.weekdays and not any(map(scene.business.rules.hours.get, days.weekdays)):
+            for weekday in days.weekdays:
+                scene.say("closed_weekday", day=date.fromordinal(weekday + 1))
         else:
             is_earlier = search.browse == "latest" and any(each.first is None for each in times.windows)
             scene.say("nothing_else" if search.declined else "nothing_earlier" if is_earlier else "nothing_then")

@@ -1,6 +1,6 @@
 """Whom a booking is for: the caller, someone else, or several people back to back."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 
 from receptionist.agent import classes, contact, variants
@@ -35,6 +35,9 @@ def _absorb_people(scene: Scene, task: BookTask, heard: Meaning) -> bool:
         return contact.absorb(scene, heard.giving(name=said.party[0].name))  # "Dana and Chris Webb" have one chimney
     if said.party:
         earlier = task.guests if len(task.guests) == len(said.party) else list(said.party)
+        if asked == Asked.NAME and said.party[0].is_caller:  # "I'm Rachel, and she's Maya"
+            earlier = sorted(earlier, key=lambda guest: not guest.is_caller)
+            scene.state.caller.name = contact.storable_name(said.party[0].name) or scene.state.caller.name
         task.guests = [
             replace(
                 new,
@@ -76,7 +79,7 @@ def _absorb_people(scene: Scene, task: BookTask, heard: Meaning) -> bool:
 
 
 def _absorb_age(task: BookTask, heard: Meaning) -> None:
-    if heard.for_whom:
+    if heard.for_whom and (len(heard.for_whom) > 1 or "child" in heard.for_whom or not task.guests):
         task.for_a_child = heard.for_whom == ("child",) or (task.for_a_child and "child" in heard.for_whom)
         task.may_be_a_child = "child" in heard.for_whom and not task.for_a_child and not task.suggested
 
@@ -84,24 +87,37 @@ def _absorb_age(task: BookTask, heard: Meaning) -> None:
 def fit_services_to_age(scene: Scene, task: BookTask) -> None:
     """Where a service has a child's version, a child gets it. For a child of unknown age, the caller is asked."""
     context = language_context(scene.business, scene.tools.work.now)
-    if not task.guests and task.services and all(key in versions(key, ("child",), context) for key in task.services):
+    found = {each.id: versions(each.id, ("child",), context) for each in context.services}
+    childs = {key: its[0] for key, its in found.items() if len(its) == 1 and its[0] not in task.refused}
+    if any(guest.is_young for guest in task.guests) and not task.services:
+        task.services = [key for key in task.suggested if childs.get(key) == key][:1]
+    theirs = list(dict.fromkeys(childs.get(key, key) for key in task.services))
+    if any(childs.get(key) == key for key in task.services) and (task.guests or theirs == task.services):
         task.for_a_child = True  # so that a later "the checkup" is still this one
-
-    def for_a_child(services: Sequence[str]) -> list[str]:
-        found = ([each for each in versions(key, ("child",), context) if each not in task.refused] for key in services)
-        return list(dict.fromkeys(its[0] if len(its) == 1 else key for key, its in zip(services, found, strict=True)))
-
-    theirs = for_a_child(task.services)
-    if task.for_a_child and task.guests:
-        task.guests = [
-            replace(each, services=tuple(for_a_child(each.services or task.services))) if each.is_young else each
-            for each in task.guests
-        ]
+    if task.guests and (task.for_a_child or task.may_be_a_child):
+        _share_out(task, childs)
     elif task.for_a_child:
         task.services = theirs
-    elif task.may_be_a_child and len(theirs) == 1 and theirs != task.services and not task.guests:
+    elif task.may_be_a_child and len(theirs) == 1 and theirs != task.services:
         task.services, task.suggested = [], [*theirs, *task.services]
     task.may_be_a_child &= not (task.services or task.suggested)
+
+
+def _share_out(task: BookTask, childs: Mapping[str, str]) -> None:
+    """The children get the child's version, and a caller who comes with them does not."""
+    if not any(guest.is_young for guest in task.guests):
+        return
+    for index, guest in enumerate(task.guests):
+        have = list(guest.services or task.services)
+        if guest.is_young:
+            have = list(dict.fromkeys(childs.get(key, key) for key in have))
+        elif guest.is_caller and have:
+            grown_up = [key for key, its in childs.items() if its in have and its != key]
+            have = [key for key in have if childs.get(key) != key] or (grown_up if len(grown_up) == 1 else [])
+            task.suggested = [] if have else grown_up
+        task.guests[index] = replace(guest, services=tuple(have))
+    if any(guest.services for guest in task.guests) and not all(guest.services for guest in task.guests):
+        task.services, task.for_a_child = [], False  # the caller's own is asked for next
 
 
 def people(scene: Scene, task: BookTask) -> list[Guest]:

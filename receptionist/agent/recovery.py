@@ -31,7 +31,10 @@ def apology_for(scene: Scene, heard: Meaning) -> str:
     """Words that were heard well, but ask for nothing that we can do, are not met with "I didn't catch that"."""
     if heard.one(NotForUs) and scene.state.task is None and not scene.state.failures:
         return "cannot_help_with_that"
-    is_talk = heard.one(Chat) or (scene.state.task and len(heard.words.split()) > _WORDS_THAT_MAY_BE_NOISE)
+    state, length = scene.state, len(heard.words.split())
+    is_talk = heard.one(Chat) or (
+        length > _WORDS_THAT_MAY_BE_NOISE if state.task else state.asked == Asked.ANYTHING_ELSE and length > 2
+    )
     return "i_see" if is_talk and not heard.one(NotForUs) and not scene.state.failures else "not_understood"
 
 

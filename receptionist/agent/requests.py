@@ -63,6 +63,8 @@ def carry_out_if_agreed(scene: Scene, heard: Meaning) -> Reply | None:
     done = consent.carry_out(scene)
     if done and further and isinstance(task, BookTask) and not further.details.when.is_named:
         scene.state.task = booking.further(scene, task, further)  # "right after" counts from what is now booked
+    if done and isinstance(task, MoveTask) and isinstance(scene.state.task, BookTask):
+        tasks.absorb(scene, Meaning((Details(cues=frozenset({"right_after"})),)))
     if done and ("for_staff" in heard.remarks or heard.one(Message)):
         asides.leave_note(scene, heard)
     questions.answer_all(scene, heard, in_hand=task.services if isinstance(task, BookTask) else [])
@@ -97,7 +99,7 @@ def take_requests_and_questions(scene: Scene, heard: Meaning) -> Reply | None:
         return None  # they may have repeated a detail, but they have changed none
     heard = amending.recognise(scene, asides.confirm_what_they_check(scene, heard))
     heard = asides.about_the_day_in_hand(scene, asides.tell_their_number(scene, heard))
-    heard = _without_the_questions_day(scene, heard)
+    heard = _without_the_questions_day(scene, _with_the_work_asked_for(scene, heard))
     if _only_wanted_to_ask(scene, heard):
         scene.drop_task()
     started = tasks.triage(scene, heard)
@@ -123,6 +125,18 @@ def _without_the_questions_day(scene: Scene, heard: Meaning) -> Meaning:
     asked = [each for each in heard.all(Question) if each.faq is not None or not (scene.state.task or each.unlisted)]
     is_theirs = heard.task is None and any(each.about.when == heard.details.when for each in asked)
     return heard.giving(when=When()) if is_theirs and not heard.details.services else heard
+
+
+def _with_the_work_asked_for(scene: Scene, heard: Meaning) -> Meaning:
+    """ "And can you check the brakes?", beside a booking, is part of it."""
+    question, said = heard.one(Question), heard.details
+    is_booking = heard.task == "book" or isinstance(scene.state.task, BookTask)
+    if not (is_booking and question and question.about.services and "asks_for_work" in heard.remarks):
+        return heard
+    if question.topic not in ("other", "services") or question.faq is not None or question.unlisted:
+        return heard
+    services = tuple(dict.fromkeys((*said.services, *question.about.services)))
+    return heard.without(Question).plus(*heard.all(Question)[1:]).giving(services=services, cues=said.cues | {"also"})
 
 
 def _asked_about(scene: Scene, heard: Meaning) -> Search | None:
@@ -167,6 +181,8 @@ def take_bare_answer(scene: Scene, heard: Meaning) -> Reply | None:
         if state.asked == Asked.OFFER_ALTERNATIVE and len(state.last_reply.phrases) == 1:
             tasks.absorb(scene, Meaning((Details(choice=0),)))  # a second yes: any of them will do
             return tasks.advance(scene)
+        if len(state.last_reply.phrases) == 1:
+            return None
         menu, is_a_time = state.menu, state.asked == Asked.OFFER_ALTERNATIVE
         reply = scene.ask(state.asked, "ask_which_time" if is_a_time else "ask_which_booking")
         state.menu = menu
@@ -174,7 +190,12 @@ def take_bare_answer(scene: Scene, heard: Meaning) -> Reply | None:
     if answer == "yes" and _follows_an_acknowledgement(scene):
         return tasks.advance(scene)
     if task is None and answer == "no" and not heard.one(Details):
-        return steering.say_goodbye(scene)
+        is_only_a_grumble = heard.words and "declines" not in heard.remarks and len(heard.words.split()) > 3
+        return None if is_only_a_grumble else steering.say_goodbye(scene)
+    if isinstance(task, MoveTask) and answer == "no" and scene.last_said("ask_new_date_time"):
+        scene.drop_task()
+        scene.say("kept")
+        return ask_what_next(scene)
     if task is None and answer == "yes" and not heard.moves:
         return ask_what_next(scene, Asked.OPEN)
     return tasks.advance(scene) if task is not None and heard.task == consent.REQUEST_FOR.get(task.kind, "") else None

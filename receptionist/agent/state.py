@@ -120,6 +120,8 @@ class MoveTask(BaseModel):
     is_replacement: bool = False  # even if that service could be an add-on
     dropped: list[str] = []  # add-ons
     changes_address: bool = False
+    also: list[str] = []  # services to book straight after it, once it is moved
+    others: list[list[str]] = []  # further visits to move, for "move both"
     asks_address: bool = False  # the one that we have is wrong
     shift: timedelta | None = None  # "an hour later", until the booking that it refers to is known
     relative: str | None = (

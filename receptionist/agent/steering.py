@@ -16,7 +16,12 @@ def handle(scene: Scene, heard: Meaning) -> Reply | None:
     state, moves = scene.state, heard.moves
     is_bare = not (_has_details(heard) or heard.task or heard.one(Question))
     said_bye, state.said_bye = state.said_bye, False
-    if "human" in moves:
+    asks_for_their_time = (
+        isinstance(state.task, BookTask) and heard.details.staff and "availability" in heard.details.cues
+    )
+    if "returns_a_call" in heard.remarks and state.task is None and not (heard.task or heard.one(Question)):
+        return transfer.put_a_returned_call_through(scene, heard)
+    if "human" in moves and not asks_for_their_time:
         if "are_you_a_bot" in moves:
             scene.say("am_automated")
         return transfer.get_a_person(scene, staff=heard.details.staff)
@@ -64,6 +69,7 @@ def handle(scene: Scene, heard: Meaning) -> Reply | None:
     is_leaving = is_bare or (
         state.task is None
         and state.outcome
+        and (state.done or not heard.details.services)
         and not heard.one(Question)
         and (heard.task is None or (heard.task == "book" and not _has_details(heard)))
     )

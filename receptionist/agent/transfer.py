@@ -19,6 +19,17 @@ def get_a_person(scene: Scene, about: str = "", staff: str | None = None) -> Rep
     return messages.advance(scene, task)
 
 
+def put_a_returned_call_through(scene: Scene, heard: Meaning) -> Reply:
+    """Only staff know why they rang, so there is no message to ask for."""
+    task = MessageTask(wants_a_call=True)
+    if transfer := start(scene, task, _number_in_hours(scene)):
+        return transfer
+    messages.add_words(scene, task, heard)
+    scene.say("written_down")
+    task.listening = False
+    return messages.advance(scene, task)
+
+
 def hand_on_complaint(scene: Scene, heard: Meaning) -> Reply | None:
     """It is written down first, so that it reaches staff whole whether or not anyone picks up."""
     if Message(is_complaint=True) not in heard.acts:

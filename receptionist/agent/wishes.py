@@ -1,9 +1,10 @@
 """Taking what a caller says about days, times and staff into their search. A correction changes only its field."""
 
 from dataclasses import replace
-from datetime import datetime, timedelta
+from datetime import datetime, time, timedelta
 
 from calendar_core.constraints import ANY_DAY, ANY_TIME, DayRange, Days, Times, TimeWindow
+from receptionist.agent.negotiation import ROUNDS_BEFORE_A_WAY_OUT
 from receptionist.agent.scene import Scene
 from receptionist.agent.state import Offer, Search
 from receptionist.language.meaning import Asked, Meaning, Question
@@ -24,6 +25,13 @@ def absorb(scene: Scene, search: Search, heard: Meaning) -> bool:
     new_day = said.when.days not in (None, search.days)
     named_when = _absorb_when(scene, search, heard, offers)
     cued = _absorb_cues(scene, search, heard, offers, new_day)
+    wanted = said.when.days
+    if (
+        heard.answer == "no"
+        and scene.last_said("closed_weekday")
+        and not (wanted and (wanted.ranges or wanted.weekdays))
+    ):
+        search.rounds += ROUNDS_BEFORE_A_WAY_OUT  # they can come on no day that we are open
     if offers and heard.answer == "no" and not (named_when or named_staff or cued):
         search.days = search.times = search.browse = None
         search.wants_other = True
@@ -119,6 +127,9 @@ def _absorb_cues(scene: Scene, search: Search, heard: Meaning, offers: list[Offe
         search.times = None if search.times and search.times.single else search.times
     elif {"earlier", "later"} & cues and starts and when.times is None and not new_day:
         shift(scene, search, starts, earlier="earlier" in cues, keep_days=when.days is not None)
+    elif {"earlier", "later"} & cues and not when.is_named and scene.state.asked in _WHEN_QUESTIONS:
+        # "The later the better", with nothing offered yet.
+        search.times = Times((TimeWindow(None, time(11)) if "earlier" in cues else TimeWindow(time(14), None),))
     elif "other_day" in cues and when.days is None:
         search.days, search.browse, search.declined = None, None, []
     elif "other_options" in cues and starts:

@@ -141,6 +141,9 @@ Remark = Literal[
     "my_number",  # "do you have my number?"
     "announces",  # a message, without yet saying it
     "cannot_come",
+    "returns_a_call",
+    "asks_for_work",  # "and can you check the brakes?"
+    "declines",  # with a word of refusal, where the model may hear one in any grumble
     "whose_name",  # "my name or the dog's?"
     "for_me",
     "own_name",  # "my name is"

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.desk import CALLER, salon, team_salon
+from tests.support.desk import CALLER, at, salon, team_salon
 
 CUTS = [
     {"id": "womens", "name": "Women's haircut", "minutes": 45},
@@ -121,3 +121,32 @@ def test_two_pets_are_two_appointments_but_a_couple_has_one(team):
 
 def test_sooner_is_an_earlier_day(team):
     assert "today" in known(team, "01-26 13:00").say("can I move my appointment to anything sooner").text
+
+
+def test_a_parent_who_comes_with_a_child_is_not_booked_as_one(barber):
+    call = barber.call()
+    assert call.say("My daughter and I both need haircuts on Friday at ten").asked == "service"
+    call.say("a women's", "I'm Rachel and she's Maya", "yes")
+    assert [(each.service, each.name) for each in barber.bookings()] == [("womens", "Rachel"), ("kids", "Maya")]
+
+
+def test_a_service_added_during_a_move_does_not_replace_the_one_that_is_moved(team):
+    call = known(team)
+    call.say("move my haircut to Tuesday at ten", "and can I get a blowout too", "yes", "yes")
+    assert [(each.service, each.start_at) for each in team.bookings()] == [
+        ("haircut", at("01-19 10:00")),
+        ("blowout", at("01-19 10:30")),
+    ]
+
+
+def test_two_bookings_are_moved_one_at_a_time_each_with_its_own_yes(team):
+    team.book("01-15 14:00", name="Tim Doe", phone=CALLER)
+    call = known(team)
+    call.say("I need to move both of our appointments", "Tuesday, same time", "yes")
+    assert [each.start_at for each in team.bookings()] == [at("01-15 14:00"), at("01-19 13:00")]
+    call.say("yes")
+    assert [each.start_at for each in team.bookings()] == [at("01-19 13:00"), at("01-19 14:00")]
+
+
+def test_a_grumble_about_the_price_does_not_end_the_call(team):
+    assert team.call().say("how much is a haircut", "that's a lot more than I expected").follow == "listen"

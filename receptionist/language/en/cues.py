@@ -25,7 +25,7 @@ _CUES: dict[Cue, re.Pattern[str]] = {
     ),
     "earliest": phrases(
         r"(?:^|come (?:in |by |over )?)(?:right )?now(?: please)?$|(?<!not )right now$",
-        r"(?:early|soon) as (?:you|possible)",
+        r"(?:early|soon) as (?:you|possible)|^(?:pretty |real |nice and )?(?:early|soon)(?: please| if \w+(?: can)?)?$",
         r"earliest|soonest|asap|a s a p|as (?:soon|early|quickly) as|right away|straight away|how soon"
         r"|sooner the better",
         r"(?:first|next) (?:available|free|open|opening|slot)"
@@ -36,7 +36,9 @@ _CUES: dict[Cue, re.Pattern[str]] = {
         rf"latest(?= (?:{_SLOT}|you|i|one|available|possible|on|that)\b|$)|as late as"
         r"|last (?:available|appointment (?:of|on|you|in|that)|slot|opening)"
     ),
-    "earlier": phrases(r"earlier|sooner(?! the)|too late|before (?:that|then)$|not (?:so|that) late"),
+    "earlier": phrases(
+        r"earlier|sooner(?! the)|too late|before (?:that|then)$|not (?:so|that) late|(?:little|bit) early(?! for)"
+    ),
     "later": phrases(
         r"(?<!you )(?<!back )(?<!talk )(?<!call )later(?! today| this| on today| in the (?:week|month))",
         r"too (?:early|soon)|after (?:that|then)$|not (?:so|that) early",
@@ -53,7 +55,8 @@ _CUES: dict[Cue, re.Pattern[str]] = {
         r"(?:not (?:mind|care|matter)|no preference (?:on|for)) (?:who|which)",
     ),
     "any_day": phrases(
-        r"any (?:day|date)|whenever|(?:whatever|whichever) day|not (?:mind|care|matter) (?:when|(?:what|which) day)"
+        r"any (?:day|date|morning|afternoon|evening)",
+        r"whenever|(?:whatever|whichever) day|not (?:mind|care|matter) (?:when|(?:what|which) day)",
     ),
     "any_time": phrases(
         r"any time|whenever|(?:whatever|whichever) time|all day|not (?:mind|care|matter) (?:when|what time)|flexible"
@@ -63,7 +66,8 @@ _CUES: dict[Cue, re.Pattern[str]] = {
         r"(?:right|straight|directly|just) after (?:mine|me|that|it|hers|his)|after (?:mine|me)|back to back"
     ),
     "every_one": phrases(
-        r"^(?:yes )?both|(?:both|all) of (?:them|those|my)|them (?:both|all)|cancel (?:both|all|everything)"
+        r"^(?:yes )?both|(?:both|all) (?:of )?(?:them|those|my|our)",
+        r"(?:move|change|reschedule) both|them (?:both|all)|cancel (?:both|all|everything)",
     ),
     "same_time": phrases(r"same (?:times?|hour|slot)|keep the time"),
     "usual": phrases(
@@ -186,6 +190,10 @@ def read_change(words: str, asked: Asked) -> Field | None:
     for field, pattern in _CHANGES.items():
         if pattern.search(words):
             return field
+    if asked == Asked.CONFIRM and re.search(
+        r"^(?:no |but )?(?:my|the|his|her) (?:\w+ )?name|with (?:an?|two|one) \ws?\b", words
+    ):
+        return "name"
     if re.search(r"\b(?:with|see|want|prefer|have) someone (?:else|different)\b", words):
         return "staff"
     if asked == Asked.WHAT_TO_CHANGE or re.fullmatch(r"no (?:it is )?(?:the|my) \w+", words):

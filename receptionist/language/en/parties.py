@@ -12,11 +12,11 @@ from receptionist.language.meaning import Asked, Context, Guest
 _SIZES = {"both": 2, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6, "twins": 2, "twin": 2, "triplets": 3}
 _SIZE = "(?:two|three|four|five|six|[2-6])"
 _MANY = r"(?:(?:grand)?(?:kids|children|sons|daughters)|boys|girls|twins|triplets|friends|parents)"
-_ANIMALS = r"(?:dogs|cats|puppies|kittens|horses|ponies|rabbits|pets)"
+_OWNED = r"(?:dogs|cats|puppies|kittens|horses|ponies|rabbits|pets|bikes|cars)"
 # Each has an appointment of its own, in its owner's name.
 _PETS = re.compile(
-    rf"(?i)\b(?:(?:for|bring|book) (?:in )?(?:my |our )?(?=two|three|both)|(?=.{{0,20}}{_ANIMALS} (?:that |who |they )?"
-    rf"(?:both|all|needs?|are due)))(both|two|three|four) (?:of )?(?:my |our )?{_ANIMALS}\b"
+    rf"(?i)\b(?:(?:for|bring|book) (?:in )?(?:my |our )?(?=two|three|both)|(?=.{{0,20}}{_OWNED} (?:that |who |they )?"
+    rf"(?:both|all|needs?|are due)))(both|two|three|four) (?:of )?(?:my |our )?{_OWNED}\b"
 )
 _SO_DOES = re.compile(rf"(?i)\bso (?:does|is) (?=my (?:{RELATION}))")
 _YOUNG = re.compile(r"(?i)son|daughter|child|kid|boy|girl(?!f)|twin|triplet|toddler")
@@ -64,6 +64,7 @@ def read_party(text: str, context: Context) -> tuple[tuple[Guest, ...], str]:
         lead = _NAMES_FOLLOW.match(text)
         guests, end = _take_people(text, lead.end() if lead else 0, context, any_case=True)
         if len(guests) > 1 and not re.search(r"(?i)\bi$", text[:end]) and re.match(r"$|[,.!]| please", text[end:]):
+            guests[0] = replace(guests[0], is_caller=guests[0].is_caller or text.lower().startswith(("i'm", "im ")))
             return _with_their_surname(guests), text[end:]
     if (pets := _PETS.search(text)) and not context.variants:
         return (Guest(is_caller=True),) * _SIZES[pets[1].lower()], text

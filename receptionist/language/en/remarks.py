@@ -27,7 +27,7 @@ _REMARKS: dict[Remark, re.Pattern[str]] = {
         rf"|give me a {_CALL}|(?:get|expect|want|like) a {_CALL}|will (?:i )?hear (?:back|from)|(?:can|could) call me"
     ),
     "for_staff": phrases(
-        rf"(?:{_CALL}|text) \w+ (?:when|before|first|not|if|on (?:the|your|his) way)|(?:make|put|add) a note|note that",
+        rf"(?:{_CALL}|text)(?: \w+|(?= first| before)) (?:when|before|first|not|if|on (?:the|your|his) way)|(?:make|put|add) a note|note that",
         r"(?:gate|door) code|(?:side|back) (?:door|gate)|(?:just )?so (?:you|they|he|she) knows?|heads up",
         r"(?:let|tell) (?:him|her|them|the \w+) (?:know|that|to|i|he|she|it)",
     ),
@@ -49,6 +49,13 @@ _REMARKS: dict[Remark, re.Pattern[str]] = {
         r"(?:leave|take|pass|give \w+) (?:\w+ ){1,3}(?:message|note)(?: (?:for|with|to) (?:\w+ ?){1,3})?$"
     ),
     "cannot_come": phrases(r"but ~ (?:can not|will not|have to|has to)|can not (?:make|come)|came up|conflict|sick"),
+    "returns_a_call": phrases(
+        r"returning (?:a|your|\w+s) call|missed (?:a |your )?call|(?:you|someone) (?:guys |just )*called me"
+    ),
+    "asks_for_work": phrases(
+        r"(?:can|could) you (?:guys |also )*(?:check|do|look at|change|rotate|trim|clean|fix|replace)"
+    ),
+    "declines": phrases(r"no|nope|nah|not|nothing|none|all set|(?:am|are) (?:all )?(?:good|fine|okay)"),
     "whose_name": phrases(r"(?:my name|mine) or|or (?:mine|my name)$|whose name|^my name$"),
     "for_me": phrases(
         r"^(?:no |oh )*(?:it is )?mine",
@@ -74,7 +81,7 @@ _IS = r"(?:s?he|who|they|son|daughter)(?: is|s| are| has| have)? (?:(?:only|just
 
 def _theirs(relations: str) -> str:
     asked_for = rf"(?:for|book|bring|get|add|can|could) (?:me and )?(?:my|our) (?:\w+ )?(?:{relations})"
-    return rf"{asked_for}|my (?:{relations}) (?:needs?|wants?|is due)"
+    return rf"{asked_for}|my (?:{relations}) (?:needs?|wants?|is due|and (?:i|me))"
 
 
 # The first that fits decides.

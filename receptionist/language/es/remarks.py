@@ -19,6 +19,8 @@ _REMARKS: dict[Remark, re.Pattern[str]] = {
     "call_me": phrases(r"me (?:van a |va a |pueden? )?(?:llam(?:ar|an|en|e|aran?)|devuelvan?)|llameme|llamenme"),
     "checks": phrases(r"(?<=\w )(?:verdad|cierto)$|^entonces (?:es|queda|quedo)"),
     "assents": phrases(r"^(?:ah |muy )?(?:bien|bueno|vale|perfecto|de acuerdo|entendido|ok|esta bien)"),
+    "returns_a_call": phrases(r"llamada perdida|devolviendo (?:la|su|una) llamada"),
+    "declines": phrases(r"no|nada|ningun[oa]|es todo|(?:esta|estoy|asi) bien"),
     "whose_name": phrases(r"(?:el mio|mi nombre) o"),
     "for_me": phrases(r"es para mi$|a mi nombre|^el mio"),
     "own_name": phrases(r"me llamo|mi nombre es"),
