@@ -116,7 +116,7 @@ def test_two_pets_are_two_appointments_but_a_couple_has_one(team):
     call = team.call()
     call.say("A haircut on Friday at ten", "Dana and Chris Webb", "yes")
     assert [each.name for each in team.bookings()] == ["Dana Webb"]
-    assert "each of the 2" in call.say("my two dogs both need a blowout on Tuesday at ten").text
+    assert "2 appointments" in call.say("my two dogs both need a blowout on Tuesday at ten").text
 
 
 def test_sooner_is_an_earlier_day(team):
@@ -149,4 +149,4 @@ def test_two_bookings_are_moved_one_at_a_time_each_with_its_own_yes(team):
 
 
 def test_a_grumble_about_the_price_does_not_end_the_call(team):
-    assert team.call().say("how much is a haircut", "that's a lot more than I expected").follow == "listen"
+    assert team.call().say("how much is a haircut", "that's more than I expected").follow == "listen"

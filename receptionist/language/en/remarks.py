@@ -27,7 +27,8 @@ _REMARKS: dict[Remark, re.Pattern[str]] = {
         rf"|give me a {_CALL}|(?:get|expect|want|like) a {_CALL}|will (?:i )?hear (?:back|from)|(?:can|could) call me"
     ),
     "for_staff": phrases(
-        rf"(?:{_CALL}|text)(?: \w+|(?= first| before)) (?:when|before|first|not|if|on (?:the|your|his) way)|(?:make|put|add) a note|note that",
+        rf"(?:{_CALL}|text)(?: \w+|(?= first| before)) (?:when|before|first|not|if|on (?:the|your|his) way)",
+        r"(?:make|put|add) a note|note that",
         r"(?:gate|door) code|(?:side|back) (?:door|gate)|(?:just )?so (?:you|they|he|she) knows?|heads up",
         r"(?:let|tell) (?:him|her|them|the \w+) (?:know|that|to|i|he|she|it)",
     ),
