@@ -11,7 +11,6 @@ EXTRAS = {
     "anthropic": "anthropic",
     "caldav": "caldav",
     "google": "google.oauth2",
-    "openai": "openai",
     "postgres": "psycopg",
     "sip": "baresip",
     "tracing": "opentelemetry.exporter.otlp.proto.http",

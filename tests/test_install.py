@@ -13,7 +13,6 @@ from packaging.utils import canonicalize_name
 from receptionist.app import create_app
 from receptionist.clock import system_clock
 from receptionist.extras import EXTRAS, MissingExtra
-from receptionist.going_live.provider_checks import check_hosted_speech
 from receptionist.llm.interface import ModelError
 from receptionist.llm.providers import client_for_key
 from receptionist.outside_calendars.connecting import check_calendars
@@ -81,21 +80,12 @@ def test_signing_in_with_google_needs_its_extra_before_there_is_a_calendar(make_
         create_app(desk.settings, core=desk.core)
 
 
-@pytest.mark.parametrize(("provider", "extra"), [("anthropic", "anthropic"), ("groq", "openai")])
-def test_a_model_needs_its_extra_in_the_settings_and_for_a_key_of_ones_own(desk, make_desk, without, provider, extra):
-    command = without(extra)
+def test_anthropic_needs_its_extra_in_the_settings_and_for_a_key_of_ones_own(desk, make_desk, without):
+    command = without("anthropic")
     with pytest.raises(MissingExtra, match=command):
-        make_desk(llm=f"{provider}:model", **{f"{provider}_api_key": "key"})
+        make_desk(llm="anthropic:model", anthropic_api_key="key")
     with pytest.raises(ModelError, match=command):
-        client_for_key(desk.settings, provider, "model", "key")
-
-
-@pytest.mark.parametrize("kind", ["transcription", "tts"])
-def test_hosted_speech_without_its_extra_fails_its_check_with_the_command(desk, without, kind):
-    command = without("openai")
-    given = {f"{kind}_base_url": "http://127.0.0.1/v1", f"{kind}_model": "model", "tts_voice": "voice"}
-    [finding] = check_hosted_speech(desk.settings.model_copy(update=given | {"voice_mode": "stream"}))
-    assert re.search(command, finding.cure)
+        client_for_key(desk.settings, "anthropic", "model", "key")
 
 
 def test_postgres_needs_its_extra(without):

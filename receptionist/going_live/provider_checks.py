@@ -8,7 +8,6 @@ import numpy as np
 
 from receptionist.business import Business
 from receptionist.clock import system_clock
-from receptionist.extras import MissingExtra
 from receptionist.going_live.findings import Finding, failed, ok, warning
 from receptionist.notifications.mail import MailError, check_mail_server
 from receptionist.outside_calendars.connecting import check_calendars
@@ -23,15 +22,10 @@ from receptionist.store.outside_calendars import stored_grants
 def check_hosted_speech(settings: Settings) -> Iterator[Finding]:
     if settings.voice_mode == "gather":
         return
-    try:
-        recogniser, voice = hosted_recogniser(settings), hosted_voice(settings)
-    except MissingExtra as error:
-        yield failed(error.problem, error.cure)
-        return
-    if recogniser:
+    if recogniser := hosted_recogniser(settings):
         tone = (0.1 * np.sin(np.arange(SAMPLE_RATE) / 3)).astype(np.float32)  # silence would not be sent
         yield _try_speech("The recogniser", "TRANSCRIPTION", partial(recogniser.transcribe, tone, Hint()))
-    if voice:
+    if voice := hosted_voice(settings):
         yield _try_speech("The voice", "TTS", partial(voice.speak, "Good morning."))
 
 

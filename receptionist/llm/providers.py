@@ -81,7 +81,6 @@ def _connect(provider: str, model: str, base_url: str, key: str) -> Client:
         from receptionist.llm import anthropic_messages
 
         return anthropic_messages.connect(provider, model, base_url, key)
-    require_extra("openai", f"A model from the provider {provider}")
     from receptionist.llm import openai_compatible
 
     return openai_compatible.connect(provider, model, base_url, key)

@@ -9,7 +9,6 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
-from receptionist.extras import require_extra
 from receptionist.monitoring.circuit_breaker import CircuitBreaker
 from receptionist.settings import Settings
 from receptionist.speech.codec import Samples
@@ -125,8 +124,7 @@ def hosted_first(settings: Settings, local: Engines, phrase_folder: Path, langua
 def hosted_recogniser(settings: Settings, language: str = "en") -> Recogniser | None:
     if not (settings.transcription_base_url and settings.transcription_model):
         return None
-    require_extra("openai", "RECEPTIONIST_TRANSCRIPTION_BASE_URL")
-    from receptionist.speech.hosted_engines import Endpoint, HostedRecogniser  # noqa: PLC0415 - it needs the extra
+    from receptionist.speech.hosted_engines import Endpoint, HostedRecogniser  # noqa: PLC0415 - its SDK is large
 
     endpoint = Endpoint(
         settings.transcription_base_url, settings.transcription_api_key, settings.transcription_deadline_seconds
@@ -137,8 +135,7 @@ def hosted_recogniser(settings: Settings, language: str = "en") -> Recogniser | 
 def hosted_voice(settings: Settings) -> Voice | None:
     if not (settings.tts_base_url and settings.tts_model and settings.tts_voice):
         return None
-    require_extra("openai", "RECEPTIONIST_TTS_BASE_URL")
-    from receptionist.speech.hosted_engines import Endpoint, HostedVoice  # noqa: PLC0415 - it needs the extra
+    from receptionist.speech.hosted_engines import Endpoint, HostedVoice  # noqa: PLC0415 - its SDK is large
 
     endpoint = Endpoint(settings.tts_base_url, settings.tts_api_key, settings.tts_deadline_seconds)
     return HostedVoice(endpoint, settings.tts_model, settings.tts_voice)
