@@ -32,11 +32,11 @@ BUSINESS = parse_business((files("receptionist") / "templates" / "sample.toml").
 
 
 def ask(client: Client, request: Request) -> Completion | None:
-    """None if the model rambled up to the token limit, which is no fault of the server or the client."""
+    """None if the model rambled up to the limit of tokens or time, which is no fault of the server or the client."""
     try:
         return client.complete(request, PATIENCE_SECONDS)
     except ModelError as error:
-        if "cut off" not in str(error):
+        if "cut off" not in str(error) and "in time" not in str(error):
             raise
         print(f"  {error}")
         return None
@@ -53,6 +53,8 @@ def check_guesses(client: Client) -> None:
         right += guess.intent == intent
         print(f"  {seconds[-1]:.1f} s  {words}  {guess.model_dump_json()}")
     print(f"Of {len(INTENTS)} guesses, {len(seconds)} were valid and {right} had the right intent")
+    if not seconds:
+        sys.exit("No guess was finished, so the schema was not tried.")
     print(f"A valid guess took a median of {statistics.median(seconds):.1f} s")
 
 
