@@ -1,9 +1,12 @@
 """Reading the business file, with messages that name the key and the cure."""
 
 import re
+import sys
 import tomllib
 from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
+from io import BytesIO, TextIOWrapper
 from pathlib import Path
 from typing import Any
 
@@ -64,10 +67,13 @@ class BusinessError(Exception):
 
 
 def load_business(path: Path) -> Business:
+    """The path "-" is standard input, which /dev/stdin cannot open when another user made the pipe."""
     try:
-        if path.stat().st_size > MAX_FILE_BYTES:
+        with nullcontext(sys.stdin.buffer) if str(path) == "-" else path.open("rb") as file:
+            content = file.read(MAX_FILE_BYTES + 1)
+        if len(content) > MAX_FILE_BYTES:
             raise BusinessError("the file is over 1 MB")
-        return parse_business(path.read_text(encoding="utf-8-sig"))
+        return parse_business(TextIOWrapper(BytesIO(content), "utf-8-sig").read())
     except FileNotFoundError:
         raise BusinessError(
             f"{path} does not exist. Set up with `receptionist serve` or `receptionist init`, "

@@ -26,7 +26,8 @@ class Action(StrEnum):
 def business(
     action: Action,
     file: Annotated[
-        Path | None, typer.Argument(help="By default, export prints and import reads the business file.")
+        Path | None,
+        typer.Argument(help="By default, export prints and import reads the business file. Give - to pipe."),
     ] = None,
     yes: Annotated[bool, typer.Option("--yes", help="Overwrite the file, or strand bookings, without asking.")] = False,
     keep: Annotated[

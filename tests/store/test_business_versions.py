@@ -106,6 +106,12 @@ def test_changes_that_do_not_fit_together_leave_the_stored_business(file, caplog
     assert "do not fit together" in caplog.text
 
 
+def test_a_business_can_be_piped_in(file):
+    piped = "\ufeff" + SALON.replace("Willow", "Birch").replace("\n", "\r\n")
+    assert "Birch Hair Studio is up to date" in command("import", "-", "--yes", typed=piped).output
+    assert start().business().name == "Birch Hair Studio"
+
+
 def test_a_new_zone_in_the_file_waits_for_an_answer_about_the_bookings(file, desk):
     command("import")
     desk.book("01-19 15:00")
