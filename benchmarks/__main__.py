@@ -26,15 +26,13 @@ TIMED = {
     "dashboard": "python -m benchmarks.dashboard",
     "text_latency": "python -m benchmarks.text_delivery latency --bookings 100",
     "scale_out": "python -m benchmarks.scale_out --seconds 45",
-    "scale_out_faults": "python -m benchmarks.scale_out --seconds 30 --faults",
-    "hanging_model": "python -m benchmarks.hanging_model",
     "calendar_feed": "python -m benchmarks.calendar_feed gather 2",
     "importing": "python -m benchmarks.importing",
     "backups": "python -m benchmarks.backups",
 }
-# These run two at a time. Calls in real time come first, while the others that share the cores are still light.
+# These run two at a time. Calls in real time come first, so that heavy work does not starve them.
 COUNTED = {
-    "hearing_bookings": "python -m benchmarks.hearing_bookings --at-once 12",
+    "hearing_bookings": "python -m benchmarks.hearing_bookings --at-once 20",
     "soak": "python -m benchmarks.soak",
     "sip_soak": "python -m benchmarks.sip --only soak",
     "public_data": "receptionist eval --data DATA",
@@ -43,11 +41,12 @@ COUNTED = {
     "hearing_clips": "python -m benchmarks.hearing_clips DATA",
     "pauses": "python -m benchmarks.pauses PAUSES",
     "noisy_room": "python -m benchmarks.noisy_room",
+    "scale_out_faults": "python -m benchmarks.scale_out --seconds 30 --faults",
     "first_run": "python -m benchmarks.first_run",
     "drafting": "python -m benchmarks.drafting PRICES",
 }
 # These mostly wait for time-outs, so they run beside those.
-WAITING = {
+WAITING = {"hanging_model": "python -m benchmarks.hanging_model"} | {
     f"calendar_faults_{kind}": f"python -m benchmarks.calendar_faults --kind {kind}"
     for kind in ("caldav", "google", "webcalendar")
 }
@@ -68,23 +67,30 @@ def run(options: argparse.Namespace, name: str) -> bool:
     words = [str(getattr(options, word.lower()).resolve()) if word in INPUTS else word for word in words]
     words += shlex.split(options.voice) if name == "voice" else []
     command = [sys.executable, *(words[1:] if words[0] == "python" else ["-m", *words])]
-    began = time.monotonic()
+    if (began := time.monotonic()) >= options.stop_at:
+        note(options.folder, f"{name:28} NOT RUN, for want of time")
+        return False
     with (options.folder / f"{name}.txt").open("w", encoding="utf-8") as output:
         print("$", shlex.join(words), file=output, flush=True)
         environment = os.environ | {"PYTHONPATH": str(ROOT), "PYTHONUNBUFFERED": "1"}
         process = subprocess.Popen(
             command, cwd=options.folder, env=environment, stdout=output, stderr=output, start_new_session=True
         )
-        try:
-            status = process.wait(LONGEST_SECONDS)
-        except subprocess.TimeoutExpired:
-            status = None
-        finally:
-            if process.poll() is None:
-                os.killpg(process.pid, signal.SIGINT)  # so that it stops the servers that it started
+        while (status := process.poll()) is None and time.monotonic() < min(options.stop_at, began + LONGEST_SECONDS):
+            time.sleep(0.2)
+        if status is None:
+            stop(process)
     ending = {0: "passed", None: "STOPPED, as it took too long"}.get(status, "FAILED, or missed a target")
     note(options.folder, f"{name:28} {time.monotonic() - began:4.0f} s  {ending}")
     return status == 0
+
+
+def stop(process: subprocess.Popen[bytes]) -> None:
+    os.killpg(process.pid, signal.SIGINT)  # first, so that it stops the servers that it started
+    try:
+        process.wait(15)
+    except subprocess.TimeoutExpired:
+        os.killpg(process.pid, signal.SIGKILL)
 
 
 def note(folder: Path, line: str) -> None:
@@ -100,6 +106,7 @@ def main() -> None:
         parser.add_argument(f"--{word.lower()}", type=Path, help=meaning)
     parser.add_argument("--voice", default="", help="more options for benchmarks.voice, as in --voice='--peers PYTHON'")
     parser.add_argument("--only", nargs="+", choices=COMMANDS, default=COMMANDS, metavar="NAME")
+    parser.add_argument("--minutes", type=float, default=28, help="after which whatever is left is stopped")
     options = parser.parse_args()
     for path in filter(None, (getattr(options, word.lower()) for word in INPUTS)):
         if not path.exists():
@@ -107,6 +114,8 @@ def main() -> None:
     options.folder.mkdir(parents=True, exist_ok=True)
     timed, counted, waiting = ([name for name in each if name in options.only] for each in (TIMED, COUNTED, WAITING))
     began, run_one = time.monotonic(), partial(run, options)
+    options.stop_at = began + 60 * options.minutes
+    signal.signal(signal.SIGINT, lambda *_: setattr(options, "stop_at", 0))
     passed = list(map(run_one, timed))
     with ThreadPoolExecutor(2) as two, ThreadPoolExecutor(len(WAITING)) as beside:
         for results in (beside.map(run_one, waiting), two.map(run_one, counted)):
