@@ -115,7 +115,8 @@ def main() -> None:
     timed, counted, waiting = ([name for name in each if name in options.only] for each in (TIMED, COUNTED, WAITING))
     began, run_one = time.monotonic(), partial(run, options)
     options.stop_at = began + 60 * options.minutes
-    signal.signal(signal.SIGINT, lambda *_: setattr(options, "stop_at", 0))
+    for each in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(each, lambda *_: setattr(options, "stop_at", 0))
     passed = list(map(run_one, timed))
     with ThreadPoolExecutor(2) as two, ThreadPoolExecutor(len(WAITING)) as beside:
         for results in (beside.map(run_one, waiting), two.map(run_one, counted)):

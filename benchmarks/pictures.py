@@ -135,6 +135,7 @@ def the_front_desk(page: Page) -> None:
 
 
 def main() -> None:
+    expect.set_options(timeout=60_000)  # signing in is slow on a busy machine
     FOLDER.mkdir(exist_ok=True)
     with sync_playwright() as playwright, TemporaryDirectory() as folder:
         chromium = shutil.which("chromium") or shutil.which("chromium-browser")
