@@ -1,9 +1,10 @@
 """The specialists for a booking that exists: moving it, cancelling it, looking it up and running late for it."""
 
+from dataclasses import replace
 from datetime import date, timedelta
 from itertools import groupby
 
-from calendar_core.constraints import DayRange, Days, Times
+from calendar_core.constraints import ANY_DAY, DayRange, Days, Times
 from calendar_core.slots import Visit
 from calendar_core.tables import Booking
 from receptionist.agent import amending, classes, finding, repeating, variants, wishes
@@ -51,9 +52,12 @@ def absorb_move(scene: Scene, task: MoveTask, heard: Meaning) -> bool:
     if points_back and not when.names_a_target:
         finder.times = finder.times or when.times
         heard = heard.giving(when=When())
-    if said.shift:
+    if said.shift and not (when.steps and when.times):
         task.shift = said.shift
         return True
+    if when.steps or when.days:
+        task.steps = [] if when.days and "earlier" in said.cues else list(when.steps)  # "sooner, like Friday"
+        told |= bool(task.steps)
     task.same_time |= "same_time" in said.cues
     if said.change == "date" and when.days is None:
         search.days, told = None, True
@@ -247,6 +251,9 @@ def _find_changeable(scene: Scene, task: MoveTask | FindTask) -> finding.Booked 
 def _fill_from_the_booking(scene: Scene, task: MoveTask, visit: finding.Booked) -> None:
     """ "Make it four" keeps the day, "the same time on Friday" keeps the time, and "with James" keeps both."""
     search, start = task.search, scene.wall(visit[0].start_at)
+    if task.steps:
+        ranges = tuple(step.counted_from(start.date(), scene.today) for step in task.steps)
+        search.days, task.steps = replace(search.days or ANY_DAY, ranges=ranges), []
     untouched = (
         search.days is None and not search.wants_other and scene.state.asked not in (Asked.DATE, Asked.WHAT_TO_CHANGE)
     )

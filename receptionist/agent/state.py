@@ -10,7 +10,7 @@ from receptionist.agent.reply import Reply
 from receptionist.business import Business
 from receptionist.business.parts import Question
 from receptionist.language import meaning
-from receptionist.language.meaning import Asked
+from receptionist.language.meaning import Asked, Step
 from receptionist.tools.availability import MAX_VISIT_PARTS
 from receptionist.tools.customers import CustomerDetails
 
@@ -124,6 +124,7 @@ class MoveTask(BaseModel):
     others: list[list[str]] = []  # further visits to move, for "move both"
     asks_address: bool = False  # the one that we have is wrong
     shift: timedelta | None = None  # "an hour later", until the booking that it refers to is known
+    steps: list[Step] = []  # "the week after", likewise
     relative: str | None = (
         None  # "earlier", "later", "sooner" or "same_day", until the booking that it refers to is known
     )

@@ -142,7 +142,7 @@ def _task_for(scene: Scene, heard: Meaning) -> Task | None:
     if (
         current is None
         and heard.task in (None, "book")
-        and {"earlier", "later"} & said.cues
+        and ({"earlier", "later"} & said.cues or (said.when.steps and "instead" in said.cues))
         and _like_theirs(scene, said)
     ):
         return MoveTask(finder=finder)  # "could you get us in sooner for the trim?"

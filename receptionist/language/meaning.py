@@ -6,7 +6,9 @@ from datetime import date, datetime, time, timedelta
 from enum import StrEnum, auto
 from typing import Any, Literal, Self, TypeVar
 
-from calendar_core.constraints import Days, Times
+from dateutil.relativedelta import relativedelta
+
+from calendar_core.constraints import DayRange, Days, Times
 
 
 class Asked(StrEnum):
@@ -216,6 +218,24 @@ class Context:
 
 
 @dataclass(frozen=True)
+class Step:
+    """Days that count from another day, such as "the week after". Each end is so many days from it, or open."""
+
+    first: int | None
+    last: int | None
+    from_monday: bool = False  # they count from the Monday of its week instead
+    weekday: int | None = None  # both ends move on until the first falls on this, and after today
+    months: int = 0
+
+    def counted_from(self, day: date, today: date) -> DayRange:
+        day += relativedelta(months=self.months, days=-day.weekday() * self.from_monday)
+        if self.weekday is not None:
+            first = day + timedelta(self.first or 0)
+            day += max(first, today + timedelta(1)) + relativedelta(weekday=self.weekday) - first
+        return DayRange(*(None if end is None else day + timedelta(end) for end in (self.first, self.last)))
+
+
+@dataclass(frozen=True)
 class When:
     """The days and times that an utterance names. None means that it says nothing of them."""
 
@@ -226,6 +246,7 @@ class When:
     # In "move my Tuesday at two to Friday", the part that points to the existing booking.
     from_days: Days | None = None
     from_times: Times | None = None
+    steps: tuple[Step, ...] = ()  # in place of `days`, if a booking is being moved: they count from its day
     event: date | None = None  # a day that was spoken of but not asked for, which "the week before" may count from
     other_days: tuple[date, ...] = field(default=(), compare=False)  # every such day, those that they refuse too
 
@@ -238,7 +259,7 @@ class When:
         """False when `days` and `times` only repeat what points to the existing booking."""
         day = self.days.single if self.days else None
         same_day = self.days in (None, self.from_days) or bool(day and self.from_days and day in self.from_days)
-        return not (
+        return bool(self.steps) or not (
             same_day and (self.times in (None, self.from_times) or (self.from_times is None and self.days is not None))
         )
 

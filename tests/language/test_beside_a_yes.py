@@ -44,6 +44,9 @@ def test_a_yes_may_restate_only_what_is_known_to_be_pending(text, field, value):
     Yes. I have a meeting then. What's your number? | Yes. Use my work number. | Yes, my number ends in 44
     Yes, that's almost right | Yes. Where are you? If it's far I won't come. | Yes, thanks for nothing, forget it
     Yes, you have my old address | Sure, that clashes with school. Where are you? | Yes, send it to my wife's phone
+    yes and put it under my wife | yes and please use my cell | okay that's a lot of money | right i'll talk to my wife
+    okay i'll have to see about a ride | yes my husband will need to agree | yes tell me the price first
+    yes massage for jane | okay i'm all set | yes i can't make it | yes sorry about that it's wrong
     Yes, a different service | Yes, the downtown location | Yes. I can't come. What's your number?
     """),
 )
@@ -56,11 +59,27 @@ def test_a_new_detail_or_a_doubt_spoils_a_yes(text):
     lines("""
     Yes. I don't know where you are, what's the address? | That's all fine, but where are you located?
     Perfect. I lost your business card. What's your phone number? | Yes, thanks for squeezing me into the diary
-    Correct. How do I reach you in case I get lost? | Yes, I can make that
+    Correct. How do I reach you in case I get lost? | Yes, I can make that | yes haircut for jane okay
+    yes and call when you get there | yes and the gate code is 4412 | yes do it quick before someone takes it
     """),
 )
 def test_an_enquiry_its_reason_or_thanks_leave_a_yes_standing(text):
     assert understand(text, READ_BACK).answer == "yes"
+
+
+@pytest.mark.parametrize(
+    ("text", "agrees"),
+    [
+        ("yes please i'll call back when things settle down", True),
+        ("yes unfortunately i just can't make it", True),
+        ("yes i don't need it anymore", True),
+        ("yes please i'll call back when i decide", False),
+        ("okay i'll call back", False),
+    ],
+)
+def test_a_reason_for_not_coming_agrees_only_to_a_cancellation(text, agrees):
+    assert (understand(text, replace(READ_BACK, pending_change="cancel")).answer == "yes") is agrees
+    assert understand(text, replace(READ_BACK, pending_change="book")).answer != "yes"
 
 
 @pytest.mark.parametrize("text", ["Can I get a massage?", "do you do eyebrows?", "I'd like to book a pedicure"])

@@ -14,7 +14,7 @@ NOW = datetime(2027, 1, 13, 10, 0)  # a Wednesday
 
 
 def read(text, **context):
-    return read_when(text, Context(NOW, **context))
+    return replace(read_when(text, Context(NOW, **context)), steps=())
 
 
 def in_a_turn(text):
@@ -333,6 +333,51 @@ def test_the_talk_so_far_settles_relative_phrases(text, expected):
     assert brief(when) == expected
 
 
+@table("""
+    next week or the week after => 01-18..01-24|01-25..01-31
+    Friday or the day after => 01-15|01-16
+    I'm away on the 21st, so the week after => 01-25..01-31
+    I'm away all next week, so the week after => 01-25..01-31
+    the parts won't be here until the 25th, so after that => 01-26..
+    a cut on Friday and a color after that => 01-15
+    six weeks after the one on Tuesday => 03-02
+    Friday after I drop the kids => 01-15
+    I need it taken in for a funeral next Thursday => 01-14..01-20
+    the eighteenth wait that's the holiday the nineteenth => 01-19
+    she found a cavity on the fifth, and mornings are best => 06:00..11:59
+    I don't have class on Tuesday => 01-19
+    I've got nothing on tomorrow => 01-14
+    he gets out of school at 2 30 => 14:30..
+    I get off at noon, so that would be perfect => 12:00
+    I start work at eleven, so before that => ..09:30
+    tomorrow, and I need to be done by three => 01-14 ..13:30
+    Friday, but not too early => 01-15 10:00..
+    can I come now => 01-13
+""")
+def test_plain_words_settle_a_role_without_the_model(text, expected):
+    assert brief(read(text)) == expected
+
+
+@table("""
+    not this one the following Saturday around ten => 01-23 10:00
+    the Saturday after => 01-23
+    how about Tuesday the week after => 01-19
+    I'm away that day, anything after that => 01-17..
+    that's when I leave, so a couple of days before => 01-14
+""")
+def test_a_step_counts_from_the_day_that_was_offered(text, expected):
+    assert brief(read(text, asked="offer_alternative", offered=(datetime(2027, 1, 16, 9),))) == expected
+
+
+@pytest.mark.parametrize("text", ["I'm off on Fridays", "I don't work Fridays", "she can only bring me on Fridays"])
+def test_a_free_day_is_wanted(text):
+    assert reader.read(text, Context(NOW, asked="date")).details.when.days == every(4)
+
+
+def test_a_distant_deadline_leaves_the_day_to_be_asked():
+    assert read("I need it for a wedding on April 17th") == When(event=date(2027, 4, 17))
+
+
 def test_a_position_in_a_list_is_not_a_date():
     assert read("the second", asked="offer_alternative", offered=(NOW, NOW)) == When()
 
@@ -354,7 +399,7 @@ def test_a_position_in_a_list_is_not_a_date():
     ],
 )
 def test_a_move_keeps_the_old_time_apart_from_the_new(text, expected):
-    assert replace(in_a_turn(text), event=None) == expected
+    assert replace(in_a_turn(text), event=None, steps=()) == expected
 
 
 WORDS = (

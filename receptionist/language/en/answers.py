@@ -31,7 +31,7 @@ _YES = phrases(
     r"works|(?:will|would|should|does|can|could|that|it) (?:\w+ )?work|suits?"
     r"|(?:that is|sounds|even|much) (?:better|best)|makes sense|(?:that|it|this) (?:will|would|should) do|will do"
     r"|go ahead|go for it|do (?:it|that|so)|please do",
-    r"(?:book|reserve|schedule|take|lock) (?:it|that)|sign me up|put me down|count me in|you bet|^you can$"
+    r"(?:book|reserve|schedule|take|lock) (?:it|that)|sign me up|put me down|count me in|you bet(?:cha)?|^you can$"
     r"|you (?:have )?got it",
     r"that is (?:it|the one|a fact|the case|what i (?:want|wanted|need|said|meant|asked for|would like))|spot on",
     r"i (?:do )?(?:agree|accept|approve|assent|consent|concur)|(?:i would|i) (?:like|love) (?:that|it)"
@@ -45,7 +45,8 @@ _YES = phrases(
     r"(?:that|this|it) is what i (?:was \w+ing for|am \w+ing for|\w+ed)|(?:that|it) (?:will )?fits?",
     r"i am (?:free|available)|(?:had|have) in mind|work out|sounds like a winner|go with (?:that|it)"
     r"|make (?:that|it) work",
-    r"give (?:it|that) a (?:go|try|shot|whirl)|^(?:done|sold|go on then|carry on|i want (?:it|that))$|sounds like it",
+    r"give (?:it|that) a (?:go|try|shot|whirl)|^(?:done|sold|carry on|i want (?:it|that))$|sounds like it"
+    r"|^go on then$|happy with (?:that|it)|(?:was|been|have it) (?:\w+ )?correctly",
     r"(?:would like|want) to confirm (?:it|that)|^i would$|^i am$|^it does$|i will be there|totally|for sure",
 )
 _LEADING_YES = re.compile(rf"(?:(?:oh|well|hi|hello|why) )*(?:{_YES_WORD})\b")
@@ -53,7 +54,22 @@ _LEADING_YES = re.compile(rf"(?:(?:oh|well|hi|hello|why) )*(?:{_YES_WORD})\b")
 _AGREEING_NEGATIVES = phrases(
     r"(?:are|is) not (?:wrong|false|incorrect|untrue)|i do not mind"
     r"|(?:no|not a) (?:problems?|worries|doubt|objections?)(?: at all)?|(?:i do not see )?why not|can not wait",
-    r"without a doubt|no changes?(?: needed)?$",
+    r"without a doubt|no changes?(?: needed)?$|can not argue with that",
+)
+# Beside a yes, these only sound like a doubt or a change.
+_BY_THE_WAY = phrases(
+    r"(?:i am )?(?:so )?sorry (?:about that|to (?:mess|bother|be a) \w+(?: around| about)?|for the \w+(?: notice)?)$",
+    r"thank(?:s| you) for (?:changing|moving|switching) (?:it|that)|for the (?:third|last) time$",
+    r"(?<=it )(?:fast|quick|quickly|now) before (?:it|someone|someone else) \w+(?: it| again)?$",
+    r"(?:and )?(?:please )?(?:call|ring|text|knock)(?: me| us)? when you (?:get (?:here|there)|arrive|are outside)$",
+    r"(?:and )?the (?:gate|door) code is(?: \d+)+$",
+)
+# At a cancellation, a reason for not coming agrees, and so does a promise to book again.
+_WHY_THEY_CANCEL = phrases(
+    r"(?:unfortunately )?(?:i|we) (?:just )?(?:can not|will not be able to) (?:make it|come)(?: in| that day)?$",
+    r"i do not need it(?: any ?more)?$|i am afraid so$",
+    r"(?:and )?(?:i|we) will (?:call|ring) (?:you )?back (?:to (?:rebook|reschedule)|(?:when|once) (?:things \w+ down"
+    r"|\w+ (?:am|is|are|get) (?:feeling )?(?:better|back|home)|i (?:know|have) my (?:\w+ )?(?:schedule|shifts)))$",
 )
 _CLOSING_NEGATIVES = phrases(r"nothing (?:else|more)|no (?:more|other) questions")
 _NO = phrases(
@@ -81,7 +97,7 @@ _MAYBE = phrases(
 )
 # "Is that right?" asks; it does not agree. Our own read-backs are questions of this shape too.
 _ASKS = re.compile(r"(?<!that )(?<!it )(?<!this )\b(?:is|does|would|will|was) (?:that|it|this) (?!is\b)|\bare you\b")
-_POLITE_REFUSAL = phrases(r"(?:i am|we are) (?:all )?(?:good|fine|okay|all right)(?! with| for| to)")
+_POLITE_REFUSAL = phrases(r"(?:okay )?(?:i am|we are) (?:all )?(?:good|fine|okay|set|all right)(?! with| for| to)")
 _WANTS_MORE = re.compile(r"(?:yes|yeah|yep|yup|sure|i do|there is)\b(?! (?:\w+ )?(?:that is|that will|thank|bye))")
 _AFFIRMS = phrases(
     r"yes|yeah|yep|yup|true|correct|affirmative|accurate|absolutely|definitely|certainly|indeed|agree|truth|factual",
@@ -90,6 +106,7 @@ _AFFIRMS = phrases(
     r"|sure (?:is|thing)|spot on|exactly|precisely|right on|(?:is|be) the case|roger|verified|^i know it is"
     r"|that is so$|checks out",
 )
+_YEAH_NO = re.compile(r"(?:yeah|yes) no (?:that (?:is|sounds) (?:perfect|great)|that works)")
 _ECHO = phrases(r"(?:if )?(?:so|not) press(?: \w+)?|press (?:one|two|1|2)|^if (?:so|not)$|^not$")
 # These spoil a yes wherever they stand, whatever the model makes of their clause.
 _CONDITION = phrases(
@@ -100,14 +117,16 @@ _CONDITION = phrases(
     r"^(?:(?:yes|yeah|yep|sure|okay|fine|right) )+(?:but|if|though|only)|(?:yes|yeah) no$|(?<!well )as if",
     r"let me (?:just )?(?:check|see|look|ask)|(?:booked|busy|away|working|out|off) (?:that|then|on that)\b(?! for)",
     r"(?:i|we) (?:might|may) (?:not|be|have to|need)|(?:^|yes |yeah |okay )about that",
-    r"(?:i|we) will (?:call|ring|get) (?:you )?back|for now|i will see$|(?:but|and|(?<!do )so)$",
+    r"(?:i|we|to|me) (?:\w+ )?(?:call|ring|get) (?:you )?back|for now|i will see$|(?:but|and|first|(?<!do )so)$",
+    r"(?:(?:talk|speak) (?:to|with)|check with|ask|use|under) (?:my|our|his|her)",
+    r"(?:have|has|need|needs) to (?:see about|check|ask|agree|approve|okay)",
 )
 # These spoil it unless they stand in a clause that the model has cleared.
 _RESERVATION = phrases(
     r"but|though|although|however|only|actually(?! works| perfect| great| fine)|sorry|mean|meant",
     r"if(?! you (?:would|could))",
     r"chang\w+|switch|swap|different|other|another|never|not|no|nope|wrong|earlier|later(?<!you later)|sooner|until",
-    r"person|human|someone|stop|start|location|branch|almost|nearly|mostly|without|for now|first$",
+    r"person|human|someone|stop|start|location|branch|almost|nearly|mostly|without",
     r"(?<!can )(?<!will )make (?:it|that) (?!work|so$|happen|appointment|booking|reservation)\w+",
 )
 # By what was read back: words that agree, but to something else.
@@ -120,16 +139,18 @@ _AGREES_TO_ANOTHER_CHANGE = {
     ),
 }
 _ASIDES: tuple[Label, ...] = (*QUESTIONS, "story", "offtopic", "chat", "thanks", "bye", "hello", "need", "bot")
+# These may only mean "I hear you", so it takes more to agree beside a story: "okay, that's a lot of money".
+_ACKNOWLEDGES = re.compile(r"(?:(?:oh|well|okay|right|all right|sure|fine) ?)+")
 # Beside a word of agreement these change nothing, so a turn that holds no others needs no model.
 _HARMLESS = vocabulary(
     """a absolutely ahead all also am an and appointment appreciate are as at be book booking bye can cancel day do does
     everything for from go got great have help i in is it its just like looks lot me move much my need now of oh on one
     please quite really reservation say see seems should so sound sounds thank thanks that the then this time to very
-    want was well will with would wow you your ha haha needed wanted"""
+    want was well will with would wow you your ha haha needed wanted set"""
 )
 # An aside that touches the booking itself is not harmless, however it is put.
 _TOUCHES_THE_BOOKING = phrases(
-    r"(?:call|ring|get) (?:you )?back|what else do you have|^i work",
+    r"what else do you have|^i work|give me the (?:\w+ )?(?:one|package)",
     r"(?<!can )(?<!could )(?<!may )(?<!if )(?<!case )(?:i|we) have (?:the|an?) (?:\w+ )?\w+$",
     r"that (?:day|time|morning|afternoon|week)|wrong|chang(?:e|ing) (?:it|that|the)|switch",
     r"(?:can|could) (?:it|that) be|(?:can|could) (?:you|we) (?:do|make) (?:it|that)",
@@ -138,7 +159,9 @@ _TOUCHES_THE_BOOKING = phrases(
 )
 _QUESTION_WORDS = phrases(
     r"wh\w+|how|is|are|do|does|can|could|may|would|will|tell|give|find|get|send|text|know|need|like|want|please"
+    r"|their|your"
 )
+_ENQUIRES = re.compile(r"(?:and )?(?:what is|where is|let me know|tell me) (?:the|their|your|his|her|dr) ")
 _ADDS_A_DETAIL = re.compile(r"\b(?:with|at|for|under|in|to) (?:the |my |your )?(\w+)")
 _ADDS_SOMEONE = phrases(r"too|also|as well|^and|plus|add")
 _LEADS_ON = phrases(
@@ -165,17 +188,17 @@ def _answer(turn: Tagged, rest: Meaning, context: Context) -> Answer | None:
         return Answer("yes") if is_consent and "i see" not in words else None
     if _ECHO.search(words):
         return None
-    cleared = [each for each in turn.clauses if _is_an_aside(each) and len(turn.clauses) > 1]
+    cleared = [each for each in turn.clauses if _is_an_aside(each, turn) and len(turn.clauses) > 1]
     own = _AGREEING_NEGATIVES.sub("okay", plain(" ".join(each.text for each in turn.clauses if each not in cleared)))
     own = _CLOSING_NEGATIVES.sub("", own) if _LEADING_YES.match(own) else own
     # The lists are trusted by themselves only where there is nothing else to the turn.
     is_bare = is_consent or (not _has_business(turn, rest) and len(words.split()) <= _SHORT_REPLY_WORDS)
-    if (
-        is_consent
-        and _only_agrees(words, rest, context)
-        and all(each.chance("no", "maybe") < 0.8 for each in turn.clauses)
-    ):
+    gist = _gist(words, context)
+    is_doubted = gist == words and (rest.unfinished or any(each.chance("no", "maybe") >= 0.8 for each in turn.clauses))
+    if is_consent and _only_agrees(gist, rest, context) and not is_doubted:
         return Answer("yes")
+    if is_consent and _YEAH_NO.fullmatch(words):
+        return Answer("maybe", leans_to_yes=True)
     said = [clause.label for clause in turn.labelled("yes", "no", "maybe") if clause not in cleared]
     if not is_consent and _LEADING_YES.match(own) and "no" not in said and context.asked != Asked.ANYTHING_ELSE:
         return Answer("yes")  # "yeah, probably" is answer enough where it changes nothing
@@ -202,17 +225,33 @@ def _answer(turn: Tagged, rest: Meaning, context: Context) -> Answer | None:
     )
 
 
+def _gist(words: str, context: Context) -> str:
+    """The words, without those that a yes has made harmless."""
+    if not _YES.match(words.removeprefix("oh ")) or _ACKNOWLEDGES.fullmatch(words.partition(" ")[0]):
+        return words
+    words = _WHY_THEY_CANCEL.sub("", words) if context.pending_change == "cancel" else words
+    return " ".join(_BY_THE_WAY.sub("", words).split())
+
+
 def _is_a_link(clause: Clause) -> bool:
     words = plain(clause.text)
-    return words in ("also", "and", "and also", "oh", "by the way", "please", "and please", "now") or (
+    return words in ("also", "and", "and also", "oh", "by the way", "please", "and please", "now", "after that") or (
         words.startswith("in case ") and clause.start > 0
     )
 
 
-def _is_an_aside(clause: Clause) -> bool:
-    if _is_a_link(clause):
-        return True
-    return clause.label != "yes" and clause.chance(*_ASIDES) > 0.5 and clause.chance(*OBJECTS) < _OBJECTION_HEARD
+def _is_surely_harmless(clause: Clause, turn: Tagged) -> bool:
+    """A link, or what the model has made little of and the grammar knows: a plain enquiry, or the rest of one."""
+    before = turn.clause_at(clause.start - 1) if clause.start else None
+    words = plain(clause.text)
+    goes_on = before and before.label in QUESTIONS and before.text.endswith(" and")
+    is_an_enquiry = (goes_on or _ENQUIRES.match(words)) and not _RESERVATION.search(words)
+    return _is_a_link(clause) or bool(is_an_enquiry and clause.label not in QUESTIONS and clause.confidence < SURE)
+
+
+def _is_an_aside(clause: Clause, turn: Tagged) -> bool:
+    is_cleared = clause.chance(*_ASIDES, "possible") > 0.5 and clause.chance(*OBJECTS) < _OBJECTION_HEARD
+    return (clause.label != "yes" and is_cleared) or _is_surely_harmless(clause, turn)
 
 
 def _has_business(turn: Tagged, rest: Meaning) -> bool:
@@ -225,7 +264,8 @@ def _known_words(words: str, said: Details, context: Context) -> frozenset[str]:
     """Those that are harmless in any turn, and those by which this one repeats a detail."""
     terms = [term for term in (*context.services, *context.staff) if term.id in (*said.services, said.staff)]
     known = _HARMLESS.union(
-        *(plain(name).split() for term in terms for name in term.names), plain(said.name or "").split()
+        *(plain(name).split() for term in terms for name in term.names),
+        plain(said.name or "").split(),
     )
     if said.when.is_named:
         return known | WEEKDAYS | MONTHS | NUMBERS | TIME_WORDS | {word for word in words.split() if word[0].isdigit()}
@@ -234,7 +274,7 @@ def _known_words(words: str, said: Details, context: Context) -> frozenset[str]:
 
 def _only_agrees(words: str, rest: Meaning, context: Context) -> bool:
     words, said = _AGREEING_NEGATIVES.sub("okay", words), rest.details
-    known = _known_words(words, said, context)
+    known = _known_words(words, said, context).union(plain(context.pending_name or "").split())
     others = _YES.sub(" ", words)
     is_plain = (
         others != words
@@ -243,18 +283,18 @@ def _only_agrees(words: str, rest: Meaning, context: Context) -> bool:
         and set(others.split()) <= known
         and not _LEADS_ON.search(words)
     )
-    return is_plain and not (
-        rest.unfinished or _ASKS.search(words) or _POLITE_REFUSAL.search(words) or gives_news(said, context)
-    )
+    return is_plain and not (_ASKS.search(words) or _POLITE_REFUSAL.search(words) or gives_news(said, context))
 
 
 def _nothing_spoils(turn: Tagged, own: str, cleared: list[Clause], rest: Meaning, context: Context) -> bool:
     return not (
-        any(each.chance(*OBJECTS) > _OBJECTION_HEARD for each in turn.clauses if not _is_a_link(each))
+        any(each.chance(*OBJECTS) > _OBJECTION_HEARD for each in turn.clauses if not _is_surely_harmless(each, turn))
         or any(each not in cleared and each.label not in ("yes", "thanks", "chat", "book") for each in turn.clauses)
         or any(
-            each.chance("yes", *_ASIDES) < 0.7 and not _YES.search(plain(each.text)) for each in turn.labelled("yes")
+            each.chance("yes", *_ASIDES) < 0.7 and not _YES.search(plain(each.text)) and each not in cleared
+            for each in turn.labelled("yes")
         )
+        or (_ACKNOWLEDGES.fullmatch(own) and any(_may_be_a_doubt(each) for each in cleared))
         or _CONDITION.search(plain(turn.text))
         or _RESERVATION.search(own)
         or _ASKS.search(own)
@@ -267,6 +307,14 @@ def _nothing_spoils(turn: Tagged, own: str, cleared: list[Clause], rest: Meaning
         or rest.moves - {"thank_you", "goodbye", "greeting", "are_you_a_bot"}
         or gives_news(rest.details, context)
     )
+
+
+def _may_be_a_doubt(aside: Clause) -> bool:
+    words = plain(aside.text)
+    is_willing = (
+        _is_a_link(aside) or _YES.search(words) or re.match("(?:i|we) will (?:bring|be|pay|put|see you)", words)
+    )
+    return aside.label in ("story", "chat") and not is_willing
 
 
 def _holds_something_new(turn: Tagged, own: str, cleared: list[Clause], said: Details, context: Context) -> bool:

@@ -170,6 +170,8 @@ def read_cues(words: str, text: str, asked: Asked) -> set[Cue]:
         cues.add("not_me")
     if asked == Asked.REPEAT_UNTIL and re.fullmatch(r"(?:no )?(?:just |only )?(?:one|1|once|th(?:is|at) one)", words):
         cues.add("just_once")
+    if re.search(r"(?i)(?:[.,!]|and) after that,? (?:all|i|can|could)\b", text):
+        cues.discard("later")  # it leads to their next point
     if re.search(r"\bnot (?:need|want) anything else", words):
         cues.discard("other_options")
     return cues

@@ -8,25 +8,28 @@ from typing import TypeVar, get_args
 
 from calendar_core.constraints import DayRange, Days, Times, TimeWindow
 from receptionist.language.en.when.day_mentions import DayMention, find_days, place_weekdays
-from receptionist.language.en.when.day_phrase import DAY, WEEK, DayPhrase
+from receptionist.language.en.when.day_phrase import DAY, WEEK, DayPhrase, day_in_talk
 from receptionist.language.en.when.roles import CORRECTION, Group, assign_roles
 from receptionist.language.en.when.scanner import Mention, after
 from receptionist.language.en.when.time_mentions import TimeMention, find_times
 from receptionist.language.en.when.time_phrase import Half, settle
 from receptionist.language.en.when.time_zones import names_another_zone
 from receptionist.language.en.when.tokens import tokenise
-from receptionist.language.meaning import Asked, Context, Role, Unclear, When
+from receptionist.language.en.when.vocabulary import BOOKING
+from receptionist.language.meaning import Asked, Context, Role, Step, Unclear, When
 from receptionist.language.model.tagger import Tagged
 
 Value = TypeVar("Value")
 
 _TO_BE_DONE_BY_THEN = timedelta(minutes=90)
+_CLOSE_AT_HAND = 3 * WEEK
 _RESTART = re.compile(r"\b(\w+),? (?:u[hm]+|erm?),? (?=\1\b)", re.IGNORECASE)  # "two, uh, two thirty"
 _FROM_NOW = re.compile(r"\bbetween now and(?= (?:\d\d?|\w+) ?(?:[ap]\.?m|o'clock|:\d))", re.IGNORECASE)
 _ON_THE_DAY = re.compile(
     r" (?:that (?:same )?(?:morning|afternoon|day)|on the day|the (?:morning|day) of) (?!before|after)"
     r"|(?<!before)(?<!by)(?<!until)(?<!after) then (?:\. )?$"
 )
+_HAS_ONE = re.compile(rf" (?:already|have|got|other|existing|old|(?:my|our) (?:\w+ )?{BOOKING}) ")
 _PAST_THE_28TH = re.compile(r"\b(?:29|3\d)(?=th | )")
 _ALTERNATIVE = re.compile(
     r"\b(?:or|otherwise|else|if not|failing that|also|alternatively) |^(?:(?:and|[,/]|on|the) )*$"
@@ -38,6 +41,9 @@ def read_when(text: str, context: Context, turn: Tagged | None = None) -> When:
     text = _FROM_NOW.sub("today before", _RESTART.sub("", text))
     line = tokenise(text, time_was_asked=context.asked in (Asked.TIME, Asked.DATE_TIME, Asked.OFFER_ALTERNATIVE))
     found = _by_role(line, context, turn)
+    if context.pending_change == "book" and not _HAS_ONE.search(line):
+        # At its read-back, the booking that they would change is the one that is being made.
+        found |= {"existing": [], "refused": found["existing"] + found["refused"]}
     booking, deadline, after_it, background = (
         _read(line, found[role], [], context) for role in ("existing", "deadline", "after", "background")
     )
@@ -53,10 +59,15 @@ def read_when(text: str, context: Context, turn: Tagged | None = None) -> When:
         again = _by_role(line, anchored, turn)
         found |= {"wanted": again["wanted"], "refused": again["refused"]}
     wanted, refused, existing = found["wanted"], found["refused"], found["existing"]
-    asked_for = _read(line, wanted, refused, anchored) if wanted or not existing else booking
-    if event and not asked_for.days and _ON_THE_DAY.search(line):
+    says_when = wanted or any(line.startswith("until ", each.start) for each in refused)
+    asked_for = _read(line, wanted, refused, anchored) if says_when or not existing else booking
+    is_an_hour = deadline.days and asked_for.times and asked_for.times.single and " before " not in line
+    if event and not asked_for.days and (is_an_hour or _ON_THE_DAY.search(line)):
         asked_for = replace(asked_for, days=Days.on(event))
     asked_for = _fitted(replace(asked_for, event=event), _bare_weekdays(wanted), deadline, after_it, context.now.date())
+    if not (day_in_talk(context) or context.pending_days):
+        is_free = not (deadline.days or after_it.days)
+        asked_for = replace(asked_for, steps=_steps(line, wanted, _day_of(booking), is_free))
     if asked_for.times and names_another_zone(line, context.now):
         asked_for = replace(asked_for, unclear="other_time_zone")
     if wanted and existing and existing[0].start > wanted[-1].start and not (asked_for.times or booking.days):
@@ -72,6 +83,16 @@ def read_when(text: str, context: Context, turn: Tagged | None = None) -> When:
         from_times=booking.times,
         other_days=tuple(filter(None, others)),
     )
+
+
+def _steps(line: str, wanted: list[Group], booked: date | None, is_free: bool) -> tuple[Step, ...]:
+    """What the wanted days would be for someone who is moving a booking, which only the agent can look up."""
+    phrases = [each.value for each in _standing(line, [day for group in wanted for day in group.days], narrowing=False)]
+    if all(each.step and each.base in (None, booked) for each in phrases):
+        return _unique(each.step for each in phrases if each.step)
+    if is_free and (weekdays := _bare_weekdays(wanted)) and not (booked and booked in weekdays):
+        return _unique(Step(-4, -4, weekday=each.weekdays[0]) for each in phrases)  # the Thursday near that booking
+    return ()
 
 
 def _by_role(line: str, context: Context, turn: Tagged | None) -> dict[Role, list[Group]]:
@@ -98,11 +119,15 @@ def _fitted(wanted: When, weekdays: Days | None, deadline: When, after_it: When,
     first = after_it.days.ranges[-1].last or _day_of(after_it) if after_it.days and after_it.days.ranges else None
     if last and wanted.times and any(window.first is None for window in wanted.times.windows):
         by = by or wanted.times.windows[0].last  # "the wedding is on the sixth, and we must be there by one"
-    if not (wanted.times and wanted.times.windows) and (by or start):
-        latest = by and max(datetime.combine(today, by) - _TO_BE_DONE_BY_THEN, datetime.combine(today, time())).time()
-        wanted = replace(
-            wanted, times=Times((TimeWindow(start, latest if latest and latest > (start or time()) else None),))
-        )
+    is_that_day = not (last and wanted.days) or (wanted.days or Days()).single == last
+    latest = None
+    if by and is_that_day:
+        latest = max(datetime.combine(today, by) - _TO_BE_DONE_BY_THEN, datetime.combine(today, time())).time()
+    between = TimeWindow(start, latest if latest and latest > (start or time()) else None)
+    if between != TimeWindow(None, None):
+        windows = wanted.times.windows if wanted.times else ()
+        fitting = tuple(_overlap(each, between) or each for each in windows) or (between,)
+        wanted = replace(wanted, times=replace(wanted.times or Times(), windows=fitting))
     if wanted.unclear or not (first or last):
         return wanted
     opens = first + DAY * (start is None) if first else None
@@ -114,6 +139,8 @@ def _fitted(wanted: When, weekdays: Days | None, deadline: When, after_it: When,
         day = next(day for day in near if day in weekdays)
         return replace(wanted, days=Days.on(day)) if day >= today else wanted
     if closes and not opens:
+        if closes - today > _CLOSE_AT_HAND:
+            return wanted  # a dress is fitted months ahead and hair is cut days ahead, so the caller is asked
         opens = closes if by else max(today, closes - WEEK + DAY)
     span = DayRange(opens, opens if start and not closes else closes)
     return replace(wanted, days=replace(wanted.days or Days(), ranges=(span,)))
@@ -138,7 +165,7 @@ def _avoids(wanted: list[TimeMention], refused: list[TimeMention], line: str, co
 
 
 def _read(line: str, wanted: list[Group], refused: list[Group], context: Context) -> When:
-    wanted_days = [day for group in wanted for day in group.days]
+    wanted_days = [day for group in wanted for day in group.days if not day.value.step or day.value.first]
     wanted_times = [moment for group in wanted for moment in group.times]
     refused_days: list[DayMention] = []
     refused_times: list[TimeMention] = []
@@ -164,7 +191,8 @@ def _read(line: str, wanted: list[Group], refused: list[Group], context: Context
         else:
             refused_days += group.days
 
-    days, unclear = _days(line, wanted_days, [day.value for day in refused_days], context.now.date())
+    known = [day.value for day in refused_days if day.value.base or not day.value.step]
+    days, unclear = _days(line, wanted_days, known, context.now.date())
     standing = _standing(line, wanted_times, narrowing=True)
     if days is None and unclear is None:
         days = next((Days.on(moment.value.day) for moment in standing if moment.value.day), None)

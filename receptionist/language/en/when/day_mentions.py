@@ -22,10 +22,11 @@ from receptionist.language.en.when.day_phrase import (
     weekend_of,
 )
 from receptionist.language.en.when.day_rules import AMOUNT, amount
+from receptionist.language.en.when.day_steps import STRETCH, counted, step_of, with_its_base
 from receptionist.language.en.when.scanner import Mention, after, before
 from receptionist.language.en.when.tokens import MONTH, WEEKDAY, WEEKDAYS
 from receptionist.language.en.when.vocabulary import MOVE_VERB, PART_OF_DAY, UP_TO
-from receptionist.language.meaning import Context
+from receptionist.language.meaning import Context, Step
 
 DayMention = Mention[DayPhrase]
 _Join = Callable[[str, DayMention, DayMention, Context], DayPhrase | None]
@@ -36,13 +37,13 @@ _TIME_WORDS = re.compile(
 )
 _MISMATCH = DayPhrase(unclear="weekday_mismatch")
 _MOST_WORDS_BETWEEN = 8
+_ITS = r"(?:(?<=after |efore )(?:the|my|our) (?:\w+ ){1,2}on )?"  # "the week before my wedding on the 30th"
 _DROPS_IN = r"(?:come|coming|stop|drop|swing|pop|(?:bring|run|drop) \w+) "
 
 
 def find_days(line: str, context: Context) -> list[DayMention]:
     mentions = _with_prefixes(line, list(DAY_RULES.scan(line, context)), context)
-    for join in (_same_day, _range):
-        mentions = _joined(line, mentions, join, context)
+    mentions = _joined(line, _joined(line, mentions, _same_day, context), _range, context)
     mentions = _share_period(line, _share_next(line, _share_month(line, mentions)))
     return [_with_open_end(line, _doubted_if_partly_read(line, mention), context) for mention in mentions]
 
@@ -99,7 +100,7 @@ def _with_prefixes(line: str, mentions: list[DayMention], context: Context) -> l
 
 def _prefixed(line: str, mention: DayMention, context: Context) -> DayMention:
     day = mention.value.single
-    if day is None:
+    if day is None or (mention.value.step and not mention.value.base):
         return mention
     if (length := after(line, mention.end, f"for {AMOUNT}")) and before(
         line, mention.start, "(?:from|starting) (?:on )?"
@@ -108,7 +109,9 @@ def _prefixed(line: str, mention: DayMention, context: Context) -> DayMention:
     if found := before(line, mention.start, rf"(?:for )?{AMOUNT}(?:starting|beginning) (?:from |on )?"):
         phrase = span(day, shifted(day, amount(found), found["unit"]) - DAY)
     elif found := before(
-        line, mention.start, rf"(?P<bound>(?:less|more) than |within )?{AMOUNT}(?P<way>from |after |before |on |of |)"
+        line,
+        mention.start,
+        rf"(?P<bound>(?:less|more) than |within )?{AMOUNT}(?P<way>from |after |before |on |of |){_ITS}",
     ):
         if found["way"] in ("on ", "") and not re.fullmatch("(?:a|1|2) (?:weeks?|fortnight) (?:on )?", found[0]):
             return mention
@@ -118,14 +121,8 @@ def _prefixed(line: str, mention: DayMention, context: Context) -> DayMention:
         phrase = on(moved)
         if found["bound"]:
             phrase = span(moved, None) if found["bound"] == "more than " else span(min(day, moved), max(day, moved))
-    elif found := before(line, mention.start, rf"(?:the )?(day|week|weekend|{WEEKDAY}) (after|before|following) "):
-        sign = -1 if found[2] == "before" else 1
-        if found[1] in WEEKDAYS:
-            phrase = on(on_or_after(day + DAY if sign > 0 else day - WEEK, WEEKDAYS.index(found[1])))
-        elif found[1] == "weekend":
-            phrase = weekend_of(on_or_after(day + DAY if sign > 0 else day - WEEK, 5))
-        else:
-            phrase = on(day + sign * DAY) if found[1] == "day" else week_of(day + sign * WEEK)
+    elif found := before(line, mention.start, rf"(?:the |a )?{STRETCH}(?P<way>after|before|following) {_ITS}"):
+        phrase = replace(counted(step_of(found["what"], found["way"]), day, context), step=None)
     elif found := before(
         line, mention.start, r"(?:the )?(week|weekend) (?:of|beginning|starting|commencing|ending) (?:on )?"
     ):
@@ -137,7 +134,11 @@ def _prefixed(line: str, mention: DayMention, context: Context) -> DayMention:
 
 def _joined(line: str, mentions: list[DayMention], join: _Join, context: Context) -> list[DayMention]:
     joined: list[DayMention] = []
-    for mention in mentions:
+    for found in mentions:
+        # Ranges are joined last, and a step may end one or count from one.
+        if (value := with_its_base(line, found, joined, context) if join is _range else found.value) is None:
+            continue
+        mention = replace(found, value=value)
         if joined and (phrase := join(line, joined[-1], mention, context)):
             joined[-1] = Mention(joined[-1].start, mention.end, phrase)
         else:
@@ -223,7 +224,7 @@ def _share_period(line: str, mentions: list[DayMention]) -> list[DayMention]:
     values = [mention.value for mention in mentions]
     used = set()
     for index, mention in enumerate(mentions):
-        if mention.value.weekdays or mention.value.first is None:
+        if mention.value.weekdays or not (mention.value.first or mention.value.step):
             continue
         for step in (-1, 1):
             at = index + step
@@ -255,6 +256,10 @@ def _is_tied(gap: str, *, is_first: bool) -> bool:
 
 
 def place_weekdays(named: DayPhrase, period: DayPhrase, period_words: str) -> DayPhrase | None:
+    if (step := period.step) and step.from_monday and len(named.weekdays) == 1:
+        placed = place_weekdays(named, replace(period, step=None), "") or DayPhrase()
+        monday = (step.first or 0) // 7 * 7
+        return replace(placed, step=Step(monday, monday, True, named.weekdays[0]), base=period.base)
     if period.first is None or period.last is None:
         return None
     if period.single:

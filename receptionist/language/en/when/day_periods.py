@@ -1,5 +1,6 @@
 """Rules for stretches of days: weeks, weekends, months and their parts."""
 
+from dataclasses import replace
 from datetime import date
 
 from dateutil.relativedelta import relativedelta
@@ -22,7 +23,7 @@ from receptionist.language.en.when.holidays import nth_weekday
 from receptionist.language.en.when.scanner import Match, follows, precedes
 from receptionist.language.en.when.tokens import MONTH, MONTHS, WEEKDAY, WEEKDAYS
 from receptionist.language.en.when.vocabulary import ASKING_FOR_OTHER_WORDS, UP_TO
-from receptionist.language.meaning import Asked, Context
+from receptionist.language.meaning import Asked, Context, Step
 
 __all__ = ["DAY_RULES"]
 
@@ -30,7 +31,7 @@ _PART = (
     r"(?:(?:the )?(?P<part>early|earlier|beginning|start|mid|middle|late|later|end|rest|remaining|remainder|"
     r"1th half|2th half) (?:on )?(?:part )?(?:of |in |- )?)?"
 )
-_WHICH = r"(?P<which>(?:this |the )?(?:coming|next|following|last|current|same)|this|that|the|my)"
+_WHICH = r"(?P<which>(?:this |the )?(?:coming|next|following|last|current|same)|this|that|the|my)(?: whole| entire)?"
 _OF_ANOTHER_DAY = r"(?:of|beginning|starting|commencing|after|before|following) "
 # The first and last day of each part, counted from the start of a week and of a month.
 _THIRDS = {"early": ((0, 2), (0, 9)), "mid": ((1, 3), (9, 19)), "late": ((3, 6), (19, 30))}
@@ -80,7 +81,8 @@ def _named_period(match: Match, context: Context) -> DayPhrase | None:
     elif unit == "year" and not part and follows(match, r"(?:\d+(?:th)?|times|once|twice) "):
         return None
     step = unit if unit in ("month", "year", "fortnight") else "week"
-    in_talk = day_in_talk(context) or today
+    is_relative = then != "after next" and bool(then or which in ("following", "that", "same"))
+    in_talk = today if step == "week" else day_in_talk(context) or today
     if then == "after next":
         day = shifted(today, 2, step)
     elif then or which == "following":
@@ -90,6 +92,9 @@ def _named_period(match: Match, context: Context) -> DayPhrase | None:
     else:
         day = shifted(today, {"next": 1, "coming": int(unit != "weekend"), "last": -1}.get(which, 0), step)
     phrase = _part_of(_period(unit, day), part, today)
+    if is_relative and step == "week" and phrase.first and phrase.last:
+        first, last = ((end - monday_of(today)).days for end in (phrase.first, phrase.last))
+        return replace(phrase if first >= 0 else DayPhrase(), step=Step(first, last, from_monday=True))
     if which in ("", "the") and phrase.last and phrase.last < today and not then:
         return _part_of(_period(unit, shifted(day, 1, step)), part, today)  # "early in the week", said on a Friday
     return phrase

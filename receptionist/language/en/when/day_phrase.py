@@ -6,7 +6,7 @@ from typing import Literal
 
 from dateutil.relativedelta import relativedelta
 
-from receptionist.language.meaning import Context, Unclear
+from receptionist.language.meaning import Context, Step, Unclear
 
 DAY = timedelta(days=1)
 WEEK = timedelta(weeks=1)
@@ -22,6 +22,9 @@ class DayPhrase:
     day_of_month: int | None = None
     unit: Literal["day", "week", "month", "span"] = "day"
     unclear: Unclear | None = None
+    # "The week after" counts from `base`. While that is unknown, `first` and `last` are only a guess, or are missing.
+    step: Step | None = None
+    base: date | None = None
 
     @property
     def single(self) -> date | None:

@@ -26,7 +26,7 @@ from receptionist.language.en.when.holidays import HOLIDAYS
 from receptionist.language.en.when.scanner import Match, Rules, before, follows, precedes
 from receptionist.language.en.when.tokens import MONTH, MONTHS, WEEKDAY, WEEKDAYS
 from receptionist.language.en.when.vocabulary import ASKING_FOR_OTHER_WORDS, COUNTED, PART_OF_DAY, PHRASE_END, UP_TO
-from receptionist.language.meaning import Asked, Context
+from receptionist.language.meaning import Asked, Context, Step
 
 DAY_RULES: Rules[DayPhrase] = Rules()
 
@@ -62,6 +62,7 @@ def is_a_wish(match: Match) -> bool:
 
 
 @DAY_RULES.reads(rf"today |this (?=(?:early |late )?{PART_OF_DAY} |lunch |noon |[ap]m )|(?:this|the current) day ")
+@DAY_RULES.reads(r"(?:(?<=come )|(?<=come in )|(?<=come by )|(?<=come over )|(?<=see me ))(?:right )?now (?=$|[.,])")
 def _today(match: Match, context: Context) -> DayPhrase | None:
     small_talk = r"(?:how are (?:you|u|things)|hows it going|help(?: me| you)?|calling) (?:doing )?"
     signing_off = (
@@ -87,7 +88,7 @@ def _tomorrow(match: Match, context: Context) -> DayPhrase:
 
 @DAY_RULES.reads(
     rf"(?P<which>(?:this |the )?(?:coming|next|following|last|past) |this |that )?(?P<name>{WEEKDAY}) "
-    r"(?P<then>after next |after that |(?:week|fortnight) (?!of |after )|next (?=$|[.,]|at ))?"
+    r"(?P<then>after next |(?:week|fortnight) (?!of |after )|next (?=$|[.,]|at ))?"
 )
 def _weekday(match: Match, context: Context) -> DayPhrase | None:
     if is_a_wish(match):
@@ -100,9 +101,8 @@ def _weekday(match: Match, context: Context) -> DayPhrase | None:
         return on(shifted(coming, 1, then))
     if then == "after next":
         return on(in_next_week + WEEK)
-    if which.endswith("following") or then == "after that":
-        base = day_in_talk(context)
-        return on(on_or_after(base + DAY, weekday) if base else in_next_week)
+    if which.endswith("following") or which == "the next":
+        return replace(on(in_next_week), step=Step(1, 1, weekday=weekday))
     if which.endswith("next") or then == "next":
         return on(in_next_week)
     if which.endswith(("last", "past")):
@@ -128,31 +128,6 @@ def _weekday_in_talk(weekday: int, context: Context) -> DayPhrase:
         fitting.append(on_or_after(centre - 3 * DAY, weekday))
     day = next((day for day in fitting if day >= today), on_or_after(today + DAY, weekday))
     return DayPhrase(day, day, weekdays=(weekday,))
-
-
-@DAY_RULES.reads(
-    rf"(?:the |a )?(?P<what>day|night|week|weekend|{WEEKDAY}|(?:few|\d) days|days? or (?:2|so)) "
-    rf"(?P<way>before|beforehand|ahead|after) (?!(?:the )?\d|next |tomorrow |{WEEKDAY}|{MONTH}|noon |lunch )"
-)
-def _beside_the_event(match: Match, context: Context) -> DayPhrase | None:
-    if (event := context.event) is None or (match["way"] == "after" and context.offered):
-        return None
-    what, step = match["what"], DAY if match["way"] == "after" else -DAY
-    if what == "week":
-        return span(*sorted((event + step, event + 7 * step)))
-    if what == "weekend" or what in WEEKDAYS:
-        day = on_or_after(min(event + step, event + 7 * step), 5 if what == "weekend" else WEEKDAYS.index(what))
-        return span(day, day + DAY) if what == "weekend" else on(day)
-    if what[0].isdigit() or what in ("day", "night"):
-        return on(event + step * (int(what[0]) if what[0].isdigit() else 1))
-    return span(*sorted((event + step, event + step * (4 if what.startswith("few") else 2))))
-
-
-@DAY_RULES.reads(r"(?:before|by|ahead of) (?:then|that) (?=$|[.,]|please |if )")
-def _before_the_event(_match: Match, context: Context) -> DayPhrase | None:
-    if context.event is None or context.offered:
-        return None
-    return span(max(context.now.date(), context.event - WEEK), max(context.now.date(), context.event - DAY))
 
 
 @DAY_RULES.reads(rf"(?:every|any|each) (?P<name>{WEEKDAY}) |(?P<plural>{WEEKDAY})s ")
@@ -299,25 +274,6 @@ def _wait_as_answer(match: Match, context: Context) -> DayPhrase | None:
 @DAY_RULES.reads(rf"{AMOUNT}ago ")
 def _ago(match: Match, context: Context) -> DayPhrase:
     return on(shifted(context.now.date(), -amount(match), match["unit"]))
-
-
-@DAY_RULES.reads(rf"{AMOUNT}(?P<way>later|earlier|sooner|after that|before that) ")
-@DAY_RULES.reads(rf"(?P<way>back|forward) (?:by )?{AMOUNT}")
-def _from_day_in_talk(match: Match, context: Context) -> DayPhrase | None:
-    sign = 1 if match["way"] in ("later", "after that", "back") else -1
-    base = day_in_talk(context) or (context.now.date() if match["way"] == "later" else None)
-    return on(shifted(base, sign * amount(match), match["unit"])) if base else None
-
-
-@DAY_RULES.reads(
-    r"(?:the )?(?:(?:next|following) day|(?P<back>previous day|day before)|day after) (?:that )?"
-    r"(?=$|[.,]|(?:at|in|please|instead|then|if|would|works?|is|or|maybe|around|same) )"
-)
-def _neighbouring_day(match: Match, context: Context) -> DayPhrase | None:
-    base = day_in_talk(context)
-    if match["back"]:
-        return on(base - DAY) if base else None
-    return on((base or context.now.date()) + DAY)
 
 
 @DAY_RULES.reads(rf"(?P<count>\d) (?P<name>{WEEKDAY})s? (?:from now|from today|later|time) ")

@@ -3,25 +3,25 @@
 import re
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import pairwise
 
 from receptionist.language.en.when.day_mentions import DayMention
 from receptionist.language.en.when.scanner import after, before
 from receptionist.language.en.when.time_mentions import TimeMention
 from receptionist.language.en.when.tokens import tokenise
-from receptionist.language.en.when.vocabulary import MOVE_VERB
+from receptionist.language.en.when.vocabulary import BOOKING, HAPPENED, MOVE_VERB
 from receptionist.language.meaning import Role
 from receptionist.language.model.tagger import Tagged
 
 CORRECTION = re.compile(r"\b(?:no|nope|sorry|wait|mean|meant|actually|rather|scratch|make (?:it|that)|oops|instead) ")
 _LIMIT = re.compile(r" (?:before|by|after|within|between|from) ")  # said outright, and so read by the grammar
-_BOOKING = r"(?:appointment|appt|booking|reservation|visit|session|slot)"
-_GOES_ON = re.compile(rf"(?:\w+ )?{_BOOKING} (?:at|on) ")
+_GOES_ON = re.compile(rf"(?:\w+ )?{BOOKING} (?:at|on) ")
+_OCCASION = r"(?:wedding|funeral|interview|prom|trip|holiday|vacation|cruise|graduation|recital|flight|pictures|photos)"
 # Taking the wanted day for a deadline offers the wrong week, so a story or some word must bear the model out.
 _SHOWN_BY: dict[Role, re.Pattern[str]] = {
     "deadline": re.compile(
-        r" (?:before\w*|by|ahead|in time|ready|done|until|leav\w+|fl[yi]\w*|married|wedding|party|trip|holiday|vacation"
-        r"|interview|prom|cruise|concert|photo\w*|pictures|expires|runs out|ends|due|away|off to|graduat\w+|event"
-        r"|driving) "
+        rf" (?:{_OCCASION}|before\w*|by|ahead|in time|ready|done|until|leav\w+|fl[yi]\w*|married|party|concert|photo\w*"
+        r"|expires|runs out|ends|due|away|off to|graduat\w+|event|driving) "
     ),
     "after": re.compile(
         r" (?:after\w*|finish\w*|off|out|back|ends?|done|until|over|gets? in|lands?|drop|school"
@@ -43,7 +43,7 @@ _REFUSAL = (
 )
 _NEGATIVE_QUESTION = (
     rf"(?:(?:do|can|could|would|have) you not|if (?:we|you|i) couldnt|is there nothing"
-    rf"|(?:^ |[.,] )(?:you dont|dont you) have) {_FILLER}"
+    rf"|(?:^ |[.,] )(?:you dont|dont you) have) {_FILLER}|not (?:this|that) 1 (?:the )?"
 )
 _REFUSED_AFTER = (
     r"(?:(?:1|really|just|also|actually|probably|definitely|though) ){0,2}"
@@ -53,6 +53,32 @@ _REFUSED_AFTER = (
     r"(?:no good|(?:a bit |a little |way )?too (?:early|late|soon|far))|(?:is|are) (?:bad|out|impossible|difficult|"
     r"hard|tough|tricky|wrong)|(?:i cant(?: do| make)?(?: it)?|im (?:busy|away|working)|i work)(?= $| [.,]| but)) "
 )
+_WE_ARE = r"(?:im|i am|were|we are|s?hes|s?he is|theyre|ill be|i will be) "
+# Said before a day, these offer it, for all that they sound like a refusal.
+_IS_FREE = (
+    rf"(?<!so )(?:(?:can|could) only (?:\w+ ){{1,3}}|(?:i|ive) (?:have |got )+nothing "
+    rf"|{_WE_ARE}(?:only )?(?:off(?: work| school)?|free|home(?: from \w+)?|in town|not (?:busy|working)) "
+    r"|(?:i|we|s?he) (?:dont|doesnt|do not) (?:work|have (?:work|school|class|classes)) )(?:(?:on|in|the|all) ){0,2}"
+)
+_BY_THE_WORDS_BEFORE: tuple[tuple[Role, str], ...] = (
+    ("background", rf"{HAPPENED}|and (?:pick|collect) (?:it|him|her|them) (?:up )?(?:at |around )?"),
+    ("existing", rf"{MOVE_VERB} (?:\w+ ){{0,3}}from (?:the )?|(?:my|our) {BOOKING} (?:on|at|is) "),
+    ("existing", rf"{BOOKING} (?:that )?(?:i|we) (?:made|did|have|booked) (?:for|on|at) "),
+    ("wanted", rf"{MOVE_VERB} (?:[\w:]+ ){{1,8}}to (?:the )?"),
+    ("wanted", r"(?:an|any) (?:opening|slot|spot)s? (?:at|for) |anything (?:open|free|available) (?:at|for) "),
+    ("after", rf"(?:{_WE_ARE}|(?:i|we) get )back from \w+ (?:on )?"),
+)
+_BEFORE_A_DAY_ALONE: tuple[tuple[Role, str], ...] = (
+    ("deadline", rf"for (?:an?|my|our|his|her) (?:\w+ ){{0,2}}{_OCCASION} (?:on )?|the {_OCCASION}(?:s| is) (?:on )?"),
+)
+_BEFORE_A_TIME: tuple[tuple[Role, str], ...] = (
+    ("after", r"(?:i|s?he|they) (?:finish\w*|gets? (?:off|out)|leave work|am done)(?: of)?(?: work| school)? at "),
+    ("deadline", r"i (?:(?:have|need) to )?(?:pick (?:the kids |my \w+ )?up (?:\w+ ){0,2}|start work |be at work )at "),
+    ("deadline", r"(?:have|need|got) to (?:be (?:out|done|finished|gone|back)|leave) (?:of \w+ )?(?:at )?"),
+)
+_WILL_COME = r"(?:ill|well|i will|we will) (?:be coming|come|be arriving|arrive|get there) (?:in )?(?:at|around|about) "
+_WITHDRAWS = re.compile(r"(?:, )?(?:no |oh )?(?:, )?(?:wait|oh no|scratch that) ")
+_AND_ANOTHER_THING = re.compile(r"and (?:the |a |my )?(?!free |off )\w+ on ")
 
 
 @dataclass
@@ -64,6 +90,7 @@ class Group:
     days: list[DayMention] = field(default_factory=list)
     times: list[TimeMention] = field(default_factory=list)
     role: Role = "wanted"
+    is_refused_outright: bool = False
 
 
 def assign_roles(
@@ -88,19 +115,34 @@ def assign_roles(
         is_the_reason = turn and words and turn.only_tells(words) and turn.labelled("book", "need")
         if role in _SHOWN_BY and not (_SHOWN_BY[role].search(line) or is_the_reason):
             role = "background" if len(groups) > 1 and not group.days else "wanted"
-        group.role = _plain_role(line, group, is_asked_for) or ("wanted" if is_a_limit else role)
-    for group, following in zip(groups, [*groups[1:], None], strict=False):
-        if following and group.role == "existing" and _GOES_ON.fullmatch(line, group.end, following.start):
-            following.role = "existing"  # "my Monday appointment at two"
-        if group.role in ("wanted", "refused", "after", "deadline") and _is_refused(line, group):
-            group.role = "refused"
-        elif group.role == "refused" and following and following.role == "wanted" and _same_weekdays(group, following):
-            group.role = "background"  # "my son drives me on Fridays, so Friday"
-        elif group.role == "refused" and following and CORRECTION.search(line, group.end, following.start):
-            group.role = following.role  # a slip of the tongue: what the correction leaves alone still stands
+        is_free = before(line, group.start, _IS_FREE) and (group.days or group.times[0].value.window)
+        plain = "wanted" if is_free else _plain_role(line, group, is_asked_for)
+        if role == "background" and turn and not turn.labelled("late") and before(line, group.start, _WILL_COME):
+            role = "wanted"
+        group.role = plain or ("wanted" if is_a_limit else role)
+        if group.role not in ("existing", "background") and not is_free and _is_refused(line, group):
+            group.role, group.is_refused_outright = "refused", True
+    for group, following in pairwise(groups):
+        _settle_pair(line, group, following)
     if len(groups) == 1 and groups[0].role == "background" and is_asked_for and not _PAST.search(line):
         groups[0].role = "wanted"  # "I'm going on the 14th", to "which day?"
     return groups
+
+
+def _settle_pair(line: str, group: Group, following: Group) -> None:
+    gap, days = line[group.end : following.start], [each.value.single for each in (*group.days, *following.days)]
+    if group.role == "existing" and _GOES_ON.fullmatch(gap):
+        following.role = "existing"  # "my Monday appointment at two"
+    elif group.role == "refused" and _AND_ANOTHER_THING.fullmatch(gap):
+        following.role = "refused"  # "I have bridge on Tuesday and the doctor on Wednesday"
+    elif _WITHDRAWS.match(gap) and not group.is_refused_outright and len(set(filter(None, days))) == len(days) == 2:
+        # "The 18th, wait, I'm away, the 19th": what stands in the place of a day is no part of the reason.
+        group.role, following.role = ("wanted", "wanted") if group.role != "existing" else (group.role, following.role)
+    elif group.role == "refused" and not group.is_refused_outright:
+        if following.role == "wanted" and _same_weekdays(group, following):
+            group.role = "background"  # "my son drives me on Fridays, so Friday"
+        elif CORRECTION.search(gap):
+            group.role = following.role  # a slip of the tongue: what the correction leaves alone still stands
 
 
 @lru_cache(maxsize=4096)
@@ -110,27 +152,32 @@ def _spelled(word: str) -> list[str]:
 
 def _plain_role(line: str, group: Group, is_asked_for: bool) -> Role | None:
     """The usual ways to name a booking and where it should go leave nothing to judge."""
-    is_theirs = before(line, group.start, "(?:my|our) ") and after(line, group.end, rf"(?:\w+ )?{_BOOKING} |to |back ")
+    is_theirs = before(line, group.start, "(?:my|our) ") and after(line, group.end, rf"(?:\w+ )?{BOOKING} |to |back ")
     has_one = (
-        rf"(?<!can )(?<!could )(?<!may )(?:i|we|ive|weve)(?: have)?(?: got)? an {_BOOKING} (?:at |on |for )?(?:the )?"
+        rf"(?<!can )(?<!could )(?<!may )(?:i|we|ive|weve)(?: have)?(?: got)? an {BOOKING} (?:at |on |for )?(?:the )?"
     )
     if not is_asked_for and before(line, group.start, has_one):
         return "existing"
-    if before(line, group.start, "(?:i|we|you) (?:called|rang|phoned|texted|came in|was in|were in) "):
-        return "background"
-    if after(line, group.end, "(?:would be|is|are|works?) (?:best|ideal) ") and not is_theirs:
+    if is_theirs:
+        return "existing"
+    is_chosen = r"(?:would be|is|are|works?) (?:best|ideal) |(?:, )?so that (?:would be|is|works) (?!too|no|out)"
+    is_a_step = group.days and group.days[0].value.step and before(line, group.start, "(?:so|to|do|about|come) ")
+    if after(line, group.end, is_chosen) or is_a_step:
         return "wanted"
+    if line.startswith("until ", group.start) and before(line, group.start, r"(?:cant|wont) (?:\w+ ){1,3}"):
+        return "refused"
     if (
         group.days
         and before(line, group.start, r"[.,] (?:thats|that is) (?:the )?")
         and not after(line, group.end, "i |we ")
     ):
         return "wanted"  # the same day in other words, which must agree with the first
-    if is_theirs or before(
-        line, group.start, rf"{MOVE_VERB} (?:\w+ ){{0,3}}from (?:the )?|(?:my|our) {_BOOKING} (?:on|at|is) "
-    ):
-        return "existing"
-    return "wanted" if before(line, group.start, rf"{MOVE_VERB} (?:[\w:]+ ){{1,8}}to (?:the )?") else None
+    if not group.days and (event := after(line, group.end, r"(?:, )?so (?:any time )?(before|after) (?:that|then) ")):
+        return "deadline" if event[1] == "before" else "after"
+    if group.days and before(line, group.start, r"before (?:an?|my|our) (?:\w+ ){1,2}"):
+        return "deadline"
+    rules = (*_BY_THE_WORDS_BEFORE, *(_BEFORE_A_TIME if group.times else _BEFORE_A_DAY_ALONE))
+    return next((role for role, words in rules if before(line, group.start, words)), None)
 
 
 def _same_weekdays(one: Group, other: Group) -> bool:
@@ -150,7 +197,7 @@ def _in_one_breath(line: str, group: Group, single: Group) -> bool:
 
 
 def _is_refused(line: str, group: Group) -> bool:
-    if before(line, group.start, _REFUSAL):
+    if (refusal := before(line, group.start, _REFUSAL)) and " that day any" not in refusal[0]:
         return not before(line, group.start, _NEGATIVE_QUESTION)
     is_condition = before(line, group.start, "if ")
     return bool(after(line, group.end, _REFUSED_AFTER)) and not is_condition

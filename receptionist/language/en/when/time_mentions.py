@@ -29,8 +29,9 @@ _LOOSE_CUE = (
     rf"(?:around|about|between|from|past|except|(?:@+|{PART_OF_DAY}) (?:, )?|make (?:it|that)|instead of|rather than) ?"
 )
 _ANSWER_CUE = (
-    r"(?:^ |(?:[.,]|yes|yeah|no|ok|okay|maybe|say|do|try|take|prefer|like|want|the|for|to|not|mean|meant|said|is|"
-    r"its|be|actually|sorry|then|probably|perhaps|with|have|got|just|think|guess|either|so|well|but|my|wait|it) )"
+    r"(?:^ |(?:[.,]|yes|yeah|no|ok|okay|fine|sure|maybe|say|do|try|take|prefer|like|want|the|for|to|not|mean|meant|"
+    r"said|is|its|be|actually|sorry|then|probably|perhaps|with|have|got|just|think|guess|either|so|well|but|my|"
+    r"wait|it) )"
 )
 _VERB_OR_PAUSE = r"^ |(?:[.,]|back|come|in|do|say|try|maybe|meet|is|be|prefer|like) "
 _LINK = re.compile(
@@ -175,7 +176,7 @@ def _fits_the_talk(line: str, mention: TimeMention, reading: Reading, context: C
         return has_minutes or (not is_party and (reading.hour <= 12 or context.asked == Asked.TIME))
     if has_minutes and reading.minute % 5 == 0 and reading.hour < 19:
         return bool(before(line, start, _ANSWER_CUE)) and not before(line, start, "is |its |be ")
-    if before(line, start, rf"{MOVE_VERB} (?:my |the |it to |(?:my|the) appointment to |.*@ (?:appointment )?to )"):
+    if before(line, start, rf"{MOVE_VERB} (?:my |the |(?:it|that|(?:my|the) appointment|.*@(?: appointment)?) to )"):
         return reading.hour <= 12
     if before(line, start, r"(?:^ |[.,] |do |have |got )") and after(line, mention.end, r"(?:on |, )?@"):
         return True
@@ -204,8 +205,7 @@ def _with_open_end(line: str, mention: TimeMention) -> TimeMention:
         return Mention(mention.start, found.end(), replace(mention.value, last=None))
     if found := after(line, mention.end, r"(?:or (?:earlier|before|sooner)|at the latest) (?!\d)"):
         return Mention(mention.start, found.end(), replace(mention.value, first=None))
-    released = r"i (?:finish|get off|get out|leave work|am done)(?: of)?(?: work| school)? at |(?:free|available) from "
-    if before(line, mention.start, released):
+    if before(line, mention.start, "(?:free|available) from "):
         return replace(mention, value=replace(mention.value, last=None))
     return mention
 

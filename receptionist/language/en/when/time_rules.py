@@ -41,6 +41,7 @@ _PARTS = {
 }
 # Like "around ten", these name a time to be near.
 _MIDDLES = {"morning": time(10), "afternoon": time(14)}
+_USUAL_HOURS, _CLEAR_OF_THE_EDGE = (time(8, 30), time(17, 30)), timedelta(minutes=90)
 _ROUTINES: dict[str, tuple[TimeWindow, Half | None]] = {
     r"after (?:i (?:finish|get off|get out of|leave) )?work": (_window("17:00", None), "pm"),
     r"before (?:i (?:start|go to) )?(?:work|school)": (_window(None, "09:00"), "am"),
@@ -251,6 +252,16 @@ def _part_of_day(match: Match, _context: Context) -> TimePhrase | None:
     if edge == "mid" and part in _MIDDLES:
         return at(exactly(_MIDDLES[part]))
     return TimePhrase(window=_PARTS[f"{edge} {part}" if edge else part], half=_HALVES.get(part, "pm"))
+
+
+@TIME_RULES.reads(r"(?:not|nothing) too (?P<edge>early|late) (?!to |for )")
+def _away_from_the_edge(match: Match, context: Context) -> TimePhrase | None:
+    if context.offered or context.pending_time or follows(match, r"(?:thats|its|is|im) "):
+        return None  # it speaks of a time that was put to them
+    opens, closes = zip(*([each for day in context.hours.values() for each in day] or [_USUAL_HOURS]), strict=True)
+    edge, way = (min(opens), 1) if match["edge"] == "early" else (max(closes), -1)
+    limit = (datetime.combine(context.now.date(), edge) + way * _CLEAR_OF_THE_EDGE).time()
+    return TimePhrase(window=TimeWindow(limit, None) if way > 0 else TimeWindow(None, limit))
 
 
 def _register_routine(pattern: str, window: TimeWindow, half: Half | None) -> None:

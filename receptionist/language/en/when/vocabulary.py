@@ -10,6 +10,13 @@ ASKING_FOR_A_TIME = frozenset(
 
 PART_OF_DAY = "(?:morning|afternoon|evening|night)"
 UP_TO = "(?:to|until|through|-)"
+BOOKING = r"(?:appointment|appt|booking|reservation|visit|session|slot)"
+# What comes before a day that is past, though it is said like one to come: "she found a cavity on the fifth".
+HAPPENED = (
+    r"(?:(?:i|we|you) (?:called|rang|phoned|texted|came in|was in|were in) "
+    r"|(?<!if i )(?<!if we )(?:found|saw|looked|noticed|happened|broke|chipped|fell|bought|came|went|was in|were in) "
+    rf"(?:(?!(?:to|for|you|if|can|could|and|so|but|i|im|is|its|out|need|{BOOKING}) )\w+ ){{0,4}}on (?!next|this))"
+)
 MOVE_VERB = (
     r"(?:mov(?:e|ed|ing)|re ?sched\w*|chang(?:e|ed|ing)|switch\w*|push\w*|shift|swap|re ?book|postpone|"
     r"rearrange|bump|amend)"
@@ -28,6 +35,6 @@ PHRASE_END = (
     r"except|excluding|apart|unless|preferably|ideally|anytime|"
     r"actually|wait|i|im|id|ill|ive|we|it|its|that|thats|so|as|because|though|ok|okay|maybe|ish|sharp|around|about|"
     r"after|before|between|from|any|some|either|available|free|open|fine|good|great|perfect|better|be|work|"
-    r"onwards?|possible|preferably|yes|yeah|what|how|when|where|under|the|morning|afternoon|evening|night|noon|"
+    r"onwards?|possible|whichever|yes|yeah|what|how|when|where|under|the|morning|afternoon|evening|night|noon|"
     r"appointment|booking|reservation|slot|same) )"
 )
