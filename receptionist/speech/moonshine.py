@@ -28,7 +28,8 @@ _DIGIT_BONUS = 4.0  # against several words
 _LETTER_BONUS = 2.0
 _SURE_WORD, _DOUBTED_WORD = math.log(0.7), math.log(0.35)
 _KNOWN_NAME_BONUS = 6.0  # the model thinks a name rare that is common on this line
-_FAR_NAME_BONUS = 2.0  # for one that is only faintly alike, as "haircut" is to "hacker"
+# For one that is only faintly alike. "Haircut" is 5 behind a misheard "hacker" at most, and 11 behind a real one.
+_FAR_NAME_BONUS, _FAR_SHORT_NAME_BONUS = 5.5, 2.0
 _ALIKE, _FAINTLY_ALIKE = 65, 50
 _SHORT_WORD = 5
 _LEAD_SAMPLES = SAMPLE_RATE // 10
@@ -98,7 +99,7 @@ class Moonshine:
     ) -> str:
         """Puts a name in place of unsure words that are like it, if the audio fits it nearly as well."""
         likest = sorted(set(self._rivals(text, words, hint)), reverse=True)[:_MOST_RIVALS]
-        bonuses = {rival: _KNOWN_NAME_BONUS if likeness >= _ALIKE else _FAR_NAME_BONUS for likeness, rival in likest}
+        bonuses = {rival: _bonus(likeness, name) for likeness, name, rival in reversed(likest)}
         bonuses |= dict.fromkeys(self._days_of_the_month(decoding, text, words), _KNOWN_NAME_BONUS)
         if not bonuses:
             return text
@@ -106,7 +107,9 @@ class Moonshine:
         chance, best = max((chance + bonuses[rival], rival) for chance, rival in zip(chances, bonuses, strict=True))
         return best if chance > sum(decoding.log_chances) else text
 
-    def _rivals(self, text: str, words: list[tuple[re.Match[str], float]], hint: Hint) -> Iterator[tuple[float, str]]:
+    def _rivals(
+        self, text: str, words: list[tuple[re.Match[str], float]], hint: Hint
+    ) -> Iterator[tuple[float, str, str]]:
         unheard = [name for name in hint.vocabulary if name.lower() not in text.lower()]
         for span in (words[start : start + length] for length in (1, 2, 3) for start in range(len(words) - length + 1)):
             start, end = span[0][0].start(), span[-1][0].end()
@@ -122,8 +125,9 @@ class Moonshine:
                 likeness = (fuzz.ratio(said.lower(), name.lower()) + fuzz.ratio(sound, metaphone(name))) / 2
                 likeness = min(likeness, _FAINTLY_ALIKE) if is_everyday else likeness
                 is_lower = said.islower() and len(self._tokens(name.lower())) <= len(self._tokens(name))
-                if likeness >= (_FAINTLY_ALIKE if name in unheard and said.islower() else _ALIKE):
-                    yield likeness, text[:start] + (name.lower() if is_lower else name) + text[end:]
+                is_no_name = said.islower() or (start == 0 and len(name) > _SHORT_WORD and not is_everyday)
+                if likeness >= (_FAINTLY_ALIKE if name in unheard and is_no_name else _ALIKE):
+                    yield likeness, name, text[:start] + (name.lower() if is_lower else name) + text[end:]
 
     def _days_of_the_month(self, decoding: Decoding, text: str, words: list[tuple[re.Match[str], float]]) -> list[str]:
         """A phone line carries no "th", so that "April thirtieth" may come out as "April, so cheers"."""
@@ -142,6 +146,12 @@ class Moonshine:
 
     def _text(self, tokens: list[int]) -> str:
         return str(self._tokenizer.decode(tokens, skip_special_tokens=True))
+
+
+def _bonus(likeness: float, name: str) -> float:
+    if likeness >= _ALIKE:
+        return _KNOWN_NAME_BONUS
+    return _FAR_NAME_BONUS if len(name) > _SHORT_WORD else _FAR_SHORT_NAME_BONUS
 
 
 def _without_long_lead(samples: Samples) -> Samples:
