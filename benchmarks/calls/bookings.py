@@ -16,6 +16,7 @@ from receptionist.language.phrasing import Words
 from receptionist.settings import Settings
 from receptionist.simulator.tunnel import CarrierError, Tunnel
 from receptionist.speech.clauses import split_clauses
+from receptionist.speech.codec import SAMPLE_RATE, softened
 from receptionist.speech.local_models import local_models
 
 MOST_TURNS = 12
@@ -33,10 +34,11 @@ class Reply:
     text: str
     began: float
     ended: float
-    seconds: float  # to the first audio that is not the holding phrase
+    seconds: float  # to the first audio that is not the holding phrase, and at least to the end of a nod
     all_arrived_seconds: float
     stall_seconds: float  # the longest
-    cut_in: bool
+    cut_in: bool  # any sound of ours came before their last word
+    only_nodded: bool
 
     @property
     def is_consent(self) -> bool:
@@ -57,8 +59,14 @@ def audio_of(*phrases: str) -> frozenset[bytes]:
     return frozenset(spoken(clause, voice) for text in phrases for clause in split_clauses(text))
 
 
+@cache
+def nods() -> frozenset[bytes]:
+    return frozenset(map(softened, audio_of(*(Words("spoken", "US", each)("listening") for each in range(4)))))
+
+
 def prepare(callers: Sequence[Caller]) -> None:
     audio_of(HOLDING_PHRASE)
+    nods()
     for caller in callers:
         for text in caller.lines.values():
             clip(text, caller.voice)
@@ -108,10 +116,12 @@ def _converse(tunnel: Tunnel, caller: Caller, floor: AbstractContextManager[obje
 
 def timed(line: TimedCall, key: str, mulaw: bytes, record: dict[str, object], began: float, ended: float) -> Reply:
     audio = [arrival for arrival in line.since(ended) if arrival.audio.strip(b"\xff")]
-    answer = [arrival for arrival in audio if arrival.audio not in audio_of(HOLDING_PHRASE)]
+    answer = [arrival for arrival in audio if arrival.audio not in audio_of(HOLDING_PHRASE) | nods()]
     if not answer:
         raise CarrierError("The stream ended with no reply")
     text = last_words(record, "receptionist")
+    over_them = [arrival for arrival in line.since(began) if arrival.audio and arrival.at < ended]
+    nod_ends = [each.plays_at + len(each.audio) / SAMPLE_RATE for each in line.since(began) if each.audio in nods()]
     return Reply(
         line.sid,
         key,
@@ -120,8 +130,9 @@ def timed(line: TimedCall, key: str, mulaw: bytes, record: dict[str, object], be
         text,
         began,
         ended,
-        seconds=answer[0].at - ended,
+        seconds=max([answer[0].at, *nod_ends]) - ended,
         all_arrived_seconds=answer[-1].at - ended,
         stall_seconds=max((arrival.stall_seconds for arrival in answer[1 + (key == "confirm") :]), default=0),
-        cut_in=any(arrival.audio and arrival.at < ended for arrival in line.since(began)),
+        cut_in=bool(over_them),
+        only_nodded=bool(over_them) and all(arrival.audio in nods() for arrival in over_them),
     )

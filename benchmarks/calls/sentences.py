@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from benchmarks.calls.bookings import HOLDING_PHRASE, Reply, audio_of, timed
+from benchmarks.calls.bookings import HOLDING_PHRASE, Reply, audio_of, nods, timed
 from benchmarks.calls.callers import Caller
 from benchmarks.calls.clips import clip, fluent_clip
 from benchmarks.calls.line import TimedCall
@@ -46,7 +46,7 @@ def scripts(file: Path, callers: Sequence[Caller], most: int) -> list[Script]:
 def say_all(tunnel: Tunnel, all_scripts: Sequence[Script]) -> list[Reply]:
     """Several calls are open to save time, but their turns end so far apart that each reply has the cores to itself."""
     ends: list[float] = []
-    lock, holding = threading.Lock(), audio_of(HOLDING_PHRASE)
+    lock, holding = threading.Lock(), audio_of(HOLDING_PHRASE) | nods()
 
     def await_own_moment(seconds: float) -> None:
         with lock:

@@ -17,34 +17,47 @@ from receptionist.language.meaning import (
     Waitlist,
 )
 
-_WORDS_OF_A_STORY = 14
+_WORDS_OF_A_STORY, _WORDS_OF_A_TERSE_REQUEST = 14, 4
 # Nothing in the words shows that they are over.
 _DICTATED = (Asked.SPELL_NAME, Asked.EMAIL, Asked.MESSAGE, Asked.ADDRESS)
-_SPELLS = re.compile(r"(?:[ ,.-]+[^\W\d_]){3}\W*$")  # nor in a name that ends in letters
+_SPELLS = re.compile(r"(?:[ ,.-]+[^\W\d_]){2}\W*$")  # nor in a name that ends in letters
 _ANY_LENGTH = (Asked.NAME, Asked.PHONE, Asked.REFERENCE, Asked.POSTCODE)
 
 
-def silence_needed(turn: Turn, meaning: Meaning, odds_of_more: float | None, tuning: Tuning) -> float:
-    """What the words mean sets the range, and how whole they sound sets the place in it."""
+def silence_needed(
+    turn: Turn, meaning: Meaning, odds_of_more: float | None, tuning: Tuning, cut_pause_seconds: float = 0.0
+) -> float:
+    """What the words mean sets the range, and how whole they sound sets the place in it.
+
+    `cut_pause_seconds` is the longest pause of this caller's that we have wrongly taken for an end.
+    """
     if meaning.unfinished or turn.patient or turn.asked in _DICTATED or _is_part_of_a_number(turn, meaning):
         return max(tuning.unfinished_seconds, tuning.consent_seconds)
     if turn.asked == Asked.NAME and _SPELLS.search(meaning.words):
         return tuning.unfinished_seconds
-    if turn.asked == Asked.CONFIRM:
-        # Whatever might be a yes waits, so that "yes... no, wait" books nothing. A no is often followed by its cure.
-        return tuning.objection_seconds if is_objection(meaning) else tuning.consent_seconds
+    if turn.asked == Asked.CONFIRM and not is_objection(meaning):
+        return tuning.consent_seconds  # whatever might be a yes waits, so that "yes... no, wait" books nothing
+    own_pause = cut_pause_seconds and min(
+        cut_pause_seconds + tuning.own_pause_margin_seconds, tuning.most_own_pause_seconds
+    )
     wait = _wait_after(turn.asked, meaning, tuning)
+    if wait is tuning.plain_answer:
+        own_pause = min(own_pause, tuning.most_own_pause_after_an_answer_seconds)
     # Two bare words are too few to judge, and a name or a number looks like the beginning of a longer one.
     is_opaque = wait is tuning.plain_answer and (turn.asked in _ANY_LENGTH or len(meaning.words.split()) <= 2)
-    if odds_of_more is None or is_opaque:
-        return wait.usual_seconds
+    if odds_of_more is None or is_opaque or _is_an_alarm(meaning):
+        return max(wait.usual_seconds, own_pause)
     share = min(max((odds_of_more - wait.grows_from_odds) / tuning.odds_to_the_most, 0), 1)
-    return wait.least_seconds + share * (wait.most_seconds - wait.least_seconds)
+    return max(wait.least_seconds + share * (wait.most_seconds - wait.least_seconds), own_pause)
 
 
 def _wait_after(asked: str, meaning: Meaning, tuning: Tuning) -> Wait:
+    if asked == Asked.CONFIRM:
+        return tuning.objection
     if meaning.says_nothing or "hold_on" in meaning.moves:
         return tuning.lead_in
+    if _is_an_alarm(meaning):
+        return tuning.open_ended
     is_a_story = _is_a_story(meaning)
     if _completes(asked, meaning):
         times = meaning.details.when.times
@@ -63,6 +76,8 @@ def _wait_after(asked: str, meaning: Meaning, tuning: Tuning) -> Wait:
         return tuning.to_the_point
     if asked == Asked.DATE_TIME and _only_names_days(meaning):
         return tuning.lone_day
+    if meaning.task and len(meaning.words.split()) <= _WORDS_OF_A_TERSE_REQUEST:
+        return tuning.terse_request
     is_half = asked in (Asked.NAME, Asked.DATE_TIME) and not (meaning.moves or meaning.answer)
     return tuning.half_answer if is_half else tuning.open_ended
 
@@ -83,6 +98,11 @@ def _is_part_of_a_number(turn: Turn, meaning: Meaning) -> bool:
     is_whole = said.phone or said.reference
     is_about_something_else = meaning.answer == "no" or meaning.task or meaning.moves - {"hold_on", "backchannel"}
     return turn.asked in (Asked.PHONE, Asked.REFERENCE) and not (is_whole or is_about_something_else)
+
+
+def _is_an_alarm(meaning: Meaning) -> bool:
+    """It asks for nothing, and so sounds like the beginning of a story."""
+    return any(danger.level != "possible" for danger in meaning.all(Danger))
 
 
 def _is_a_story(meaning: Meaning) -> bool:

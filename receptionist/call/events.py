@@ -106,6 +106,7 @@ class Understand:
 class TakeTurn:
     input: Input
     waited_seconds: float | None = None  # since the end of the caller's speech
+    needed_seconds: float = 0.0  # the silence that their words called for; the rest of the wait was for the words
 
 
 @dataclass(frozen=True)
@@ -125,6 +126,13 @@ class Play:
 @dataclass(frozen=True)
 class Acknowledge:
     """A word that claims nothing, for the second after a yes. It is said at once or not at all, and has no mark."""
+
+
+@dataclass(frozen=True)
+class Nod:
+    """A soft word over long talk, which shows that the line is alive. It has no mark either."""
+
+    number: int  # within this turn
 
 
 @dataclass(frozen=True)
@@ -157,6 +165,7 @@ Action = (
     | Synthesise
     | Play
     | Acknowledge
+    | Nod
     | Mark
     | Clear
     | ReplyBegan

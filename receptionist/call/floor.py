@@ -5,7 +5,7 @@ import math
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from receptionist.agent.inputs import HungUp, Input, Pressed, Silence
+from receptionist.agent.inputs import HungUp, Pressed, Silence
 from receptionist.call.events import (
     Action,
     Answered,
@@ -165,9 +165,9 @@ class Floor:
             self._collect_keys(self._keys)
         elif self._listener.utterance:
             if ended := self._listener.listen(turn, self._playback, self._now):
-                self._hand_over(ended.input, ended.waited_seconds)
+                self._hand_over(ended)
         elif self._idle_seconds >= (tuning.patient_no_input_seconds if turn.patient else tuning.no_input_seconds):
-            self._hand_over(Silence(self._heard()))
+            self._hand_over(TakeTurn(Silence(self._heard())))
         if self._phase is not Phase.TALKING:
             return
         between_turns = self._playback.finished and not (self._listener.utterance or self._keys)
@@ -210,20 +210,20 @@ class Floor:
         is_whole = keys.digits.endswith("#") or len(keys.digits) >= self._turn.keypad_digits
         if is_whole or self._now - self._last_key >= self._tuning.key_pause_seconds:
             self._keys = None
-            self._hand_over(Pressed(keys.digits.removesuffix("#"), keys.heard))
+            self._hand_over(TakeTurn(Pressed(keys.digits.removesuffix("#"), keys.heard)))
 
     def _heard(self) -> int:
         return 0 if self._phase is Phase.THINKING else self._playback.parts_heard
 
-    def _hand_over(self, what: Input, waited_seconds: float | None = None) -> None:
+    def _hand_over(self, theirs: TakeTurn) -> None:
         self._cut_reply()
         self._playback = Playback(next(self._numbers), [])
         self._phase = Phase.THINKING
-        if waited_seconds is None:
+        if theirs.waited_seconds is None:
             self._listener.forget_last_turn()
         self._thinking_since = self._now
         self._holding_due = self._now + self._tuning.holding_after_seconds
-        self._actions.append(TakeTurn(what, waited_seconds))
+        self._actions.append(theirs)
 
     # Our side
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from receptionist.agent.inputs import HungUp, Said
 from receptionist.call.end_of_turn import is_objection, seconds_to_spare, silence_needed
-from receptionist.call.events import Acknowledge, Action, Clear, TakeTurn, Understand, Understood
+from receptionist.call.events import Acknowledge, Action, Clear, Nod, TakeTurn, Understand, Understood
 from receptionist.call.interruptions import Line, only_acknowledges
 from receptionist.call.playback import Playback
 from receptionist.call.room import Room
@@ -42,7 +42,7 @@ class Listener:
         self._lead_in: deque[Frame] = deque(maxlen=round(tuning.lead_in_seconds / FRAME_SECONDS))
         self._handed: _Handed | None = None
         self._acknowledging = False
-        self._extra_patience_seconds = 0.0
+        self._cut_pause_seconds = 0.0  # the longest pause of theirs that we took for an end
 
     # Sound
 
@@ -121,6 +121,7 @@ class Listener:
         is_long_enough = utterance.voiced_seconds >= tuning.barge_in_seconds
         if is_long_enough and self._line.is_worth_stopping_for(utterance, playback.stops):
             self._act(playback.stop())
+        self._nod(utterance, playback)
         self.recognise(turn)
         must_be_clear = utterance.onset.during_reply or turn.asked == Asked.CONFIRM or self._room.is_noisy
         if (text := utterance.text) is None:
@@ -145,7 +146,7 @@ class Listener:
         self.recognise(turn, hung_up=True)
         if (text := utterance.text) is None:
             return None
-        is_unclear = turn.asked == Asked.CONFIRM and utterance.ends_in_noise
+        is_unclear = turn.asked == Asked.CONFIRM and self._may_hide_a_no(utterance)
         if is_unclear or self._line.is_echo(utterance) or self._line.is_background(utterance):
             return HungUp(heard=heard)
         return HungUp(text, utterance.onset.heard)
@@ -169,35 +170,48 @@ class Listener:
     ) -> TakeTurn | None:
         tuning, meaning, silence = self._tuning, words.meaning, utterance.silence_seconds
         if only_acknowledges(utterance, meaning, turn, news_unheard=bool(playback.unheard_news)):
-            self._drop_after(utterance, tuning.objection_seconds)
+            self._drop_after(utterance, tuning.after_their_nod_seconds)
             return None
         self._act(playback.stop())
         said = Said(words.text, utterance.onset.heard, doubted=utterance.doubted)
-        at_read_back, needed = turn.asked == Asked.CONFIRM, silence_needed(turn, meaning, words.odds_of_more, tuning)
+        at_read_back = turn.asked == Asked.CONFIRM
+        needed = silence_needed(turn, meaning, words.odds_of_more, tuning, self._cut_pause_seconds)
         if earlier := self._continued_by(utterance, turn):
             whole = said.text if utterance.onset.rejoins else f"{earlier.said.text.rstrip('.?!')} {said.text}"
             said = Said(whole, earlier.said.heard, continues=True, doubted=earlier.said.doubted | said.doubted)
             at_read_back = earlier.at_read_back
             needed = max(needed, tuning.consent_seconds if at_read_back else 0)
-        least = tuning.noisy_seconds if self._room.is_noisy else tuning.complete_seconds + self._extra_patience_seconds
         if utterance.is_cut_short and not at_read_back:
             needed = 0  # no silence is coming
-        if silence < max(needed, least):
+        needed = max(needed, tuning.complete_seconds, tuning.noisy_seconds if self._room.is_noisy else 0)
+        if silence < needed:
             if turn.asked == Asked.CONFIRM and meaning.answer == "yes" and not (earlier or meaning.unfinished):
                 self._acknowledge(utterance)
             return None
-        if at_read_back and utterance.ends_in_noise and not is_objection(meaning):
-            said = Said("", said.heard, drowned=True)  # a quiet "no, wait" would be lost in the room
-        elif utterance.is_cut_short and meaning.says_nothing:
+        is_unclear_consent = at_read_back and self._may_hide_a_no(utterance) and not is_objection(meaning)
+        if is_unclear_consent or (utterance.is_cut_short and meaning.says_nothing):
             said = Said("", said.heard, drowned=True)
         if earlier:
-            self._extra_patience_seconds = tuning.cut_off_extra_seconds
+            pause = utterance.onset.at_seconds - earlier.ended_at_seconds
+            self._cut_pause_seconds = max(self._cut_pause_seconds, pause)
         self._line.learn_caller(utterance)
         self.drop()
         self._lead_in.clear()  # or its last word would be heard again at the start of the next
         said = replace(said, spare_seconds=seconds_to_spare(silence, tuning))
         self._handed = _Handed(said, now - silence, at_read_back, utterance.as_one_piece) if said.text else None
-        return TakeTurn(said, silence)
+        return TakeTurn(said, silence, needed)
+
+    def _may_hide_a_no(self, utterance: Utterance) -> bool:
+        """A quiet "no, wait" would be lost in the room, or under our nod on a speakerphone."""
+        return utterance.ends_in_noise or bool(utterance.nods and self._line.echo_ceiling)
+
+    def _nod(self, utterance: Utterance, playback: Playback) -> None:
+        """A long story cannot be told from a talker who sounds like the caller, and a nod is right for both."""
+        if playback.audible:
+            utterance.unanswered_seconds = 0.0
+        elif utterance.unanswered_seconds >= self._tuning.nod_after_seconds and not utterance.silence_seconds:
+            self._act([Nod(utterance.nods)])
+            utterance.nods, utterance.unanswered_seconds = utterance.nods + 1, 0.0
 
     def _acknowledge(self, utterance: Utterance) -> None:
         """Not where our own sound, or the room's, could hide a "no, wait"."""

@@ -18,6 +18,8 @@ from receptionist.call.hints import NamesBySound, by_sound, hint_for
 from receptionist.call.patience import DatabaseDown, Patience
 from receptionist.call.transport import Audio, Closed, Transport
 from receptionist.call.tuning import Tuning
+from receptionist.conversations import apologies
+from receptionist.conversations.recent_changes import Change
 from receptionist.conversations.turns import Turn
 from receptionist.language.meaning import Asked, Meaning
 from receptionist.language.model.endings import odds_of_more
@@ -25,6 +27,7 @@ from receptionist.language.phrasing import Words
 from receptionist.monitoring import metrics
 from receptionist.monitoring.logs import InConversation, log_failure
 from receptionist.speech import Speech
+from receptionist.speech.codec import softened
 from receptionist.speech.engines import Hint, Transcript
 from receptionist.speech.pool import Job, Priority
 
@@ -43,6 +46,8 @@ class Dialogue(Protocol):
     def understand(self, conversation_id: str, text: str, /) -> Meaning: ...
 
     def record_timing(self, conversation_id: str, turn_number: int, stages: dict[str, float], /) -> None: ...
+
+    def change_made_by(self, request_key: str, /) -> Change[Turn] | None: ...
 
     def note_apology(self, conversation_id: str, did: Input, request_key: str, words: str, /) -> None: ...
 
@@ -91,7 +96,7 @@ class _Call:
         self._speech = speech.speaking(self._language) or speech
         self._id = first_turn.conversation_id
         self._floor = Floor(first_turn, _phrases_in(self._language), tuning)
-        self._commit_deadline_seconds = tuning.turn_deadline_seconds
+        self._commit_deadline_seconds = 0.95 * tuning.turn_deadline_seconds  # before the floor gives up
         self._events: asyncio.Queue[events.Event] = asyncio.Queue()
         self._tasks: set[asyncio.Task[None]] = set()  # cancelled when the call ends
         self._writes: set[asyncio.Task[None]] = set()  # waited for
@@ -147,11 +152,11 @@ class _Call:
                 if draft := self._speech.draft(mulaw, self._hint(mulaw, asked), self._id):
                     draft.future.add_done_callback(partial(self._keep_as_draft, mulaw))
             case events.Acknowledge():
-                audio = self._speech.synthesise(
-                    _say(self._language, "acknowledging"), "normal", self._id, Priority.AHEAD
-                )
-                if audio.done() and not audio.exception():
-                    await self._transport.play(audio.result())
+                if mulaw := self._ready_audio("acknowledging"):
+                    await self._transport.play(mulaw)
+            case events.Nod(number):
+                if mulaw := self._ready_audio("listening", number):
+                    await self._transport.play(softened(mulaw))
             case events.Hurry(number) if number in self._recognitions:
                 self._recognitions[number].priority = Priority.WAITED_FOR
             case events.Abandon(number) if number in self._recognitions:
@@ -169,6 +174,11 @@ class _Call:
                 stages["reply"] = stages["end_of_turn"] + stages["agent"] + stages["voice"]
                 metrics.note_reply("stream", stages)
                 _spawn(self._record_timing(turn_number, stages), self._writes)
+
+    def _ready_audio(self, key: str, variant: int = 0) -> bytes | None:
+        """Of a fixed phrase that would be out of place a moment later."""
+        audio = self._speech.synthesise(_say(self._language, key, variant), "normal", self._id, Priority.AHEAD)
+        return audio.result() if audio.done() and not audio.exception() else None
 
     def _recognise(self, mulaw: bytes, asked: str) -> Job[Transcript]:
         hint = self._hint(mulaw, asked)
@@ -248,18 +258,29 @@ class _Call:
             understood = events.Understood(text, Meaning())
         self._events.put_nowait(understood)
 
-    async def _take_turn(self, action: events.TakeTurn) -> None:
-        started, self._stages, key = time.monotonic(), {}, uuid.uuid4().hex
+    async def _answer(self, did: Input) -> Turn | None:
+        """None calls for an apology, which a change that was made before the failure must never get."""
+        key = uuid.uuid4().hex
         try:
-            take = partial(self._conversations.take_turn, self._id, action.input, key)
+            take = partial(self._conversations.take_turn, self._id, did, key)
             async with asyncio.timeout(self._commit_deadline_seconds):
                 # Who has hung up hears no apology, so their last "yes" still counts if it is late.
-                turn = await self._patience.run(take, may_commit_late=isinstance(action.input, HungUp))
+                return await self._patience.run(take, may_commit_late=isinstance(did, HungUp))
         except Exception as error:
-            self.lost_the_database = isinstance(error, DatabaseDown)
-            if self.lost_the_database and not isinstance(action.input, HungUp):
-                self._conversations.note_apology(self._id, action.input, key, self._floor.phrases.trouble)
             log_failure("A turn", error)
+            change = self._conversations.change_made_by(key)
+            if change and change.is_committed:
+                return change.turn
+            if change and change.is_in_doubt:
+                self._floor.phrases = replace(self._floor.phrases, trouble=apologies.spoken(self._language, True))
+            self.lost_the_database = isinstance(error, DatabaseDown)
+            if (self.lost_the_database or change) and not isinstance(did, HungUp):
+                self._conversations.note_apology(self._id, did, key, self._floor.phrases.trouble)
+            return None
+
+    async def _take_turn(self, action: events.TakeTurn) -> None:
+        started, self._stages = time.monotonic(), {}
+        if (turn := await self._answer(action.input)) is None:
             self._events.put_nowait(events.TurnFailed())
             return
         self._answered_at = time.monotonic()
@@ -274,7 +295,8 @@ class _Call:
         if action.waited_seconds is not None:
             self._stages = {
                 "end_of_turn": action.waited_seconds,
-                "recognition": self._recognition_seconds,  # runs within end_of_turn
+                "silence_needed": action.needed_seconds,  # this and recognition run within end_of_turn
+                "recognition": self._recognition_seconds,
                 "agent": self._answered_at - started,
             }
         self._events.put_nowait(events.Answered(turn))
@@ -298,8 +320,8 @@ class _Call:
             log_failure("Recording a reply's timing", error)
 
 
-def _say(language: str, key: str) -> str:
-    return Words("spoken", "", language=language)(key)
+def _say(language: str, key: str, variant: int = 0) -> str:
+    return Words("spoken", "", variant, language)(key)
 
 
 def _phrases_in(language: str) -> Phrases:

@@ -1,4 +1,4 @@
-"""Every threshold of turn-taking. Silences are as the detector reports them, up to 0.1 s after they begin."""
+"""Every threshold of turn-taking. Silences are as the detector reports them, up to 0.05 s after they begin."""
 
 from dataclasses import dataclass
 
@@ -32,21 +32,26 @@ class Tuning:
     longest_utterance_seconds: float = 120.0
 
     # The silence that ends a turn.
-    complete_seconds: float = 0.15  # the least
-    plain_answer: Wait = Wait(0.15, 1.3, 1.5, usual_seconds=0.15)
-    to_the_point: Wait = Wait(0.18, 1.3, -0.5, usual_seconds=0.22)  # a question, or a request with its particulars
-    open_ended: Wait = Wait(0.2, 1.1, -0.8, usual_seconds=0.45)  # "I need a haircut", "Saturday morning"
-    half_answer: Wait = Wait(0.18, 1.1, -1.0, usual_seconds=0.7)  # "next week", or a first name
-    lone_day: Wait = Wait(0.75, 1.2, -1.0, usual_seconds=0.7)  # where a time was asked for too
-    told_request: Wait = Wait(0.25, 1.3, 0.0, usual_seconds=1.0)  # a request within a story
-    lead_in: Wait = Wait(0.7, 1.3, -3.0, usual_seconds=1.1)  # a hello, a story, or words that mean nothing yet
-    odds_to_the_most: float = 2.0  # how much further the odds rise before a wait is at its longest
+    complete_seconds: float = 0.15  # the least: fluent speech has gaps of up to 0.13
+    plain_answer: Wait = Wait(0.15, 1.0, -1.5, usual_seconds=0.15)
+    to_the_point: Wait = Wait(0.15, 1.1, -2.0, usual_seconds=0.22)  # a question, or a request with its particulars
+    open_ended: Wait = Wait(0.2, 1.1, -2.6, usual_seconds=0.45)  # "I'd like to book a haircut", "Saturday morning"
+    terse_request: Wait = Wait(0.2, 1.1, -0.5, usual_seconds=0.45)  # "I need a trim", from a caller in a hurry
+    objection: Wait = Wait(0.45, 1.1, -1.5, usual_seconds=0.45)  # to a read-back; a no is often followed by its cure
+    half_answer: Wait = Wait(0.15, 1.0, -2.6, usual_seconds=0.7)  # "next week", or a first name
+    lone_day: Wait = Wait(0.75, 1.1, -2.0, usual_seconds=0.7)  # where a time was asked for too
+    told_request: Wait = Wait(0.2, 1.3, -2.2, usual_seconds=1.0)  # a request within a story
+    lead_in: Wait = Wait(0.3, 1.3, -3.5, usual_seconds=1.1)  # a hello, a story, or words that mean nothing yet
+    odds_to_the_most: float = 1.5  # how much further the odds rise before a wait is at its longest
     blip_seconds: float = 0.19  # after a sound without words
-    objection_seconds: float = 0.45  # to a read-back; also after an "mm-hm"
+    after_their_nod_seconds: float = 0.45  # before our reply goes on
     consent_seconds: float = 1.0
     acknowledge_after_seconds: float = 0.28  # within that second
     unfinished_seconds: float = 1.4
-    cut_off_extra_seconds: float = 0.35
+    # Once we have cut in on a caller, their pause and a little more is the least that we wait, up to these limits.
+    own_pause_margin_seconds: float = 0.1
+    most_own_pause_seconds: float = 0.9
+    most_own_pause_after_an_answer_seconds: float = 0.5
     same_breath_seconds: float = 0.4  # speech that resumes this soon is recognised together with what came before
     continuation_seconds: float = 1.5  # speech that resumes this soon belongs to the turn before
 
@@ -82,6 +87,7 @@ class Tuning:
 
     # Nobody is left waiting.
     no_input_seconds: float = 7.0
+    nod_after_seconds: float = 6.5  # of talk. A nod lets a pause pass first, which makes 8 at most
     patient_no_input_seconds: float = 30.0
     guess_until_seconds: float = 2.2  # of the caller's silence; leaves time to be speaking by 2.5
     guess_before_holding_seconds: float = 0.2  # an answer would have to queue behind the holding phrase

@@ -39,6 +39,8 @@ class Utterance:
         self.understood: Understood | None = None
         self.understanding_asked = False
         self.acknowledged = False
+        self.nods = 0
+        self.unanswered_seconds = 0.0  # since it began, or since we last made a sound
         self.is_wordless = False  # seconds of it held no word
         self.ends_in_noise = False  # the room has been heard since the caller's last word
         self.is_cut_short = False  # what still sounds may not be the caller, and is not waited for
@@ -93,6 +95,7 @@ class Utterance:
 
     def hear(self, frame: Frame, voiced: bool) -> list[Action]:
         self.seconds += FRAME_SECONDS
+        self.unanswered_seconds += FRAME_SECONDS
         self._frames.append(frame)
         # Energy alone would fire on every stop consonant, and a wasted job delays the one that counts.
         self._has_faded = not voiced and frame.level < self.level * self._tuning.faded_level_ratio

@@ -34,6 +34,10 @@ def encode_mulaw(samples: Samples) -> bytes:
     return bytes((255 - bits).astype(np.uint8))
 
 
+def softened(mulaw: bytes) -> bytes:
+    return encode_mulaw(decode_mulaw(mulaw) / 2)
+
+
 def as_wav(samples: Samples) -> bytes:
     file = io.BytesIO()
     with wave.open(file, "wb") as wav:

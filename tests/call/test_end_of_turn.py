@@ -32,6 +32,9 @@ def wait_after(text, asked):
     [
         ("So my sister is getting married next month.", "open"),
         ("Hello, this is Karen Mills.", "open"),
+        ("My truck broke down on the way to work.", "open"),
+        ("I'm booked in for Wednesday at five.", "open"),
+        ("I've got a class until noon.", "date_time"),
         ("I wanted to see if I could get.", "open"),
         ("Do you guys do?", "open"),
         ("Let me check my calendar.", "date_time"),
@@ -42,6 +45,8 @@ def wait_after(text, asked):
         ("Tomasz Nowak, that's N, O, W.", "name"),
         ("My last name is Baker.", "name"),
         ("No, I said.", "confirm"),
+        ("No, it ought to be.", "confirm"),
+        ("I'd like to schedule.", "open"),
         ("I want to book, well.", "open"),
         ("Probably Wednesday.", "date_time"),
         ("Sure, it's.", "name"),
@@ -61,6 +66,7 @@ def test_words_that_lead_up_to_something_are_waited_for(text, asked):
         ("My sister is visiting and we have plans all week, so could I move my appointment to next Friday?", "open"),
         ("Friday at ten.", "date_time"),
         ("Any time in the second week of March.", "date_time"),
+        ("What have you got?", "date_time"),
         ("Jane Doe.", "name"),
     ],
 )
@@ -76,6 +82,18 @@ def test_days_that_sound_whole_still_leave_room_for_more(text):
 @pytest.mark.parametrize("text", ["Appointment.", "Are you open on Sundays?", "I need a trim."])
 def test_a_short_request_is_not_taken_for_the_beginning_of_a_long_one(text):
     assert wait_after(text, "open") < 0.45
+
+
+def test_a_danger_is_not_waited_for_as_a_story_is():
+    assert wait_after("There is a strong smell of gas in my kitchen.", "open") < 0.5
+
+
+@pytest.mark.parametrize(
+    ("text", "asked", "seconds"), [("I need a haircut.", "open", 0.8), ("Friday at ten.", "date_time", 0.5)]
+)
+def test_a_caller_who_was_cut_in_on_is_given_their_own_pause(text, asked, seconds):
+    needed = silence_needed(turn("?", asked=asked), meaning_of(text, asked), -5, Tuning(), cut_pause_seconds=0.7)
+    assert needed == pytest.approx(seconds)
 
 
 def test_a_language_without_a_model_of_endings_waits_by_meaning_alone():

@@ -10,6 +10,8 @@ from sqlalchemy.exc import OperationalError
 from receptionist.agent.inputs import HungUp, Pressed
 from receptionist.call import run_call
 from receptionist.call.transport import Audio, Closed, Key, Played
+from receptionist.conversations import apologies
+from receptionist.conversations.recent_changes import Change
 from receptionist.language.meaning import Meaning
 from receptionist.language.phrasing import Words
 from receptionist.monitoring.logs import current_conversation
@@ -60,6 +62,7 @@ class Desk:
         self.inputs = []
         self.timings = []
         self.apologies = []
+        self.change = None
 
     def take_turn(self, conversation_id, what, request_key):
         self.inputs.append(what)
@@ -70,6 +73,9 @@ class Desk:
 
     def record_timing(self, conversation_id, turn_number, stages):
         self.timings.append(stages)
+
+    def change_made_by(self, request_key):
+        return self.change
 
     def note_apology(self, conversation_id, did, request_key, words):
         self.apologies.append((did, words))
@@ -99,7 +105,7 @@ def test_speech_is_recognised_answered_and_timed(speech):
     (said,), (stages,) = desk.inputs, desk.timings
     assert "haircut" in said.text.lower() and said.heard == 1
     assert line.marks >= 2
-    assert stages.keys() == {"end_of_turn", "recognition", "agent", "voice", "reply"}
+    assert stages.keys() == {"end_of_turn", "silence_needed", "recognition", "agent", "voice", "reply"}
 
 
 def test_a_stream_is_counted_and_its_threads_know_their_conversation(speech):
@@ -137,6 +143,20 @@ def test_the_apology_for_a_lost_database_is_handed_on_for_the_transcript(speech)
     desk = Desk(disk_is_full)
     call(InstantLine(Key("1")), desk, speech)
     assert desk.apologies == [(Pressed("1", heard=1), Words("spoken", "US")("trouble"))]
+
+
+def test_a_turn_that_fails_after_its_commit_tells_the_news(speech):
+    line, desk = InstantLine(Key("1")), Desk(lambda: 1 / 0)
+    desk.change = Change(turn("Booked.", follow="hang_up"), is_committed=True, is_in_doubt=False)
+    call(line, desk, speech)
+    assert line.marks == 2 and not desk.apologies
+
+
+def test_a_commit_in_doubt_is_said_to_be(speech):
+    desk = Desk(lambda: 1 / 0)
+    desk.change = Change(turn("Booked."))
+    call(InstantLine(Key("1")), desk, speech)
+    assert desk.apologies == [(Pressed("1", heard=1), apologies.spoken("en", in_doubt=True))]
 
 
 def test_a_stream_that_dies_waits_for_the_commit_under_way(speech):

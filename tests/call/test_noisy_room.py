@@ -1,8 +1,12 @@
 """Talk and music behind the caller."""
 
+from itertools import pairwise
+
 import pytest
 
 from receptionist.agent.inputs import HungUp, Said, Silence
+from receptionist.language.phrasing import Words
+from tests.call.test_end_of_turn import meaning_of
 from tests.call.test_floor import AT_THREE, OFFER, READ_BACK, TIMES, WHAT_TIME, after
 from tests.call.timeline import Timeline, turn
 
@@ -55,6 +59,35 @@ def test_a_voice_that_sinks_after_a_loud_start_loses_no_word_and_is_not_waited_f
     call.say("eight eight nine six.", seconds, level=0.05)
     call.wait(1)
     assert call.inputs[0] == Said("Four one two, eight eight nine six.", heard=1) and call.input_times[0] - ended < 8
+
+
+class TestLongTalk:
+    """It may be a story, or a talker who sounds like the caller."""
+
+    def test_it_gets_a_nod_every_few_seconds_and_is_heard_out(self):
+        call = after(turn("How can I help?"))
+        began = call.now
+        call.say("It is a long story.", seconds=19)
+        call.wait(1)
+        assert call.inputs == [Said("It is a long story.", heard=1)] and not call.clears
+        assert max(later - sooner for sooner, later in pairwise([began, *call.nods, call.input_times[0]])) < 7
+
+    def test_a_nod_does_not_come_between_the_last_word_and_the_reply(self):
+        call = after(turn("How can I help?"))
+        call.say("It is a long story and", seconds=6.2, unfinished=True)
+        call.wait(2)
+        assert call.inputs and not call.nods
+
+    def test_a_yes_is_no_consent_where_a_nod_may_have_cut_the_speakerphone_off(self):
+        call = after(READ_BACK)
+        call._floor._listener._line.echo_ceiling = 0.01
+        call.say("Yes, and thank you for everything.", seconds=7, answer="yes")
+        call.wait(2)
+        assert call.inputs == [Said("", heard=3, drowned=True)]
+
+    @pytest.mark.parametrize("variant", [0, 1])
+    def test_the_echo_of_a_nod_is_no_consent(self, variant):
+        assert meaning_of(Words("spoken", "US", variant)("listening"), "confirm").answer != "yes"
 
 
 class TestOneTalkerAsLoudAsTheCaller:

@@ -39,6 +39,7 @@ class Timeline:
         self.recognised_seconds = []
         self.drafted_seconds = []
         self.acknowledgements = []
+        self.nods = []
         self.finished_at = None
         self._replies = deque(replies)
         self._sayings = []
@@ -146,6 +147,8 @@ class Timeline:
                     self.drafted_seconds.append(len(mulaw) / 8000)
                 case events.Acknowledge():
                     self.acknowledgements.append(self.now)
+                case events.Nod():
+                    self.nods.append(self.now)
                 case events.Understand(text):
                     self._later(0, events.Understood(text, self._meaning_of(text)))
                 case events.Synthesise(reply) if not self.voice_works:

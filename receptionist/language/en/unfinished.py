@@ -24,7 +24,7 @@ _DANGLES = phrases(
     r"|(?:about|for|on) this$",
     # A subject that has no verb yet, or a verb that has no object.
     r"(?:and|but|so|because|if|that|when|think|then|since|well) (?:i|we|he|she|they)(?: am| are| is| was| will| have)?$"
-    r"|(?:whether|although|unless|since|every|some|into|without|their|its|which is|who is"
+    r"|(?:whether|except|although|unless|since|every|some|into|without|their|its|which is|who is"
     r"|spelled|spelt|mrs|miss|doctor|towards)$",
     r"(?:to|could|can|i|we|you|would|will|please) (?:get|make|bring|ask|put|give|set up|find out|wondering|wanted)$"
     r"|(?:am|was|just|were) (?:wondering|calling|hoping|thinking|looking|trying)$|(?:is|are) there(?: any)?$",
@@ -45,6 +45,7 @@ _COMPLETE = phrases(
     r"|(?:asked|looking|hoping) for$(?<!am looking for)(?<!was looking for)(?<!was hoping for)",
     r"(?:yes|yeah|sure) i (?:would|have)$|^i would$|i can make that$"
     r"|(?:what|all|everything|one) i (?:need|want|would like)$|^either$",
+    r"(?:what|whatever|soonest|earliest|latest|all) (?:have you|you have|you) got$",
     r"(?:how|who|where|what) (?:are|do) you(?: do| have)?$|what can you do$"
     r"|(?<!yes )(?<!yeah )(?<!no )(?<!but )(?<!well )(?<=\w )actually$|that it is in$|i (?:also|really) like$",
 )

@@ -3,6 +3,7 @@
 import re
 import zlib
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -11,8 +12,8 @@ from receptionist.language.meaning import Asked
 from receptionist.language.model.sentences import SHARED_MODEL, SentenceModel, Vector
 from receptionist.language.model.tagger import PROMPTS, prompt_for
 
-HASHED_ENDINGS = 1 << 15
-_LAST_WORDS = 20
+HASHED_PHRASES = 1 << 16
+_LAST_WORDS = 32
 _WORD = re.compile(r"\w+(?:[':]\w+)*")
 
 
@@ -21,9 +22,9 @@ def odds_of_more(text: str, asked: str, language: str) -> float | None:
     words, head = spoken_words(text), _head(language)
     if not (words and head and (model := SHARED_MODEL.get(0))):
         return None
-    hidden, hidden_bias, out, by_ending = head
+    hidden, hidden_bias, out, by_phrase = head
     inner = np.maximum(ending_features(words, prompt_for(Asked(asked)), model) @ hidden + hidden_bias, 0)
-    return float(inner @ out + by_ending[hashed_endings(words)].sum())
+    return float(inner @ out + by_phrase[hashed_phrases(words)].sum())
 
 
 def spoken_words(text: str) -> list[str]:
@@ -37,9 +38,12 @@ def ending_features(words: list[str], prompt: str, model: SentenceModel) -> Vect
     return np.concatenate([states[-1], states[-2], states[-3], 2 * states.mean(axis=0), known], dtype=np.float32)
 
 
-def hashed_endings(words: list[str]) -> list[int]:
-    """The last word, the last two and the last three."""
-    return [zlib.crc32(" ".join(["", "", *words][-count:]).encode()) % HASHED_ENDINGS for count in (1, 2, 3)]
+def hashed_phrases(words: list[str]) -> list[int]:
+    """How the words end and begin, and each word and pair among them: a "can I" anywhere shows that a request came."""
+    lately = words[-_LAST_WORDS:]
+    phrases = {f"{' '.join(['', '', *words][-count:])}$" for count in (1, 2, 3)}
+    phrases |= {f"^{' '.join(words[:count])}" for count in (1, 2)} | {*lately, *map(" ".join, pairwise(lately))}
+    return sorted(zlib.crc32(phrase.encode()) % HASHED_PHRASES for phrase in phrases)
 
 
 @cache
@@ -47,4 +51,4 @@ def _head(language: str) -> list[Vector]:
     if not (path := Path(__file__).parents[1] / language / "endings.npz").exists():
         return []
     with np.load(path) as stored:
-        return [stored[name].astype(np.float32) for name in ("hidden", "hidden_bias", "out", "by_ending")]
+        return [stored[name].astype(np.float32) for name in ("hidden", "hidden_bias", "out", "by_phrase")]
