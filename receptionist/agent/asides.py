@@ -1,23 +1,16 @@
 """Words that ask for no task of their own: going over what is settled, a note for staff, a wish to be rung back."""
 
-from collections.abc import Sequence
-from dataclasses import replace
-from datetime import datetime
-
-from calendar_core.constraints import ANY_DAY, ANY_TIME
-from receptionist.agent import messages, recovery, steering, tasks
+from receptionist.agent import messages, questions, recovery, side_questions, steering, tasks
 from receptionist.agent.reply import Reply
 from receptionist.agent.scene import Scene
 from receptionist.agent.state import BookTask, MessageTask, MoveTask
-from receptionist.business.variants import Key
 from receptionist.language.meaning import (
     ASKING_A_NAME,
     Asked,
     Chat,
-    Details,
     Meaning,
     Message,
-    Need,
+    NotForUs,
     Question,
     Request,
     When,
@@ -42,63 +35,12 @@ def go_over_the_booking(scene: Scene, heard: Meaning) -> Reply | None:
     if isinstance(visit, Refused) or not visit or not visit[0].is_live or visit[0].status == "requested":
         return None
     booked = [each.service for each in visit], [each.staff for each in visit]
-    if not (said.when.is_named or "checks" in heard.remarks) or not _agrees(scene, heard, visit[0].start_at, *booked):
+    if not (said.when.is_named or "checks" in heard.remarks) or not side_questions.agrees(
+        scene, heard, visit[0].start_at, *booked
+    ):
         return None
     scene.say("as_noted")
     return steering.say_goodbye(scene) if "goodbye" in heard.moves else tasks.advance(scene)
-
-
-def confirm_what_they_check(scene: Scene, heard: Meaning) -> Meaning:
-    """ "That's both, right?" is answered before the booking goes on, and is no question for staff."""
-    task, read = scene.state.task, scene.state.read_back if scene.state.proposal_id else None
-    if not isinstance(task, BookTask | MoveTask) or not ("checks" in heard.remarks or "also" in heard.details.cues):
-        return heard
-    services = read.services if read else task.all_services if isinstance(task, BookTask) else []
-    staff = read.staff if read else [task.search.staff or ""]
-    if "checks" not in heard.remarks:  # "and the cut too", when it is there already
-        if not (heard.details.services and _agrees(scene, heard, task.search.held, services, staff)):
-            return heard
-    elif not _agrees(scene, heard, task.search.held, services, staff):
-        return heard
-    scene.say("as_noted")
-    return heard.without(Question).plus(*(each for each in heard.all(Question) if each.topic in ("price", "duration")))
-
-
-def _agrees(
-    scene: Scene, heard: Meaning, start: datetime | None, services: Sequence[str], staff: Sequence[str]
-) -> bool:
-    """Whether the turn names some detail, and none but these."""
-    said, questions = heard.details, heard.all(Question)
-    told = [said, *(each.about for each in questions)]
-    is_about_more = said.party or said.repeat or said.seats or said.shift or said.for_name or said.for_relation
-    if is_about_more or said.variants or said.address or heard.one(Need) or heard.answer == "no":
-        return False
-    have = {each for key in map(Key.of, services) for each in (key.service, *key.add_ons)}
-
-    def fits(each: Details) -> bool:
-        wall, when = scene.wall(start) if start else None, each.when
-        is_then = wall is None or (wall.date() in (when.days or ANY_DAY) and wall.time() in (when.times or ANY_TIME))
-        return is_then and not when.unclear and set(each.services) <= have and each.staff in (None, *staff)
-
-    names_one = any(each.services or each.staff or (start and each.when.is_named) for each in told)
-    return names_one and all(map(fits, told)) and all(each.faq is None for each in questions)
-
-
-def tell_their_number(scene: Scene, heard: Meaning) -> Meaning:
-    if "my_number" not in heard.remarks or not heard.one(Question) or heard.details.phone or not scene.phone:
-        return heard
-    scene.say("number_is", phone=scene.phone)
-    return heard.without(Question)
-
-
-def about_the_day_in_hand(scene: Scene, heard: Meaning) -> Meaning:
-    """ "When do you open?", once a day is chosen, is about that day."""
-    task, question = scene.state.task, heard.one(Question)
-    days = task.search.days if isinstance(task, BookTask | MoveTask) else None
-    if not (days and days.single and question and question.topic == "hours") or question.about.when.days:
-        return heard
-    about_it = replace(question, about=replace(question.about, when=When(days)))
-    return replace(heard, acts=tuple(about_it if act is question else act for act in heard.acts))
 
 
 def promise_a_call_back(scene: Scene, heard: Meaning) -> Reply | None:
@@ -144,6 +86,9 @@ def take_the_rest(scene: Scene, heard: Meaning) -> Reply | None:
     state = scene.state
     if state.asked in ASKING_A_NAME and "whose_name" in heard.remarks and isinstance(state.task, BookTask):
         return scene.ask(Asked.NAME, "their_own_name" if state.task.for_other else "your_own_name")
+    if state.task is None and "asks" in heard.remarks and not (heard.one(NotForUs) or scene.phrases):
+        questions.answer_all(scene, heard.plus(Question("other", heard.words)))
+        return tasks.advance(scene)
     is_news = heard.one(Chat) or heard.details.intake or "for_staff" in heard.remarks
     is_answered = any(each.key in ("as_noted", "aside_noted", "number_is") for each in scene.phrases)
     if _has_booked(scene) and is_news and not (heard.moves or is_answered):

@@ -180,7 +180,7 @@ def advance_lookup(scene: Scene, task: FindTask) -> Reply:
     scene.state.in_mind = [booking.id for booking in told[0]] if len(told) == 1 else []
     scene.reach("answered")
     scene.drop_task()
-    return ask_what_next(scene)
+    return ask_what_next(scene, Asked.OPEN if task.is_a_guess else Asked.ANYTHING_ELSE)
 
 
 def advance_late(scene: Scene, task: FindTask) -> Reply:

@@ -79,6 +79,9 @@ class Negotiation:
         if held.reason == "outside_hours" and moment.hour < _NOBODY_MEANS_BEFORE_HOUR:
             start += timedelta(hours=12)  # "a.m." was misheard
         found = self._find(near=start, days=days) if same_day else self._on_other_days(start, days)
+        if same_day and search.within:
+            suiting = self._find(near=start, days=days, times=search.within)
+            found = found if isinstance(suiting, Refused) else suiting
         return self._offer(found, colleague=self._colleague_at(day, moment))
 
     def _on_other_days(self, start: datetime, later: Days) -> list[Visit] | Refused:

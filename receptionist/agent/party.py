@@ -8,7 +8,7 @@ from receptionist.agent.reply import Reply
 from receptionist.agent.scene import Scene
 from receptionist.agent.state import BookTask
 from receptionist.language.audiences import versions
-from receptionist.language.meaning import ASKING_A_NAME, Asked, Guest, Meaning
+from receptionist.language.meaning import ASKING_A_NAME, Asked, Guest, Meaning, Question
 from receptionist.tools.availability import MAX_VISIT_PARTS
 from receptionist.tools.vocabulary import language_context
 
@@ -79,6 +79,8 @@ def _absorb_people(scene: Scene, task: BookTask, heard: Meaning) -> bool:
 
 
 def _absorb_age(task: BookTask, heard: Meaning) -> None:
+    if heard.one(Question) and task.services and not heard.details.services:
+        return
     if heard.for_whom and (len(heard.for_whom) > 1 or "child" in heard.for_whom or not task.guests):
         task.for_a_child = heard.for_whom == ("child",) or (task.for_a_child and "child" in heard.for_whom)
         task.may_be_a_child = "child" in heard.for_whom and not task.for_a_child and not task.suggested
@@ -94,6 +96,7 @@ def fit_services_to_age(scene: Scene, task: BookTask) -> None:
     theirs = list(dict.fromkeys(childs.get(key, key) for key in task.services))
     if any(childs.get(key) == key for key in task.services) and (task.guests or theirs == task.services):
         task.for_a_child = True  # so that a later "the checkup" is still this one
+        task.for_other = not task.guests
     if task.guests and (task.for_a_child or task.may_be_a_child):
         _share_out(task, childs)
     elif task.for_a_child:

@@ -10,6 +10,7 @@ from receptionist.agent import (
     messages,
     questions,
     recovery,
+    side_questions,
     steering,
     tasks,
     transfer,
@@ -17,7 +18,7 @@ from receptionist.agent import (
 from receptionist.agent.main_menu import ask_what_next
 from receptionist.agent.reply import Reply, phrase
 from receptionist.agent.scene import Scene
-from receptionist.agent.state import BookTask, FindTask, MessageTask, MoveTask, Search
+from receptionist.agent.state import BookTask, FindTask, MessageTask, MoveTask
 from receptionist.language.meaning import (
     Answer,
     Asked,
@@ -97,9 +98,7 @@ def take_requests_and_questions(scene: Scene, heard: Meaning) -> Reply | None:
     heard = asides.note_for_staff(scene, heard)
     if state.asked == Asked.CONFIRM and heard.answer == "maybe" and not heard.one(Question):
         return None  # they may have repeated a detail, but they have changed none
-    heard = amending.recognise(scene, asides.confirm_what_they_check(scene, heard))
-    heard = asides.about_the_day_in_hand(scene, asides.tell_their_number(scene, heard))
-    heard = _without_the_questions_day(scene, _with_the_work_asked_for(scene, heard))
+    heard = amending.recognise(scene, side_questions.taken_in_context(scene, heard))
     if _only_wanted_to_ask(scene, heard):
         scene.drop_task()
     started = tasks.triage(scene, heard)
@@ -108,7 +107,7 @@ def take_requests_and_questions(scene: Scene, heard: Meaning) -> Reply | None:
     if request and request.then and isinstance(state.task, BookTask):
         state.task.then = booking.further(scene, state.task, Meaning((request.then,)))
     questions.answer_all(scene, heard)
-    state.asked_about = _asked_about(scene, heard)
+    state.asked_about = side_questions.asked_about(scene, heard)
     if state.task is None and told and not asks:
         _acknowledge_caller(scene, heard.details)
     if not (started or told or asks):
@@ -118,35 +117,6 @@ def take_requests_and_questions(scene: Scene, heard: Meaning) -> Reply | None:
     if len(reply.phrases) == 1 and reply.asked == state.asked and state.task and not started and heard.words:
         reply.phrases.insert(0, phrase("all_right"))  # they answered another question than the one that is open
     return recovery.unless_going_in_circles(scene, reply)
-
-
-def _without_the_questions_day(scene: Scene, heard: Meaning) -> Meaning:
-    """ "Can she eat that morning?" asks for no morning."""
-    asked = [each for each in heard.all(Question) if each.faq is not None or not (scene.state.task or each.unlisted)]
-    is_theirs = heard.task is None and any(each.about.when == heard.details.when for each in asked)
-    return heard.giving(when=When()) if is_theirs and not heard.details.services else heard
-
-
-def _with_the_work_asked_for(scene: Scene, heard: Meaning) -> Meaning:
-    """ "And can you check the brakes?", beside a booking, is part of it."""
-    question, said = heard.one(Question), heard.details
-    is_booking = heard.task == "book" or isinstance(scene.state.task, BookTask)
-    if not (is_booking and question and question.about.services and "asks_for_work" in heard.remarks):
-        return heard
-    if question.topic not in ("other", "services") or question.faq is not None or question.unlisted:
-        return heard
-    services = tuple(dict.fromkeys((*said.services, *question.about.services)))
-    return heard.without(Question).plus(*heard.all(Question)[1:]).giving(services=services, cues=said.cues | {"also"})
-
-
-def _asked_about(scene: Scene, heard: Meaning) -> Search | None:
-    """After "is Theo in on Saturday?", a booking is with Theo and on Saturday unless they say otherwise."""
-    about = next((each.about for each in heard.all(Question) if each.topic in ("staff", "hours")), None)
-    if about is None or scene.state.task is not None:
-        return None
-    day = about.when.days.single if about.when.days else None
-    is_open = day and not any(each.key in ("closed", "closed_for", "staff_off_day") for each in scene.phrases)
-    return Search(staff=about.staff, days=about.when.days if is_open else None)
 
 
 def _only_wanted_to_ask(scene: Scene, heard: Meaning) -> bool:

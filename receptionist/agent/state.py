@@ -26,6 +26,7 @@ class Search(BaseModel):
 
     days: Days | None = None
     times: Times | None = None
+    within: Times | None = None  # the hours that they can do, kept once they have picked a time in them
     staff: str | None = None
     any_staff: bool = False
     not_staff: list[str] = []
@@ -135,6 +136,7 @@ class FindTask(BaseModel):
     finder: Finder = Finder()
     words: str = ""  # what a late caller said
     wants_reference: bool = False
+    is_a_guess: bool = False  # they spoke of their booking, and have yet to say what they want
     seats: int | None = None  # how many of a booking's seats to give up
 
 

@@ -2,7 +2,7 @@
 
 from datetime import date
 
-from calendar_core.constraints import ANY_DAY, Days
+from calendar_core.constraints import ANY_DAY, ANY_TIME, Days
 from calendar_core.tables import Booking
 from receptionist.agent import booking, changing, contact, house_calls, messages, recalls, variants, waitlist
 from receptionist.agent.main_menu import ask_what_next
@@ -132,13 +132,17 @@ def _task_for(scene: Scene, heard: Meaning) -> Task | None:
             return None  # "do you have Friday?" is about the move
         case "book" if kind in ("cancel", "lookup") and state.asked == Asked.WHICH_BOOKING:
             return None
+        case "book" if kind == "cancel" and known and not (said.services or said.for_name or said.for_relation):
+            return MoveTask(finder=finder)  # "and I'd like to come on Friday instead"
+        case "book" if current is None and request and request.about_theirs and _has_it_then(scene, said):
+            return FindTask(kind="lookup", is_a_guess=True)  # "about my filling next week"
     if current is None and said.shift and heard.task in (None, "book") and not said.services:
         return MoveTask(finder=finder if finder.booking_ids else Finder(days=said.when.days))
     if current is None and points_back and heard.task in (None, "book") and not heard.one(Question):
         # "I have an appointment on Tuesday" is about that one, whether or not another day follows.
         adds_to_it = "also" in said.cues and (said.services or said.seats)
         is_a_move = said.when.names_a_target or adds_to_it or "cannot_come" in heard.remarks
-        return MoveTask() if is_a_move else FindTask(kind="lookup")
+        return MoveTask() if is_a_move else FindTask(kind="lookup", is_a_guess=True)
     if (
         current is None
         and heard.task in (None, "book")
@@ -185,6 +189,14 @@ def _like_theirs(scene: Scene, said: Details) -> list[Booking]:
     is_new = "another" in said.cues or said.party or said.repeat
     coming = [] if is_new else list_bookings(scene.tools, ListBookings(upcoming=True))
     return [each for each in coming if not said.services or any(is_part_of(each.service, s) for s in said.services)]
+
+
+def _has_it_then(scene: Scene, said: Details) -> bool:
+    days = said.when.days
+    if not (days and said.services) or said.cues or said.for_name or said.for_relation or said.when.from_days:
+        return False
+    starts = (scene.wall(each.start_at) for each in _like_theirs(scene, said))
+    return any(start.date() in days and start.time() in (said.when.times or ANY_TIME) for start in starts)
 
 
 def _on_a_day_that_is_ruled_out(scene: Scene, said: Details) -> date | None:

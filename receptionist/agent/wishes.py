@@ -17,6 +17,10 @@ def absorb(scene: Scene, search: Search, heard: Meaning) -> bool:
     said = heard.details
     offers = search.offered if scene.state.asked in (Asked.OFFER_ALTERNATIVE, Asked.TIME, Asked.WAY_OUT) else []
     named_staff = _absorb_staff(scene, search, heard)
+    if search.times and not search.times.single and search.browse not in ("earliest", "latest"):
+        search.within = search.times
+    if (times := said.when.times) and not (times.single and times.single in (search.within or ANY_TIME)):
+        search.within = None
     if chosen := _chosen(scene, offers, heard) or _asked_again(search, offers, heard):
         start = scene.wall(chosen.start)
         search.days, search.times, search.browse = Days.on(start.date()), Times.at(start.time()), None
@@ -65,7 +69,7 @@ def _chosen(scene: Scene, offers: list[Offer], heard: Meaning) -> Offer | None:
         if said.staff or "any_staff" in said.cues:
             return next((offer for offer in offers if offer.staff and said.staff in (None, offer.staff)), None)
         any_will_do = {"any_time", "earliest"} & said.cues or (heard.answer == "maybe" and not heard.one(Question))
-        if any_will_do and scene.state.asked == Asked.OFFER_ALTERNATIVE:
+        if any_will_do and not {"later", "latest"} & said.cues and scene.state.asked == Asked.OFFER_ALTERNATIVE:
             return offers[0]
         return offers[0] if heard.answer == "yes" and len(offers) == 1 else None
     starts = [(offer, scene.wall(offer.start)) for offer in offers]
@@ -99,6 +103,9 @@ def _absorb_when(scene: Scene, search: Search, heard: Meaning, offers: list[Offe
                 not_ranges=search.days.not_ranges + when.days.not_ranges,
                 not_weekdays=search.days.not_weekdays + when.days.not_weekdays,
             )
+        elif search.days and when.days.ranges and not (when.days.single or when.days.weekdays):
+            # "I can't do Fridays" still holds for the week that they name next.
+            search.days = replace(when.days, not_weekdays=when.days.not_weekdays or search.days.not_weekdays)
         else:
             search.days = when.days
     if when.times:
@@ -125,6 +132,8 @@ def _absorb_cues(scene: Scene, search: Search, heard: Meaning, offers: list[Offe
     if "sooner" in heard.remarks and first_day > scene.today + _DAY and not when.is_named:
         search.days, search.browse = Days((DayRange(None, first_day - _DAY),)), "earliest"
         search.times = None if search.times and search.times.single else search.times
+    elif "further_off" in heard.remarks and starts and not when.is_named:
+        search.days, search.browse = Days((DayRange(scene.wall(max(starts)).date() + _DAY, None),)), "spread"
     elif {"earlier", "later"} & cues and starts and when.times is None and not new_day:
         shift(scene, search, starts, earlier="earlier" in cues, keep_days=when.days is not None)
     elif {"earlier", "later"} & cues and not when.is_named and scene.state.asked in _WHEN_QUESTIONS:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from receptionist.language.interface import Language, language_for
-from receptionist.language.meaning import Asked, Audience, Context, Meaning, Need
+from receptionist.language.meaning import Asked, Audience, Context, Meaning, Need, Question
 
 _A_CHILD: tuple[Audience, ...] = ("child",)
 
@@ -11,7 +11,8 @@ _A_CHILD: tuple[Audience, ...] = ("child",)
 def with_their_service(meaning: Meaning, text: str, language: Language, context: Context) -> Meaning:
     """ "A checkup for my little girl" is the child's checkup, even if the two halves come in different turns."""
     details, told = meaning.details, _told(text, language, context)
-    if details.party or not told or meaning.task not in (None, "book"):
+    is_only_asked = meaning.one(Question) and not details.services  # "can I bring my daughter? She's six"
+    if details.party or not told or meaning.task not in (None, "book") or is_only_asked:
         return meaning
     if context.asked == Asked.SERVICE and context.services_in_hand and not details.services:
         theirs = versions(context.services_in_hand[0], told, context)

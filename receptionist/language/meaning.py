@@ -134,6 +134,7 @@ Cue = Literal[
 Remark = Literal[
     "bereaved",
     "not_now",  # "I'll think about it", "I'll try elsewhere"
+    "asks",  # in the form of a question, whatever the model made of it
     "only_asks",  # "I just want to know"
     "call_me",  # "so somebody will ring me?"
     "for_staff",  # "use the side door"
@@ -149,6 +150,8 @@ Remark = Literal[
     "whose_name",  # "my name or the dog's?"
     "for_me",
     "own_name",  # "my name is"
+    "asks_for_times",  # "what times are open?", which sounds like a question about our hours
+    "further_off",  # "that's too soon"
     "sooner",  # on an earlier day, rather than earlier in the day
 ]
 

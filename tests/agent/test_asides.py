@@ -150,3 +150,22 @@ def test_two_bookings_are_moved_one_at_a_time_each_with_its_own_yes(team):
 
 def test_a_grumble_about_the_price_does_not_end_the_call(team):
     assert team.call().say("how much is a haircut", "that's more than I expected").follow == "listen"
+
+
+@pytest.mark.parametrize("story", ["before I get my kids", "I have to pick up my son at three, he's six"])
+def test_a_child_in_a_story_does_not_change_the_service(barber, story):
+    call = barber.call()
+    call.say("I'd like a women's haircut", f"Friday at ten, {story}", "Jo March", "yes")
+    assert [each.service for each in barber.bookings()] == ["womens"]
+
+
+def test_rebooking_at_a_cancellations_read_back_is_a_move(team):
+    call = known(team)
+    call.say("cancel my appointment", "well I'd like to book Tuesday at ten", "yes")
+    assert [each.start_at for each in team.bookings()] == [at("01-19 10:00")]
+
+
+def test_the_hours_that_they_can_do_still_hold_when_their_time_is_taken(team):
+    team.book("01-15 15:00", staff="maria")
+    text = team.call().say("A haircut with Maria on Friday, after three", "three o'clock").text
+    assert "3:30" in text and "2:" not in text

@@ -21,7 +21,8 @@ _CUES: dict[Cue, re.Pattern[str]] = {
         r"(?:are you|is _staff_|is anyone|anything) free|anything open"
         r"|when (?:can|could) (?:i|you|_staff_) (?:come|get|fit|see)",
         r"^anything (?:on|at|for|in|this|next|today|tomorrow|\w+day|after|before|around)"
-        r"|(?:next|first) (?:opening|available)|(?:you have|got) any|when is possible",
+        r"|(?:next|first) (?:opening|available)|(?:you have|got) any",
+        r"when is possible|what (?:is|does) ~ look(?:ing)? like",
     ),
     "earliest": phrases(
         r"(?:^|come (?:in |by |over )?)(?:right )?now(?: please)?$|(?<!not )right now$",
@@ -83,6 +84,7 @@ _CUES: dict[Cue, re.Pattern[str]] = {
     "likewise": phrases(
         r"(?:(?:and|also|need|want|like|get|book|make) one|the same) for \w+",
         r"(?:bring|book|do|see|add) (?:my|our|the) other (?!day|one|appointment)\w+",
+        r"(?:add|bring) (?:another|a second|one more) (?!day|time|appointment|person)\w+",
     ),
     "just_once": phrases(
         r"(?:just|only) (?:the one|(?:the |this )?once|one (?:time|visit|appointment)|a single)"
@@ -106,7 +108,8 @@ _CUES: dict[Cue, re.Pattern[str]] = {
 }
 _NO_PREFERENCE = phrases(
     r"not (?:really )?(?:matter|mind|care|fussy|picky|bothered)|no preference|^any$|^any (?:is|will|of|one)|whatever",
-    r"either|whichever|up to you|you (?:pick|choose)|^anything(?: is| works| will|$)|no one in particular",
+    r"(?<!work )(?<!good )either|whichever|up to you|you (?:pick|choose)",
+    r"^anything(?: is| works| will|$)|no one in particular",
 )
 _OF_APPOINTMENTS = phrases(
     BOOKING, r"book\w*|reserve|resched\w+|cancel\w*|come in|be seen|look at|(?:fit|get) me in|late|message"
@@ -139,6 +142,7 @@ _ANY_BY_QUESTION: dict[Asked, tuple[Cue, ...]] = {
     Asked.STAFF: ("any_staff",),
     Asked.DATE: ("any_day",),
     Asked.TIME: ("any_time",),
+    Asked.OFFER_ALTERNATIVE: ("any_time",),
     Asked.DATE_TIME: ("any_day", "any_time"),
 }
 _FIELD_WORDS: dict[Field, str] = {

@@ -41,7 +41,7 @@ _LEAD_IN = re.compile(
     r"|me|my|the|his|her|their|full|first|last|name'?s?|surname|spelled|spelt|i said|thanks)\b(?!')[,.!:]? *)*",
     re.IGNORECASE,
 )
-_FIRST_NAME_TWICE = re.compile(r"\b([A-Z][a-z]+)[,.] (?=\1 [A-Z][a-z])")  # "Bob. Bob Smith."
+_FIRST_NAME_TWICE = re.compile(r"(?i)\b(\w+)(?:[,.]|,? with an? \w[,.]?) (?=\1 \w\w)")  # "Bob. Bob Smith."
 _C_OR_K = re.compile(r"\b[CK]([a-z]+),? with a ([CKck])\b")  # "Catherine with a K"
 _NOT_NAME_ENDING = re.compile(r"\w{3,}(?:ing|ous|ful|less|able|ible|tion|ment|ive|ated|ized|sted|ssed|cked|ally|gic)$")
 

@@ -51,7 +51,8 @@ def read_other_person(text: str, context: Context) -> Named:
         is_aside = "'s" in found[0] and _NOTHING_TO_BOOK.match(text, found.end())
         if (booked_for or needs or re.search(r"(?i)'s\b", text[found.start() : end])) and not is_aside:
             relation = found[1].lower()
-            if words and "'s" not in found[0].partition("name")[0] and (words[0].istitle() or text[1:].islower()):
+            is_a_name = words and text[1:].islower() and not re.fullmatch(r"\w{4,}(?:ed|ing)", words[0])
+            if words and "'s" not in found[0].partition("name")[0] and (words[0].istitle() or is_a_name):
                 name = named([*words[:-1], words[-1].removesuffix("'s")], "").name
                 return Named(f"{text[: found.end(1)]} {text[end:]}", name, relation=relation)
     if lead := _THEIR_NAME.search(text):

@@ -7,7 +7,7 @@ from receptionist.language.en.name_words import is_a_client, named, take_name
 from receptionist.language.en.other_people import RELATION
 from receptionist.language.en.terms import find_terms
 from receptionist.language.en.text import plain
-from receptionist.language.meaning import Asked, Context, Guest
+from receptionist.language.meaning import ASKING_A_NAME, Asked, Context, Guest
 
 _SIZES = {"both": 2, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6, "twins": 2, "twin": 2, "triplets": 3}
 _SIZE = "(?:two|three|four|five|six|[2-6])"
@@ -21,7 +21,7 @@ _PETS = re.compile(
 _SO_DOES = re.compile(rf"(?i)\bso (?:does|is) (?=my (?:{RELATION}))")
 _YOUNG = re.compile(r"(?i)son|daughter|child|kid|boy|girl(?!f)|twin|triplet|toddler")
 _GROUP = re.compile(
-    rf"(?:(?:all |the )?{_SIZE}|both) (?:of us|people|adults)\b|us both\b"
+    rf"(?:(?:all |the )?{_SIZE}|both) (?:of us|people|adults)\b|us both\b|(?:(?<=there's )|(?<=there are )){_SIZE} of them"
     rf"|(?:both |all )?(?:{_SIZE} )?(?:of )?(?:(?:my|our|the) )?(?:{_SIZE} |twin )?(?:little )?{_MANY}\b",
     re.IGNORECASE,
 )
@@ -59,7 +59,7 @@ class _People:
 
 def read_party(text: str, context: Context) -> tuple[tuple[Guest, ...], str]:
     """Two or more people, or none; and the text without them."""
-    if context.asked == Asked.NAME:
+    if context.asked in ASKING_A_NAME:
         text = _INTRODUCES.sub("", text)
         lead = _NAMES_FOLLOW.match(text)
         guests, end = _take_people(text, lead.end() if lead else 0, context, any_case=True)

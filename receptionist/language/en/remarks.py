@@ -49,13 +49,17 @@ _REMARKS: dict[Remark, re.Pattern[str]] = {
     "announces": phrases(
         r"(?:leave|take|pass|give \w+) (?:\w+ ){1,3}(?:message|note)(?: (?:for|with|to) (?:\w+ ?){1,3})?$"
     ),
-    "cannot_come": phrases(r"but ~ (?:can not|will not|have to|has to)|can not (?:make|come)|came up|conflict|sick"),
+    "cannot_come": phrases(
+        r"but ~ (?:can not|will not|have to|has to)|can not (?:make|come)|came up|conflict|sick",
+        r"not feeling|out of town|be away|on vacation|(?:have|has) to work",
+    ),
     "returns_a_call": phrases(
         r"returning (?:a|your|\w+s) call|missed (?:a |your )?call|(?:you|someone) (?:guys |just )*called me"
     ),
     "asks_for_work": phrases(
         r"(?:can|could) you (?:guys |also )*(?:check|do|look at|change|rotate|trim|clean|fix|replace)"
     ),
+    "asks": phrases(r"^(?:\w+ )?(?:can|could|do|does|is|are|will|should) (?:i|you|we|there|they) \w+ \w+"),
     "declines": phrases(r"no|nope|nah|not|nothing|none|all set|(?:am|are) (?:all )?(?:good|fine|okay)"),
     "whose_name": phrases(r"(?:my name|mine) or|or (?:mine|my name)$|whose name|^my name$"),
     "for_me": phrases(
@@ -64,6 +68,10 @@ _REMARKS: dict[Remark, re.Pattern[str]] = {
         r"for (?:me|myself)(?! and| to)|under (?:me|mine|my name)",
     ),
     "own_name": phrases(r"my name is|^i am"),
+    "asks_for_times": phrases(r"wh\w+ (?:times|slots|spots) (?:are|do you have|you got)(?! you)"),
+    "further_off": phrases(
+        r"too soon|a few (?:more )?days$|more notice|further (?:out|off)|later (?:date|in the month)"
+    ),
     "sooner": phrases(
         r"sooner(?! the)|too far|long (?:way|wait|time)|earlier (?:date|day|than \w+day|in the (?:week|month))"
     ),
@@ -74,35 +82,43 @@ AUDIENCE_WORDS: dict[Audience, frozenset[str]] = {
     "man": vocabulary("men mens gents gentlemens"),
     "woman": vocabulary("women womens ladies"),
 }
-_YOUNG = r"(?:[1-9]|1[0-2]|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve)"
+_YOUNG = r"(?:[2-9]|1[0-2]|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve)"
 _OLDER = r"(?:1[3-9]|[2-9]\d|\w+teen|twenty|thirty|forty)"
-_AN_AGE = r"(?! (?:months|weeks|minutes|days|pounds|oclock|thirty|fifteen|\w+(?<!year)(?<!need)(?<!ha)(?<!i)s\b))"
-_IS = r"(?:s?he|who|they|son|daughter)(?: is|s| are| has| have)? (?:(?:only|just|about|almost|turned|turning) )*"
+_AN_AGE = r"(?! (?:oclock|thirty|fifteen|foot|feet|\w+(?<!year)(?<!need)(?<!ha)(?<!i)s\b))"
+_IS = r"(?:s?he|who|son|daughter)(?: is|s| ha(?:s|ve)(?= \w+ years))? (?:(?:only|just|about|almost|turn\w+) )*"
 
 
 def _theirs(relations: str) -> str:
-    asked_for = rf"(?:for|book|bring|get|add|can|could) (?:me and )?(?:my|our) (?:\w+ )?(?:{relations})"
-    return rf"{asked_for}|my (?:{relations}) (?:needs?|wants?|is due|and (?:i|me))"
+    theirs = rf"(?:my|our) (?:\w+ )?(?:{relations})"
+    return (
+        rf"(?:for|book|add) (?:me and )?{theirs}|(?:bring|get) {theirs} (?:in|for|an?|\w+ed)"
+        rf"|(?:can|could) {theirs} (?:come in|get)|{theirs} (?:(?:both )?needs?|wants?|is due|and (?:i|me))"
+    )
 
 
 # The first that fits decides.
 _IS_FOR: tuple[tuple[tuple[Audience, ...], re.Pattern[str]], ...] = (
+    ((), phrases(r"^(?!.*\bfor (?:my|our) ).*\b(?:with me|along|pick (?:\w+ ){0,2}up|drop (?:off )?my|\w*sitter)")),
     (("woman",), phrases(r"i am a (?:woman|lady|girl)|for a (?:woman|lady)", _theirs("wife|mother|mom|girlfriend"))),
     (("man",), phrases(r"i am a (?:man|guy)|for a (?:man|guy)", _theirs("husband|father|dad|boyfriend"))),
-    (("man", "woman"), phrases(rf"{_IS}{_OLDER}{_AN_AGE}|{_OLDER} year old|teen(?:age|ager)?s?|adult|grown up")),
+    (
+        ("man", "woman"),
+        phrases(rf"{_IS}{_OLDER}{_AN_AGE}|(?:my|our|a) {_OLDER} year old|teen(?:age|ager)?s?|adult|grown up"),
+    ),
     (
         ("child",),
         phrases(
-            rf"{_IS}{_YOUNG}{_AN_AGE}|(?:boys|girls|kids) {_YOUNG}(?= and|$)",
-            rf"{_YOUNG} years? old(?! (?:dog|cat|lab|car))",
+            rf"{_IS}{_YOUNG}{_AN_AGE}|(?:boys|girls|kids|they are) {_YOUNG}(?= and|$)",
+            r"(?<!my )(?:kids?|boys|girls) (?:hair ?)?(?:cut|trim)s?|childrens|(?<!my )childs",
+            rf"(?:my|our|for a) {_YOUNG} year old(?! (?:dog|cat|lab|car|glasses))",
             r"for (?:a |my |the )?child|kindergart\w+|preschool\w*|(?:first|second|third|fourth|fifth) grader?",
             _theirs(r"little (?:girl|boy|one|guy)|toddler|(?:grand)?kids?|children|boys|girls|twins"),
         ),
     ),
-    (("man",), phrases("mens")),
-    (("woman",), phrases("womens")),
-    (("man", "child"), phrases(_theirs("(?:grand)?son|boy"))),
-    (("woman", "child"), phrases(_theirs("(?:grand)?daughter|girl"))),
+    (("man",), phrases("mens|guys (?:hair ?)?cut")),
+    (("woman",), phrases("womens|ladies (?:hair ?)?cut")),
+    (("man", "child"), phrases(_theirs("(?:grand)?son|boy"), r"^(?:\w+ )?my son(?!.* (?:i|me|my)\b)")),
+    (("woman", "child"), phrases(_theirs("(?:grand)?daughter|girl"), r"^(?:\w+ )?my daughter(?!.* (?:i|me|my)\b)")),
     (("man", "woman"), phrases(r"(?:is|just|^no|^) ?for (?:me|myself)(?! and| to)|(?:regular|normal) one")),
 )
 
