@@ -69,7 +69,12 @@ def _chosen(scene: Scene, offers: list[Offer], heard: Meaning) -> Offer | None:
         if said.staff or "any_staff" in said.cues:
             return next((offer for offer in offers if offer.staff and said.staff in (None, offer.staff)), None)
         any_will_do = {"any_time", "earliest"} & said.cues or (heard.answer == "maybe" and not heard.one(Question))
-        if any_will_do and not {"later", "latest"} & said.cues and scene.state.asked == Asked.OFFER_ALTERNATIVE:
+        if (
+            any_will_do
+            and heard.answer != "no"
+            and not {"later", "latest"} & said.cues
+            and scene.state.asked == Asked.OFFER_ALTERNATIVE
+        ):
             return offers[0]
         return offers[0] if heard.answer == "yes" and len(offers) == 1 else None
     starts = [(offer, scene.wall(offer.start)) for offer in offers]

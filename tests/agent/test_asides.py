@@ -169,3 +169,14 @@ def test_the_hours_that_they_can_do_still_hold_when_their_time_is_taken(team):
     team.book("01-15 15:00", staff="maria")
     text = team.call().say("A haircut with Maria on Friday, after three", "three o'clock").text
     assert "3:30" in text and "2:" not in text
+
+
+@pytest.mark.parametrize(
+    "words",
+    ["yeah I want one for Friday", "yes book the other time", "yes the same for Thursday", "yes I need one for my son"],
+)
+def test_a_correction_that_sounds_like_a_further_booking_is_no_consent(team, words):
+    call = team.call()
+    call.reach_read_back()
+    call.say(words)
+    assert [each for each in team.bookings() if each.status == "confirmed"] == []

@@ -8,6 +8,7 @@ from receptionist.language.meaning import Asked, Cue, Field, Task
 BOOKING = r"(?:app?oi?n?t\w*|bookings?|reservations?|visit|session|slot|spot|consultation|_service_)"
 _SLOT = r"(?:openings?|slots?|spots?|times?|space|room|appointments?|cancell?ations?)"
 _STAFF = r"(?:stylist|barber|doctor|dentist|therapist|person|staff)"
+_ONE_MORE = r"(?:dog|cat|horse|pet|son|daughter|kid|child|car|bike)"
 _CUES: dict[Cue, re.Pattern[str]] = {
     "availability": phrases(
         r"availability|(?:any\w*|something|what is|you|_staff_|is|are|they|he|she"
@@ -82,9 +83,8 @@ _CUES: dict[Cue, re.Pattern[str]] = {
         r"two (?:appointments|bookings)",
     ),
     "likewise": phrases(
-        r"(?:(?:and|also|need|want|like|get|book|make) one|the same) for \w+",
-        r"(?:bring|book|do|see|add) (?:my|our|the) other (?!day|one|appointment)\w+",
-        r"(?:add|bring) (?:another|a second|one more) (?!day|time|appointment|person)\w+",
+        r"(?:and|also) one for|(?:one|the same) for (?:my )?\w+ (?:too|as well)",
+        rf"(?:my|our|the) other {_ONE_MORE} (?:\w+ )?(?:too|as well)|(?:add|bring) (?:another|a second) {_ONE_MORE}",
     ),
     "just_once": phrases(
         r"(?:just|only) (?:the one|(?:the |this )?once|one (?:time|visit|appointment)|a single)"
@@ -108,7 +108,7 @@ _CUES: dict[Cue, re.Pattern[str]] = {
 }
 _NO_PREFERENCE = phrases(
     r"not (?:really )?(?:matter|mind|care|fussy|picky|bothered)|no preference|^any$|^any (?:is|will|of|one)|whatever",
-    r"(?<!work )(?<!good )either|whichever|up to you|you (?:pick|choose)",
+    r"(?<!work )(?<!good )(?<!do )(?<!make )either|whichever|up to you|you (?:pick|choose)",
     r"^anything(?: is| works| will|$)|no one in particular",
 )
 _OF_APPOINTMENTS = phrases(

@@ -21,7 +21,8 @@ _PETS = re.compile(
 _SO_DOES = re.compile(rf"(?i)\bso (?:does|is) (?=my (?:{RELATION}))")
 _YOUNG = re.compile(r"(?i)son|daughter|child|kid|boy|girl(?!f)|twin|triplet|toddler")
 _GROUP = re.compile(
-    rf"(?:(?:all |the )?{_SIZE}|both) (?:of us|people|adults)\b|us both\b|(?:(?<=there's )|(?<=there are )){_SIZE} of them"
+    rf"(?:(?:all |the )?{_SIZE}|both) (?:of us|people|adults)\b|us both\b"
+    rf"|(?:(?<=there's )|(?<=there are )){_SIZE} of them"
     rf"|(?:both |all )?(?:{_SIZE} )?(?:of )?(?:(?:my|our|the) )?(?:{_SIZE} |twin )?(?:little )?{_MANY}\b",
     re.IGNORECASE,
 )
