@@ -54,7 +54,8 @@ class Route(Enum):
 def route_call(business: Business, caller_id: str, has_number: bool, ringing: Sequence[Dial], now: datetime) -> Route:
     if caller_id in business.blocked_numbers:
         return Route.BLOCKED
-    # A line that forwards shows either the caller ID that it was given or its own number.
+    # A line that forwards shows either the caller ID that it was given or its own number. We go by that,
+    # since not every carrier sends ForwardedFrom.
     if any(caller_id in (dial.shown_caller_id, dial.number) for dial in ringing):
         return Route.CAME_BACK
     may_ring = _staff_to_ring(business, has_number, ringing) is not None
