@@ -25,7 +25,8 @@ STORY = (
     "so my sister rang me last night and told me that the wedding has been moved up by three weeks because the hall "
     "was double booked and now everybody is in a panic and my mother keeps saying that I cannot possibly turn up "
     "looking like this and the woman I used to go to has moved to Arizona and a neighbor of mine said that you were "
-    "very good with her daughter so I was hoping that I could book a haircut on Friday."
+    "very good with her daughter who has the same sort of curls that I have and who never lets anybody near them as a "
+    "rule and came home delighted so I was hoping that I could book a haircut on Friday."
 )
 _TIME = np.arange(SECONDS * SAMPLE_RATE) / SAMPLE_RATE
 
