@@ -5,7 +5,7 @@ from rapidfuzz import fuzz, utils
 from receptionist.call.tuning import Tuning
 from receptionist.call.utterance import Utterance
 from receptionist.conversations.turns import Turn
-from receptionist.language.meaning import Answer, Asked, Chat, Meaning, Steer
+from receptionist.language.meaning import Answer, Asked, Chat, Danger, Meaning, Need, Steer
 from receptionist.speech.detector import pitch_of
 
 
@@ -47,6 +47,13 @@ class Line:
     @property
     def _loudest_echo(self) -> float:
         return (self.caller_level or self._tuning.usual_level) * self._tuning.echo_level_ratio
+
+
+def is_only_chatter(utterance: Utterance, meaning: Meaning) -> bool:
+    """Talk that we had to cut short. Almost any story can be read as a need, so one told over us must fit a service."""
+    need = meaning.one(Need)
+    is_no_need_of_ours = need is not None and not (need.services or meaning.details.services or meaning.one(Danger))
+    return utterance.is_cut_short and (meaning.says_nothing or (utterance.onset.during_reply and is_no_need_of_ours))
 
 
 def only_acknowledges(utterance: Utterance, meaning: Meaning, turn: Turn, *, news_unheard: bool) -> bool:

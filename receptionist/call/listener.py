@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from receptionist.agent.inputs import HungUp, Said
 from receptionist.call.end_of_turn import is_objection, seconds_to_spare, silence_needed
 from receptionist.call.events import Acknowledge, Action, Clear, Nod, TakeTurn, Understand, Understood
-from receptionist.call.interruptions import Line, only_acknowledges
+from receptionist.call.interruptions import Line, is_only_chatter, only_acknowledges
 from receptionist.call.playback import Playback
 from receptionist.call.room import Room
 from receptionist.call.tuning import Tuning
@@ -189,7 +189,7 @@ class Listener:
                 self._acknowledge(utterance)
             return None
         is_unclear_consent = at_read_back and self._may_hide_a_no(utterance) and not is_objection(meaning)
-        if is_unclear_consent or (utterance.is_cut_short and meaning.says_nothing):
+        if is_unclear_consent or is_only_chatter(utterance, meaning):
             said = Said("", said.heard, drowned=True)
         if earlier:
             pause = utterance.onset.at_seconds - earlier.ended_at_seconds

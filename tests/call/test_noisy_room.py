@@ -5,6 +5,7 @@ from itertools import pairwise
 import pytest
 
 from receptionist.agent.inputs import HungUp, Said, Silence
+from receptionist.language.meaning import Need
 from receptionist.language.phrasing import Words
 from tests.call.test_end_of_turn import meaning_of
 from tests.call.test_floor import AT_THREE, OFFER, READ_BACK, TIMES, WHAT_TIME, after
@@ -125,6 +126,12 @@ class TestOneTalkerAsLoudAsTheCaller:
         call = Timeline(WHAT_TIME)
         call.say("in other news", seconds=7.5, unsure=True)
         assert call.inputs == [Said("", heard=0, drowned=True)]
+
+    @pytest.mark.parametrize(("services", "text"), [((), ""), (("haircut",), "it all went wrong")])
+    def test_their_troubles_start_a_booking_only_if_a_service_fits(self, services, text):
+        call = Timeline(WHAT_TIME)
+        call.say("it all went wrong", seconds=7.5, task="book", need=Need(services))
+        assert call.inputs == [Said(text, heard=0, drowned=not text)]
 
     def test_one_who_sounds_the_same_holds_a_short_answer_for_a_bounded_time_and_only_once(self):
         call = after(WHAT_TIME, OFFER)

@@ -62,9 +62,11 @@ class Timeline:
         unsure=False,
         steady=False,
         pitch=0.0,
+        need=None,
         **details,
     ):
         acts = [kind(value) for kind, value in ((Answer, answer), (Request, task), (Steer, move)) if value]
+        acts += [need] if need else []
         if not acts and not unsure:
             acts = [Waitlist("check")]  # something that was understood, and is no number
         self._meanings[text] = Meaning(tuple(acts), text, unfinished).giving(**details)
