@@ -63,6 +63,7 @@ _REWORDED: dict[str, tuple[str | None, str]] = {
     "^Trust Hub has an approved": ("It has been given.", ""),
     "^It needs ": ("It cannot be checked until what failed is put right.", ""),
     "^Callers cannot be put through": (None, f"Under Settings, fill in “{_KEY_LABELS['transfer_to']}”."),
+    "CALENDAR_ secret": ("One of them cannot be read.", "See why, and change it, under More → Outside calendars."),
     "doctor --text": (None, "Texts leave by themselves once that is mended."),
 }
 _NO_FALLBACK = "If this server is ever down, callers will hear an error instead of ringing your own phone."
@@ -80,7 +81,8 @@ class Told:
 
 
 def for_the_owner(findings: Iterable[tuple[str, Finding]]) -> list[Told]:
-    return list(dict.fromkeys(_told(topic, finding) for topic, finding in findings))
+    told = dict.fromkeys(_told(topic, finding) for topic, finding in findings)
+    return [each for each in told if each.text or each.verdict != "skipped"]
 
 
 def with_labels(text: str) -> str:
