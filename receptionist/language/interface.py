@@ -57,6 +57,7 @@ class Language:
     find_answer: Callable[[str, Context], int | None]
     is_near_miss: Callable[[str, tuple[OwnerAnswer, ...], int, bool], bool]
     warm: Callable[[Context, SentenceModel], None]
+    lone_pleasantry: Callable[[str, Asked], Move | None] = lambda *_: None
     names_a_warning_sign: Callable[[str], bool] = lambda _text: False
     swaps_a_word: Callable[[str, tuple[OwnerAnswer, ...], int], bool] = lambda *_: False
     is_about_an_animal: Callable[[str], bool] = lambda _text: False

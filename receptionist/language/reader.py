@@ -202,6 +202,8 @@ def _while_taking_a_message(meaning: Meaning, turn: Tagged) -> Meaning:
 
 def _with_steering(meaning: Meaning, turn: Tagged, language: Language, context: Context) -> Meaning:
     words = language.plain(turn.text)
+    if len(turn.words) > 1 and (lone := language.lone_pleasantry(words, context.asked)):
+        return meaning.without(Request, Need, Question, Message, Details).plus(Steer(lone))
     moves = [_MOVES[each.label] for each in turn.labelled(*_MOVES) if each.confidence > FAINT]
     moves += language.certain_moves(words) if context.asked != Asked.MESSAGE else []
     # The longer the turn, the likelier it is that a set phrase in it is a chance.

@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import BaseModel, ValidationError, field_validator
 
-from receptionist.language.interface import readable_languages
+from receptionist.language.interface import language_for, readable_languages
 from receptionist.language.meaning import Asked, Chat, Context, Danger, Meaning, Move, Question, When
 from receptionist.language.reader import read
 
@@ -46,10 +46,13 @@ class _Utterance(BaseModel):
 
 def understand_row(row: Any) -> Row:
     """`{id?, now, text, asked?, pending?, language?}` in; out, the id and only what the utterance itself gives."""
-    heard = read(*_read(row))
+    text, context = _read(row)
+    heard = read(text, context)
     when, danger = heard.details.when, heard.one(Danger)
     if when == When(event=when.event):
         mentioned = [*(each.about.when for each in heard.all(Question)), *(each.when for each in heard.all(Chat))]
+        if when.event and heard.task in (None, "message"):
+            mentioned.append(language_for(context.language).read_when(heard.words, context))
         when = next((each for each in mentioned if each != When()), when)
     meaning = {
         "intent": intent_of(heard),
@@ -71,6 +74,7 @@ def intent_of(heard: Meaning) -> str | None:
         *(move for move in _AFTER_A_TASK if move in heard.moves),
         *(["question"] if heard.one(Question) else []),
         *(move for move in _PLEASANTRIES if move in heard.moves),
+        *(["greeting"] if "presence" in heard.moves else []),
     ]
     return next(iter(intents), None)
 

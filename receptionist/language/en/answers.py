@@ -114,7 +114,8 @@ _CONDITION = phrases(
     r"(?<!can not )wait|hold on|hang on|oops|scratch|never mind|forget it|on second thoughts?|tentative\w*|rather",
     r"(?:have|am|got|work) ~ (?<!you )(?<!by )then$|before (?:you|we|that)|let you know|think about|clash\w*"
     r"|conflict\w*|prefer|(?:can not|will not) (?:come|make)",
-    r"^(?:(?:yes|yeah|yep|sure|okay|fine|right) )+(?:but|if|though|only)|(?:yes|yeah) no$|(?<!well )as if",
+    r"^(?:(?:yes|yeah|yep|sure|okay|fine|right) )+(?:but|if|though|only|once"
+    r"|when(?! (?:do|does|did|is|are|\w+ld|can|will)))|(?:yes|yeah) no$|(?<!well )as if",
     r"let me (?:just )?(?:check|see|look|ask)|(?:booked|busy|away|working|out|off) (?:that|then|on that)\b(?! for)",
     r"(?:i|we) (?:might|may) (?:not|be|have to|need)|(?:^|yes |yeah |okay )about that",
     r"(?:i|we|to|me) (?:\w+ )?(?:call|ring|get) (?:you )?back|for now|i will see$|(?:but|and|first|(?<!do )so)$",
@@ -140,7 +141,7 @@ _AGREES_TO_ANOTHER_CHANGE = {
 }
 _ASIDES: tuple[Label, ...] = (*QUESTIONS, "story", "offtopic", "chat", "thanks", "bye", "hello", "need", "bot")
 # These may only mean "I hear you", so it takes more to agree beside a story: "okay, that's a lot of money".
-_ACKNOWLEDGES = re.compile(r"(?:(?:oh|well|okay|right|all right|sure|fine) ?)+")
+_ACKNOWLEDGES = re.compile(r"(?:(?:oh|well|okay|right|all right|fine) ?)+")
 # Beside a word of agreement these change nothing, so a turn that holds no others needs no model.
 _HARMLESS = vocabulary(
     """a absolutely ahead all also am an and appointment appreciate are as at be book booking bye can cancel day do does
@@ -218,8 +219,9 @@ def _answer(turn: Tagged, rest: Meaning, context: Context) -> Answer | None:
     if _YES.search(agreeing) and _nothing_spoils(turn, own, cleared, rest, context):
         return Answer("yes")
     is_correction = gives_news(rest.details, context) or rest.moves - {"thank_you", "goodbye", "greeting"}
+    is_qualified = turn.labelled("if") or any(each.confidence > SURE for each in turn.labelled("fix"))
     return (
-        Answer("maybe", leans_to_yes=not turn.labelled("if"))
+        Answer("maybe", leans_to_yes=not is_qualified)
         if "yes" in said and _YES.search(own) and not is_correction
         else None
     )

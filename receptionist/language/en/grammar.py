@@ -39,6 +39,7 @@ LANGUAGE = Language(
     names_a_thing=questions.names_a_thing,
     unknown_words=questions.unknown_words,
     set_phrase=steering.set_phrase,
+    lone_pleasantry=steering.lone_pleasantry,
     certain_moves=steering.certain_moves,
     points_at=steering.points_at,
     names_an_emergency=danger.names_an_emergency,

@@ -237,6 +237,10 @@ def _days(
 ) -> tuple[Days | None, Unclear | None]:
     # A past day beside a future one is only background: "I came last week, and I'd like Friday".
     mentions = [day for day in mentions if not (day.value.last and day.value.last < today)] or mentions
+    if len(mentions) == 2 and mentions[1].value.base and not _ALTERNATIVE.search(line, mentions[0].end):
+        # "Monday, as I fly on Tuesday and want it done before that" only gives its reason.
+        day, limit = mentions[0].value.single, mentions[1].value
+        mentions = mentions[:1] if day and day in DayRange(limit.first, limit.last) and not limit.single else mentions
     edges = [day.value for day in mentions if (day.value.first is None) != (day.value.last is None)]
     wanted = [day.value for day in _standing(line, mentions, narrowing=False)]
     periods = [day.value for day in mentions[:-1] if day.value.unit != "day" and not day.value.weekdays]

@@ -11,7 +11,7 @@ from receptionist.language.en.when.time_mentions import TimeMention
 from receptionist.language.en.when.tokens import tokenise
 from receptionist.language.en.when.vocabulary import BOOKING, HAPPENED, MOVE_VERB
 from receptionist.language.meaning import Role
-from receptionist.language.model.tagger import Tagged
+from receptionist.language.model.tagger import SURE, Tagged
 
 CORRECTION = re.compile(r"\b(?:no|nope|sorry|wait|mean|meant|actually|rather|scratch|make (?:it|that)|oops|instead) ")
 _LIMIT = re.compile(r" (?:before|by|after|within|between|from) ")  # said outright, and so read by the grammar
@@ -28,7 +28,7 @@ _SHOWN_BY: dict[Role, re.Pattern[str]] = {
         "|shift|free) "
     ),
 }
-_PAST = re.compile(r" (?:was|were|had|did|went|since|last|\w+ed|open|close|wh\w+|how) ")
+_PAST = re.compile(r" (?:was|were|had|did|went|since|last|\w+[^e ]ed|open|close|wh\w+|how) ")
 _GLUE = re.compile(r"(?:(?:at|on|in|the|of|or|nor|and|around|from|between|for|a|/|-) |(?<=at )about ){0,4}")
 _FILLER = (
     r"(?:(?:on|at|in|the|for|a|an|any|anything|time|during|from|between|all|do|make|it|come|be|there|get|go|really|"
@@ -43,7 +43,7 @@ _REFUSAL = (
 )
 _NEGATIVE_QUESTION = (
     rf"(?:(?:do|can|could|would|have) you not|if (?:we|you|i) couldnt|is there nothing"
-    rf"|(?:^ |[.,] )(?:you dont|dont you) have) {_FILLER}|not (?:this|that) 1 (?:the )?"
+    rf"|(?:^ |[.,] )(?:you dont|dont you) have) {_FILLER}|not (?:this|that) (?:1|time) (?:the )?"
 )
 _REFUSED_AFTER = (
     r"(?:(?:1|really|just|also|actually|probably|definitely|though) ){0,2}"
@@ -76,7 +76,10 @@ _BEFORE_A_TIME: tuple[tuple[Role, str], ...] = (
     ("deadline", r"i (?:(?:have|need) to )?(?:pick (?:the kids |my \w+ )?up (?:\w+ ){0,2}|start work |be at work )at "),
     ("deadline", r"(?:have|need|got) to (?:be (?:out|done|finished|gone|back)|leave) (?:of \w+ )?(?:at )?"),
 )
-_WILL_COME = r"(?:ill|well|i will|we will) (?:be coming|come|be arriving|arrive|get there) (?:in )?(?:at|around|about) "
+_WILL_COME = (
+    r"(?:(?:ill|well|will|can|could|should|to) (?:be )?(?:come|coming|arrive|be there|get there)|arriving) "
+    r"(?:in )?(?:at |on )?(?:around |about )?"
+)
 _WITHDRAWS = re.compile(r"(?:, )?(?:no |oh )?(?:, )?(?:wait|oh no|scratch that) ")
 _AND_ANOTHER_THING = re.compile(r"and (?:the |a |my )?(?!free |off )\w+ on ")
 
@@ -108,6 +111,7 @@ def assign_roles(
         else:
             groups.append(single)
     sources = turn.sources(line.split(), _spelled) if turn and groups else []
+    only_asks = turn and len(turn.labelled("book", "give", "move")) == len(turn.clauses)
     for group in groups:
         words = sources[line.count(" ", 1, group.start) : line.count(" ", 1, group.end)]
         role = turn.role_of(words) if turn and words else "wanted"
@@ -115,18 +119,24 @@ def assign_roles(
         is_the_reason = turn and words and turn.only_tells(words) and turn.labelled("book", "need")
         if role in _SHOWN_BY and not (_SHOWN_BY[role].search(line) or is_the_reason):
             role = "background" if len(groups) > 1 and not group.days else "wanted"
+        if role in _SHOWN_BY and group.days and turn and not (is_asked_for or is_a_limit or _asks_for_a_visit(turn)):
+            role = "background"  # "I fly on the 30th" starts no booking by itself
         is_free = before(line, group.start, _IS_FREE) and (group.days or group.times[0].value.window)
         plain = "wanted" if is_free else _plain_role(line, group, is_asked_for)
-        if role == "background" and turn and not turn.labelled("late") and before(line, group.start, _WILL_COME):
-            role = "wanted"
+        is_the_only_one = len(groups) == 1 and (is_asked_for or only_asks) and not _PAST.search(line)
+        is_their_arrival = turn and not turn.labelled("late") and before(line, group.start, _WILL_COME)
+        if role == "background" and (is_the_only_one or is_their_arrival):
+            role = "wanted"  # "I'm going on the 14th", to "which day?"
         group.role = plain or ("wanted" if is_a_limit else role)
         if group.role not in ("existing", "background") and not is_free and _is_refused(line, group):
             group.role, group.is_refused_outright = "refused", True
     for group, following in pairwise(groups):
         _settle_pair(line, group, following)
-    if len(groups) == 1 and groups[0].role == "background" and is_asked_for and not _PAST.search(line):
-        groups[0].role = "wanted"  # "I'm going on the 14th", to "which day?"
     return groups
+
+
+def _asks_for_a_visit(turn: Tagged) -> bool:
+    return len(turn.clauses) > 1 or turn.clauses[0].chance("book", "need", "move", "give", "fix", "no") > SURE
 
 
 def _settle_pair(line: str, group: Group, following: Group) -> None:
