@@ -143,7 +143,7 @@ def test_the_twilio_account_is_tried_then_kept_and_the_number_is_connected_and_c
     assert f"now points at {site.url}" in connected.text
     assert form.send(request_key="from an earlier page").status_code == 409
     findings = form_on(browser, connected).send().text
-    assert "Its webhooks point at the public address" in findings and "no fallback" in findings
+    assert "Twilio passes its calls and texts here" in findings and "no fallback" in findings
 
 
 @pytest.mark.parametrize(("kind", "own_step"), [("groomer", "sizes"), ("plumber", "house_calls")])
