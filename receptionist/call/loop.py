@@ -152,11 +152,11 @@ class _Call:
                 if draft := self._speech.draft(mulaw, self._hint(mulaw, asked), self._id):
                     draft.future.add_done_callback(partial(self._keep_as_draft, mulaw))
             case events.Acknowledge():
-                if mulaw := self._ready_audio("acknowledging"):
-                    await self._transport.play(mulaw)
+                if ready := self._ready_audio("acknowledging"):
+                    await self._transport.play(ready)
             case events.Nod(number):
-                if mulaw := self._ready_audio("listening", number):
-                    await self._transport.play(softened(mulaw))
+                if ready := self._ready_audio("listening", number):
+                    await self._transport.play(softened(ready))
             case events.Hurry(number) if number in self._recognitions:
                 self._recognitions[number].priority = Priority.WAITED_FOR
             case events.Abandon(number) if number in self._recognitions:

@@ -35,7 +35,7 @@ def encode_mulaw(samples: Samples) -> bytes:
 
 
 def softened(mulaw: bytes) -> bytes:
-    return encode_mulaw(decode_mulaw(mulaw) / 2)
+    return encode_mulaw(decode_mulaw(mulaw) * np.float32(0.5))
 
 
 def as_wav(samples: Samples) -> bytes:
