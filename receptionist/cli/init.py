@@ -30,7 +30,8 @@ _QUESTIONS = {
 def init(
     *,
     kind: Annotated[
-        str | None, typer.Option(help="The template: salon (the default), clinic, repair, studio, groomer or plumber.")
+        str | None,
+        typer.Option(help="The template: salon (the default), clinic, repair (for cars), studio, groomer or plumber."),
     ] = None,
     name: Annotated[str | None, typer.Option(help="What the business is called.")] = None,
     timezone: Annotated[str | None, typer.Option(help="Such as America/Chicago.")] = None,
