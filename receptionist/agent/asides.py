@@ -8,8 +8,10 @@ from receptionist.language.meaning import (
     ASKING_A_NAME,
     Asked,
     Chat,
+    Details,
     Meaning,
     Message,
+    Need,
     NotForUs,
     Question,
     Request,
@@ -74,6 +76,10 @@ def note_for_staff(scene: Scene, heard: Meaning) -> Meaning:
         scene.reach("message")
         return heard.without(Message, Request).giving(when=When(), services=(), staff=None)
     is_for_staff = "for_staff" in heard.remarks or (Message() in heard.acts and "call_me" not in heard.remarks)
+    need = heard.one(Need)
+    if need and need.is_a_guess and _has_booked(scene) and scene.last_said("now_at") and not heard.one(Details):
+        leave_note(scene, heard)  # "he nips when you do his feet" is about the visit just booked
+        return heard.without(Need, Request)
     if not (is_under_way and is_for_staff) or "not_now" in heard.remarks:
         return heard
     leave_note(scene, heard)

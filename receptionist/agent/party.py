@@ -18,6 +18,8 @@ def absorb(scene: Scene, task: BookTask, heard: Meaning) -> bool:
     asked = scene.state.asked
     variants.absorb_for_pets(task, said)
     _absorb_age(task, heard)
+    if asked == Asked.NAME and "whose_name" in heard.remarks and not task.for_other:
+        return False  # a pet's name is not the one to book under
     return _absorb_people(scene, task, heard) or (bool(heard.for_whom) and asked != Asked.CONFIRM)
 
 

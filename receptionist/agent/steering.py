@@ -147,7 +147,9 @@ def _puts_it_off(scene: Scene, heard: Meaning) -> bool:
         said.choice is not None or (days and days.single and days.single != scene.today) or (times and times.single)
     )
     is_open = task is None or task.kind in ("book", "move")
-    has_business = heard.task not in (None, "book", "message") or (task is None and (said.services or heard.one(Need)))
+    has_cancelled = scene.state.done is not None and scene.state.done.kind == "cancel"
+    put_off = (None, "book", "message", "reschedule" if has_cancelled else None)
+    has_business = heard.task not in put_off or (task is None and (said.services or heard.one(Need)))
     is_an_opening = task is None and not scene.state.outcome
     return "not_now" in heard.remarks and is_open and not (names_one or has_business or is_an_opening)
 

@@ -180,3 +180,16 @@ def test_a_correction_that_sounds_like_a_further_booking_is_no_consent(team, wor
     call.reach_read_back()
     call.say(words)
     assert [each for each in team.bookings() if each.status == "confirmed"] == []
+
+
+def test_a_pet_is_booked_under_its_owner(team):
+    call = team.call()
+    assert call.say("A blowout for my dog Max on Friday at ten").asked == "name"
+    assert call.say("the dog's name is Max").text == "Yours, please."
+    call.say("Sara Lee", "yes")
+    assert [each.name for each in team.bookings()] == ["Sara Lee"]
+
+
+def test_rebooking_later_starts_no_move(team):
+    call = known(team)
+    assert call.say("cancel my appointment", "yes", "thank you, I'll reschedule later").asked == "anything_else"

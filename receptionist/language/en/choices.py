@@ -19,9 +19,12 @@ _ORDINAL = re.compile(
 )
 _NUMBERED = re.compile(rf"\b(?:number|option|choice) ({'|'.join(_NUMBERS)})\b")
 _EARLIEST = phrases(
-    rf"the (?:earlier|earliest|sooner|soonest|early|next)(?: {_THING}| of|(?: please)?$)|^earliest$|earlier one"
+    rf"the (?:earlier|earliest|sooner|soonest|early|next)(?: {_THING}| of|(?: please)?$)|^earliest$|earlier one",
+    r"whichever (?:one )?is (?:earl|soon)\w+",
 )
-_LATEST = phrases(rf"the (?:later|latest|late)(?: {_THING}| of|(?: please)?$)|^latest$|later one")
+_LATEST = phrases(
+    rf"the (?:later|latest|late)(?: {_THING}| of|(?: please)?$)|^latest$|later one", r"whichever (?:one )?is late\w+"
+)
 _LAST = phrases(
     rf"(?:the )?(?:last|final) (?:one|option|choice)|the (?:last|latter)(?: {_THING})?(?! week| \w+day| of)|^last$"
 )

@@ -39,7 +39,12 @@ _THEIR_NAME = re.compile(r"\b(?:his|her|their) name(?: is|'s) ", re.IGNORECASE)
 
 
 def read_other_person(text: str, context: Context) -> Named:
-    """ "For my son Leo", "Leo's haircut", "a trim for Leo"."""
+    """ "For my son Leo", "Leo's haircut", "a trim for Leo". An animal is booked under its owner."""
+    other = _other(text, context)
+    return Named(other.rest) if other.relation in ("dog", "cat") else other
+
+
+def _other(text: str, context: Context) -> Named:
     staff = {word for term in context.staff for name in term.names for word in plain(name).split()}
     relation = None
     if found := _FOR_RELATION.search(text):
@@ -77,8 +82,7 @@ def read_other_person(text: str, context: Context) -> Named:
             if len(words) == 1 and not is_own and is_a_client(words, context):
                 name = named([words[0].removesuffix("'s")], "").name
                 return Named(text[: lead.start()] + text[end:], name, relation=relation)
-    # An animal that is not named is booked under its owner.
-    return Named(text, relation=None if relation in ("dog", "cat") else relation)
+    return Named(text, relation=relation)
 
 
 def read_unknown_staff(text: str, context: Context) -> str | None:

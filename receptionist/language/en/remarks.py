@@ -17,7 +17,7 @@ _REMARKS: dict[Remark, re.Pattern[str]] = {
         r"(?:you (?:guys )?)?(?:back|again|later|another time)",
         r"(?:will|me|to) (?:just )?(?:think (?:about )?it|sleep on it|hold off|leave it for now|shop around|pass$)",
         r"(?:try|go|find|look|call) (?:\w+ )?(?:(?:somewhere|someplace) else|elsewhere|around|another (?:place|shop))",
-        r"will (?:find|try) someone",
+        r"will (?:find|try) someone|will (?:reschedule|rebook|book) (?:it )?(?:later|another time|when|once|online)",
         r"(?:better|rather|will) (?:just )?wait (?:until|till|to hear|for (?:the|their) call)",
         r"not book (?:me|it|anything)|not (?:need|want|ready|looking|trying) (?:to book|an appointment)",
     ),
@@ -30,6 +30,7 @@ _REMARKS: dict[Remark, re.Pattern[str]] = {
         rf"(?:{_CALL}|text)(?: \w+|(?= first| before)) (?:when|before|first|not|if|on (?:the|your|his) way)",
         r"(?:make|put|add) a note|note that",
         r"(?:gate|door) code|(?:side|back) (?:door|gate)|(?:just )?so (?:you|they|he|she) knows?|heads up",
+        r"(?:have|ask) (?:him|her|them) (?:to )?(?:knock|use|park|come (?:round|around))",
         r"(?:let|tell) (?:him|her|them|the \w+) (?:know|that|to|i|he|she|it)",
     ),
     "checks": phrases(
@@ -61,7 +62,10 @@ _REMARKS: dict[Remark, re.Pattern[str]] = {
     ),
     "asks": phrases(r"^(?:\w+ )?(?:can|could|do|does|is|are|will|should) (?:i|you|we|there|they) \w+ \w+"),
     "declines": phrases(r"no|nope|nah|not|nothing|none|all set|(?:am|are) (?:all )?(?:good|fine|okay)"),
-    "whose_name": phrases(r"(?:my name|mine) or|or (?:mine|my name)$|whose name|^my name$"),
+    "whose_name": phrases(
+        r"(?:my name|mine) or|or (?:mine|my name)$|whose name|^my name$",
+        r"^(?:the|my) (?:dog|cat|pet|horse)s name is \w+$",
+    ),
     "for_me": phrases(
         r"^(?:no |oh )*(?:it is )?mine",
         r"(?<!good )(?<!works )(?<!work )(?<!fine )(?<!better )(?<!best )(?<!late )(?<!early )"
@@ -73,7 +77,8 @@ _REMARKS: dict[Remark, re.Pattern[str]] = {
         r"too soon|a few (?:more )?days$|more notice|further (?:out|off)|later (?:date|in the month)"
     ),
     "sooner": phrases(
-        r"sooner(?! the)|too far|long (?:way|wait|time)|earlier (?:date|day|than \w+day|in the (?:week|month))"
+        r"move (?:\w+ ){1,2}up$",
+        r"sooner(?! the)|too far|long (?:way|wait|time)|earlier (?:date|day|than \w+day|in the (?:week|month))",
     ),
 }
 
