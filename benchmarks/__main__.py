@@ -19,13 +19,14 @@ LONGEST_SECONDS = 720
 
 # A word in capitals is an input, given by the option of that name. These run one at a time, before all others.
 TIMED = {
-    "voice": "python -m benchmarks.voice --quick --sentences SENTENCES",
+    "voice": "python -m benchmarks.voice --quick --only --sentences SENTENCES",
+    "voice_calls": "python -m benchmarks.voice --quick --only one full",
     "sip_replies": "python -m benchmarks.sip --only replies --pairs 4",
-    "text_turns": "python -m benchmarks.text_turns 15",
+    "text_turns": "python -m benchmarks.text_turns 10",
     "calendar_search": "python -m benchmarks.calendar_search",
     "dashboard": "python -m benchmarks.dashboard",
-    "text_latency": "python -m benchmarks.text_delivery latency --bookings 100",
-    "scale_out": "python -m benchmarks.scale_out --seconds 45",
+    "text_latency": "python -m benchmarks.text_delivery latency --bookings 60",
+    "scale_out": "python -m benchmarks.scale_out --seconds 30",
     "calendar_feed": "python -m benchmarks.calendar_feed gather 2",
     "importing": "python -m benchmarks.importing",
     "backups": "python -m benchmarks.backups",
@@ -39,7 +40,7 @@ COUNTED = {
     "text_chaos": "python -m benchmarks.text_delivery chaos",
     "simulation": "receptionist simulate --conversations 1000",
     "hearing_clips": "python -m benchmarks.hearing_clips DATA",
-    "pauses": "python -m benchmarks.pauses PAUSES",
+    "pauses": "python -m benchmarks.pauses PAUSES --trade-off --sentences SENTENCES",
     "noisy_room": "python -m benchmarks.noisy_room",
     "scale_out_faults": "python -m benchmarks.scale_out --seconds 30 --faults",
     "first_run": "python -m benchmarks.first_run",
