@@ -374,6 +374,11 @@ def test_a_free_day_is_wanted(text):
     assert reader.read(text, Context(NOW, asked="date")).details.when.days == every(4)
 
 
+@pytest.mark.parametrize("text", ["please cancel my haircut, it's for tomorrow", "I made a booking for tomorrow"])
+def test_their_booking_is_known_by_how_they_speak_of_it(text):
+    assert read(text).from_days == jan(14)
+
+
 def test_a_distant_deadline_leaves_the_day_to_be_asked():
     assert read("I need it for a wedding on April 17th") == When(event=date(2027, 4, 17))
 

@@ -97,6 +97,7 @@ _MAYBE = phrases(
 )
 # "Is that right?" asks; it does not agree. Our own read-backs are questions of this shape too.
 _ASKS = re.compile(r"(?<!that )(?<!it )(?<!this )\b(?:is|does|would|will|was) (?:that|it|this) (?!is\b)|\bare you\b")
+_TAG_QUESTION = re.compile(r"(?<!that )(?<!it )(?<!this )(?<!one )\bis not it$")
 _POLITE_REFUSAL = phrases(r"(?:okay )?(?:i am|we are) (?:all )?(?:good|fine|okay|set|all right)(?! with| for| to)")
 _WANTS_MORE = re.compile(r"(?:yes|yeah|yep|yup|sure|i do|there is)\b(?! (?:\w+ )?(?:that is|that will|thank|bye))")
 _AFFIRMS = phrases(
@@ -191,6 +192,7 @@ def _answer(turn: Tagged, rest: Meaning, context: Context) -> Answer | None:
         return None
     cleared = [each for each in turn.clauses if _is_an_aside(each, turn) and len(turn.clauses) > 1]
     own = _AGREEING_NEGATIVES.sub("okay", plain(" ".join(each.text for each in turn.clauses if each not in cleared)))
+    own = _TAG_QUESTION.sub("is it", own)
     own = _CLOSING_NEGATIVES.sub("", own) if _LEADING_YES.match(own) else own
     # The lists are trusted by themselves only where there is nothing else to the turn.
     is_bare = is_consent or (not _has_business(turn, rest) and len(words.split()) <= _SHORT_REPLY_WORDS)

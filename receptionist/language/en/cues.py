@@ -26,7 +26,7 @@ _CUES: dict[Cue, re.Pattern[str]] = {
         r"when is possible|what (?:is|does) ~ look(?:ing)? like",
     ),
     "earliest": phrases(
-        r"(?:^|come (?:in |by |over )?)(?:right )?now(?: please)?$|(?<!not )right now$",
+        r"(?:^|come (?:in |by |over )?)(?:right )?now(?: please)?$|(?<!not )(?<!that is )right now$",
         r"(?:early|soon) as (?:you|possible)|^(?:pretty |real |nice and )?(?:early|soon)(?: please| if \w+(?: can)?)?$",
         r"earliest|soonest|asap|a s a p|as (?:soon|early|quickly) as|right away|straight away|how soon"
         r"|sooner the better",

@@ -77,6 +77,7 @@ def read_details(turn: Tagged, context: Context) -> tuple[Details, bool]:
         other = Named(rest)
     caller = _read_caller(other.rest, turn, others, context)
     others = [name for name in others if f" {name} " not in f" {caller.name} "]  # the model may mark half of a name
+    others = [name for name in others if not re.search(rf"(?i)\b(?:dr\.?|doctor) {re.escape(name)}", turn.text)]
     rest = _without_business_name(caller.rest, context)
     services = find_terms(
         plain(rest), context.services, "_service_", asked=context.asked == Asked.SERVICE, people=False, turn=turn

@@ -31,11 +31,10 @@ def step_of(what: str, way: str) -> Step:
 
 def counted(step: Step, base: date, context: Context) -> DayPhrase:
     # The week before a wedding runs right up to it.
-    days = (_BEFORE_THAT if step == _THE_WEEK_BEFORE and base == context.event else step).counted_from(
-        base, context.now.date()
-    )
-    unit = "day" if days.first == days.last else "week" if step.from_monday and step.weekday is None else "span"
-    return DayPhrase(days.first, days.last, unit=unit, step=step, base=base)  # type: ignore[arg-type]
+    meant = _BEFORE_THAT if step == _THE_WEEK_BEFORE and base == context.event else step
+    days = meant.counted_from(base, context.now.date())
+    phrase = DayPhrase(days.first, days.last, step=step, base=base)
+    return phrase if phrase.single else replace(phrase, unit="week" if step.from_monday else "span")
 
 
 def _guessed(step: Step, context: Context) -> DayPhrase:

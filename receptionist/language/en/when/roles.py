@@ -15,7 +15,7 @@ from receptionist.language.model.tagger import SURE, Tagged
 
 CORRECTION = re.compile(r"\b(?:no|nope|sorry|wait|mean|meant|actually|rather|scratch|make (?:it|that)|oops|instead) ")
 _LIMIT = re.compile(r" (?:before|by|after|within|between|from) ")  # said outright, and so read by the grammar
-_GOES_ON = re.compile(rf"(?:\w+ )?{BOOKING} (?:at|on) ")
+_GOES_ON = re.compile(rf"(?:\w+ )?{BOOKING} (?:at|on) |(?:(?:for|with|under) (?:\w+ ){{1,3}})?(?:, )+at ")
 _OCCASION = r"(?:wedding|funeral|interview|prom|trip|holiday|vacation|cruise|graduation|recital|flight|pictures|photos)"
 # Taking the wanted day for a deadline offers the wrong week, so a story or some word must bear the model out.
 _SHOWN_BY: dict[Role, re.Pattern[str]] = {
@@ -63,7 +63,8 @@ _IS_FREE = (
 _BY_THE_WORDS_BEFORE: tuple[tuple[Role, str], ...] = (
     ("background", rf"{HAPPENED}|and (?:pick|collect) (?:it|him|her|them) (?:up )?(?:at |around )?"),
     ("existing", rf"{MOVE_VERB} (?:\w+ ){{0,3}}from (?:the )?|(?:my|our) {BOOKING} (?:on|at|is) "),
-    ("existing", rf"{BOOKING} (?:that )?(?:i|we) (?:made|did|have|booked) (?:for|on|at) "),
+    ("existing", rf"(?:{BOOKING} (?:that )?(?:i|we) (?:made|did|have|booked)|(?:i|we) made an? {BOOKING}) (?:for|on) "),
+    ("existing", r"(?:im|am|were|its|was|got an? \w+) booked (?:in )?for |cancel .* (?:its|it is) (?:for|on) "),
     ("wanted", rf"{MOVE_VERB} (?:[\w:]+ ){{1,8}}to (?:the )?"),
     ("wanted", r"(?:an|any) (?:opening|slot|spot)s? (?:at|for) |anything (?:open|free|available) (?:at|for) "),
     ("after", rf"(?:{_WE_ARE}|(?:i|we) get )back from \w+ (?:on )?"),

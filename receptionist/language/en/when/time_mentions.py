@@ -166,7 +166,9 @@ def _fits_the_talk(line: str, mention: TimeMention, reading: Reading, context: C
         line, start, r"^ |(?:around|about|do|say|make it|no ,|maybe|afternoon) "
     ):
         return False  # "the later one", "that one"
-    if before(line, start, _LOOSE_CUE) or (is_range and after(line, mention.end, "(?:on )?@")):
+    if before(line, start, _LOOSE_CUE) or (
+        is_range and (after(line, mention.end, "(?:on )?@") or before(line, start, "work "))
+    ):
         return True
     if context.asked in ASKING_FOR_A_TIME and before(line, start, _ANSWER_CUE):
         is_party = (
