@@ -10,6 +10,7 @@ from torch import Tensor, nn
 
 from receptionist.language.model.sentences import SentenceModel
 from receptionist.language.model.tagger import LABELS, clause_features
+from training.businesses import read_businesses
 from training.examples import Example, Varier, borrowed_examples, foreign_examples, needs_as_examples, split_examples
 
 _PASSES, _HIDDEN = 24, 512
@@ -25,6 +26,7 @@ def train(examples_folder: Path, out: Path, held_out: float, model: SentenceMode
     else:
         examples += foreign_examples(examples_folder, random.Random(0))
     examples += needs_as_examples(examples_folder, random.Random(0))
+    examples += [turn for each in read_businesses(examples_folder / "businesses") for turn in each.turns]
     features, labels = _tensors(examples, model)
     first, second = nn.Linear(features.shape[1], _HIDDEN), nn.Linear(_HIDDEN, len(LABELS))
     head = nn.Sequential(nn.Dropout(0.15), first, nn.ReLU(), nn.Dropout(0.3), second)

@@ -2,14 +2,17 @@
 
 import random
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from receptionist.language.model.tagger import A_FEW_WORDS, LABELS, LEVELS, PROMPTS, ROLES, VALUES
 from receptionist.language.patterns import unaccented
 
-_TOKEN = re.compile(r"<(?P<act>[\w.]+)>|\[(?P<mark>\w) (?P<span>[^\[\]<>]+)\](?P<tail>[^\s\[<]*)|(?P<word>[^\s\[<]+)")
+_TOKEN = re.compile(
+    r"<(?P<act>[\w.]+)(?P<about>[ SQ\d+/]*)>"
+    r"|\[(?P<mark>\w) (?P<span>[^\[\]<>]+)\](?P<tail>[^\s\[<]*)|(?P<word>[^\s\[<]+)"
+)
 _ROLES = dict(zip("wredab", ROLES, strict=True))
 _VALUES = dict(zip("nov", VALUES[1:], strict=True))
 _MOST_WORDS = 70
@@ -31,6 +34,9 @@ class Word:
 class Clause:
     label: str
     words: tuple[Word, ...]
+    # Of an example business, counted from 1. Service 0 is a job that it does not list.
+    services: tuple[int, ...] = ()
+    answers: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -53,10 +59,14 @@ def read_examples(folder: Path) -> list[Example]:
         for number, line in enumerate(path.read_text(encoding="utf-8").splitlines(), 1):
             if line.strip() and not line.startswith("#"):
                 try:
-                    examples.append(_example(line))
+                    examples.append(read_example(line))
                 except ValueError as error:
                     raise ValueError(f"{path.name}, line {number}: {error}") from None
     return list(dict.fromkeys(examples))
+
+
+def shortest_first(examples: Iterable[Example]) -> list[Example]:
+    return sorted(examples, key=lambda example: len(example.words))
 
 
 def read_pairs(path: Path) -> list[tuple[str, list[str]]]:
@@ -116,16 +126,17 @@ def borrowed_examples(folder: Path) -> list[Example]:
     return random.Random(0).sample(examples, min(len(examples), _MOST_BORROWED))
 
 
-def _example(line: str) -> Example:
+def read_example(line: str) -> Example:
     prompt, _, text = line.partition(" | ")
     if prompt not in PROMPTS or not text.startswith("<"):
         raise ValueError("a line starts with the open question, a bar and an act")
-    clauses: list[tuple[str, list[Word]]] = []
+    clauses: list[tuple[Clause, list[Word]]] = []
     for token in _TOKEN.finditer(text):
         if token["act"]:
             if token["act"] not in LABELS:
                 raise ValueError(f"there is no act called {token['act']}")
-            clauses.append((token["act"], []))
+            about = (tuple(map(int, re.findall(rf"{kind}(\d+)", token["about"]))) for kind in "SQ")
+            clauses.append((Clause(token["act"], (), *about), []))
         elif mark := token["mark"]:
             if mark not in _ROLES | _VALUES:
                 raise ValueError(f"there is no mark called {mark}")
@@ -135,7 +146,7 @@ def _example(line: str) -> Example:
             raise ValueError("a mark is closed that was not opened")
         else:
             clauses[-1][1].append(Word(token["word"]))
-    return Example(prompt, tuple(Clause(label, tuple(words)) for label, words in clauses if words))
+    return Example(prompt, tuple(replace(clause, words=tuple(words)) for clause, words in clauses if words))
 
 
 class Varier:
@@ -166,19 +177,23 @@ class Varier:
                 clauses.append(self._any(_AFTER_ANYTHING))
         if sum(len(clause.words) for clause in clauses) > _MOST_WORDS:
             clauses = list(example.clauses)
-        style = chance.random()
-        varied = [Clause(clause.label, tuple(self._reworded(clause, style))) for clause in clauses]
+        return self.reworded(replace(example, clauses=tuple(clauses)))
+
+    def reworded(self, example: Example, keeps_facts: bool = False) -> Example:
+        """With `keeps_facts`, no son becomes a husband, for whom another service would be right."""
+        style = self._chance.random()
+        varied = [replace(each, words=tuple(self._reworded(each, style, keeps_facts))) for each in example.clauses]
         return Example(example.prompt, tuple(clause for clause in varied if clause.words) or example.clauses)
 
     def _any(self, labels: Sequence[str]) -> Clause:
         return self._chance.choice(self._clauses[self._chance.choice(labels)])
 
-    def _reworded(self, clause: Clause, style: float) -> Iterator[Word]:
+    def _reworded(self, clause: Clause, style: float, keeps_facts: bool) -> Iterator[Word]:
         chance = self._chance
         for index, word in enumerate(clause.words):
             bare = word.text.lower().strip(".,?!;:")
             text = word.text.lower()
-            if bare in self._alike and chance.random() < 0.4:
+            if bare in self._alike and not keeps_facts and chance.random() < 0.4:
                 text = text.replace(bare, chance.choice(self._alike[bare]))
             if style < 0.35:
                 text = text.strip(".,?!;:-¿¡")

@@ -9,6 +9,7 @@ from torch import Tensor, nn
 
 from receptionist.language.model.multilingual import SPELLINGS, WIDTH, MultilingualModel, spellings
 from receptionist.language.model.tagger import LABELS, LEVELS, PROMPTS, ROLES, VALUES
+from training.businesses import read_businesses
 from training.examples import Example, Varier, borrowed_examples, needs_as_examples, split_examples
 from training.network import Chances
 from training.tagger import export, labels_by_word, loss, scores
@@ -48,7 +49,8 @@ def train(folder: Path, out: Path, passes: int, held_out: float, model: Multilin
     examples, unseen = split_examples(folder, held_out, chance)
     varier = Varier(examples, folder / "swaps.list", chance)
     varied = [varier.vary(each) for _ in range(_VARIANTS - 1) for each in examples]
-    own = _rows([*examples, *varied, *needs_as_examples(folder, chance)], model)
+    openings = [varier.reworded(turn) for each in read_businesses(folder / "businesses") for turn in each.turns]
+    own = _rows([*examples, *varied, *openings, *needs_as_examples(folder, chance)], model)
     borrowed = _rows(borrowed_examples(folder), model)
     unseen_rows, head = _rows(unseen, model), Head()
     rest = [weights for name, weights in head.named_parameters() if name != "spelling.weight"]

@@ -1,5 +1,7 @@
 """The tagger as it is trained: a small BERT encoder with a head for each kind of label."""
 
+from collections.abc import Sequence
+
 import torch
 from safetensors.torch import load_file
 from torch import Tensor, nn
@@ -8,6 +10,7 @@ from torch.nn import functional
 from receptionist.language.model.tagger import LABELS, LEVELS, MOST_PIECES, ROLES, VALUES
 
 WIDTH, HEADS, LAYERS = 384, 12, 6
+SCORES = 5  # of a network's outputs; any others are states
 _PARTS = {
     "query": "attention.self.query",
     "key": "attention.self.key",
@@ -29,15 +32,23 @@ class Layer(nn.Module):
         self.drop = nn.Dropout(0.1)
 
     def forward(self, states: Tensor, filled: Tensor | None) -> Tensor:
-        query, key, value = (
-            _padded(part(states), filled).unflatten(2, (HEADS, WIDTH // HEADS)).transpose(1, 2)
-            for part in (self.query, self.key, self.value)
-        )
-        scores = query @ key.transpose(2, 3) / (WIDTH // HEADS) ** 0.5
-        scores = scores if filled is None else scores.masked_fill(~filled[:, None, None], -1e4)
-        mixed = (scores.softmax(-1) @ value).transpose(1, 2).flatten(2)
-        states = self.first_norm(states + self.drop(self.mix(mixed if filled is None else mixed[filled])))
+        parts = [part(states) for part in (self.query, self.key, self.value)]
+        if filled is None:
+            mixed = _attended(parts, None)
+        else:
+            # A batch comes sorted by length, so that each quarter of it needs little padding.
+            quarters = [rows[:, : int(rows.sum(1).max())] for rows in filled.chunk(4)]
+            pieces = zip(*(part.split([int(rows.sum()) for rows in quarters]) for part in parts), strict=True)
+            mixed = torch.cat([_attended(each, rows)[rows] for each, rows in zip(pieces, quarters, strict=True)])
+        states = self.first_norm(states + self.drop(self.mix(mixed)))
         return self.second_norm(states + self.drop(self.narrow(functional.gelu(self.widen(states)))))
+
+
+def _attended(parts: Sequence[Tensor], filled: Tensor | None) -> Tensor:
+    query, key, value = (_padded(each, filled).unflatten(2, (HEADS, WIDTH // HEADS)).transpose(1, 2) for each in parts)
+    scores = query @ key.transpose(2, 3) / (WIDTH // HEADS) ** 0.5
+    scores = scores if filled is None else scores.masked_fill(~filled[:, None, None], -1e4)
+    return (scores.softmax(-1) @ value).transpose(1, 2).flatten(2)
 
 
 def _padded(states: Tensor, filled: Tensor | None, padding: float = 0) -> Tensor:
@@ -73,15 +84,15 @@ class Network(nn.Module):
         self.drop = nn.Dropout(0.1)
 
     def forward(self, pieces: Tensor, filled: Tensor | None = None) -> list[Tensor]:
-        """Scores of each piece's act, beginning, role and value, and of the turn's danger."""
+        """Scores of each piece's act, beginning, role and value, and of the turn's danger. Then each piece's state."""
         words = functional.embedding(pieces, self.table).float() * functional.embedding(pieces, self.scales)
         states = words + self.places[: pieces.shape[1]]
         states = self.drop(self.norm(states if filled is None else states[filled]))
         for layer in self.layers:
             states = layer(states, filled)
-        states = self.drop(states)
-        by_turn = _padded(states, filled, -10)
-        return [*(head(by_turn) for head in self.by_word), self.danger(torch.cat([by_turn[:, 0], by_turn.amax(1)], 1))]
+        by_turn = _padded(self.drop(states), filled, -10)
+        danger = self.danger(torch.cat([by_turn[:, 0], by_turn.amax(1)], 1))
+        return [*(head(by_turn) for head in self.by_word), danger, _padded(states, filled)]
 
 
 class Chances(nn.Module):
@@ -92,4 +103,5 @@ class Chances(nn.Module):
         self.network = network
 
     def forward(self, *inputs: Tensor) -> list[Tensor]:
-        return [scores.softmax(-1) for scores in self.network(*inputs)]
+        outputs = self.network(*inputs)
+        return [*(scores.softmax(-1) for scores in outputs[:SCORES]), *outputs[SCORES:]]

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from receptionist.language.model.matching import KeyWords, vectors_of
+from receptionist.language.model.known_pairs import KeyWords, vectors_of
 from receptionist.language.model.sentences import SentenceModel
 from training.examples import read_pairs
 

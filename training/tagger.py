@@ -3,7 +3,8 @@
 import json
 import random
 import tempfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
 import onnx
@@ -13,51 +14,66 @@ from onnxruntime.quantization import QuantType, quantize_dynamic
 from torch import Tensor
 from torch.nn import functional
 
-from receptionist.language.model.tagger import LABELS, ROLES, VALUES, Pieces
-from training.examples import Example, Varier, foreign_examples, needs_as_examples, split_examples
-from training.network import Chances, Network
+from receptionist.language.model.tagger import LABELS, ROLES, VALUES, WORDS_AT_ONCE, Pieces, word_means
+from training.businesses import Business, pairs_as_businesses, read_businesses, varied
+from training.examples import Example, Varier, foreign_examples, shortest_first, split_examples
+from training.matching import Judged, MatchingHeads, matching_loss, matching_scores
+from training.network import SCORES, Chances, Network
 
 _BASE = "sentence-transformers/all-MiniLM-L6-v2"
 _BATCH = 32
 _RATE, _HEAD_RATE, _RATE_KEPT_A_LAYER_DOWN = 3e-4, 2e-3, 0.8
 _WEIGHTS = (1.0, 0.4, 0.7, 0.7)  # of the losses for acts, beginnings, roles and values
+_MATCHING_WEIGHT = 1.0
 _IGNORED = -100
 
+Scored = tuple[list[Tensor], list[Tensor]]  # a network's scores, and the right labels
 
-def train(examples_folder: Path, out: Path, passes: int, held_out: float) -> None:
+
+def train(folder: Path, passes: int, held_out: float) -> None:
     chance = random.Random(0)
     torch.manual_seed(0)
     torch.set_flush_denormal(True)
-    examples, unseen = split_examples(examples_folder, held_out, chance)
+    examples, unseen = split_examples(folder / "examples", held_out, chance)
+    businesses, unseen_businesses = (read_businesses(folder / "examples" / each) for each in ("businesses", "held_out"))
     tokenizer = json.dumps(json.loads(Path(hf_hub_download(_BASE, "tokenizer.json")).read_text(encoding="utf-8")))
-    pieces, varier = Pieces(tokenizer), Varier(examples, examples_folder / "swaps.list", chance)
-    network = Network(hf_hub_download(_BASE, "model.safetensors"))
-    groups = [{"params": [*network.by_word.parameters(), *network.danger.parameters()], "lr": _HEAD_RATE}]
-    for depth, layer in enumerate(reversed(network.layers)):
-        groups.append({"params": list(layer.parameters()), "lr": _RATE * _RATE_KEPT_A_LAYER_DOWN**depth})
-    network.norm.requires_grad_(False)
-    optimiser = torch.optim.AdamW(groups, weight_decay=0.01, fused=True)
-    examples += foreign_examples(examples_folder, chance)
-    needs = needs_as_examples(examples_folder, chance)
-    chance.shuffle(needs)
-    shares = [[*examples, *needs[number::passes]] for number in range(passes)]  # each need is seen once
-    steps = sum(-(-len(share) // _BATCH) for share in shares)
+    pieces, varier = Pieces(tokenizer), Varier(examples, folder / "examples" / "swaps.list", chance)
+    network, matching = Network(hf_hub_download(_BASE, "model.safetensors")), MatchingHeads()
+    optimiser = _optimiser(network, matching)
+    examples += foreign_examples(folder / "examples", chance)
+    plan: list[list[Sequence[Example] | Business]] = [
+        [*_batches(examples, chance), *businesses, *pairs_as_businesses(folder / "examples", chance)[::2]]
+        for _ in range(passes)
+    ]
+    steps = sum(map(len, plan))
     schedule = torch.optim.lr_scheduler.LambdaLR(optimiser, lambda at: min((at + 1) / (0.06 * steps), 1 - at / steps))
-    for number, share in enumerate(shares):
+    for number, lessons in enumerate(plan, 1):
         network.train()
-        for batch in _batches([varier.vary(example) for example in share], chance):
-            inputs, targets = _tensors(batch, pieces)
-            loss(network(inputs, inputs != 0), targets).backward()
-            torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
+        for lesson in chance.sample(lessons, len(lessons)):
+            if isinstance(lesson, Business):
+                tagged, judged = _on_a_business(varied(lesson, varier, chance), network, matching, pieces)
+                (lesson.has_acts * loss(*tagged) + _MATCHING_WEIGHT * matching_loss(judged)).backward()
+            else:
+                loss(*_on_turns(shortest_first(map(varier.vary, lesson)), network, pieces)[0]).backward()
+            torch.nn.utils.clip_grad_norm_([*network.parameters(), *matching.parameters()], 1.0)
             optimiser.step()
             schedule.step()
             optimiser.zero_grad()
         network.eval()
-        tensors = (_tensors(batch, pieces) for batch in _batches(unseen, random.Random(0)))
-        judged = ((network(inputs, inputs != 0), targets) for inputs, targets in tensors)
-        print(f"Pass {number + 1} of {passes} over {len(examples)} examples.", scores(judged), flush=True)
-    sample = {"pieces": torch.ones(1, 8, dtype=torch.int64)}
-    export(Chances(network), sample, ["pieces"], ["MatMul"], {"tokenizer": tokenizer, "base": _BASE}, out)
+        by_turn = scores(_on_turns(batch, network, pieces)[0] for batch in _batches(unseen, random.Random(0)))
+        by_business = matching_scores(_on_a_business(each, network, matching, pieces)[1] for each in unseen_businesses)
+        print(f"Pass {number} of {passes}.", by_turn, by_business, flush=True)
+        sample, notes = {"pieces": torch.ones(1, 8, dtype=torch.int64)}, {"tokenizer": tokenizer, "base": _BASE}
+        export(Chances(network), sample, ["pieces"], ["MatMul"], notes, folder / "tagger.onnx")
+        matching.save(folder / "matching.npz")
+
+
+def _optimiser(network: Network, matching: MatchingHeads) -> torch.optim.Optimizer:
+    groups = [{"params": [*network.by_word.parameters(), *network.danger.parameters()], "lr": _HEAD_RATE}]
+    for depth, layer in enumerate(reversed(network.layers)):
+        groups.append({"params": list(layer.parameters()), "lr": _RATE * _RATE_KEPT_A_LAYER_DOWN**depth})
+    network.norm.requires_grad_(False)
+    return torch.optim.AdamW([*groups, *matching.groups()], weight_decay=0.01, fused=True)
 
 
 def _batches(examples: list[Example], chance: random.Random) -> Iterator[Sequence[Example]]:
@@ -65,13 +81,37 @@ def _batches(examples: list[Example], chance: random.Random) -> Iterator[Sequenc
     return (examples[start : start + _BATCH] for start in range(0, len(examples), _BATCH))
 
 
-def _tensors(batch: Sequence[Example], pieces: Pieces) -> tuple[Tensor, list[Tensor]]:
+def _on_a_business(
+    business: Business, network: Network, matching: MatchingHeads, pieces: Pieces
+) -> tuple[Scored, list[Judged]]:
+    def read(prompt: str, texts: list[tuple[str, ...]]) -> list[Tensor]:
+        encoded = [pieces.of_turn(prompt, words[:WORDS_AT_ONCE]) for words in texts]
+        return _word_states(_run(network, encoded)[SCORES], encoded)
+
+    tagged, states = _on_turns(business.turns, network, pieces)
+    return tagged, matching(business, states(), read)
+
+
+def _on_turns(batch: Sequence[Example], network: Network, pieces: Pieces) -> tuple[Scored, Callable[[], list[Tensor]]]:
     encoded = [pieces.of_turn(example.prompt, [word.text for word in example.words]) for example in batch]
-    inputs = torch.nn.utils.rnn.pad_sequence([torch.tensor(ids) for ids, _ in encoded], batch_first=True)
-    targets = torch.full((*inputs.shape, 4), _IGNORED)
+    *outputs, states = _run(network, encoded)
+    targets = torch.full((*states.shape[:2], 4), _IGNORED)
     for row, (example, (_, firsts)) in enumerate(zip(batch, encoded, strict=True)):
         targets[row, firsts] = torch.tensor(labels_by_word(example))
-    return inputs, [*targets.unbind(2), torch.tensor([example.danger for example in batch])]
+    dangers = torch.tensor([example.danger for example in batch])
+    return (outputs, [*targets.unbind(2), dangers]), partial(_word_states, states, encoded)
+
+
+def _run(network: Network, encoded: list[tuple[list[int], list[int]]]) -> list[Tensor]:
+    inputs = torch.nn.utils.rnn.pad_sequence([torch.tensor(ids) for ids, _ in encoded], batch_first=True)
+    return list(network(inputs, inputs != 0))
+
+
+def _word_states(states: Tensor, encoded: list[tuple[list[int], list[int]]]) -> list[Tensor]:
+    return [
+        torch.from_numpy(word_means(firsts, len(ids))) @ its_states[: len(ids)]
+        for its_states, (ids, firsts) in zip(states.unbind(), encoded, strict=True)
+    ]
 
 
 def labels_by_word(example: Example) -> list[tuple[int, int, int, int]]:
@@ -97,7 +137,7 @@ def loss(scores: list[Tensor], targets: list[Tensor]) -> Tensor:
 
 
 @torch.no_grad()
-def scores(judged: Iterable[tuple[list[Tensor], list[Tensor]]]) -> str:
+def scores(judged: Iterable[Scored]) -> str:
     right, counted = torch.zeros(5), torch.zeros(5)
     for outputs, targets in judged:
         for head, (score, target) in enumerate(zip(outputs, targets, strict=True)):

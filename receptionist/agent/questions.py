@@ -29,6 +29,8 @@ def answer_all(scene: Scene, heard: Meaning, in_hand: Sequence[str] = ()) -> Non
         state.topic, state.last_topic = None, question.topic if state.task is None else None
         said_before = len(scene.phrases)
         if question.faq is not None and (answer := scene.business.faq[question.faq].answer):  # empty if untranslated
+            if question.is_reworded:
+                scene.say("often_asked", question=scene.business.faq[question.faq].question)
             scene.say("owner_text", text=answer)
         elif postcode and question.topic not in ("price", "duration", "hours"):
             is_covered = is_in_area(postcode, scene.business.service_area)
@@ -38,6 +40,7 @@ def answer_all(scene: Scene, heard: Meaning, in_hand: Sequence[str] = ()) -> Non
         elif (
             question.faq is not None
             or question.unlisted
+            or (question.topic == "services" and question.related is not None and not question.about.services)
             or not _answer_from_facts(scene, question, in_hand, "together" in heard.details.cues)
         ):
             unanswered.append(question)

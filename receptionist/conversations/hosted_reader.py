@@ -35,6 +35,7 @@ from receptionist.language.meaning import (
     Waitlist,
     When,
 )
+from receptionist.language.owner_answers import is_near_miss
 from receptionist.llm import interface as llm
 
 log = logging.getLogger(__name__)
@@ -199,11 +200,7 @@ def _with_guess(ours: Meaning, guess: Guess, context: Context) -> Meaning:
         case "unclear":
             return meaning
         case "question":
-            faq = (
-                None
-                if guess.faq is None or language.is_near_miss(ours.words, context.faq, guess.faq, True)
-                else guess.faq
-            )
+            faq = None if guess.faq is None or is_near_miss(ours.words, context.faq[guess.faq], language) else guess.faq
             asked = [each for each in ours.all(Question) if each.topic != "other" or each.faq is not None]
             about = Details(when=when, services=details.services, staff=details.staff)
             acts += (faq is None and asked) or [Question(guess.topic or "other", ours.words, about, faq)]

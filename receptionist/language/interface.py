@@ -1,5 +1,6 @@
 """What a language's folder gives the reader."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
@@ -16,15 +17,15 @@ from receptionist.language.meaning import (
     Details,
     Meaning,
     Move,
-    OwnerAnswer,
     Question,
     Remark,
     Task,
     Topic,
     When,
 )
-from receptionist.language.model.matching import KeyWords, KnownPairs
-from receptionist.language.model.sentences import SHARED_MODEL, LazyModel, SentenceModel
+from receptionist.language.model.known_pairs import KeyWords
+from receptionist.language.model.matching import Matcher
+from receptionist.language.model.sentences import SHARED_MODEL, LazyModel
 from receptionist.language.model.tagger import Tagged, Tagger
 
 
@@ -46,22 +47,20 @@ class Language:
     speaks_of_appointments: Callable[[str], bool]
     read_remarks: Callable[[str], frozenset[Remark]]
     named_task: Callable[[str], Task | None]
-    names_a_thing: Callable[[str], bool]
     unknown_words: Callable[[str], list[str]]
+    key_words: Callable[[str], frozenset[str]]
+    verdict: re.Pattern[str]  # how an answer begins that is a yes or a no
     set_phrase: Callable[[str, Asked], Move | None]
     certain_moves: Callable[[str], list[Move]]
     points_at: Callable[[str], tuple[bool, bool]]
     names_an_emergency: Callable[[str], bool]
     find_phrase: Callable[[str, Sequence[str]], int | None]
     is_about_a_vehicle: Callable[[str], bool]
-    find_answer: Callable[[str, Context], int | None]
-    is_near_miss: Callable[[str, tuple[OwnerAnswer, ...], int, bool], bool]
-    warm: Callable[[Context, SentenceModel], None]
     lone_pleasantry: Callable[[str, Asked], Move | None] = lambda *_: None
+    asks: Callable[[str], bool] = lambda _text: True
+    asks_for_a_service: Callable[[str, Context], bool] = lambda *_: False
     names_a_warning_sign: Callable[[str], bool] = lambda _text: False
-    swaps_a_word: Callable[[str, tuple[OwnerAnswer, ...], int], bool] = lambda *_: False
     is_about_an_animal: Callable[[str], bool] = lambda _text: False
-    describes_a_job: Callable[[str], bool] = lambda _text: False
     for_whom: Callable[[str], tuple[Audience, ...]] = lambda _text: ()
     audience_words: Mapping[Audience, frozenset[str]] = field(default_factory=dict)  # as in "Kids' cut"
     linking_words: frozenset[str] = frozenset()  # those that join such a word to the rest of a service's name
@@ -75,13 +74,8 @@ class Language:
         return self.kind_of_tagger(self.folder)
 
     @cached_property
-    def needs(self) -> KnownPairs:
-        return KnownPairs(self.folder / "needs.npz", self.sentences, self.need_words)
-
-    @cached_property
-    def questions(self) -> KnownPairs | None:
-        path = self.folder / "faq.npz"
-        return KnownPairs(path, self.sentences, self.need_words) if path.exists() else None
+    def matcher(self) -> Matcher:
+        return Matcher(self.folder, self.tagger, self.sentences, self.need_words)
 
 
 @cache

@@ -174,10 +174,6 @@ class OwnerAnswer:
     wordings: tuple[str, ...]  # of its question
     answer: str
 
-    @property
-    def ways_to_put_it(self) -> tuple[str, ...]:
-        return (*self.wordings, f"{self.wordings[0]} {self.answer}")
-
 
 @dataclass(frozen=True)
 class OwnerQuestion:
@@ -366,6 +362,7 @@ class Question:
     right_now: bool = False  # "are you still open?"
     related: int | None = None  # an entry that may help, but is only ever given beside its own question
     is_about_the_area: bool = False  # "where do you go?"
+    is_reworded: bool = False  # the owner's yes or no needs their own question before it
 
 
 @dataclass(frozen=True)

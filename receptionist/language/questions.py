@@ -1,54 +1,111 @@
 """Which questions a turn holds, and which of the owner's answers or services each is about."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import cast
 
 from receptionist.language.interface import Language
 from receptionist.language.meaning import Asked, Context, Details, Meaning, Need, Question, Topic
-from receptionist.language.model.tagger import QUESTIONS, Tagged
-from receptionist.language.requests import need_in, related_answer
+from receptionist.language.model.tagger import A_FEW_WORDS, CERTAIN, QUESTIONS, Clause, Tagged
+from receptionist.language.needs import overrules, services_meeting
+from receptionist.language.owner_answers import own_words, with_its_answer
 
 _MOST_QUESTIONS = 3
+_ABOUT_A_SERVICE = ("services", "price", "duration")
+
+
+def with_plain_requests(turn: Tagged, language: Language, context: Context) -> Tagged:
+    """ "Can I get a haircut?" has the form of a question, and the model sometimes takes it for one."""
+    wishes = [each for each in turn.labelled(*QUESTIONS) if language.asks_for_a_service(each.text, context)]
+    return turn.relabelled(wishes, "fix" if context.asked == Asked.CONFIRM else "book") if wishes else turn
 
 
 def with_questions(meaning: Meaning, turn: Tagged, language: Language, context: Context) -> Meaning:
-    asked = []
+    asked = list(_asked(turn, language))
+    if not asked and (topic := language.implied_topic(turn.text, turn.text_of("if"), meaning.details, context)):
+        asked = [(topic, turn.text if topic == context.last_topic else "", range(0))]
+        meaning = meaning.without(Details) if topic == context.last_topic else meaning
+    for topic, text, places in asked[:_MOST_QUESTIONS]:
+        question = _with_its_service(language.read_question(topic, text, context), turn, places, language, context)
+        if question.topic in ("price", "duration") and not (question.about.services or question.unlisted):
+            # "And how long does it take?"
+            earlier = tuple(service for each in meaning.all(Question) for service in each.about.services)
+            question = replace(question, about=replace(question.about, services=earlier))
+        question = with_its_answer(question, turn, places, language, context)
+        if question.topic != "other" or question.faq is not None or _is_for_staff(question, meaning, language, context):
+            meaning = meaning.plus(question)
+    return meaning
+
+
+def about_the_need(meaning: Meaning, language: Language, context: Context) -> Meaning:
+    """In "my zip broke, do you do that, and how much?", both questions are about the one job."""
+    need = meaning.one(Need)
+    if need is None or len(need.services) != 1 or need.is_a_guess:
+        return meaning
+    questions = []
+    for each in meaning.all(Question):
+        is_named = language.read_question(each.topic, each.words, context).about.services
+        if each.topic not in _ABOUT_A_SERVICE or each.faq is not None or is_named:
+            questions.append(each)
+        elif each.topic != "services":
+            questions.append(replace(each, about=replace(each.about, services=need.services), unlisted=False))
+        elif each.about.services not in ((), need.services) or (each.unlisted and not each.about.services):
+            questions.append(each)
+    return meaning.without(Question).plus(*questions)
+
+
+def _is_for_staff(question: Question, meaning: Meaning, language: Language, context: Context) -> bool:
+    """Not the second half of a question that was answered, nor a few plain words that ask nothing."""
+    if question.related is not None:
+        return question.related not in {each.faq for each in meaning.all(Question)}
+    is_put_as_one = question.words.endswith("?") or language.asks(question.words)
+    return (
+        is_put_as_one
+        or len(question.words.split()) > 2 * A_FEW_WORDS
+        or bool(own_words(question.words, language, context))
+    )
+
+
+def _asked(turn: Tagged, language: Language) -> Iterator[tuple[Topic, str, range]]:
     surest = max((each.confidence for each in turn.labelled(*QUESTIONS)), default=0)
     for clause in (each for each in turn.labelled(*QUESTIONS) if each.confidence >= min(surest, 0.5)):
         parts = language.split_questions(clause.text)[:_MOST_QUESTIONS]
-        labels = [clause.label] if len(parts) == 1 else [_question_label(part, language) for part in parts]
-        asked += [(cast(Topic, label.removeprefix("ask.")), part) for label, part in zip(labels, parts, strict=True)]
+        for part in parts:
+            yield _topic(clause.label if len(parts) == 1 else _label(part, language)), part, _places(part, clause)
     for clause in turn.labelled("give", "yes", "chat"):
         # "Seven thirty, and can somebody run me to work?"
         for part in language.split_questions(clause.text)[1:2]:
             if all(each.chance(*QUESTIONS) > 0.6 for each in language.tagger.tag(part, Asked.OPEN).clauses):
-                asked.append((cast(Topic, _question_label(part, language).removeprefix("ask.")), part))
-    if not asked and (topic := language.implied_topic(turn.text, turn.text_of("if"), meaning.details, context)):
-        asked = [(topic, turn.text if topic == context.last_topic else "")]
-        meaning = meaning.without(Details) if topic == context.last_topic else meaning
-    for topic, text in asked[:_MOST_QUESTIONS]:
-        question = language.read_question(topic, text, context)
-        if question.topic in ("price", "duration") and not question.about.services:
-            # "How much to get a cat fixed?", or "and how long does it take?"
-            earlier = tuple(service for each in meaning.all(Question) for service in each.about.services)
-            unknown = language.unknown_words(language.plain(text))
-            need = [each.text for each in turn.labelled("need")]
-            describes_it = question.unlisted or (not earlier and len(unknown) > 1)
-            found = (
-                need_in([text, *need], language, context, is_a_name=len(unknown) < 2 and not need)
-                if describes_it
-                else Need(earlier)
-            )
-            if found.services and (question.unlisted or not found.is_a_guess):
-                about = replace(question.about, services=found.services)
-                question = replace(question, about=about, unlisted=found.is_a_guess)
-        if question.faq is None and (question.topic == "other" or question.unlisted):
-            reason = turn.text_of("story", "need")
-            question = replace(question, related=related_answer([text, f"{reason} {text}".strip()], language, context))
-        meaning = meaning.plus(question)
-    return meaning
+                yield _topic(_label(part, language)), part, _places(part, clause)
 
 
-def _question_label(text: str, language: Language) -> str:
+def _with_its_service(
+    question: Question, turn: Tagged, places: range, language: Language, context: Context
+) -> Question:
+    if question.topic not in _ABOUT_A_SERVICE or not own_words(question.words, language, context):
+        return question
+    fit, named = language.matcher.services(turn, places, context.services), question.about.services
+    if fit.unlisted > (0.7 if named else 0.5):
+        return replace(question, unlisted=True)
+    if named and not overrules(fit, named, context.services, question.words, language):
+        return question
+    if question.topic == context.last_topic != "services" and fit.chance < CERTAIN:
+        return question  # "and how much for a corgi?" goes on with the service that was spoken of
+    if (need := services_meeting(fit, context.services)) is None or (question.about.staff and need.is_a_guess):
+        return replace(question, unlisted=question.topic == "services" and bool(context.services) and need is None)
+    about = replace(question.about, services=need.services)
+    return replace(question, about=about, unlisted=need.is_a_guess or not need.services)
+
+
+def _places(part: str, clause: Clause) -> range:
+    start = clause.start + clause.text[: clause.text.index(part)].count(" ")
+    return range(start, start + len(part.split()))
+
+
+def _topic(label: str) -> Topic:
+    return cast(Topic, label.removeprefix("ask."))
+
+
+def _label(text: str, language: Language) -> str:
     clauses = language.tagger.tag(text, Asked.OPEN).clauses
-    return max(QUESTIONS, key=lambda label: sum(each.chance(label) * (each.end - each.start) for each in clauses))
+    return max(QUESTIONS, key=lambda label: sum(each.chance(label) * len(each.places) for each in clauses))

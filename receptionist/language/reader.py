@@ -35,10 +35,10 @@ from receptionist.language.meaning import (
     Waitlist,
     When,
 )
-from receptionist.language.model.matching import described
 from receptionist.language.model.tagger import A_FEW_WORDS, FAINT, QUESTIONS, SURE, Tagged
+from receptionist.language.owner_answers import with_its_answer
 from receptionist.language.particulars import with_particulars
-from receptionist.language.questions import with_questions
+from receptionist.language.questions import about_the_need, with_plain_requests, with_questions
 from receptionist.language.requests import TASKS, with_request
 
 MOST_CHARACTERS = 2000
@@ -90,7 +90,7 @@ def _read(text: str, context: Context) -> Meaning:
     if not language.plain(words):
         return Meaning(words=words, unfinished=bool(words))  # only "um", or marks
     wish, rest = language.lift_waitlist(words) if context.asked != Asked.MESSAGE else (None, words)
-    turn = language.tagger.tag(rest, context.asked)
+    turn = with_plain_requests(language.tagger.tag(rest, context.asked), language, context)
     dangers = list(_danger(turn, whole, language, context))
     turn, further = _without_a_further_booking(turn, language, context)
     details, unfinished = language.read_details(turn, context)
@@ -103,10 +103,12 @@ def _read(text: str, context: Context) -> Meaning:
     elif not _is_just_a_name(meaning, turn, context):
         meaning = with_questions(meaning, turn, language, context)
         meaning = with_their_service(with_request(meaning, turn, language, context), turn.text, language, context)
+        meaning = about_the_need(meaning, language, context)
+        is_a_grumble = context.last_topic == "price" and len(turn.words) <= 2 * A_FEW_WORDS
         meaning = meaning.plus(
             *(
                 Message(each.label == "complain")
-                for each in turn.labelled("complain", "tell")
+                for each in (turn.labelled("tell") if is_a_grumble else turn.labelled("complain", "tell"))
                 if each.confidence > (SURE if meaning.task == "cancel" else 0.5)
             )
         )
@@ -127,16 +129,13 @@ def is_foreign(text: str, context: Context) -> bool:
 def warm(context: Context) -> None:
     """Loads the models and learns the business's own words, so that no caller waits for it."""
     language = language_for(context.language)
+    language.sentences.get(_WAIT_AT_START_SECONDS)
     read("Hello", context)
-    if model := language.sentences.get(_WAIT_AT_START_SECONDS):
-        language.warm(context, model)
-        language.needs.scores(["hello"], [[*each.names, *described(each)] for each in context.services])
-        if context.faq and language.questions:
-            language.questions.scores(["hello"], [entry.ways_to_put_it for entry in context.faq])
+    language.matcher.warm(context.services, context.faq)
 
 
 def _is_doubtful(meaning: Meaning, turn: Tagged) -> bool:
-    is_unmet = Need() in meaning.acts or any(each.unlisted for each in meaning.all(Question))
+    is_unmet = meaning.one(Need) is not None or any(each.unlisted for each in meaning.all(Question))
     return meaning.says_nothing or is_unmet or any(each.confidence < SURE for each in turn.clauses)
 
 
@@ -256,8 +255,10 @@ def _with_the_remainder(meaning: Meaning, turn: Tagged, language: Language, cont
     is_idle = all(isinstance(act, Details) or act == Steer("greeting") for act in meaning.acts)
     acts: list[Act] = []
     is_open = is_idle and not has_details and context.asked in NOTHING_IN_HAND
-    if is_open and (faq := language.find_answer(turn.text, context)) is not None:
-        return meaning.plus(Question("other", turn.text, faq=faq))
+    if is_open and context.faq:
+        question = with_its_answer(Question("other", turn.text), turn, range(len(turn.words)), language, context)
+        if question.faq is not None:
+            return meaning.plus(question)
     if not (meaning.task or meaning.one(Danger) or "not_me" in meaning.details.cues):
         strays = [_NOT_FOR_US[each.label] for each in turn.labelled(*_NOT_FOR_US) if _is_most_of(turn, each.label)]
         if _NOT_FOR_US["foreign"] in strays and (name := _name_out_of_turn(turn, language, context)):

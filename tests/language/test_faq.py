@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import pytest
 
-from receptionist.language.en.faq import find_answer
 from receptionist.language.meaning import Question
 from receptionist.language.model.sentences import SHARED_MODEL, LazyModel
 from receptionist.language.reader import read
@@ -30,9 +29,13 @@ def _model():
         missing("the sentence model cannot be downloaded")
 
 
+def find_answer(words, context):
+    question = read(words, context).one(Question)
+    return question and question.faq
+
+
 def entry_for(words, asked="open"):
-    question = read(words, replace(CONTEXT, asked=asked)).one(Question)
-    found = question and question.faq
+    found = find_answer(words, replace(CONTEXT, asked=asked))
     return None if found is None else list(ENTRIES)[found]
 
 
@@ -95,29 +98,18 @@ def test_asking_whether_a_thing_is_available_starts_no_booking(make_desk):
 
 def test_an_edited_faq_takes_effect():
     edited = salon(faq=[{"question": "Dogs?", "answer": "Yes."}, {"question": "Parking?", "answer": "No."}])
-    assert (find_answer("where do I park", CONTEXT), find_answer("where do I park", language_context(edited, NOW))) == (
-        0,
-        1,
-    )
+    assert find_answer("where do I park", CONTEXT) == 0
+    assert find_answer("where do I park", language_context(edited, NOW)) == 1
 
 
-def test_a_question_that_words_settle_loads_no_model():
-    loads = []
-    model = LazyModel(lambda: loads.append(1))
-    assert find_answer("where do I park?", CONTEXT, model=model) == 0
-    assert find_answer("how much is a haircut on Friday?", CONTEXT, strict=True, model=model) is None
-    assert loads == []
-
-
-def test_without_the_model_words_still_match_and_the_log_says_so_once(caplog):
+def test_a_model_that_cannot_be_fetched_is_logged_once(caplog):
     def offline():
         raise OSError
 
     model = LazyModel(offline)
     with caplog.at_level(logging.WARNING):
-        assert find_answer("gift cards?", CONTEXT, model=model) == 1
-        assert find_answer("loyalty cards?", CONTEXT, model=model) is None
-    assert caplog.text.count("words alone") == 1
+        assert (model.get(), model.get()) == (None, None)
+    assert caplog.text.count("Could not load") == 1
 
 
 def test_a_slow_download_is_not_waited_for_and_is_used_once_it_ends():
@@ -145,11 +137,17 @@ def test_a_near_miss_is_not_answered(entry, asked, is_answered):
 
 
 @pytest.mark.usefixtures("_model")
-def test_a_roundabout_question_hears_the_related_entry_with_its_own_question_and_still_reaches_staff(make_desk):
+def test_a_roundabout_question_hears_a_yes_only_after_the_owners_own_question(make_desk):
     entry = {"question": "Can I drop my car off after hours?", "answer": "Yes, put the key in the slot."}
     desk = make_desk(salon(faq=[entry, {"question": "Do you tow?", "answer": "No."}]))
     reply = desk.call().say("I work nights, can I leave the keys somewhere before you open?")
     assert f"{entry['question']} {entry['answer']}" in reply.text
+
+
+@pytest.mark.usefixtures("_model")
+def test_a_question_about_another_thing_reaches_staff_however_like_an_entry_it_is(make_desk):
+    desk = make_desk(salon(faq=[{"question": "Do you groom dogs?", "answer": "Yes, we do."}]))
+    assert not desk.call().say("do you groom cats").text.startswith("Yes")
     assert [item.kind for item in desk.inbox()] == ["question"]
 
 

@@ -155,7 +155,8 @@ _TOUCHES_THE_BOOKING = phrases(
     r"what else do you have|^i work|give me the (?:\w+ )?(?:one|package)",
     r"(?<!can )(?<!could )(?<!may )(?<!if )(?<!case )(?:i|we) have (?:the|an?) (?:\w+ )?\w+$",
     r"that (?:day|time|morning|afternoon|week)|wrong|chang(?:e|ing) (?:it|that|the)|switch",
-    r"(?:can|could) (?:it|that) be|(?:can|could) (?:you|we) (?:do|make) (?:it|that)",
+    r"(?:can|could) (?:it|that) be|(?:can|could) (?:you|we|i) (?:do|make) (?:it|that)",
+    r"^(?:although|though|however|only)|(?:is|are|be) better|not (?:need|want) (?:it|that|the appointment)",
     r"(?:is|was) (?:that|it) (?:with|the)",
     r"(?:do i|does it) have to|so (?:late|early)|cheaper|(?:old|new|work|other) (?:number|address|phone)|my number",
 )
@@ -360,4 +361,6 @@ def _touches_the_booking(aside: Clause, turn: Tagged, context: Context) -> bool:
 
 def _asks_for_a_change(question: Question, context: Context) -> bool:
     about = question.about
+    if question.topic == "other" and set(about.services) - set(context.pending_services):
+        return True
     return question.topic != "hours" and bool(about.staff or about.when.days or about.when.times)

@@ -131,6 +131,8 @@ _PLAIN_REQUESTS: dict[Task, re.Pattern[str]] = {
     "message": phrases(
         r"leave (?:\w+ )?a message|(?:^|please |you )(?:tell|let) (?!me|us)\w+ (?:know|that|i)|tell (?:dr|doctor) \w+",
         r"(?:have|ask|get) \w+ (?:to )?(?:call|ring|phone) me",
+        r"(?:see|check|wonder)\w* (?:if|whether) ~ (?:came in|come in yet|(?:is|are|\w+s) (?:done|ready))",
+        r"calling (?:for|about) ~ results",
         r"i (?:left|forgot) (?:my|an?|our) ~ (?:there|behind|(?:at|in) your)(?! (?:for|to) )",
     ),
 }

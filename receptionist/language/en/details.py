@@ -51,9 +51,9 @@ def read_details(turn: Tagged, context: Context) -> tuple[Details, bool]:
     is_a_change = any(each.confidence > 0.7 for each in turn.labelled(*_CHANGES))
     email, rest = read_email(turn.text, context.asked)
     asking = " ".join(each.text for each in turn.clauses if not _only_tells(each))
-    repeat, rest = (
-        read_repeat(rest, context) if read_repeat(_A_YEARLY_VISIT.sub("", asking), context)[0] else (None, rest)
-    )
+    is_all_of_it = not plain(read_repeat(rest, context)[1])
+    is_asked_for = is_all_of_it or read_repeat(_A_YEARLY_VISIT.sub("", asking), context)[0]
+    repeat, rest = read_repeat(rest, context) if is_asked_for else (None, rest)
     numbers = read_numbers(rest, context)
     asking = asking or turn.text_of("need")  # whose trouble it is says whom the visit is for
     party, rest = ((), numbers.rest) if is_a_change or not asking else read_party(numbers.rest, context)

@@ -2,8 +2,6 @@
 
 import re
 
-from receptionist.language.en.faq import find_answer
-from receptionist.language.en.key_words import key_spellings
 from receptionist.language.en.ordinary_words import ORDINARY
 from receptionist.language.en.terms import find_terms
 from receptionist.language.en.text import MONTHS, phrases, plain
@@ -26,21 +24,40 @@ _WORDS_OF: dict[Topic, re.Pattern[str]] = {
 _NEXT_QUESTION = re.compile(
     r"(?i),? (?:(?:and|also|but)(?: also)? (?=(?:how|what|where|when|do|does|can|is|are) )|(?=is it go))"
 )
-_A_JOB = phrases(
-    r"(?:look at|fix|repair|see to) (?:my|our|the|his|her|an?)|looked (?:at|over)|check(?:ed)? (?:\w+ )?(?:out|over)",
-    r"(?:my|his|her) hair (?:put|done|set|washed)|(?:full|new) set",
-)
 _THEIR_ADDRESS = phrases(r"do you (?:need|want|have) (?:the|my|our|an) address|(?:my|our|his|her) address")
+_KIND_OF_SERVICE = r"(?<=\bdo you _service_ )\w+|\w+(?= _service_)"
+_ASKS = phrases(
+    r"wh\w+|how|if|any|wonder\w*|check\w*|ask\w*|know|right$",
+    r"(?:^|and |so |but |oh )(?:is|are|am|was|do|does|did|has|have|can|could|will|would|should|may)",
+    r"(?:is|are|do|does|can|could|will|would|should) (?:you|i|we|it|that|there|he|she|they)",
+)
+_CAN_I_HAVE = re.compile(
+    r"(?:(?:and|so|also|oh) )*(?:can|could|may) (?:i|we) (?:also )?(?:get|have|book|add|make it) "
+    r"(?:an? |the )?_service_"
+)
 _RIGHT_NOW = phrases(r"now|still|at the moment|currently")
 _FOLLOWS_ON = re.compile(r"(?:(?:okay|oh) )?(?:and|what about|how about)\b")
 _MONEY = phrases(r"dollars?|bucks|pounds|quid|euros?|price|costs?|cheap\w*|expensive|(?:under|less than|more than) \w+")
 _OF_NO_SERVICE = """regular standard normal basic simple usual typical full altogether total run roughly approximately
     usually typically average still else treatments procedures options things stuff list rates fee pay cost costs"""
-_THING_WANTED = re.compile(
-    r"\b(?:(?:can|could|may) (?:i|we) (?:get|have|book)|(?:like|want|need)(?: to (?:get|have|book|schedule))?|^book"
-    r"|in for|looking for) (?:an?|some) ((?:\w+ )??\w+)"
-    r"(?= (?:done|please|there|here|with|for|on|at|this|next|today|tomorrow)\b|$)"
-)
+VERDICT = phrases(r"yes|no|we (?:do|are|can)(?= not|$)|absolutely|of course|sorry|unfortunately")
+_GRAMMAR = """
+    a an the i me my we us our you your they their them it its he she his her this that these those there here am is
+    are was were be been do does did have has had can could will would shall should may might must of to in on at for
+    with from by about as into and or but if so than then not no any some what which where when who why how whether
+"""
+_TALK = """
+    hi hello hey yes yeah okay oh um uh well also just please thanks thank sorry actually guys like want need know
+    wonder wondering ask asking tell let question quick one thing way get got take takes accept offer provide use
+    available possible allowed allow anywhere somewhere nearby around all go going come exactly kind sort again
+"""
+# These pick one of the built-in topics, and say nothing of which entry is meant.
+_TOPIC = """
+    much cost costs price prices charge long time times hours open opening close closed closing address located
+    location find phone number services work working salon shop office store clinic place business appointment
+"""
+_IGNORED = frozenset(f"{_GRAMMAR} {_TALK} {_TOPIC}".split())
+_ENDING = re.compile(r"(?<=\w{3})(?:ations?|ments?|ings?|ed|ies|ys|es|(?<!s)s|y|e)$")
 
 
 def read_question(topic: Topic, text: str, context: Context) -> Question:
@@ -53,12 +70,20 @@ def read_question(topic: Topic, text: str, context: Context) -> Question:
         topic = "other"
     elif topic == "other" and about.services and re.search(r"\b(?:tak\w+|accept\w*) _service_$", staff.masked):
         topic = "services"  # "are you taking new patients?"
-    unlisted = topic in ("services", "price", "duration") and _names_something_else(
-        staff.masked, topic, services.in_part
-    )
-    # The business's own facts answer the other topics, so an entry must match strongly to be preferred.
-    faq = find_answer(text, context, strict=topic != "other" and not unlisted)
-    return Question(topic, text, about, faq, unlisted and bool(context.services), bool(_RIGHT_NOW.search(plain(text))))
+    # A beard trim is not the haircut that is also called a trim, but a koi pond is the pond of "Pond service".
+    beside = re.findall(r"_service_ (\w+)" if services.in_part else _KIND_OF_SERVICE, staff.masked)
+    unlisted = topic in ("services", "price", "duration") and any(map(unknown_words, beside))
+    return Question(topic, text, about, unlisted=unlisted, right_now=bool(_RIGHT_NOW.search(plain(text))))
+
+
+def asks(text: str) -> bool:
+    return bool(_ASKS.search(plain(text)))
+
+
+def asks_for_a_service(text: str, context: Context) -> bool:
+    masked = find_terms(plain(text), context.services, "_service_", asked=False, people=False).masked
+    wish = _CAN_I_HAVE.match(masked)
+    return bool(wish and not unknown_words(masked[wish.end() :]))
 
 
 def split_questions(text: str) -> list[str]:
@@ -78,29 +103,13 @@ def implied_topic(text: str, condition: str, details: Details, context: Context)
     return None
 
 
-def names_a_thing(text: str) -> bool:
-    """Whether a request asks for something that could be a service, rather than for an appointment or a person."""
-    wanted = _THING_WANTED.search(plain(text))
-    return bool(wanted and unknown_words(wanted[1]))
-
-
-def describes_a_job(text: str) -> bool:
-    """Whether a request says what is to be done, as in "someone to look at my bunion"."""
-    return bool(_A_JOB.search(plain(text)))
+def key_words(text: str) -> frozenset[str]:
+    """The stems of the words that say what a question is about."""
+    stems = (_ENDING.sub("", word) for word in plain(text).split() if word not in _IGNORED and len(word) > 1)
+    return frozenset(re.sub(r"(.)\1$", r"\1", stem) for stem in stems)
 
 
 def unknown_words(words: str) -> list[str]:
-    known = f"{_OF_NO_SERVICE} visit session slot spot consultation doctor dentist stylist barber vet _service_ _staff_"
-    keys = key_spellings(words.replace("_service_", "").replace("_staff_", "")).values()
-    return [word for word in keys if word not in ORDINARY | MONTHS and word not in known.split() and word.isalpha()]
-
-
-def _names_something_else(masked: str, topic: Topic, in_part: bool) -> bool:
-    """A beard trim is not the haircut that is also called a trim, and a perm is not on the list at all."""
-    if in_part:  # a koi pond is the pond of "Pond service", but an electric scooter is no electric bike
-        return any(map(unknown_words, re.findall(r"_service_ (\w+)", masked)))
-    if "_service_" in masked:
-        return any(map(unknown_words, re.findall(r"(?<=\bdo you _service_ )\w+|\w+(?= _service_)", masked)))
-    return bool(unknown_words(masked)) and (
-        topic == "services" or not re.search(r"\b(?:it|that|this|gonna|going)\b", masked)
-    )
+    known = f"{_OF_NO_SERVICE} visit session slot spot consultation doctor dentist stylist barber vet service staff"
+    unusual = (word for word in plain(words).split() if word not in ORDINARY | MONTHS | _IGNORED and len(word) > 1)
+    return [word for word in unusual if word not in known.split() and word.isalpha()]

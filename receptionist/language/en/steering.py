@@ -110,6 +110,7 @@ _CERTAIN: dict[Move, re.Pattern[str]] = {
     "retraction": _RETRACTION,
     "human": phrases(
         r"(?<!not )(?:(?:can|could|may) i|(?:like|want|need) to|let me|^) ?(?:speak|talk) (?:to|with)(?! you)",
+        r"(?:i (?:want|need|would like)|give me) (?:a (?:real |live )?(?:person|human)|the front desk)(?: please)?$",
         r"put (?:me )?through|transfer me|^(?:hi )?is (?!any|some|it|that)\w+ (?:there|around)$",
         r"^(?:operator|representative|agent|billing|reception|front desk|a? ?(?:real )?(?:person|human))(?: please)?$",
     ),

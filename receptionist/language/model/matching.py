@@ -1,112 +1,126 @@
-"""From a caller's words to the owner's: a need to a service, and a question to an entry of their list.
+"""From a caller's words to the owner's: a need to a service, and a question to one of the owner's answers.
 
-The two seldom share a word, so the way leads through the examples: those that are like what the caller said vote for
-whatever is like the owner's words in them.
+The encoder reads both sides. The owner's entries then compete with each other, and with "none of these", so that a
+result is a chance that can be acted on. `training/matching.py` does the same sums on many turns at once.
 """
 
 import re
 import zlib
-from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
-from receptionist.language.meaning import Need, Term
-from receptionist.language.model.sentences import LazyModel, SentenceModel, Vector
+from receptionist.language.meaning import Asked, OwnerAnswer, Term
+from receptionist.language.model.known_pairs import KeyWords, KnownPairs
+from receptionist.language.model.sentences import LazyModel, Vector
+from receptionist.language.model.tagger import Chances, Tagged, Tagger, normalised
+from receptionist.language.patterns import unaccented
 
-KeyWords = Callable[[str], Iterable[str]]
-
-_FITS_A_NAME, _FITS, _FITS_IF_CLEARLY_BEST, _MAY_FIT = 0.52, 0.44, 0.36, 0.28
-_FITS_AS_WELL, _CLEARLY_BEST = 0.035, 0.08  # how far behind the best another service is
-_VOTERS, _SHARPNESS = 20, 15
-_DIRECT, _BY_KIND, _BY_ITS_OWN_WORD = 1.22, 0.8, 0.05
-_IN_PLACE_OF_DIRECT = 0.7  # a name as bare as "Checkup" is like nothing that a caller says
-_HASHED_WORDS = 2048
-_STEM = re.compile(r"\b(\w{4})\w*")
+KINDS = ("work", "note")  # what the encoder is told when it reads a service, and an answer
+MOST_WORDS = 140  # of one of the owner's entries
+# Fitted on the held-out businesses, where the two together find three in a hundred more than the encoder alone.
+_BY_THE_ENCODER, _BY_KNOWN_PAIRS, _USUAL_LIKENESS = 0.85, 6.0, 0.31
 
 
-class KnownPairs:
-    """Callers' words from the examples, each with the owner's words for it. `training/pairs.py` writes the file."""
+@dataclass(frozen=True)
+class Fit:
+    chances: dict[int, float]  # by the place in the owner's list, the likeliest first
+    unlisted: float = 0.0  # that the words ask for a job which is not on it
 
-    def __init__(self, path: Path, model: LazyModel, key_words: KeyWords | None) -> None:
-        self._model, self._key_words = model, key_words
-        with np.load(path) as stored:
-            self._said, self._names = (stored[key].astype(np.float32) for key in ("needs", "names"))
-            self._met_by = stored["met_by"]  # each row holds indexes of names, the most fitting first
-        self._said /= np.linalg.norm(self._said, axis=1, keepdims=True)
-        self._names /= np.linalg.norm(self._names, axis=1, keepdims=True)
-        # A caller may also use another owner's word, such as "a fade" where this one says "haircut".
-        self._said = np.concatenate([self._said, self._names])
-        self._met_by = np.concatenate([self._met_by, _listed_beside(self._met_by, len(self._names))])
+    @property
+    def best(self) -> int | None:
+        return next(iter(self.chances), None)
 
-    def scores(self, wordings: Sequence[str], candidates: Sequence[Sequence[str]]) -> list[float]:
-        """How well each candidate, by the best of its names, meets what was said. Empty while there is no model."""
-        if (model := self._model.get()) is None or not candidates:
-            return []
-        said = vectors_of([words.lower() for words in wordings], model, self._key_words)
-        likeness = (self._said @ said.T).max(axis=1)
-        nearest = likeness.argsort()[::-1][:_VOTERS]
-        weights = np.exp(_SHARPNESS * likeness[nearest])
-        weights *= likeness[nearest[0]] / weights.sum()
-        # "Teeth cleaned" is like anything that is said of a tooth, so the closer an example is, the less that counts.
-        direct = _DIRECT - float(likeness[nearest[0]])
-        their_names, rank = self._names[self._met_by[nearest]], 0.95 ** np.arange(self._met_by.shape[1])
-        owns = [vectors_of([name.lower() for name in names], model, self._key_words) for names in candidates]
-        by_kind = [float(weights @ ((their_names @ own.T).max(axis=2) * rank).max(axis=1)) for own in owns]
-        return [
-            direct * max(float((said @ own.T).max()), _IN_PLACE_OF_DIRECT * votes) + _BY_KIND * votes
-            for own, votes in zip(owns, by_kind, strict=True)
-        ]
-
-    def fitting(self, wordings: list[str], services: list[Term], is_a_name: bool = False) -> Need:
-        """The service that meets a need, or two that are too close to call.
-
-        What is asked for by a name, such as a pedicure, must be closer, since all of a trade is somewhat alike.
-        """
-        found = self.scores(wordings, [[*each.names, *described(each)] for each in services])
-        if not found:
-            return Need()
-        stems = [set(_STEM.findall(" ".join(each.names).lower())) for each in services]
-        owners = Counter(stem for each in stems for stem in each)
-        telling = {stem for stem in _STEM.findall(" ".join(wordings).lower()) if owners[stem] == 1}
-        scores = {
-            service.id: score + _BY_ITS_OWN_WORD * len(own & telling)
-            for service, score, own in zip(services, found, stems, strict=True)
-        }
-        best = sorted(scores, key=scores.__getitem__, reverse=True)[:2]
-        is_clear = scores[best[0]] - scores[best[-1]] >= _CLEARLY_BEST
-        is_a_guess = scores[best[0]] < (_FITS_A_NAME if is_a_name else _FITS_IF_CLEARLY_BEST if is_clear else _FITS)
-        enough = max(_MAY_FIT, scores[best[0]] - _FITS_AS_WELL)
-        fitting = tuple(each for each in best if scores[each] >= enough)
-        return Need(fitting, is_a_guess and bool(fitting))
+    @property
+    def chance(self) -> float:
+        return max(self.chances.values(), default=0.0)
 
 
-def _listed_beside(met_by: NDArray[np.int16], count: int) -> NDArray[np.int16]:
-    """For each name, itself and then those that most often stand beside it."""
-    beside = [Counter[int]() for _ in range(count)]
-    for row in met_by.tolist():
-        for name in set(row):
-            beside[name].update(set(row) - {name})
-    width = met_by.shape[1]
-    rows = ([name, *(other for other, _ in others.most_common(2))] for name, others in enumerate(beside))
-    return np.array([(row * width)[:width] for row in rows], np.int16)
+@dataclass(frozen=True)
+class _Side:
+    words: Vector  # a unit vector for each
+    weights: Chances  # how much each word counts
+    whole: Vector
+    stems: NDArray[np.int64]
+    neither: Vector  # the scores of "nothing in particular", and of "something else"
 
 
-def vectors_of(texts: list[str], model: SentenceModel, key_words: KeyWords | None) -> Vector:
-    """With `key_words`, half of a likeness is by shared words, for a model that takes "tinte" to be like "corte"."""
-    vectors = np.stack([*map(model.embed, texts)])
-    if key_words is None:
-        return vectors
-    hashed = np.zeros((len(texts), _HASHED_WORDS), np.float32)
-    for row, text in zip(hashed, texts, strict=True):
-        places = list({zlib.crc32(word.encode()) % _HASHED_WORDS for word in key_words(text)})
-        row[places] = max(1, len(places)) ** -0.5
-    return np.concatenate([vectors, hashed], axis=1) * np.float32(0.5**0.5)
+class Matcher:
+    def __init__(self, folder: Path, tagger: Tagger, sentences: LazyModel, key_words: KeyWords | None) -> None:
+        self._tagger = tagger
+        files = zip(KINDS, (folder / "needs.npz", folder / "faq.npz"), strict=True)
+        self._pairs = {kind: KnownPairs(path, sentences, key_words) for kind, path in files if path.exists()}
+        with np.load(folder / "matching.npz") as stored:
+            self._weights = {name: stored[name].astype(np.float32) for name in stored}
+        self._entry = lru_cache(maxsize=1024)(self._read_entry)
+
+    def services(self, turn: Tagged, places: Sequence[int], services: Sequence[Term]) -> Fit:
+        """Which service the words at these places are about. The rest of the turn has already coloured them."""
+        return self._fit("work", turn, places, services)
+
+    def answers(self, turn: Tagged, places: Sequence[int], faq: Sequence[OwnerAnswer]) -> Fit:
+        return self._fit("note", turn, places, faq)
+
+    def warm(self, services: Sequence[Term], faq: Sequence[OwnerAnswer]) -> None:
+        for kind, entries in zip(KINDS, (services, faq), strict=True):
+            self._fit(kind, self._tagger.tag("hello", Asked.OPEN), [0], entries)
+
+    def _fit(self, kind: str, turn: Tagged, places: Sequence[int], owners: Sequence[Term | OwnerAnswer]) -> Fit:
+        if not (owners and places and turn.states.any()):
+            return Fit({})
+        words = [turn.words[place] for place in places]
+        said = self._side(kind, turn.states[list(places)], words)
+        entries = [self._entry(kind, words_of(each)) for each in owners]
+        shared = np.array([(said.stems[:, None] == entry.stems).any(axis=1) for entry in entries], np.float32)
+        telling = shared / shared.sum(axis=0).clip(min=1)
+        features = []
+        for entry, its_own in zip(entries, telling, strict=True):
+            alike = said.words @ entry.words.T
+            covered = said.weights @ alike.max(axis=1), entry.weights @ alike.max(axis=0)
+            features.append([said.whole @ entry.whole, *covered, said.weights @ its_own])
+        scores = _BY_THE_ENCODER * np.concatenate([said.neither, features @ self._weights[f"{kind}.mix"]])
+        if kind in self._pairs and (votes := self._pairs[kind].scores([" ".join(words)], [*map(_wordings, owners)])):
+            scores[2:] += _BY_KNOWN_PAIRS * (np.array(votes) - _USUAL_LIKENESS)
+        _, unlisted, *chances = normalised(scores)
+        return Fit({int(at): float(chances[at]) for at in np.argsort(chances)[::-1]}, float(unlisted))
+
+    def _read_entry(self, kind: str, words: tuple[str, ...]) -> _Side:
+        return self._side(kind, self._tagger.states(kind, words), words)
+
+    def _side(self, kind: str, states: Vector, words: Sequence[str]) -> _Side:
+        stems = hashed_stems(words)
+        if (learned := self._weights.get("stems")) is not None:  # what a frozen encoder could not be taught
+            states = states + np.pad(learned[stems % len(learned)], ((0, 0), (0, states.shape[1] - learned.shape[1])))
+        vectors = states + states @ self._weights[f"{kind}.down"] @ self._weights[f"{kind}.up"]
+        marks = states @ self._weights[f"{kind}.marks"]
+        weights = normalised(marks[:, 0])
+        neither = weights @ marks[:, 1:] + self._weights[f"{kind}.neither"]
+        return _Side(_unit(vectors), weights, _unit(weights @ vectors), stems, neither)
 
 
-def described(service: Term) -> list[str]:
-    """A description is often a list, and a need is like one thing on it."""
-    parts = [service.description, *service.description.replace(";", ",").replace(".", ",").split(",")]
-    return [part.strip().lower() for part in dict.fromkeys(parts) if part.strip()]
+def words_of(entry: Term | OwnerAnswer) -> tuple[str, ...]:
+    if isinstance(entry, Term):
+        return tuple(f"{', '.join(entry.names)}. {entry.description}".split()[:MOST_WORDS])
+    return tuple(" ".join((*entry.wordings, entry.answer)).split()[:MOST_WORDS])
+
+
+def _wordings(entry: Term | OwnerAnswer) -> list[str]:
+    if isinstance(entry, OwnerAnswer):
+        return [*entry.wordings, f"{entry.wordings[0]} {entry.answer}"]
+    # A description is often a list, and a need is like one thing on it.
+    parts = (entry.description, *re.split(r"[;.,]", entry.description))
+    return [*entry.names, *filter(None, map(str.strip, dict.fromkeys(parts)))]
+
+
+def hashed_stems(words: Sequence[str]) -> NDArray[np.int64]:
+    """A brand or a town means nothing to the encoder, but it can still be the same word on both sides."""
+    stems = ("".join(filter(str.isalnum, unaccented(word.lower()))).removesuffix("s")[:6] for word in words)
+    return np.array([zlib.crc32(stem.encode()) for stem in stems], np.int64)
+
+
+def _unit(vectors: Vector) -> Vector:
+    return np.asarray(vectors / np.linalg.norm(vectors, axis=-1, keepdims=True).clip(min=1e-9))

@@ -24,6 +24,7 @@ _TABLE = "embeddings.word_embeddings.weight"
 WIDTH, SPELLINGS = 384, 4096
 _LAYERS, _HEADS = 12, 12
 _EARLY_LAYER = 4  # the last layer blurs each word into the sentence; this one still tells them apart
+_EARLY_SHARE = 0.35  # which makes its states as long as the last layer's
 _MOST_WORDS, _MOST_PIECES_A_WORD = 80, 6
 _WAIT_SECONDS = 60.0
 
@@ -114,9 +115,7 @@ class HeadTagger(Tagger):
 
     def _run(self, prompt: str, words: Sequence[str]) -> list[Chances]:
         words = tuple(word.lower() for word in words) or ("",)
-        model = self._sentences()
-        unknown = np.zeros((len(words), 2 * WIDTH), np.float32), np.zeros(WIDTH, np.float32)
-        states, sentence = model.of_words(words) if isinstance(model, MultilingualModel) else unknown
+        states, sentence = self._encoded(words)
         inputs = {
             "states": states,
             "sentence": sentence,
@@ -124,7 +123,19 @@ class HeadTagger(Tagger):
             "prompt": PROMPTS.index(prompt),
         }
         *by_word, danger = self._session.run(None, {name: np.array([each]) for name, each in inputs.items()})
-        return [*(each[0] for each in by_word), danger]
+        return [*(each[0] for each in by_word), danger, for_matching(states)]
+
+    def states(self, prompt: str, words: Sequence[str]) -> Vector:
+        return for_matching(self._encoded(tuple(word.lower() for word in words))[0])
+
+    def _encoded(self, words: tuple[str, ...]) -> tuple[Vector, Vector]:
+        if isinstance(model := self._sentences(), MultilingualModel):
+            return model.of_words(words)
+        return np.zeros((len(words), 2 * WIDTH), np.float32), np.zeros(WIDTH, np.float32)
+
+
+def for_matching(states: Vector) -> Vector:
+    return states[:, WIDTH:] + _EARLY_SHARE * states[:, :WIDTH]
 
 
 def spellings(words: Sequence[str]) -> list[list[int]]:

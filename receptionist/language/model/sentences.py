@@ -1,4 +1,4 @@
-"""Whole phrases as vectors, for matching needs to services and questions to answers."""
+"""The untouched sentence model, which gives a second opinion on each clause and on whether a turn has ended."""
 
 import logging
 import threading
@@ -84,7 +84,7 @@ class LazyModel:
             self._model = self._load()
         except Exception as error:  # the hub's client, its HTTP library and the runtime share no base
             log.warning(
-                "Could not load %s (%s). Until a restart, needs and questions are matched by their words alone.",
+                "Could not load %s (%s). Until a restart, callers are understood less well.",
                 self._name,
                 type(error).__name__,
             )

@@ -8,7 +8,7 @@ are right more often than either.
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
-from itertools import groupby
+from itertools import groupby, pairwise
 from pathlib import Path
 from typing import Literal, get_args
 
@@ -38,6 +38,7 @@ LEVELS: tuple[Level | None, ...] = (None, *get_args(Level))
 FAINT, SURE, CERTAIN = 0.4, 0.75, 0.9  # degrees of a clause's confidence
 A_FEW_WORDS = 4
 QUESTIONS: tuple[Label, ...] = tuple(label for label in LABELS if label.startswith("ask."))
+PLEASANTRIES: tuple[Label, ...] = ("hello", "thanks", "bye")
 ASKS_FOR_NO_VALUE: tuple[Label, ...] = (
     *QUESTIONS,
     "tell",
@@ -108,7 +109,8 @@ _PROMPTS = {
 }
 PROMPTS = tuple(_PROMPTS)
 _DANGER_LABELS = [LABELS.index(level) for level in LEVELS if level]
-_WORDS_AT_ONCE = 70
+WORDS_AT_ONCE = 70
+_SHARE_OF_THE_SECOND_OPINION = 0.3  # in the danger of a turn
 _ENOUGH_TO_BE_WANTED = 0.35
 _COST_OF_A_NEW_ACT = 2.0  # in log odds; it keeps one odd word from breaking a clause in three
 
@@ -129,6 +131,10 @@ class Clause:
     def confidence(self) -> float:
         return self.chance(self.label)
 
+    @property
+    def places(self) -> range:
+        return range(self.start, self.end)
+
     def chance(self, *labels: Label) -> float:
         return float(sum(self.chances[LABELS.index(label)] for label in labels))
 
@@ -140,6 +146,7 @@ class Tagged:
     roles: Chances  # by word and role
     values: tuple[Value | None, ...]
     danger: Chances  # by level, for the whole turn
+    states: Vector  # the encoder's, by word
 
     @property
     def text(self) -> str:
@@ -179,7 +186,14 @@ class Tagged:
         spans = [(each, max(each.start - start, 0), min(each.end, end) - start) for each in self.clauses]
         clauses = [replace(each, start=a, end=b, text=" ".join(words[a:b])) for each, a, b in spans if a < b]
         parts = self.roles[start:end], self.values[start:end]
-        return Tagged(words, tuple(clauses), *parts, self.danger)
+        return Tagged(words, tuple(clauses), *parts, self.danger, self.states[start:end])
+
+    def relabelled(self, clauses: Sequence[Clause], label: Label) -> "Tagged":
+        """For where the grammar knows better. What the clauses mention is then wanted."""
+        roles, sure = self.roles.copy(), np.eye(len(LABELS), dtype=np.float32)[LABELS.index(label)]
+        roles[[at for each in clauses for at in each.places]] = np.eye(len(ROLES))[ROLES.index("wanted")]
+        changed = (replace(each, label=label, chances=sure) if each in clauses else each for each in self.clauses)
+        return replace(self, clauses=tuple(changed), roles=roles)
 
     def marked(self, value: Value) -> list[str]:
         runs = groupby(zip(self.words, self.values, strict=True), key=lambda pair: pair[1])
@@ -234,25 +248,36 @@ class Tagger:
         words = tuple(text.split())
         prompt = prompt_for(asked)
         runs = [self._run(prompt, window) for window in _windows(words)]
-        acts, begins, roles, values, dangers = (np.concatenate(each) for each in zip(*runs, strict=True))
+        acts, begins, roles, values, dangers, states = (np.concatenate(each) for each in zip(*runs, strict=True))
         clauses, danger = list(_clauses(words, acts, begins[:, 1])), dangers[dangers[:, 0].argmin()]
         if clauses and (model := self._sentences()):
             vectors = enumerate(model.embed(clause.text.lower()) for clause in clauses)
             alone = self._judge(np.stack([clause_features(each, prompt, at, len(clauses)) for at, each in vectors]))
             clauses = [_settled(clause, chances) for clause, chances in zip(clauses, alone, strict=True)]
             gravest = max(alone[:, _DANGER_LABELS], key=sum)
-            danger = (danger + np.array([1 - gravest.sum(), *gravest], dtype=np.float32)) / 2
+            danger += _SHARE_OF_THE_SECOND_OPINION * (np.array([1 - gravest.sum(), *gravest], np.float32) - danger)
         marked = tuple(VALUES[index] for index in values.argmax(axis=1))
-        return Tagged(words, tuple(clauses), roles, marked, danger)
+        return Tagged(words, tuple(clauses), roles, marked, danger, states)
+
+    def states(self, prompt: str, words: Sequence[str]) -> Vector:
+        return np.concatenate([self._run(prompt, window)[-1] for window in _windows(words)])
 
     def _judge(self, features: Vector) -> Chances:
         hidden, hidden_bias, out, out_bias = self._head
-        return _normalised(np.maximum(features @ hidden + hidden_bias, 0) @ out + out_bias)
+        return normalised(np.maximum(features @ hidden + hidden_bias, 0) @ out + out_bias)
 
     def _run(self, prompt: str, words: Sequence[str]) -> list[Chances]:
         pieces, firsts = self._pieces.of_turn(prompt, words)
-        *by_piece, danger = self._session.run(None, {"pieces": np.array([pieces], dtype=np.int64)})
-        return [*(each[0, firsts] for each in by_piece), danger]
+        *by_piece, danger, states = self._session.run(None, {"pieces": np.array([pieces], dtype=np.int64)})
+        return [*(each[0, firsts] for each in by_piece), danger, word_means(firsts, len(pieces)) @ states[0]]
+
+
+def word_means(firsts: Sequence[int], count: int) -> Vector:
+    """The matrix that averages each word's pieces."""
+    means = np.zeros((len(firsts), count), np.float32)
+    for row, (first, end) in zip(means, pairwise([*firsts, count - 1]), strict=True):
+        row[first:end] = 1 / max(end - first, 1)
+    return means
 
 
 def prompt_for(asked: Asked) -> str:
@@ -265,19 +290,19 @@ def clause_features(vector: Vector, prompt: str, place: int, count: int) -> Vect
 
 
 def _settled(clause: Clause, alone: Chances) -> Clause:
-    both = _normalised(np.log(clause.chances**0.7 * alone**0.6, dtype=np.float32))
+    both = normalised(np.log(clause.chances**0.7 * alone**0.6, dtype=np.float32))
     return replace(clause, label=LABELS[int(both.argmax())], chances=both)
 
 
-def _normalised(scores: Chances) -> Chances:
+def normalised(scores: Chances) -> Chances:
     odds = np.exp(scores - scores.max(axis=-1, keepdims=True)) + 1e-9
     return np.asarray(odds / odds.sum(axis=-1, keepdims=True), dtype=np.float32)
 
 
 def _windows(words: Sequence[str]) -> Iterator[Sequence[str]]:
-    while len(words) > _WORDS_AT_ONCE:
-        stops = (end for end in range(_WORDS_AT_ONCE, _WORDS_AT_ONCE // 2, -1) if words[end - 1][-1] in ".?!")
-        end = next(stops, min(_WORDS_AT_ONCE, len(words) // 2 + 1))
+    while len(words) > WORDS_AT_ONCE:
+        stops = (end for end in range(WORDS_AT_ONCE, WORDS_AT_ONCE // 2, -1) if words[end - 1][-1] in ".?!")
+        end = next(stops, min(WORDS_AT_ONCE, len(words) // 2 + 1))
         yield words[:end]
         words = words[end:]
     yield words
