@@ -82,6 +82,12 @@ def test_a_reason_for_not_coming_agrees_only_to_a_cancellation(text, agrees):
     assert understand(text, replace(READ_BACK, pending_change="book")).answer != "yes"
 
 
+def test_a_yes_may_shorten_the_name_of_the_service():
+    context = replace(READ_BACK, services=(*OPEN.services, Term("kids", ("Kids haircut",))), pending_services=("kids",))
+    assert understand("yes haircut for jane okay", context).answer == "yes"
+    assert understand("yes a regular haircut", context).answer != "yes"
+
+
 @pytest.mark.parametrize("text", ["Can I get a massage?", "do you do eyebrows?", "I'd like to book a pedicure"])
 def test_an_unknown_service_is_a_question(text):
     heard = understand(text, OPEN)

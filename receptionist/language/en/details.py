@@ -92,6 +92,8 @@ def read_details(turn: Tagged, context: Context) -> tuple[Details, bool]:
         )
     if len(turn.words) > _A_BARE_CORRECTION and not turn.labelled("book", "give", "fix", "need", "yes", *_CHANGES):
         services = replace(services, wanted=(), refused=()) if turn.labelled("no") else services
+    if len(services.wanted) == 1 and _shortens_what_was_read(plain(rest), services.masked, context):
+        services = replace(services, wanted=context.pending_services)
     in_hand = () if context.asked == Asked.SERVICE else context.services_in_hand
     beside = services.wanted or context.pending_services or in_hand
     if beside and is_for_a_booking and context.asked != Asked.INTAKE:
@@ -219,6 +221,14 @@ def _read_caller(text: str, turn: Tagged, others: list[str], context: Context) -
         return Named(text)
     name = max(marked, key=len)
     return replace(named(name.split(), ""), rest=re.sub(f"(?i){re.escape(name)}", ",", text))
+
+
+def _shortens_what_was_read(words: str, masked: str, context: Context) -> bool:
+    """After a child checkup was read back, "yes, checkup" names no other service."""
+    names = [plain(term.names[0]).split() for term in context.services if (term.id,) == context.pending_services]
+    said = re.match(r"(?:yes|yeah|yep) (?:a |the )?(\w+)", words)
+    is_one_word = masked.count(" ") == words.count(" ")
+    return is_one_word and any(said and said[1] == name[-1] and "and" not in name for name in names)
 
 
 def _restated_name(words: str, context: Context) -> str | None:
