@@ -56,6 +56,7 @@ class Language:
     names_an_emergency: Callable[[str], bool]
     find_phrase: Callable[[str, Sequence[str]], int | None]
     is_about_a_vehicle: Callable[[str], bool]
+    speaks_of_people: Callable[[str], bool] = lambda _text: True
     lone_pleasantry: Callable[[str, Asked], Move | None] = lambda *_: None
     asks: Callable[[str], bool] = lambda _text: True
     asks_for_a_service: Callable[[str, Context], bool] = lambda *_: False

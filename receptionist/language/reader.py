@@ -212,7 +212,8 @@ def _with_steering(meaning: Meaning, turn: Tagged, language: Language, context: 
     rivals = {*TASKS, *QUESTIONS, "complain", "human"}
     if move in ("abandon", "goodbye") and not language.speaks_of_appointments(words.replace("cancel", "")):
         rivals = {*QUESTIONS, "move", "message", "tell", *(["cancel", "need", "complain"] if move == "goodbye" else [])}
-    has_business = meaning.one(Details) or language.named_task(turn.text) or any(each.label in rivals for each in sure)
+    has_details = meaning.one(Details) and (move, meaning.details) != ("goodbye", Details(cues=frozenset({"later"})))
+    has_business = has_details or language.named_task(turn.text) or any(each.label in rivals for each in sure)
     # "Bye" outranks the model's "hello", but a "thanks" somewhere does not outrank its "say that again".
     if move in ("thank_you", "greeting") and (moves or sure):
         moves += [] if has_business else [move]

@@ -46,6 +46,8 @@ def with_request(meaning: Meaning, turn: Tagged, language: Language, context: Co
     task = next((task for label, task in TASKS.items() if label in labels), None)
     if _is_a_wish_put_as_a_question(meaning, turn):
         task, meaning, questions = task or "book", meaning.without(Question), []
+    if task == "lookup" and not (is_borne_out or meaning.one(Details) or language.speaks_of_people(turn.text)):
+        return meaning  # "what's the time?" is about nobody's booking
     if task == "book" and not is_borne_out and _is_a_bare_time(details, turn):
         return meaning  # "Friday at two" may as well be about the booking just spoken of
     if task == "book" and any(question.words == turn.text for question in questions):
@@ -69,7 +71,7 @@ def with_request(meaning: Meaning, turn: Tagged, language: Language, context: Co
         return meaning.giving(services=services, change=None)
     if task is None or (not is_open and not turn.labelled(*TASKS.keys() - {"need"})):
         return meaning
-    if labels & TASKS.keys() == {"need"} and context.services and not (meaning.one(Need) or meaning.one(Details)):
+    if labels & TASKS.keys() == {"need"} and not (meaning.one(Need) or meaning.one(Details)):
         return meaning
     request = Request(task, None, *which)
     if task == "book" and is_open and not details.repeat and (both := language.read_two_bookings(turn, context)):

@@ -122,6 +122,7 @@ _CONDITION = phrases(
     r"(?:i|we|to|me) (?:\w+ )?(?:call|ring|get) (?:you )?back|for now|i will see$|(?:but|and|first|(?<!do )so)$",
     r"(?:(?:talk|speak) (?:to|with)|check with|ask|use|under) (?:my|our|his|her)",
     r"(?:have|has|need|needs) to (?:see about|check|ask|agree|approve|okay)",
+    r"(?:it|that) (?:has to|needs to|must) be|^\w+ make sure|or (?:do not|else|i will)|is not it$",
 )
 # These spoil it unless they stand in a clause that the model has cleared.
 _RESERVATION = phrases(
@@ -164,7 +165,10 @@ _QUESTION_WORDS = phrases(
     r"wh\w+|how|is|are|do|does|can|could|may|would|will|tell|give|find|get|send|text|know|need|like|want|please"
     r"|their|your"
 )
-_ENQUIRES = re.compile(r"(?:and )?(?:what is|where is|let me know|tell me) (?:the|their|your|his|her|dr) ")
+_ENQUIRES = re.compile(
+    r"(?:and )?(?:(?:what is|where is|let me know|tell me) (?:the|their|your|his|her|dr) "
+    r"|(?:give|get|send) me \w+ (?:address|phone|number|contact))"
+)
 _ADDS_A_DETAIL = re.compile(r"\b(?:with|at|for|under|in|to) (?:the |my |your )?(\w+)")
 _ADDS_SOMEONE = phrases(r"too|also|as well|^and|plus|add")
 _LEADS_ON = phrases(
@@ -251,7 +255,7 @@ def _is_surely_harmless(clause: Clause, turn: Tagged) -> bool:
     words = plain(clause.text)
     goes_on = before and before.label in QUESTIONS and before.text.endswith(" and")
     is_an_enquiry = (goes_on or _ENQUIRES.match(words)) and not _RESERVATION.search(words)
-    return _is_a_link(clause) or bool(is_an_enquiry and clause.label not in QUESTIONS and clause.confidence < SURE)
+    return _is_a_link(clause) or bool(is_an_enquiry and clause.confidence < SURE)
 
 
 def _is_an_aside(clause: Clause, turn: Tagged) -> bool:
@@ -300,6 +304,7 @@ def _nothing_spoils(turn: Tagged, own: str, cleared: list[Clause], rest: Meaning
             for each in turn.labelled("yes")
         )
         or (_ACKNOWLEDGES.fullmatch(own) and any(_may_be_a_doubt(each) for each in cleared))
+        or (not _YES.search(_ACKNOWLEDGES.sub("", own)) and turn.labelled("yes")[0].confidence < SURE)
         or _CONDITION.search(plain(turn.text))
         or _RESERVATION.search(own)
         or _ASKS.search(own)
@@ -347,7 +352,7 @@ def _touches_the_booking(aside: Clause, turn: Tagged, context: Context) -> bool:
     if _TOUCHES_THE_BOOKING.search(words) or (is_a_fragment and _ADDS_SOMEONE.search(words)):
         return True
     when = read_when(aside.text, context) if aside.label == "story" else When()
-    is_that_day = when.days and when.days.single and when.days.single == context.pending_date
+    is_that_day = when.days and when.days.single and when.days.single == context.pending_date and "see you" not in words
     before = turn.clause_at(aside.start - 1) if aside.start else None
     goes_on = before and before.label in QUESTIONS and (words.startswith("and ") or before.text[-1] not in ".?!,")
     is_no_question = (

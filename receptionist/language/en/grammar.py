@@ -40,6 +40,7 @@ LANGUAGE = Language(
     key_words=questions.key_words,
     verdict=questions.VERDICT,
     set_phrase=steering.set_phrase,
+    speaks_of_people=steering.speaks_of_people,
     lone_pleasantry=steering.lone_pleasantry,
     certain_moves=steering.certain_moves,
     points_at=steering.points_at,

@@ -109,7 +109,7 @@ _RETRACTION = phrases(
 _CERTAIN: dict[Move, re.Pattern[str]] = {
     "retraction": _RETRACTION,
     "human": phrases(
-        r"(?<!not )(?:(?:can|could|may) i|(?:like|want|need) to|let me|^) ?(?:speak|talk) (?:to|with)(?! you)",
+        r"(?<!not )(?:(?:can|could|may) i|(?:like|want|need) to|let me|^) ?(?:speak|talk) (?:to|with)(?! you| me)",
         r"(?:i (?:want|need|would like)|give me) (?:a (?:real |live )?(?:person|human)|the front desk)(?: please)?$",
         r"put (?:me )?through|transfer me|^(?:hi )?is (?!any|some|it|that)\w+ (?:there|around)$",
         r"^(?:operator|representative|agent|billing|reception|front desk|a? ?(?:real )?(?:person|human))(?: please)?$",
@@ -152,6 +152,10 @@ def lone_pleasantry(words: str, asked: Asked) -> Move | None:
 def certain_moves(words: str) -> list[Move]:
     """Those that count whatever else the turn holds."""
     return [move for move, pattern in _CERTAIN.items() if pattern.search(words)]
+
+
+def speaks_of_people(text: str) -> bool:
+    return bool(re.search(r"(?i)\b(?:i|im|me|my|mine|we|us|our|s?he|his|him|her|they)\b|\w's\b|\d", text))
 
 
 def points_at(words: str) -> tuple[bool, bool]:

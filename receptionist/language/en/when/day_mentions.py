@@ -38,6 +38,7 @@ _TIME_WORDS = re.compile(
 _MISMATCH = DayPhrase(unclear="weekday_mismatch")
 _MOST_WORDS_BETWEEN = 8
 _ITS = r"(?:(?<=after |efore )(?:the|my|our) (?:\w+ ){1,2}on )?"  # "the week before my wedding on the 30th"
+_AT_AN_HOUR = rf"at (?:{PART_OF_DAY} )?\d"
 _DROPS_IN = r"(?:come|coming|stop|drop|swing|pop|(?:bring|run|drop) \w+) "
 
 
@@ -283,7 +284,7 @@ def _with_open_end(line: str, mention: DayMention, context: Context) -> DayMenti
     if found := before(line, mention.start, rf"{edge}(?:the )?"):
         if found[1] == "until" and before(line, found.start(), rf"{MOVE_VERB} .*"):
             return mention  # "postpone it until Friday"
-        if found[1] == "by" and before(line, found.start(), _DROPS_IN):
+        if found[1] == "by" and (before(line, found.start(), _DROPS_IN) or after(line, mention.end, _AT_AN_HOUR)):
             return mention
         phrase = {
             "after": span(last + DAY, None),

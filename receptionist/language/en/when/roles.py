@@ -50,8 +50,9 @@ _REFUSED_AFTER = (
     r"(?:(?:doesnt|dont|wont|wouldnt|(?:does|do|will|would) not|isnt going to|is not going to) (?:really )?"
     r"(?:work|suit|do|be (?:good|possible))|(?:isnt|arent|is not|are not|not) (?:\w+ )?"
     r"(?:good|great|possible|ideal|convenient|ok|okay|right|an option)|(?:is |are |would be )?"
-    r"(?:no good|(?:a bit |a little |way )?too (?:early|late|soon|far))|(?:is|are) (?:bad|out|impossible|difficult|"
-    r"hard|tough|tricky|wrong)|(?:i cant(?: do| make)?(?: it)?|im (?:busy|away|working)|i work)(?= $| [.,]| but)) "
+    r"(?:no good|(?:a bit |a little |way )?too (?:early|late|soon|far))|(?:is|are|would be) (?:bad|out|impossible|"
+    r"difficult|hard|tough|tricky|wrong)|"
+    r"(?:i cant(?: do| make)?(?: it)?|im (?:busy|away|working)|i work)(?= $| [.,]| but)) "
 )
 _WE_ARE = r"(?:im|i am|were|we are|s?hes|s?he is|theyre|ill be|i will be) "
 # Said before a day, these offer it, for all that they sound like a refusal.
@@ -81,6 +82,7 @@ _WILL_COME = (
     r"(?:(?:ill|well|will|can|could|should|to) (?:be )?(?:come|coming|arrive|be there|get there)|arriving) "
     r"(?:in )?(?:at |on )?(?:around |about )?"
 )
+_DENIES = re.compile(r" (?:not|\w+nt|never|wrong|than|of|from|have|got|work|away|busy|too) ")
 _WITHDRAWS = re.compile(r"(?:, )?(?:no |oh )?(?:, )?(?:wait|oh no|scratch that) ")
 _AND_ANOTHER_THING = re.compile(r"and (?:the |a |my )?(?!free |off )\w+ on ")
 
@@ -120,6 +122,10 @@ def assign_roles(
         is_the_reason = turn and words and turn.only_tells(words) and turn.labelled("book", "need")
         if role in _SHOWN_BY and not (_SHOWN_BY[role].search(line) or is_the_reason):
             role = "background" if len(groups) > 1 and not group.days else "wanted"
+        if role in ("refused", "background") and turn and words and group is groups[-1] and _corrects(turn, words[0]):
+            role = "wanted"
+        if role == "after" and before(line, group.start, "(?:fly|flying|leave|leaving) (?:out )?(?:on )?"):
+            role = "deadline" if group.days else role
         if role in _SHOWN_BY and group.days and turn and not (is_asked_for or is_a_limit or _asks_for_a_visit(turn)):
             role = "background"  # "I fly on the 30th" starts no booking by itself
         is_free = before(line, group.start, _IS_FREE) and (group.days or group.times[0].value.window)
@@ -134,6 +140,12 @@ def assign_roles(
     for group, following in pairwise(groups):
         _settle_pair(line, group, following)
     return groups
+
+
+def _corrects(turn: Tagged, word: int) -> bool:
+    """A correction ends on what should be, unless it says what should not."""
+    clause = turn.clause_at(word)
+    return clause.label == "fix" and not _DENIES.search(tokenise(clause.text))
 
 
 def _asks_for_a_visit(turn: Tagged) -> bool:
@@ -172,6 +184,7 @@ def _plain_role(line: str, group: Group, is_asked_for: bool) -> Role | None:
     if is_theirs:
         return "existing"
     is_chosen = r"(?:would be|is|are|works?) (?:best|ideal) |(?:, )?so that (?:would be|is|works) (?!too|no|out)"
+    is_chosen += r"|would be \w+ for (?:me|us) "
     is_a_step = group.days and group.days[0].value.step and before(line, group.start, "(?:so|to|do|about|come) ")
     if after(line, group.end, is_chosen) or is_a_step:
         return "wanted"
