@@ -47,6 +47,7 @@ class Language:
     speaks_of_appointments: Callable[[str], bool]
     read_remarks: Callable[[str], frozenset[Remark]]
     named_task: Callable[[str], Task | None]
+    names_a_thing: Callable[[str], bool]
     unknown_words: Callable[[str], list[str]]
     key_words: Callable[[str], frozenset[str]]
     verdict: re.Pattern[str]  # how an answer begins that is a yes or a no

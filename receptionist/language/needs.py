@@ -9,7 +9,7 @@ from receptionist.language.model.matching import Fit
 from receptionist.language.model.tagger import A_FEW_WORDS, PLEASANTRIES, QUESTIONS, SURE, Tagged
 from receptionist.language.owner_answers import own_words, with_its_answer
 
-_ENOUGH_FOR_A_NEED, _FITS, _OVERRULES = 0.3, 0.45, 0.85
+_MAY_FIT, _ENOUGH_FOR_A_NEED, _FITS, _OVERRULES = 0.22, 0.3, 0.45, 0.85
 _CLEARLY_BEHIND = 0.55  # of the best service's chance
 
 
@@ -20,16 +20,18 @@ def services_meeting(fit: Fit, services: Sequence[Term], enough: float = 0.5) ->
     best = [(services[at].id, chance) for at, chance in fit.chances.items() if services[at].meets_needs][:2]
     close = {service: chance for service, chance in best if chance >= _CLEARLY_BEHIND * best[0][1]}
     together = sum(close.values())
-    return Need(tuple(close), is_a_guess=together < _FITS) if together > fit.unlisted else Need()
+    return Need(tuple(close), is_a_guess=together < _FITS) if together > max(fit.unlisted, _MAY_FIT) else Need()
 
 
 def overrules(fit: Fit, named: tuple[str, ...], services: Sequence[Term], words: str, language: Language) -> bool:
     """ "I've had my test, and now I want to talk about aids" names a service, and asks for another."""
     theirs = [at for at, each in enumerate(services) if (each.id,) == named and at != fit.best]
-    if not (theirs and fit.chances):
+    if not theirs or fit.best is None:
         return False
+    rivals = [*map(language.plain, services[fit.best].names)]
     if any(f" {language.plain(name)}" in f" {language.plain(words)}" for name in services[theirs[0]].names):
-        return fit.chance >= _OVERRULES
+        is_a_version = any(language.plain(name) in its for name in services[theirs[0]].names for its in rivals)
+        return fit.chance >= _OVERRULES and not is_a_version  # whom it is for is `audiences.py`'s to say
     return fit.chances[theirs[0]] < _CLEARLY_BEHIND * fit.chance and fit.chance >= _FITS  # only a part of its name
 
 
@@ -44,6 +46,8 @@ def with_need(meaning: Meaning, turn: Tagged, language: Language, context: Conte
     fit = language.matcher.services(turn, places, services)
     if details.services and not overrules(fit, details.services, services, turn.text, language):
         return meaning
+    if language.names_a_thing(turn.text_of("book")):
+        fit = fit.of_some_job()
     found = services_meeting(fit, services, _ENOUGH_FOR_A_NEED if turn.labelled("need", "story") else 0.5)
     is_met = found is not None and bool(found.services) and not found.is_a_guess
     if not is_met and turn.labelled("need", "book", "story"):
@@ -51,7 +55,7 @@ def with_need(meaning: Meaning, turn: Tagged, language: Language, context: Conte
         question = with_its_answer(Question("other", words), turn, places, language, context)
         if question.faq is not None and not meaning.one(Question):
             return meaning.giving(when=When()).plus(question)
-    is_noise = len(turn.words) <= A_FEW_WORDS and all(each.confidence < SURE for each in turn.clauses)
+    is_noise = len(set(turn.words)) <= A_FEW_WORDS and all(each.confidence < SURE for each in turn.clauses)
     is_noise &= context.asked != Asked.SERVICE or not is_met
     if found is None or is_noise or not (is_met or turn.labelled("need", "book", "give", "possible")):
         return meaning

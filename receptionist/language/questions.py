@@ -6,7 +6,7 @@ from typing import cast
 
 from receptionist.language.interface import Language
 from receptionist.language.meaning import Asked, Context, Details, Meaning, Need, Question, Topic
-from receptionist.language.model.tagger import A_FEW_WORDS, CERTAIN, QUESTIONS, Clause, Tagged
+from receptionist.language.model.tagger import A_FEW_WORDS, CERTAIN, QUESTIONS, SURE, Clause, Tagged
 from receptionist.language.needs import overrules, services_meeting
 from receptionist.language.owner_answers import own_words, with_its_answer
 
@@ -58,17 +58,14 @@ def _is_for_staff(question: Question, meaning: Meaning, language: Language, cont
     """Not the second half of a question that was answered, nor a few plain words that ask nothing."""
     if question.related is not None:
         return question.related not in {each.faq for each in meaning.all(Question)}
-    is_put_as_one = question.words.endswith("?") or language.asks(question.words)
-    return (
-        is_put_as_one
-        or len(question.words.split()) > 2 * A_FEW_WORDS
-        or bool(own_words(question.words, language, context))
-    )
+    return _is_put_as_one(question.words, language) or bool(own_words(question.words, language, context))
 
 
 def _asked(turn: Tagged, language: Language) -> Iterator[tuple[Topic, str, range]]:
     surest = max((each.confidence for each in turn.labelled(*QUESTIONS)), default=0)
     for clause in (each for each in turn.labelled(*QUESTIONS) if each.confidence >= min(surest, 0.5)):
+        if clause.confidence < SURE and clause.label == "ask.other" and not _is_put_as_one(clause.text, language):
+            continue
         parts = language.split_questions(clause.text)[:_MOST_QUESTIONS]
         for part in parts:
             yield _topic(clause.label if len(parts) == 1 else _label(part, language)), part, _places(part, clause)
@@ -95,6 +92,10 @@ def _with_its_service(
         return replace(question, unlisted=question.topic == "services" and bool(context.services) and need is None)
     about = replace(question.about, services=need.services)
     return replace(question, about=about, unlisted=need.is_a_guess or not need.services)
+
+
+def _is_put_as_one(words: str, language: Language) -> bool:
+    return words.endswith("?") or len(words.split()) > 2 * A_FEW_WORDS or language.asks(words)
 
 
 def _places(part: str, clause: Clause) -> range:

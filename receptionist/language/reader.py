@@ -91,6 +91,8 @@ def _read(text: str, context: Context) -> Meaning:
         return Meaning(words=words, unfinished=bool(words))  # only "um", or marks
     wish, rest = language.lift_waitlist(words) if context.asked != Asked.MESSAGE else (None, words)
     turn = with_plain_requests(language.tagger.tag(rest, context.asked), language, context)
+    if context.last_topic == "price" and len(turn.words) <= 2 * A_FEW_WORDS:
+        turn = turn.relabelled(turn.labelled("complain"), "chat")  # a grumble at a price is no complaint
     dangers = list(_danger(turn, whole, language, context))
     turn, further = _without_a_further_booking(turn, language, context)
     details, unfinished = language.read_details(turn, context)
@@ -104,11 +106,10 @@ def _read(text: str, context: Context) -> Meaning:
         meaning = with_questions(meaning, turn, language, context)
         meaning = with_their_service(with_request(meaning, turn, language, context), turn.text, language, context)
         meaning = about_the_need(meaning, language, context)
-        is_a_grumble = context.last_topic == "price" and len(turn.words) <= 2 * A_FEW_WORDS
         meaning = meaning.plus(
             *(
                 Message(each.label == "complain")
-                for each in (turn.labelled("tell") if is_a_grumble else turn.labelled("complain", "tell"))
+                for each in turn.labelled("complain", "tell")
                 if each.confidence > (SURE if meaning.task == "cancel" else 0.5)
             )
         )

@@ -142,7 +142,7 @@ def test_a_yes_that_got_an_apology_does_not_commit_and_the_transcript_has_the_ap
     assert desk.bookings() == desk.sent() == []
 
 
-def test_a_commit_that_could_not_be_stopped_is_owned_up_to(desk, monkeypatch):
+def test_a_commit_whose_answer_was_lost_is_told_as_a_booking(desk, monkeypatch):
     call, commit = desk.at_the_read_back(status_callback=False), UnitOfWork.commit
 
     def answer_is_lost(work):
@@ -151,10 +151,8 @@ def test_a_commit_that_could_not_be_stopped_is_owned_up_to(desk, monkeypatch):
         raise TimeoutError
 
     monkeypatch.setattr(UnitOfWork, "commit", answer_is_lost)
-    assert call.say("Yes").text == Words("spoken", "US")("trouble")
-    eventually(desk.inbox)
-    assert [(item.phone, item.booking_id) for item in desk.inbox()] == [(CALLER, desk.bookings()[0].id)]
-    assert transcript(desk, call)[-1] == Words("spoken", "US")("trouble") and "is booked" in desk.sent()[0]
+    assert "You're booked" in call.say("Yes").text and len(desk.bookings()) == 1
+    assert "You're booked" in transcript(desk, call)[-1] and "is booked" in desk.sent()[0]
 
 
 def test_past_the_cap_on_appointments_a_series_becomes_a_request(desk):

@@ -13,7 +13,7 @@ from receptionist.language.en.steering import BACKCHANNEL
 from receptionist.language.en.text import MONTHS, NUMBERS, TIME_WORDS, WEEKDAYS, phrases, plain, vocabulary
 from receptionist.language.en.when import read_when
 from receptionist.language.meaning import ASKING_CONSENT, Answer, Asked, Context, Details, Meaning, Question, When
-from receptionist.language.model.tagger import OBJECTS, QUESTIONS, SURE, Clause, Label, Tagged
+from receptionist.language.model.tagger import A_FEW_WORDS, OBJECTS, QUESTIONS, SURE, Clause, Label, Tagged
 
 _YES_WORD = (
     r"y+e+s+|yeap|yea+s|ys|yse|ye+a+h*|ye+h|ya+h|yay|ye+p+|yu+p+|yas|yess?ir|aye|sure|surely|okay|okey|okie|kk"
@@ -300,7 +300,7 @@ def _nothing_spoils(turn: Tagged, own: str, cleared: list[Clause], rest: Meaning
         any(each.chance(*OBJECTS) > _OBJECTION_HEARD for each in turn.clauses if not _is_surely_harmless(each, turn))
         or any(each not in cleared and each.label not in ("yes", "thanks", "chat", "book") for each in turn.clauses)
         or any(
-            each.chance("yes", *_ASIDES) < 0.7 and not _YES.search(plain(each.text)) and each not in cleared
+            each.chance("yes", *_ASIDES) < 0.7 and not _agrees_outright(plain(each.text)) and each not in cleared
             for each in turn.labelled("yes")
         )
         or (_ACKNOWLEDGES.fullmatch(own) and any(_may_be_a_doubt(each) for each in cleared))
@@ -317,6 +317,12 @@ def _nothing_spoils(turn: Tagged, own: str, cleared: list[Clause], rest: Meaning
         or rest.moves - {"thank_you", "goodbye", "greeting", "are_you_a_bot"}
         or gives_news(rest.details, context)
     )
+
+
+def _agrees_outright(words: str) -> bool:
+    """ "Okay" before a remark of its own may only mean "I hear you"."""
+    opening = _ACKNOWLEDGES.match(words)
+    return bool(_YES.search(words[opening.end() :] if opening and len(words.split()) > A_FEW_WORDS else words))
 
 
 def _may_be_a_doubt(aside: Clause) -> bool:

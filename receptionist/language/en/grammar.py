@@ -34,6 +34,7 @@ LANGUAGE = Language(
     read_remarks=remarks.read_remarks,
     for_whom=remarks.for_whom,
     audience_words=remarks.AUDIENCE_WORDS,
+    names_a_thing=questions.names_a_thing,
     unknown_words=questions.unknown_words,
     asks=questions.asks,
     asks_for_a_service=questions.asks_for_a_service,

@@ -35,6 +35,11 @@ _CAN_I_HAVE = re.compile(
     r"(?:(?:and|so|also|oh) )*(?:can|could|may) (?:i|we) (?:also )?(?:get|have|book|add|make it) "
     r"(?:an? |the )?_service_"
 )
+_THING_WANTED = re.compile(
+    r"\b(?:(?:can|could|may) (?:i|we) (?:get|have|book)|(?:like|want|need)(?: to (?:get|have|book|schedule))?|^book"
+    r"|in for|looking for) (?:an?|some) ((?:\w+ )??\w+)"
+    r"(?= (?:done|please|there|here|with|for|on|at|this|next|today|tomorrow|\w+day)\b|$)"
+)
 _RIGHT_NOW = phrases(r"now|still|at the moment|currently")
 _FOLLOWS_ON = re.compile(r"(?:(?:okay|oh) )?(?:and|what about|how about)\b")
 _MONEY = phrases(r"dollars?|bucks|pounds|quid|euros?|price|costs?|cheap\w*|expensive|(?:under|less than|more than) \w+")
@@ -74,6 +79,12 @@ def read_question(topic: Topic, text: str, context: Context) -> Question:
     beside = re.findall(r"_service_ (\w+)" if services.in_part else _KIND_OF_SERVICE, staff.masked)
     unlisted = topic in ("services", "price", "duration") and any(map(unknown_words, beside))
     return Question(topic, text, about, unlisted=unlisted, right_now=bool(_RIGHT_NOW.search(plain(text))))
+
+
+def names_a_thing(text: str) -> bool:
+    """Whether a request asks for something that could be a service, rather than for an appointment or a person."""
+    wanted = _THING_WANTED.search(plain(text))
+    return bool(wanted and unknown_words(wanted[1]))
 
 
 def asks(text: str) -> bool:

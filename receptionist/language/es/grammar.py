@@ -21,6 +21,7 @@ LANGUAGE = Language(
     implied_topic=questions.implied_topic,
     speaks_of_appointments=cues.speaks_of_appointments,
     named_task=cues.named_task,
+    names_a_thing=questions.names_a_thing,
     unknown_words=questions.unknown_words,
     need_words=questions.need_words,
     key_words=questions.key_words,

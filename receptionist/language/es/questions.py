@@ -22,6 +22,9 @@ _NEXT_QUESTION = re.compile(
 )
 _RIGHT_NOW = phrases(r"ahora|ahorita|todavia|siguen|en este momento")
 _MONEY = phrases(r"dolares|pesos|euros|precio|cuest[ae]|car[oa]|barat[oa]")
+_THING_WANTED = re.compile(
+    r"\b(?:quiero|quisiera|queria|necesito|ocupo|hacerme|para|agendar|reservar) (?:una?|unos|unas) (\w+)"
+)
 _OF_NO_SERVICE = vocabulary(
     """consulta sesion doctor doctora dentista estilista veterinario total aproximadamente normalmente basico
     tratamientos tipo cosas tarifas tardan demora toma lleva costaria cobra saldria valen salen teneis haceis
@@ -50,6 +53,10 @@ def implied_topic(text: str, condition: str, details: Details, context: Context)
     topic = context.last_topic
     subject = details.when.days or details.staff if topic in ("hours", "staff") else details.services
     return topic if subject and details.when.times is None and re.match(r"(?:ok )?y ", plain(text)) else None
+
+
+def names_a_thing(text: str) -> bool:
+    return any(unknown_words(found[1]) for found in _THING_WANTED.finditer(plain(text)))
 
 
 def need_words(text: str) -> list[str]:

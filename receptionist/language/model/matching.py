@@ -39,6 +39,11 @@ class Fit:
     def chance(self) -> float:
         return max(self.chances.values(), default=0.0)
 
+    def of_some_job(self) -> "Fit":
+        """The chances once it is known that the words ask for something."""
+        total = sum(self.chances.values()) + self.unlisted or 1.0
+        return Fit({at: chance / total for at, chance in self.chances.items()}, self.unlisted / total)
+
 
 @dataclass(frozen=True)
 class _Side:

@@ -34,6 +34,7 @@ from receptionist.tools.deliveries import note_status
 Handler = Callable[[Fields], TwiML]
 
 # Twilio gives up after 15 seconds, and ends the call with an error message of its own.
+_TO_ROLL_BACK_SECONDS = 0.1  # a commit that was given up is in doubt until its thread has noticed
 ANSWER_TIMEOUT_SECONDS = 12.0
 # How long the status callback lets a closing stream act on the caller's last words.
 LAST_WORDS_TIMEOUT_SECONDS = 10.0
@@ -88,6 +89,7 @@ def twilio_routes(
                     twiml = await answer(path, handler, fields, sid)
             except Exception as error:
                 log_failure(path, error)
+                await asyncio.sleep(_TO_ROLL_BACK_SECONDS)
                 twiml = webhooks.news_despite_failure(path, fields) or apologise(path, on_failure, fields)
             if call_is_over(fields) or (is_callers_leg and not leads_to_a_webhook(twiml)):
                 calls.is_over(sid)
