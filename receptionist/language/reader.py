@@ -45,7 +45,7 @@ MOST_CHARACTERS = 2000
 _SET_PHRASE_WORDS = 16
 _WAIT_AT_START_SECONDS = 60.0
 # An alarm needs good odds. A question costs the caller little, so it needs few.
-_ALARM, _WORTH_ASKING, _IS_THE_OWNERS_CASE = 0.6, 0.22, 0.45
+_ALARM, _IS_THE_OWNERS_CASE = 0.6, 0.45
 _BESIDE_AN_EXCUSE = 0.45
 _FREE_TO_TELL = {*NOTHING_IN_HAND, Asked.SERVICE, Asked.INTAKE, Asked.MESSAGE, Asked.DANGER}
 
@@ -144,7 +144,7 @@ def _danger(turn: Tagged, whole: str, language: Language, context: Context) -> I
     calm, _, urgent, life = turn.danger
     is_named = language.names_an_emergency(whole)
     # Where a day or a name was asked for, a faint sign is more often a mishearing.
-    worth_asking = _WORTH_ASKING if context.asked in _FREE_TO_TELL else _ALARM
+    worth_asking = language.danger_worth_asking if context.asked in _FREE_TO_TELL else _ALARM
     if turn.labelled("cancel", "move") and not turn.labelled("possible", "urgent", "life", "need"):
         worth_asking = max(worth_asking, _BESIDE_AN_EXCUSE)  # a reason for not coming often sounds dire
     level: Level | None = None

@@ -38,6 +38,7 @@ LANGUAGE = Language(
     audience_words=terms.AUDIENCE_WORDS,
     linking_words=text.SMALL_WORDS,
     names_a_warning_sign=danger.names_a_warning_sign,
+    danger_worth_asking=0.11,
     sentences=MULTILINGUAL_MODEL,
     kind_of_tagger=HeadTagger,
 )

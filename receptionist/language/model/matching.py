@@ -23,7 +23,7 @@ from receptionist.language.patterns import unaccented
 KINDS = ("work", "note")  # what the encoder is told when it reads a service, and an answer
 MOST_WORDS = 140  # of one of the owner's entries
 # Fitted on the held-out businesses, where the two together find three in a hundred more than the encoder alone.
-_BY_THE_ENCODER, _BY_KNOWN_PAIRS, _USUAL_LIKENESS = 0.85, 6.0, 0.31
+_BY_KNOWN_PAIRS, _USUAL_LIKENESS = 6.0, 0.31
 
 
 @dataclass(frozen=True)
@@ -71,8 +71,9 @@ class Matcher:
         return self._fit("note", turn, places, faq)
 
     def warm(self, services: Sequence[Term], faq: Sequence[OwnerAnswer]) -> None:
-        for kind, entries in zip(KINDS, (services, faq), strict=True):
-            self._fit(kind, self._tagger.tag("hello", Asked.OPEN), [0], entries)
+        hello = self._tagger.tag("hello", Asked.OPEN)
+        self.services(hello, [0], services)
+        self.answers(hello, [0], faq)
 
     def _fit(self, kind: str, turn: Tagged, places: Sequence[int], owners: Sequence[Term | OwnerAnswer]) -> Fit:
         if not (owners and places and turn.states.any()):
@@ -87,7 +88,7 @@ class Matcher:
             alike = said.words @ entry.words.T
             covered = said.weights @ alike.max(axis=1), entry.weights @ alike.max(axis=0)
             features.append([said.whole @ entry.whole, *covered, said.weights @ its_own])
-        scores = _BY_THE_ENCODER * np.concatenate([said.neither, features @ self._weights[f"{kind}.mix"]])
+        scores = self._tagger.trust * np.concatenate([said.neither, features @ self._weights[f"{kind}.mix"]])
         if kind in self._pairs and (votes := self._pairs[kind].scores([" ".join(words)], [*map(_wordings, owners)])):
             scores[2:] += _BY_KNOWN_PAIRS * (np.array(votes) - _USUAL_LIKENESS)
         _, unlisted, *chances = normalised(scores)

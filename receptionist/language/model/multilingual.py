@@ -107,6 +107,8 @@ MULTILINGUAL_MODEL = LazyModel(MultilingualModel, _REPOSITORY)
 class HeadTagger(Tagger):
     """The head also sees how each word is spelled, so it reads plain turns even if the encoder cannot be fetched."""
 
+    trust = 0.6
+
     def _load(self, folder: Path) -> None:
         self._session = open_session(folder / "head.onnx")
 

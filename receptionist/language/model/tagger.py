@@ -230,6 +230,8 @@ class Pieces:
 
 
 class Tagger:
+    trust = 0.85  # in matching: it is surer of unseen businesses than it has reason to be
+
     def __init__(self, folder: Path) -> None:
         self._load(folder)
         with np.load(folder / "clauses.npz") as head:

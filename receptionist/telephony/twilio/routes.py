@@ -34,10 +34,10 @@ from receptionist.tools.deliveries import note_status
 Handler = Callable[[Fields], TwiML]
 
 # Twilio gives up after 15 seconds, and ends the call with an error message of its own.
-_TO_ROLL_BACK_SECONDS = 0.1  # a commit that was given up is in doubt until its thread has noticed
 ANSWER_TIMEOUT_SECONDS = 12.0
 # How long the status callback lets a closing stream act on the caller's last words.
 LAST_WORDS_TIMEOUT_SECONDS = 10.0
+_TO_ROLL_BACK_SECONDS = 0.1  # a commit that was given up is in doubt until its thread has noticed
 
 _CALLERS_LEG = {
     addresses.VOICE,
