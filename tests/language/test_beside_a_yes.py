@@ -46,6 +46,7 @@ def test_a_yes_may_restate_only_what_is_known_to_be_pending(text, field, value):
     Yes, you have my old address | Sure, that clashes with school. Where are you? | Yes, send it to my wife's phone
     yes and put it under my wife | yes and please use my cell | okay that's a lot of money | right i'll talk to my wife
     okay i'll have to see about a ride | yes my husband will need to agree | yes tell me the price first
+    yes it has to be ready by wednesday | that's right isn't it | yes once i get paid
     yes massage for jane | okay i'm all set | yes i can't make it | yes sorry about that it's wrong
     Yes, a different service | Yes, the downtown location | Yes. I can't come. What's your number?
     """),
@@ -60,6 +61,7 @@ def test_a_new_detail_or_a_doubt_spoils_a_yes(text):
     Yes. I don't know where you are, what's the address? | That's all fine, but where are you located?
     Perfect. I lost your business card. What's your phone number? | Yes, thanks for squeezing me into the diary
     Correct. How do I reach you in case I get lost? | Yes, I can make that | yes haircut for jane okay
+    Yes, no issues there | Yes. I have a couple of questions. Where are you?
     yes and call when you get there | yes and the gate code is 4412 | yes do it quick before someone takes it
     """),
 )

@@ -46,15 +46,15 @@ _YES = phrases(
     r"i am (?:free|available)|(?:had|have) in mind|work out|sounds like a winner|go with (?:that|it)"
     r"|make (?:that|it) work",
     r"give (?:it|that) a (?:go|try|shot|whirl)|^(?:done|sold|carry on|i want (?:it|that))$|sounds like it"
-    r"|^go on then$|happy with (?:that|it)|(?:was|been|have it) (?:\w+ )?correctly",
+    r"|^go on then$|happy with (?:that|it)|is in order|(?:was|been|have it) (?:\w+ )?correctly",
     r"(?:would like|want) to confirm (?:it|that)|^i would$|^i am$|^it does$|i will be there|totally|for sure",
 )
 _LEADING_YES = re.compile(rf"(?:(?:oh|well|hi|hello|why) )*(?:{_YES_WORD})\b")
 # These hold a negative word and still agree.
 _AGREEING_NEGATIVES = phrases(
     r"(?:are|is) not (?:wrong|false|incorrect|untrue)|i do not mind"
-    r"|(?:no|not a) (?:problems?|worries|doubt|objections?)(?: at all)?|(?:i do not see )?why not|can not wait",
-    r"without a doubt|no changes?(?: needed)?$|can not argue with that",
+    r"|(?:no|not a) (?:problems?|issues?|worries|doubt|objections?)(?: at all| there)?",
+    r"(?:i do not see )?why not|can not wait|without a doubt|no changes?(?: needed)?$|can not argue with that",
 )
 # Beside a yes, these only sound like a doubt or a change.
 _BY_THE_WAY = phrases(
@@ -157,7 +157,8 @@ _TOUCHES_THE_BOOKING = phrases(
     r"(?<!can )(?<!could )(?<!may )(?<!if )(?<!case )(?:i|we) have (?:the|an?) (?:\w+ )?\w+$",
     r"that (?:day|time|morning|afternoon|week)|wrong|chang(?:e|ing) (?:it|that|the)|switch",
     r"(?:can|could) (?:it|that) be|(?:can|could) (?:you|we|i) (?:do|make) (?:it|that)",
-    r"^(?:although|though|however|only)|(?:is|are|be) better|not (?:need|want) (?:it|that|the appointment)",
+    r"^(?:although|though|however(?! wh(?:at|ere) is)|only)|(?:is|are|be) better",
+    r"not (?:need|want) (?:it|that|the appointment)",
     r"(?:is|was) (?:that|it) (?:with|the)",
     r"(?:do i|does it) have to|so (?:late|early)|cheaper|(?:old|new|work|other) (?:number|address|phone)|my number",
 )
@@ -165,6 +166,7 @@ _QUESTION_WORDS = phrases(
     r"wh\w+|how|is|are|do|does|can|could|may|would|will|tell|give|find|get|send|text|know|need|like|want|please"
     r"|their|your"
 )
+_ANNOUNCES_A_QUESTION = re.compile(r"(?:i (?:just )?have )?(?:some|one|a few|a couple of|quick) (?:\w+ )?questions?")
 _ENQUIRES = re.compile(
     r"(?:and )?(?:(?:what is|where is|let me know|tell me) (?:the|their|your|his|her|dr) "
     r"|(?:give|get|send) me \w+ (?:address|phone|number|contact))"
@@ -255,7 +257,8 @@ def _is_surely_harmless(clause: Clause, turn: Tagged) -> bool:
     words = plain(clause.text)
     goes_on = before and before.label in QUESTIONS and before.text.endswith(" and")
     is_an_enquiry = (goes_on or _ENQUIRES.match(words)) and not _RESERVATION.search(words)
-    return _is_a_link(clause) or bool(is_an_enquiry and clause.confidence < SURE)
+    announces_one = _ANNOUNCES_A_QUESTION.fullmatch(words) and clause.end < len(turn.words)
+    return _is_a_link(clause) or bool(announces_one) or bool(is_an_enquiry and clause.confidence < SURE)
 
 
 def _is_an_aside(clause: Clause, turn: Tagged) -> bool:

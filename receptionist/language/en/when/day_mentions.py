@@ -39,7 +39,7 @@ _MISMATCH = DayPhrase(unclear="weekday_mismatch")
 _MOST_WORDS_BETWEEN = 8
 _ITS = r"(?:(?<=after |efore )(?:the|my|our) (?:\w+ ){1,2}on )?"  # "the week before my wedding on the 30th"
 _AT_AN_HOUR = rf"at (?:{PART_OF_DAY} )?\d"
-_DROPS_IN = r"(?:come|coming|stop|drop|swing|pop|(?:bring|run|drop) \w+) "
+_DROPS_IN = r"(?:only|come|coming|stop|drop|swing|pop|(?:bring|run|drop) \w+) "
 
 
 def find_days(line: str, context: Context) -> list[DayMention]:

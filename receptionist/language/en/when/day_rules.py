@@ -67,7 +67,7 @@ def _today(match: Match, context: Context) -> DayPhrase | None:
     small_talk = r"(?:how are (?:you|u|things)|hows it going|help(?: me| you)?|calling) (?:doing )?"
     signing_off = (
         r"(?:(?:thats|that is|that was|thatll be|will be|would be) (?:it|everything)|all|nothing else|"
-        r"thanks|thank you|(?:im|i am) (?:ok|okay|set|done)) (?:(?:that )?i \w+ )?(?:for )?"
+        r"thanks|thank you|(?:im|i am|were) (?:ok|okay|set|done)) (?:(?:that )?i \w+ )?(?:for )?"
     )
     if follows(match, small_talk) or follows(match, signing_off):
         return None
