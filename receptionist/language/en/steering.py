@@ -63,7 +63,7 @@ _GOODBYE = phrases(
     r"thank(?:s| you) for (?:the |our )?(?:talk|chat|convers)\w*|(?:done|finished) (?:talking|here|for)|take it easy",
     r"end (?:this|our) (?:call|chat|conversation)|be well|so long$|until next time|peace out|^peace$|signing off",
     r"not need anything (?:else|more)|all i (?:need|want)(?:ed)?$|^later (?:thanks|gat[eo]r|alligator|dude|friend)",
-    r"take care$|end the call",
+    r"take care$|end the call|it (?:has been|was) a pleasure|time for me to (?:go|leave)$",
     r"(?:that|this|it) (?:is|was|will be|would be|should be) (?:\w+ )?(?:all|everything)(?! right| good| correct"
     r"| fine| set| wrong| day| an? | about| very| too| rather| quite| because| over the| (?!need|want)\w+(?:ed|ing)\b)",
     r"(?:nice|good|great|pleasure|fun|lovely|enjoy\w*|glad|pleasant|cool|wonderful|loved|awesome|happy) ~ (?:talk"
@@ -87,7 +87,7 @@ _GREETING = phrases(
     r"|how (?:do )?you (?:are|feel|have been)|how is ~ (?:treating you|hanging)",
     r"is everything (?:\w+ )?(?:okay|well|good|all right)|how is (?:my|the) (?:day|friend)|wh?ass?up",
 )
-_SAYS_NOTHING = vocabulary("oh so well it is with you doing going today there my friend dear robot bot ai")
+_SAYS_NOTHING = vocabulary("oh so well it is was to with you again doing going today there my friend dear robot bot ai")
 _SLOWER = phrases(
     rf"slow(?: \w+){{0,3}} down|^slow|{_SPEECH} ~ (?:slower|slowly|slow(?<!too slow))"
     r"|(?:too|so|less) (?:fast|quick|quickly)",
