@@ -353,6 +353,8 @@ def test_the_talk_so_far_settles_relative_phrases(text, expected):
     tomorrow, and I need to be done by three => 01-14 ..13:30
     Friday, but not too early => 01-15 10:00..
     can I come now => 01-13
+    by the end of the month tuesday would be good => 01-19
+    we leave on the thirtieth so a few days before say the twenty seventh => 01-27
 """)
 def test_plain_words_settle_a_role_without_the_model(text, expected):
     assert brief(read(text)) == expected

@@ -243,6 +243,8 @@ def _days(
         mentions = mentions[:1] if day and day in DayRange(limit.first, limit.last) and not limit.single else mentions
     edges = [day.value for day in mentions if (day.value.first is None) != (day.value.last is None)]
     wanted = [day.value for day in _standing(line, mentions, narrowing=False)]
+    if len(wanted) == 2 and wanted[0].first is None and wanted[0].last and wanted[1].single and " or " not in line:
+        wanted = wanted[1:]  # a day that is named outright narrows "by the end of the month"
     periods = [day.value for day in mentions[:-1] if day.value.unit != "day" and not day.value.weekdays]
     if periods and len(wanted) == 1 and wanted[0].weekdays and not CORRECTION.search(line, mentions[-2].end):
         wanted = [place_weekdays(wanted[0], periods[-1], "") or wanted[0]]  # "in February, the Thursday perhaps"

@@ -227,7 +227,8 @@ def _share_period(line: str, mentions: list[DayMention]) -> list[DayMention]:
     for index, mention in enumerate(mentions):
         if mention.value.weekdays or not (mention.value.first or mention.value.step):
             continue
-        for step in (-1, 1):
+        # In "by the end of the month, Tuesday would be good", the Tuesday need only come before that.
+        for step in (-1,) if before(line, mention.start, "(?:by|before) ") else (-1, 1):
             at = index + step
             while 0 <= at < len(mentions) and values[at].weekdays and values[at] is mentions[at].value:
                 pair = sorted((mentions[at], mentions[at - step]), key=lambda each: each.start)

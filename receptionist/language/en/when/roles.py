@@ -66,7 +66,7 @@ _BY_THE_WORDS_BEFORE: tuple[tuple[Role, str], ...] = (
     ("existing", rf"{MOVE_VERB} (?:\w+ ){{0,3}}from (?:the )?|(?:my|our) {BOOKING} (?:on|at|is) "),
     ("existing", rf"(?:{BOOKING} (?:that )?(?:i|we) (?:made|did|have|booked)|(?:i|we) made an? {BOOKING}) (?:for|on) "),
     ("existing", r"(?:im|am|were|its|was|got an? \w+) booked (?:in )?for |cancel .* (?:its|it is) (?:for|on) "),
-    ("wanted", rf"{MOVE_VERB} (?:[\w:]+ ){{1,8}}to (?:the )?"),
+    ("wanted", rf"{MOVE_VERB} (?:[\w:]+ ){{1,8}}to (?:the )?|(?:lets|before|after|so|,) say (?:, )?"),
     ("wanted", r"(?:an|any) (?:opening|slot|spot)s? (?:at|for) |anything (?:open|free|available) (?:at|for) "),
     ("after", rf"(?:{_WE_ARE}|(?:i|we) get )back from \w+ (?:on )?"),
 )

@@ -99,7 +99,10 @@ _AFTER_SPLITTING = (
     (re.compile(r" (never been (?:here |in |there )?)before "), r" \1. "),
     (re.compile(r" (next|this|at|on|the|around|about|after|before|past|of|like) [,.] (?!no )"), r" \1 "),
     (
-        re.compile(r" (at|on|around|about|after|before|for) (?:like|maybe|say|exactly|precisely|roughly) (?:, )?"),
+        re.compile(
+            r" (at|on|around|about|(?<!days )(?<!week )(?:after|before)|for) "
+            r"(?:like|maybe|say|exactly|precisely|roughly) (?:, )?"
+        ),
         r" \1 ",
     ),
     (re.compile(rf"({MONTH}) [-.,/] (?=\d{{1,2}}(?:th)? (?!am|pm|oclock))"), r"\1 "),
