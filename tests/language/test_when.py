@@ -381,6 +381,14 @@ def test_their_booking_is_known_by_how_they_speak_of_it(text):
     assert read(text).from_days == jan(14)
 
 
+@table("""
+    tomorrow ten thirty => 01-14 10:30
+    ten fifteen => 10:15
+""")
+def test_a_time_may_be_corrected_at_the_question_about_the_name(text, expected):
+    assert brief(reader.read(text, Context(NOW, asked="name", pending_time=time(13))).details.when) == expected
+
+
 def test_a_distant_deadline_leaves_the_day_to_be_asked():
     assert read("I need it for a wedding on April 17th") == When(event=date(2027, 4, 17))
 

@@ -142,7 +142,9 @@ def _is_a_time(line: str, mention: TimeMention, context: Context) -> bool:
         return True
     words = line[mention.start : mention.end]
     if context.asked in ASKING_FOR_OTHER_WORDS and not re.search("[a-z:]", words):
-        corrects = context.asked == Asked.NAME and before(line, mention.start, "(?:^ no (?:, )?|time is |make it )")
+        leads_to_it = "(?:^ no (?:, )?|time is |make it |@+ )"
+        replaces_one = reading.sure and context.pending_time
+        corrects = context.asked == Asked.NAME and (replaces_one or before(line, mention.start, leads_to_it))
         return bool(corrects or before(line, mention.start, "@+ at ")) and mention.value.possible
     if reading.sure:
         return True
