@@ -44,23 +44,35 @@ def with_need(meaning: Meaning, turn: Tagged, language: Language, context: Conte
         return meaning
     services = [each for each in context.services if each.id not in details.not_services]
     fit = language.matcher.services(turn, places, services)
+    if details.services and "also" in details.cues and len(wishes := turn.labelled("need", "book")) > 1:
+        fits = (language.matcher.services(turn, each.places, services) for each in wishes)
+        added = [services[each.best].id for each in fits if each.best is not None and each.chance >= _OVERRULES]
+        return meaning.giving(services=tuple(dict.fromkeys((*details.services, *added))))
     if details.services and not overrules(fit, details.services, services, turn.text, language):
         return meaning
     if language.names_a_thing(turn.text_of("book")):
         fit = fit.of_some_job()
     found = services_meeting(fit, services, _ENOUGH_FOR_A_NEED if turn.labelled("need", "story") else 0.5)
     is_met = found is not None and bool(found.services) and not found.is_a_guess
-    if not is_met and turn.labelled("need", "book", "story"):
+    if not details.services and fit.chance < _OVERRULES and turn.labelled("need", "book", "story"):
         # "I'm nearly out of her tablets" asks for no appointment, if the owner has said how to get more.
         question = with_its_answer(Question("other", words), turn, places, language, context)
-        if question.faq is not None and not meaning.one(Question):
+        is_likelier = not is_met or language.matcher.answers(turn, places, context.faq).chance > fit.chance
+        if (
+            question.faq is not None
+            and is_likelier
+            and not (meaning.one(Question) or (is_met and details.when.is_named))
+        ):
             return meaning.giving(when=When()).plus(question)
     is_noise = len(set(turn.words)) <= A_FEW_WORDS and all(each.confidence < SURE for each in turn.clauses)
     is_noise &= context.asked != Asked.SERVICE or not is_met
     if found is None or is_noise or not (is_met or turn.labelled("need", "book", "give", "possible")):
         return meaning
+    if not found.services and any(each.topic in ("other", "services") for each in meaning.all(Question)):
+        return meaning  # the question takes it to staff, or answers it
     if not (is_met or turn.labelled("need", "possible")):
-        if details.repeat or not language.unknown_words(language.plain(words)):
+        asking = words if found.services else turn.text_of("book", "give")
+        if details.repeat or not language.unknown_words(language.plain(asking)):
             return meaning
         if not found.services:  # "I'd like a pedicure", at a barber's
             return meaning.plus(Question("services", words, unlisted=True))

@@ -30,6 +30,8 @@ def with_its_answer(
     # A yes about dogs is no answer about cats, nor "No, only cats" an answer to "Do you see cats?".
     may_mislead = _gives_a_verdict(entry, language) and all(each - keys for each in theirs)
     has_a_rival = question.topic not in ("other", "services") and not question.unlisted  # the business's own facts
+    if has_a_rival and question.about.services and not keys & known:
+        return question
     is_doubtful = has_a_rival or not keys & known or (may_mislead and keys - known)
     if len(keys) == 2 and _is_another_kind(question.words, entry, keys - known, language):
         return question
@@ -42,9 +44,10 @@ def with_its_answer(
 
 def own_words(text: str, language: Language, context: Context) -> list[str]:
     """Those that are neither ordinary nor the name of a service or a person here. Without any, nothing is to match."""
-    terms = (*context.services, *context.staff, *context.variants)
-    names = language.plain(" ".join(name for each in terms for name in each.names))
-    return [word for word in language.unknown_words(language.plain(text)) if word not in names.split()]
+    names = (language.plain(name) for each in (*context.services, *context.variants) for name in each.names)
+    said = language.plain(text)
+    known = " ".join((*filter(said.__contains__, names), *(name for each in context.staff for name in each.names)))
+    return [word for word in language.unknown_words(said) if word.removesuffix("s") not in language.plain(known)]
 
 
 def is_near_miss(words: str, entry: OwnerAnswer, language: Language) -> bool:

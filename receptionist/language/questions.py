@@ -32,7 +32,7 @@ def with_questions(meaning: Meaning, turn: Tagged, language: Language, context: 
             earlier = tuple(service for each in meaning.all(Question) for service in each.about.services)
             question = replace(question, about=replace(question.about, services=earlier))
         question = with_its_answer(question, turn, places, language, context)
-        if question.topic != "other" or question.faq is not None or _is_for_staff(question, meaning, language, context):
+        if _is_worth_a_reply(question, meaning, language, context):
             meaning = meaning.plus(question)
     return meaning
 
@@ -54,10 +54,13 @@ def about_the_need(meaning: Meaning, language: Language, context: Context) -> Me
     return meaning.without(Question).plus(*questions)
 
 
-def _is_for_staff(question: Question, meaning: Meaning, language: Language, context: Context) -> bool:
+def _is_worth_a_reply(question: Question, meaning: Meaning, language: Language, context: Context) -> bool:
     """Not the second half of a question that was answered, nor a few plain words that ask nothing."""
+    answered = {each.faq for each in meaning.all(Question)} - {None}
+    if question.faq is not None or question.topic != "other":
+        return question.faq not in answered
     if question.related is not None:
-        return question.related not in {each.faq for each in meaning.all(Question)}
+        return question.related not in answered
     return _is_put_as_one(question.words, language) or bool(own_words(question.words, language, context))
 
 

@@ -266,7 +266,8 @@ def _with_the_remainder(meaning: Meaning, turn: Tagged, language: Language, cont
         if _NOT_FOR_US["foreign"] in strays and (name := _name_out_of_turn(turn, language, context)):
             return meaning.giving(name=name)
         acts += [act for act in strays if act.why != "off_topic" or is_idle][:1]
-    only_a_name = replace(meaning.details, name=None, name_unsure=False, when=When()) == Details() and not when.is_named
+    unnamed = replace(meaning.details, name=None, name_unsure=False, staff=None, cues=frozenset(), when=When())
+    only_a_name = unnamed == Details() and not when.is_named
     asks_nothing = all(isinstance(act, Details) or act in (Steer("greeting"), Answer("yes")) for act in meaning.acts)
     if asks_nothing and only_a_name and not acts and context.asked in NOTHING_IN_HAND:
         # With nothing else to go on, even a faint guess that the words are for staff is better than "pardon?".

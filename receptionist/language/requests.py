@@ -44,6 +44,8 @@ def with_request(meaning: Meaning, turn: Tagged, language: Language, context: Co
     is_borne_out = bool(details.services or details.staff or details.cues) or language.speaks_of_appointments(turn.text)
     labels = _task_labels(turn, details, context, is_borne_out)
     task = next((task for label, task in TASKS.items() if label in labels), None)
+    if not is_borne_out and any(each.confidence > SURE for each in turn.labelled("sales", "wrong")):
+        return meaning  # "do you have two minutes?" asks for no appointment
     if _is_a_wish_put_as_a_question(meaning, turn):
         task, meaning, questions = task or "book", meaning.without(Question), []
     if task == "lookup" and not (is_borne_out or meaning.one(Details) or language.speaks_of_people(turn.text)):

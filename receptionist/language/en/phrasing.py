@@ -1,6 +1,7 @@
 """English, as it is said and written."""
 
 from collections.abc import Sequence
+import re
 from datetime import time
 from pathlib import Path
 
@@ -17,9 +18,10 @@ def _listed(items: Sequence[str], last: str) -> str:
 
 
 def _with_article(name: str) -> str:
-    if name.endswith("s") and not name.endswith(("ss", "is", "us")):
-        return name  # "highlights"
-    is_vowel = name[:1].lower() in "aeio" or name.lower().startswith(("up", "ul", "und", "urg", "um"))
+    head = re.split(" (?:of|and|for|with) ", name)[0]
+    if head.endswith("s") and not head.endswith(("ss", "is", "us")):
+        return name  # "highlights", "hems and mending"
+    is_vowel = name[:1].lower() in "aeio" or name.lower().startswith(("heir", "hour", "up", "ul", "und", "urg", "um"))
     return f"{'an' if is_vowel else 'a'} {name}"
 
 

@@ -12,12 +12,12 @@ from receptionist.language.meaning import Context, Details, Question, Topic
 _WORDS_OF: dict[Topic, re.Pattern[str]] = {
     "address": phrases(
         r"where\w*|add?res\w*|locat\w+|situated|based|directions?|find (?:you|the)|get (?:to|there)",
-        r"(?:what|which) \w+|near",
+        r"(?:what|which) \w+|near|street|road|avenue|the one (?:on|by|in)",
     ),
     "hours": phrases(r"open\w*|clos\w+|shut|hours|times?|work\w*|late|early|there|in|\w+days?|weekends?|evenings?"),
     "phone": phrases(r"number|\w*phone|contact|reach|in touch|call|ring"),
     "price": phrases(
-        r"much|pric\w+|costs?|charges?|fees?|rates?|expensive|cheap\w*",
+        r"much|total|comes? to|pric\w+|costs?|charges?|fees?|rates?|expensive|cheap\w*",
         r"dollars?|bucks|pay|damage|run|back|looking at|get for",
     ),
 }
@@ -25,11 +25,10 @@ _NEXT_QUESTION = re.compile(
     r"(?i),? (?:(?:and|also|but)(?: also)? (?=(?:how|what|where|when|do|does|can|is|are) )|(?=is it go))"
 )
 _THEIR_ADDRESS = phrases(r"do you (?:need|want|have) (?:the|my|our|an) address|(?:my|our|his|her) address")
-_KIND_OF_SERVICE = r"(?<=\bdo you _service_ )\w+|\w+(?= _service_)"
+_KIND_OF_SERVICE = r"(?<=\bdo you _service_ )\w+|(?<!you )\b\w+(?= _service_)"
 _ASKS = phrases(
     r"wh\w+|how|if|any|wonder\w*|check\w*|ask\w*|know|right$",
-    r"(?:^|and |so |but |oh )(?:is|are|am|was|do|does|did|has|have|can|could|will|would|should|may)",
-    r"(?:is|are|do|does|can|could|will|would|should) (?:you|i|we|it|that|there|he|she|they)",
+    r"(?<!it )(?<!that )(?<!i )(?:is|are|am|was|do|does|did|has|have|can|could|will|would|should|may)",
 )
 _CAN_I_HAVE = re.compile(
     r"(?:(?:and|so|also|oh) )*(?:can|could|may) (?:i|we) (?:also )?(?:get|have|book|add|make it) "
@@ -75,6 +74,8 @@ def read_question(topic: Topic, text: str, context: Context) -> Question:
         topic = "other"
     elif topic == "other" and about.services and re.search(r"\b(?:tak\w+|accept\w*) _service_$", staff.masked):
         topic = "services"  # "are you taking new patients?"
+    elif topic == "other" and re.search(r"\b_service_ (?:for )?free$", staff.masked):
+        topic = "price"
     # A beard trim is not the haircut that is also called a trim, but a koi pond is the pond of "Pond service".
     beside = re.findall(r"_service_ (\w+)" if services.in_part else _KIND_OF_SERVICE, staff.masked)
     unlisted = topic in ("services", "price", "duration") and any(map(unknown_words, beside))

@@ -111,7 +111,7 @@ _CERTAIN: dict[Move, re.Pattern[str]] = {
     "human": phrases(
         r"(?<!not )(?:(?:can|could|may) i|(?:like|want|need) to|let me|^) ?(?:speak|talk) (?:to|with)(?! you| me)",
         r"(?:i (?:want|need|would like)|give me) (?:a (?:real |live )?(?:person|human)|the front desk)(?: please)?$",
-        r"put (?:me )?through|transfer me|^(?:hi )?is (?!any|some|it|that)\w+ (?:there|around)$",
+        r"put (?:me )?through|transfer me|^(?:(?:hi|hey|hello|yeah) )*is (?!any|some|it|that)\w+ (?:there|around)$",
         r"^(?:operator|representative|agent|billing|reception|front desk|a? ?(?:real )?(?:person|human))(?: please)?$",
     ),
     "booking_link": phrases(r"(?:text|send|message) ~ link|(?:book|do) (?:it |this |that )?online|online booking"),
