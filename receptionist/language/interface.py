@@ -59,6 +59,7 @@ class Language:
     is_about_a_vehicle: Callable[[str], bool]
     speaks_of_people: Callable[[str], bool] = lambda _text: True
     lone_pleasantry: Callable[[str, Asked], Move | None] = lambda *_: None
+    cannot_come: Callable[[str], bool] = lambda _text: False
     asks: Callable[[str], bool] = lambda _text: True
     asks_for_a_service: Callable[[str, Context], bool] = lambda *_: False
     names_a_warning_sign: Callable[[str], bool] = lambda _text: False

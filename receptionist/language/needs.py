@@ -25,14 +25,14 @@ def services_meeting(fit: Fit, services: Sequence[Term], enough: float = 0.5) ->
 
 def overrules(fit: Fit, named: tuple[str, ...], services: Sequence[Term], words: str, language: Language) -> bool:
     """ "I've had my test, and now I want to talk about aids" names a service, and asks for another."""
-    theirs = [at for at, each in enumerate(services) if (each.id,) == named and at != fit.best]
-    if not theirs or fit.best is None:
+    at = next((at for at, each in enumerate(services) if (each.id,) == named), None)
+    if at is None or fit.best is None or fit.chances[at] >= _CLEARLY_BEHIND * fit.chance:
         return False
-    rivals = [*map(language.plain, services[fit.best].names)]
-    if any(f" {language.plain(name)}" in f" {language.plain(words)}" for name in services[theirs[0]].names):
-        is_a_version = any(language.plain(name) in its for name in services[theirs[0]].names for its in rivals)
-        return fit.chance >= _OVERRULES and not is_a_version  # whom it is for is `audiences.py`'s to say
-    return fit.chances[theirs[0]] < _CLEARLY_BEHIND * fit.chance and fit.chance >= _FITS  # only a part of its name
+    whole = [name for name in map(language.plain, services[at].names) if f" {name}" in f" {language.plain(words)}"]
+    # Whom it is for is `audiences.py`'s to say.
+    is_a_version = any(name in language.plain(its) for name in whole for its in services[fit.best].names)
+    is_certain = is_a_version or any(" " in name for name in whole)
+    return not is_certain and fit.chance >= (_OVERRULES if whole else _FITS)
 
 
 def with_need(meaning: Meaning, turn: Tagged, language: Language, context: Context) -> Meaning:

@@ -145,8 +145,10 @@ def _danger(turn: Tagged, whole: str, language: Language, context: Context) -> I
     is_named = language.names_an_emergency(whole)
     # Where a day or a name was asked for, a faint sign is more often a mishearing.
     worth_asking = language.danger_worth_asking if context.asked in _FREE_TO_TELL else _ALARM
-    if turn.labelled("cancel", "move") and not turn.labelled("possible", "urgent", "life", "need"):
-        worth_asking = max(worth_asking, _BESIDE_AN_EXCUSE)  # a reason for not coming often sounds dire
+    # A reason for not coming often sounds dire, and so does a plumber's daily work.
+    is_an_excuse = turn.labelled("cancel", "move") and not turn.labelled("possible", "urgent", "life", "need")
+    if is_an_excuse or all(each.chance("possible", "urgent", "life") < worth_asking / 4 for each in turn.clauses):
+        worth_asking = max(worth_asking, _BESIDE_AN_EXCUSE)
     level: Level | None = None
     if urgent + life >= _ALARM or (is_named and (calm < 0.6 or turn.labelled("foreign"))):
         # The emergency number sends no vet.
@@ -265,6 +267,8 @@ def _with_the_remainder(meaning: Meaning, turn: Tagged, language: Language, cont
         strays = [_NOT_FOR_US[each.label] for each in turn.labelled(*_NOT_FOR_US) if _is_most_of(turn, each.label)]
         if _NOT_FOR_US["foreign"] in strays and (name := _name_out_of_turn(turn, language, context)):
             return meaning.giving(name=name)
+        has_found_us = context.asked == Asked.ANYTHING_ELSE and len(turn.words) > 2 * A_FEW_WORDS
+        strays = [act for act in strays if not (act.why == "wrong_number" and has_found_us)]
         acts += [act for act in strays if act.why != "off_topic" or is_idle][:1]
     unnamed = replace(meaning.details, name=None, name_unsure=False, staff=None, cues=frozenset(), when=When())
     only_a_name = unnamed == Details() and not when.is_named

@@ -31,6 +31,9 @@ TASKS: dict[str, Task] = {
 }
 
 
+_ASKING_FOR_TIMES = {"availability", "earliest", "another"}
+
+
 def with_request(meaning: Meaning, turn: Tagged, language: Language, context: Context) -> Meaning:
     details, questions = meaning.details, meaning.all(Question)
     if context.asked == Asked.INTAKE and details.intake:
@@ -44,6 +47,8 @@ def with_request(meaning: Meaning, turn: Tagged, language: Language, context: Co
     is_borne_out = bool(details.services or details.staff or details.cues) or language.speaks_of_appointments(turn.text)
     labels = _task_labels(turn, details, context, is_borne_out)
     task = next((task for label, task in TASKS.items() if label in labels), None)
+    if context.asked in NOTHING_IN_HAND and task in (None, "message") and language.cannot_come(turn.text):
+        return meaning.plus(Request("cancel", None, *which))
     if not is_borne_out and any(each.confidence > SURE for each in turn.labelled("sales", "wrong")):
         return meaning  # "do you have two minutes?" asks for no appointment
     if _is_a_wish_put_as_a_question(meaning, turn):
@@ -55,7 +60,8 @@ def with_request(meaning: Meaning, turn: Tagged, language: Language, context: Co
     if task == "book" and any(question.words == turn.text for question in questions):
         return meaning  # "and what about Saturday?", after a question
     task = _new_or_moved(task, details, turn, context, points_at_a_booking=bool(which[0]))
-    if context.asked in NOTHING_IN_HAND and task in (None, "lookup") and (details.repeat or details.party):
+    is_for_several = details.party and not questions
+    if context.asked in NOTHING_IN_HAND and task in (None, "lookup") and (details.repeat or is_for_several):
         return meaning.plus(Request("book"))
 
     is_open = context.asked in NOTHING_IN_HAND or context.asked == Asked.SERVICE
@@ -69,8 +75,14 @@ def with_request(meaning: Meaning, turn: Tagged, language: Language, context: Co
         if meaning.all(Question) != questions:
             return meaning
     is_another_need = details.change == "service" and details.not_services and context.asked != Asked.SERVICE
+    is_another_need = is_another_need or (
+        not is_open and turn.labelled("no") and turn.labelled("need") and not details.services
+    )
     if is_another_need and (services := corrected_need(meaning, turn, language, context)):
         return meaning.giving(services=services, change=None)
+    only_tells = not (labels & TASKS.keys() - {"need"} or "give" in labels or details.services or meaning.one(Need))
+    if context.asked in NOTHING_IN_HAND and questions and only_tells and not details.when.is_named:
+        return meaning.giving(staff=None, party=(), seats=None, cues=details.cues - _ASKING_FOR_TIMES)
     if task is None or (not is_open and not turn.labelled(*TASKS.keys() - {"need"})):
         return meaning
     if labels & TASKS.keys() == {"need"} and not (meaning.one(Need) or meaning.one(Details)):

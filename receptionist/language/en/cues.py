@@ -136,6 +136,7 @@ _PLAIN_REQUESTS: dict[Task, re.Pattern[str]] = {
         r"i (?:left|forgot) (?:my|an?|our) ~ (?:there|behind|(?:at|in) your)(?! (?:for|to) )",
     ),
 }
+_CANNOT_COME = phrases(r"(?:can not|not be able to|not going to|will not) make it")
 _NOT_THAT = phrases(
     r"(?:not|never|if|when|without|fee to|charge to|do i) (?:(?:i|want|need|have|to|calling) )*(?:cancel|move"
     r"|resched)\w*"
@@ -185,6 +186,11 @@ def read_cues(words: str, text: str, asked: Asked) -> set[Cue]:
 
 def speaks_of_appointments(text: str) -> bool:
     return bool(_OF_APPOINTMENTS.search(plain(text)))
+
+
+def cannot_come(text: str) -> bool:
+    words = plain(text)
+    return bool(_CANNOT_COME.search(words)) and not re.match(r".*\b(?:tell|know|message|until|till|by|late)\b", words)
 
 
 def named_task(text: str) -> Task | None:

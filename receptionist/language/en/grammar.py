@@ -36,6 +36,7 @@ LANGUAGE = Language(
     audience_words=remarks.AUDIENCE_WORDS,
     names_a_thing=questions.names_a_thing,
     unknown_words=questions.unknown_words,
+    cannot_come=cues.cannot_come,
     asks=questions.asks,
     asks_for_a_service=questions.asks_for_a_service,
     key_words=questions.key_words,

@@ -1,7 +1,7 @@
 """English, as it is said and written."""
 
-from collections.abc import Sequence
 import re
+from collections.abc import Sequence
 from datetime import time
 from pathlib import Path
 

@@ -22,6 +22,8 @@ _CORRECTION = re.compile(r"\b(?:no|actually|i meant?|sorry|wait|make (?:it|that)
 _ONLY = re.compile(r"^(?!.*\b(?:and|plus|with|also)\b).*\b(?:just|only|this time|now i)\b")
 _ANY_VISIT = ("visit", "appointment", "service", "session", "consultation", "treatment", "call", "class")
 _A_BARE_CHOICE = 3  # words
+_JOINS = re.compile(r"(?:\w+ ){0,3}(?:and|plus|or|with|then)(?: \w+){0,3}")
+_BOTH = re.compile(r"\b(?:also|too|both|as well|while)\b")
 _OR = re.compile(r"(?:\w+ )?or(?: (?:maybe|perhaps|else|just|an?|the|some))*")
 
 
@@ -75,7 +77,7 @@ def find_terms(
         if is_refused or (refused and not wanted and between in ("or", "nor")):
             refused.append(term)
         else:
-            if wanted and in_part and not (between or people):
+            if wanted and in_part and not (people or _JOINS.fullmatch(between) or _BOTH.search(words)):
                 wanted.pop()  # "a chimney inspection" is not also a chimney sweep
             if _CORRECTION.search(between) or (not people and _ONLY.search(between)):
                 wanted.clear()
