@@ -67,7 +67,7 @@ class Language:
     for_whom: Callable[[str], tuple[Audience, ...]] = lambda _text: ()
     audience_words: Mapping[Audience, frozenset[str]] = field(default_factory=dict)  # as in "Kids' cut"
     linking_words: frozenset[str] = frozenset()  # those that join such a word to the rest of a service's name
-    danger_worth_asking: float = 0.22  # the chance at which 98 dangers in 100 are caught
+    danger_worth_asking: float = 0.14  # the chance of danger at which the caller is asked
     sentences: LazyModel = SHARED_MODEL
     kind_of_tagger: type[Tagger] = Tagger
     need_words: KeyWords | None = None

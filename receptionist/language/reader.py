@@ -46,7 +46,7 @@ _SET_PHRASE_WORDS = 16
 _WAIT_AT_START_SECONDS = 60.0
 # An alarm needs good odds. A question costs the caller little, so it needs few.
 _ALARM, _IS_THE_OWNERS_CASE = 0.6, 0.45
-_BESIDE_AN_EXCUSE = 0.45
+_BESIDE_AN_EXCUSE = 0.35
 _FREE_TO_TELL = {*NOTHING_IN_HAND, Asked.SERVICE, Asked.INTAKE, Asked.MESSAGE, Asked.DANGER}
 
 _MOVES: dict[str, Move] = {
@@ -145,10 +145,8 @@ def _danger(turn: Tagged, whole: str, language: Language, context: Context) -> I
     is_named = language.names_an_emergency(whole)
     # Where a day or a name was asked for, a faint sign is more often a mishearing.
     worth_asking = language.danger_worth_asking if context.asked in _FREE_TO_TELL else _ALARM
-    # A reason for not coming often sounds dire, and so does a plumber's daily work.
-    is_an_excuse = turn.labelled("cancel", "move") and not turn.labelled("possible", "urgent", "life", "need")
-    if is_an_excuse or all(each.chance("possible", "urgent", "life") < worth_asking / 4 for each in turn.clauses):
-        worth_asking = max(worth_asking, _BESIDE_AN_EXCUSE)
+    if turn.labelled("cancel", "move") and not turn.labelled("possible", "urgent", "life", "need"):
+        worth_asking = max(worth_asking, _BESIDE_AN_EXCUSE)  # a reason for not coming often sounds dire
     level: Level | None = None
     if urgent + life >= _ALARM or (is_named and (calm < 0.6 or turn.labelled("foreign"))):
         # The emergency number sends no vet.

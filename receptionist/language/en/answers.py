@@ -54,7 +54,8 @@ _LEADING_YES = re.compile(rf"(?:(?:oh|well|hi|hello|why) )*(?:{_YES_WORD})\b")
 _AGREEING_NEGATIVES = phrases(
     r"(?:are|is) not (?:wrong|false|incorrect|untrue)|i do not mind"
     r"|(?:no|not a) (?:problems?|issues?|worries|doubt|objections?)(?: at all| there)?",
-    r"(?:i do not see )?why not|can not wait|without a doubt|no changes?(?: needed)?$|can not argue with that",
+    r"(?:i do not see )?why not|can not wait|without a doubt|no changes?(?: needed)?(?= that|$)|could not be better"
+    r"|can not argue with that",
 )
 # Beside a yes, these only sound like a doubt or a change.
 _BY_THE_WAY = phrases(
@@ -71,7 +72,7 @@ _WHY_THEY_CANCEL = phrases(
     r"(?:and )?(?:i|we) will (?:call|ring) (?:you )?back (?:to (?:rebook|reschedule)|(?:when|once) (?:things \w+ down"
     r"|\w+ (?:am|is|are|get) (?:feeling )?(?:better|back|home)|i (?:know|have) my (?:\w+ )?(?:schedule|shifts)))$",
 )
-_CLOSING_NEGATIVES = phrases(r"nothing (?:else|more)|no (?:more|other) questions")
+_CLOSING_NEGATIVES = phrases(r"i do not need anything else|nothing (?:else|more)|no (?:more|other) questions")
 _NO = phrases(
     r"^(?:(?:oh|well|actually|sorry|please|wait|hell|heck|yeah|yes|okay|so|but|thanks|thank you) )*(?:no+|not)(?! one)",
     r"nope|nada|nah+|naw|nay|negative|negatory|no way|no thanks?|no good|no$|^n$|^never$"
@@ -113,7 +114,10 @@ _ECHO = phrases(r"(?:if )?(?:so|not) press(?: \w+)?|press (?:one|two|1|2)|^if (?
 _CONDITION = phrases(
     r"unless|provided|providing|assuming|(?:as|so) long as|only if|on condition|depend\w*|instead|except|apart from",
     r"(?<!can not )wait|hold on|hang on|oops|scratch|never mind|forget it|on second thoughts?|tentative\w*|rather",
-    r"(?:have|am|got|work) ~ (?<!you )(?<!by )then$|before (?:you|we|that)|let you know|think about|clash\w*"
+    r"(?:have|am|got|work) ~ (?<!you )(?<!by )then$|before (?:you|we|that)|let you know"
+    r"|think about|still (?:thinking|deciding|looking|checking)"
+    r"|^(?:yes |yeah |okay )+i (?:heard|hear) you|on the (?:other )?(?:phone|line)|(?:not|was) talking to"
+    r"|^(?:okay|all right|right) so (?:how|what|when|where|who|is|are|do|does|can|will)|clash\w*"
     r"|conflict\w*|prefer|(?:can not|will not) (?:come|make)",
     r"^(?:(?:yes|yeah|yep|sure|okay|fine|right) )+(?:but|if|though|only|once"
     r"|when(?! (?:do|does|did|is|are|\w+ld|can|will)))|(?:yes|yeah) no$|(?<!well )as if",

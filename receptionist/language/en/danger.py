@@ -22,6 +22,7 @@ _EMERGENCY = phrases(
     r"|been (?:shot|stabbed|poisoned)",
     r"(?:medical|life threatening) emergency|(?:this|it) is an emergency$|^emergency$|call 911|took too many pills",
     r"(?:severe|serious) allergic reaction|someone is dying",
+    r"(?:cut|sawed|chopped|took) (?:\w+ )?(?:fingers?|thumb|hand|toes?) (?:clean )?off|severed|amputated",
 )
 # Signs whose danger lies in medicine or physics rather than in the words. They are worth the question at least.
 _RED_FLAGS = phrases(
@@ -34,6 +35,9 @@ _RED_FLAGS = phrases(
     r"(?:get|got|gave|gives|giving) ~ shocks?|(?:exhaust|fumes) ~ (?:inside|woozy|dizzy|sleepy)"
     r"|carbon monoxide alarm is",
     r"(?:out of|without) (?:\w+ )?(?:insulin|seizure|epipen|oxygen)|bitten by|oil light is flashing",
+    r"rotten eggs?|sul(?:ph|f)ur smell|end(?:ing)? (?:it|things)(?: all)?(?= this| to| on| soon|$)|worst ~ ever had",
+    r"(?:arm|leg|face|side|hand)s? (?:is |has |just )*(?:(?:quit|stopped) working|gone (?:limp|dead)|went (?:limp|dead)"
+    r"|droop\w*)|slurr\w+|(?:curtains?|towel|pan|bed|couch)(?:s| is| has| have) caught",
 )
 _ON_THE_ROAD = phrases(
     r"brakes?|steering|driv(?:e|ing)|t[iy]res?|wheel|(?:gas|clutch) pedal|engine|bonnet|motorway|highway"
