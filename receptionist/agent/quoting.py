@@ -57,7 +57,7 @@ def answer(scene: Scene, question: Question, in_hand: Sequence[str], together: b
     if is_price and len(pets) > 1 and all(pet.is_caller for pet in pets):
         each_pet = (key for pet in pets for key in variants.folded(business, keys, pet.variants))
         prices, is_one_bill = [business.price_of(key, staff) for key in each_pet], bool(keys)
-    if is_one_bill and (amount := total(prices)):
+    if is_one_bill and not question.compares and (amount := total(prices)):
         scene.say("total", price=amount)
     seats = question.about.seats or (state.task.seats_if_several if isinstance(state.task, BookTask) else None)
     if is_price and seats and len(prices) == 1 and services[0].seats and (amount := total(prices * seats)):

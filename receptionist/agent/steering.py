@@ -6,7 +6,7 @@ from receptionist.agent.reply import Reply
 from receptionist.agent.scene import Scene
 from receptionist.agent.state import BookTask, MessageTask
 from receptionist.business.parts import LANGUAGE_NAMES
-from receptionist.language.meaning import Asked, Chat, Meaning, Need, NotForUs, Question, Request
+from receptionist.language.meaning import Asked, Chat, Meaning, Message, Need, NotForUs, Question, Request
 from receptionist.tools.online_booking import TextBookingLink, can_text_booking_link, text_booking_link
 
 _SAID_ONCE = ("greeting", "disclosure", "hello_by_name", "not_understood", "use_keypad", "slower", "faster")
@@ -21,10 +21,10 @@ def handle(scene: Scene, heard: Meaning) -> Reply | None:
     )
     if "returns_a_call" in heard.remarks and state.task is None and not (heard.task or heard.one(Question)):
         return transfer.put_a_returned_call_through(scene, heard)
-    if "human" in moves and not asks_for_their_time:
+    if "human" in moves and not asks_for_their_time and Message(is_complaint=True) not in heard.acts:
         if "are_you_a_bot" in moves:
             scene.say("am_automated")
-        return transfer.get_a_person(scene, staff=heard.details.staff)
+        return transfer.get_a_person(scene, staff=heard.details.staff, told=heard.words if heard.one(Chat) else "")
     if is_bare and _takes_back_a_change(scene, heard) and state.done:
         if consent.start_undoing(scene, state.done):
             return tasks.advance(scene)

@@ -9,9 +9,10 @@ from receptionist.language.meaning import Asked, Meaning, Message
 MAX_TRANSFERS = 2
 
 
-def get_a_person(scene: Scene, about: str = "", staff: str | None = None) -> Reply:
+def get_a_person(scene: Scene, about: str = "", staff: str | None = None, told: str = "") -> Reply:
+    """`told` is the reason that they gave, which goes before any message."""
     member = scene.business.member(staff) if staff else None
-    task = MessageTask(about=about or (f"For {member.name}." if member else ""))
+    task = MessageTask(about=about or (f"For {member.name}." if member else ""), so_far=told and f"{told}\n")
     if transfer := start(scene, task, _number_in_hours(scene, staff)):
         return transfer
     is_open = scene.business.rules.is_open(scene.tools.work.now)

@@ -362,7 +362,8 @@ class Question:
     right_now: bool = False  # "are you still open?"
     related: int | None = None  # an entry that may help, but is only ever given beside its own question
     is_about_the_area: bool = False  # "where do you go?"
-    is_reworded: bool = False  # the owner's yes or no needs their own question before it
+    is_reworded: bool = False  # the owner's answer needs their own question before it
+    compares: bool = False  # "which is cheaper?" wants no total
 
 
 @dataclass(frozen=True)

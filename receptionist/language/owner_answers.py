@@ -9,7 +9,7 @@ from receptionist.language.interface import Language
 from receptionist.language.meaning import Context, OwnerAnswer, Question
 from receptionist.language.model.tagger import Tagged
 
-_MAY_HELP, _ANSWERS, _BEYOND_DOUBT = 0.35, 0.55, 0.85
+_MAY_HELP, _MAY_HELP_ALL_THE_SAME, _ANSWERS, _BEYOND_DOUBT = 0.35, 0.5, 0.55, 0.85
 _WORDS_TO_THE_VERB = 3  # "do you fix"
 _NAME = re.compile(r"(?<=[\w,] )[A-ZÁÉÍÓÚÑ\d]\w+")
 
@@ -38,8 +38,10 @@ def with_its_answer(
     if may_mislead and keys - known and any(len(each) == len(keys) <= 2 for each in theirs):
         return replace(question, related=fit.best) if fit.chance >= _BEYOND_DOUBT else question
     if fit.chance < (_BEYOND_DOUBT if is_doubtful else _ANSWERS):
-        return replace(question, related=fit.best)
-    return replace(question, faq=fit.best, is_reworded=may_mislead)
+        return replace(question, related=fit.best) if keys & known or fit.chance >= _MAY_HELP_ALL_THE_SAME else question
+    # "It is $69" says nothing of what is.
+    names_its_subject = (keys | language.key_words(entry.answer)) & frozenset().union(*theirs)
+    return replace(question, faq=fit.best, is_reworded=may_mislead or not names_its_subject)
 
 
 def own_words(text: str, language: Language, context: Context) -> list[str]:

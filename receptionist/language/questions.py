@@ -11,6 +11,7 @@ from receptionist.language.needs import overrules, services_meeting
 from receptionist.language.owner_answers import own_words, with_its_answer
 
 _MOST_QUESTIONS = 3
+_ENOUGH_TO_QUOTE = 0.65
 _ABOUT_A_SERVICE = ("services", "price", "duration")
 
 
@@ -94,7 +95,9 @@ def _with_its_service(
     if (need := services_meeting(fit, context.services)) is None or (question.about.staff and need.is_a_guess):
         return replace(question, unlisted=question.topic == "services" and bool(context.services) and need is None)
     about = replace(question.about, services=need.services)
-    return replace(question, about=about, unlisted=need.is_a_guess or not need.services)
+    # A price is a promise, so one that may be of another job is given as the nearest, and staff are asked too.
+    chance = sum(each for at, each in fit.chances.items() if context.services[at].id in need.services)
+    return replace(question, about=about, unlisted=chance < _ENOUGH_TO_QUOTE)
 
 
 def _is_put_as_one(words: str, language: Language) -> bool:

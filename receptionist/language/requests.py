@@ -14,6 +14,7 @@ from receptionist.language.meaning import (
     Question,
     Request,
     Task,
+    When,
 )
 from receptionist.language.model.tagger import A_FEW_WORDS, CERTAIN, QUESTIONS, SURE, Tagged
 from receptionist.language.needs import corrected_need, with_need
@@ -29,8 +30,6 @@ TASKS: dict[str, Task] = {
     "need": "book",
     "tell": "message",
 }
-
-
 _ASKING_FOR_TIMES = {"availability", "earliest", "another"}
 
 
@@ -74,15 +73,14 @@ def with_request(meaning: Meaning, turn: Tagged, language: Language, context: Co
             meaning = meaning.without(Question).plus(*questions)
         if meaning.all(Question) != questions:
             return meaning
-    is_another_need = details.change == "service" and details.not_services and context.asked != Asked.SERVICE
-    is_another_need = is_another_need or (
-        not is_open and turn.labelled("no") and turn.labelled("need") and not details.services
-    )
-    if is_another_need and (services := corrected_need(meaning, turn, language, context)):
+    refuses_the_service = details.change == "service" and details.not_services and context.asked != Asked.SERVICE
+    tells_another = turn.labelled("no") and turn.labelled("need") and not (is_open or details.services)
+    if (refuses_the_service or tells_another) and (services := corrected_need(meaning, turn, language, context)):
         return meaning.giving(services=services, change=None)
     only_tells = not (labels & TASKS.keys() - {"need"} or "give" in labels or details.services or meaning.one(Need))
-    if context.asked in NOTHING_IN_HAND and questions and only_tells and not details.when.is_named:
-        return meaning.giving(staff=None, party=(), seats=None, cues=details.cues - _ASKING_FOR_TIMES)
+    if context.asked in NOTHING_IN_HAND and questions and only_tells and not details.when.from_days:
+        when, cues = When(event=details.when.event), details.cues - _ASKING_FOR_TIMES
+        return meaning.giving(when=when, staff=None, party=(), seats=None, cues=cues)
     if task is None or (not is_open and not turn.labelled(*TASKS.keys() - {"need"})):
         return meaning
     if labels & TASKS.keys() == {"need"} and not (meaning.one(Need) or meaning.one(Details)):

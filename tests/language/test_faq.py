@@ -160,3 +160,8 @@ def test_a_direct_question_that_just_misses_an_entry_hears_none_of_it(make_desk,
 def test_any_name_in_an_answers_list_finds_it():
     faq = [{"question": "Which insurance do you take?", "answer": "We take Aetna, Cigna and MetLife."}]
     assert find_answer("do you take cigna", language_context(salon(faq=faq), NOW)) == 0
+
+
+def test_an_answer_that_does_not_name_its_subject_follows_its_own_question(make_desk):
+    desk = make_desk(salon(faq=[{"question": "Is there a call-out charge?", "answer": "It is $69."}]))
+    assert "call-out charge? It is $69." in desk.call().say("do I pay anything just for you to come to me?").text

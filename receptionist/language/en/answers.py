@@ -47,6 +47,7 @@ _YES = phrases(
     r"|make (?:that|it) work",
     r"give (?:it|that) a (?:go|try|shot|whirl)|^(?:done|sold|carry on|i want (?:it|that))$|sounds like it"
     r"|^go on then$|happy with (?:that|it)|is in order|(?:was|been|have it) (?:\w+ )?correctly",
+    r"checks out|(?:just|exactly) what i (?:was after|need(?:ed)?|want(?:ed)?)|^if you (?:would|please)(?: please)?$",
     r"(?:would like|want) to confirm (?:it|that)|^i would$|^i am$|^it does$|i will be there|totally|for sure",
 )
 _LEADING_YES = re.compile(rf"(?:(?:oh|well|hi|hello|why) )*(?:{_YES_WORD})\b")
@@ -61,6 +62,7 @@ _AGREEING_NEGATIVES = phrases(
 _BY_THE_WAY = phrases(
     r"(?:i am )?(?:so )?sorry (?:about that|to (?:mess|bother|be a) \w+(?: around| about)?|for the \w+(?: notice)?)$",
     r"thank(?:s| you) for (?:changing|moving|switching) (?:it|that)|for the (?:third|last) time$",
+    r"(?:(?:fast|quick|quickly|now) )?before (?:it goes|some(?:one|body)(?: else)? (?:takes|grabs|gets) it)$",
     r"(?<=it )(?:fast|quick|quickly|now) before (?:it|someone|someone else) \w+(?: it| again)?$",
     r"(?:and )?(?:please )?(?:call|ring|text|knock)(?: me| us)? when you (?:get (?:here|there)|arrive|are outside)$",
     r"(?:and )?the (?:gate|door) code is(?: \d+)+$",

@@ -48,7 +48,7 @@ def read_choice(words: str, context: Context) -> tuple[int, str] | None:
         (found, _POSITIONS[found[1]]) for found in _ORDINAL.finditer(words) if listing or found[0] != found[1]
     ]
     candidates += [(found, _NUMBERS[found[1]]) for found in _NUMBERED.finditer(words)]
-    if not re.search(r"\b(?:is there|do you have|any|an|what is|you have)\b", words):
+    if not re.search(r"\b(?:is there|do you have|any|an|what is|you have|not \w+ the next)\b", words):
         candidates += [(found, min(places, key=offered.__getitem__)) for found in _EARLIEST.finditer(words)]
         candidates += [(found, max(places, key=offered.__getitem__)) for found in _LATEST.finditer(words)]
     candidates += [(found, len(offered) - 1) for found in _LAST.finditer(words)]

@@ -39,6 +39,7 @@ _THING_WANTED = re.compile(
     r"|in for|looking for) (?:an?|some) ((?:\w+ )??\w+)"
     r"(?= (?:done|please|there|here|with|for|on|at|this|next|today|tomorrow|\w+day)\b|$)"
 )
+_COMPARES = phrases(r"difference|versus|vs|compared?|cheaper|or")
 _RIGHT_NOW = phrases(r"now|still|at the moment|currently")
 _FOLLOWS_ON = re.compile(r"(?:(?:okay|oh) )?(?:and|what about|how about)\b")
 _MONEY = phrases(r"dollars?|bucks|pounds|quid|euros?|price|costs?|cheap\w*|expensive|(?:under|less than|more than) \w+")
@@ -79,7 +80,8 @@ def read_question(topic: Topic, text: str, context: Context) -> Question:
     # A beard trim is not the haircut that is also called a trim, but a koi pond is the pond of "Pond service".
     beside = re.findall(r"_service_ (\w+)" if services.in_part else _KIND_OF_SERVICE, staff.masked)
     unlisted = topic in ("services", "price", "duration") and any(map(unknown_words, beside))
-    return Question(topic, text, about, unlisted=unlisted, right_now=bool(_RIGHT_NOW.search(plain(text))))
+    right_now, compares = (bool(each.search(plain(text))) for each in (_RIGHT_NOW, _COMPARES))
+    return Question(topic, text, about, unlisted=unlisted, right_now=right_now, compares=compares)
 
 
 def names_a_thing(text: str) -> bool:

@@ -56,13 +56,14 @@ _ABANDON = phrases(
 _GOODBYE = phrases(
     r"(?:good ?)?bye+|byebye|buh bye|good ?night|farewell|adios|ciao|cheerio|s[ay]+onara|au revoir|cya|toodles|ta ?ta",
     r"buh?bye|ttfn|adieu|arrivederci|bon voyage|godspeed|have a (?:\w+ ){1,2}(?:day|night|evening|weekend|afternoon)$",
-    r"(?<!to )(?<!i )(?:see|catch) you|(?:talk|speak|chat) (?:(?:to|with) you )?(?:later|soon|again|next time)|ttyl",
+    r"(?<!to )(?<!i )(?:see|catch) you|(?:talk|speak|chat) (?:(?:to|with) you )?(?:later|soon|again|\w+ time)|ttyl",
     r"have a (?:good|great|nice|lovely|wonderful) (?:day|one|night|evening|weekend)|that is it for|hang up",
     r"nothing (?:else|more|further)|(?:i am|we are) (?:all )?(?:done|finished|leaving|off$|out$|out of here)|^later$",
     r"(?:got|have|need|must|time|going)(?: to)? (?:go|run|leave|get going|head out)(?: now)?$|fair ?well|laters|hasta",
     r"thank(?:s| you) for (?:the |our )?(?:talk|chat|convers)\w*|(?:done|finished) (?:talking|here|for)|take it easy",
     r"end (?:this|our) (?:call|chat|conversation)|be well|so long$|until next time|peace out|^peace$|signing off",
     r"not need anything (?:else|more)|all i (?:need|want)(?:ed)?$|^later (?:thanks|gat[eo]r|alligator|dude|friend)",
+    r"until we (?:meet|speak) again|^too[dt]les|^it(?:s| is) been a pleasure",
     r"take care$|end the call|it (?:has been|was) a pleasure|time for me to (?:go|leave)$",
     r"(?:that|this|it) (?:is|was|will be|would be|should be) (?:\w+ )?(?:all|everything)(?! right| good| correct"
     r"| fine| set| wrong| day| an? | about| very| too| rather| quite| because| over the| (?!need|want)\w+(?:ed|ing)\b)",
@@ -135,7 +136,9 @@ _IN_ORDER: dict[Move, re.Pattern[str]] = {
 def set_phrase(words: str, asked: Asked) -> Move | None:
     if BACKCHANNEL.fullmatch(words):
         return "backchannel"
-    if asked == Asked.ANYTHING_ELSE and _NOTHING_MORE.search(words):
+    if (asked == Asked.ANYTHING_ELSE and _NOTHING_MORE.search(words)) or (
+        asked == Asked.MESSAGE and _NOTHING_MORE.fullmatch(words)
+    ):
         return "goodbye"
     if re.search(r"\b(?:too|so) slow", words):
         return "faster"

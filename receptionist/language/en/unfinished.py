@@ -44,7 +44,7 @@ _COMPLETE = phrases(
     r"(?:what|who|where|which) ~ (?:for|with|at|from|about|in|on|to|like|under)$"
     r"|(?:asked|looking|hoping) for$(?<!am looking for)(?<!was looking for)(?<!was hoping for)",
     r"(?:yes|yeah|sure) i (?:would|have)$|^i would$|i can make that$"
-    r"|(?:what|all|everything|one) i (?:need|want|would like)$|^either$",
+    r"|(?:what|all|everything|one) i (?:need(?:ed)?|want(?:ed)?|would like)$|^either$",
     r"(?:what|whatever|soonest|earliest|latest|all) (?:have you|you have|you) got$",
     r"(?:how|who|where|what) (?:are|do) you(?: do| have)?$|what can you do$"
     r"|(?<!yes )(?<!yeah )(?<!no )(?<!but )(?<!well )(?<=\w )actually$|that it is in$|i (?:also|really) like$",

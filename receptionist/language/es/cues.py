@@ -91,7 +91,8 @@ _OF_APPOINTMENTS = phrases(
 )
 _PLAIN_REQUESTS: dict[Task, re.Pattern[str]] = {
     "reschedule": phrases(
-        r"reprogram\w+|reagend\w+|(?:cambiar|mover|pasar|posponer|aplazar|adelantar|recorrer)(?:me)? (?:mi|la"
+        r"reprogram\w+|reagend\w+|resched\w+"
+        r"|(?:cambiar|mover|pasar|posponer|aplazar|adelantar|recorrer)(?:me)? (?:mi|la"
         rf"|una) {BOOKING}"
     ),
     "cancel": phrases(

@@ -164,6 +164,7 @@ _STEPS: list[tuple[str, str | Callable[[Match], str]]] = [
     (r"un cuarto de hora", "15 MINUTES"),
     (r"un par de", "2"),
     (rf"una? (?=hora |{_UNIT} )(\w+)", r"1 \1"),
+    (rf"({_WEEKDAY}) (1[3-9]|2\d|3[01])(?= IN THE )", r"\1 THE \2TH"),  # no hour past twelve is "in the morning"
     # The clock.
     (r"la una|la 1", "las 1"),
     (r"una (?=y media |y cuarto |y [1-5]\d |menos |IN THE |PM )(\w+)", r"1 \1"),
