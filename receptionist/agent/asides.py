@@ -20,6 +20,8 @@ from receptionist.language.meaning import (
 from receptionist.tools.access import own_bookings
 from receptionist.tools.context import Refused
 
+_MOST_IDLE_NOTES = 3  # so that small talk leaves room for real questions
+
 
 def sympathise(scene: Scene, heard: Meaning) -> None:
     if "bereaved" in heard.remarks and not scene.state.condoled:
@@ -72,7 +74,8 @@ def note_for_staff(scene: Scene, heard: Meaning) -> Meaning:
         and heard.task != "cancel"
         and "for_staff" in heard.remarks
     ):
-        leave_note(scene, heard)  # "about Friday's visit: ring first"
+        scene.leave_note("message", heard.words)  # "about Friday's visit: ring first" may mean any of theirs
+        scene.say("aside_noted")
         scene.reach("message")
         return heard.without(Message, Request).giving(when=When(), services=(), staff=None)
     is_for_staff = "for_staff" in heard.remarks or (Message() in heard.acts and "call_me" not in heard.remarks)
@@ -97,7 +100,7 @@ def take_the_rest(scene: Scene, heard: Meaning) -> Reply | None:
         return tasks.advance(scene)
     is_news = heard.one(Chat) or heard.details.intake or "for_staff" in heard.remarks
     is_answered = any(each.key in ("as_noted", "aside_noted", "number_is") for each in scene.phrases)
-    if _has_booked(scene) and is_news and not (heard.moves or is_answered):
+    if _has_booked(scene) and is_news and not (heard.moves or is_answered) and state.notes_left < _MOST_IDLE_NOTES:
         leave_note(scene, heard)
         is_answered = True
     return recovery.ask_again(scene) if is_answered else None

@@ -132,7 +132,8 @@ def _after_a_new_address(scene: Scene, task: MoveTask) -> bool:
     scene.reach("moved")
     scene.wrote, scene.state.done, scene.state.in_mind = True, None, task.finder.booking_ids
     task.changes_address = False
-    scene.state.task = task if task.search.days or task.search.times else None
+    added = BookTask(services=task.also) if task.also else None
+    scene.state.task = task if task.search.days or task.search.times else added
     return True
 
 

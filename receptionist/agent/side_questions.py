@@ -50,9 +50,16 @@ def agrees(scene: Scene, heard: Meaning, start: datetime | None, services: Seque
         return False
     have = {each for key in map(Key.of, services) for each in (key.service, *key.add_ons)}
 
+    search = scene.state.task.search if isinstance(scene.state.task, BookTask | MoveTask) else None
+    if said.unknown_staff or set(said.not_staff) & set(staff) or set(said.not_services) & have:
+        return False
+
     def fits(each: Details) -> bool:
         wall, when = scene.wall(start) if start else None, each.when
-        is_then = wall is None or (wall.date() in (when.days or ANY_DAY) and wall.time() in (when.times or ANY_TIME))
+        if wall:
+            is_then = wall.date() in (when.days or ANY_DAY) and wall.time() in (when.times or ANY_TIME)
+        else:
+            is_then = search is not None and when.days in (None, search.days) and when.times in (None, search.times)
         return is_then and not when.unclear and set(each.services) <= have and each.staff in (None, *staff)
 
     names_one = any(each.services or each.staff or (start and each.when.is_named) for each in told)

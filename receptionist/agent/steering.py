@@ -51,7 +51,7 @@ def handle(scene: Scene, heard: Meaning) -> Reply | None:
     if "hold_on" in moves and is_bare and heard.answer != "no":
         return _wait(scene)
     if _puts_it_off(scene, heard):
-        scene.say("dropped" if state.task else "all_right")
+        scene.say("dropped" if state.task and not state.done else "all_right")
         scene.drop_task()
         state.paused = None
         if heard.task == "message" or heard.one(Question):
@@ -59,7 +59,8 @@ def handle(scene: Scene, heard: Meaning) -> Reply | None:
         return say_goodbye(scene) if "goodbye" in moves else ask_what_next(scene)
     if _lets_it_go(scene, heard):
         if state.task and not (isinstance(state.task, MessageTask) and state.task.taken):
-            scene.say("dropped" if state.task.kind in ("book", "message") else "kept")
+            nothing_changed = "all_right" if state.done else "dropped"
+            scene.say(nothing_changed if state.task.kind in ("book", "message") else "kept")
         scene.drop_task()
         state.topic = None
         if "goodbye" in moves:
@@ -149,7 +150,9 @@ def _puts_it_off(scene: Scene, heard: Meaning) -> bool:
     is_open = task is None or task.kind in ("book", "move")
     has_cancelled = scene.state.done is not None and scene.state.done.kind == "cancel"
     put_off = (None, "book", "message", "reschedule" if has_cancelled else None)
-    has_business = heard.task not in put_off or (task is None and (said.services or heard.one(Need)))
+    has_business = heard.task not in put_off or (
+        task is None and (said.services or heard.one(Need) or heard.one(Message))
+    )
     is_an_opening = task is None and not scene.state.outcome
     return "not_now" in heard.remarks and is_open and not (names_one or has_business or is_an_opening)
 

@@ -52,8 +52,9 @@ def understand_row(row: Any) -> Row:
     if when == When(event=when.event):
         mentioned = [*(each.about.when for each in heard.all(Question)), *(each.when for each in heard.all(Chat))]
         if when.event and heard.task in (None, "message"):
-            mentioned.append(language_for(context.language).read_when(heard.words, context))
-        when = next((each for each in mentioned if each != When()), when)
+            told = language_for(context.language).read_when(heard.words, context)
+            mentioned.append(told)
+        when = next((each for each in mentioned if each != When() and each.unclear != "past_date"), when)
     meaning = {
         "intent": intent_of(heard),
         "answer": heard.answer,

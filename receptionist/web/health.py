@@ -28,15 +28,16 @@ async def ready(backend: BackendDep, request: Request) -> JSONResponse:
     """The port opens only once the models are warm, so what is left to check is the database and SIP."""
     if request.app.state.calls.draining:
         return JSONResponse({"status": "stopping"}, 503)
-    if (sip := request.app.state.sip) and sip.obstacle:
-        return JSONResponse({"status": sip.obstacle}, 503)
+    obstacle = (sip := request.app.state.sip) and sip.obstacle
+    if obstacle and not backend.settings.has_twilio:  # a 503 would also stop Twilio's calls and texts
+        return JSONResponse({"status": obstacle}, 503)
     # Anybody may ask, so requests that come together share one write.
     probe = getattr(request.app.state, "write_probe", None)
     if probe is None or probe.done():
         probe = request.app.state.write_probe = asyncio.create_task(_can_write(backend.database))
     if not await asyncio.shield(probe):
         return JSONResponse({"status": "the database cannot be written"}, 503)
-    return JSONResponse({"status": "ready"})
+    return JSONResponse({"status": "ready"} | ({"sip": obstacle} if obstacle else {}))
 
 
 async def _can_write(database: Database) -> bool:

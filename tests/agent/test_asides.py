@@ -193,3 +193,19 @@ def test_a_pet_is_booked_under_its_owner(team):
 def test_rebooking_later_starts_no_move(team):
     call = known(team)
     assert call.say("cancel my appointment", "yes", "thank you, I'll reschedule later").asked == "anything_else"
+
+
+def test_a_day_that_is_not_the_one_in_hand_is_never_confirmed(team):
+    call = team.call()
+    call.say("A haircut on Monday")
+    assert "what I have down" not in call.say("that's the haircut on Friday, right?").text
+
+
+def test_a_call_back_that_is_asked_of_staff_drops_no_booking(team):
+    call = team.call()
+    call.say("A haircut on Friday at ten")
+    assert "haven't changed anything" not in call.say("oh and ask Maria to call back").text
+
+
+def test_a_car_that_died_gets_no_condolence(team):
+    assert "loss" not in team.call().say("she died on the highway so I need to cancel").text

@@ -49,7 +49,19 @@ def test_a_calmly_told_danger_is_noticed(words):
 
 
 @pytest.mark.parametrize(
-    "words", ["okay so what would that cost", "yes I hear you", "yeah I'm still deciding", "yes dear I'm on the phone"]
+    "words",
+    [
+        "okay so what would that cost",
+        "yes I hear you",
+        "yeah I'm still deciding",
+        "yes dear I'm on the phone",
+        "yes sweetie go wash your hands",
+        "good point",
+        "okay what does that cost",
+        "yeah two tickets for the late show please",
+        "yes although I still have to find a lift",
+        "it would have been fine until this morning",
+    ],
 )
 def test_a_yes_that_is_not_meant_for_the_read_back_is_no_consent(words):
     assert read(words, replace(CONTEXT, asked=Asked.CONFIRM, pending_change="book")).answer != "yes"

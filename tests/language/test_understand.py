@@ -94,7 +94,7 @@ def test_a_cue_is_noticed(text, cue):
 
 @pytest.mark.parametrize(("asked", "intent"), [("open", "greeting"), ("anything_else", "goodbye")])
 def test_a_pleasantry_closes_the_call_only_at_its_end(asked, intent):
-    assert hear("oh it's good to see you" if asked == "open" else "see you", asked).intent == intent
+    assert hear("oh how good to see you" if asked == "open" else "see you", asked).intent == intent
 
 
 def test_lateness_is_no_clock_time():

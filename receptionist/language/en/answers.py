@@ -119,6 +119,8 @@ _CONDITION = phrases(
     r"(?:have|am|got|work) ~ (?<!you )(?<!by )then$|before (?:you|we|that)|let you know"
     r"|think about|still (?:thinking|deciding|looking|checking)"
     r"|^(?:yes |yeah |okay )+i (?:heard|hear) you|on the (?:other )?(?:phone|line)|(?:not|was) talking to"
+    r"|thanks? (?:you )?anyways?|normally|usually|ordinarily|any other (?:day|week|time)|ahead of|somewhere else"
+    r"|^yeah right|(?:was|would have been|would be) \w+ (?:until|till|before|if)"
     r"|^(?:okay|all right|right) so (?:how|what|when|where|who|is|are|do|does|can|will)|clash\w*"
     r"|conflict\w*|prefer|(?:can not|will not) (?:come|make)",
     r"^(?:(?:yes|yeah|yep|sure|okay|fine|right) )+(?:but|if|though|only|once"
@@ -147,8 +149,10 @@ _AGREES_TO_ANOTHER_CHANGE = {
         r"as it is|i can (?:do|make) (?:that|it)|(?:am|are) (?:still )?coming|i am (?:free|available)",
     ),
 }
+_PRAISES = re.compile(rf"\b(?:{_GOOD}) (question|point|try|guess|luck|grief|joke)\b")
 _ASIDES: tuple[Label, ...] = (*QUESTIONS, "story", "offtopic", "chat", "thanks", "bye", "hello", "need", "bot")
 # These may only mean "I hear you", so it takes more to agree beside a story: "okay, that's a lot of money".
+_HALF_HEARTED = re.compile(r"(?:(?:oh|well|okay|right|all right|(?:it is )?fine|yeah|sure|then|great|good) ?)+")
 _ACKNOWLEDGES = re.compile(r"(?:(?:oh|well|okay|right|all right|fine) ?)+")
 # Beside a word of agreement these change nothing, so a turn that holds no others needs no model.
 _HARMLESS = vocabulary(
@@ -159,6 +163,9 @@ _HARMLESS = vocabulary(
 )
 # An aside that touches the booking itself is not harmless, however it is put.
 _TOUCHES_THE_BOOKING = phrases(
+    r"(?:honey|hon|sweet\w+|babe|buddy|kids) (?:put|get|go|take|stop|leave|come|sit|do not|you can|in the|on the)",
+    r"^(?:until|till|during|when(?! (?:do|does|did|is|are|\w+ld|can|will)\b))|^well i|let me (?!know|have|get)",
+    r"(?:i|we) (?:still|first) (?:need|have|got|do not)|(?:call|ring|try) (?:you )?(?:back|again|later)",
     r"what else do you have|^i work|give me the (?:\w+ )?(?:one|package)",
     r"(?<!can )(?<!could )(?<!may )(?<!if )(?<!case )(?:i|we) have (?:the|an?) (?:\w+ )?\w+$",
     r"that (?:day|time|morning|afternoon|week)|wrong|chang(?:e|ing) (?:it|that|the)|switch",
@@ -312,7 +319,8 @@ def _nothing_spoils(turn: Tagged, own: str, cleared: list[Clause], rest: Meaning
             each.chance("yes", *_ASIDES) < 0.7 and not _agrees_outright(plain(each.text)) and each not in cleared
             for each in turn.labelled("yes")
         )
-        or (_ACKNOWLEDGES.fullmatch(own) and any(_may_be_a_doubt(each) for each in cleared))
+        or (_HALF_HEARTED.fullmatch(own) and any(_may_be_a_doubt(each) for each in cleared))
+        or (_ACKNOWLEDGES.fullmatch(own) and any(_weighs_it_up(each) for each in cleared))
         or (not _YES.search(_ACKNOWLEDGES.sub("", own)) and turn.labelled("yes")[0].confidence < SURE)
         or _CONDITION.search(plain(turn.text))
         or _RESERVATION.search(own)
@@ -334,12 +342,19 @@ def _agrees_outright(words: str) -> bool:
     return bool(_YES.search(words[opening.end() :] if opening and len(words.split()) > A_FEW_WORDS else words))
 
 
+def _weighs_it_up(aside: Clause) -> bool:
+    """A question about the offer itself, where "okay" only leads in to it."""
+    return aside.label in ("ask.price", "ask.duration") or (
+        aside.label in QUESTIONS and bool(re.match(r"(?:and )?(?:does|is|will|would) (?:that|it)\b", plain(aside.text)))
+    )
+
+
 def _may_be_a_doubt(aside: Clause) -> bool:
     words = plain(aside.text)
     is_willing = (
-        _is_a_link(aside) or _YES.search(words) or re.match("(?:i|we) will (?:bring|be|pay|put|see you)", words)
+        _is_a_link(aside) or _YES.search(words) or re.match("(?:i|we) will (?:bring|be there|pay|put|see you)", words)
     )
-    return aside.label in ("story", "chat") and not is_willing
+    return aside.label in ("story", "chat", "offtopic") and len(aside.places) > 2 and not is_willing
 
 
 def _holds_something_new(turn: Tagged, own: str, cleared: list[Clause], said: Details, context: Context) -> bool:
@@ -355,7 +370,9 @@ def _holds_something_new(turn: Tagged, own: str, cleared: list[Clause], said: De
         or asks_for_more
         or others & NUMBERS
         or any(word[0].isdigit() for word in others)
+        or len(others) > (2 if _LEADING_YES.match(own) else 1)
         or len(others - ORDINARY) > 1
+        or others & set(_PRAISES.findall(own))
     )
 
 

@@ -15,6 +15,7 @@ _EMERGENCY = phrases(
     r"chest (?:pains?|hurts|is (?:\w+ )?(?:tight|hurting))|pains? in (?:my|his|her|the) chest|heart attack",
     r"(?:can not|not|trouble|difficulty|stopped|struggling to|hard to|barely|hardly|unable to) breath(?:e|ing)?",
     r"overdos\w+|suicid\w+|(?:kill|hurt|harm)(?:ing)? (?:my|him|her)self|end (?:my life|it all)|want to die",
+    r"(?:i|he|she) (?:will not|not going to) be alive",
     r"(?:having|had|has) a (?:stroke|seizure)(?! last| of| \w+ years)|unconscious|unresponsive|(?:is|am) choking",
     r"(?:just|has|he|she|someone) (?:collapsed|passed out)|anaphyla\w+|throat is (?:closing|swelling)|ambulance",
     r"bleeding (?:\w+ )?(?:badly|heavily|a lot|out)|(?:not stop|severe|heavy) bleeding|bleeding ~ not stop",
@@ -34,7 +35,9 @@ _RED_FLAGS = phrases(
     r"gun|pistol|rifle|noose|pills saved|not be (?:around|here) (?:after|any ?more|much longer)|worst headache",
     r"(?:get|got|gave|gives|giving) ~ shocks?|(?:exhaust|fumes) ~ (?:inside|woozy|dizzy|sleepy)"
     r"|carbon monoxide alarm is",
-    r"(?:out of|without) (?:\w+ )?(?:insulin|seizure|epipen|oxygen)|bitten by|oil light is flashing",
+    r"(?:out of|without) (?:\w+ )?(?:insulin|seizure|epipen|oxygen)|bitten by"
+    r"|soak\w+ through ~ (?:towels?|bandages?|pads?)"
+    r"|(?:rattle\w+|copperhead|snake|cottonmouth) (?:\w+ )?(?:got|bit)|snake ?bite|oil light is flashing",
     r"rotten eggs?|sul(?:ph|f)ur smell|end(?:ing)? (?:it|things)(?: all)?(?= this| to| on| soon|$)|worst ~ ever had",
     r"(?:arm|leg|face|side|hand)s? (?:is |has |just )*(?:(?:quit|stopped) working|gone (?:limp|dead)|went (?:limp|dead)"
     r"|droop\w*)|slurr\w+|(?:curtains?|towel|pan|bed|couch)(?:s| is| has| have) caught",

@@ -123,6 +123,8 @@ def read_details(turn: Tagged, context: Context) -> tuple[Details, bool]:
     stranger = None if is_known else read_unknown_staff(rest, context)
     if _turns_the_service_down(turn, context) and not (services.wanted or services.refused or when.is_named):
         services = replace(services, refused=context.services_in_hand)
+    if stranger and find_terms(plain(stranger), context.staff, "_staff_", asked=False, people=True).wanted:
+        stranger = None  # a colleague who was only asked about
     is_wrong_service = services.refused and not services.wanted and context.asked not in NOTHING_IN_HAND
     details = Details(
         when=when,

@@ -8,12 +8,14 @@ from receptionist.language.meaning import Audience, Remark
 _CALL = r"(?:call|ring|phone)"
 _REMARKS: dict[Remark, re.Pattern[str]] = {
     "bereaved": phrases(
-        r"passed away|(?:he|she|husband|wife|mother|father|mom|dad) (?:has |just )?(?:passed(?! (?:out|a|the|his|her))"
+        r"passed away|(?:he|she) (?:has |just )?(?:passed(?= on| last| over the| this|$)|died(?= in (?:his|her)| of))"
+        r"|(?:husband|wife|mother|father|mom|dad) (?:has |just )?(?:passed(?! (?:out|a|the|his|her))"
         r"|died)|(?:dog|cat|horse|brother|sister) (?:has |just )?died|funeral|death in",
         r"(?:had|have) to put (?:him|her) (?:down|to sleep)|lost my (?:husband|wife|mother|father|mom|dad)",
     ),
     "not_now": phrases(
-        rf"(?:will|let me|going to|and|better|to) (?:(?:just|have to|give you a) )*(?:{_CALL}|get|check) "
+        r"(?:(?:i|we) (?:\w+ ){0,2}(?:will|going to|better|have to|need to)|(?:i|we) will|let me|will ~ and)"
+        rf" (?:(?:just|have to|give you a) )*(?:{_CALL}|get|check) "
         r"(?:you (?:guys )?)?(?:back|again|later|another time)",
         r"(?:will|me|to) (?:just )?(?:think (?:about )?it|sleep on it|hold off|leave it for now|shop around|pass$)",
         r"(?:try|go|find|look|call) (?:\w+ )?(?:(?:somewhere|someplace) else|elsewhere|around|another (?:place|shop))",
@@ -23,7 +25,8 @@ _REMARKS: dict[Remark, re.Pattern[str]] = {
     ),
     "only_asks": phrases(r"(?:just|only) (?:\w+ )?(?:to know|to ask|to check|asking|wondering|checking|a question)"),
     "call_me": phrases(
-        rf"(?<!can )(?<!could )(?:{_CALL}s?|{_CALL}ing|contact|get back to) me(?! (?:mr|mrs|ms|dr)\b)"
+        rf"(?<!can )(?<!could )(?<!not )(?<!never )(?<!need to )"
+        rf"(?:{_CALL}s?|{_CALL}ing|contact|get back to) me(?! (?:mr|mrs|ms|dr)\b)"
         rf"|give me a {_CALL}|(?:get|expect|want|like) a {_CALL}|will (?:i )?hear (?:back|from)|(?:can|could) call me"
     ),
     "for_staff": phrases(

@@ -34,6 +34,7 @@ _WARNING_SIGN = phrases(
     r"se (?:le|me) (?:durmio|duerme|paralizo) (?:el brazo|la cara|media|medio|un lado)|arrastra las palabras",
     r"(?:trae|tiene|con|saco) una? (?:pistola|cuchillo|arma|navaja)|(?:salen|saliendo|echando) (?:llamas|fuego|humo)",
     r"(?:tir|chorre|gote|perd|pierd)\w+ gasolina|pedal (?:\w+ ){0,4}(?:fondo|piso)|(?:fueron|fallaron) los frenos",
+    r"embaraz\w+ (?:\w+ ){0,5}sangr\w+|no (?:voy a estar|estare) viv[oa]",
     r"(?:tomo|tome|trago|trague) (?:\w+ ){0,4}pastillas|acabar con (?:todo|mi vida)|(?:lo|la|me|le) mordio una \w+",
 )
 _ON_THE_ROAD = phrases(

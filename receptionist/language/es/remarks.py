@@ -16,7 +16,9 @@ _REMARKS: dict[Remark, re.Pattern[str]] = {
         r"(?:busco|buscare|buscar) (?:en )?otro (?:lado|lugar|sitio)",
     ),
     "only_asks": phrases(r"solo (?:quiero|queria) (?:saber|preguntar)"),
-    "call_me": phrases(r"me (?:van a |va a |pueden? )?(?:llam(?:ar|an|en|e|aran?)|devuelvan?)|llameme|llamenme"),
+    "call_me": phrases(
+        r"(?<!no )me (?:van a |va a |pueden? )?(?:llam(?:ar|an|en|e|aran?)|devuelvan?)|llameme|llamenme"
+    ),
     "checks": phrases(r"(?<=\w )(?:verdad|cierto)$|^entonces (?:es|queda|quedo)"),
     "assents": phrases(r"^(?:ah |muy )?(?:bien|bueno|vale|perfecto|de acuerdo|entendido|ok|esta bien)"),
     "returns_a_call": phrases(r"llamada perdida|devolviendo (?:la|su|una) llamada"),

@@ -84,10 +84,11 @@ def test_it_registers_takes_a_call_and_recovers_when_the_registrar_restarts(
     until(lambda: "cannot be reached" in caplog.text)
     readiness = partial(httpx.get, f"{office.carrier.tunnel.server_url}/readyz", trust_env=False)
     assert not office.metric(IS_UP)
-    assert (readiness().status_code, readiness().json()) == (503, {"status": "the SIP registrar cannot be reached"})
+    # Twilio's calls can still be answered.
+    assert readiness().json() == {"status": "ready", "sip": "the SIP registrar cannot be reached"}
     kamailio.start()
     until(lambda: office.metric(IS_UP))
-    assert readiness().status_code == 200
+    assert readiness().json() == {"status": "ready"}
     assert is_registered() and is_heard("+14155550091")
     with SipTrunk(office.carrier.tunnel, "127.0.0.2", office.trunk.server[1]) as stranger:
         assert stranger.dial("+14155550092", to="201", listen=False).wait_for_answer() == 403
