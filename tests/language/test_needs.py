@@ -57,6 +57,8 @@ def test_a_calmly_told_danger_is_noticed(words):
         "yes dear I'm on the phone",
         "yes sweetie go wash your hands",
         "good point",
+        "that's all right I'll get my sister to do it",
+        "sure it sounds lovely but money is tight",
         "okay what does that cost",
         "yeah two tickets for the late show please",
         "yes although I still have to find a lift",

@@ -120,7 +120,7 @@ _CONDITION = phrases(
     r"|think about|still (?:thinking|deciding|looking|checking)"
     r"|^(?:yes |yeah |okay )+i (?:heard|hear) you|on the (?:other )?(?:phone|line)|(?:not|was) talking to"
     r"|thanks? (?:you )?anyways?|normally|usually|ordinarily|any other (?:day|week|time)|ahead of|somewhere else"
-    r"|^yeah right|(?:was|would have been|would be) \w+ (?:until|till|before|if)"
+    r"|(?:with|for|about) (?:what|who|which)$|^yeah right|(?:was|would have been|would be) \w+ (?:until|till|before|if)"
     r"|^(?:okay|all right|right) so (?:how|what|when|where|who|is|are|do|does|can|will)|clash\w*"
     r"|conflict\w*|prefer|(?:can not|will not) (?:come|make)",
     r"^(?:(?:yes|yeah|yep|sure|okay|fine|right) )+(?:but|if|though|only|once"
@@ -151,8 +151,10 @@ _AGREES_TO_ANOTHER_CHANGE = {
 }
 _PRAISES = re.compile(rf"\b(?:{_GOOD}) (question|point|try|guess|luck|grief|joke)\b")
 _ASIDES: tuple[Label, ...] = (*QUESTIONS, "story", "offtopic", "chat", "thanks", "bye", "hello", "need", "bot")
-# These may only mean "I hear you", so it takes more to agree beside a story: "okay, that's a lot of money".
-_HALF_HEARTED = re.compile(r"(?:(?:oh|well|okay|right|all right|(?:it is )?fine|yeah|sure|then|great|good) ?)+")
+# It takes one of these to agree beside a story, since others may only mean "I hear you": "okay, that's a lot of money".
+_WHOLEHEARTED = phrases(
+    r"yes|yep|yup|absolutely|definitely|perfect|correct|confirm\w*|works|(?:book|do|take|cancel|move) it|please do"
+)
 _ACKNOWLEDGES = re.compile(r"(?:(?:oh|well|okay|right|all right|fine) ?)+")
 # Beside a word of agreement these change nothing, so a turn that holds no others needs no model.
 _HARMLESS = vocabulary(
@@ -319,7 +321,7 @@ def _nothing_spoils(turn: Tagged, own: str, cleared: list[Clause], rest: Meaning
             each.chance("yes", *_ASIDES) < 0.7 and not _agrees_outright(plain(each.text)) and each not in cleared
             for each in turn.labelled("yes")
         )
-        or (_HALF_HEARTED.fullmatch(own) and any(_may_be_a_doubt(each) for each in cleared))
+        or (not _WHOLEHEARTED.search(own) and any(_may_be_a_doubt(each) for each in cleared))
         or (_ACKNOWLEDGES.fullmatch(own) and any(_weighs_it_up(each) for each in cleared))
         or (not _YES.search(_ACKNOWLEDGES.sub("", own)) and turn.labelled("yes")[0].confidence < SURE)
         or _CONDITION.search(plain(turn.text))
@@ -354,7 +356,7 @@ def _may_be_a_doubt(aside: Clause) -> bool:
     is_willing = (
         _is_a_link(aside) or _YES.search(words) or re.match("(?:i|we) will (?:bring|be there|pay|put|see you)", words)
     )
-    return aside.label in ("story", "chat", "offtopic") and len(aside.places) > 2 and not is_willing
+    return aside.label in ("story", "chat", "offtopic", "need") and len(aside.places) > 2 and not is_willing
 
 
 def _holds_something_new(turn: Tagged, own: str, cleared: list[Clause], said: Details, context: Context) -> bool:
@@ -382,6 +384,8 @@ def _touches_the_booking(aside: Clause, turn: Tagged, context: Context) -> bool:
     if aside.label == "offtopic" and aside.confidence > SURE and not is_a_fragment:
         return False
     if _TOUCHES_THE_BOOKING.search(words) or (is_a_fragment and _ADDS_SOMEONE.search(words)):
+        return True
+    if aside.label in ("story", "need") and words.startswith("but "):
         return True
     when = read_when(aside.text, context) if aside.label == "story" else When()
     is_that_day = when.days and when.days.single and when.days.single == context.pending_date and "see you" not in words
