@@ -66,6 +66,7 @@ def with_need(meaning: Meaning, turn: Tagged, language: Language, context: Conte
             return meaning.giving(when=When()).plus(question)
     is_noise = len(set(turn.words)) <= A_FEW_WORDS and all(each.confidence < SURE for each in turn.clauses)
     is_noise &= context.asked != Asked.SERVICE or not is_met
+    is_noise |= not is_met and len(language.unknown_words(language.plain(words))) == len(turn.words) > 2
     if found is None or is_noise or not (is_met or turn.labelled("need", "book", "give", "possible")):
         return meaning
     if not found.services and any(each.topic in ("other", "services") for each in meaning.all(Question)):

@@ -153,7 +153,8 @@ _PRAISES = re.compile(rf"\b(?:{_GOOD}) (question|point|try|guess|luck|grief|joke
 _ASIDES: tuple[Label, ...] = (*QUESTIONS, "story", "offtopic", "chat", "thanks", "bye", "hello", "need", "bot")
 # It takes one of these to agree beside a story, since others may only mean "I hear you": "okay, that's a lot of money".
 _WHOLEHEARTED = phrases(
-    r"yes|yep|yup|absolutely|definitely|perfect|correct|confirm\w*|works|(?:book|do|take|cancel|move) it|please do"
+    r"yes|yep|yup|absolutely|definitely|perfect|correct|confirm\w*|works|(?:book|do|take|cancel|move) it|please do",
+    r"make (?:that|it) work",
 )
 _ACKNOWLEDGES = re.compile(r"(?:(?:oh|well|okay|right|all right|fine) ?)+")
 # Beside a word of agreement these change nothing, so a turn that holds no others needs no model.
@@ -166,7 +167,8 @@ _HARMLESS = vocabulary(
 # An aside that touches the booking itself is not harmless, however it is put.
 _TOUCHES_THE_BOOKING = phrases(
     r"(?:honey|hon|sweet\w+|babe|buddy|kids) (?:put|get|go|take|stop|leave|come|sit|do not|you can|in the|on the)",
-    r"^(?:until|till|during|when(?! (?:do|does|did|is|are|\w+ld|can|will)\b))|^well i|let me (?!know|have|get)",
+    r"^(?:until|till|during|when(?! (?:do|does|did|is|are|\w+ld|can|will)\b))",
+    r"^well i|(?:will|would) not (?:have|be able)|let me (?!know|have|get)",
     r"(?:i|we) (?:still|first) (?:need|have|got|do not)|(?:call|ring|try) (?:you )?(?:back|again|later)",
     r"what else do you have|^i work|give me the (?:\w+ )?(?:one|package)",
     r"(?<!can )(?<!could )(?<!may )(?<!if )(?<!case )(?:i|we) have (?:the|an?) (?:\w+ )?\w+$",
@@ -353,9 +355,8 @@ def _weighs_it_up(aside: Clause) -> bool:
 
 def _may_be_a_doubt(aside: Clause) -> bool:
     words = plain(aside.text)
-    is_willing = (
-        _is_a_link(aside) or _YES.search(words) or re.match("(?:i|we) will (?:bring|be there|pay|put|see you)", words)
-    )
+    agrees = _YES.search(words) and len(aside.places) <= A_FEW_WORDS + 2 and not _RESERVATION.search(words)
+    is_willing = _is_a_link(aside) or agrees or re.match("(?:i|we) will (?:bring|be there|pay|put|see you)", words)
     return aside.label in ("story", "chat", "offtopic", "need") and len(aside.places) > 2 and not is_willing
 
 

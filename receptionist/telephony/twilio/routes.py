@@ -37,7 +37,7 @@ Handler = Callable[[Fields], TwiML]
 ANSWER_TIMEOUT_SECONDS = 12.0
 # How long the status callback lets a closing stream act on the caller's last words.
 LAST_WORDS_TIMEOUT_SECONDS = 10.0
-_TO_ROLL_BACK_SECONDS = 0.1  # a commit that was given up is in doubt until its thread has noticed
+_TO_ROLL_BACK_SECONDS = 1.5  # a commit that was given up is in doubt until its thread has noticed
 
 _CALLERS_LEG = {
     addresses.VOICE,
@@ -89,7 +89,9 @@ def twilio_routes(
                     twiml = await answer(path, handler, fields, sid)
             except Exception as error:
                 log_failure(path, error)
-                await asyncio.sleep(_TO_ROLL_BACK_SECONDS)
+                deadline = time.monotonic() + _TO_ROLL_BACK_SECONDS
+                while webhooks.is_in_doubt(fields) and time.monotonic() < deadline:  # noqa: ASYNC110 - a thread ends it
+                    await asyncio.sleep(0.02)
                 twiml = webhooks.news_despite_failure(path, fields) or apologise(path, on_failure, fields)
             if call_is_over(fields) or (is_callers_leg and not leads_to_a_webhook(twiml)):
                 calls.is_over(sid)

@@ -184,7 +184,7 @@ class Webhooks:
 
     def call_trouble(self, fields: Fields, apologised: bool = False) -> TwiML:
         """It never touches the database, which may hang."""
-        language, in_doubt = _language_in(fields, self._languages()), self._is_in_doubt(fields)
+        language, in_doubt = _language_in(fields, self._languages()), self.is_in_doubt(fields)
         step = self._policy.trouble(_call(fields), language, apologised, in_doubt)
         return self._as_twiml(step, fields)
 
@@ -194,7 +194,7 @@ class Webhooks:
         return nothing()
 
     def text_trouble(self, fields: Fields) -> TwiML:
-        return text_reply(_text_trouble(self._languages(), self._is_in_doubt(fields)))
+        return text_reply(_text_trouble(self._languages(), self.is_in_doubt(fields)))
 
     def news_despite_failure(self, path: str, fields: Fields) -> TwiML | None:
         """If the calendar was changed before the webhook failed, the caller hears that instead of an apology."""
@@ -208,13 +208,13 @@ class Webhooks:
         return twiml.goodbye(turn.parts, turn.pace) if turn.ended else twiml.question(turn, ())
 
     def apology_for(self, path: str, fields: Fields) -> apologies.Apology | None:
-        return _apology_for(path, fields, self._languages(), self._is_in_doubt(fields))
+        return _apology_for(path, fields, self._languages(), self.is_in_doubt(fields))
 
     def _change_for(self, fields: Fields) -> Change[Turn] | None:
         key = fields.get("MessageSid") or (_request_key(fields) if "turn" in fields else fields["CallSid"])
         return self._conversations.change_made_by(key)
 
-    def _is_in_doubt(self, fields: Fields) -> bool:
+    def is_in_doubt(self, fields: Fields) -> bool:
         return (change := self._change_for(fields)) is not None and change.is_in_doubt
 
     def _as_twiml(self, step: steps.Step, fields: Fields) -> TwiML:
