@@ -1,6 +1,6 @@
 """Runs every command of docs/figures.md, and keeps each one's output: python -m benchmarks FOLDER
 
-It takes under half an hour on two cores that have nothing else to do. A command whose input is not given is skipped.
+It takes about three quarters of an hour on two cores that have nothing else to do. A command whose input is not given is skipped.
 """
 
 import argparse
@@ -21,6 +21,7 @@ LONGEST_SECONDS = 720
 TIMED = {
     "voice": "python -m benchmarks.voice --quick --only --sentences SENTENCES",
     "voice_calls": "python -m benchmarks.voice --quick --only one full",
+    "hearing_bookings": "python -m benchmarks.hearing_bookings --calls 24 --at-once 12",
     "sip_replies": "python -m benchmarks.sip --only replies --pairs 4",
     "text_turns": "python -m benchmarks.text_turns 10",
     "calendar_search": "python -m benchmarks.calendar_search",
@@ -33,7 +34,6 @@ TIMED = {
 }
 # These run two at a time. Calls in real time come first, so that heavy work does not starve them.
 COUNTED = {
-    "hearing_bookings": "python -m benchmarks.hearing_bookings --at-once 20",
     "soak": "python -m benchmarks.soak",
     "sip_soak": "python -m benchmarks.sip --only soak",
     "public_data": "receptionist eval --data DATA",
@@ -107,7 +107,7 @@ def main() -> None:
         parser.add_argument(f"--{word.lower()}", type=Path, help=meaning)
     parser.add_argument("--voice", default="", help="more options for benchmarks.voice, as in --voice='--peers PYTHON'")
     parser.add_argument("--only", nargs="+", choices=COMMANDS, default=COMMANDS, metavar="NAME")
-    parser.add_argument("--minutes", type=float, default=28, help="after which whatever is left is stopped")
+    parser.add_argument("--minutes", type=float, default=60, help="after which whatever is left is stopped")
     options = parser.parse_args()
     for path in filter(None, (getattr(options, word.lower()) for word in INPUTS)):
         if not path.exists():

@@ -6,6 +6,7 @@ from receptionist.language.interface import Language
 from receptionist.language.meaning import (
     NOTHING_IN_HAND,
     Asked,
+    Chat,
     Context,
     Details,
     Meaning,
@@ -80,7 +81,8 @@ def with_request(meaning: Meaning, turn: Tagged, language: Language, context: Co
     only_tells = not (labels & TASKS.keys() - {"need"} or "give" in labels or details.services or meaning.one(Need))
     if context.asked in NOTHING_IN_HAND and questions and only_tells and not details.when.from_days:
         when, cues = When(event=details.when.event), details.cues - _ASKING_FOR_TIMES
-        return meaning.giving(when=when, staff=None, party=(), seats=None, cues=cues)
+        mentioned = [Chat(details.when)] if details.when.is_named else []
+        return meaning.giving(when=when, staff=None, party=(), seats=None, cues=cues).plus(*mentioned)
     if task is None or (not is_open and not turn.labelled(*TASKS.keys() - {"need"})):
         return meaning
     if labels & TASKS.keys() == {"need"} and not (meaning.one(Need) or meaning.one(Details)):

@@ -165,6 +165,7 @@ _STEPS: list[tuple[str, str | Callable[[Match], str]]] = [
     (r"un par de", "2"),
     (rf"una? (?=hora |{_UNIT} )(\w+)", r"1 \1"),
     (rf"({_WEEKDAY}) (1[3-9]|2\d|3[01])(?= IN THE )", r"\1 THE \2TH"),  # no hour past twelve is "in the morning"
+    (r", (?=cerca de las|alrededor de las|sobre las|como a las|a eso de las)(\w+)", r"\1"),
     # The clock.
     (r"la una|la 1", "las 1"),
     (r"una (?=y media |y cuarto |y [1-5]\d |menos |IN THE |PM )(\w+)", r"1 \1"),
