@@ -23,6 +23,7 @@ TIMED = {
     "voice_calls": "python -m benchmarks.voice --quick --only one full",
     "hearing_bookings": "python -m benchmarks.hearing_bookings --calls 24 --at-once 12",
     "sip_replies": "python -m benchmarks.sip --only replies --pairs 4",
+    "sip_soak": "python -m benchmarks.sip --only soak",
     "text_turns": "python -m benchmarks.text_turns 10",
     "calendar_search": "python -m benchmarks.calendar_search",
     "dashboard": "python -m benchmarks.dashboard",
@@ -35,7 +36,6 @@ TIMED = {
 # These run two at a time. Calls in real time come first, so that heavy work does not starve them.
 COUNTED = {
     "soak": "python -m benchmarks.soak",
-    "sip_soak": "python -m benchmarks.sip --only soak",
     "public_data": "receptionist eval --data DATA",
     "text_chaos": "python -m benchmarks.text_delivery chaos",
     "simulation": "receptionist simulate --conversations 1000",
