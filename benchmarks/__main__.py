@@ -1,6 +1,7 @@
 """Runs every command of docs/figures.md, and keeps each one's output: python -m benchmarks FOLDER
 
-It takes about three quarters of an hour on two cores that have nothing else to do. A command whose input is not given is skipped.
+It takes about three quarters of an hour on two cores that have nothing else to do.
+A command whose input is not given is skipped.
 """
 
 import argparse

@@ -120,8 +120,8 @@ def assign_roles(
         role = turn.role_of(words) if turn and words else "wanted"
         is_a_limit = role in ("deadline", "after") and _LIMIT.search(line, group.start - 1, group.end)
         # It takes a second clause for one to be the reason for another.
-        is_the_reason = turn and words and turn.only_tells(words) and turn.labelled("book", "need")
-        is_the_reason = is_the_reason and turn and (len(turn.clauses) > 1 or group.days)
+        may_explain = turn and (len(turn.clauses) > 1 or group.days)
+        is_the_reason = turn and words and may_explain and turn.only_tells(words) and turn.labelled("book", "need")
         if role in _SHOWN_BY and not (_SHOWN_BY[role].search(line) or is_the_reason):
             role = "background" if len(groups) > 1 and not group.days else "wanted"
         if role in ("refused", "background") and turn and words and group is groups[-1] and _corrects(turn, words[0]):
